@@ -1,0 +1,167 @@
+//! Every page that the site has named so far, and how it named each.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::evidence::Visit;
+use super::facts::PageLink;
+use super::session::Session;
+use crate::common::limits::{DISCOVERED_PAGES, URL_BYTES};
+use crate::common::page_path;
+
+/// Links to these are not pages, and a site has too many of them to ask for each.
+const ASSET_EXTENSIONS: &[&str] = &[
+    "png", "jpg", "jpeg", "gif", "webp", "avif", "svg", "ico", "mp4", "webm", "mov", "mp3", "wav", "ogg", "css", "js", "mjs", "map",
+    "woff", "woff2", "ttf",
+];
+const OTHER_SPELLINGS: usize = 2;
+
+pub enum Progress {
+    Waiting,
+    /// robots.txt keeps this scanner from it.
+    Disallowed,
+    /// A key page redirects here, and stands for it.
+    Alias,
+    Visited(Visit),
+}
+
+pub struct Entry {
+    /// The spelling that is requested: a key page's, else a sitemap's, else the first link's.
+    pub path: String,
+    pub progress: Progress,
+    pub is_key: bool,
+    pub listed_as: Option<String>,
+    pub listed_origin: Option<Arc<str>>,
+    /// The first entry to link here.
+    pub linked_from: Option<usize>,
+    pub linking_pages: usize,
+    last_linker: usize,
+    /// Other spellings in links, each with the first entry to use it.
+    pub spellings: Vec<(String, usize)>,
+    pub extra: bool,
+}
+
+impl Entry {
+    /// Whether the site or the policy names it, and not only a baseline.
+    pub fn is_named(&self) -> bool {
+        self.is_key || self.listed_as.is_some() || self.linked_from.is_some()
+    }
+
+    pub fn visit(&self) -> Option<&Visit> {
+        if let Progress::Visited(visit) = &self.progress { Some(visit) } else { None }
+    }
+}
+
+pub struct Frontier {
+    session: Arc<Session>,
+    pub entries: Vec<Entry>,
+    by_key: HashMap<String, usize>,
+    /// Pages behind links that are not crawled, each with the first entry to link there.
+    pub mentioned: HashMap<String, usize>,
+    left_out: HashSet<String>,
+    pub overflowed: bool,
+}
+
+impl Frontier {
+    pub fn new(session: Arc<Session>) -> Self {
+        Self {
+            session,
+            entries: Vec::new(),
+            by_key: HashMap::new(),
+            mentioned: HashMap::new(),
+            left_out: HashSet::new(),
+            overflowed: false,
+        }
+    }
+
+    pub fn find(&self, path: &str) -> Option<usize> {
+        self.by_key.get(page_path::key(path)).copied()
+    }
+
+    fn insert(&mut self, path: &str) -> usize {
+        let allowed = self.session.rules.rules.is_empty() || self.session.may_request(&self.session.scope.url_of(path));
+        self.by_key.insert(page_path::key(path).to_owned(), self.entries.len());
+        self.entries.push(Entry {
+            path: path.to_owned(),
+            progress: if allowed { Progress::Waiting } else { Progress::Disallowed },
+            is_key: false,
+            listed_as: None,
+            listed_origin: None,
+            linked_from: None,
+            linking_pages: 0,
+            last_linker: usize::MAX,
+            spellings: Vec::new(),
+            extra: false,
+        });
+        self.entries.len() - 1
+    }
+
+    /// The entry for a path, made if the path is a page that the crawl may take.
+    pub fn admit(&mut self, path: &str) -> Option<usize> {
+        if let Some(index) = self.find(path) {
+            return Some(index);
+        }
+        if self.left_out.contains(path) {
+            return None;
+        }
+        if self.entries.len() + self.left_out.len() >= DISCOVERED_PAGES {
+            self.overflowed = true;
+            return None;
+        }
+        let is_asset = ASSET_EXTENSIONS.contains(&page_path::extension(path).as_str()) || path.starts_with("/cdn-cgi/");
+        if is_asset || path.len() > URL_BYTES || self.session.wanted.excludes(path) {
+            self.left_out.insert(path.to_owned());
+            return None;
+        }
+        Some(self.insert(path))
+    }
+
+    /// A key page is asked for even if robots.txt refuses it, so that its checks say that they could not look.
+    pub fn add_key_page(&mut self, path: &str) -> usize {
+        let index = self.find(path).unwrap_or_else(|| self.insert(path));
+        let entry = &mut self.entries[index];
+        entry.is_key = true;
+        if matches!(entry.progress, Progress::Disallowed) {
+            entry.progress = Progress::Waiting;
+        }
+        index
+    }
+
+    pub fn add_listed(&mut self, path: String, origin: Arc<str>) {
+        let Some(index) = self.admit(&path) else { return };
+        let entry = &mut self.entries[index];
+        if entry.listed_as.is_none() {
+            (entry.listed_as, entry.listed_origin) = (Some(path), Some(origin));
+        }
+    }
+
+    pub fn add_links(&mut self, from: usize, links: Vec<PageLink>) {
+        for link in links {
+            if !link.crawlable {
+                let key = page_path::key(&link.path);
+                if key != page_path::key(&self.entries[from].path)
+                    && !self.mentioned.contains_key(key)
+                    && self.mentioned.len() < DISCOVERED_PAGES
+                {
+                    self.mentioned.insert(key.to_owned(), from);
+                }
+                continue;
+            }
+            let Some(index) = self.admit(&link.path).filter(|&index| index != from) else { continue };
+            let entry = &mut self.entries[index];
+            entry.linked_from.get_or_insert(from);
+            entry.linking_pages += usize::from(std::mem::replace(&mut entry.last_linker, from) != from);
+            if link.path != entry.path
+                && entry.spellings.len() < OTHER_SPELLINGS
+                && !entry.spellings.iter().any(|(known, _)| *known == link.path)
+            {
+                entry.spellings.push((link.path, from));
+            }
+        }
+    }
+
+    pub fn waiting(&self) -> impl Iterator<Item = (&str, usize)> {
+        let waiting = self.entries.iter().enumerate().filter(|(_, entry)| matches!(entry.progress, Progress::Waiting));
+        waiting.map(|(index, entry)| (entry.path.as_str(), index))
+    }
+}

@@ -1,0 +1,131 @@
+//! What a site offers for agents to act through: API descriptions and protocol manifests.
+
+use std::collections::HashSet;
+
+use futures_util::future::join_all;
+use serde_json::Value;
+use url::Url;
+
+use super::evidence::{AgentText, ApiFile, Fetched, ManifestFile, State};
+use super::facts::Served;
+use super::files::{agent_text, read_catalog};
+use super::session::{Expect, Session};
+use crate::common::limits::{ADVERTISED_FILES, API_DESCRIPTION_BYTES, PAGE_BYTES};
+use crate::common::{page_path, sha256_hex};
+use crate::parse::json::{self, Unreadable};
+use crate::parse::manifests::{self, Protocol, Reference};
+use crate::parse::media_type::MediaType;
+use crate::parse::openapi::{self, Api, Bundle};
+use crate::parse::robots::Robots;
+
+const USUAL_API_PATHS: [&str; 5] = ["/openapi.json", "/openapi.yaml", "/swagger.json", "/api/openapi.json", "/.well-known/openapi.json"];
+const NESTED_CATALOGS: usize = 5;
+
+pub async fn read_apis(session: &Session, root: &Served<'_>, one_page: bool) -> Vec<ApiFile> {
+    let mut seen = HashSet::new();
+    let mut advertised: Vec<Url> = root.advertised("service-desc", |_| true).into_iter().map(|(url, _)| url).collect();
+    advertised.extend(described_in_catalogs(session, root).await);
+    advertised.retain(|url| seen.insert(session.scope.locate(url).unwrap_or_else(|| url.clone())));
+    advertised.truncate(if one_page { 2 } else { ADVERTISED_FILES });
+    let usual = USUAL_API_PATHS.iter().take(if one_page { 2 } else { USUAL_API_PATHS.len() }).map(|path| session.scope.url_of(path));
+    let (urls, is_advertised) = if advertised.is_empty() { (usual.collect(), false) } else { (advertised, true) };
+    join_all(urls.iter().map(async |url| ApiFile { fetched: read_api(session, url).await, advertised: is_advertised })).await
+}
+
+async fn described_in_catalogs(session: &Session, root: &Served<'_>) -> Vec<Url> {
+    let linked = root.advertised("api-catalog", |_| true).into_iter().map(|(url, _)| url);
+    let mut catalogs: Vec<Url> = linked.chain([session.scope.with_path("/.well-known/api-catalog")]).collect();
+    let (mut seen, mut described) = (HashSet::new(), Vec::new());
+    while let Some(url) = catalogs.pop().filter(|_| seen.len() < NESTED_CATALOGS) {
+        if !seen.insert(session.scope.locate(&url)) {
+            continue;
+        }
+        let catalog = read_catalog(session, url).await;
+        let targets = |rel: &'static str| {
+            catalog.found().into_iter().flat_map(move |linkset| linkset.targets(rel)).filter_map(|href| catalog.url.join(href).ok())
+        };
+        let names_openapi = |url: &Url| url.path().contains("openapi") || url.path().contains("swagger.");
+        described.extend(targets("service-desc").chain(targets("item").filter(names_openapi)).take(ADVERTISED_FILES));
+        catalogs.extend(targets("api-catalog").take(NESTED_CATALOGS));
+    }
+    described
+}
+
+async fn read_api(session: &Session, url: &Url) -> Fetched<Api> {
+    /// A description that names no other file is read at once, so that its tree is not kept waiting.
+    enum Parsed {
+        Whole(Api),
+        Split(Box<Bundle>),
+    }
+    let base = session.scope.locate(url).unwrap_or_else(|| url.clone());
+    let parse = move |bytes: &[u8], _: &MediaType| {
+        let bundle = Bundle::new(base, openapi::document(bytes)?);
+        if bundle.next_file().is_some() { Ok(Parsed::Split(Box::new(bundle))) } else { openapi::read(bundle).map(Parsed::Whole) }
+    };
+    let mut split = None;
+    let fetched = session.file(url, Expect::large(API_DESCRIPTION_BYTES), parse).await.and_then(|parsed| match parsed {
+        Parsed::Whole(api) => State::Found(api),
+        Parsed::Split(bundle) => {
+            split = Some(bundle);
+            State::Elsewhere
+        }
+    });
+    let Some(mut bundle) = split else { return fetched };
+    for _ in 0..ADVERTISED_FILES {
+        let Some(next) = bundle.next_file() else { break };
+        let file = session.file(&next, Expect::large(crate::common::limits::MIB), |bytes, _| json::from_json_or_yaml(bytes)).await;
+        bundle.add(&next, if let State::Found(value) = file.state { value } else { Value::Null });
+    }
+    let api = session.fetcher.network.compute(move || openapi::read(*bundle)).await;
+    Fetched { state: api.map_or_else(|limit| State::Unknown(limit.to_string()), State::Found), ..fetched }
+}
+
+pub async fn read_manifests(session: &Session, root: &Served<'_>, robots: Option<&Robots>, one_page: bool) -> Vec<ManifestFile> {
+    let in_robots = robots.iter().flat_map(|robots| &robots.agent_maps).filter_map(|url| session.scope.with_path("/").join(url).ok());
+    let linked = ["ai-catalog", "ard"].into_iter().flat_map(|rel| root.advertised(rel, |_| true)).map(|(url, _)| url);
+    let advertised = in_robots.chain(linked).take(4).map(|url| (Protocol::AiCatalog, url, true));
+    let usual = manifests::PATHS.iter().map(|(protocol, path)| (*protocol, session.scope.with_path(path), false));
+    let mut seen = HashSet::new();
+    let places = advertised.chain(usual).filter(|(_, url, _)| seen.insert(session.scope.locate(url).unwrap_or_else(|| url.clone())));
+    let limit = if one_page { 1 } else { ADVERTISED_FILES };
+    let read = places.map(async |(protocol, url, advertised)| {
+        let manifest = read_manifest(session, protocol, &url, advertised, limit).await;
+        let cards = manifest
+            .fetched
+            .found()
+            .into_iter()
+            .flat_map(|found| &found.files)
+            .filter_map(|file| Some((file.protocol?, manifest.fetched.url.join(&file.url).ok()?)));
+        let mut files =
+            join_all(cards.take(limit).map(async |(protocol, url)| read_manifest(session, protocol, &url, true, 0).await)).await;
+        files.push(manifest);
+        files
+    });
+    join_all(read).await.into_iter().flatten().collect()
+}
+
+async fn read_manifest(session: &Session, protocol: Protocol, url: &Url, advertised: bool, limit: usize) -> ManifestFile {
+    let accept = if protocol == Protocol::Mcp {
+        "application/mcp-server-card+json, application/json;q=0.9, */*;q=0.5"
+    } else {
+        "application/json, */*;q=0.5"
+    };
+    let fetched = session.file(url, Expect { accept, ..Expect::DATA }, move |bytes, _| manifests::parse(protocol, bytes)).await;
+    let references = fetched.found().into_iter().flat_map(|manifest| &manifest.files).filter(|file| file.protocol.is_none());
+    let located = references.filter_map(|file| Some((fetched.url.join(&file.url).ok()?, file))).take(limit);
+    let files = join_all(located.map(async |(url, file)| read_referenced(session, protocol, &url, file).await)).await;
+    ManifestFile { protocol, fetched, advertised, files }
+}
+
+async fn read_referenced(session: &Session, protocol: Protocol, url: &Url, reference: &Reference) -> Fetched<AgentText> {
+    if protocol != Protocol::Skills {
+        return session.presence(url, Expect::presence(url)).await.and_then(|()| State::Found(AgentText::default()));
+    }
+    let (digest, is_markdown) = (reference.sha256.clone(), page_path::extension(url.path()) == "md");
+    let verify = move |bytes: &[u8], media: &MediaType| match digest {
+        Some(digest) if digest != sha256_hex(bytes) => Err(Unreadable::Malformed("its SHA-256 digest is not the one in the index".into())),
+        _ if is_markdown => agent_text(bytes, media),
+        _ => Ok(AgentText::default()),
+    };
+    session.file(url, Expect::large(PAGE_BYTES), verify).await
+}

@@ -1,0 +1,246 @@
+//! Requests on behalf of one observed site: within its scope, obeying its robots.txt, judged against its control.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use tokio::sync::{Mutex, OnceCell};
+use url::Url;
+
+use super::evidence::{Fetched, Missing, State};
+use super::{Scope, walls};
+use crate::common::address::names_private_host;
+use crate::common::expectations::Expectations;
+use crate::common::limits::PAGE_BYTES;
+use crate::common::page_path::stable_hash;
+use crate::common::robots_rules::AgentRules;
+use crate::fetch::{Failure, Fetcher, Head, Read, Request, Response};
+use crate::parse::encoding;
+use crate::parse::html::Document;
+use crate::parse::json::Unreadable;
+use crate::parse::media_type::MediaType;
+use crate::report::Reason;
+
+/// Several checks may want one file. A small one is kept so that it is asked for once.
+const KEPT_BYTES: usize = 256 * 1024;
+
+type Kept = Arc<Mutex<Option<Result<(Head, Bytes), Failure>>>>;
+
+pub struct Session {
+    pub fetcher: Fetcher,
+    pub scope: Scope,
+    pub wanted: Arc<Expectations>,
+    /// The robots.txt rules that bind this scan.
+    pub rules: AgentRules,
+    /// A local server may rightly name other local servers.
+    pub local: bool,
+    pub made_up_path: String,
+    control: OnceCell<Control>,
+    kept: Mutex<HashMap<Url, Kept>>,
+}
+
+pub struct Control {
+    pub answer: Fetched<u16>,
+    /// Set when the made-up path is answered as if it existed.
+    pub fingerprint: Option<u64>,
+}
+
+/// What a file is expected to be.
+#[derive(Clone, Copy)]
+pub struct Expect {
+    pub read: Read,
+    pub html_allowed: bool,
+    pub keep: bool,
+    pub accept: &'static str,
+}
+
+impl Expect {
+    /// Text or data, for which HTML is a stand-in.
+    pub const DATA: Self = Self { read: Read::Whole(PAGE_BYTES), html_allowed: false, keep: true, accept: "*/*" };
+
+    pub const fn large(limit: usize) -> Self {
+        Self { read: Read::Whole(limit), keep: false, ..Self::DATA }
+    }
+
+    /// Only whether it is there. The extension says whether HTML can be the real thing.
+    pub fn presence(url: &Url) -> Self {
+        let is_data =
+            matches!(crate::common::page_path::extension(url.path()).as_str(), "txt" | "md" | "json" | "jsonld" | "xml" | "yaml" | "yml");
+        Self { read: Read::Start(KEPT_BYTES), html_allowed: !is_data, ..Self::DATA }
+    }
+}
+
+impl Session {
+    pub fn new(fetcher: Fetcher, scope: Scope, wanted: Arc<Expectations>, rules: AgentRules, local: bool) -> Self {
+        let made_up_path = format!("/readygate-{:016x}", fastrand::u64(..));
+        Self { fetcher, scope, wanted, rules, local, made_up_path, control: OnceCell::new(), kept: Mutex::default() }
+    }
+
+    pub fn may_request(&self, url: &Url) -> bool {
+        self.rules.rules.is_empty() || url.origin() != self.scope.base.origin() || self.rules.allows(&url[url::Position::BeforePath..])
+    }
+
+    pub async fn get(&self, request: Request) -> Result<Response, Failure> {
+        if !self.may_request(&request.url) {
+            return Err(Failure::lasting(Reason::Robots, "robots.txt disallows it; the site's owner may pass `--ignore-robots`"));
+        }
+        self.fetcher.get(request, |next| self.scope.locate(next).filter(|url| self.may_request(url))).await
+    }
+
+    async fn get_once(&self, request: Request) -> Result<Response, Failure> {
+        let slot = self.kept.lock().await.entry(request.url.clone()).or_default().clone();
+        let mut slot = slot.lock().await;
+        if let Some(kept) = slot.clone() {
+            return kept.map(|(head, body)| Response { body, ..Response::empty(head) });
+        }
+        let outcome = self.get(request).await;
+        *slot = match &outcome {
+            Ok(response) => (response.body.len() < KEPT_BYTES).then(|| Ok((response.head.clone(), response.body.clone()))),
+            Err(failure) => (failure.reason != Reason::TooLarge).then(|| Err(failure.clone())),
+        };
+        outcome
+    }
+
+    pub async fn control(&self) -> &Control {
+        self.control.get_or_init(|| Box::pin(self.ask_for_made_up_path())).await
+    }
+
+    async fn ask_for_made_up_path(&self) -> Control {
+        let url = self.scope.url_of(&self.made_up_path);
+        // Reports name a fixed path in its place, so that they do not differ between scans.
+        let named = self.scope.url_of("/readygate-no-such-page");
+        let (state, fingerprint) = match self.get(Request::page(url, Read::Start(crate::common::limits::MIB))).await {
+            Err(failure) if failure.reason == Reason::Redirect => (State::Malformed("its redirects never end".into()), None),
+            Err(failure) => (State::Unknown(failure.detail), None),
+            Ok(response) if response.head.is_success() => {
+                (State::Found(response.head.status), Some(self.fetcher.network.compute(move || fingerprint_of(&response)).await))
+            }
+            Ok(response) => match self.without_content(&response) {
+                Some(State::Missing(_)) | None => (State::Found(response.head.status), None),
+                Some(other) => (other, None),
+            },
+        };
+        Control { answer: Fetched::new(named, state), fingerprint }
+    }
+
+    /// What an answer means if it does not hold the file.
+    pub fn without_content<T>(&self, response: &Response) -> Option<State<T>> {
+        let head = &response.head;
+        let may_be_wall = !head.is_success() && !matches!(head.status, 404 | 410);
+        let vendor = if may_be_wall {
+            walls::challenge(head, &response.body, &Document::parse(&response.body, None))
+        } else {
+            walls::challenge_header(head)
+        };
+        Some(match (vendor, &head.not_followed, head.status) {
+            (Some(vendor), ..) => challenged(vendor),
+            (_, Some(next), _) if walls::looks_like_sign_in(next) => State::Missing(Missing::Login),
+            (_, Some(next), _) if self.scope.locate(next).is_some() => {
+                State::Unknown("it redirects to a path that robots.txt disallows".into())
+            }
+            (_, Some(_), _) => State::Elsewhere,
+            (_, _, 200..300) => return None,
+            (_, _, status @ (408 | 429 | 502..=504)) => State::Unknown(format!("it kept answering {status}")),
+            (_, _, status) => State::Missing(Missing::Status(status)),
+        })
+    }
+
+    /// Reads a file that the site names, and keeps what `parse` makes of it.
+    pub async fn file<T: Send + 'static>(
+        &self,
+        named: &Url,
+        expect: Expect,
+        parse: impl FnOnce(&[u8], &MediaType) -> Result<T, Unreadable> + Send + 'static,
+    ) -> Fetched<T> {
+        let Some(url) = self.scope.locate(named) else { return Fetched::new(named.clone(), self.off_site(named)) };
+        let request = Request::get(url.clone(), expect.read).with_header("accept", expect.accept);
+        let outcome = if expect.keep { Box::pin(self.get_once(request)).await } else { Box::pin(self.get(request)).await };
+        let response = match outcome {
+            Ok(response) => response,
+            Err(failure) if failure.reason == Reason::Redirect => {
+                return Fetched::new(url, State::Missing(Missing::Redirects(failure.detail)));
+            }
+            Err(failure) => return Fetched::new(url, State::Unknown(failure.detail)),
+        };
+        if let Some(state) = self.without_content(&response) {
+            return Fetched::new(url, state);
+        }
+        let media = MediaType::parse(response.head.header("content-type").unwrap_or_default());
+        let control = self.control().await.fingerprint.filter(|_| !expect.html_allowed || url != self.scope.base);
+        let judge = move || {
+            let state = match stand_in(&response, &media, expect.html_allowed, control) {
+                Some(state) => state,
+                None => match parse(&response.body, &media) {
+                    Ok(value) => State::Found(value),
+                    Err(Unreadable::Malformed(why)) => State::Malformed(why),
+                    Err(Unreadable::Limit(why)) => State::Unknown(why),
+                },
+            };
+            Fetched { url, state, media }
+        };
+        self.fetcher.network.compute(judge).await
+    }
+
+    pub async fn presence(&self, named: &Url, expect: Expect) -> Fetched<()> {
+        self.file(named, expect, |_, _| Ok(())).await
+    }
+
+    fn off_site<T>(&self, named: &Url) -> State<T> {
+        if named.path() == "/" && named.host_str().is_some_and(|host| host.ends_with(".md")) {
+            State::Missing(Missing::BadLink("has `.md` appended to the host name, and not to a path"))
+        } else if names_private_host(named) && !self.local {
+            State::Missing(Missing::BadLink("is on a private host, which no agent can reach"))
+        } else {
+            State::Elsewhere
+        }
+    }
+}
+
+pub fn challenge_text(vendor: &str) -> String {
+    format!("a bot challenge ({vendor}) answered in its place")
+}
+
+pub fn challenged<T>(vendor: &str) -> State<T> {
+    State::Unknown(challenge_text(vendor))
+}
+
+/// What a successful answer is, if it is not the file that was asked for.
+pub fn stand_in<T>(response: &Response, media: &MediaType, html_allowed: bool, control: Option<u64>) -> Option<State<T>> {
+    let like_control = || control.is_some_and(|control| control == fingerprint_of(response));
+    if !is_html(&response.body, media) {
+        let is_empty = response.body.trim_ascii().is_empty();
+        return if like_control() { Some(State::Missing(Missing::CatchAll)) } else { is_empty.then_some(State::Missing(Missing::Empty)) };
+    }
+    let document = Document::parse(&response.body, media.charset.as_deref());
+    match walls::challenge(&response.head, &response.body, &document) {
+        Some(vendor) => Some(challenged(vendor)),
+        None if !response.head.hops.is_empty() && walls::is_login_page(&response.head, &document) => Some(State::Missing(Missing::Login)),
+        None if control == Some(page_fingerprint(&response.head, &document)) => Some(State::Missing(Missing::CatchAll)),
+        None => (!html_allowed).then_some(State::Missing(Missing::Html)),
+    }
+}
+
+pub fn is_html(body: &[u8], media: &MediaType) -> bool {
+    let start = body.trim_ascii_start();
+    let is_xml = ["<?xml", "<urlset", "<sitemapindex", "<rss", "<feed"].iter().any(|root| start.starts_with(root.as_bytes()));
+    encoding::looks_like_html(body) || media.is_html() && start.starts_with(b"<") && !is_xml
+}
+
+fn fingerprint_of(response: &Response) -> u64 {
+    let media = MediaType::parse(response.head.header("content-type").unwrap_or_default());
+    if is_html(&response.body, &media) {
+        return page_fingerprint(&response.head, &Document::parse(&response.body, media.charset.as_deref()));
+    }
+    hash_without_path(&String::from_utf8_lossy(&response.body), &response.head.url)
+}
+
+/// Of the text alone, since a catch-all's markup may hold a nonce.
+pub fn page_fingerprint(head: &Head, document: &Document) -> u64 {
+    hash_without_path(&format!("{}\n{}", document.title, document.text.visible()), &head.url)
+}
+
+/// A catch-all may repeat the path that it was asked for.
+fn hash_without_path(text: &str, url: &Url) -> u64 {
+    let path = Some(url.path()).filter(|path| path.len() > 1).unwrap_or("\0");
+    stable_hash(text.replace(path, "").as_bytes())
+}

@@ -1,0 +1,191 @@
+//! Credentials for the one origin that the user named, and their removal from text.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use cookie_store::CookieStore;
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use reqwest::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName, HeaderValue};
+use url::{Origin, Url};
+
+use super::Head;
+use crate::common::text::excerpt;
+
+/// Shorter values, such as `1` or `dark`, occur in ordinary text, which their removal would garble.
+const SHORTEST_SECRET: usize = 4;
+const SHORTEST_COOKIE: usize = 8;
+const REDACTED: &str = "REDACTED";
+
+#[derive(Clone, Debug)]
+pub struct SecretHeader {
+    pub name: HeaderName,
+    pub value: HeaderValue,
+    /// The environment variable that it came from.
+    pub variable: Option<String>,
+}
+
+pub struct Credentials {
+    origin: Origin,
+    headers: HeaderMap,
+    query: Option<String>,
+    /// The site took the query token in exchange for a cookie.
+    query_spent: AtomicBool,
+    cookies: Mutex<CookieStore>,
+    secrets: Mutex<Vec<String>>,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A URL without its user info, query and fragment.
+pub fn without_credentials(url: &Url) -> Url {
+    let mut plain = url.clone();
+    // These fail only for URLs that have no user info to remove.
+    let _ = (plain.set_username(""), plain.set_password(None));
+    plain.set_query(None);
+    plain.set_fragment(None);
+    plain
+}
+
+impl Credentials {
+    pub fn new(typed: &Url, given: &[SecretHeader]) -> Self {
+        let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        let mut headers = HeaderMap::new();
+        if !typed.username().is_empty() || typed.password().is_some() {
+            let pair = format!("{}:{}", decoded(typed.username()), decoded(typed.password().unwrap_or_default()));
+            headers.extend(HeaderValue::try_from(format!("Basic {}", STANDARD.encode(pair))).ok().map(|value| (AUTHORIZATION, value)));
+        }
+        for header in given {
+            headers.append(header.name.clone(), header.value.clone());
+        }
+        let query = typed.query().filter(|query| !query.is_empty()).map(str::to_owned);
+        let mut secrets = Vec::new();
+        for (name, value) in &headers {
+            let value = String::from_utf8_lossy(value.as_bytes()).into_owned();
+            if name == COOKIE {
+                secrets.extend(value.split(';').filter_map(|cookie| Some(cookie.split_once('=')?.1.trim().to_owned())));
+            } else if let Some((_, token)) = value.split_once(' ').filter(|_| name == AUTHORIZATION) {
+                let pair = STANDARD.decode(token).ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default();
+                let alone = pair.split_once(':').map(|(user, password)| if password.is_empty() { user } else { password });
+                secrets.extend([token, pair.as_str()].into_iter().chain(alone).map(str::to_owned));
+            }
+            secrets.push(value);
+        }
+        for pair in query.iter().flat_map(|query| query.split('&')) {
+            let value = pair.split_once('=').map_or(pair, |(_, value)| value);
+            secrets.extend([pair.to_owned(), value.to_owned(), decoded(value)]);
+        }
+        let credentials = Self {
+            origin: typed.origin(),
+            headers,
+            query,
+            query_spent: false.into(),
+            cookies: Mutex::default(),
+            secrets: Mutex::default(),
+        };
+        secrets.iter().for_each(|secret| credentials.add_secret(secret));
+        credentials
+    }
+
+    /// Has a value removed from the report, in each spelling that a site may echo it in.
+    pub fn add_secret(&self, secret: &str) {
+        if secret.len() < SHORTEST_SECRET {
+            return;
+        }
+        let in_json = serde_json::Value::from(secret).to_string();
+        let spellings = [
+            secret.to_owned(),
+            excerpt(secret, usize::MAX),
+            in_json.trim_matches('"').to_owned(),
+            utf8_percent_encode(secret, NON_ALPHANUMERIC).to_string(),
+            url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
+            STANDARD.encode(secret),
+        ];
+        let mut secrets = locked(&self.secrets);
+        for spelling in spellings.map(|spelling| spelling.to_ascii_lowercase()) {
+            if spelling.len() >= SHORTEST_SECRET && !secrets.contains(&spelling) {
+                secrets.push(spelling);
+            }
+        }
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    }
+
+    /// Adds what the named origin gets to a request for `url`, and nothing for any other origin.
+    pub fn attach(&self, url: &mut Url, headers: &mut HeaderMap, with_query: bool) {
+        if url.origin() != self.origin {
+            return;
+        }
+        headers.extend(self.headers.clone());
+        let jar = locked(&self.cookies);
+        let given = self.headers.get_all(COOKIE).iter().map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
+        let cookies: Vec<String> = given.chain(jar.get_request_values(url).map(|(name, value)| format!("{name}={value}"))).collect();
+        if let Some(value) = HeaderValue::try_from(cookies.join("; ")).ok().filter(|_| !cookies.is_empty()) {
+            headers.insert(COOKIE, value);
+        }
+        if let Some(token) = self.query.as_deref().filter(|_| with_query && !self.query_spent.load(Ordering::Relaxed)) {
+            let query = url.query().map_or_else(|| token.to_owned(), |own| format!("{own}&{token}"));
+            url.set_query(Some(&query));
+        }
+    }
+
+    /// Takes the query token out of a URL that the site sent back.
+    pub fn strip_query(&self, url: &mut Url) {
+        let Some((token, query)) = self.query.as_deref().zip(url.query()) else { return };
+        let rest = query.split('&').filter(|pair| !token.split('&').any(|secret| secret == *pair)).collect::<Vec<_>>().join("&");
+        url.set_query(Some(rest.as_str()).filter(|rest| !rest.is_empty()));
+    }
+
+    /// Stops sending the query token, which would set the cookie and redirect every time.
+    pub fn spend_query(&self) {
+        self.query_spent.store(true, Ordering::Relaxed);
+    }
+
+    pub fn has_cookies(&self) -> bool {
+        locked(&self.cookies).iter_any().next().is_some()
+    }
+
+    pub fn keep_cookies(&self, head: &Head) {
+        const MAX_COOKIES: usize = 50;
+        const MAX_SECRETS: usize = 1_000;
+        for field in head.all("set-cookie").filter(|_| head.url.origin() == self.origin) {
+            let mut jar = locked(&self.cookies);
+            // Each value has to be redacted, so a site that sets a new one on every page is not kept up with.
+            let has_room = jar.iter_any().count() < MAX_COOKIES && locked(&self.secrets).len() < MAX_SECRETS;
+            if has_room && jar.parse(field, &head.url).is_ok() {
+                let value = field.split(';').next().and_then(|pair| pair.split_once('=')).map(|(_, value)| value.trim());
+                value.filter(|value| value.len() >= SHORTEST_COOKIE).into_iter().for_each(|value| self.add_secret(value));
+            }
+        }
+    }
+
+    /// A function that removes every secret from a text; none if there are no secrets.
+    pub fn redactor(&self) -> Option<impl Fn(&mut String) + use<>> {
+        let secrets = locked(&self.secrets).clone();
+        (!secrets.is_empty()).then_some(move |text: &mut String| redact(text, &secrets))
+    }
+}
+
+fn redact(text: &mut String, secrets: &[String]) {
+    let mut lower = text.to_ascii_lowercase();
+    for secret in secrets {
+        let mut spans: Vec<_> = lower.match_indices(secret.as_str()).map(|(at, _)| at..at + secret.len()).collect();
+        // A quotation that was cut may end in the first part of a secret.
+        for (cut, _) in lower.match_indices('…') {
+            let starts = (SHORTEST_SECRET..secret.len()).rev().filter_map(|length| secret.get(..length));
+            let start = starts.into_iter().find(|start| lower[..cut].ends_with(start));
+            spans.extend(
+                start
+                    .map(|start| cut - start.len()..cut)
+                    .filter(|part| spans.iter().all(|whole| whole.end <= part.start || whole.start >= cut)),
+            );
+        }
+        spans.sort_by_key(|span| std::cmp::Reverse(span.start));
+        for span in spans {
+            text.replace_range(span.clone(), REDACTED);
+            lower.replace_range(span, REDACTED);
+        }
+    }
+}

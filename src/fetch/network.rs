@@ -1,0 +1,106 @@
+//! What all scans of one run share: trust roots, pacing by origin, and the bounds on memory and processors.
+
+use std::collections::HashMap;
+use std::num::NonZero;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use url::{Origin, Url};
+
+use super::pace::Pacer;
+use crate::common::USER_AGENT;
+
+const PUBLIC_CONCURRENCY: usize = 6;
+const PUBLIC_RATE: f64 = 10.0;
+const PRIVATE_CONCURRENCY: usize = 16;
+const LARGE_BODIES: usize = 2;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub timeout: Duration,
+    pub retries: u32,
+    pub concurrency: Option<usize>,
+    pub rate: Option<f64>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { timeout: Duration::from_secs(15), retries: 2, concurrency: None, rate: None }
+    }
+}
+
+pub struct Network {
+    pub options: Options,
+    tls: rustls::ClientConfig,
+    pacers: Mutex<HashMap<Origin, Arc<Pacer>>>,
+    large_bodies: Arc<Semaphore>,
+    processors: Semaphore,
+}
+
+/// The certificates of a PEM or DER file.
+pub fn read_certificates(file: &[u8]) -> Result<Vec<CertificateDer<'static>>> {
+    let certificates = match file {
+        [0x30, 0x81..=0x83, ..] => vec![CertificateDer::from(file.to_vec())],
+        pem => CertificateDer::pem_slice_iter(pem).collect::<Result<_, _>>().context("it is not a PEM file")?,
+    };
+    ensure!(!certificates.is_empty(), "it holds no certificate; give a PEM file with `-----BEGIN CERTIFICATE-----`");
+    Ok(certificates)
+}
+
+impl Network {
+    pub fn new(options: Options, extra_roots: Vec<CertificateDer<'static>>) -> Result<Arc<Self>> {
+        let mut roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
+        // A machine with no store, or a broken one, still has the bundled roots.
+        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        for root in extra_roots {
+            roots.add(root).context("`--ca-cert` holds a certificate that cannot be used as a root")?;
+        }
+        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+        let mut tls = rustls::ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()?
+            .with_root_certificates(roots)
+            .with_no_client_auth();
+        tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+        let processors = Semaphore::new(std::thread::available_parallelism().map_or(1, NonZero::get));
+        Ok(Arc::new(Self { options, tls, pacers: Mutex::default(), large_bodies: Arc::new(Semaphore::new(LARGE_BODIES)), processors }))
+    }
+
+    /// A client that trusts this run's roots, and neither follows a redirect nor repeats a request by itself.
+    pub fn client(&self) -> reqwest::ClientBuilder {
+        reqwest::Client::builder()
+            .tls_backend_preconfigured(self.tls.clone())
+            .user_agent(USER_AGENT)
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never())
+    }
+
+    pub(super) fn pacer(&self, url: &Url, private: bool) -> Arc<Pacer> {
+        let concurrency = self.options.concurrency.unwrap_or(if private { PRIVATE_CONCURRENCY } else { PUBLIC_CONCURRENCY });
+        let rate = self.options.rate.or((!private).then_some(PUBLIC_RATE));
+        let mut pacers = self.pacers.lock().unwrap_or_else(PoisonError::into_inner);
+        pacers.entry(url.origin()).or_insert_with(|| Arc::new(Pacer::new(concurrency, rate))).clone()
+    }
+
+    pub(super) async fn room_for_large_body(&self) -> Option<OwnedSemaphorePermit> {
+        self.large_bodies.clone().acquire_owned().await.ok()
+    }
+
+    /// Runs work that needs the processor off the I/O threads, one piece for each core at a time.
+    pub async fn compute<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> T {
+        let _processor = self.processors.acquire().await;
+        joined(tokio::task::spawn_blocking(work)).await
+    }
+}
+
+/// The result of a task. Its panic is passed on; a task is cancelled only when the runtime stops.
+pub async fn joined<T>(task: tokio::task::JoinHandle<T>) -> T {
+    match task.await.map_err(tokio::task::JoinError::try_into_panic) {
+        Ok(value) => value,
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        Err(Err(_)) => std::future::pending().await,
+    }
+}

@@ -1,0 +1,115 @@
+//! JSON and YAML, within limits that keep a hostile document from filling memory.
+
+use std::fmt;
+
+use serde_json::Value;
+
+use super::encoding;
+use crate::common::limits::{JSON_OBJECTS, JSON_VALUES, NESTING};
+use crate::common::text::quote;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Unreadable {
+    /// The document is at fault.
+    Malformed(String),
+    /// It may be sound, but is beyond a limit.
+    Limit(String),
+}
+
+impl fmt::Display for Unreadable {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::Malformed(why) | Self::Limit(why)) = self;
+        formatter.write_str(why)
+    }
+}
+
+pub fn from_bytes(bytes: &[u8]) -> Result<Value, Unreadable> {
+    from_text(&encoding::decode(bytes, None))
+}
+
+pub fn from_text(text: &str) -> Result<Value, Unreadable> {
+    if text.len() > JSON_OBJECTS {
+        check_size(text)?;
+    }
+    serde_json::from_str(text).map_err(|error| match error.to_string() {
+        message if message.starts_with("recursion limit") => {
+            Unreadable::Malformed(format!("it is nested beyond the limit of {NESTING} levels"))
+        }
+        message => Unreadable::Malformed(format!("it is not JSON ({message})")),
+    })
+}
+
+fn check_size(text: &str) -> Result<(), Unreadable> {
+    let (mut objects, mut values, mut depth, mut in_string, mut escaped) = (0, 0, 0_usize, false, false);
+    for byte in text.bytes() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' if in_string => escaped = true,
+            b'"' => in_string = !in_string,
+            _ if in_string => {}
+            b'{' => (objects, depth) = (objects + 1, depth + 1),
+            // An array's first allocation holds four values.
+            b'[' => (values, depth) = (values + 4, depth + 1),
+            b'}' | b']' => depth = depth.saturating_sub(1),
+            b',' | b':' => values += 1,
+            _ => {}
+        }
+        if depth > NESTING {
+            // The parser stops here too, and says why.
+            break;
+        }
+    }
+    if objects > JSON_OBJECTS || values > JSON_VALUES {
+        return Err(Unreadable::Limit(format!("it is beyond the limit of {JSON_OBJECTS} objects or {JSON_VALUES} values")));
+    }
+    Ok(())
+}
+
+pub fn from_json_or_yaml(bytes: &[u8]) -> Result<Value, Unreadable> {
+    let text = encoding::decode(bytes, None);
+    if text.trim_start().starts_with(['{', '[']) { from_text(&text) } else { from_yaml(&text) }
+}
+
+/// Each node may become a map, so YAML gets fewer than JSON has values.
+const YAML_NODES: usize = 500_000;
+
+pub fn from_yaml(text: &str) -> Result<Value, Unreadable> {
+    let options = serde_saphyr::options! {
+        strict_booleans: true,
+        with_snippet: false,
+        budget: serde_saphyr::budget! { max_nodes: YAML_NODES, max_events: 2 * YAML_NODES, max_depth: NESTING },
+    };
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+        let message = error.to_string();
+        let lower = message.to_lowercase();
+        if lower.contains("budget") || lower.contains("limit") {
+            Unreadable::Limit(format!("it is beyond the YAML limits of {YAML_NODES} nodes, aliases expanded, and {NESTING} levels"))
+        } else {
+            Unreadable::Malformed(format!("it is not YAML ({})", quote(message)))
+        }
+    })
+}
+
+/// A value, or each member if it is an array.
+pub fn one_or_many(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(members) => members,
+        Value::Null => &[],
+        single => std::slice::from_ref(single),
+    }
+}
+
+/// The members of an object; none for any other value.
+pub fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// A string that holds more than spaces.
+pub fn filled(value: &Value) -> Option<&str> {
+    value.as_str().filter(|text| !text.trim().is_empty())
+}
+
+/// A string's own text, or the JSON of any other value.
+pub fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}

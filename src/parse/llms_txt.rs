@@ -1,0 +1,33 @@
+//! The llms.txt convention: Markdown with a title and lists of links.
+
+use pulldown_cmark::{Event, HeadingLevel, Parser, Tag};
+
+use crate::common::limits::{LINKS_PER_PAGE, MIB};
+
+/// The Markdown parser builds a tree many times the size of its input.
+pub const READ_BYTES: usize = 2 * MIB;
+
+#[derive(Clone, Debug, Default)]
+pub struct LlmsTxt {
+    pub has_title: bool,
+    /// As written.
+    pub links: Vec<String>,
+    /// The file goes on beyond [`READ_BYTES`].
+    pub truncated: bool,
+}
+
+pub fn parse(text: &str) -> LlmsTxt {
+    let mut file = LlmsTxt { truncated: text.len() > READ_BYTES, ..LlmsTxt::default() };
+    for event in Parser::new(&text[..text.floor_char_boundary(READ_BYTES)]) {
+        match event {
+            Event::Start(Tag::Heading { level: HeadingLevel::H1, .. }) => file.has_title = true,
+            Event::Start(Tag::Link { dest_url, link_type, .. })
+                if link_type != pulldown_cmark::LinkType::Email && file.links.len() < LINKS_PER_PAGE =>
+            {
+                file.links.push(dest_url.into_string());
+            }
+            _ => {}
+        }
+    }
+    file
+}

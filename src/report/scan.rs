@@ -1,0 +1,235 @@
+//! What was seen of one site.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{CheckResult, Comparison, Gate, Verdict, Violation, is_false, named_enum};
+use crate::common::agents::Purpose;
+use crate::common::robots_rules::Group;
+
+named_enum! { Kind { Production = "production", Preview = "preview", Directory = "directory" } }
+
+named_enum! { Band { Ready = "ready", Partial = "partial", NotReady = "not-ready", NotObserved = "not-observed" } }
+
+named_enum! { Pillar { Discovery = "discovery", Entity = "entity", Content = "content", Transport = "transport" } }
+
+impl Pillar {
+    pub const ALL: [Self; 4] = [Self::Discovery, Self::Entity, Self::Content, Self::Transport];
+}
+
+named_enum! {
+    Reason {
+        Dns = "dns", Connect = "connect", Tls = "tls", Timeout = "timeout", Address = "address", Redirect = "redirect",
+        Challenge = "challenge", Login = "login", Blocked = "blocked", Status = "status", Robots = "robots",
+        Stale = "stale", TooLarge = "too-large",
+    }
+}
+
+named_enum! { LevelState { Met = "met", Unmet = "unmet", Unknown = "unknown", Declared = "declared", Absent = "absent" } }
+
+named_enum! {
+    /// What a requested path turned out to be.
+    PageKind { Html = "html", File = "file", Redirect = "redirect", Login = "login", Broken = "broken", Unknown = "unknown" }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Target {
+    pub name: String,
+    pub url: String,
+    pub kind: Kind,
+    pub verdict: Verdict,
+    pub band: Band,
+    pub not_observed: Option<NotObserved>,
+    /// The deadline or a limit that ended the scan early.
+    pub cut_short: Option<String>,
+    pub score: Option<Score>,
+    /// The highest level that is met along with all below it; 0 for none.
+    pub level: Option<u8>,
+    pub levels: Option<Levels>,
+    pub site: Site,
+    pub notes: Vec<String>,
+    pub violations: Vec<Violation>,
+    pub gate: Gate,
+    pub comparison: Option<Comparison>,
+    pub checks: Vec<CheckResult>,
+    pub agents: Vec<AgentAccess>,
+    pub pages: Vec<Page>,
+    pub discovered: Vec<String>,
+    pub run: Run,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct NotObserved {
+    pub reason: Reason,
+    /// What happened, and the way out.
+    pub detail: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Site {
+    /// The URL that page paths are below.
+    pub base: Option<String>,
+    /// The page that the score is measured on.
+    pub root: String,
+    pub production_url: Option<String>,
+    pub host: Option<String>,
+    /// Every discovered page was requested.
+    pub crawl_complete: bool,
+    /// How many URLs the sitemaps list; null when they were not all read.
+    pub sitemap_urls: Option<usize>,
+    /// The groups of robots.txt; null when it could not be read or is deferred.
+    pub robots: Option<Vec<Group>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Score {
+    #[serde(flatten)]
+    pub shown: Scores,
+    /// No check with points is `unknown` or `skip`.
+    pub complete: bool,
+    /// The scores if every `unknown` check failed, and if every one passed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub range: Option<[Scores; 2]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Scores {
+    pub overall: f64,
+    /// Null for a pillar in which nothing could be measured.
+    pub pillars: BTreeMap<Pillar, Option<f64>>,
+}
+
+impl Scores {
+    /// A pillar's score, or the overall one for `None`.
+    pub fn of(&self, pillar: Option<Pillar>) -> Option<f64> {
+        pillar.map_or(Some(self.overall), |pillar| self.pillars.get(&pillar).copied().flatten())
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Levels {
+    pub discoverable: LevelState,
+    pub understandable: LevelState,
+    pub actionable: LevelState,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct AgentAccess {
+    pub agent: String,
+    pub purpose: Purpose,
+    /// Whether robots.txt lets it fetch the root.
+    pub allowed: bool,
+    pub line: Option<u32>,
+    pub rule: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Page {
+    pub path: String,
+    pub kind: PageKind,
+    /// Null when no usable answer came.
+    pub status: Option<u16>,
+    pub words: u32,
+    pub characters: u32,
+    pub types: Vec<String>,
+    /// Fetched for a comparison, and not part of this scan's own sample.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub extra: bool,
+}
+
+/// All that may differ between two scans of the same site.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Run {
+    pub started: String,
+    pub duration_ms: u64,
+    pub ttfb_ms: Option<u64>,
+    pub requests: u64,
+    /// The root's cache status headers and `Age`.
+    pub cache_status: Vec<String>,
+    pub made_up_path: Option<String>,
+    /// Read from `--cache`, with no request.
+    pub cached: bool,
+    /// The scan ran into `--deadline`.
+    pub deadline_reached: bool,
+    pub exchanges: Vec<Exchange>,
+    /// What action probes created and could not undo.
+    pub not_undone: Vec<String>,
+}
+
+/// One request of an action probe.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Exchange {
+    pub action: String,
+    pub step: String,
+    pub request: String,
+    pub status: Option<u16>,
+    pub answer: String,
+}
+
+impl Target {
+    /// A target of which nothing is known yet.
+    pub fn blank(name: String, url: String, kind: Kind, run: Run) -> Self {
+        Self {
+            name,
+            url,
+            kind,
+            verdict: Verdict::Inconclusive,
+            band: Band::NotObserved,
+            not_observed: None,
+            cut_short: None,
+            score: None,
+            level: None,
+            levels: None,
+            site: Site::default(),
+            notes: Vec::new(),
+            violations: Vec::new(),
+            gate: Gate::default(),
+            comparison: None,
+            checks: Vec::new(),
+            agents: Vec::new(),
+            pages: Vec::new(),
+            discovered: Vec::new(),
+            run,
+        }
+    }
+
+    pub fn check(&self, id: &str) -> Option<&CheckResult> {
+        self.checks.iter().find(|check| check.id == id)
+    }
+
+    pub fn html_pages(&self) -> impl Iterator<Item = &Page> {
+        self.pages.iter().filter(|page| page.kind == PageKind::Html)
+    }
+
+    /// Whether this target makes the exit code other than 0.
+    pub fn blocks(&self) -> bool {
+        self.verdict != Verdict::Pass && !self.gate.inconclusive_allowed
+    }
+
+    /// Visits every string of a scan that can hold a site's text. The gate builds its own from these.
+    pub fn edit_site_text(&mut self, edit: impl Fn(&mut String)) {
+        let (site, run) = (&mut self.site, &mut self.run);
+        let plain = self.notes.iter_mut().chain(&mut self.discovered).chain(&mut self.cut_short).chain(&mut run.cache_status);
+        plain.chain(&mut run.not_undone).chain(&mut site.production_url).chain(&mut site.base).chain([&mut site.root]).for_each(&edit);
+        self.not_observed.iter_mut().for_each(|not_observed| edit(&mut not_observed.detail));
+        self.agents.iter_mut().flat_map(|agent| &mut agent.rule).for_each(&edit);
+        for group in site.robots.iter_mut().flatten() {
+            group.rules.iter_mut().map(|rule| &mut rule.pattern).chain(&mut group.agents).for_each(&edit);
+        }
+        for exchange in &mut run.exchanges {
+            [&mut exchange.request, &mut exchange.answer].into_iter().for_each(&edit);
+        }
+        for page in &mut self.pages {
+            page.types.iter_mut().chain([&mut page.path]).for_each(&edit);
+        }
+        for check in &mut self.checks {
+            let snippet = check.snippet.iter_mut().flat_map(|snippet| &mut snippet.text);
+            snippet.chain(&mut check.passed_pages).chain([&mut check.observation, &mut check.reproduce]).for_each(&edit);
+            for finding in &mut check.findings {
+                [&mut finding.page, &mut finding.observation].into_iter().for_each(&edit);
+            }
+        }
+    }
+}
