@@ -13,7 +13,7 @@ use crate::fetch::{Read, Request};
 use crate::parse::html::Document;
 
 /// Each agent that the site means to let in, with how it was refused or why that is not known.
-pub async fn probe(session: &Session, root: &Url, groups: &[Group]) -> Vec<(String, Result<Option<String>, String>)> {
+pub async fn probe(session: &Session, root: &Url, groups: &[Group]) -> Vec<super::AgentProbe> {
     let wishes = &session.wanted.agents;
     let welcome = wishes.agents().into_iter().filter(|&(token, purpose)| {
         !is_control_token(token)

@@ -11,7 +11,7 @@ use super::session::{challenged, stand_in};
 use super::{Plan, Scope, production, walls};
 use crate::common::PRODUCT_TOKEN;
 use crate::common::limits::{PAGE_BYTES, REDIRECTS, ROBOTS_BYTES};
-use crate::common::robots_rules::{AgentRules, Rule};
+use crate::common::robots_rules::AgentRules;
 use crate::common::text::quote;
 use crate::fetch::{Failure, Fetcher, Head, Read, Request, Response, without_credentials};
 use crate::parse::html::Document;
@@ -186,15 +186,11 @@ fn left_for_password_form(head: &Head, document: &Document) -> bool {
     left && document.has_password_field && document.content.characters < 1_000
 }
 
-pub fn is_blanket(rule: &Rule) -> bool {
-    !rule.allow && matches!(rule.pattern.as_str(), "/" | "/*" | "*")
-}
-
 fn binding_rules(plan: &Plan, robots: &Fetched<Robots>, root: &Url) -> Result<AgentRules, NotObserved> {
     let Some(robots) = robots.found().filter(|_| plan.obeys_robots()) else { return Ok(AgentRules::default()) };
     let rules = AgentRules::new(&robots.groups, PRODUCT_TOKEN);
     match rules.refusing(root.path()) {
-        Some(rule) if plan.kind == Kind::Preview && is_blanket(rule) => Ok(AgentRules::default()),
+        Some(rule) if plan.kind == Kind::Preview && rule.is_blanket() => Ok(AgentRules::default()),
         Some(rule) => unseen(
             Reason::Robots,
             format!(

@@ -161,7 +161,7 @@ impl Crawler {
             disallowed: entries
                 .iter()
                 .filter(|entry| matches!(entry.progress, Progress::Disallowed) && entry.is_named())
-                .map(|entry| entry.path.clone())
+                .map(|entry| (entry.path.clone(), entry.listed_as.is_some()))
                 .collect(),
             complete: self.cut_short.is_none() && !self.frontier.overflowed && !entries.iter().any(|entry| unsettled(&entry.progress)),
             cut_short: self.cut_short,

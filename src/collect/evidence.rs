@@ -1,6 +1,6 @@
 //! All that was seen of a site: the input of every check.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use url::Url;
@@ -11,7 +11,7 @@ use super::host::Host;
 use crate::common::expectations::Expectations;
 use crate::common::robots_rules::Group;
 use crate::common::text::quote;
-use crate::fetch::Head;
+pub use crate::fetch::{Head, Security};
 use crate::parse::html::{Size, ToolForm};
 use crate::parse::json_ld::JsonLd;
 use crate::parse::link_header::Links;
@@ -38,10 +38,12 @@ pub struct Evidence {
     pub crawl: Crawl,
     /// The sampled same-site links of llms.txt.
     pub llms_links: Vec<Fetched<()>>,
+    /// It may have more than those.
+    pub llms_links_sampled: bool,
     pub apis: Vec<ApiFile>,
     pub manifests: Vec<ManifestFile>,
-    /// Each probed agent with how it was refused, if it was. None without `--probe-agents`.
-    pub agent_probes: Option<Vec<(String, Result<Option<String>, String>)>>,
+    /// None without `--probe-agents`.
+    pub agent_probes: Option<Vec<AgentProbe>>,
     /// None without `--run-actions`.
     pub actions: Option<Result<Vec<Played>, String>>,
     /// The model's reply to each question. None without a model.
@@ -53,7 +55,27 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn html_pages(&self) -> impl Iterator<Item = (&Page, &PageFacts)> {
-        self.crawl.pages.iter().filter_map(|page| Some((page, page.facts()?)))
+        self.crawl.pages.iter().filter_map(|page| Some((page, self.facts_of(page)?)))
+    }
+
+    /// A catch-all's answer is not the page's own. An empty shell is, since a script fills it in.
+    pub fn facts_of<'a>(&self, page: &'a Page) -> Option<&'a PageFacts> {
+        page.facts().filter(|facts| !facts.like_control || facts.is_thin() || page.path == self.root.path)
+    }
+
+    pub fn page(&self, path: &str) -> Option<&Page> {
+        self.crawl.pages.get(self.crawl.pages.binary_search_by(|page| page.path.as_str().cmp(path)).ok()?)
+    }
+
+    /// The file of a directory that a page was read from.
+    pub fn file_of(&self, page: &str) -> Option<&Path> {
+        self.page(page)?.visit.file.as_deref()
+    }
+
+    /// Where in a directory the file for a URL would be.
+    pub fn file_at(&self, url: &Url) -> Option<PathBuf> {
+        let path = self.scope.page_at(url).unwrap_or_else(|| url.path().to_owned());
+        Some(self.directory.as_ref()?.path.join(path.trim_start_matches('/')))
     }
 
     pub fn root_facts(&self) -> &PageFacts {
@@ -75,6 +97,9 @@ impl Evidence {
         self.root.head.private_address
     }
 }
+
+/// An agent's token, with how it was refused if it was, or why that is not known.
+pub type AgentProbe = (String, Result<Option<String>, String>);
 
 pub struct DirectoryFacts {
     pub path: PathBuf,
@@ -133,6 +158,10 @@ impl<T> Fetched<T> {
 
     pub fn is_missing(&self) -> bool {
         matches!(self.state, State::Missing(_))
+    }
+
+    pub fn is_malformed(&self) -> bool {
+        matches!(self.state, State::Malformed(_))
     }
 
     pub fn is_broken(&self) -> bool {
@@ -245,8 +274,8 @@ pub struct Crawl {
     /// Sorted by path.
     pub pages: Vec<Page>,
     pub discovered: Vec<String>,
-    /// Pages that robots.txt keeps this scanner from.
-    pub disallowed: Vec<String>,
+    /// Pages that robots.txt keeps this scanner from, and whether a sitemap lists each.
+    pub disallowed: Vec<(String, bool)>,
     pub complete: bool,
     pub cut_short: Option<String>,
     /// What each canonical URL that is not its own page's turned out to be, by path.
@@ -331,9 +360,23 @@ pub struct PageFacts {
     pub declared: Option<Box<DeclaredFacts>>,
 }
 
+impl PageFacts {
+    pub fn is_thin(&self) -> bool {
+        self.content.characters < 40
+    }
+}
+
+impl Canonical {
+    /// A relative canonical is named by its path, so that no preview's host shows.
+    pub fn written(&self, scope: &Scope) -> String {
+        if self.is_relative { scope.label(&self.url) } else { self.url.to_string() }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Canonical {
     pub url: Url,
+    pub is_relative: bool,
     pub in_head: bool,
     /// None for one in the `Link` header.
     pub line: Option<u32>,

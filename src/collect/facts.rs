@@ -130,13 +130,18 @@ impl<'a> Served<'a> {
     fn canonicals(&self) -> Vec<Canonical> {
         let in_header = self.header_links.links.iter().filter(|link| link.rel == "canonical").map(|link| Canonical {
             url: link.target.clone(),
+            is_relative: link.target.origin() == self.head.url.origin(),
             in_head: true,
             line: None,
         });
-        let in_page = self
-            .document
-            .links_with("canonical")
-            .filter_map(|link| Some(Canonical { url: self.base.join(&link.href).ok()?, in_head: link.in_head, line: Some(link.line) }));
+        let in_page = self.document.links_with("canonical").filter_map(|link| {
+            Some(Canonical {
+                url: self.base.join(&link.href).ok()?,
+                is_relative: !link.href.contains("//"),
+                in_head: link.in_head,
+                line: Some(link.line),
+            })
+        });
         let mut canonicals: Vec<Canonical> = in_page.chain(in_header).take(4).collect();
         canonicals.iter_mut().for_each(|canonical| canonical.url.set_fragment(None));
         canonicals.shrink_to_fit();

@@ -89,7 +89,7 @@ pub async fn check_llms_links(
         true => Fetched::new(url.clone(), State::Found(())),
         false => session.presence(url, Expect { keep: size == 1, ..Expect::presence(url) }).await,
     };
-    stream::iter(sampled).map(|url| check(url)).buffered(32).collect().await
+    stream::iter(sampled).map(check).buffered(32).collect().await
 }
 
 async fn read_markdown(session: &Session, root: &Served<'_>) -> (Vec<Advert<AgentText>>, Vec<Fetched<AgentText>>) {

@@ -21,7 +21,7 @@ mod walls;
 pub use evidence::*;
 pub use files::{shared_caches_keep, varies_on_accept};
 pub use host::Host;
-pub use scope::{Scope, as_directory, same_host};
+pub use scope::{Scope, same_host};
 pub use test_agent::Model;
 
 use std::collections::HashSet;
@@ -35,7 +35,7 @@ use self::crawl::Crawler;
 use self::facts::Served;
 use self::session::{Session, page_fingerprint};
 use crate::common::expectations::Expectations;
-use crate::common::robots_rules::AgentRules;
+use crate::common::robots_rules::{AgentRules, Rule};
 use crate::common::text::quote;
 use crate::fetch::Fetcher;
 use crate::parse::html::Zone;
@@ -149,6 +149,10 @@ impl Survey {
         self.session.made_up_path.clone()
     }
 
+    pub fn production(&self) -> Option<&Url> {
+        self.session.scope.production.as_ref()
+    }
+
     pub fn own_sample(&self) -> Vec<String> {
         self.crawler.visited_paths(false)
     }
@@ -178,8 +182,8 @@ impl Survey {
             None => files::check_llms_links(&session, &files.llms_txt, plan.max_pages, &urls_seen_working(&session, &crawl)).await,
         };
         let groups = robots.found().map_or(&[][..], |robots| &robots.groups);
-        let is_hidden = AgentRules::new(groups, "*").deciding(root.head.url.path()).is_some_and(arrival::is_blanket);
-        let robots_deferred = plan.kind == Kind::Preview && plan.wanted.hidden_by_robots && is_hidden;
+        let is_hidden = AgentRules::new(groups, "*").deciding(root.head.url.path()).is_some_and(Rule::is_blanket);
+        let robots_deferred = plan.wanted.hidden_by_robots && is_hidden;
         let agent_probes = match plan.probe_agents && plan.kind != Kind::Directory {
             true => Some(agent_probes::probe(&session, &root.head.url, if robots_deferred { &[] } else { groups }).await),
             false => None,
@@ -209,6 +213,7 @@ impl Survey {
             files,
             sitemaps,
             crawl,
+            llms_links_sampled: llms_links.len() >= plan.max_pages,
             llms_links,
             apis,
             manifests,

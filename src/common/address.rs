@@ -70,6 +70,17 @@ fn embedded_v4(address: Ipv6Addr) -> Option<Ipv4Addr> {
     }
 }
 
+/// A production address as a person writes it, made the directory that pages lie below.
+pub fn production_url(text: &str) -> Result<Url, &'static str> {
+    let mut url =
+        Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or("this is not an http or https URL")?;
+    if url.query().is_some() || url.fragment().is_some() || !url.username().is_empty() || url.password().is_some() {
+        return Err("a production URL has no credentials, query or fragment");
+    }
+    url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
+    Ok(url)
+}
+
 /// Whether the URL's text alone shows that the public cannot reach it.
 pub fn names_private_host(url: &Url) -> bool {
     match url.host() {

@@ -8,6 +8,7 @@ pub const ROBOTS_BYTES: usize = 512 * KIB;
 pub const SITEMAP_BYTES: usize = 50 * MIB;
 pub const API_DESCRIPTION_BYTES: usize = 32 * MIB;
 pub const POLICY_BYTES: usize = MIB;
+pub const REPORT_BYTES: usize = 1024 * MIB;
 pub const REDIRECTS: usize = 10;
 pub const NESTING: usize = 128;
 pub const JSON_OBJECTS: usize = 150_000;

@@ -25,6 +25,11 @@ impl Rule {
         format!("{}: {}", if self.allow { "Allow" } else { "Disallow" }, self.pattern)
     }
 
+    /// It closes the whole site.
+    pub fn is_blanket(&self) -> bool {
+        !self.allow && matches!(self.pattern.as_str(), "/" | "/*" | "*")
+    }
+
     /// A path that this rule covers.
     pub fn example_path(&self) -> String {
         let path = self.pattern.trim_end_matches('$').trim_end_matches('*').replace('*', "x");

@@ -32,6 +32,12 @@ pub fn is_unprintable(c: char) -> bool {
         || matches!(c, '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}' | '\u{E0000}'..='\u{E007F}')
 }
 
+/// One word of a POSIX shell command, on one line.
+pub fn shell_word(text: &str) -> String {
+    let printable = text.replace(is_unprintable, " ");
+    shlex::try_quote(&printable).map_or_else(|_| "''".into(), Into::into)
+}
+
 /// "1 page", "2 pages".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -11,6 +11,7 @@ use self::refs::resolve;
 use super::json::{self, Unreadable, filled, members, one_or_many};
 use crate::common::text::excerpt;
 
+pub const NOT_OPENAPI: &str = "it has no `openapi` or `swagger` version";
 const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
 const MAX_OPERATIONS: usize = 20_000;
 const MAX_EXAMPLES_CHECKED: usize = 1_000;
@@ -48,6 +49,10 @@ pub struct Operation {
 }
 
 impl Operation {
+    pub fn name(&self) -> String {
+        format!("{} {}", self.method, self.path)
+    }
+
     pub fn mutates(&self) -> bool {
         matches!(self.method.as_str(), "POST" | "PUT" | "PATCH" | "DELETE")
     }
@@ -57,7 +62,7 @@ impl Operation {
 pub fn document(bytes: &[u8]) -> Result<Value, Unreadable> {
     let document = json::from_json_or_yaml(bytes)?;
     if document["openapi"].is_null() && document["swagger"].is_null() {
-        return Err(Unreadable::Malformed("it has no `openapi` or `swagger` version".into()));
+        return Err(Unreadable::Malformed(NOT_OPENAPI.into()));
     }
     Ok(document)
 }

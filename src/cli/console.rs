@@ -1,0 +1,79 @@
+//! The standard streams: messages, progress, and pipes that close early.
+
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use anstyle::AnsiColor;
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::collect::OnProgress;
+use crate::output::escape;
+
+const PLAIN_LINE_EVERY: Duration = Duration::from_secs(10);
+
+/// A reader that has gone away, as `head` does, is no error.
+fn write_to(mut stream: impl Write, text: &str) -> Result<()> {
+    match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write to standard output"),
+        _ => Ok(()),
+    }
+}
+
+pub fn print(text: &str) -> Result<()> {
+    write_to(std::io::stdout().lock(), text)
+}
+
+/// For text with colour codes, which only a terminal that wants them gets.
+pub fn print_styled(text: &str) -> Result<()> {
+    write_to(anstream::stdout().lock(), text)
+}
+
+/// There is nowhere to report a failure of standard error.
+pub fn aside_styled(text: &str) {
+    let _ = write_to(anstream::stderr().lock(), text);
+}
+
+pub fn aside(message: &str) {
+    aside_styled(&format!("{}\n", escape::lines(message)));
+}
+
+fn labelled(label: &str, colour: AnsiColor, message: &str) {
+    let style = colour.on_default().bold();
+    aside_styled(&format!("{style}{label}:{style:#} {}\n", escape::lines(message)));
+}
+
+pub fn warn(message: &str) {
+    labelled("warning", AnsiColor::Yellow, message);
+}
+
+pub fn error(error: &anyhow::Error) {
+    let message = format!("{error:#}");
+    labelled("error", AnsiColor::Red, message.strip_prefix("error: ").unwrap_or(&message));
+}
+
+/// A bar on a terminal, and an occasional plain line anywhere else. The bar is cleared when this is dropped.
+pub fn progress(quiet: bool) -> OnProgress {
+    if quiet {
+        return Arc::new(|_, _| {});
+    }
+    if std::io::stderr().is_terminal() {
+        let style =
+            ProgressStyle::with_template("Scanning {bar:30} {pos}/{len} pages, {elapsed}").unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = ProgressBar::new(0).with_style(style);
+        return Arc::new(move |done, planned| {
+            bar.inc_length(planned as u64);
+            bar.inc(done as u64);
+        });
+    }
+    let state = Mutex::new((0, 0, Instant::now()));
+    Arc::new(move |done, planned| {
+        let Ok(mut state) = state.lock() else { return };
+        *state = (state.0 + done, state.1 + planned, state.2);
+        if state.2.elapsed() >= PLAIN_LINE_EVERY {
+            state.2 = Instant::now();
+            aside(&format!("Scanned {} of {} pages", state.0, state.1));
+        }
+    })
+}

@@ -1,0 +1,100 @@
+//! `checks`, `explain`, `schema` and `completions`: the product describing itself, from its own tables.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::CommandFactory;
+
+use super::{Cli, console, files};
+use crate::checks::{self, CHECKS, Check};
+use crate::common::text::{nearest, quote};
+use crate::output::json;
+use crate::policy::Policy;
+use crate::report::Report;
+
+const REFERENCE_OPENING: &str = "# Checks
+
+`readygate checks --markdown docs/checks.md` writes this page. `readygate explain ID` shows one entry.
+
+| Outcome | Meaning |
+|---|---|
+| `pass`, `warn`, `fail` | A verdict on what was seen |
+| `unknown` | Tried, and could not be measured: a time-out, a challenge, a limit |
+| `info` | Nothing to judge: a measurement, or an optional thing that is absent |
+| `skip` | Cannot be judged on this kind of target or with these flags |
+
+A check's standing says what it rests on: a `standard`, a `draft`, a `convention`, the three-level `framework`, or a
+`heuristic`. A heuristic check never fails, and gates only when `require` names it exactly.
+[Scoring](scoring.md) says how points and levels add up.
+";
+
+#[derive(clap::Args)]
+pub struct ChecksArgs {
+    /// Write the list as JSON; - is standard output
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-")]
+    json: Option<PathBuf>,
+    /// Write the reference page; - is standard output
+    #[arg(long, value_name = "FILE", conflicts_with = "json")]
+    markdown: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum SchemaOf {
+    Policy,
+    Report,
+}
+
+/// What the check counts towards.
+fn weight(check: &Check) -> Option<String> {
+    let points = check.points.map(|points| format!("{points} points")).or(check.bonus.map(|bonus| format!("bonus {bonus}")));
+    points.or(check.level.map(|level| format!("level {level}")))
+}
+
+fn standing_and_weight(check: &Check) -> String {
+    format!("{}{}", check.standing, weight(check).map(|weight| format!(", {weight}")).unwrap_or_default())
+}
+
+fn reference() -> String {
+    let entry = |check: &Check| {
+        let Check { id, title, clause, outcomes, remediation, citation, .. } = check;
+        format!(
+            "\n## {id}\n\n**{title}** ({}). {clause} {outcomes}\n\n- Fix: {remediation}\n- Source: {citation}\n",
+            standing_and_weight(check)
+        )
+    };
+    REFERENCE_OPENING.to_owned() + &CHECKS.iter().map(entry).collect::<String>()
+}
+
+pub fn checks(args: &ChecksArgs) -> Result<u8> {
+    let row = |check: &Check| format!("{:29}{:11}{:10}{}\n", check.id, check.standing, weight(check).unwrap_or_default(), check.title);
+    let (file, text) = match (&args.json, &args.markdown) {
+        (Some(file), _) => (Some(file), json::render(&CHECKS)?),
+        (_, Some(file)) => (Some(file), reference()),
+        _ => (None, CHECKS.iter().map(row).collect()),
+    };
+    file.filter(|file| file.as_os_str() != "-").map_or_else(|| console::print(&text), |file| files::write(file, &text)).map(|()| 0)
+}
+
+pub fn explain(id: &str) -> Result<u8> {
+    let Some(check @ Check { title, clause, outcomes, remediation, citation, .. }) = checks::find(id) else {
+        let closest = nearest(id, CHECKS.iter().map(|check| check.id)).unwrap_or_default();
+        bail!("there is no check {}; did you mean `{closest}`? `readygate checks` lists them all", quote(id));
+    };
+    let text =
+        format!("{id}: {title} ({})\n\n{clause}\n{outcomes}\n\nFix: {remediation}\nSource: {citation}\n", standing_and_weight(check));
+    console::print(&text).map(|()| 0)
+}
+
+pub fn schema(format: SchemaOf) -> Result<u8> {
+    let schema = match format {
+        SchemaOf::Policy => Policy::schema(),
+        SchemaOf::Report => schemars::schema_for!(Report),
+    };
+    console::print(&json::render(&schema)?).map(|()| 0)
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Result<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "readygate", &mut script);
+    console::print(&String::from_utf8_lossy(&script)).map(|()| 0)
+}

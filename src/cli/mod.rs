@@ -1,0 +1,113 @@
+//! Arguments, one file for each command, and exit codes.
+
+mod action;
+mod baseline;
+mod cache;
+mod console;
+mod describe;
+mod files;
+mod flags;
+mod init;
+mod merge;
+mod outputs;
+mod probes;
+mod publish;
+mod scan;
+mod scanner;
+mod stored;
+mod targets;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+const EXIT_MISUSE: u8 = 2;
+const EXIT_INTERRUPTED: u8 = 130;
+const AFTER_HELP: &str =
+    "Exit codes: 0 pass, 1 fail, 2 bad flags or files, 3 inconclusive.\nScan only sites that you own or have leave to scan.";
+
+/// Fails a pull request or a deployment that makes a website harder for AI agents to find, understand or use.
+#[derive(Parser)]
+#[command(name = "readygate", version, after_help = AFTER_HELP, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Scan a URL, a host or a built directory, and exit with the verdict
+    #[command(after_help = AFTER_HELP)]
+    Scan(Box<scan::Args>),
+    /// Write a readygate.toml that locks in what passes today
+    #[command(after_help = AFTER_HELP)]
+    Init(Box<init::Args>),
+    /// Merge saved JSON reports, write any format, and exit with their verdict
+    Report(merge::Args),
+    /// Create or update the pull or merge request comment
+    Comment(publish::CommentArgs),
+    /// Upload a saved JSON report to GitHub code scanning
+    UploadSarif(publish::UploadArgs),
+    /// List the checks
+    Checks(describe::ChecksArgs),
+    /// Say what a check asks, why, and how to fix it
+    Explain {
+        /// A check id, such as page/h1
+        id: String,
+    },
+    /// Print the JSON Schema of the policy or the report
+    Schema { format: describe::SchemaOf },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Run as the GitHub Action, which passes its inputs in the environment
+    #[command(hide = true)]
+    Action,
+}
+
+/// Ctrl-C or SIGTERM ended the command.
+#[derive(Debug)]
+struct Interrupted;
+
+impl std::fmt::Display for Interrupted {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("interrupted; no report was written")
+    }
+}
+
+impl std::error::Error for Interrupted {}
+
+pub fn run() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Scan(args) => block_on(scan::run(*args)),
+        Command::Init(args) => block_on(init::run(*args)),
+        Command::Report(args) => merge::run(&args),
+        Command::Comment(args) => block_on(publish::comment(args)),
+        Command::UploadSarif(args) => block_on(publish::upload_sarif(args)),
+        Command::Checks(args) => describe::checks(&args),
+        Command::Explain { id } => describe::explain(&id),
+        Command::Schema { format } => describe::schema(format),
+        Command::Completions { shell } => describe::completions(shell),
+        Command::Action => block_on(action::run()),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        console::error(&error);
+        if error.is::<Interrupted>() { EXIT_INTERRUPTED } else { EXIT_MISUSE }
+    }))
+}
+
+fn block_on(command: impl Future<Output = Result<u8>>) -> Result<u8> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+    let outcome = runtime.block_on(Box::pin(command));
+    // A name lookup that timed out may still be running, and cannot be cancelled.
+    runtime.shutdown_background();
+    outcome
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_arguments_are_consistent() {
+        <super::Cli as clap::CommandFactory>::command().debug_assert();
+    }
+}

@@ -1,0 +1,109 @@
+//! The formats that `scan` and `report` write.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::{console, files};
+use crate::output::{gitlab, html, json, junit, markdown, sarif, terminal};
+use crate::report::Report;
+
+/// Gives nothing when the format must not be written for this report.
+type Render = fn(&Report) -> Result<Option<String>>;
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Reports (FILE may be - for standard output)")]
+pub struct Outputs {
+    /// The whole report, which `--baseline`, `report` and `comment` read
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// SARIF for GitHub code scanning. Not written for a site that was not seen in full
+    #[arg(long, value_name = "FILE")]
+    pub sarif: Option<PathBuf>,
+    /// JUnit XML that fails exactly when the gate does
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// The pull request comment
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+    /// One self-contained page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// GitLab Code Quality
+    #[arg(long, value_name = "FILE")]
+    pub gitlab: Option<PathBuf>,
+    /// Show every finding, check and probe in the summary
+    #[arg(long, short, conflicts_with = "quiet")]
+    pub verbose: bool,
+    /// Show no summary and no progress
+    #[arg(long, short)]
+    pub quiet: bool,
+}
+
+fn is_stdout(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+impl Outputs {
+    fn asked(&self) -> Vec<(&'static str, &Path, Render)> {
+        let formats: [(&str, &Option<PathBuf>, Render); 6] = [
+            ("--sarif", &self.sarif, |report| Ok(sarif::log(report).as_ref().map(json::render).transpose()?)),
+            ("--json", &self.json, |report| Ok(Some(json::render(report)?))),
+            ("--junit", &self.junit, |report| junit::render(report).map(Some)),
+            ("--markdown", &self.markdown, |report| Ok(Some(markdown::render(report)))),
+            ("--html", &self.html, |report| Ok(Some(html::render(report)))),
+            ("--gitlab", &self.gitlab, |report| Ok(Some(json::render(&gitlab::entries(report))?))),
+        ];
+        formats.into_iter().filter_map(|(flag, path, render)| Some((flag, path.as_deref()?, render))).collect()
+    }
+
+    /// Finds a bad path before any request. `reports` may be replaced by `--json`, and `inputs` by nothing.
+    pub fn check(&self, inputs: &[&Path], reports: &[&Path]) -> Result<()> {
+        let place = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned());
+        let asked = self.asked();
+        for (index, &(flag, path, _)) in asked.iter().enumerate() {
+            let twin = asked[..index].iter().find(|(_, other, _)| place(other) == place(path) && path != Path::new("/dev/null"));
+            ensure!(
+                twin.is_none(),
+                "{} and {flag} both write to {}; give each its own file",
+                twin.map_or("", |twin| twin.0),
+                path.display()
+            );
+            let mut protected = inputs.iter().chain(reports.iter().filter(|_| flag != "--json"));
+            ensure!(
+                protected.all(|input| place(input) != place(path)),
+                "{flag} would overwrite {}, which this command reads",
+                path.display()
+            );
+            if !is_stdout(path) {
+                files::check_writable(path)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// No file is replaced until all are written.
+    pub fn write(&self, report: &Report) -> Result<()> {
+        let asked = self.asked();
+        if !self.quiet {
+            let summary = terminal::render(report, self.verbose);
+            if asked.iter().any(|(_, path, _)| is_stdout(path) || *path == Path::new("/dev/stdout")) {
+                console::aside_styled(&summary);
+            } else if let Err(error) = console::print_styled(&summary) {
+                console::warn(&format!("{error:#}"));
+            }
+        }
+        let mut staged = Vec::new();
+        for (_, path, render) in asked {
+            match render(report)? {
+                Some(text) if is_stdout(path) => console::print(&text)?,
+                Some(text) => staged.push(files::stage(path, &text)?),
+                None => {
+                    files::remove_stale(path)?;
+                    console::warn("no SARIF is written, since no site was seen in full and a missing result would close its alert");
+                }
+            }
+        }
+        staged.into_iter().try_for_each(files::Staged::commit)
+    }
+}

@@ -1,0 +1,13 @@
+//! Each format is a function of the report. A stored report may be forged, so every string in it is escaped.
+
+mod alerts;
+pub mod annotations;
+mod digest;
+pub mod escape;
+pub mod gitlab;
+pub mod html;
+pub mod json;
+pub mod junit;
+pub mod markdown;
+pub mod sarif;
+pub mod terminal;
