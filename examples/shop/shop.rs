@@ -84,7 +84,9 @@ impl Shop {
         let Some(quantity) = wanted["quantity"].as_u64().filter(|quantity| (1..=10).contains(quantity) && wanted["sku"] == "fig") else {
             return self.problem(422, "Give the sku \"fig\" and a quantity from 1 to 10.");
         };
-        if let Some(id) = self.ids_by_key.get(call.idempotency_key).filter(|_| !call.idempotency_key.is_empty() && !self.has("no-idempotency")) {
+        if let Some(id) =
+            self.ids_by_key.get(call.idempotency_key).filter(|_| !call.idempotency_key.is_empty() && !self.has("no-idempotency"))
+        {
             return (200, "application/json", self.orders[id].to_string());
         }
         let id = format!("order-{}", self.orders.len() + 1);

@@ -32,10 +32,10 @@ pub fn is_unprintable(c: char) -> bool {
         || matches!(c, '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}' | '\u{E0000}'..='\u{E007F}')
 }
 
-/// One word of a POSIX shell command, on one line.
+/// One word of a POSIX shell command, on one line. shlex splits patterns into pieces that nobody can read.
 pub fn shell_word(text: &str) -> String {
-    let printable = text.replace(is_unprintable, " ");
-    shlex::try_quote(&printable).map_or_else(|_| "''".into(), Into::into)
+    let is_plain = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-:+%".contains(&byte));
+    if is_plain { text.to_owned() } else { format!("'{}'", text.replace(is_unprintable, " ").replace('\'', r"'\''")) }
 }
 
 /// "1 page", "2 pages".

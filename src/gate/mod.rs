@@ -14,7 +14,7 @@ use jiff::civil::Date;
 use crate::common::expectations::Expectations;
 use crate::common::text::quote;
 use crate::policy::{Policy, Rules};
-use crate::report::{CheckResult, Finding, Reason, Remark, Scope, Target, Verdict, Violation, ViolationKind};
+use crate::report::{CheckResult, Finding, Reason, Remark, Target, Verdict, Violation, ViolationKind};
 
 pub struct Terms<'a> {
     pub policy: Option<&'a Policy>,
@@ -50,11 +50,7 @@ impl Objections {
 
     /// A finding as a violation, or as a doubt if it is `unknown`.
     fn object_to(&mut self, kind: ViolationKind, check: &CheckResult, finding: &Finding) {
-        let message = if check.scope == Scope::Site {
-            finding.observation.clone()
-        } else {
-            format!("{}: {}", quote(&finding.page), finding.observation)
-        };
+        let message = check.message(finding);
         if !finding.outcome.is_fault() {
             return self.doubt(&check.id, Some(&finding.page), message);
         }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::common::text::{count, quote, some_of};
-use crate::report::{Basis, CheckResult, Difference, Outcome, Pillar, Report, Scope, Target, Verdict, ViolationKind};
+use crate::report::{Basis, CheckResult, Difference, Outcome, Pillar, Report, Target, Verdict, ViolationKind};
 
 /// One cause, on however many pages.
 pub struct Issue<'a> {
@@ -78,11 +78,7 @@ pub fn others(target: &Target) -> Vec<Issue<'_>> {
                 .find(|(holds, _)| *holds)
                 .map(|(_, label)| label);
             let issue = by_cause.entry((finding.outcome, &finding.cause, label)).or_insert_with(|| {
-                let example = if check.scope == Scope::Site {
-                    finding.observation.clone()
-                } else {
-                    format!("{}: {}", quote(&finding.page), finding.observation)
-                };
+                let example = check.message(finding);
                 let labels = label.map(str::to_owned).into_iter().collect();
                 Issue {
                     rule: &check.id,
@@ -195,7 +191,7 @@ pub fn score_rows(target: &Target) -> Vec<ScoreRow> {
 
 pub fn band(target: &Target) -> String {
     let is_partial = target.score.as_ref().is_some_and(|score| !score.complete);
-    format!("{}{}", target.band, if is_partial { " (partial score: not every check could be measured)" } else { "" })
+    format!("{}{}", target.band, if is_partial { " (a partial score: some checks were not measured)" } else { "" })
 }
 
 fn test_agent_ran(target: &Target) -> bool {

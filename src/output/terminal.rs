@@ -190,7 +190,7 @@ impl Summary {
         let rows = digest::score_rows(target);
         let Some((overall, pillars)) = rows.split_first() else { return };
         let change = |row: &digest::ScoreRow| row.shown_change().map(|change| format!(" ({change})")).unwrap_or_default();
-        self.line(format!("\n{} {}", paint(BOLD, &format!("Score {}{}", overall.shown(), change(overall))), digest::band(target)));
+        self.line(format!("\n{} band {}", paint(BOLD, &format!("Score {}{}", overall.shown(), change(overall))), digest::band(target)));
         for row in pillars {
             let filled = (row.value.unwrap_or(0.0).clamp(0.0, 100.0) / 100.0 * BAR_CELLS as f64).round() as usize;
             let bar = paint(AnsiColor::Cyan.on_default(), &"█".repeat(filled)) + &paint(DIM, &"░".repeat(BAR_CELLS - filled));

@@ -91,6 +91,14 @@ pub struct CheckResult {
 }
 
 impl CheckResult {
+    /// A finding's observation, after its page unless it is about the whole site.
+    pub fn message(&self, finding: &Finding) -> String {
+        match self.scope == Scope::Site || self.observation == finding.observation {
+            true => finding.observation.clone(),
+            false => format!("{}: {}", crate::common::text::quote(&finding.page), finding.observation),
+        }
+    }
+
     /// The part of the id before the slash.
     pub fn group(&self) -> &str {
         self.id.split('/').next().unwrap_or_default()

@@ -76,7 +76,7 @@ pub const AUTH: Check = Check {
     clause: "Declared: mutations need credentials, and scopes exist. Verified: no token and the weak token are both refused.",
     outcomes: "Fails when a probe is let through. Warns when the description says otherwise, or no weak token was given.",
     citation: "The Three Levels of an Agent-Ready Website, Level 3, criterion 2",
-    remediation: "Require a token for every mutation, check its scope, and declare both in `security`.",
+    remediation: "Require a token for every mutation, check its scope, and declare both in the API description.",
     judge: |evidence| judge(evidence, declared::auth, verified::auth),
     ..Usual::LEVEL_3
 };

@@ -1,0 +1,191 @@
+//! Regressions against a saved report, a live site and a directory.
+
+use crate::support::{PRODUCTION, Project, Reply, Run, Site, assert_has, page, utf16};
+
+/// Compares two versions of a site with each kind of baseline, which must agree.
+#[track_caller]
+fn compare_under(policy: &str, before: Site, now: Site) -> Run {
+    let (project, old, new) = (Project::with_policy(policy), before.clone().serve(), now.clone().serve());
+    project.run(&format!("scan {} --allow-private --json base.json", old.origin));
+    let saved = project.scan(&new, "--baseline base.json");
+    let live = project.scan(&new, &format!("--baseline {}", old.origin));
+    let built = project.build("old", &before).build("new", &now).scan_at("new", "--baseline old");
+    assert_eq!((live.code, live.violations()), (saved.code, saved.violations()), "{}", live.text());
+    assert_eq!((built.code, built.violations()), (saved.code, saved.violations()), "{}", built.text());
+    saved
+}
+
+#[track_caller]
+fn compare(before: Site, now: Site) -> Run {
+    compare_under("", before, now)
+}
+
+#[test]
+fn only_the_new_fault_blocks() {
+    let before = Site::healthy().add("/a").add("/b").add("/c").remove("/a").without_h1("/c");
+    let run = compare(before, Site::healthy().add("/a").add("/b").add("/c").remove("/a").remove("/b"));
+    assert_eq!(run.exits(1).violations(), ["regression crawl/status /b"]);
+    run.prints("New: `crawl/status` on “/b”")
+        .prints("Fixed: `page/h1` on “/c”")
+        .prints("Already known: `crawl/status` on “/a”")
+        .prints("now gets a 404 for “/b”");
+    assert_has(run.check("crawl/status")["reproduce"].as_str().unwrap(), "/b");
+}
+
+#[test]
+fn a_dropped_well_known_folder_is_a_regression_with_its_score_change() {
+    let run = compare(Site::healthy(), Site::healthy().remove("/.well-known/api-catalog"));
+    assert_eq!(run.prints("(-40.0)").violations(), ["regression discovery/api-catalog-link /", "regression discovery/api-catalog /"]);
+}
+
+#[test]
+fn each_turn_for_the_worse_blocks_and_the_others_do_not() {
+    let warned = || Site::healthy().in_main("/docs", "<h1>Two</h1>");
+    let failed = || Site::healthy().without_h1("/docs");
+    for (before, now, code) in [(Site::healthy(), warned(), 1), (warned(), failed(), 1), (failed(), warned(), 0), (warned(), warned(), 0)] {
+        compare(before, now).exits(code);
+    }
+    compare(Site::healthy(), Site::healthy().in_main("/docs", "<h2>Details</h2>")).exits(0);
+    compare_under("[gate]\nignore = ['page/h1']", Site::healthy(), failed()).exits(0);
+}
+
+#[test]
+fn what_vanishes_or_arrives_broken_is_a_regression() {
+    let advertised = Site::healthy().in_head("/docs", "<link rel=alternate type=text/markdown href=/docs.md>");
+    let mirrored = advertised.clone().set("/docs.md", Reply::new("text/markdown", "# Docs"));
+    assert_eq!(compare(mirrored, Site::healthy()).violations(), ["regression content/mirrors /docs"]);
+    assert_eq!(compare(Site::healthy(), advertised).violations(), ["regression content/mirrors /docs"]);
+    assert!(compare(Site::healthy(), Site::healthy().remove("/llms.txt")).violations().contains(&"regression content/llms-txt /".into()));
+}
+
+#[test]
+fn what_can_no_longer_be_measured_is_inconclusive() {
+    let (project, healthy) = (Project::new(), Site::healthy().serve());
+    project.scan(&Site::healthy().set("/docs", Reply::status(503)).serve(), &format!("--retries 0 --baseline {}", healthy.origin)).exits(3);
+    let down = Site::healthy().set("/", Reply::status(500)).serve();
+    project.scan(&healthy, &format!("--baseline {}", down.origin)).exits(3).prints("The baseline was not observed");
+}
+
+#[test]
+fn a_page_that_is_removed_cleanly_or_respelt_does_not_block() {
+    compare(Site::healthy(), Site::healthy().remove_cleanly("/docs")).exits(0).prints("1 page removed: “/docs”");
+    compare(Site::healthy().without_h1("/docs"), Site::healthy().remove_cleanly("/docs").add("/docs/").without_h1("/docs/")).exits(0);
+}
+
+#[test]
+fn a_new_page_is_held_to_what_most_pages_pass() {
+    let no_h1 = |site: Site| site.without_h1("/docs").without_h1("/pricing");
+    assert_eq!(compare(Site::healthy(), Site::healthy().add("/new").without_h1("/new")).violations(), ["regression page/h1 /new"]);
+    compare(no_h1(Site::healthy()), no_h1(Site::healthy().add("/new").without_h1("/new"))).exits(0);
+}
+
+#[test]
+fn a_new_key_page_is_not_excused_by_its_absence_in_the_baseline() {
+    let run = compare_under("[[page]]\npath = '/new'\ntext = ['$45']", Site::healthy(), Site::healthy().add("/new"));
+    assert_eq!(run.violations(), ["regression page/claims /new"]);
+}
+
+#[test]
+fn old_faults_outside_the_baseline_s_sample_do_not_block_and_a_broken_new_page_does() {
+    let project = Project::new();
+    let before = (0..1_000).fold(Site::healthy().add_many("/p/", 5_000), |site, n| site.without_h1(&format!("/p/{}", n * 5)));
+    project.build("dist", &before).run("scan dist --max-pages 50 --json base.json").exits(0);
+    project.scan_at("dist", "--baseline base.json").exits(0);
+    project.write("dist/new.html", page("/new").replace("{origin}", PRODUCTION).replace("h1>", "b>"));
+    project.write("dist/docs.html", project.read("dist/docs.html").replace("</nav>", "<a href=/new>x</a></nav>"));
+    assert_eq!(project.scan_at("dist", "--baseline base.json").violations(), ["regression page/h1 /new"]);
+}
+
+#[test]
+fn new_pages_are_added_to_the_sample_and_it_does_not_grow_from_run_to_run() {
+    let (project, mut site) = (Project::new(), Site::healthy().add_many("/p/", 60));
+    project.scan(&site.clone().serve(), "--max-pages 10");
+    for round in 0..4 {
+        std::fs::rename(project.path("out.json"), project.path("base.json")).unwrap();
+        site = site.add_many(&format!("/new{round}-"), 3);
+        let run = project.scan(&site.clone().serve(), "--max-pages 10 --baseline base.json");
+        assert!(run.exits(0).pages().contains(&format!("/new{round}-2").as_str()) && run.pages().len() <= 16, "{:?}", run.pages());
+    }
+}
+
+#[test]
+fn lost_text_types_and_sitemap_urls_are_told_in_words() {
+    let wordy = Site::healthy().in_main("/pricing", &"<p>word</p>".repeat(826)).edit("/pricing", "Organization", "Offer");
+    let run = compare(wordy, Site::healthy());
+    run.prints("“/pricing” fell from 900 words to 74").prints("“Offer” is gone from “/pricing”");
+    assert_eq!(run.violations(), ["regression crawl/content /pricing"]);
+    let run = compare(Site::healthy(), Site::healthy().set("/sitemap.xml", Reply::text("{origin}/")));
+    assert_eq!(run.prints("The sitemap fell from 3 URLs to 1").violations(), ["regression crawl/sitemap /"]);
+}
+
+#[test]
+fn an_agent_newly_shut_out_blocks_unless_the_policy_says_so() {
+    let shut = || Site::healthy().robots("User-agent: *\nAllow: /\n\nUser-agent: OAI-SearchBot\nDisallow: /");
+    compare(Site::healthy(), shut()).exits(1).prints("`OAI-SearchBot` is now shut out by robots.txt line 5");
+    compare_under("[agents]\nblock = ['OAI-SearchBot']", Site::healthy(), shut()).exits(0);
+    compare(Site::healthy(), Site::healthy().robots("User-agent: *\nDisallow: /docs")).exits(1).prints("shut out of “/docs”");
+    compare(Site::healthy(), Site::healthy().robots("User-agent: *\nDisallow: /tmp")).exits(0);
+}
+
+#[test]
+fn a_disallowed_path_newly_opened_blocks() {
+    compare(Site::healthy().robots("User-agent: *\nDisallow: /checkout"), Site::healthy()).exits(1).prints("now let into “/checkout”");
+}
+
+#[test]
+fn a_linked_page_that_goes_behind_a_login_is_a_regression() {
+    let before = Site::healthy().set("/a", Reply::html(page("/a"))).link("/", "/a");
+    let (old, new) = (before.clone().serve(), before.set("/a", Reply::status(403)).serve());
+    assert_eq!(Project::new().scan(&new, &format!("--baseline {}", old.origin)).violations(), ["regression crawl/status /a"]);
+}
+
+#[test]
+fn what_only_the_edge_supplies_is_not_compared_across_kinds() {
+    let managed =
+        "# BEGIN Cloudflare Managed content\nUser-agent: GPTBot\nDisallow: /\n# END Cloudflare Managed Content\nUser-agent: *\nAllow: /";
+    let plain = Site::healthy().map("/", |root| root.without("link").without("cache-control")).remove("/index.md").edit(
+        "/llms.txt",
+        "index.md",
+        "docs",
+    );
+    let edge = plain.clone().robots(managed).hook(|request, reply| match request.header("accept") {
+        "text/markdown" => Reply::new("text/markdown", "# Shop").with("vary", "accept"),
+        _ => reply.with("cache-control", "max-age=5").with("cf-cache-status", "HIT"),
+    });
+    let production = edge.serve();
+    let flags = format!("--baseline {}", production.origin);
+    Project::new().scan(&plain.clone().naming(&production.origin).serve(), &format!("--preview {flags}")).exits(0).prints("(±0)");
+    Project::new().scan(&plain.serve(), &flags).exits(1);
+}
+
+#[test]
+fn another_checkout_s_build_uses_its_own_host_file() {
+    let project = Project::new();
+    project.build("dist", &Site::healthy()).build("base/dist", &Site::healthy());
+    std::fs::rename(project.path("base/dist/_headers"), project.path("base/_headers")).unwrap();
+    std::fs::remove_file(project.path("dist/_headers")).unwrap();
+    project.scan_at("dist", "--baseline base/dist").exits(1);
+}
+
+#[test]
+fn a_truncated_foreign_or_newer_baseline_is_refused_as_such() {
+    let project = Project::new();
+    project.build("dist", &Site::healthy()).run("scan dist --json base.json");
+    let good = project.read("base.json");
+    let cases = [
+        (good[..good.floor_char_boundary(good.len() / 2)].to_owned(), "truncated"),
+        (String::new(), "empty"),
+        (r#"{"version":"2.1.0","runs":[]}"#.into(), "foreign"),
+        ("<html>".into(), "foreign"),
+        (good.replace("\"schema_version\": 1", "\"schema_version\": 2"), "newer version"),
+        (good.replace("\"checks\"", "\"cheques\""), "damaged"),
+    ];
+    for (text, words) in cases {
+        project.write("bad.json", text);
+        project.scan_at("dist", "--baseline bad.json").exits(2).prints(words);
+    }
+    project.scan_at("dist", "--baseline base.json --production-url https://other.example").exits(2).prints("foreign");
+    project.scan_at("dist", "--baseline missing.json").exits(2).prints("missing.json");
+    project.write("base.json", utf16(&good));
+    project.scan_at("dist", "--baseline base.json").exits(0);
+}

@@ -1,0 +1,24 @@
+//! Drives the real binary against real servers on loopback. Ignored tests need other programs or the public corpus,
+//! and `.ci/run` runs them.
+
+#![expect(clippy::unwrap_used, reason = "a test's helpers fail as the test does")]
+
+mod actions;
+mod baselines;
+mod commands;
+mod corpus;
+mod directories;
+mod documents;
+mod faults;
+mod fleets;
+mod formats;
+mod method;
+mod model;
+mod nginx;
+mod policy;
+mod previews;
+mod protocols;
+mod publishing;
+mod support;
+mod whole_site;
+mod workflow;
