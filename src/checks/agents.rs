@@ -32,7 +32,7 @@ struct Agent<'a> {
 }
 
 fn agents(evidence: &Evidence) -> Judgement {
-    let (file, under_sub_path) = (&evidence.robots, evidence.scope.is_under_sub_path());
+    let (file, under_sub_path) = (&evidence.robots, evidence.scope.shares_its_origin());
     let described = file.describe(&evidence.scope);
     let mut judgement: Judgement = match (&file.state, evidence.robots_groups()) {
         _ if evidence.robots_deferred => Seen::skip(ROBOTS_DEFERRED).into(),

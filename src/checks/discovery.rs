@@ -41,7 +41,7 @@ fn robots(evidence: &Evidence) -> Judgement {
         _ => Seen::unusable(evidence, "robots.txt cannot be read", file),
     };
     let only_managed = file.found().is_some_and(|robots| robots.managed && robots.groups.iter().all(|group| group.managed));
-    Judgement::from(seen.about(&file.url)).at_edge(only_managed || evidence.scope.is_under_sub_path())
+    Judgement::from(seen.about(&file.url)).at_edge(only_managed || evidence.scope.shares_its_origin())
 }
 
 fn describe_robots(evidence: &Evidence, robots: &Robots) -> String {
@@ -115,7 +115,7 @@ fn catalog(evidence: &Evidence) -> Judgement {
         State::Elsewhere => Seen::skip(file.describe(&evidence.scope)),
         _ => Seen::unusable(evidence, "there is no usable API catalog", file),
     };
-    Judgement::from(seen.about(&file.url)).at_edge(evidence.scope.is_under_sub_path()).fixed_by(Fix::CatalogType)
+    Judgement::from(seen.about(&file.url)).at_edge(evidence.scope.shares_its_origin()).fixed_by(Fix::CatalogType)
 }
 
 pub const SERVICE_DOC: Check = Check {

@@ -74,7 +74,7 @@ pub const OAUTH: Check = Check {
 fn manifests(evidence: &Evidence, protocols: &[Protocol], name: &str) -> Judgement {
     let files = evidence.manifests.iter().filter(|file| protocols.contains(&file.protocol));
     let seen = Seen::worst(files.filter_map(|file| judge_file(evidence, file)));
-    Judgement::from(seen.unwrap_or_else(|| Seen::info(format!("No {name} is published")))).at_edge(evidence.scope.is_under_sub_path())
+    Judgement::from(seen.unwrap_or_else(|| Seen::info(format!("No {name} is published")))).at_edge(evidence.scope.shares_its_origin())
 }
 
 fn judge_file(evidence: &Evidence, file: &ManifestFile) -> Option<Seen> {

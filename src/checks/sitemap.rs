@@ -49,7 +49,7 @@ fn of_files(evidence: &Evidence) -> Seen {
         };
     };
     // Under a sub-path, a robots.txt that is not there is not the owner's to write.
-    let could_name_it = evidence.robots_groups().is_some() && (evidence.robots.found().is_some() || !scope.is_under_sub_path());
+    let could_name_it = evidence.robots_groups().is_some() && (evidence.robots.found().is_some() || !scope.shares_its_origin());
     let seen = if let Some((number, first)) = &sitemaps.wrong_host {
         let observation = format!("The sitemap lists {} on another host, such as {}", count(*number, "URL"), quote(first));
         let hint = if scope.production.is_none() { "If that is this site's address, set `production_url`" } else { "" };

@@ -28,8 +28,17 @@ pub async fn read_apis(session: &Session, root: &Served<'_>, one_page: bool) -> 
     advertised.retain(|url| seen.insert(session.scope.locate(url).unwrap_or_else(|| url.clone())));
     advertised.truncate(if one_page { 2 } else { ADVERTISED_FILES });
     let usual = USUAL_API_PATHS.iter().take(if one_page { 2 } else { USUAL_API_PATHS.len() }).map(|path| session.scope.url_of(path));
-    let (urls, is_advertised) = if advertised.is_empty() { (usual.collect(), false) } else { (advertised, true) };
+    let usual = worth_guessing(session, usual.collect());
+    let (urls, is_advertised) = if advertised.is_empty() { (usual, false) } else { (advertised, true) };
     join_all(urls.iter().map(async |url| ApiFile { fetched: read_api(session, url).await, advertised: is_advertised })).await
+}
+
+/// `Disallow: /api/` is common, and says nothing about a file that may not exist. Only if no guess is allowed is it unknown.
+fn worth_guessing(session: &Session, mut urls: Vec<Url>) -> Vec<Url> {
+    if urls.iter().any(|url| session.may_request(url)) {
+        urls.retain(|url| session.may_request(url));
+    }
+    urls
 }
 
 async fn described_in_catalogs(session: &Session, root: &Served<'_>) -> Vec<Url> {
@@ -84,7 +93,10 @@ pub async fn read_manifests(session: &Session, root: &Served<'_>, robots: Option
     let in_robots = robots.iter().flat_map(|robots| &robots.agent_maps).filter_map(|url| session.scope.with_path("/").join(url).ok());
     let linked = ["ai-catalog", "ard"].into_iter().flat_map(|rel| root.advertised(rel, |_| true)).map(|(url, _)| url);
     let advertised = in_robots.chain(linked).take(4).map(|url| (Protocol::AiCatalog, url, true));
-    let usual = manifests::PATHS.iter().map(|(protocol, path)| (*protocol, session.scope.with_path(path), false));
+    let usual = manifests::PATHS.chunk_by(|a, b| a.0 == b.0).flat_map(|paths| {
+        let urls = worth_guessing(session, paths.iter().map(|(_, path)| session.scope.with_path(path)).collect());
+        urls.into_iter().map(|url| (paths[0].0, url, false))
+    });
     let mut seen = HashSet::new();
     let places = advertised.chain(usual).filter(|(_, url, _)| seen.insert(session.scope.locate(url).unwrap_or_else(|| url.clone())));
     let limit = if one_page { 1 } else { ADVERTISED_FILES };

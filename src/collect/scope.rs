@@ -85,6 +85,11 @@ impl Scope {
         self.base.path() != "/"
     }
 
+    /// Whether the files at the origin's root belong to someone else, here or in production.
+    pub fn shares_its_origin(&self) -> bool {
+        self.is_under_sub_path() || self.production.as_ref().is_some_and(|production| production.path() != "/")
+    }
+
     /// Whether canonicals and sitemaps may name this URL's host.
     pub fn is_rightful_host(&self, url: &Url) -> bool {
         let is_target = url.origin() == self.base.origin() || self.is_plain_twin(url);

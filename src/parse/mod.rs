@@ -1,6 +1,8 @@
 //! One file for each format: bytes in, facts out. Nothing here does I/O.
 
 pub mod cache_control;
+#[cfg(test)]
+mod corpus_tests;
 pub mod encoding;
 pub mod host_rules;
 pub mod html;

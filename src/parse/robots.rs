@@ -40,7 +40,7 @@ pub fn parse(bytes: &[u8], truncated: bool) -> Robots {
 
     let (mut naming_agents, mut in_managed_block) = (false, false);
     for (line, text) in (1..).zip(lines) {
-        let text = text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text).trim_ascii();
+        let text = text.strip_prefix(b"\xEF\xBB\xBF").filter(|_| line == 1).unwrap_or(text).trim_ascii();
         if text.eq_ignore_ascii_case(b"# BEGIN Cloudflare Managed content") {
             (in_managed_block, robots.managed) = (true, true);
         } else if text.eq_ignore_ascii_case(b"# END Cloudflare Managed content") {

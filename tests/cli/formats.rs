@@ -26,7 +26,7 @@ fn hostile_project() -> Project {
 }
 
 /// The text that GitHub would link mentions in, and the raw HTML.
-pub fn outside_code(markdown: &str) -> String {
+fn outside_code(markdown: &str) -> String {
     let mut in_block = false;
     let pieces = Parser::new_ext(markdown, Options::ENABLE_TABLES).filter_map(|event| match event {
         Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => {

@@ -171,6 +171,12 @@ fn a_site_under_a_sub_path_has_its_own_files_but_not_its_own_robots() {
 }
 
 #[test]
+fn a_disallowed_guess_leaves_nothing_unknown_and_a_disallowed_file_does() {
+    assert_eq!(scan(Site::healthy().robots("User-agent: *\nDisallow: /api/\nDisallow: /mcp")).faults(), [""; 0]);
+    scan(Site::healthy().robots("User-agent: *\nDisallow: /llms.txt")).says("content/llms-txt", "unknown", "robots.txt");
+}
+
+#[test]
 fn a_root_that_redirects_to_a_language_keeps_its_base() {
     let site = Site::healthy().add("/en/").add("/fr/").link("/en/", "/fr/").set("/", Reply::redirect("/en/"));
     assert!(scan(site).is("content/llms-txt", "pass").pages().contains(&"/fr/"));

@@ -28,13 +28,40 @@ const RISKY: &[&str] = &[
     "subscription",
     "subscribe",
 ];
-const CONFIRMING: &[&str] =
-    &["confirm", "confirmation", "quote", "preview", "estimate", "calculate", "capture", "approve", "authorize", "complete", "validate"];
-const UNDOING: &[&str] =
-    &["cancel", "delete", "refund", "void", "revert", "reverse", "reversal", "rollback", "undo", "archive", "revoke", "remove", "disable"];
+const CONFIRMING: &[&str] = &[
+    "confirm",
+    "confirmation",
+    "quote",
+    "preview",
+    "estimate",
+    "calculate",
+    "capture",
+    "approve",
+    "authorize",
+    "reauthorize",
+    "complete",
+    "validate",
+];
+const UNDOING: &[&str] = &[
+    "cancel",
+    "delete",
+    "refund",
+    "void",
+    "revert",
+    "reverse",
+    "reversal",
+    "rollback",
+    "undo",
+    "archive",
+    "revoke",
+    "remove",
+    "disable",
+    "return",
+    "terminate",
+];
 const ONLY_READING: &[&str] = &["search", "query", "list", "retrieve", "get", "find", "lookup"];
 const SIGNING_IN: &[&str] = &["login", "signin", "signup", "register", "token", "oauth", "oauth2", "auth", "webhook"];
-const LOGGING: &[&str] = &["audit", "auditlog", "event", "log", "activity", "activitie", "history"];
+const LOGGING: &[&str] = &["audit", "auditlog", "log", "activity", "activitie", "history"];
 const HELPING: &[&str] = &["support", "contact", "handoff", "escalate", "escalation", "helpdesk"];
 
 pub fn operations(evidence: &Evidence) -> impl Iterator<Item = &Operation> {
@@ -108,7 +135,7 @@ fn every<'a>(
     let names = some_of(bad.iter().map(|operation| quote(operation.name())), 5);
     match bad.first() {
         Some(_) => Some(Seen::warn(cause, format!("{} of {total} without {what}: {names}", bad.len()))),
-        None => (!good.is_empty()).then(|| Seen::pass(format!("{total}, each with {what}"))),
+        None => (!good.is_empty()).then(|| Seen::pass(format!("{} of {total} with {what}", good.len()))),
     }
 }
 
@@ -188,16 +215,18 @@ pub fn errors(offer: &Offer) -> Option<Seen> {
     Some(seen.adding(if offer.mutations.iter().any(|operation| operation.has_problem_json) { "Errors use RFC 9457" } else { "" }))
 }
 
+/// `/events` is a log, and `/special-events` is not.
+fn is_log(operation: &Operation) -> bool {
+    let only_reads = operation.method == "GET" || has_word(last_name(operation), ONLY_READING);
+    only_reads && (has_word(&operation.path, LOGGING) || operation.path.split('/').any(|segment| segment == "events"))
+}
+
 pub fn audit(offer: &Offer) -> Option<Seen> {
     offer.mutations.first()?;
-    Some(
-        match operations(offer.evidence)
-            .find(|operation| (operation.method == "GET" || !operation.answers_created) && has_word(&operation.path, LOGGING))
-        {
-            Some(log) => Seen::pass(format!("{} is an audit or event endpoint", quote(log.name()))),
-            None => Seen::warn("there is no audit endpoint", "no operation lists audit entries or events"),
-        },
-    )
+    Some(match operations(offer.evidence).find(|operation| is_log(operation)) {
+        Some(log) => Seen::pass(format!("{} is an audit or event endpoint", quote(log.name()))),
+        None => Seen::warn("there is no audit endpoint", "no operation lists audit entries or events"),
+    })
 }
 
 pub fn undo(offer: &Offer) -> Option<Seen> {

@@ -20,10 +20,15 @@ pub fn misfit(document: &Value, schema: &Value, example: &Value) -> Option<Strin
     let compiled = compiler.compile("urn:example", &mut schemas).ok()?;
     let error = schemas.validate(embedded.as_ref().unwrap_or(example), compiled).err()?;
     let mut cause = &error;
-    while let Some(inner) = cause.causes.first() {
+    // Which of several alternatives was meant cannot be told, so none is blamed.
+    while let Some(inner) = cause.causes.first().filter(|_| !matches!(cause.kind, boon::ErrorKind::AnyOf)) {
         cause = inner;
     }
-    Some(excerpt(&cause.to_string(), 120))
+    let why = match cause.kind {
+        boon::ErrorKind::AnyOf => format!("at '{}': it fits none of the alternatives", cause.instance_location),
+        _ => cause.to_string(),
+    };
+    Some(excerpt(&why, 120))
 }
 
 /// Makes a finite JSON Schema with no references, of the keywords that every OpenAPI version agrees on.

@@ -1,0 +1,17 @@
+FROM rust:1.95-bookworm AS build
+WORKDIR /source
+COPY Cargo.toml Cargo.lock ./
+COPY data data
+COPY src src
+# Naming the target keeps the static flag away from build scripts and macros.
+RUN target="$(rustc --print host-tuple)" \
+ && RUSTFLAGS="-C target-feature=+crt-static" cargo build --release --locked --target "$target" \
+ && cp "target/$target/release/readygate" readygate
+
+# Alpine gives CI jobs a shell. No ENTRYPOINT is set, because GitLab runs that shell in its place.
+FROM alpine:3.22
+COPY --from=build /source/readygate /usr/local/bin/readygate
+RUN adduser -D -u 10001 readygate
+USER 10001
+WORKDIR /home/readygate
+CMD ["readygate", "--help"]

@@ -1,0 +1,145 @@
+name: readygate
+description: Fail a pull request or a deployment that makes a website harder for AI agents to find, understand or use
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  target:
+    description: A URL, a host or a built directory, one on each line. The default is the URL of a deployment_status event.
+  policy:
+    description: The policy file. The default is readygate.toml, if it is there.
+  preview:
+    description: true if the target is not production. The default is true only for a deployment_status event that is not for production.
+  production-url:
+    description: Production's address, which overrides the policy's.
+  baseline:
+    description: A saved report, a URL or a directory to compare with.
+  headers:
+    description: "Headers for the target's origin, one `Name: value` on each line."
+  allow-private:
+    description: true to let the target be loopback or private.
+    default: "false"
+  wait:
+    description: Seconds to poll until the root can be observed.
+  wait-for:
+    description: Text, such as a commit id, that the root's headers or body must hold.
+  comment:
+    description: "Keep a comment on the pull request up to date. It needs `pull-requests: write`."
+    default: "true"
+  upload-sarif:
+    description: "Upload to code scanning. It needs `security-events: write`."
+    default: "false"
+  token:
+    description: For the comment, the upload and the base branch's policy.
+    default: ${{ github.token }}
+  binary:
+    description: A readygate binary to use in place of a release or a build.
+  args:
+    description: More flags for `readygate scan`. They are split as a shell would, and nothing in them is expanded.
+
+outputs:
+  verdict:
+    description: pass, fail or inconclusive.
+    value: ${{ steps.scan.outputs.verdict }}
+  score:
+    description: The overall score, or the lowest of several sites. Empty when not observed.
+    value: ${{ steps.scan.outputs.score }}
+  band:
+    description: ready, partial, not-ready or not-observed.
+    value: ${{ steps.scan.outputs.band }}
+  level:
+    description: The highest level that is met, from 0 to 3. Empty when not observed.
+    value: ${{ steps.scan.outputs.level }}
+  json:
+    description: The JSON report's path.
+    value: ${{ steps.scan.outputs.json }}
+  sarif:
+    description: The SARIF file's path. Empty when no site was seen in full.
+    value: ${{ steps.scan.outputs.sarif }}
+  junit:
+    description: The JUnit file's path.
+    value: ${{ steps.scan.outputs.junit }}
+  markdown:
+    description: The Markdown report's path.
+    value: ${{ steps.scan.outputs.markdown }}
+  html:
+    description: The HTML report's path.
+    value: ${{ steps.scan.outputs.html }}
+
+runs:
+  using: composite
+  steps:
+    - name: Find the binary
+      id: binary
+      shell: bash
+      env:
+        BINARY: ${{ inputs.binary }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+      run: bash "$GITHUB_ACTION_PATH/action/find-binary.sh"
+
+    # A self-hosted runner keeps its tool cache by itself. A local action is looked for in the workspace alone.
+    - name: Prepare the build cache
+      id: cache
+      if: steps.binary.outputs.build-key != '' && runner.environment == 'github-hosted' && !env.ACT
+      shell: bash
+      run: cp -R "$GITHUB_ACTION_PATH/action/cache" "$GITHUB_WORKSPACE/.readygate-cache"
+
+    - name: Restore an earlier build
+      if: steps.cache.outcome == 'success'
+      uses: ./.readygate-cache
+      with:
+        folder: ${{ steps.binary.outputs.build-folder }}
+        key: ${{ steps.binary.outputs.build-key }}
+
+    - name: Build from source
+      id: build
+      if: steps.binary.outputs.build-key != ''
+      shell: bash
+      env:
+        BUILT: ${{ steps.binary.outputs.path }}
+        BUILD_FOLDER: ${{ steps.binary.outputs.build-folder }}
+      run: bash "$GITHUB_ACTION_PATH/action/build.sh"
+
+    # Saved now, because a job that the gate fails saves nothing at its end.
+    - name: Save the build
+      if: steps.cache.outcome == 'success' && steps.build.outputs.fresh == 'true'
+      uses: ./.readygate-cache
+      with:
+        save: true
+        folder: ${{ steps.binary.outputs.build-folder }}
+        key: ${{ steps.binary.outputs.build-key }}
+
+    - name: Leave the workspace as it was
+      if: always() && steps.cache.outcome == 'success'
+      shell: bash
+      run: rm -r "$GITHUB_WORKSPACE/.readygate-cache"
+
+    - name: Scan and publish
+      id: scan
+      shell: bash
+      env:
+        READYGATE: ${{ steps.binary.outputs.path }}
+        READYGATE_INPUT_TARGET: ${{ inputs.target }}
+        READYGATE_INPUT_POLICY: ${{ inputs.policy }}
+        READYGATE_INPUT_PREVIEW: ${{ inputs.preview }}
+        READYGATE_INPUT_PRODUCTION_URL: ${{ inputs.production-url }}
+        READYGATE_INPUT_BASELINE: ${{ inputs.baseline }}
+        READYGATE_INPUT_HEADERS: ${{ inputs.headers }}
+        READYGATE_INPUT_ALLOW_PRIVATE: ${{ inputs.allow-private }}
+        READYGATE_INPUT_WAIT: ${{ inputs.wait }}
+        READYGATE_INPUT_WAIT_FOR: ${{ inputs.wait-for }}
+        READYGATE_INPUT_COMMENT: ${{ inputs.comment }}
+        READYGATE_INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
+        READYGATE_INPUT_TOKEN: ${{ inputs.token }}
+        READYGATE_INPUT_ARGS: ${{ inputs.args }}
+      run: |
+        code=0
+        "$READYGATE" action || code=$?
+        echo "exit-code=$code" >> "$GITHUB_OUTPUT"
+
+    - name: Give the verdict
+      shell: bash
+      env:
+        EXIT_CODE: ${{ steps.scan.outputs.exit-code }}
+      run: exit "${EXIT_CODE:-2}"

@@ -1,0 +1,78 @@
+//! A generated documentation site: pages with navigation, prose, code and tables, each with a Markdown mirror.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+/// The bytes of a page and of its mirror.
+pub type Sizes = (usize, usize);
+pub const FULL: Sizes = (50_000, 30_000);
+pub const SMALL: Sizes = (4_000, 1_000);
+
+const WORDS: &str = "the a plant needs water light soil and grows in its pot when you keep it near window each week leaves roots spring café season careful drainage";
+const SIDEBAR_LINKS: usize = 30;
+
+fn path(page: usize) -> String {
+    if page == 0 { "/index".into() } else { format!("/section-{}/page-{page}", page % 20) }
+}
+
+fn url_path(page: usize) -> String {
+    if page == 0 { "/".into() } else { path(page) + ".html" }
+}
+
+/// Writes the site, and returns the path of each page and mirror.
+pub fn write(folder: &Path, origin: &str, pages: usize, sizes: Sizes) -> Result<Vec<String>> {
+    (0..20).try_for_each(|section| std::fs::create_dir_all(folder.join(format!("section-{section}"))))?;
+    let save = |path: &str, text: String| std::fs::write(folder.join(&path[1..]), text);
+    for page in 0..pages {
+        let (html, markdown) = texts(origin, page, pages, sizes);
+        save(&format!("{}.html", path(page)), html)?;
+        save(&format!("{}.md", path(page)), markdown)?;
+    }
+    let entries: String = (0..pages).map(|page| format!("<url><loc>{origin}{}</loc></url>\n", url_path(page))).collect();
+    save(
+        "/sitemap.xml",
+        format!("<?xml version=\"1.0\"?>\n<urlset xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n{entries}</urlset>\n"),
+    )?;
+    let links: String =
+        (0..pages.min(1_000)).map(|page| format!("- [Page {page}]({origin}{}.md): about page {page}\n", path(page))).collect();
+    save("/llms.txt", format!("# Plant care\n\n> A generated manual.\n\n## Pages\n\n{links}"))?;
+    save("/robots.txt", format!("User-agent: *\nDisallow: /private\nSitemap: {origin}/sitemap.xml\n"))?;
+    Ok((0..pages).flat_map(|page| [url_path(page), path(page) + ".md"]).collect())
+}
+
+fn texts(origin: &str, page: usize, pages: usize, (html_bytes, markdown_bytes): Sizes) -> (String, String) {
+    let (mut random, words): (_, Vec<&str>) = (fastrand::Rng::with_seed(page as u64), WORDS.split(' ').collect());
+    let mut prose = |length: usize| (0..length).map(|_| words[random.usize(..words.len())]).collect::<Vec<_>>().join(" ");
+    let link = |to: usize| format!(r#"<li class="sidebar-item"><a class="sidebar-link" href="{}">Page {to}</a></li>"#, url_path(to));
+    let mut html = format!(
+        r#"<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><title>Page {page}</title><meta name="description" content="About page {page}">
+<link rel="canonical" href="{origin}{}"><link rel="alternate" type="text/markdown" href="{}.md"><link rel="stylesheet" href="/site.css">
+<script type="application/ld+json">{{"@context":"https://schema.org","@type":"WebPage","name":"Page {page}","sameAs":["https://a.example/x"]}}</script>
+<script src="/site.js" defer></script></head><body><nav><ul>{}</ul></nav><main><h1>Page {page}</h1>
+"#,
+        url_path(page),
+        path(page),
+        (1..=SIDEBAR_LINKS).map(|step| link((page + step) % pages)).collect::<String>(),
+    );
+    let mut markdown = format!("# Page {page}\n\n");
+    for part in 1.. {
+        if html.len() >= html_bytes && part > 1 {
+            break;
+        }
+        let [title, first, strong, second, code, cell] = [3, 70, 2, 60, 6, 4].map(&mut prose);
+        html += &format!(
+            r#"<section class="content-section"><h2 id="part-{part}" class="heading">{title}</h2>
+<p class="prose">{first} <strong>{strong}</strong> &amp; more.</p><p class="prose">{second}.</p>
+<pre class="highlight"><code class="language-sh"><span class="token command">care</span> <span class="token string">{code}</span></code></pre>
+<table class="data"><tr><th>Name</th><th>Use</th></tr><tr><td>{strong}</td><td>{cell}</td></tr></table></section>
+"#
+        );
+        markdown += &format!(
+            "## {title}\n\n{first} **{strong}** & more.\n\n{second}.\n\n```sh\ncare {code}\n```\n\n| Name | Use |\n|---|---|\n| {strong} | {cell} |\n\n"
+        );
+    }
+    markdown.truncate(markdown.floor_char_boundary(markdown_bytes));
+    (html + "</main></body></html>\n", markdown)
+}
