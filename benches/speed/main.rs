@@ -32,7 +32,8 @@ fn measure<const N: usize>(folder: &Path, runs: usize, commands: [&str; N]) -> R
                 .args(["-f", "%M", "-o", "memory"])
                 .args(shlex::split(command).context("bad command")?)
                 .current_dir(folder)
-                .stdout(Stdio::null());
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
             let started = Instant::now();
             // afdocs exits 1 when one of its own checks fails.
             let code = timed.env("no_proxy", "*").env("NO_PROXY", "*").status().context("GNU time is needed")?.code();

@@ -204,7 +204,9 @@ fn signals(evidence: &Evidence) -> Judgement {
             Seen::info(format!("Declared: {}", some_of(sources.iter().map(|(place, value, _)| format!("{} in {place}", quote(value))), 4)))
         }
     });
-    Judgement::from(seen.about(&evidence.robots.url)).at_edge(evidence.robots.found().is_some_and(|robots| robots.managed))
+    // `info` is this check's healthy outcome, so a mended contradiction must not look like something that vanished.
+    let judgement = Judgement { other_pages: Some(Outcome::Skip), ..seen.about(&evidence.robots.url).into() };
+    judgement.at_edge(evidence.robots.found().is_some_and(|robots| robots.managed))
 }
 
 pub const NEGOTIATION: Check = Check {

@@ -63,13 +63,15 @@ fn of_files(evidence: &Evidence) -> Seen {
     } else if let Some(relative) = &sitemaps.relative {
         Seen::warn("the sitemap has a fault", format!("The sitemap lists {}, which is not an absolute URL", quote(relative)))
     } else if !sitemaps.named_in_robots && could_name_it {
-        let seen = Seen::warn(
-            "robots.txt does not name the sitemap",
-            format!("{} is there, and robots.txt does not name it", quote(scope.label(url))),
-        );
+        // An index comes before its files, and is the one to name.
+        let top = quote(scope.label(found[0].0));
+        let seen = Seen::warn("robots.txt does not name the sitemap", format!("{top} is there, and robots.txt does not name it"));
         return seen.about(&evidence.robots.url).showing(Show::Matches("^sitemap:.*"));
     } else {
-        let unread = if sitemaps.unread > 0 { format!("{} left unread", count(sitemaps.unread, "further file")) } else { String::new() };
+        let unread = match sitemaps.unread {
+            0 => String::new(),
+            unread => format!("{} left unread, beyond this scan's limit of {}", count(unread, "further file"), sitemaps.files.len()),
+        };
         Seen::pass(format!("{} listed in {}", count(sitemaps.listed, "URL"), count(found.len(), "file"))).adding(unread)
     };
     seen.about(url).at_line(1)

@@ -13,7 +13,7 @@ use crate::common::PRODUCT_TOKEN;
 use crate::common::limits::{PAGE_BYTES, REDIRECTS, ROBOTS_BYTES};
 use crate::common::robots_rules::AgentRules;
 use crate::common::text::quote;
-use crate::fetch::{Failure, Fetcher, Head, Read, Request, Response, without_credentials};
+use crate::fetch::{Failure, Fetcher, Head, Read, Request, Response, compute, without_credentials};
 use crate::parse::html::Document;
 use crate::parse::media_type::MediaType;
 use crate::parse::robots::{self, Robots};
@@ -80,7 +80,7 @@ async fn arrive(fetcher: &Fetcher, plan: &Plan, mut scope: Scope, typed: Url) ->
         let mut response = fetcher.get(Request::page(url.clone(), Read::Whole(PAGE_BYTES)), stays).await?;
         hops.append(&mut response.head.hops);
         response.head.hops.clone_from(&hops);
-        let (response, document) = fetcher.network.compute(move || with_document(response)).await;
+        let (response, document) = compute(move || with_document(response)).await;
         refuse_walls(&response, &document)?;
 
         let head = &response.head;

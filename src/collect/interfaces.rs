@@ -12,6 +12,7 @@ use super::files::{agent_text, read_catalog};
 use super::session::{Expect, Session};
 use crate::common::limits::{ADVERTISED_FILES, API_DESCRIPTION_BYTES, PAGE_BYTES};
 use crate::common::{page_path, sha256_hex};
+use crate::fetch::compute;
 use crate::parse::json::{self, Unreadable};
 use crate::parse::manifests::{self, Protocol, Reference};
 use crate::parse::media_type::MediaType;
@@ -85,7 +86,7 @@ async fn read_api(session: &Session, url: &Url) -> Fetched<Api> {
         let file = session.file(&next, Expect::large(crate::common::limits::MIB), |bytes, _| json::from_json_or_yaml(bytes)).await;
         bundle.add(&next, if let State::Found(value) = file.state { value } else { Value::Null });
     }
-    let api = session.fetcher.network.compute(move || openapi::read(*bundle)).await;
+    let api = compute(move || openapi::read(*bundle)).await;
     Fetched { state: api.map_or_else(|limit| State::Unknown(limit.to_string()), State::Found), ..fetched }
 }
 

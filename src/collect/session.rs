@@ -14,7 +14,7 @@ use crate::common::expectations::Expectations;
 use crate::common::limits::PAGE_BYTES;
 use crate::common::page_path::stable_hash;
 use crate::common::robots_rules::AgentRules;
-use crate::fetch::{Failure, Fetcher, Head, Read, Request, Response};
+use crate::fetch::{Failure, Fetcher, Head, Read, Request, Response, compute};
 use crate::parse::encoding;
 use crate::parse::html::Document;
 use crate::parse::json::Unreadable;
@@ -51,12 +51,14 @@ pub struct Expect {
     pub read: Read,
     pub html_allowed: bool,
     pub keep: bool,
+    /// Judging it parses nothing.
+    pub light: bool,
     pub accept: &'static str,
 }
 
 impl Expect {
     /// Text or data, for which HTML is a stand-in.
-    pub const DATA: Self = Self { read: Read::Whole(PAGE_BYTES), html_allowed: false, keep: true, accept: "*/*" };
+    pub const DATA: Self = Self { read: Read::Whole(PAGE_BYTES), html_allowed: false, keep: true, light: false, accept: "*/*" };
 
     pub const fn large(limit: usize) -> Self {
         Self { read: Read::Whole(limit), keep: false, ..Self::DATA }
@@ -113,7 +115,7 @@ impl Session {
             Err(failure) if failure.reason == Reason::Redirect => (State::Malformed("its redirects never end".into()), None),
             Err(failure) => (State::Unknown(failure.detail), None),
             Ok(response) if response.head.is_success() => {
-                (State::Found(response.head.status), Some(self.fetcher.network.compute(move || fingerprint_of(&response)).await))
+                (State::Found(response.head.status), Some(compute(move || fingerprint_of(&response)).await))
             }
             Ok(response) => match self.without_content(&response) {
                 Some(State::Missing(_)) | None => (State::Found(response.head.status), None),
@@ -167,6 +169,8 @@ impl Session {
         }
         let media = MediaType::parse(response.head.header("content-type").unwrap_or_default());
         let control = self.control().await.fingerprint.filter(|_| !expect.html_allowed || url != self.scope.base);
+        // Most files of a crawl are mirrors, which take less time to judge than to hand to another thread.
+        let is_light = expect.light && control.is_none() && !is_html(&response.body, &media);
         let judge = move || {
             let state = match stand_in(&response, &media, expect.html_allowed, control) {
                 Some(state) => state,
@@ -178,11 +182,11 @@ impl Session {
             };
             Fetched { url, state, media }
         };
-        self.fetcher.network.compute(judge).await
+        if is_light { judge() } else { compute(judge).await }
     }
 
     pub async fn presence(&self, named: &Url, expect: Expect) -> Fetched<()> {
-        self.file(named, expect, |_, _| Ok(())).await
+        self.file(named, Expect { light: true, ..expect }, |_, _| Ok(())).await
     }
 
     fn off_site<T>(&self, named: &Url) -> State<T> {

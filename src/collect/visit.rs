@@ -11,7 +11,7 @@ use super::walls;
 use crate::common::limits::PAGE_BYTES;
 use crate::common::page_path;
 use crate::common::text::quote;
-use crate::fetch::{Read, Request, Response};
+use crate::fetch::{Read, Request, Response, compute};
 use crate::parse::encoding;
 use crate::parse::html::Document;
 use crate::parse::media_type::MediaType;
@@ -98,7 +98,7 @@ async fn read(session: &Arc<Session>, response: Response, path: &str, moved: boo
     }
     let control = session.control().await.fingerprint;
     let (shared, path) = (session.clone(), path.to_owned());
-    session.fetcher.network.compute(move || read_html(&shared, &response, &media, &path, moved, control)).await
+    compute(move || read_html(&shared, &response, &media, &path, moved, control)).await
 }
 
 fn read_html(session: &Session, response: &Response, media: &MediaType, path: &str, moved: bool, control: Option<u64>) -> Reading {

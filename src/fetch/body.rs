@@ -10,7 +10,7 @@ use bytes::Bytes;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, timeout_at};
 
-use super::{Failure, Head, Network, Response, http};
+use super::{Failure, Head, Network, Response, compute, http};
 use crate::common::limits::MIB;
 use crate::common::text::quote;
 use crate::report::Reason;
@@ -83,7 +83,7 @@ async fn decode_off_thread(
     let raw = Arc::new(raw);
     let up_to = |size: usize| {
         let (raw, coding) = (raw.clone(), coding.to_owned());
-        network.compute(move || decode(&raw, &coding, size))
+        compute(move || decode(&raw, &coding, size))
     };
     if room.is_none() {
         let small = up_to(limit.min(LARGE)).await;

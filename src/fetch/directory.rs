@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION};
 use url::Url;
 
-use super::{Failure, Head, Network, Request, Response, body};
+use super::{Failure, Head, Network, Request, Response, body, compute};
 use crate::common::limits::{PAGE_BYTES, size_name};
 use crate::common::page_path;
 use crate::parse::encoding;
@@ -64,7 +64,7 @@ impl Directory {
     pub async fn send(self: &Arc<Self>, network: &Network, mount: &Url, request: &Request) -> Result<Response, Failure> {
         let answer = |large: bool| {
             let (directory, mount, request) = (self.clone(), mount.clone(), request.clone());
-            network.compute(move || directory.answer(&mount, &request, large))
+            compute(move || directory.answer(&mount, &request, large))
         };
         if let Some(response) = answer(false).await? {
             return Ok(response);

@@ -8,12 +8,14 @@ mod http;
 mod message;
 mod network;
 mod pace;
+mod tasks;
 
 pub use credentials::{Credentials, SecretHeader, without_credentials};
 pub use directory::Directory;
 pub use guard::Guard;
 pub use message::{Failure, Head, Read, Request, Response, Security};
-pub use network::{Network, Options, joined, read_certificates};
+pub use network::{Network, Options, read_certificates};
+pub use tasks::{compute, joined};
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -1,7 +1,6 @@
-//! What all scans of one run share: trust roots, pacing by origin, and the bounds on memory and processors.
+//! What all scans of one run share: trust roots, pacing by origin, and the bound on large bodies.
 
 use std::collections::HashMap;
-use std::num::NonZero;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -38,7 +37,6 @@ pub struct Network {
     tls: rustls::ClientConfig,
     pacers: Mutex<HashMap<Origin, Arc<Pacer>>>,
     large_bodies: Arc<Semaphore>,
-    processors: Semaphore,
 }
 
 /// The certificates of a PEM or DER file.
@@ -65,8 +63,7 @@ impl Network {
             .with_root_certificates(roots)
             .with_no_client_auth();
         tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
-        let processors = Semaphore::new(std::thread::available_parallelism().map_or(1, NonZero::get));
-        Ok(Arc::new(Self { options, tls, pacers: Mutex::default(), large_bodies: Arc::new(Semaphore::new(LARGE_BODIES)), processors }))
+        Ok(Arc::new(Self { options, tls, pacers: Mutex::default(), large_bodies: Arc::new(Semaphore::new(LARGE_BODIES)) }))
     }
 
     /// A client that trusts this run's roots, and neither follows a redirect nor repeats a request by itself.
@@ -87,20 +84,5 @@ impl Network {
 
     pub(super) async fn room_for_large_body(&self) -> Option<OwnedSemaphorePermit> {
         self.large_bodies.clone().acquire_owned().await.ok()
-    }
-
-    /// Runs work that needs the processor off the I/O threads, one piece for each core at a time.
-    pub async fn compute<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> T {
-        let _processor = self.processors.acquire().await;
-        joined(tokio::task::spawn_blocking(work)).await
-    }
-}
-
-/// The result of a task. Its panic is passed on; a task is cancelled only when the runtime stops.
-pub async fn joined<T>(task: tokio::task::JoinHandle<T>) -> T {
-    match task.await.map_err(tokio::task::JoinError::try_into_panic) {
-        Ok(value) => value,
-        Err(Ok(panic)) => std::panic::resume_unwind(panic),
-        Err(Err(_)) => std::future::pending().await,
     }
 }

@@ -81,6 +81,9 @@ pub fn line_at(text: &[u8], offset: usize) -> u32 {
 
 /// Whether a body is an HTML document, whatever its label says.
 pub fn looks_like_html(bytes: &[u8]) -> bool {
+    if sniff(bytes).is_none() && bytes.trim_ascii_start().first() != Some(&b'<') {
+        return false;
+    }
     let start = decode(&bytes[..bytes.len().min(2048)], None).to_ascii_lowercase();
     let mut rest = start.trim_start();
     while let Some((_, after)) =

@@ -189,3 +189,10 @@ fn a_truncated_foreign_or_newer_baseline_is_refused_as_such() {
     project.write("base.json", utf16(&good));
     project.scan_at("dist", "--baseline base.json").exits(0);
 }
+
+#[test]
+fn mending_contradicting_signals_is_no_regression() {
+    let saying = |second: &str| Site::healthy().robots(&format!("User-agent: *\nContent-Signal: ai-train=no\nContent-Usage: {second}"));
+    compare(saying("train-ai=y"), saying("train-ai=y")).is("content/signals", "warn");
+    compare(saying("train-ai=y"), saying("train-ai=n")).is("content/signals", "info").exits(0);
+}
