@@ -206,7 +206,7 @@ fn sentence(text: &str) -> String {
 
 /// The page's `source`, else the file of a directory. A finding about another file does not point at the page.
 fn location(evidence: &Evidence, page: &str, seen: &Seen) -> Option<Location> {
-    let source = evidence.wanted.for_page(page).find_map(|wishes| wishes.source.clone()).filter(|_| seen.url.is_none());
+    let source = evidence.source_of(page).filter(|_| seen.url.is_none());
     source.map(|file| Location { file, line: 1 }).or_else(|| {
         let file = match &seen.url {
             Some(url) => evidence.file_at(url).filter(|_| seen.line.is_some())?,

@@ -61,5 +61,6 @@ fn describe_page(evidence: &Evidence, page: &Page) -> report::Page {
         characters: size.characters,
         types: facts.iter().flat_map(|facts| &facts.json_ld.types).take(100).map(|name| excerpt(name, 100)).collect(),
         extra: page.extra,
+        file: evidence.source_of(&page.path).or_else(|| Some(page.visit.file.as_ref()?.to_string_lossy().into_owned())),
     }
 }

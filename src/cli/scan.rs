@@ -85,7 +85,12 @@ pub async fn scan(args: &Args) -> Result<Report> {
     let cache =
         args.cache.as_ref().map(|folder| Cache::open(folder, args.cache_ttl, cache_settings(args, &chosen, &wanted))).transpose()?;
 
-    let scanner = Scanner { flags: args.fetch.clone(), network: args.fetch.network()?, on_progress: console::progress(args.outputs.quiet) };
+    let scanner = Scanner {
+        flags: args.fetch.clone(),
+        network: args.fetch.network()?,
+        on_progress: console::progress(args.outputs.quiet),
+        policy: args.policy.clone(),
+    };
     let interrupt = Arc::default();
     let mut jobs = Vec::new();
     for (own_name, address) in addresses {

@@ -1,6 +1,6 @@
 //! Takes one address through fetching, collecting, checking and scoring.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -26,6 +26,8 @@ pub struct Scanner {
     pub flags: FetchFlags,
     pub network: Arc<Network>,
     pub on_progress: OnProgress,
+    /// As `--policy` named it, for the command that runs the probes again.
+    pub policy: Option<PathBuf>,
 }
 
 /// One scan that is to be made.
@@ -132,7 +134,8 @@ impl Scanner {
             .into_iter()
             .filter(|(on, _)| *on)
             .map(|(_, flag)| flag.to_owned());
-        let rerun = switches.chain(ca_cert.iter().map(|file| format!("--ca-cert {file} ")));
+        let policy = self.policy.iter().map(|file| format!("--policy {} ", shell_word(&file.to_string_lossy())));
+        let rerun = switches.chain(policy).chain(ca_cert.iter().map(|file| format!("--ca-cert {file} ")));
         Access {
             rerun: rerun.chain(headers.iter().map(|header| format!("--header-env {}={} ", header.name, variable(header)))).collect(),
             trust: ca_cert.iter().map(|file| format!("--cacert {file}")).collect(),

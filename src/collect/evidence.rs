@@ -72,6 +72,11 @@ impl Evidence {
         self.page(page)?.visit.file.as_deref()
     }
 
+    /// The file that the policy says a page is made from.
+    pub fn source_of(&self, page: &str) -> Option<String> {
+        self.wanted.for_page(page).find_map(|wishes| wishes.source.clone())
+    }
+
     /// Where in a directory the file for a URL would be.
     pub fn file_at(&self, url: &Url) -> Option<PathBuf> {
         let path = self.scope.page_at(url).unwrap_or_else(|| url.path().to_owned());

@@ -22,7 +22,7 @@ fn base() -> Url {
 }
 
 pub fn robots(bytes: &[u8]) {
-    let file = crate::parse::robots::parse(bytes, bytes.len() % 2 == 0);
+    let file = crate::parse::robots::parse(bytes, bytes.len().is_multiple_of(2));
     let rules = AgentRules::new(&file.groups, "GPTBot");
     assert!(rules.allows("/robots.txt"));
     for rule in rules.rules.iter().take(20) {

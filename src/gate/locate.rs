@@ -1,9 +1,10 @@
 //! Gives every finding and violation a file and line in the repository.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use crate::policy::{Rules, score_name};
-use crate::report::{Location, Target};
+use crate::report::{Location, Scope, Target, ViolationKind};
 
 /// Absolute paths.
 pub struct Places {
@@ -62,7 +63,18 @@ pub fn everything(target: &mut Target, rules: &Rules, places: &Places) {
         check.location = Some(places.policy_line(required.or(by_level).or(by_budget).unwrap_or(1)));
         check.findings.iter_mut().for_each(|finding| settle(&mut finding.location));
     }
+    let files: HashMap<&str, &String> = target.pages.iter().filter_map(|page| Some((page.path.as_str(), page.file.as_ref()?))).collect();
+    let about_pages: HashSet<&str> = target
+        .checks
+        .iter()
+        .filter(|check| check.scope == Scope::Pages && check.id != "crawl/sitemap")
+        .map(|check| check.id.as_str())
+        .collect();
     for violation in &mut target.violations {
+        if violation.location.is_none() && violation.kind == ViolationKind::Regression && about_pages.contains(violation.rule()) {
+            let file = violation.page.as_deref().and_then(|page| files.get(page));
+            violation.location = file.map(|&file| Location { file: file.clone(), line: 1 });
+        }
         settle(&mut violation.location);
         if violation.location.is_none() {
             let of_check =

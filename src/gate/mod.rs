@@ -43,9 +43,9 @@ impl Objections {
         self.doubts.push(Doubt { rule: rule.to_owned(), page: page.map(str::to_owned), message: message.into() });
     }
 
-    fn violate(&mut self, kind: ViolationKind, check: &str, page: &str, cause: &str, message: String) {
+    fn violate(&mut self, kind: ViolationKind, check: &str, page: &str, cause: &str, message: String) -> &mut Violation {
         let (check, page) = (Some(check.to_owned()), Some(page.to_owned()));
-        self.violations.push(Violation { kind, check, page, threshold: None, cause: cause.to_owned(), message, location: None });
+        self.violations.push_mut(Violation { kind, check, page, threshold: None, cause: cause.to_owned(), message, location: None })
     }
 
     /// A finding as a violation, or as a doubt if it is `unknown`.
@@ -54,8 +54,7 @@ impl Objections {
         if !finding.outcome.is_fault() {
             return self.doubt(&check.id, Some(&finding.page), message);
         }
-        self.violate(kind, &check.id, &finding.page, &finding.cause, message);
-        self.violations.last_mut().into_iter().for_each(|violation| violation.location.clone_from(&finding.location));
+        self.violate(kind, &check.id, &finding.page, &finding.cause, message).location.clone_from(&finding.location);
     }
 }
 

@@ -8,7 +8,7 @@ use crate::common::expectations::Expectations;
 use crate::common::page_path::readable;
 use crate::common::robots_rules::{AgentRules, Group, Rule};
 use crate::common::text::{quote, some_of};
-use crate::report::{Target, ViolationKind};
+use crate::report::{Kind, Location, Target, ViolationKind};
 
 /// Rules of one agent whose paths are tried. Each try is matched against every rule.
 const RULES_TRIED: usize = 1_000;
@@ -73,7 +73,7 @@ pub fn describe(before: &Side, now: &Side, wanted: &Expectations, objections: &m
     }
     turns
         .into_iter()
-        .map(|(turn, tokens)| report(&turn, &tokens, root, objections))
+        .map(|(turn, tokens)| report(&turn, &tokens, now.target, objections))
         .collect::<Vec<_>>()
         .into_iter()
         .take(SENTENCES)
@@ -86,19 +86,22 @@ fn base_path(target: &Target) -> String {
     base.map(|base| base.path().trim_end_matches('/').to_owned()).unwrap_or_default()
 }
 
-fn report(turn: &Turn, tokens: &[&str], root: &str, objections: &mut Objections) -> String {
+fn report(turn: &Turn, tokens: &[&str], target: &Target, objections: &mut Objections) -> String {
     let agents =
         format!("{} {}", some_of(tokens.iter().map(|token| format!("`{token}`")), 4), if tokens.len() == 1 { "is" } else { "are" });
     let (page, rule) = (quote(&turn.page), quote(&turn.rule));
     let (cause, sentence) = match turn.opened {
         true => ("a disallowed path is newly open", format!("{agents} now let into {page}, which {rule} closed in the baseline.")),
-        false if turn.page == root => {
+        false if turn.page == target.site.root => {
             ("an agent is newly shut out", format!("{agents} now shut out by robots.txt line {}, {rule}.", turn.line))
         }
         false => ("an agent is newly shut out", format!("{agents} now shut out of {page} by robots.txt line {}, {rule}.", turn.line)),
     };
     if !turn.intended {
-        objections.violate(ViolationKind::Regression, "crawl/agents", &turn.page, cause, sentence.clone());
+        // The line that closed an opened path is the baseline's, and is no longer there.
+        let location = Location { file: format!("{}/robots.txt", target.url), line: if turn.opened { 1 } else { turn.line } };
+        objections.violate(ViolationKind::Regression, "crawl/agents", &turn.page, cause, sentence.clone()).location =
+            (target.kind == Kind::Directory).then_some(location);
     }
     sentence
 }

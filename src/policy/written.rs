@@ -37,11 +37,30 @@ pub fn parse(text: &str) -> Result<Policy, Fault> {
         version: Option<At<i64>>,
     }
     // A newer format has keys that this one does not know, so its version is the first thing to say.
-    if let Some(version) = toml::from_str::<Versioned>(text).map_err(explain)?.version.filter(|version| version.value != VERSION) {
+    if let Some(version) =
+        toml::from_str::<Versioned>(text).map_err(|error| explain_syntax(error, text))?.version.filter(|version| version.value != VERSION)
+    {
         let help = if version.value > VERSION { "upgrade readygate to read a newer policy" } else { "write `version = 1`" };
         return Err(Fault::new(version.span, format!("this readygate reads policy version {VERSION}, not {}", version.value), help));
     }
     toml::from_str(text).map_err(explain)
+}
+
+/// Text that is pasted from a page or a chat brings characters that look right and are not.
+fn explain_syntax(error: toml::de::Error, text: &str) -> Fault {
+    let fault = explain(error);
+    let line =
+        text.split_inclusive('\n').nth(text.bytes().take(fault.span.start).filter(|&byte| byte == b'\n').count()).unwrap_or_default();
+    let help = if line.contains('\u{A0}') {
+        "this line has a no-break space; type a plain one"
+    } else if line.contains(['“', '”', '„', '‘', '’']) {
+        "this line has curly quotes; type straight ones"
+    } else if line.starts_with("```") {
+        "remove the Markdown fence"
+    } else {
+        return fault;
+    };
+    Fault { help: help.into(), ..fault }
 }
 
 fn explain(error: toml::de::Error) -> Fault {

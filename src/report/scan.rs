@@ -137,6 +137,9 @@ pub struct Page {
     /// Fetched for a comparison, and not part of this scan's own sample.
     #[serde(default, skip_serializing_if = "is_false")]
     pub extra: bool,
+    /// Its `source` or its file, for a regression that no finding stands behind.
+    #[serde(skip)]
+    pub file: Option<String>,
 }
 
 /// All that may differ between two scans of the same site.

@@ -216,3 +216,12 @@ fn an_example_must_fit_its_schema_even_a_cyclic_one() {
     with_example(json!({ "next": { "size": 1 } })).is("guidance/schemas", "pass");
     with_example(json!({ "next": { "size": "big" } })).says("guidance/schemas", "warn", "does not fit");
 }
+
+#[test]
+fn the_reproduce_command_of_a_probe_shows_the_fault_again() {
+    let (project, server) = (with_tokens(""), shop(&["no-idempotency"]));
+    project.write("the shop.toml", SHOP_POLICY);
+    let run = project.scan(&server, "--policy 'the shop.toml' --run-actions");
+    let command = run.check("action/idempotency")["reproduce"].as_str().unwrap();
+    project.shell(&format!("${command}")).exits(1).prints("a retry acts twice");
+}

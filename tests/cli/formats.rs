@@ -263,3 +263,12 @@ fn the_html_report_filters_ten_thousand_pages_and_fits_a_phone() {
         "<pre>Showing 100 of 10000; Showing 200 of 10000; Showing 11 of 11; Showing 0 of 0; Showing 1 of 1; images 0; overflow false</pre>",
     );
 }
+
+#[test]
+fn a_regression_with_no_finding_points_at_its_file_too() {
+    let before = Site::healthy().in_main("/docs", &"<p>Many more words.</p>".repeat(200));
+    let now = Site::healthy().robots("User-agent: GPTBot\nDisallow: /");
+    let project = Project::new();
+    project.build("old", &before).build("dist", &now).scan_at("dist", "--baseline old --sarif out.sarif");
+    assert_eq!(located(&project), ["error crawl/content dist/docs.html:1", "error crawl/agents dist/robots.txt:2"]);
+}

@@ -172,3 +172,12 @@ fn loosening_is_at_the_top_and_changes_no_verdict() {
     std::fs::remove_file(project.path("readygate.toml")).unwrap();
     project.scan(&server, "--base-policy base.toml").exits(2).prints("is missing here");
 }
+
+#[test]
+fn pasted_characters_that_look_right_are_named() {
+    for (policy, cause) in
+        [("name\u{A0}= 'a'", "no-break space"), ("\nname = “a”", "curly quotes"), ("```toml\nname = 'a'\n```", "Markdown fence")]
+    {
+        Project::with_policy(policy).build("dist", &Site::healthy()).run("scan dist").exits(2).prints(cause);
+    }
+}

@@ -90,6 +90,10 @@ fn missing_empty_and_unnamed_sitemaps_are_told_apart() {
     scan(Site::healthy().set("/sitemap.xml", Reply::text("<urlset/>"))).says("crawl/sitemap", "fail", "no URL");
     scan(Site::healthy().set("/robots.txt", Reply::text("User-agent: *\n"))).says("crawl/sitemap", "warn", "does not name it");
     scan(canonical(Site::healthy(), "/docs", "/pricing")).says("crawl/sitemap", "warn", "its canonical is “/pricing”");
+    let index = Reply::text("<sitemapindex><sitemap><loc>/part.xml</loc></sitemap></sitemapindex>");
+    let part = Reply::text("<urlset><url><loc>https://example.com/</loc></url></urlset>");
+    let unnamed = Site::healthy().set("/robots.txt", Reply::text("User-agent: *\n")).set("/sitemap.xml", index).set("/part.xml", part);
+    Project::new().build("dist", &unnamed).scan_at("dist", "").says("crawl/sitemap", "warn", "“/sitemap.xml” is there");
 }
 
 #[test]
@@ -285,4 +289,10 @@ fn the_deadline_reports_what_was_seen_and_cannot_pass() {
     let run = project.scan(&Site::healthy().set("/docs", stall).serve(), "--deadline 3 --sarif out.sarif");
     assert_eq!(run.exits(3).prints("--deadline").score(), 100.0);
     assert!(!project.path("out.sarif").exists());
+}
+
+#[test]
+fn no_break_spaces_are_not_content() {
+    let padded = Reply::html(format!("<main><h1>A&nbsp;b</h1><p>{}</p></main>", "&nbsp;\u{A0} ".repeat(50)));
+    scan(Site::healthy().set("/docs", padded)).says("crawl/content", "warn", "has 3 characters");
 }

@@ -1,6 +1,13 @@
 //! A page's text, with the part of the page that each stretch belongs to.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use crate::common::text::is_unspaced_script;
+
+/// Editors pad empty pages with it.
+static NO_BREAK_SPACE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\u{A0}"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Zone {
@@ -22,6 +29,9 @@ pub struct Size {
 
 impl Size {
     pub fn of(text: &[u8]) -> Self {
+        if NO_BREAK_SPACE.find(text).is_some() {
+            return Self::of(String::from_utf8_lossy(text).replace('\u{A0}', " ").as_bytes());
+        }
         // Branch-free passes over fixed chunks, which the compiler turns into vector code.
         let (mut letters, mut starts, mut wide) = (0, u32::from(text.first().is_some_and(|&byte| byte > b' ')), false);
         for chunk in text.chunks(128) {
