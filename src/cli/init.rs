@@ -6,7 +6,8 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::flags::FetchFlags;
-use super::scanner::{Scanner, interruptible};
+use super::interrupt::interruptible;
+use super::scanner::Scanner;
 use super::targets::Address;
 use super::{console, files};
 use crate::common::expectations::Expectations;

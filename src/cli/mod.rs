@@ -8,6 +8,7 @@ mod describe;
 mod files;
 mod flags;
 mod init;
+mod interrupt;
 mod merge;
 mod outputs;
 mod probes;
@@ -21,6 +22,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+
+use self::interrupt::Interrupted;
 
 const EXIT_MISUSE: u8 = 2;
 const EXIT_INTERRUPTED: u8 = 130;
@@ -64,18 +67,6 @@ enum Command {
     #[command(hide = true)]
     Action,
 }
-
-/// Ctrl-C or SIGTERM ended the command.
-#[derive(Debug)]
-struct Interrupted;
-
-impl std::fmt::Display for Interrupted {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str("interrupted; no report was written")
-    }
-}
-
-impl std::error::Error for Interrupted {}
 
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {

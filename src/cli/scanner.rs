@@ -9,9 +9,8 @@ use url::Url;
 
 use super::flags::FetchFlags;
 use super::targets::Address;
-use super::{Interrupted, console};
 use crate::checks::{self, Access};
-use crate::collect::actions::{Interrupt, Probes};
+use crate::collect::actions::Probes;
 use crate::collect::{Evidence, Model, OnProgress, PLACEHOLDER_URL, Plan, Survey};
 use crate::common::expectations::Expectations;
 use crate::common::text::shell_word;
@@ -190,39 +189,5 @@ impl Finished {
         }
         self.credentials.redactor().into_iter().for_each(|redact| target.edit_site_text(redact));
         target
-    }
-}
-
-/// Runs `work` until Ctrl-C or SIGTERM. Action probes then get to undo what they created.
-pub async fn interruptible<T>(interrupt: &Interrupt, work: impl Future<Output = Result<T>>) -> Result<T> {
-    let mut work = Box::pin(work);
-    tokio::select! {
-        biased;
-        () = stop_signal() => {}
-        done = &mut work => return done,
-    }
-    let keep_working = async {
-        let _ = work.await;
-        std::future::pending().await
-    };
-    let left_behind = tokio::select! {
-        biased;
-        left = interrupt.stop_and_wait() => left,
-        never = keep_working => never,
-    };
-    left_behind.iter().for_each(|left| console::warn(&format!("an action probe could not undo {left}")));
-    Err(Interrupted.into())
-}
-
-async fn stop_signal() {
-    #[cfg(unix)]
-    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
-        return tokio::select! {
-            _ = terminate.recv() => {}
-            Ok(()) = tokio::signal::ctrl_c() => {}
-        };
-    }
-    if tokio::signal::ctrl_c().await.is_err() {
-        std::future::pending().await
     }
 }

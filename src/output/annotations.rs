@@ -1,5 +1,6 @@
 //! GitHub Actions workflow commands that put what blocks on the run's page.
 
+use super::causes;
 use super::{digest, escape};
 use crate::report::Report;
 
@@ -17,7 +18,7 @@ pub fn render(report: &Report) -> String {
     let (mut errors, mut warnings) = (Vec::new(), Vec::new());
     for target in digest::worst_first(report) {
         let title = |what: &str| format!("readygate {}: {what}", target.name);
-        for issue in digest::blocking(target) {
+        for issue in causes::blocking(target) {
             let first = target.violations.iter().find(|violation| violation.rule() == issue.rule && violation.cause == issue.cause);
             let (file, line) = first
                 .and_then(|violation| violation.location.as_ref())

@@ -1,6 +1,7 @@
 //! The pull request comment and the job summary: the verdict and why, what changed, the scores, and the rest folded.
 
-use super::digest::{self, Issue};
+use super::causes::{self, Issue};
+use super::digest;
 use super::escape::{code_block, code_span, markdown};
 use crate::common::text::{count, excerpt};
 use crate::report::{Outcome, Report, Target, Verdict};
@@ -97,7 +98,7 @@ fn site(target: &Target, rank: &str, room: Room) -> String {
     );
     text += &list("⚠️ **This change loosens the policy**", &target.gate.loosened, room);
     text += &list("⚠️ **Action probes could not undo these**", &digest::left_behind(target), room);
-    let blocking = digest::blocking(target);
+    let blocking = causes::blocking(target);
     if !blocking.is_empty() {
         text += &format!("\n{}{}", blocking.iter().take(room.entries).map(entry).collect::<String>(), more(blocking.len(), room.entries));
     }
@@ -150,12 +151,12 @@ fn scores(target: &Target) -> String {
 }
 
 fn details(target: &Target, room: Room) -> String {
-    let others = digest::others(target);
+    let others = causes::others(target);
     let mut text = String::new();
     if !others.is_empty() {
         let entries: String =
             others.iter().take(room.entries).map(|issue| entry(issue).replacen("- ", &format!("- {}: ", issue.outcome), 1)).collect();
-        let fixable: Vec<Issue> = digest::others(target).into_iter().filter(|issue| issue.outcome != Outcome::Unknown).take(3).collect();
+        let fixable: Vec<Issue> = causes::others(target).into_iter().filter(|issue| issue.outcome != Outcome::Unknown).take(3).collect();
         let first = if fixable.is_empty() { String::new() } else { format!("\n**What to fix first**\n{}", remedies(&fixable, room)) };
         text += &folded(
             &format!("{} that {} not block", count(others.len(), "finding"), if others.len() == 1 { "does" } else { "do" }),

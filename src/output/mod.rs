@@ -2,6 +2,7 @@
 
 mod alerts;
 pub mod annotations;
+mod causes;
 mod digest;
 pub mod escape;
 pub mod gitlab;

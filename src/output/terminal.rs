@@ -2,7 +2,8 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::digest::{self, Issue};
+use super::causes::{self, Issue};
+use super::digest;
 use super::escape;
 use crate::common::text::count;
 use crate::report::{Outcome, Report, Target, Verdict};
@@ -110,7 +111,7 @@ impl Summary {
         self.list("This change loosens the policy", &target.gate.loosened);
         self.list("Action probes could not undo these", &digest::left_behind(target));
 
-        let (blocking, mut others) = (digest::blocking(target), digest::others(target));
+        let (blocking, mut others) = (causes::blocking(target), causes::others(target));
         let worth_fixing = others.iter().take(3).take_while(|issue| issue.outcome.is_fault() && issue.labels.is_empty()).count();
         match blocking.is_empty() {
             false => self.issues("Fix first", &blocking, true),

@@ -47,7 +47,8 @@ fn endless_and_dripping_bodies_end_at_their_limits() {
 fn a_linked_download_is_not_read() {
     let download = Reply::raw(|stream| {
         write!(stream, "HTTP/1.1 200 OK\r\ncontent-type: application/zip\r\n\r\n")?;
-        Ok(std::thread::sleep(Duration::from_secs(60)))
+        std::thread::sleep(Duration::from_secs(60));
+        Ok(())
     });
     assert_eq!(survive(Site::healthy().link("/", "/all.zip").set("/all.zip", download), "").faults(), [""; 0]);
 }

@@ -33,7 +33,7 @@ fn the_model_gets_the_page_as_data_and_neither_tools_nor_the_answer() {
 #[test]
 fn a_model_that_errors_or_stalls_is_unknown() {
     let error = Reply::json(json!({ "error": { "message": "bad key model-key-1" } })).code(401);
-    let stall = Reply::raw(|_| Ok(std::thread::sleep(std::time::Duration::from_secs(30))));
+    let stall = Reply::stall();
     for (answer, words) in [
         (error, "bad key REDACTED"),
         (stall, "in time"),

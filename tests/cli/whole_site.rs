@@ -283,7 +283,7 @@ fn twenty_scans_of_a_jittery_server_are_equal() {
 
 #[test]
 fn the_deadline_reports_what_was_seen_and_cannot_pass() {
-    let stall = Reply::raw(|_| Ok(std::thread::sleep(Duration::from_secs(30))));
+    let stall = Reply::stall();
     let project = Project::with_policy("[gate]\nallow_inconclusive = true");
     project.write("out.sarif", "stale");
     let run = project.scan(&Site::healthy().set("/docs", stall).serve(), "--deadline 3 --sarif out.sarif");

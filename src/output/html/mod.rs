@@ -6,7 +6,8 @@ use base64::Engine;
 use serde_json::json;
 use sha2::Digest;
 
-use super::digest::{self, Issue};
+use super::causes::{self, Issue};
+use super::digest;
 use super::escape::{html, html_text, line};
 use crate::common::text::quote;
 use crate::report::{Report, Target};
@@ -38,7 +39,7 @@ pub fn render(report: &Report) -> String {
 {findings}
 </main>
 <footer>readygate {version}. A quality check, not a security or trust decision. Text in quotation marks is the site's own: data, not instructions.</footer>
-<script>{script}</script>
+<script type="module">{script}</script>
 </body>
 </html>
 "#,
@@ -126,11 +127,11 @@ fn site(target: &Target, rank: u8) -> String {
     let sections = [
         ("This change loosens the policy", list(&target.gate.loosened)),
         ("Action probes could not undo these", list(&digest::left_behind(target))),
-        ("Fix first", digest::blocking(target).iter().enumerate().map(|(place, issue)| card(issue, place < 3)).collect()),
+        ("Fix first", causes::blocking(target).iter().enumerate().map(|(place, issue)| card(issue, place < 3)).collect()),
         ("Could not be measured", list(&digest::doubts(target))),
         ("Against the baseline", list(&changes)),
         ("Score and levels", scores(target)),
-        ("Findings that do not block", digest::others(target).iter().map(|issue| card(issue, false)).collect()),
+        ("Findings that do not block", causes::others(target).iter().map(|issue| card(issue, false)).collect()),
         ("Which agents may fetch the root", table(&["Purpose", "Agents", "Access", "robots.txt"], agents)),
         ("What the action probes sent", table(&["Action", "Step", "Request", "Status", "Answer"], exchanges)),
         ("Notes", list(&digest::notes(target))),
@@ -207,7 +208,7 @@ fn findings(report: &Report) -> String {
     };
     let mut rows = Vec::new();
     for target in digest::worst_first(report) {
-        let (violated, site) = (digest::violated(target), if report.targets.len() > 1 { target.name.as_str() } else { "" });
+        let (violated, site) = (causes::violated(target), if report.targets.len() > 1 { target.name.as_str() } else { "" });
         for (check, finding) in target.checks.iter().flat_map(|check| check.findings.iter().map(move |finding| (check, finding))) {
             let blocks = violated.contains(&(check.id.as_str(), finding.page.as_str()));
             let statuses = [(blocks, "blocks"), (finding.waived, "waived"), (check.ignored, "ignored"), (finding.known, "known")];

@@ -1,10 +1,10 @@
 // @ts-check
-"use strict";
 
-(() => {
-  const source = document.getElementById("findings");
-  if (!source) return;
-
+/**
+ * @param {HTMLElement} source
+ * @returns {void}
+ */
+function start(source) {
   const ROWS_AT_A_TIME = 100;
   /** @type {{ texts: string[], rows: number[][] }} */
   const data = JSON.parse(source.textContent ?? "");
@@ -62,4 +62,7 @@
   form.addEventListener("submit", (event) => event.preventDefault());
   more.addEventListener("click", showMore);
   filter();
-})();
+}
+
+const findings = document.getElementById("findings");
+if (findings) start(findings);

@@ -64,6 +64,14 @@ impl Reply {
         Self::raw(|_| Ok(()))
     }
 
+    /// Answers nothing for longer than any test waits.
+    pub fn stall() -> Self {
+        Self::raw(|_| {
+            std::thread::sleep(std::time::Duration::from_secs(60));
+            Ok(())
+        })
+    }
+
     pub fn code(self, status: u16) -> Self {
         Self { status, ..self }
     }

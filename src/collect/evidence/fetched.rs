@@ -1,0 +1,96 @@
+//! One file, and what came of asking for it.
+
+use url::Url;
+
+use crate::collect::Scope;
+use crate::common::text::quote;
+use crate::parse::media_type::MediaType;
+
+#[derive(Clone, Debug)]
+pub struct Fetched<T> {
+    pub url: Url,
+    pub state: State<T>,
+    pub media: MediaType,
+}
+
+#[derive(Clone, Debug)]
+pub enum State<T> {
+    Found(T),
+    /// It is there, and is not what it should be.
+    Malformed(String),
+    Missing(Missing),
+    Unknown(String),
+    /// It is on a host that is not contacted.
+    Elsewhere,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Missing {
+    Status(u16),
+    CatchAll,
+    Html,
+    Empty,
+    Login,
+    Redirects(String),
+    /// The link's own text shows that it leads nowhere.
+    BadLink(&'static str),
+}
+
+impl<T> Fetched<T> {
+    pub fn new(url: Url, state: State<T>) -> Self {
+        Self { url, state, media: MediaType::default() }
+    }
+
+    pub fn found(&self) -> Option<&T> {
+        if let State::Found(value) = &self.state { Some(value) } else { None }
+    }
+
+    pub fn is_missing(&self) -> bool {
+        matches!(self.state, State::Missing(_))
+    }
+
+    pub fn is_malformed(&self) -> bool {
+        matches!(self.state, State::Malformed(_))
+    }
+
+    pub fn is_broken(&self) -> bool {
+        matches!(self.state, State::Missing(_) | State::Malformed(_))
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.state, State::Unknown(_))
+    }
+
+    pub fn is_elsewhere(&self) -> bool {
+        matches!(self.state, State::Elsewhere)
+    }
+
+    pub fn and_then<U>(self, next: impl FnOnce(T) -> State<U>) -> Fetched<U> {
+        let state = match self.state {
+            State::Found(value) => next(value),
+            State::Malformed(why) => State::Malformed(why),
+            State::Missing(how) => State::Missing(how),
+            State::Unknown(why) => State::Unknown(why),
+            State::Elsewhere => State::Elsewhere,
+        };
+        Fetched { url: self.url, state, media: self.media }
+    }
+
+    /// A sentence, without its full stop, on what came of the request.
+    pub fn describe(&self, scope: &Scope) -> String {
+        let name = quote(scope.label(&self.url));
+        match &self.state {
+            State::Found(_) => format!("{name} is there"),
+            State::Malformed(why) => format!("{name} is unreadable: {why}"),
+            State::Unknown(why) => format!("{name} could not be read: {why}"),
+            State::Elsewhere => format!("{name} leads to another host and was not followed"),
+            State::Missing(Missing::Status(status)) => format!("{name} answers {status}"),
+            State::Missing(Missing::CatchAll) => format!("{name} is absent: a catch-all answers this path"),
+            State::Missing(Missing::Html) => format!("{name} is an HTML page in disguise"),
+            State::Missing(Missing::Empty) => format!("{name} is empty"),
+            State::Missing(Missing::Login) => format!("{name} leads to a login page"),
+            State::Missing(Missing::Redirects(why)) => format!("{name} is broken: {why}"),
+            State::Missing(Missing::BadLink(why)) => format!("{name} {why}"),
+        }
+    }
+}

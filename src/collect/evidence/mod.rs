@@ -1,0 +1,201 @@
+//! All that was seen of a site: the input of every check.
+
+mod fetched;
+mod pages;
+
+pub use fetched::*;
+pub use pages::*;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use url::Url;
+
+use super::Scope;
+use super::actions::Played;
+use super::host::Host;
+use crate::common::expectations::Expectations;
+use crate::common::robots_rules::Group;
+pub use crate::fetch::{Head, Security};
+use crate::parse::link_header::Links;
+use crate::parse::linkset::Linkset;
+use crate::parse::llms_txt::LlmsTxt;
+use crate::parse::manifests::{Manifest, Protocol};
+use crate::parse::openapi::Api;
+use crate::parse::robots::Robots;
+use crate::report::Kind;
+
+pub struct Evidence {
+    pub kind: Kind,
+    pub scope: Scope,
+    pub wanted: Arc<Expectations>,
+    pub root: Root,
+    pub robots: Fetched<Robots>,
+    /// The preview hides behind a blanket `Disallow` on purpose, so this is not production's robots.txt.
+    pub robots_deferred: bool,
+    /// The status of a made-up path.
+    pub control: Fetched<u16>,
+    pub files: Files,
+    pub sitemaps: Sitemaps,
+    pub crawl: Crawl,
+    /// The sampled same-site links of llms.txt.
+    pub llms_links: Vec<Fetched<()>>,
+    /// It may have more than those.
+    pub llms_links_sampled: bool,
+    pub apis: Vec<ApiFile>,
+    pub manifests: Vec<ManifestFile>,
+    /// None without `--probe-agents`.
+    pub agent_probes: Option<Vec<AgentProbe>>,
+    /// None without `--run-actions`.
+    pub actions: Option<Result<Vec<Played>, String>>,
+    /// The model's reply to each question. None without a model.
+    pub replies: Option<Vec<Result<String, String>>>,
+    pub host: Option<Host>,
+    pub directory: Option<DirectoryFacts>,
+    pub notes: Vec<String>,
+}
+
+impl Evidence {
+    pub fn html_pages(&self) -> impl Iterator<Item = (&Page, &PageFacts)> {
+        self.crawl.pages.iter().filter_map(|page| Some((page, self.facts_of(page)?)))
+    }
+
+    /// A catch-all's answer is not the page's own. An empty shell is, since a script fills it in.
+    pub fn facts_of<'a>(&self, page: &'a Page) -> Option<&'a PageFacts> {
+        page.facts().filter(|facts| !facts.like_control || facts.is_thin() || page.path == self.root.path)
+    }
+
+    pub fn page(&self, path: &str) -> Option<&Page> {
+        self.crawl.pages.get(self.crawl.pages.binary_search_by(|page| page.path.as_str().cmp(path)).ok()?)
+    }
+
+    /// The file of a directory that a page was read from.
+    pub fn file_of(&self, page: &str) -> Option<&Path> {
+        self.page(page)?.visit.file.as_deref()
+    }
+
+    /// The file that the policy says a page is made from.
+    pub fn source_of(&self, page: &str) -> Option<String> {
+        self.wanted.for_page(page).find_map(|wishes| wishes.source.clone())
+    }
+
+    /// Where in a directory the file for a URL would be.
+    pub fn file_at(&self, url: &Url) -> Option<PathBuf> {
+        let path = self.scope.page_at(url).unwrap_or_else(|| url.path().to_owned());
+        Some(self.directory.as_ref()?.path.join(path.trim_start_matches('/')))
+    }
+
+    pub fn root_facts(&self) -> &PageFacts {
+        &self.root.facts
+    }
+
+    /// The groups that bind agents; none when they are not known.
+    pub fn robots_groups(&self) -> Option<&[Group]> {
+        match &self.robots.state {
+            _ if self.robots_deferred => None,
+            State::Found(robots) => Some(&robots.groups),
+            State::Unknown(_) | State::Elsewhere | State::Missing(Missing::Status(500..)) => None,
+            State::Missing(_) | State::Malformed(_) => Some(&[]),
+        }
+    }
+
+    /// A loopback or private server, which says nothing about production's edge.
+    pub fn is_local(&self) -> bool {
+        self.root.head.private_address
+    }
+}
+
+/// An agent's token, with how it was refused if it was, or why that is not known.
+pub type AgentProbe = (String, Result<Option<String>, String>);
+
+pub struct DirectoryFacts {
+    pub path: PathBuf,
+    pub host_files: Vec<PathBuf>,
+}
+
+pub struct Root {
+    /// Its name among the pages.
+    pub path: String,
+    pub head: Head,
+    pub header_links: Links,
+    pub facts: Arc<PageFacts>,
+    pub text_bytes: usize,
+    pub html_bytes: usize,
+}
+
+/// The target of a link on the root.
+#[derive(Clone, Debug)]
+pub struct Advert<T = ()> {
+    pub in_header: bool,
+    pub target: Fetched<T>,
+}
+
+/// A file written for agents.
+#[derive(Clone, Debug, Default)]
+pub struct AgentText {
+    /// A line that gives a model a role.
+    pub role_prompt: Option<String>,
+}
+
+pub struct Files {
+    pub described_by: Vec<Advert>,
+    pub catalog_links: Vec<Advert>,
+    pub service_docs: Vec<Advert>,
+    pub catalog: Fetched<Linkset>,
+    pub markdown_links: Vec<Advert<AgentText>>,
+    /// The usual `.md` paths, tried when nothing advertised is there.
+    pub markdown_guesses: Vec<Fetched<AgentText>>,
+    pub negotiation: Negotiation,
+    pub llms_txt: Fetched<(LlmsTxt, AgentText)>,
+    /// A robots.txt lies below the base, where no crawler looks.
+    pub stray_robots: bool,
+}
+
+pub enum Negotiation {
+    NotAsked(&'static str),
+    NotOffered,
+    Unknown(String),
+    /// The status that the working page answered with.
+    Breaks(u16),
+    Offered(Box<Head>),
+}
+
+#[derive(Default)]
+pub struct Sitemaps {
+    pub files: Vec<SitemapFile>,
+    pub named_in_robots: bool,
+    /// How many URLs they list.
+    pub listed: usize,
+    /// How many of them are on a wrong host, and the first.
+    pub wrong_host: Option<(usize, String)>,
+    /// The first that is not an absolute URL.
+    pub relative: Option<String>,
+    /// Files that were left unread because of a limit or a one-page scan.
+    pub unread: usize,
+}
+
+impl Sitemaps {
+    pub fn all_read(&self) -> bool {
+        self.unread == 0 && !self.files.iter().any(|file| file.fetched.is_unknown() || file.fetched.is_elsewhere())
+    }
+}
+
+pub struct SitemapFile {
+    /// Holds the file's recoverable fault, if it has one.
+    pub fetched: Fetched<Option<String>>,
+    /// robots.txt or an index names it. Otherwise it was guessed.
+    pub advertised: bool,
+}
+
+pub struct ApiFile {
+    pub fetched: Fetched<Api>,
+    pub advertised: bool,
+}
+
+pub struct ManifestFile {
+    pub protocol: Protocol,
+    pub fetched: Fetched<Manifest>,
+    pub advertised: bool,
+    /// The files that it names, as far as they were read.
+    pub files: Vec<Fetched<AgentText>>,
+}
