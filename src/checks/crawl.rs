@@ -13,7 +13,7 @@ pub const STATUS: Check = Check {
     title: "Pages answer",
     scope: Scope::Paths,
     clause: "Every key, listed or linked page answers.",
-    outcomes: "Fails for 404, 410, 500 and redirect loops. Warns when a listed page redirects or needs a login, or a catch-all answers for a page.",
+    outcomes: "Fails for 404, 410, 500, redirect loops, and 403 where a made-up path gets that too. Warns when a listed page redirects or needs a login, or a catch-all answers for a page.",
     citation: "The Three Levels of an Agent-Ready Website, Level 1, criterion 1",
     remediation: "Restore the page, redirect it, or remove the links and sitemap entries that name it.",
     judge: status,
@@ -45,6 +45,7 @@ fn status_fault(evidence: &Evidence, page: &Page) -> Option<Seen> {
         (Content::Unknown(why), _) => return Some(unread(why)),
         (Content::Broken(Some(why)), _) => Seen::fail("the page's redirects never end", format!("It cannot be reached: {why}")),
         (Content::Broken(None), status @ (404 | 410)) => Seen::fail("the page is gone", format!("It answers {status}")),
+        (Content::Broken(None), 403) => Seen::fail("the page is gone", "It answers 403, as a made-up path does"),
         (Content::Broken(None), status @ 500..) => Seen::fail("the page answers with a server error", format!("It answers {status}")),
         (Content::Broken(None), status) => Seen::warn("the page is refused", format!("It answers {status}")),
         (Content::Html(_), _) if evidence.facts_of(page).is_none() => {
@@ -91,7 +92,7 @@ pub const CONTENT: Check = Check {
     clause: "Each page's main content (`<main>`, else the body without navigation) has at least 40 characters before any script runs.",
     outcomes: "Fails for a thinner page that runs scripts. Warns for one that does not.",
     citation: "The Three Levels of an Agent-Ready Website, Level 1, criterion 1",
-    remediation: "Render the page on the server or at build time. Most agents run no JavaScript.",
+    remediation: "Put the page's text in its HTML: restore what was lost, or render it on the server or at build time. Most agents run no JavaScript.",
     show: Show::Matches("<(main|body)[ >].{0,400}"),
     judge: |evidence| {
         Judgement::of_pages(evidence, "each has content without scripts", |_, facts| {
@@ -156,6 +157,9 @@ pub const ORPHANS: Check = Check {
     citation: "The Three Levels of an Agent-Ready Website, Level 1, criterion 4",
     remediation: "Link to the page with a plain `<a href>` from the navigation or a related page.",
     judge: |evidence| {
+        if !evidence.sitemaps.all_read() {
+            return Seen::skip("Not every sitemap was read, so the pages are not all known; see `crawl/sitemap`").into();
+        }
         if !evidence.crawl.complete {
             return Seen::skip("Not every page was read, so a link may be on one that was not; `--max-pages all` reads them all").into();
         }

@@ -27,7 +27,7 @@ use self::judgement::{Judgement, Seen};
 use self::reproduce::Show;
 use crate::collect::Evidence;
 use crate::common::text::{count, quote};
-use crate::report::{CheckResult, Finding, Location, Outcome, Scope, Standing};
+use crate::report::{CheckResult, Finding, Location, Outcome, Scope, Standing, Target};
 
 /// Every check, in the order in which reports list them.
 pub const CHECKS: &[Check] = &[
@@ -144,6 +144,15 @@ pub fn find(id: &str) -> Option<&'static Check> {
 
 pub fn run(evidence: &Evidence, access: &Access) -> Vec<CheckResult> {
     CHECKS.iter().map(|check| check.run(evidence, access)).collect()
+}
+
+pub fn reproduce_losses(evidence: &Evidence, access: &Access, target: &mut Target) {
+    for (check, result) in CHECKS.iter().zip(&mut target.checks).filter(|(_, result)| result.is_about_each_page()) {
+        let first = target.violations.iter().find(|violation| violation.rule() == check.id).and_then(|violation| violation.page.as_ref());
+        if let Some(page) = first.filter(|page| result.findings.iter().all(|finding| finding.page != **page)) {
+            result.reproduce = reproduce::command(evidence, access, page, &Seen::pass(""), &check.show);
+        }
+    }
 }
 
 impl Check {

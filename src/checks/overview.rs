@@ -13,6 +13,7 @@ pub fn describe_site(evidence: &Evidence, target: &mut Target) {
         production_url: evidence.scope.production.as_ref().map(ToString::to_string),
         host: evidence.host.map(|host| host.name().to_owned()),
         crawl_complete: evidence.crawl.complete,
+        unsampled_pages: evidence.crawl.unsampled,
         sitemap_urls: evidence.sitemaps.all_read().then_some(evidence.sitemaps.listed),
         robots: evidence.robots_groups().map(<[_]>::to_vec),
     };

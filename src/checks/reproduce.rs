@@ -48,6 +48,7 @@ pub fn command(evidence: &Evidence, access: &Access, page: &str, seen: &Seen, us
         None if page == evidence.root.path => Some(evidence.root.head.url.clone()),
         None => Some(evidence.scope.url_of(page)),
     };
+    let is_the_page = seen.url.is_none() || url.is_none();
     // A file on another host is not asked for, even by hand: the link to it is what there is to see.
     let (url, show) = match url {
         Some(url) => (url, show),
@@ -60,7 +61,7 @@ pub fn command(evidence: &Evidence, access: &Access, page: &str, seen: &Seen, us
         }
         None if matches!(show, Show::LinksTo) => over_http(access, true, evidence.root.head.url.clone(), &Show::Text(link.into())),
         Some(directory) => {
-            let served = evidence.file_of(page).filter(|_| seen.url.is_none()).map(Path::to_owned);
+            let served = evidence.file_of(page).filter(|_| is_the_page).map(Path::to_owned);
             let file = served.or_else(|| evidence.file_at(&url)).unwrap_or_else(|| directory.path.clone());
             in_directory(&file, &directory.host_files, &directory.path, show)
         }

@@ -7,6 +7,8 @@ use crate::collect::{Evidence, Page, PageFacts, SitemapFile};
 use crate::common::text::{count, quote};
 use crate::report::Outcome;
 
+const SHOW_SITEMAP_LINES: Show = Show::Matches("^sitemap:.*");
+
 pub const SITEMAP: Check = Check {
     id: "crawl/sitemap",
     title: "A sitemap lists the pages",
@@ -33,9 +35,7 @@ fn of_files(evidence: &Evidence) -> Seen {
     let (sitemaps, scope) = (&evidence.sitemaps, &evidence.scope);
     let is_bad =
         |file: &&SitemapFile| file.fetched.is_unknown() || file.fetched.is_malformed() || file.advertised && file.fetched.is_missing();
-    if let Some(bad) =
-        Seen::worst(sitemaps.files.iter().filter(is_bad).map(|file| Seen::unusable(evidence, "a sitemap cannot be read", &file.fetched)))
-    {
+    if let Some(bad) = Seen::worst(sitemaps.files.iter().filter(is_bad).map(|file| unreadable(evidence, file))) {
         return bad;
     }
     let found: Vec<_> = sitemaps.files.iter().filter_map(|file| Some((&file.fetched.url, file.fetched.found()?))).collect();
@@ -56,6 +56,8 @@ fn of_files(evidence: &Evidence) -> Seen {
         Seen::fail("the sitemap names a wrong host", observation).adding(hint).showing(Show::Text(first.as_str().into()))
     } else if sitemaps.listed == 0 && sitemaps.all_read() {
         Seen::fail("the sitemap is empty", format!("{} lists no URL", quote(scope.label(url))))
+    } else if sitemaps.listed == 0 {
+        Seen::skip(format!("{} is an index, and no file that lists pages was read", quote(scope.label(url))))
     } else if let Some((url, fault)) = found.iter().find_map(|(url, fault)| Some((url, fault.as_ref()?))) {
         return Seen::warn("the sitemap has a fault", format!("{} was read, though {fault}", quote(scope.label(url))))
             .about(url)
@@ -66,7 +68,7 @@ fn of_files(evidence: &Evidence) -> Seen {
         // An index comes before its files, and is the one to name.
         let top = quote(scope.label(found[0].0));
         let seen = Seen::warn("robots.txt does not name the sitemap", format!("{top} is there, and robots.txt does not name it"));
-        return seen.about(&evidence.robots.url).showing(Show::Matches("^sitemap:.*"));
+        return seen.about(&evidence.robots.url).showing(SHOW_SITEMAP_LINES);
     } else {
         let unread = match sitemaps.unread {
             0 => String::new(),
@@ -75,6 +77,14 @@ fn of_files(evidence: &Evidence) -> Seen {
         Seen::pass(format!("{} listed in {}", count(sitemaps.listed, "URL"), count(found.len(), "file"))).adding(unread)
     };
     seen.about(url).at_line(1)
+}
+
+fn unreadable(evidence: &Evidence, file: &SitemapFile) -> Seen {
+    let seen = Seen::unusable(evidence, "a sitemap cannot be read", &file.fetched);
+    match evidence.scope.locate(&file.fetched.url) {
+        None if evidence.sitemaps.named_in_robots => seen.about(&evidence.robots.url).showing(SHOW_SITEMAP_LINES),
+        _ => seen,
+    }
 }
 
 fn differs_from_canonical(evidence: &Evidence, page: &Page, facts: &PageFacts) -> Option<Seen> {

@@ -1,12 +1,13 @@
 //! `--baseline`: a saved report, a URL or a directory, and how both sides come to cover the same pages.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use url::Url;
 
-use super::scanner::{Extras, Job, Scanner, Underway};
+use super::scanner::{Extras, Finished, Job, Scanner, Underway};
 use super::stored;
 use super::targets::Address;
 use crate::collect::same_host;
@@ -35,6 +36,17 @@ impl Source {
         Address::parse(typed).map(Self::Live).context("cannot use the baseline")
     }
 
+    /// A baseline that holds none of the sites would compare nothing, and pass.
+    pub fn ensure_covers_fleet(&self, fleet: &BTreeMap<String, Address>) -> Result<()> {
+        let Self::Saved(report) = self else { return Ok(()) };
+        ensure!(
+            report.targets.is_empty() || report.targets.iter().any(|target| fleet.contains_key(&target.name)),
+            "the baseline is foreign: it is a report of {}, and has none of these sites; scan them by the same names to make one",
+            site_names(report)
+        );
+        Ok(())
+    }
+
     /// Nothing for a site that has joined a fleet since the baseline was saved.
     pub fn for_job(&self, scanner: &Scanner, job: &Job, is_fleet: bool, headers: &[SecretHeader]) -> Result<Option<Baseline<'_>>> {
         let report = match self {
@@ -42,18 +54,21 @@ impl Source {
             Self::Live(address) => return live_job(scanner, job, address, headers).map(|job| Some(Baseline::Live(Box::new(job)))),
             Self::Saved(report) => report,
         };
-        let names = || some_of(report.targets.iter().map(|target| quote(&target.name)), 5);
         match (report.targets.iter().find(|target| target.name == job.name), &report.targets[..]) {
             (Some(same), _) => Ok(Some(Baseline::Saved(same))),
             _ if is_fleet => Ok(None),
             (_, [only]) if !is_of_another_site(only, job) => Ok(Some(Baseline::Saved(only))),
             _ => bail!(
                 "the baseline is foreign: it is a report of {}, and this site is {}; give this site's report, or the same `name` in the policy",
-                names(),
+                site_names(report),
                 quote(&job.name)
             ),
         }
     }
+}
+
+fn site_names(report: &Report) -> String {
+    some_of(report.targets.iter().map(|target| quote(&target.name)), 5)
 }
 
 /// Names differ between a build, a preview and production, so only two known public addresses tell sites apart.
@@ -70,6 +85,9 @@ fn is_of_another_site(saved: &Target, job: &Job) -> bool {
 }
 
 fn live_job(scanner: &Scanner, target: &Job, address: &Address, headers: &[SecretHeader]) -> Result<Job> {
+    if let (Address::Directory(baseline), Address::Directory(own)) = (address, &target.address) {
+        ensure!(!is_same_file(baseline, own), "the baseline is the target itself; give the base commit's build");
+    }
     let mut job = scanner.job(
         target.name.clone(),
         address.clone(),
@@ -94,8 +112,26 @@ fn as_production(job: Job) -> Job {
 /// With `dist` as the target, `base/dist` is another checkout's build, and that checkout has its own `vercel.json`.
 fn host_files_of(baseline: &Address, target: &Address) -> PathBuf {
     let (Address::Directory(baseline), Address::Directory(target)) = (baseline, target) else { return PathBuf::new() };
-    let own: PathBuf = target.iter().filter(|part| *part != ".").collect();
-    baseline.ancestors().nth(own.iter().count()).filter(|_| baseline.ends_with(&own)).map(Path::to_owned).unwrap_or_default()
+    let checkout = || {
+        let own = target.canonicalize().ok()?.strip_prefix(Path::new(".").canonicalize().ok()?).ok()?.to_owned();
+        let baseline = baseline.canonicalize().ok().filter(|baseline| baseline.ends_with(&own))?;
+        baseline.ancestors().nth(own.iter().count()).map(Path::to_owned)
+    };
+    checkout().unwrap_or_default()
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+/// A note for when both directories are served by the working directory's host file.
+pub fn shared_host_file(target: &Job, baseline: &Job) -> Option<String> {
+    let (own, theirs) = (&target.directory.as_ref()?.host_files, &baseline.directory.as_ref()?.host_files);
+    let shared = own.iter().find(|file| theirs.iter().any(|other| is_same_file(file, other)))?;
+    Some(format!(
+        "The baseline is served by this checkout's {} too, so a change to that file is not seen.",
+        quote(shared.to_string_lossy())
+    ))
 }
 
 /// A saved baseline's own sample is fetched again. Its extra pages are not, or the sample would grow with each run.
@@ -107,7 +143,7 @@ pub async fn cover_saved(target: &mut Underway, saved: &Target) {
 }
 
 /// Scans the target and a live baseline together, and returns them in that order.
-pub async fn scan_both(scanner: &Scanner, job: Job, baseline: Job) -> Result<(Target, Target)> {
+pub async fn scan_both(scanner: &Scanner, job: Job, baseline: Job) -> Result<(Finished, Finished)> {
     let (target, old) = tokio::join!(scanner.begin(job.clone()), scanner.begin(baseline.clone()));
     let (mut target, mut old) = (target?, old?);
     // With no production URL set, the baseline was taken for production. The target may show that it is a preview too.
@@ -125,6 +161,5 @@ pub async fn scan_both(scanner: &Scanner, job: Job, baseline: Job) -> Result<(Ta
         survey.visit_new(&old.discovered()).await;
         old.revisit(&survey.all_visited()).await;
     }
-    let (target, old) = tokio::join!(target.finish(), old.finish());
-    Ok((target.judge(), old.judge()))
+    Ok(tokio::join!(target.finish(), old.finish()))
 }

@@ -38,11 +38,11 @@ impl Cache {
     }
 
     /// A scan with a gap in it is not kept: the next one may do better.
-    pub fn put(&self, target: &Target) {
+    pub fn put(&self, target: Target) {
         let has_gap = target.not_observed.is_some()
             || target.cut_short.is_some()
             || target.checks.iter().any(|check| check.outcome == Outcome::Unknown);
-        let write = || files::write(&self.file(&target.url), &json::render(&Report::new(vec![target.clone()], Vec::new(), Vec::new()))?);
+        let write = || files::write(&self.file(&target.url), &json::render(&Report::new(vec![target], Vec::new(), Vec::new()))?);
         if !has_gap && let Err(error) = write() {
             console::warn(&format!("the scan is not cached: {error:#}"));
         }

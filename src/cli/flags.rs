@@ -103,6 +103,12 @@ fn host_name(text: &str) -> Result<String, &'static str> {
 fn secret_header(name: &str, value: &str, variable: Option<&str>) -> Result<SecretHeader> {
     let name = HeaderName::try_from(name.trim())
         .map_err(|_| anyhow!("a header's name is not valid; write `--header 'Name: value'` or `--header-env Name=VARIABLE`"))?;
+    // `Name=$VARIABLE` puts the secret where its name belongs, so only what looks like a name is repeated.
+    let looks_like_a_name = |text: &&str| !text.contains(char::is_lowercase) && text.matches(char::is_numeric).count() <= 2;
+    ensure!(
+        !value.trim().is_empty() || variable.is_none_or(|text| looks_like_a_name(&text)),
+        "the variable for the header {name} is empty or not set. Give its name, without `$`"
+    );
     let source = variable
         .map_or_else(|| format!("the value of the header {name}"), |variable| format!("the variable {variable}, for the header {name},"));
     ensure!(!value.trim().is_empty(), "{source} is empty or not set. A pull request from a fork gets no secrets");

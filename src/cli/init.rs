@@ -44,6 +44,7 @@ pub async fn run(args: Args) -> Result<u8> {
 
     let mut target = scan.judge();
     if target.not_observed.is_some() || target.cut_short.is_some() {
+        scan.redact(&mut target);
         target.cut_short.iter().for_each(|why| console::warn(&format!("the scan was cut short: {why}")));
         console::print_styled(&terminal::render(&Report::new(vec![target], Vec::new(), Vec::new()), false))?;
         console::aside("No policy was written.");

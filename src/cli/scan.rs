@@ -13,7 +13,7 @@ use super::flags::{self, FetchFlags};
 use super::interrupt::interruptible;
 use super::outputs::Outputs;
 use super::probes::ProbeFlags;
-use super::scanner::{Job, Scanner};
+use super::scanner::{Finished, Job, Scanner};
 use super::targets::{self, Address};
 use super::{console, files};
 use crate::collect::same_host;
@@ -72,13 +72,16 @@ pub async fn run(args: Args) -> Result<u8> {
 
 /// Scans, gates, and writes the reports.
 pub async fn scan(args: &Args) -> Result<Report> {
+    // The value of a header that is not quoted is taken for a target, and must not be repeated as one.
+    args.fetch.headers()?;
     let chosen = choose_policy(args)?;
     let places = files::places(chosen.file.as_deref())?;
     let wanted = Arc::new(expectations(args, chosen.policy.as_ref(), &places)?);
     let mut addresses = targets::gather(&args.target, args.targets.as_deref())?;
     let is_fleet = addresses.len() > 1 || args.targets.is_some();
-    let shard = args.shard.map(|shard| targets::take_shard(&mut addresses, shard));
     let source = args.baseline.as_deref().map(Source::open).transpose()?;
+    source.iter().filter(|_| is_fleet).try_for_each(|source| source.ensure_covers_fleet(&addresses))?;
+    let shard = args.shard.map(|shard| targets::take_shard(&mut addresses, shard));
     let baseline_headers = flags::headers_from_environment(&args.baseline_header_env)?;
     let inputs: Vec<&Path> =
         [&chosen.file, &args.base_policy, &args.targets, &args.fetch.ca_cert].into_iter().flatten().map(PathBuf::as_path).collect();
@@ -115,7 +118,7 @@ pub async fn scan(args: &Args) -> Result<Report> {
     let scans = stream::iter(jobs).map(async |(job, baseline)| {
         let is_new = source.is_some() && baseline.is_none();
         let mut target = scan_and_gate(&scanner, job, baseline, cache.as_ref(), &terms).await?;
-        target.notes.extend(is_new.then(|| "The baseline has no site of this name, so nothing was compared.".to_owned()));
+        target.gate.missing_from_baseline = is_new;
         anyhow::Ok(target)
     });
     let targets = interruptible(&interrupt, scans.buffer_unordered(SITES_AT_ONCE).try_collect()).await?;
@@ -133,34 +136,48 @@ async fn scan_and_gate(
     cache: Option<&Cache>,
     terms: &Terms<'_>,
 ) -> Result<Target> {
-    let live;
-    let (mut target, baseline) = match baseline {
-        Some(Baseline::Live(baseline)) => {
-            let (target, scanned) = baseline::scan_both(scanner, job, *baseline).await?;
-            live = scanned;
-            (target, Some(&live))
-        }
-        Some(Baseline::Saved(saved)) => (scan_alone(scanner, job, Some(saved), cache).await?, Some(saved)),
-        None => (scan_alone(scanner, job, None, cache).await?, None),
+    let saved = match baseline {
+        Some(Baseline::Live(baseline)) => return against_live(scanner, job, *baseline, terms).await,
+        Some(Baseline::Saved(saved)) => Some(saved),
+        None => None,
     };
-    gate::apply(&mut target, baseline, terms);
-    Ok(target)
-}
-
-async fn scan_alone(scanner: &Scanner, job: Job, saved: Option<&Target>, cache: Option<&Cache>) -> Result<Target> {
     let is_plain = job.address.url().is_some_and(|url| *url == crate::fetch::without_credentials(url)) && job.headers.is_empty();
     let must_be_fresh = job.extras.probes.is_some() || job.extras.model.is_some() || scanner.flags.wait_for.is_some();
     let cache = cache.filter(|_| job.kind == Kind::Production && is_plain && !must_be_fresh);
     if let Some(cached) = cache.and_then(|cache| cache.get(&job.address.shown())) {
-        return Ok(Target { name: job.name, ..cached });
+        let mut target = Target { name: job.name, ..cached };
+        gate::apply(&mut target, saved, terms);
+        return Ok(target);
     }
     let mut underway = scanner.begin(job).await?;
     if let Some(saved) = saved {
         baseline::cover_saved(&mut underway, saved).await;
     }
-    let target = underway.finish().await.judge();
-    cache.into_iter().for_each(|cache| cache.put(&target));
+    let scan = underway.finish().await;
+    let mut target = scan.judge();
+    if let Some(cache) = cache {
+        let mut kept = target.clone();
+        scan.redact(&mut kept);
+        cache.put(kept);
+    }
+    let saved = saved.map(|saved| scan.unredacted(saved, &mut target));
+    Ok(gated(&scan, target, saved.as_deref(), terms))
+}
+
+async fn against_live(scanner: &Scanner, job: Job, baseline: Job, terms: &Terms<'_>) -> Result<Target> {
+    let note = baseline::shared_host_file(&job, &baseline);
+    let (scan, old) = baseline::scan_both(scanner, job, baseline).await?;
+    let mut target = gated(&scan, scan.judge(), Some(&old.judge()), terms);
+    old.redact(&mut target);
+    target.notes.extend(note);
     Ok(target)
+}
+
+fn gated(scan: &Finished, mut target: Target, baseline: Option<&Target>, terms: &Terms) -> Target {
+    gate::apply(&mut target, baseline, terms);
+    scan.reproduce_losses(&mut target);
+    scan.redact(&mut target);
+    target
 }
 
 #[derive(Default)]

@@ -1,5 +1,7 @@
 //! Takes one address through fetching, collecting, checking and scoring.
 
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -177,6 +179,7 @@ impl Underway {
 }
 
 impl Finished {
+    /// The target still holds any secret that the site echoed, since the verdict must not depend on their removal.
     pub fn judge(&self) -> Target {
         let mut target = self.blank.clone();
         match &self.evidence {
@@ -187,7 +190,29 @@ impl Finished {
             }
             Err(unseen) => target.not_observed = Some(unseen.clone()),
         }
-        self.credentials.redactor().into_iter().for_each(|redact| target.edit_site_text(redact));
         target
+    }
+
+    pub fn redact(&self, target: &mut Target) {
+        self.credentials.redactor().into_iter().for_each(|redact| target.edit_site_text(redact));
+    }
+
+    /// A saved baseline was redacted. Where this scan has the same text, such as a page's path, it is put back.
+    pub fn unredacted<'a>(&self, saved: &'a Target, own: &mut Target) -> Cow<'a, Target> {
+        let Some(redact) = self.credentials.redactor() else { return Cow::Borrowed(saved) };
+        let mut originals = HashMap::new();
+        own.edit_site_text(|text| {
+            let mut redacted = text.clone();
+            redact(&mut redacted);
+            originals.extend((redacted != *text).then(|| (redacted, text.clone())));
+        });
+        let mut restored = saved.clone();
+        restored.edit_site_text(|text| originals.get(text).into_iter().for_each(|original| text.clone_from(original)));
+        Cow::Owned(restored)
+    }
+
+    /// Points the command of each check at a page that blocks with no finding of its own, as one that lost its text does.
+    pub fn reproduce_losses(&self, target: &mut Target) {
+        self.evidence.iter().for_each(|evidence| checks::reproduce_losses(evidence, &self.access, target));
     }
 }

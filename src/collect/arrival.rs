@@ -82,6 +82,11 @@ async fn arrive(fetcher: &Fetcher, plan: &Plan, mut scope: Scope, typed: Url) ->
         response.head.hops.clone_from(&hops);
         let (response, document) = compute(move || with_document(response)).await;
         refuse_walls(&response, &document)?;
+        // A wall answers every path with its form, whatever language that is in.
+        let answers_everything = matches!(robots.state, State::Missing(Missing::Html));
+        if answers_everything && document.has_password_field && document.content.characters < 200 {
+            return login_wall(&response, "the root is a password form, and a page answers for robots.txt too");
+        }
 
         let head = &response.head;
         if plan.kind == Kind::Preview && scope.production.is_none() && head.is_success() {

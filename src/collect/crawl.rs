@@ -24,13 +24,23 @@ pub struct Crawler {
     max_pages: usize,
     visited: usize,
     unlisted: usize,
+    unsampled: usize,
     cut_short: Option<String>,
     on_progress: OnProgress,
 }
 
 impl Crawler {
     pub fn new(session: Arc<Session>, max_pages: usize, on_progress: OnProgress) -> Self {
-        Self { frontier: Frontier::new(session.clone()), session, max_pages, visited: 0, unlisted: 0, cut_short: None, on_progress }
+        Self {
+            frontier: Frontier::new(session.clone()),
+            session,
+            max_pages,
+            visited: 0,
+            unlisted: 0,
+            unsampled: 0,
+            cut_short: None,
+            on_progress,
+        }
     }
 
     /// Takes the root, the key pages, and then the stable sample of what they and the sitemaps name.
@@ -46,6 +56,7 @@ impl Crawler {
         for _ in 0..LINK_DEPTH {
             let round = page_path::sample(self.frontier.waiting(), self.max_pages.saturating_sub(self.visited));
             if round.is_empty() || self.cut_short.is_some() {
+                self.unsampled = self.frontier.waiting().count();
                 return;
             }
             self.visit_all(round, false).await;
@@ -122,8 +133,10 @@ impl Crawler {
         }
         self.visited += 1;
         self.unlisted += usize::from(self.frontier.entries[index].listed_as.is_none());
+        // Where a page that only a baseline names now redirects, as to an error page, is no discovery of the site's.
+        let is_left_behind = !self.frontier.entries[index].is_named() && matches!(visit.content, Content::Redirect);
         self.frontier.entries[index].progress = Progress::Visited(visit);
-        self.frontier.add_links(index, links);
+        self.frontier.add_links(index, if is_left_behind { Vec::new() } else { links });
     }
 
     /// Asks for the canonical targets and other spellings that the crawl has not seen, and hands over the pages.
@@ -164,6 +177,7 @@ impl Crawler {
                 .map(|entry| (entry.path.clone(), entry.listed_as.is_some()))
                 .collect(),
             complete: self.cut_short.is_none() && !self.frontier.overflowed && !entries.iter().any(|entry| unsettled(&entry.progress)),
+            unsampled: self.unsampled,
             cut_short: self.cut_short,
             canonical_targets: verified,
         };
@@ -188,9 +202,8 @@ impl Crawler {
         let entries = &self.frontier.entries;
         let (entry, visit) = (&entries[index], entries[index].visit()?);
         // Only a baseline named it, and it is gone: a page that was removed cleanly.
-        if !entry.is_named() && matches!(visit.status, Some(404 | 410))
-            || !entry.is_named() && visit.facts().is_some_and(|facts| facts.like_control)
-        {
+        let is_absent = matches!((&visit.content, visit.status), (Content::Broken(_), Some(403 | 404 | 410)));
+        if !entry.is_named() && (is_absent || visit.facts().is_some_and(|facts| facts.like_control)) {
             return None;
         }
         let alias = visit

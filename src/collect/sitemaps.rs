@@ -62,7 +62,7 @@ impl Reader<'_> {
                 let base = file.url.clone();
                 let fetched = file.and_then(|sitemap| {
                     match sitemap.format {
-                        Format::Index => urls.extend(sitemap.urls.iter().filter_map(|url| base.join(url).ok()).take(2 * SITEMAP_FILES)),
+                        Format::Index => urls.extend(self.files_of_index(&base, &sitemap.urls)),
                         _ => self.add_pages(&base, sitemap.urls),
                     }
                     State::Found(sitemap.fault)
@@ -71,6 +71,16 @@ impl Reader<'_> {
             }
             advertised = true;
         }
+    }
+
+    /// Unlike robots.txt, an index may name only its own site's files.
+    fn files_of_index(&mut self, index: &Url, written: &[String]) -> Vec<Url> {
+        let scope = &self.session.scope;
+        let files: Vec<Url> = written.iter().filter_map(|url| index.join(url).ok()).take(2 * SITEMAP_FILES).collect();
+        for file in files.iter().filter(|file| scope.locate(file).is_none() && !scope.is_rightful_host(file)) {
+            self.found.wrong_host.get_or_insert_with(|| (0, file.to_string())).0 += 1;
+        }
+        files
     }
 
     fn add_pages(&mut self, sitemap: &Url, urls: Vec<String>) {

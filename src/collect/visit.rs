@@ -91,6 +91,10 @@ async fn read(session: &Arc<Session>, response: Response, path: &str, moved: boo
     match session.without_content::<()>(&response) {
         None if media.is_html() || media.essence.is_empty() && encoding::looks_like_html(&response.body) => {}
         None => return Reading::Other(Content::File),
+        // Object stores answer 403 for whatever they do not hold.
+        Some(State::Missing(Missing::Status(403))) if session.control().await.answer.found() == Some(&403) => {
+            return Reading::Other(Content::Broken(None));
+        }
         Some(State::Missing(Missing::Login | Missing::Status(401 | 403 | 407))) => return Reading::Other(Content::Login),
         Some(State::Missing(_)) => return Reading::Other(Content::Broken(None)),
         Some(State::Unknown(why)) if !is_closed => return Reading::Other(Content::Unknown(why)),

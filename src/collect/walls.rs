@@ -80,8 +80,10 @@ pub fn looks_like_sign_in(url: &Url) -> bool {
 
 /// Whether a page with a password field is there to ask for the password, and is not a page with a login box.
 pub fn is_login_page(head: &Head, document: &Document) -> bool {
+    const TITLES: &[&str] = &["sign in", "sign-in", "log in", "login", "password", "anmeld", "ログイン"];
     let is_bare = document.content.characters < 200 && document.anchors.len() <= 3;
-    document.has_password_field && (is_bare || !head.hops.is_empty() && looks_like_sign_in(&head.url))
+    let says_so = || document.content.characters < 400 && TITLES.iter().any(|words| document.title.to_lowercase().contains(words));
+    document.has_password_field && (is_bare || says_so() || !head.hops.is_empty() && looks_like_sign_in(&head.url))
 }
 
 /// How an owner gets past the wall.

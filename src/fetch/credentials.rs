@@ -156,7 +156,7 @@ impl Credentials {
             let has_room = jar.iter_any().count() < MAX_COOKIES && locked(&self.secrets).len() < MAX_SECRETS;
             if has_room && jar.parse(field, &head.url).is_ok() {
                 let value = field.split(';').next().and_then(|pair| pair.split_once('=')).map(|(_, value)| value.trim());
-                value.filter(|value| value.len() >= SHORTEST_COOKIE).into_iter().for_each(|value| self.add_secret(value));
+                value.filter(|value| could_be_a_token(value)).into_iter().for_each(|value| self.add_secret(value));
             }
         }
     }
@@ -166,6 +166,15 @@ impl Credentials {
         let secrets = locked(&self.secrets).clone();
         (!secrets.is_empty()).then_some(move |text: &mut String| redact(text, &secrets))
     }
+}
+
+/// Sites also keep a path, a host or a word in a cookie. Removing that would garble the report and protect nothing.
+fn could_be_a_token(cookie: &str) -> bool {
+    let value = percent_decode_str(cookie.trim_matches('"')).decode_utf8_lossy();
+    let is_base64 = value.len() >= 20 && value.contains(char::is_uppercase) && value.contains(char::is_numeric);
+    let is_address = value.starts_with('/') && !is_base64 || value.starts_with("http://") || value.starts_with("https://");
+    let is_name = value.len() < 16 && value.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'.');
+    cookie.len() >= SHORTEST_COOKIE && !is_address && !is_name
 }
 
 fn redact(text: &mut String, secrets: &[String]) {

@@ -17,6 +17,7 @@ pub fn describe(before: &Side, now: &Side, objections: &mut Objections) -> Vec<S
         pairs.into_iter().filter(|(old, _)| old.kind == PageKind::Html).partition(|(_, page)| page.kind == PageKind::Html);
     let mut sentences = unavailable(&no_longer, objections);
     sentences.extend(lost_text(&still_html, objections));
+    sentences.extend(unreachable(&still_html, before, now));
     sentences.extend(changed_types(&still_html));
     sentences.extend(changed_sitemap(before, now, objections));
     sentences
@@ -52,6 +53,12 @@ fn unavailable(pairs: &[(&Page, &Page)], objections: &mut Objections) -> Vec<Str
         by_fate.entry(fate).or_default().push(&page.path);
     }
     by_fate.into_iter().map(|(fate, pages)| format!("An agent now gets {fate} for {}.", pages_named(&pages))).collect()
+}
+
+fn unreachable(pairs: &[(&Page, &Page)], before: &Side, now: &Side) -> Option<String> {
+    let is_lost = |page: &&Page| page.extra && before.discovered.contains(key(&page.path)) && now.target.site.unsampled_pages == 0;
+    let lost: Vec<&str> = pairs.iter().map(|(_, page)| *page).filter(is_lost).map(|page| page.path.as_str()).collect();
+    (!lost.is_empty()).then(|| format!("No link from the root and no sitemap leads to {} any more.", pages_named(&lost)))
 }
 
 fn lost_text(pairs: &[(&Page, &Page)], objections: &mut Objections) -> Vec<String> {

@@ -26,6 +26,10 @@ impl<'a> Side<'a> {
         }
     }
 
+    fn fetched_alone(&self, other: &Self) -> usize {
+        self.pages.keys().filter(|page| other.discovered.contains(*page) && !other.pages.contains_key(*page)).count()
+    }
+
     pub fn knows(&self, path: &str) -> bool {
         self.discovered.contains(key(path)) || self.pages.contains_key(key(path))
     }
@@ -122,6 +126,7 @@ pub fn with_baseline(target: &mut Target, baseline: &Target, wanted: &Expectatio
         known,
         added_pages: target.html_pages().filter(|page| !before.knows(&page.path)).map(|page| page.path.clone()).collect(),
         removed_pages: changes::removed_pages(&before, &now),
+        pages_not_compared: before.fetched_alone(&now) + now.fetched_alone(&before),
         changes: sentences,
     };
     mark_known(target, &comparison.known);

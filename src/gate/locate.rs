@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use crate::policy::{Rules, score_name};
-use crate::report::{Location, Scope, Target, ViolationKind};
+use crate::report::{Location, Target, ViolationKind};
 
 /// Absolute paths.
 pub struct Places {
@@ -58,18 +58,14 @@ pub fn everything(target: &mut Target, rules: &Rules, places: &Places) {
     let settle = |location: &mut Option<Location>| *location = location.take().and_then(|location| places.file(&directory, location));
     for check in &mut target.checks {
         let required = rules.require.iter().find(|pattern| pattern.requires(&check.id, check.standing)).map(|pattern| pattern.line);
-        let by_level = rules.min_level.filter(|least| check.level.is_some_and(|level| level <= least.value)).map(|least| least.line);
+        let by_level = rules.min_level.filter(|_| rules.is_within_level(check.level)).map(|least| least.line);
         let by_budget = rules.min_text_density.filter(|_| check.id == "content/density").map(|budget| budget.line);
         check.location = Some(places.policy_line(required.or(by_level).or(by_budget).unwrap_or(1)));
         check.findings.iter_mut().for_each(|finding| settle(&mut finding.location));
     }
     let files: HashMap<&str, &String> = target.pages.iter().filter_map(|page| Some((page.path.as_str(), page.file.as_ref()?))).collect();
-    let about_pages: HashSet<&str> = target
-        .checks
-        .iter()
-        .filter(|check| check.scope == Scope::Pages && check.id != "crawl/sitemap")
-        .map(|check| check.id.as_str())
-        .collect();
+    let about_pages: HashSet<&str> =
+        target.checks.iter().filter(|check| check.is_about_each_page()).map(|check| check.id.as_str()).collect();
     for violation in &mut target.violations {
         if violation.location.is_none() && violation.kind == ViolationKind::Regression && about_pages.contains(violation.rule()) {
             let file = violation.page.as_deref().and_then(|page| files.get(page));

@@ -11,7 +11,7 @@ pub use locate::Places;
 
 use jiff::civil::Date;
 
-use crate::common::expectations::Expectations;
+use crate::common::expectations::{Expectations, PageWishes};
 use crate::common::text::quote;
 use crate::policy::{Policy, Rules};
 use crate::report::{CheckResult, Finding, Reason, Remark, Target, Verdict, Violation, ViolationKind};
@@ -75,6 +75,9 @@ pub fn apply(target: &mut Target, baseline: Option<&Target>, terms: &Terms) {
         objections.violations.retain(|violation| violation.check.as_ref().is_none_or(|id| !rules.ignores(id)));
         waivers::apply(target, terms.policy.map_or(&[], |policy| &policy.waivers), terms.today, &mut objections);
         note_unmatched_pages(target, terms.wanted);
+        if baseline.is_none() {
+            note_unenforced(target, terms.wanted, rules);
+        }
     }
     let place = |violation: &Violation| target.checks.iter().position(|check| Some(&check.id) == violation.check.as_ref());
     let mut violations = objections.violations;
@@ -112,6 +115,26 @@ fn note_unmatched_pages(target: &mut Target, wanted: &Expectations) {
     let notes: Vec<String> =
         unmatched.map(|page| format!("The `[[page]]` pattern {} matched no scanned page.", quote(&page.path.text))).collect();
     target.gate.policy_notes.extend(notes);
+}
+
+/// What the policy declares feeds a check, and gates nothing unless that check does.
+fn note_unenforced(target: &mut Target, wanted: &Expectations, rules: &Rules) {
+    let (agents, on_a_page) =
+        (&wanted.agents, |entries: fn(&PageWishes) -> &[String]| wanted.pages.iter().any(|page| !entries(page).is_empty()));
+    let declared = [
+        ("crawl/agents", "`[agents]`", [&agents.allow, &agents.block, &agents.closed].iter().any(|list| !list.is_empty())),
+        ("page/terms", "`terms`", on_a_page(|page| &page.terms)),
+        ("page/claims", "`text`", on_a_page(|page| &page.text)),
+        ("page/structured-data", "`types`", on_a_page(|page| &page.types)),
+        ("page/answers", "`[[question]]`", !wanted.questions.is_empty()),
+    ];
+    for (id, key, _) in declared.into_iter().filter(|(.., is_declared)| *is_declared) {
+        if target.check(id).is_some_and(|check| {
+            !check.ignored && !rules.requires(check.id.as_str(), check.standing) && !rules.is_within_level(check.level)
+        }) {
+            target.gate.policy_notes.push(format!("{key} gates nothing: add `{id}` to `require`, or raise `min_level`."));
+        }
+    }
 }
 
 /// A check's first fault may be an old one. The command should show the one that blocks.

@@ -22,7 +22,8 @@ struct Turn {
     intended: bool,
     line: u32,
     rule: String,
-    page: String,
+    /// The root stands for every page.
+    pages: Vec<String>,
 }
 
 pub fn describe(before: &Side, now: &Side, wanted: &Expectations, objections: &mut Objections) -> Vec<String> {
@@ -53,7 +54,7 @@ pub fn describe(before: &Side, now: &Side, wanted: &Expectations, objections: &m
             intended,
             line: rule.line,
             rule: rule.text(),
-            page: page.to_owned(),
+            pages: vec![page.to_owned()],
         };
         let shut = pages.iter().filter(|page| old.allows(&format!("{old_base}{page}"))).filter_map(|page| {
             Some(turn(false, wish == Some(false) || wanted.agents.closes(page), new.refusing(&format!("{base}{page}"))?, page))
@@ -66,9 +67,15 @@ pub fn describe(before: &Side, now: &Side, wanted: &Expectations, objections: &m
                 .then(|| turn(true, wish == Some(true) && !wanted.agents.closes(&page), rule, &page))
         });
         let mut of_agent: Vec<Turn> = shut.chain(opened).collect();
-        // One line is one change, told of the first page that it turns.
+        // One line is one change.
         of_agent.sort_by_key(|turn| (turn.opened, turn.intended, turn.line));
-        of_agent.dedup_by_key(|turn| (turn.opened, turn.intended, turn.line));
+        of_agent.dedup_by(|next, first| {
+            let is_same = (next.opened, next.intended, next.line) == (first.opened, first.intended, first.line);
+            if is_same && first.pages[0] != root {
+                first.pages.append(&mut next.pages);
+            }
+            is_same
+        });
         of_agent.into_iter().for_each(|turn| turns.entry(turn).or_default().push(token));
     }
     turns
@@ -89,19 +96,18 @@ fn base_path(target: &Target) -> String {
 fn report(turn: &Turn, tokens: &[&str], target: &Target, objections: &mut Objections) -> String {
     let agents =
         format!("{} {}", some_of(tokens.iter().map(|token| format!("`{token}`")), 4), if tokens.len() == 1 { "is" } else { "are" });
-    let (page, rule) = (quote(&turn.page), quote(&turn.rule));
-    let (cause, sentence) = match turn.opened {
-        true => ("a disallowed path is newly open", format!("{agents} now let into {page}, which {rule} closed in the baseline.")),
-        false if turn.page == target.site.root => {
-            ("an agent is newly shut out", format!("{agents} now shut out by robots.txt line {}, {rule}.", turn.line))
-        }
-        false => ("an agent is newly shut out", format!("{agents} now shut out of {page} by robots.txt line {}, {rule}.", turn.line)),
+    let (rule, line) = (quote(&turn.rule), turn.line);
+    let sentence = |pages: &str| match turn.opened {
+        true => format!("{agents} now let into {pages}, which {rule} closed in the baseline."),
+        false if turn.pages[0] == target.site.root => format!("{agents} now shut out by robots.txt line {line}, {rule}."),
+        false => format!("{agents} now shut out of {pages} by robots.txt line {line}, {rule}."),
     };
-    if !turn.intended {
-        // The line that closed an opened path is the baseline's, and is no longer there.
-        let location = Location { file: format!("{}/robots.txt", target.url), line: if turn.opened { 1 } else { turn.line } };
-        objections.violate(ViolationKind::Regression, "crawl/agents", &turn.page, cause, sentence.clone()).location =
-            (target.kind == Kind::Directory).then_some(location);
+    // The line that closed an opened path is the baseline's, and is no longer there.
+    let (cause, line) = if turn.opened { ("a disallowed path is newly open", 1) } else { ("an agent is newly shut out", line) };
+    let location = (target.kind == Kind::Directory).then(|| Location { file: format!("{}/robots.txt", target.url), line });
+    // Each page is a violation of its own, so that a waiver for one does not lift the rest.
+    for page in turn.pages.iter().filter(|_| !turn.intended) {
+        objections.violate(ViolationKind::Regression, "crawl/agents", page, cause, sentence(&quote(page))).location.clone_from(&location);
     }
-    sentence
+    sentence(&some_of(turn.pages.iter().map(quote), 3))
 }

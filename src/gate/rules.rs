@@ -8,8 +8,8 @@ use crate::report::{Basis, CheckResult, Kind, Outcome, PageKind, Pillar, Remark,
 pub fn enforce(target: &mut Target, rules: &Rules, objections: &mut Objections) {
     let mut deferred = Vec::new();
     for check in target.checks.iter().filter(|check| !check.ignored) {
-        let is_required = rules.require.iter().any(|pattern| pattern.requires(&check.id, check.standing));
-        let is_in_level = check.level.zip(rules.min_level).is_some_and(|(level, least)| level <= least.value);
+        let is_required = rules.requires(&check.id, check.standing);
+        let is_in_level = rules.is_within_level(check.level);
         if is_required {
             require(target, check, rules.require.iter().any(|pattern| pattern.text == check.id), objections);
         }
@@ -99,10 +99,9 @@ fn min_score(score: &Score, pillar: Option<Pillar>, least: f64) -> Threshold {
 }
 
 fn min_pages(target: &Target, least: usize) -> Threshold {
-    // Pages that a sample left out were found too.
-    let unread = if target.site.crawl_complete { 0 } else { target.discovered.len().saturating_sub(target.pages.len()) };
-    let found = target.html_pages().count() + unread;
-    let unknown = target.pages.iter().filter(|page| page.kind == PageKind::Unknown).count();
+    // Pages that the sample left out were found too. Those that only a baseline led to were not.
+    let own = |kind: PageKind| target.pages.iter().filter(|page| page.kind == kind && !page.extra).count();
+    let (found, unknown) = (own(PageKind::Html) + target.site.unsampled_pages, own(PageKind::Unknown));
     let may_be_more = found + unknown >= least || target.cut_short.is_some();
     let outcome = if found >= least {
         Outcome::Pass

@@ -24,14 +24,19 @@ pub fn headline(target: &Target) -> String {
     let regressions = issues.iter().filter(|issue| issue.labels.contains(&ViolationKind::Regression.to_string())).count();
     let counts = [(regressions, "regression"), (issues.len() - regressions, "policy violation")];
     let counts: Vec<String> = counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect();
-    match target.verdict {
+    let headline = match target.verdict {
         Verdict::Fail => format!("{}, with {read} read.", counts.join(" and ")),
         Verdict::Inconclusive => format!("No violation in {read} read, but the verdict depends on what could not be measured.{allowed}"),
-        Verdict::Pass if !target.gate.applied => {
-            format!("{read} read. Nothing was gated: there is no policy rule and no baseline. `readygate init` writes a policy.")
+        Verdict::Pass if !target.gate.applied && !target.gate.missing_from_baseline => {
+            format!("{read} read. Nothing was gated: there is no `[gate]` rule and no baseline. `readygate init` writes a policy.")
         }
         Verdict::Pass if target.comparison.is_some() => format!("No regression and no violation in {read}."),
         Verdict::Pass => format!("No violation in {read}."),
+    };
+    match target.comparison.as_ref().map_or(0, |comparison| comparison.pages_not_compared) {
+        _ if target.gate.missing_from_baseline => format!("{headline} The baseline has no site of this name, so nothing was compared."),
+        0 => headline,
+        pages => format!("{headline} Not compared: {} that only one side fetched.", count(pages, "page")),
     }
 }
 
@@ -43,7 +48,9 @@ pub fn fleet_headline(report: &Report) -> String {
     });
     let missing = some_of(report.missing_shards.iter().map(|shard| format!("{}/{}", shard.index, shard.count)), 20);
     let missing = if missing.is_empty() { missing } else { format!(" Missing shards: {missing}. Their sites were not judged.") };
-    format!("{}{}.{missing}", count(report.targets.len(), "site"), tally.collect::<String>())
+    let new = some_of(report.targets.iter().filter(|target| target.gate.missing_from_baseline).map(|target| quote(&target.name)), 10);
+    let new = if new.is_empty() { new } else { format!(" Not in the baseline, and so not compared: {new}.") };
+    format!("{}{}.{missing}{new}", count(report.targets.len(), "site"), tally.collect::<String>())
 }
 
 /// The one site that a report is about, if it is about one.

@@ -107,7 +107,7 @@ fn site(target: &Target, rank: &str, room: Room) -> String {
     let differences: Vec<String> = digest::differences(target).into_iter().map(|(name, list)| format!("{name}: {list}")).collect();
     text += &list("**Against the baseline**", &differences, Room { entries: 3, ..room });
     text += &scores(target);
-    text += &list("**Waivers and patterns to review**", &target.gate.policy_notes, room);
+    text += &list("**To review in the policy**", &target.gate.policy_notes, room);
     text += &folded("How to fix what blocks", &remedies(&blocking, room));
     if room.folded {
         text += &details(target, room);

@@ -36,8 +36,7 @@ fn lowered<T: PartialOrd + Display + Copy>(name: &str, base: Option<OnLine<T>>, 
 }
 
 fn of_rules(base: &Rules, now: &Rules) -> Vec<String> {
-    let requires = |rules: &Rules, id, standing| rules.require.iter().any(|pattern| pattern.requires(id, standing));
-    let dropped = CHECKS.iter().filter(|check| requires(base, check.id, check.standing) && !requires(now, check.id, check.standing));
+    let dropped = CHECKS.iter().filter(|check| base.requires(check.id, check.standing) && !now.requires(check.id, check.standing));
     let ignored = CHECKS.iter().filter(|check| now.ignores(check.id) && !base.ignores(check.id));
     let changes = [
         listed(dropped.map(|check| format!("`{}`", check.id)), |ids| format!("`require` no longer covers {ids}")),

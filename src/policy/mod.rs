@@ -88,6 +88,14 @@ impl Waiver {
 }
 
 impl Rules {
+    pub fn requires(&self, id: &str, standing: Standing) -> bool {
+        self.require.iter().any(|pattern| pattern.requires(id, standing))
+    }
+
+    pub fn is_within_level(&self, level: Option<u8>) -> bool {
+        level.zip(self.min_level).is_some_and(|(level, least)| level <= least.value)
+    }
+
     pub fn ignores(&self, id: &str) -> bool {
         self.ignore.iter().any(|pattern| pattern.matches(id))
     }

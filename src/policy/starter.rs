@@ -1,4 +1,6 @@
 //! The policy that `init` writes: it passes today, and locks in what passes.
+//!
+//! It sets no minimum score. The required checks imply one, and a waiver or a deferred check would break it.
 
 use crate::common::agents::Purpose;
 use crate::common::text::count;
@@ -42,22 +44,7 @@ pub fn starter(target: &Target, max_pages: Option<usize>, with_agents: bool) -> 
     if pages > 1 {
         line(format!("min_pages = {}   # {} read; far fewer means a broken build", pages.div_ceil(2).max(2), count(pages, "page")));
     }
-    if let Some(score) = &target.score {
-        // Transport differs between production, previews and builds, and so does the overall score.
-        let least = score.range.as_ref().map_or(&score.shown, |[least, _]| least);
-        let edge_groups: Vec<&str> = target
-            .checks
-            .iter()
-            .filter(|check| check.points.is_some() && check.basis == Some(Basis::Edge))
-            .map(CheckResult::group)
-            .collect();
-        let kept = least.pillars.iter().filter(|(pillar, _)| !edge_groups.contains(&pillar.to_string().as_str()));
-        let kept: Vec<String> =
-            kept.filter_map(|(pillar, score)| Some(format!("{pillar} = {}", score.filter(|&score| score > 0.0)?))).collect();
-        if !kept.is_empty() {
-            line(format!("min_score = {{ {} }}", kept.join(", ")));
-        }
-    }
+
     let purposes = |allowed: bool| -> Vec<String> {
         let is_uniform = |purpose: &Purpose| {
             !target.agents.is_empty()
@@ -90,7 +77,7 @@ fn warnings(target: &Target) -> Vec<String> {
     let answering = || target.agents.iter().filter(|agent| agent.purpose != Purpose::Training);
     let pages = target.html_pages().count();
     let unknown = target.checks.iter().filter(|check| check.outcome == Outcome::Unknown).count();
-    let sampled = !target.site.crawl_complete && target.checks.iter().any(|check| check.scope != Scope::Site && is_lockable(check));
+    let sampled = target.site.unsampled_pages > 0 && target.checks.iter().any(|check| check.scope != Scope::Site && is_lockable(check));
     let suspicions = [
         (
             answering().count() > 0 && answering().all(|agent| !agent.allowed),

@@ -99,6 +99,11 @@ impl CheckResult {
         }
     }
 
+    /// Whether what it judges is in the page itself, and not in a file that names the page.
+    pub fn is_about_each_page(&self) -> bool {
+        self.scope != Scope::Site && !matches!(self.id.as_str(), "crawl/sitemap" | "crawl/agents")
+    }
+
     /// The part of the id before the slash.
     pub fn group(&self) -> &str {
         self.id.split('/').next().unwrap_or_default()

@@ -44,6 +44,8 @@ pub struct Gate {
     pub applied: bool,
     /// The verdict is `inconclusive`, and `allow_inconclusive` lets it exit 0.
     pub inconclusive_allowed: bool,
+    /// The fleet's baseline has no site of this name, so nothing was compared.
+    pub missing_from_baseline: bool,
     /// Why the verdict cannot be `pass`.
     pub doubts: Vec<Remark>,
     /// What the policy asks and this kind of target cannot show.
@@ -52,7 +54,7 @@ pub struct Gate {
     pub thresholds: Vec<Threshold>,
     /// How the policy is weaker than the base branch's.
     pub loosened: Vec<String>,
-    /// Expired or unused waivers, and page patterns that matched nothing.
+    /// Expired or unused waivers, page patterns that matched nothing, and declarations that gate nothing.
     pub policy_notes: Vec<String>,
 }
 
@@ -92,6 +94,8 @@ pub struct Comparison {
     pub known: Vec<Difference>,
     pub added_pages: Vec<String>,
     pub removed_pages: Vec<String>,
+    /// Pages that both sides discovered and only one fetched.
+    pub pages_not_compared: usize,
     /// What changed for an agent, in sentences.
     pub changes: Vec<String>,
 }

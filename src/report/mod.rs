@@ -5,6 +5,7 @@
 mod check;
 mod gating;
 mod scan;
+mod site_text;
 
 pub use check::*;
 pub use gating::*;

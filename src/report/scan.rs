@@ -77,6 +77,8 @@ pub struct Site {
     pub host: Option<String>,
     /// Every discovered page was requested.
     pub crawl_complete: bool,
+    /// How many discovered pages this scan's own sample left out.
+    pub unsampled_pages: usize,
     /// How many URLs the sitemaps list; null when they were not all read.
     pub sitemap_urls: Option<usize>,
     /// The groups of robots.txt; null when it could not be read or is deferred.
@@ -209,30 +211,5 @@ impl Target {
     /// Whether this target makes the exit code other than 0.
     pub fn blocks(&self) -> bool {
         self.verdict != Verdict::Pass && !self.gate.inconclusive_allowed
-    }
-
-    /// Visits every string of a scan that can hold a site's text. The gate builds its own from these.
-    pub fn edit_site_text(&mut self, edit: impl Fn(&mut String)) {
-        let (site, run) = (&mut self.site, &mut self.run);
-        let plain = self.notes.iter_mut().chain(&mut self.discovered).chain(&mut self.cut_short).chain(&mut run.cache_status);
-        plain.chain(&mut run.not_undone).chain(&mut site.production_url).chain(&mut site.base).chain([&mut site.root]).for_each(&edit);
-        self.not_observed.iter_mut().for_each(|not_observed| edit(&mut not_observed.detail));
-        self.agents.iter_mut().flat_map(|agent| &mut agent.rule).for_each(&edit);
-        for group in site.robots.iter_mut().flatten() {
-            group.rules.iter_mut().map(|rule| &mut rule.pattern).chain(&mut group.agents).for_each(&edit);
-        }
-        for exchange in &mut run.exchanges {
-            [&mut exchange.request, &mut exchange.answer].into_iter().for_each(&edit);
-        }
-        for page in &mut self.pages {
-            page.types.iter_mut().chain([&mut page.path]).for_each(&edit);
-        }
-        for check in &mut self.checks {
-            let snippet = check.snippet.iter_mut().flat_map(|snippet| &mut snippet.text);
-            snippet.chain(&mut check.passed_pages).chain([&mut check.observation, &mut check.reproduce]).for_each(&edit);
-            for finding in &mut check.findings {
-                [&mut finding.page, &mut finding.observation, &mut finding.reproduce].into_iter().for_each(&edit);
-            }
-        }
     }
 }

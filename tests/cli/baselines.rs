@@ -165,6 +165,7 @@ fn another_checkout_s_build_uses_its_own_host_file() {
     std::fs::rename(project.path("base/dist/_headers"), project.path("base/_headers")).unwrap();
     std::fs::remove_file(project.path("dist/_headers")).unwrap();
     project.scan_at("dist", "--baseline base/dist").exits(1);
+    project.shell("$readygate scan $PWD/dist --baseline $PWD/base/dist/").exits(1);
 }
 
 #[test]
@@ -195,4 +196,58 @@ fn mending_contradicting_signals_is_no_regression() {
     let saying = |second: &str| Site::healthy().robots(&format!("User-agent: *\nContent-Signal: ai-train=no\nContent-Usage: {second}"));
     compare(saying("train-ai=y"), saying("train-ai=y")).is("content/signals", "warn");
     compare(saying("train-ai=y"), saying("train-ai=n")).is("content/signals", "info").exits(0);
+}
+
+#[test]
+fn pages_that_only_the_baseline_leads_to_do_not_count_as_found() {
+    let site = Site::healthy().add("/a").remove("/sitemap.xml");
+    let run =
+        compare_under("[gate]\nmin_pages = 4", site.clone(), site.unlink("/a").unlink("/docs").link("/a", "/docs").link("/docs", "/a"));
+    assert_eq!(run.prints("leads to 2 pages (“/a”, “/docs”) any more").violations(), ["min-pages min_pages"]);
+}
+
+#[test]
+fn a_waiver_for_one_page_does_not_lift_a_rule_that_shuts_others() {
+    let site = Site::healthy().add("/guide/a").add("/guide/b");
+    let waiver = "[[waiver]]\ncheck = 'crawl/agents'\npages = ['/guide/a']\nreason = 'Private'";
+    let run = compare_under(waiver, site.clone(), site.robots("User-agent: GPTBot\nDisallow: /guide"));
+    assert_eq!(run.violations(), ["regression crawl/agents /guide/b"]);
+}
+
+#[test]
+fn a_page_is_removed_cleanly_from_a_host_that_never_answers_404() {
+    let hosts: [fn(Reply) -> Reply; 2] = [|reply| reply.code(403), |_| Reply::redirect("/404.html")];
+    for missing in hosts {
+        let serve = |site: Site| {
+            let site = site.set("/404.html", Reply::html("<p>Not found"));
+            site.hook(move |_, reply| if reply.status == 404 { missing(reply) } else { reply }).serve()
+        };
+        let old = serve(Site::healthy());
+        let against_old = |site: Site| Project::new().scan(&serve(site), &format!("--baseline {}", old.origin));
+        against_old(Site::healthy().remove_cleanly("/docs")).exits(0).prints("1 page removed");
+        against_old(Site::healthy().remove("/docs")).exits(1);
+    }
+}
+
+#[test]
+fn the_command_for_lost_text_shows_that_page() {
+    let run = compare(Site::healthy().in_main("/docs", &"<p>Many more words.</p>".repeat(200)), Site::healthy());
+    assert_has(run.exits(1).check("crawl/content")["reproduce"].as_str().unwrap(), "/docs");
+}
+
+#[test]
+fn what_a_baseline_cannot_show_is_said() {
+    let project = Project::new();
+    project
+        .build("dist", &Site::healthy())
+        .build("old", &Site::healthy())
+        .run("scan dist --baseline ./dist/")
+        .exits(2)
+        .prints("target itself");
+    project.run("scan old --max-pages 1 --json base.json");
+    project.run("scan dist --baseline base.json").exits(0).prints("Not compared: 2 pages");
+    project.write("vercel.json", "{}");
+    project.run("scan dist --baseline old").exits(0).prints("a change to that file is not seen");
+    project.build("new", &Site::healthy()).run("scan dist new --baseline base.json").exits(2).prints("foreign");
+    project.run("scan old new --baseline base.json --markdown -").exits(0).prints("not compared: `new`");
 }

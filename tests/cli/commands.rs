@@ -65,3 +65,13 @@ fn help_says_whose_sites_to_scan() {
         assert_has(&Project::new().run(command).exits(0).stdout, "own or have leave to scan");
     }
 }
+
+#[test]
+fn what_init_writes_allows_for_a_waiver_and_a_hidden_preview() {
+    let (project, site) = (Project::new(), Site::healthy().remove("/.well-known/api-catalog"));
+    project.build("dist", &site).run("init dist").exits(0);
+    let more = "[preview]\nhidden_by = ['robots-txt']\n[[waiver]]\ncheck = 'entity/same-as'\nreason = 'No profiles'";
+    project.write("readygate.toml", project.read("readygate.toml") + more);
+    let preview = site.edit("/", "sameAs", "url").robots("User-agent: *\nDisallow: /").naming("https://example.com").serve();
+    project.scan(&preview, "--preview").exits(0);
+}

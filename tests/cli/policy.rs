@@ -181,3 +181,12 @@ fn pasted_characters_that_look_right_are_named() {
         Project::with_policy(policy).build("dist", &Site::healthy()).run("scan dist").exits(2).prints(cause);
     }
 }
+
+#[test]
+fn a_declaration_that_gates_nothing_is_pointed_out() {
+    let scan = |gate: &str| {
+        Project::with_policy(&format!("{gate}\n[[page]]\npath = '/'\ntext = ['$45']")).build("dist", &Site::healthy()).scan_at("dist", "")
+    };
+    scan("").exits(0).prints("`text` gates nothing: add `page/claims` to `require`");
+    crate::support::assert_lacks(scan("gate.min_level = 2").exits(1).text(), "gates nothing");
+}

@@ -185,3 +185,44 @@ fn a_preview_s_name_is_never_its_host() {
     assert_eq!(Project::new().scan(&server, "--preview").target()["name"], "preview");
     assert_has(Project::new().scan(&server, &format!("--preview --production-url {PRODUCTION}")).stdout, "PASS  example.com");
 }
+
+#[test]
+fn redaction_changes_no_verdict() {
+    let remembering = |site: Site| site.hook(|request, reply| reply.with("set-cookie", &format!("back={}", request.path))).serve();
+    let site = Site::healthy().add("/manual/one").add("/manual/two").without_h1("/manual/one");
+    let (project, old, new) = (Project::new(), remembering(site.clone()), remembering(site.without_h1("/manual/two")));
+    for (flags, page) in [("", "/manual/two"), ("--header 'x-site: manual'", "/REDACTED/two")] {
+        project.run(&format!("scan {} --allow-private --json base.json {flags}", old.origin)).exits(0);
+        for baseline in [old.origin.as_str(), "base.json"] {
+            assert_eq!(project.scan(&new, &format!("--baseline {baseline} {flags}")).violations(), [format!("regression page/h1 {page}")]);
+        }
+    }
+}
+
+#[test]
+fn no_comparison_holds_either_side_s_secret() {
+    let echoing =
+        |secret: &str| Site::healthy().add(&format!("/{secret}")).without_h1(&format!("/{secret}")).link("/", &format!("/gone/{secret}"));
+    let project = Project::with_policy("[[waiver]]\ncheck = 'page/h1'\nreason = 'Soon'").env("OURS", SECRET).env("THEIRS", "0ther-s3cret");
+    let (old, new) = (echoing("0ther-s3cret").serve(), echoing(SECRET).serve());
+    let flags = format!("--verbose --header-env x-a=OURS --baseline-header-env x-a=THEIRS --baseline {}", old.origin);
+    let run = project.scan_to_all_formats(&new.origin, &flags);
+    for text in project.all_formats().iter().chain([&run.exits(1).prints("1 page removed").text()]) {
+        [SECRET, "0ther-s3cret"].iter().for_each(|secret| assert_lacks(text, secret));
+    }
+}
+
+#[test]
+fn a_secret_in_the_wrong_place_is_not_repeated() {
+    for flags in ["--header-env x-token=s3cr3tValue", "--header x-token: s3cr3tValue"] {
+        assert_lacks(Project::new().run(&format!("scan http://127.0.0.1:1 {flags}")).exits(2).prints("x-token").text(), "s3cr3t");
+    }
+}
+
+#[test]
+fn a_password_form_with_links_around_it_is_a_wall() {
+    let form = |title: &str| Reply::html(format!("<title>{title}</title><input type=password>{}", "<a href=/terms>Terms</a>".repeat(6)));
+    let everywhere = form("Acme");
+    Project::new().scan(&Server::start(move |_| everywhere.clone()), "").unseen("login");
+    Project::new().scan(&Site::healthy().set("/", form("Sign in to Acme")).serve(), "").unseen("login");
+}

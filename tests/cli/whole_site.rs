@@ -296,3 +296,21 @@ fn no_break_spaces_are_not_content() {
     let padded = Reply::html(format!("<main><h1>A&nbsp;b</h1><p>{}</p></main>", "&nbsp;\u{A0} ".repeat(50)));
     scan(Site::healthy().set("/docs", padded)).says("crawl/content", "warn", "has 3 characters");
 }
+
+#[test]
+fn an_index_of_files_on_another_host_is_a_wrong_host() {
+    let index = Reply::text("<sitemapindex><sitemap><loc>https://staging.example.com/part.xml</loc></sitemap></sitemapindex>");
+    Project::new().build("dist", &Site::healthy().set("/sitemap.xml", index)).scan_at("dist", "").says(
+        "crawl/sitemap",
+        "fail",
+        "another host",
+    );
+}
+
+#[test]
+fn a_sitemap_on_a_private_host_is_shown_in_robots_txt() {
+    let project = Project::new();
+    let site = Site::healthy().set("/robots.txt", Reply::text("Sitemap: http://localhost:3000/sitemap.xml"));
+    let run = project.build("dist", &site).scan_at("dist", "");
+    project.shell(run.is("crawl/sitemap", "fail").check("crawl/sitemap")["reproduce"].as_str().unwrap()).prints("localhost:3000");
+}

@@ -18,6 +18,8 @@ pub struct Crawl {
     /// Pages that robots.txt keeps this scanner from, and whether a sitemap lists each.
     pub disallowed: Vec<(String, bool)>,
     pub complete: bool,
+    /// Pages that the scan's own sample left out.
+    pub unsampled: usize,
     pub cut_short: Option<String>,
     /// What each canonical URL that is not its own page's turned out to be, by path.
     pub canonical_targets: HashMap<String, Visit>,
