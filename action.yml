@@ -14,7 +14,8 @@ inputs:
   production-url:
     description: Production's address, which overrides the policy's.
   baseline:
-    description: A saved report, a URL or a directory to compare with.
+    description: A saved report, a URL or a directory to compare with. Empty is an error.
+    default: none
   headers:
     description: "Headers for the target's origin, one `Name: value` on each line."
   allow-private:
@@ -23,7 +24,8 @@ inputs:
   wait:
     description: Seconds to poll until the root can be observed.
   wait-for:
-    description: Text, such as a commit id, that the root's headers or body must hold.
+    description: Text, such as a commit id, that the root's headers or body must hold. Empty is an error.
+    default: none
   comment:
     description: "Keep a comment on the pull request up to date. It needs `pull-requests: write`."
     default: "true"

@@ -58,6 +58,7 @@ fn describe_page(evidence: &Evidence, page: &Page) -> report::Page {
             Content::Unknown(_) => PageKind::Unknown,
         },
         status: page.visit.status,
+        redirects_to: page.visit.redirected_to.clone().filter(|_| matches!(page.visit.content, Content::Redirect)),
         words: size.words,
         characters: size.characters,
         types: facts.iter().flat_map(|facts| &facts.json_ld.types).take(100).map(|name| excerpt(name, 100)).collect(),

@@ -109,7 +109,7 @@ pub const CLAIMS: Check = Check {
     id: "page/claims",
     title: "Claims appear as text",
     clause: "Each `text` entry is in the page's visible text, a marked-up price is a plain number that the page also shows, and content images have `alt`.",
-    outcomes: "Fails for missing text, or a malformed or unshown price. Warns for images with no `alt`.",
+    outcomes: "Fails for missing text, or a malformed or unshown price; of a product's variants, one shown is enough. Warns for images with no `alt`.",
     citation: "The Three Levels of an Agent-Ready Website, Level 2, criterion 4; schema.org/price",
     remediation: "Write the claim as text in the HTML, and generate markup from the same value: `\"price\": \"1299.00\"`, with no sign or separator.",
     show: Show::Matches("<img[^>]*>"),

@@ -14,8 +14,19 @@ use crate::policy;
 use crate::publish::{GitHub, runner, variable};
 use crate::report::Report;
 
+fn variable_of(input: &str) -> String {
+    format!("READYGATE_INPUT_{}", input.to_uppercase().replace('-', "_"))
+}
+
 fn input(name: &str) -> Option<String> {
-    variable(&format!("READYGATE_INPUT_{}", name.to_uppercase().replace('-', "_")))
+    variable(&variable_of(name))
+}
+
+/// For an input without which the gate would pass more. Its default is `none`, so an empty one is a slip.
+fn safeguard(name: &str) -> Result<Option<String>> {
+    let is_empty = input(name).is_none() && std::env::var_os(variable_of(name)).is_some();
+    ensure!(!is_empty, "the input `{name}` is empty; check any step output that fills it, or give `none`");
+    Ok(input(name).filter(|value| value != "none"))
 }
 
 fn switch(name: &str) -> Result<Option<bool>> {
@@ -119,7 +130,10 @@ fn scan_arguments(event: &Value) -> Result<Vec<String>> {
         None if has_list => (String::new(), false),
         None => deployed_target(event)?,
     };
-    for name in ["policy", "production-url", "baseline", "wait", "wait-for"] {
+    for name in ["baseline", "wait-for"] {
+        arguments.extend(safeguard(name)?.map(|value| format!("--{name}={value}")));
+    }
+    for name in ["policy", "production-url", "wait"] {
         arguments.extend(input(name).map(|value| format!("--{name}={value}")));
     }
     let lines = |text: &str| text.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned).collect::<Vec<_>>();
@@ -145,8 +159,9 @@ fn deployed_target(event: &Value) -> Result<(String, bool)> {
         bail!("the input `target` is empty, and the deployment has no `environment_url`; set `target`");
     };
     let environment = status["environment"].as_str().or(event["deployment"]["environment"].as_str()).unwrap_or_default().to_lowercase();
-    let is_production =
-        event["deployment"]["production_environment"] == true || environment.starts_with("prod") || environment == "github-pages";
+    let says = |words: &[&str]| environment.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word));
+    let is_named_so = says(&["production", "prod"]) && !says(&["preview", "staging", "pre", "non"]) || environment == "github-pages";
+    let is_production = event["deployment"]["production_environment"] == true || is_named_so;
     Ok((url.to_owned(), !is_production))
 }
 

@@ -112,6 +112,7 @@ fn secret_header(name: &str, value: &str, variable: Option<&str>) -> Result<Secr
     let source = variable
         .map_or_else(|| format!("the value of the header {name}"), |variable| format!("the variable {variable}, for the header {name},"));
     ensure!(!value.trim().is_empty(), "{source} is empty or not set. A pull request from a fork gets no secrets");
+    ensure!(!matches!(value.trim(), "Bearer" | "Basic"), "{source} ends before its token; put quotes around the whole header");
     let mut value = HeaderValue::try_from(value.trim()).map_err(|_| anyhow!("{source} holds a line break or a control character"))?;
     value.set_sensitive(true);
     Ok(SecretHeader { name, value, variable: variable.map(str::to_owned) })

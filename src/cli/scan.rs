@@ -16,7 +16,7 @@ use super::probes::ProbeFlags;
 use super::scanner::{Finished, Job, Scanner};
 use super::targets::{self, Address};
 use super::{console, files};
-use crate::collect::same_host;
+use crate::collect::{Horizon, same_host};
 use crate::common::expectations::Expectations;
 use crate::gate::{self, Places, Terms};
 use crate::policy::{self, Policy};
@@ -131,7 +131,7 @@ pub async fn scan(args: &Args) -> Result<Report> {
 
 async fn scan_and_gate(
     scanner: &Scanner,
-    job: Job,
+    mut job: Job,
     baseline: Option<Baseline<'_>>,
     cache: Option<&Cache>,
     terms: &Terms<'_>,
@@ -149,6 +149,7 @@ async fn scan_and_gate(
         gate::apply(&mut target, saved, terms);
         return Ok(target);
     }
+    job.extras.horizon = saved.and_then(Horizon::of).map(Arc::new);
     let mut underway = scanner.begin(job).await?;
     if let Some(saved) = saved {
         baseline::cover_saved(&mut underway, saved).await;
@@ -160,8 +161,8 @@ async fn scan_and_gate(
         scan.redact(&mut kept);
         cache.put(kept);
     }
-    let saved = saved.map(|saved| scan.unredacted(saved, &mut target));
-    Ok(gated(&scan, target, saved.as_deref(), terms))
+    let saved = saved.map(|saved| scan.align(saved, &mut target));
+    Ok(gated(&scan, target, saved.as_ref(), terms))
 }
 
 async fn against_live(scanner: &Scanner, job: Job, baseline: Job, terms: &Terms<'_>) -> Result<Target> {

@@ -1,6 +1,5 @@
 //! Takes one address through fetching, collecting, checking and scoring.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,7 +12,7 @@ use super::flags::FetchFlags;
 use super::targets::Address;
 use crate::checks::{self, Access};
 use crate::collect::actions::Probes;
-use crate::collect::{Evidence, Model, OnProgress, PLACEHOLDER_URL, Plan, Survey};
+use crate::collect::{Evidence, Horizon, Model, OnProgress, PLACEHOLDER_URL, Plan, Survey};
 use crate::common::expectations::Expectations;
 use crate::common::text::shell_word;
 use crate::fetch::{Credentials, Directory, Fetcher, Guard, Network, SecretHeader, without_credentials};
@@ -52,6 +51,7 @@ pub struct Extras {
     pub probe_agents: bool,
     pub probes: Option<Probes>,
     pub model: Option<Model>,
+    pub horizon: Option<Arc<Horizon>>,
 }
 
 /// A scan that has its own sample, or has found that it cannot observe the site.
@@ -116,6 +116,7 @@ impl Scanner {
             probe_agents: job.extras.probe_agents,
             probes: job.extras.probes.clone(),
             model: job.extras.model.clone(),
+            horizon: job.extras.horizon.clone(),
             on_progress: self.on_progress.clone(),
         };
         let survey = Box::pin(Survey::begin(fetcher.clone(), plan)).await;
@@ -197,18 +198,22 @@ impl Finished {
         self.credentials.redactor().into_iter().for_each(|redact| target.edit_site_text(redact));
     }
 
-    /// A saved baseline was redacted. Where this scan has the same text, such as a page's path, it is put back.
-    pub fn unredacted<'a>(&self, saved: &'a Target, own: &mut Target) -> Cow<'a, Target> {
-        let Some(redact) = self.credentials.redactor() else { return Cow::Borrowed(saved) };
-        let mut originals = HashMap::new();
-        own.edit_site_text(|text| {
-            let mut redacted = text.clone();
-            redact(&mut redacted);
-            originals.extend((redacted != *text).then(|| (redacted, text.clone())));
-        });
-        let mut restored = saved.clone();
-        restored.edit_site_text(|text| originals.get(text).into_iter().for_each(|original| text.clone_from(original)));
-        Cow::Owned(restored)
+    /// A saved baseline, made ready to be compared with `own`.
+    pub fn align(&self, saved: &Target, own: &mut Target) -> Target {
+        let mut saved = saved.clone();
+        // It was redacted. Where this scan has the same text, such as a page's path, that is put back.
+        if let Some(redact) = self.credentials.redactor() {
+            let mut originals = HashMap::new();
+            own.edit_site_text(|text| {
+                let mut redacted = text.clone();
+                redact(&mut redacted);
+                originals.extend((redacted != *text).then(|| (redacted, text.clone())));
+            });
+            saved.edit_site_text(|text| originals.get(text).into_iter().for_each(|original| text.clone_from(original)));
+        }
+        // A page that it could not have found is like one that it found and did not fetch: not compared.
+        saved.discovered.extend(self.evidence.iter().flat_map(|evidence| evidence.crawl.beyond_horizon.iter().cloned()));
+        saved
     }
 
     /// Points the command of each check at a page that blocks with no finding of its own, as one that lost its text does.

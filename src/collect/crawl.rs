@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt, stream};
 
-use super::OnProgress;
 use super::evidence::{Content, Crawl, Page, Visit};
 use super::facts::PageLink;
 use super::frontier::{Frontier, Progress};
 use super::session::Session;
 use super::visit::{Purpose, Visited, visit};
+use super::{OnProgress, Plan};
 use crate::common::limits::{DISCOVERED_PAGES, LINK_DEPTH, UNLISTED_PAGES};
 use crate::common::page_path;
 use crate::fetch::joined;
@@ -30,9 +30,10 @@ pub struct Crawler {
 }
 
 impl Crawler {
-    pub fn new(session: Arc<Session>, max_pages: usize, on_progress: OnProgress) -> Self {
+    pub fn new(session: Arc<Session>, plan: &Plan) -> Self {
+        let (max_pages, on_progress) = (plan.max_pages, plan.on_progress.clone());
         Self {
-            frontier: Frontier::new(session.clone()),
+            frontier: Frontier::new(session.clone(), plan.horizon.clone()),
             session,
             max_pages,
             visited: 0,
@@ -90,7 +91,8 @@ impl Crawler {
         let known: HashSet<&str> = known.iter().map(|path| page_path::key(path)).collect();
         let mut allowance = self.max_pages;
         while self.cut_short.is_none() {
-            let round = page_path::sample(self.frontier.waiting().filter(|(path, _)| !known.contains(page_path::key(path))), allowance);
+            let is_new = |&(path, index): &(&str, usize)| !known.contains(page_path::key(path)) && !self.frontier.is_beyond_horizon(index);
+            let round = page_path::sample(self.frontier.waiting().filter(is_new), allowance);
             if round.is_empty() {
                 return;
             }
@@ -165,12 +167,20 @@ impl Crawler {
                 "the site names more than the limit of {DISCOVERED_PAGES} pages; `exclude` some, or set `--max-pages`"
             ));
         }
+        let made_up = self.session.control().await.answer.found().copied();
         let entries = &self.frontier.entries;
+        // A catch-all's text may vary. If the site's pages are all known, one that it does not name is taken for that.
+        let knows_its_pages = self.unsampled == 0 || entries.iter().any(|entry| entry.listed_as.is_some());
+        let absent_status = made_up.filter(|&status| status >= 400 || knows_its_pages);
         let unsettled =
             |progress: &Progress| matches!(progress, Progress::Waiting | Progress::Visited(Visit { content: Content::Unknown(_), .. }));
         let mut crawl = Crawl {
-            pages: (0..entries.len()).filter_map(|index| self.page(index, &verified)).collect(),
+            pages: (0..entries.len()).filter_map(|index| self.page(index, &verified, absent_status)).collect(),
             discovered: self.discovered(),
+            beyond_horizon: (0..entries.len())
+                .filter(|&index| self.frontier.is_beyond_horizon(index))
+                .map(|index| entries[index].path.clone())
+                .collect(),
             disallowed: entries
                 .iter()
                 .filter(|entry| matches!(entry.progress, Progress::Disallowed) && entry.is_named())
@@ -198,11 +208,12 @@ impl Crawler {
         paths
     }
 
-    fn page(&self, index: usize, verified: &HashMap<String, Visit>) -> Option<Page> {
+    fn page(&self, index: usize, verified: &HashMap<String, Visit>, absent_status: Option<u16>) -> Option<Page> {
         let entries = &self.frontier.entries;
         let (entry, visit) = (&entries[index], entries[index].visit()?);
-        // Only a baseline named it, and it is gone: a page that was removed cleanly.
-        let is_absent = matches!((&visit.content, visit.status), (Content::Broken(_), Some(403 | 404 | 410)));
+        // Only the other side of a comparison named it, and it is not here: it was removed cleanly, or is new there.
+        let is_absent = !matches!(visit.content, Content::Redirect | Content::Unknown(_))
+            && visit.status.is_some_and(|status| matches!(status, 404 | 410) || Some(status) == absent_status);
         if !entry.is_named() && (is_absent || visit.facts().is_some_and(|facts| facts.like_control)) {
             return None;
         }

@@ -1,5 +1,6 @@
 //! Reduces a parsed page to the facts that checks need, so that its body and text can be dropped.
 
+use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -183,8 +184,13 @@ fn price_fault(document: &Document) -> Option<PriceFault> {
     marked_up.first()?;
     // A price on a tab that is not open, such as the yearly plan, is shown too.
     let shown = Shown::read(&document.text.joined(|_| true));
-    let unshown = marked_up.iter().find(|price| prices::marked_up_value(price).is_some_and(|value| !shown.includes(value)))?;
-    Some(PriceFault::NotShown { marked_up: unshown.clone(), shown: shown.prices })
+    let parted = LazyCell::new(|| Shown::read(&document.text.parted().joined(|_| true)));
+    let is_shown = |price: &&String| prices::marked_up_value(price).is_some_and(|value| shown.includes(value) || parted.includes(value));
+    let unshown = marked_up.iter().find(|price| !is_shown(price))?;
+    // A shop marks up every variant, and shows the price of the one that is chosen.
+    let has_variants = document.offers_a_choice || document.json_ld.types.contains("ProductGroup");
+    let is_excused = has_variants && marked_up.iter().any(|price| is_shown(&price));
+    (!is_excused).then(|| PriceFault::NotShown { marked_up: unshown.clone(), shown: shown.prices.clone() })
 }
 
 fn hidden_instruction(document: &Document) -> Option<(&'static str, String)> {
@@ -203,7 +209,7 @@ fn declared_facts(document: &Document, path: &str, wanted: &Expectations) -> Opt
         return None;
     }
     let visible = document.text.visible();
-    let text = fold(&visible);
+    let text = fold(&format!("{visible}\n{}", document.text.parted().visible()));
     let definitions = fold(&format!("{}\n{}", document.definitions, document.json_ld.defined_terms.join("\n")));
     let (present, missing_terms): (Vec<String>, _) =
         wishes.iter().flat_map(|page| page.terms.iter().cloned()).partition(|term| mentions(&text, term));

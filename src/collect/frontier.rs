@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::evidence::Visit;
 use super::facts::PageLink;
+use super::horizon::Horizon;
 use super::session::Session;
 use crate::common::limits::{DISCOVERED_PAGES, URL_BYTES};
 use crate::common::page_path;
@@ -35,6 +36,8 @@ pub struct Entry {
     /// The first entry to link here.
     pub linked_from: Option<usize>,
     pub linking_pages: usize,
+    /// A page that a saved baseline fetched links here.
+    pub linked_within_horizon: bool,
     last_linker: usize,
     /// Other spellings in links, each with the first entry to use it.
     pub spellings: Vec<(String, usize)>,
@@ -54,6 +57,7 @@ impl Entry {
 
 pub struct Frontier {
     session: Arc<Session>,
+    horizon: Option<Arc<Horizon>>,
     pub entries: Vec<Entry>,
     by_key: HashMap<String, usize>,
     /// Pages behind links that are not crawled, each with the first entry to link there.
@@ -63,9 +67,10 @@ pub struct Frontier {
 }
 
 impl Frontier {
-    pub fn new(session: Arc<Session>) -> Self {
+    pub fn new(session: Arc<Session>, horizon: Option<Arc<Horizon>>) -> Self {
         Self {
             session,
+            horizon,
             entries: Vec::new(),
             by_key: HashMap::new(),
             mentioned: HashMap::new(),
@@ -89,6 +94,7 @@ impl Frontier {
             listed_origin: None,
             linked_from: None,
             linking_pages: 0,
+            linked_within_horizon: false,
             last_linker: usize::MAX,
             spellings: Vec::new(),
             extra: false,
@@ -136,6 +142,7 @@ impl Frontier {
     }
 
     pub fn add_links(&mut self, from: usize, links: Vec<PageLink>) {
+        let is_within_horizon = self.horizon.as_ref().is_some_and(|horizon| horizon.fetched(&self.entries[from].path));
         for link in links {
             if !link.crawlable {
                 let key = page_path::key(&link.path);
@@ -150,6 +157,7 @@ impl Frontier {
             let Some(index) = self.admit(&link.path).filter(|&index| index != from) else { continue };
             let entry = &mut self.entries[index];
             entry.linked_from.get_or_insert(from);
+            entry.linked_within_horizon |= is_within_horizon;
             entry.linking_pages += usize::from(std::mem::replace(&mut entry.last_linker, from) != from);
             if link.path != entry.path
                 && entry.spellings.len() < OTHER_SPELLINGS
@@ -158,6 +166,10 @@ impl Frontier {
                 entry.spellings.push((link.path, from));
             }
         }
+    }
+
+    pub fn is_beyond_horizon(&self, index: usize) -> bool {
+        self.horizon.as_ref().is_some_and(|horizon| horizon.hides(&self.entries, index))
     }
 
     pub fn waiting(&self) -> impl Iterator<Item = (&str, usize)> {

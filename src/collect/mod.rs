@@ -8,6 +8,7 @@ mod evidence;
 mod facts;
 mod files;
 mod frontier;
+mod horizon;
 mod host;
 mod interfaces;
 mod production;
@@ -20,6 +21,7 @@ mod walls;
 
 pub use evidence::*;
 pub use files::{shared_caches_keep, varies_on_accept};
+pub use horizon::Horizon;
 pub use host::Host;
 pub use scope::{Scope, same_host};
 pub use test_agent::Model;
@@ -70,6 +72,7 @@ pub struct Plan {
     pub probe_agents: bool,
     pub probes: Option<actions::Probes>,
     pub model: Option<Model>,
+    pub horizon: Option<Arc<Horizon>>,
     pub on_progress: OnProgress,
 }
 
@@ -140,7 +143,7 @@ impl Survey {
         let (links, header_links) = (served.page_links(&session.scope), served.header_links);
         let root = Root { path, head, header_links, facts: Arc::new(facts), text_bytes, html_bytes };
 
-        let mut crawler = Crawler::new(session.clone(), plan.max_pages, plan.on_progress.clone());
+        let mut crawler = Crawler::new(session.clone(), &plan);
         crawler.sample(&root.path, crawl::root_visit(&session, &root, links), listed).await;
         Ok(Self { plan, session, crawler, root, robots, files, sitemaps, llms_links, apis, manifests })
     }

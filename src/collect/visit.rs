@@ -110,7 +110,7 @@ fn read_html(session: &Session, response: &Response, media: &MediaType, path: &s
     if let Some(vendor) = walls::challenge(head, &response.body, &document) {
         return Reading::Other(Content::Unknown(super::session::challenge_text(vendor)));
     }
-    if moved && walls::is_login_page(head, &document) {
+    if walls::is_login_page(head, &document) && (moved || session.wanted.for_page(path).next().is_none()) {
         return Reading::Other(Content::Login);
     }
     let served = Served::new(head, &document);

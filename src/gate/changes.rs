@@ -10,14 +10,16 @@ use crate::report::{Page, PageKind, ViolationKind};
 
 /// Sentences about single pages, of each kind.
 const PAGES_NAMED: usize = 5;
+/// Two pages may be merged. This many that are still linked, and redirect to one place, have been lost.
+const SHARING_A_REDIRECT: usize = 3;
 
 pub fn describe(before: &Side, now: &Side, objections: &mut Objections) -> Vec<String> {
     let pairs: Vec<(&Page, &Page)> = now.target.pages.iter().filter_map(|page| Some((*before.pages.get(key(&page.path))?, page))).collect();
     let (still_html, no_longer): (Vec<_>, Vec<_>) =
         pairs.into_iter().filter(|(old, _)| old.kind == PageKind::Html).partition(|(_, page)| page.kind == PageKind::Html);
-    let mut sentences = unavailable(&no_longer, objections);
+    let mut sentences = unavailable(&no_longer, now, objections);
     sentences.extend(lost_text(&still_html, objections));
-    sentences.extend(unreachable(&still_html, before, now));
+    sentences.extend(unreachable(&still_html, before, now, objections));
     sentences.extend(changed_types(&still_html));
     sentences.extend(changed_sitemap(before, now, objections));
     sentences
@@ -35,7 +37,13 @@ fn pages_named(pages: &[&str]) -> String {
     }
 }
 
-fn unavailable(pairs: &[(&Page, &Page)], objections: &mut Objections) -> Vec<String> {
+fn unavailable(pairs: &[(&Page, &Page)], now: &Side, objections: &mut Objections) -> Vec<String> {
+    let still_named = |page: &&Page| now.discovered.contains(key(&page.path));
+    let mut arrivals: BTreeMap<&str, usize> = BTreeMap::new();
+    for to in pairs.iter().map(|(_, page)| *page).filter(still_named).filter_map(|page| page.redirects_to.as_deref()) {
+        *arrivals.entry(to).or_default() += 1;
+    }
+    let is_catch_all = |to: &str| key(to) == key(&now.target.site.root) || arrivals[to] >= SHARING_A_REDIRECT;
     let mut by_fate: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for (_, page) in pairs {
         let fate = match (page.kind, page.status) {
@@ -43,10 +51,14 @@ fn unavailable(pairs: &[(&Page, &Page)], objections: &mut Objections) -> Vec<Str
             (PageKind::Broken, Some(200..300)) => "a catch-all".into(),
             (PageKind::Login, _) => "a login".into(),
             (PageKind::File, _) => "something other than HTML".into(),
+            (PageKind::Redirect, _) => match page.redirects_to.as_deref().filter(|to| still_named(page) && is_catch_all(to)) {
+                Some(to) => format!("a redirect to {}", quote(to)),
+                None => continue,
+            },
             _ => continue,
         };
         // No check objects to these on a page that was always so.
-        if matches!(page.kind, PageKind::Login | PageKind::File) {
+        if page.kind != PageKind::Broken {
             let message = format!("{}: It was an HTML page in the baseline, and an agent now gets {fate}.", quote(&page.path));
             objections.violate(ViolationKind::Regression, "crawl/status", &page.path, "the page is no longer served", message);
         }
@@ -55,10 +67,20 @@ fn unavailable(pairs: &[(&Page, &Page)], objections: &mut Objections) -> Vec<Str
     by_fate.into_iter().map(|(fate, pages)| format!("An agent now gets {fate} for {}.", pages_named(&pages))).collect()
 }
 
-fn unreachable(pairs: &[(&Page, &Page)], before: &Side, now: &Side) -> Option<String> {
+fn unreachable(pairs: &[(&Page, &Page)], before: &Side, now: &Side, objections: &mut Objections) -> Option<String> {
     let is_lost = |page: &&Page| page.extra && before.discovered.contains(key(&page.path)) && now.target.site.unsampled_pages == 0;
     let lost: Vec<&str> = pairs.iter().map(|(_, page)| *page).filter(is_lost).map(|page| page.path.as_str()).collect();
-    (!lost.is_empty()).then(|| format!("No link from the root and no sitemap leads to {} any more.", pages_named(&lost)))
+    let sentence = |pages: &[&str]| format!("No link from the root and no sitemap leads to {} any more.", pages_named(pages));
+    for page in lost.iter().filter(|_| lost.len() * 2 > pairs.len()) {
+        objections.violate(
+            ViolationKind::Regression,
+            "crawl/orphans",
+            page,
+            "over half of the pages can no longer be found",
+            sentence(&[page]),
+        );
+    }
+    (!lost.is_empty()).then(|| sentence(&lost))
 }
 
 fn lost_text(pairs: &[(&Page, &Page)], objections: &mut Objections) -> Vec<String> {

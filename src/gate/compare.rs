@@ -15,6 +15,8 @@ pub struct Side<'a> {
     pub target: &'a Target,
     pub pages: HashMap<&'a str, &'a Page>,
     pub discovered: HashSet<&'a str>,
+    /// For the end of each redirect, where it starts. A page that is renamed keeps its known faults.
+    moved_from: HashMap<&'a str, &'a str>,
 }
 
 impl<'a> Side<'a> {
@@ -23,6 +25,7 @@ impl<'a> Side<'a> {
             target,
             pages: target.pages.iter().map(|page| (key(&page.path), page)).collect(),
             discovered: target.discovered.iter().map(|path| key(path)).collect(),
+            moved_from: target.pages.iter().filter_map(|page| Some((key(page.redirects_to.as_ref()?), key(&page.path)))).collect(),
         }
     }
 
@@ -162,10 +165,10 @@ fn changes_of<'a>(check: &'a CheckResult, old: &'a CheckResult, before: &Side<'a
         );
         paths.push(&now.target.site.root);
     }
-    let change_on = |path: &str| match before.pages.get(key(path)) {
+    let change_on = |path: &str| match before.pages.get(key(path)).or_else(|| before.pages.get(now.moved_from.get(key(path))?)) {
         _ if check.scope == Scope::Site && path == now.target.site.root => change(was.on(&before.target.site.root), is.on(path)),
         _ if check.scope == Scope::Site => change(was.on(path), is.on(path)).filter(|change| *change != Change::Vanished),
-        Some(page) if is_judged(page) => change(was.on(path), is.on(path)),
+        Some(page) if is_judged(page) => change(was.on(&page.path), is.on(path)),
         // A fault of a page that is still not there, or of a path that is no page.
         _ if was.on(path).is_fault() && now.pages.get(key(path)).is_none_or(|page| !is_judged(page)) => change(was.on(path), is.on(path)),
         None if before.discovered.contains(key(path)) => None,

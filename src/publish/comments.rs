@@ -21,6 +21,8 @@ pub struct Thread<'a> {
     pub edit: (Method, String),
     /// A JSON pointer to a comment's author, and the value that is ours.
     pub author: (&'static str, Value),
+    /// Named in the comment, which outlives a later run that fails before it has a report.
+    pub commit: Option<String>,
 }
 
 /// Each comment's marker, and its text.
@@ -37,6 +39,8 @@ impl Thread<'_> {
     /// Says what was done.
     pub async fn publish(&self, report: &Report) -> Result<String> {
         let existing = self.api.list(&self.path).await?;
+        let commit = self.commit.as_ref().filter(|id| id.len() <= 64 && id.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        let commit = commit.map(|id| format!(" <sub>Commit {id}.</sub>")).unwrap_or_default();
         let (mut created, mut updated, mut unchanged) = (0, 0, 0);
         for (marker, text) in comments(report) {
             // Anyone can paste the marker, so the author counts too.
@@ -44,7 +48,7 @@ impl Thread<'_> {
                 comment.pointer(self.author.0) == Some(&self.author.1)
                     && comment["body"].as_str().is_some_and(|body| body.starts_with(&marker))
             };
-            let body = json!({ "body": format!("{marker}\n{}", text.trim_end()) });
+            let body = json!({ "body": format!("{marker}\n{}{commit}", text.trim_end()) });
             let edited = match existing.iter().find(is_ours) {
                 Some(ours) if ours["body"] == body["body"] => {
                     unchanged += 1;

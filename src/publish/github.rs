@@ -104,6 +104,11 @@ impl GitHub {
             path: format!("{}/issues/{number}/comments", self.repository),
             edit: (Method::PATCH, format!("{}/issues/comments", self.repository)),
             author: ("/user/login", author.as_deref().unwrap_or(WORKFLOW_AUTHOR).into()),
+            commit: self.event["pull_request"]["head"]["sha"]
+                .as_str()
+                .or(self.event_commit())
+                .map(str::to_owned)
+                .or_else(|| variable("GITHUB_SHA")),
         };
         Ok(format!("Comments on pull request {number}: {}.", thread.publish(report).await?))
     }

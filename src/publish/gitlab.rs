@@ -39,7 +39,7 @@ impl GitLab {
             None => ("/author/id", self.api.get("/user").await?["id"].clone()),
         };
         let path = format!("{}/merge_requests/{number}/notes", self.project);
-        let thread = Thread { api: &self.api, edit: (Method::PUT, path.clone()), path, author };
+        let thread = Thread { api: &self.api, edit: (Method::PUT, path.clone()), path, author, commit: variable("CI_COMMIT_SHA") };
         Ok(format!("Notes on merge request {number}: {}.", thread.publish(report).await?))
     }
 }

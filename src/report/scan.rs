@@ -133,6 +133,9 @@ pub struct Page {
     pub kind: PageKind,
     /// Null when no usable answer came.
     pub status: Option<u16>,
+    /// For a redirect: the page that it ends at, or a URL outside the site.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub redirects_to: Option<String>,
     pub words: u32,
     pub characters: u32,
     pub types: Vec<String>,

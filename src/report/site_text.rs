@@ -17,7 +17,7 @@ impl Target {
             [&mut exchange.request, &mut exchange.answer].into_iter().for_each(&mut edit);
         }
         for page in &mut self.pages {
-            page.types.iter_mut().chain([&mut page.path]).for_each(&mut edit);
+            page.types.iter_mut().chain(&mut page.redirects_to).chain([&mut page.path]).for_each(&mut edit);
         }
         for check in &mut self.checks {
             let snippet = check.snippet.iter_mut().flat_map(|snippet| &mut snippet.text);

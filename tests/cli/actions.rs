@@ -225,3 +225,53 @@ fn the_reproduce_command_of_a_probe_shows_the_fault_again() {
     let command = run.check("action/idempotency")["reproduce"].as_str().unwrap();
     project.shell(&format!("${command}")).exits(1).prints("a retry acts twice");
 }
+
+#[test]
+fn work_that_is_only_accepted_is_waited_for() {
+    for (pending_reads, outcome) in [(2, "pass"), (usize::MAX, "unknown")] {
+        let left = Mutex::new(0);
+        let (server, _) = open_shop(&[], move |request, reply| {
+            let mut left = left.lock().unwrap();
+            match request.path.as_str() {
+                "/api/orders/order-1/confirm" => {
+                    *left = pending_reads;
+                    reply.code(202)
+                }
+                "/api/orders/order-1" if request.method == "GET" && *left > 0 => {
+                    *left -= 1;
+                    Reply::json(json!({ "status": "pending" }))
+                }
+                _ => reply,
+            }
+        });
+        let run = with_tokens(SHOP_POLICY).scan(&server, "--run-actions --timeout 2");
+        assert_eq!(run.is("action/confirmation", outcome).stdout.contains("could not undo"), outcome == "unknown");
+    }
+}
+
+#[test]
+fn a_record_that_comes_with_an_error_is_undone_or_listed() {
+    for status in [402, 500] {
+        let (server, shop) = open_shop(&[], move |_, reply| if reply.status == 201 { reply.code(status) } else { reply });
+        probe(&server).is("action/interface", "fail");
+        assert_eq!(shop.lock().unwrap().orders["order-1"]["status"], "cancelled");
+    }
+    probe(&open_shop(&[], |_, reply| if reply.status == 201 { Reply::status(500) } else { reply }).0).prints("no id came back");
+    let to_login = open_shop(&[], |_, reply| if matches!(reply.status, 401 | 403) { Reply::redirect("/login") } else { reply }).0;
+    assert_lacks(probe(&to_login).text(), "could not undo");
+}
+
+#[test]
+fn only_a_new_log_entry_with_an_actor_counts() {
+    let old_entry = json!([{ "order": "order-1", "actor": "someone", "time": 1 }]);
+    let logs = [(Reply::json(old_entry), "fail"), (Reply::json("[]").with("link", "</api/audit?page=2>; rel=next"), "unknown")];
+    for (log, outcome) in logs {
+        probe(&open_shop(&[], move |request, reply| if request.path == "/api/audit" { log.clone() } else { reply }).0)
+            .is("action/audit", outcome);
+    }
+    for (key, outcome) in [("email", "pass"), ("user_agent", "fail")] {
+        let renamed = move |_: &Request, reply: Reply| Reply::json(String::from_utf8_lossy(&reply.body).replace("actor", key));
+        probe(&open_shop(&[], move |request, reply| if request.path == "/api/audit" { renamed(request, reply) } else { reply }).0)
+            .is("action/audit", outcome);
+    }
+}

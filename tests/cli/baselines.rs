@@ -251,3 +251,47 @@ fn what_a_baseline_cannot_show_is_said() {
     project.build("new", &Site::healthy()).run("scan dist new --baseline base.json").exits(2).prints("foreign");
     project.run("scan old new --baseline base.json --markdown -").exits(0).prints("not compared: `new`");
 }
+
+#[test]
+fn what_a_live_baseline_answers_for_any_path_excuses_no_new_page() {
+    let varied = |_| Reply::html(format!("<p>That is not here. Try plant number {}, which is just as good.", fastrand::u32(..)));
+    let cases: [(fn(Reply) -> Reply, Site, &str); 2] = [
+        (|reply| reply.code(500), Site::healthy().link("/", "/new"), "regression crawl/status /new"),
+        (varied, Site::healthy().add("/new").without_h1("/new"), "regression page/h1 /new"),
+    ];
+    for (missing, now, violation) in cases {
+        let serve = |site: Site| {
+            site.hook(move |request, reply| if reply.status == 404 && !request.path.contains('.') { missing(reply) } else { reply }).serve()
+        };
+        let old = serve(Site::healthy());
+        assert_eq!(Project::new().scan(&serve(now), &format!("--baseline {}", old.origin)).violations(), [violation]);
+    }
+}
+
+#[test]
+fn a_page_that_a_saved_sample_could_not_have_found_is_not_new() {
+    let site = (0..40).fold(Site::healthy().add_many("/p/", 40), |site, n| site.link(&format!("/p/{n}"), &format!("/gone/{}", n / 4)));
+    let project = Project::new();
+    project.build("dist", &site).run("scan dist --max-pages 6 --json base.json");
+    project.scan_at("dist", "--baseline base.json").exits(0).prints("Not compared");
+    let site = site.add("/new").link("/new", "/typo").link("/", "/slip");
+    let run = project.build("dist", &site).scan_at("dist", "--baseline base.json");
+    assert_eq!(run.violations(), ["regression crawl/status /slip", "regression crawl/status /typo"]);
+}
+
+#[test]
+fn a_renamed_page_keeps_its_known_faults_and_one_that_is_sent_to_the_root_is_lost() {
+    let before = Site::healthy().add("/about").without_h1("/about").remove("/sitemap.xml");
+    let old = before.clone().serve();
+    let against_old = |site: Site| Project::new().scan(&site.serve(), &format!("--baseline {}", old.origin));
+    let renamed = Site::healthy().add("/team").without_h1("/team").set("/about", Reply::redirect("/team")).remove("/sitemap.xml");
+    against_old(renamed).exits(0).prints("`page/h1` on “/team”");
+    assert_eq!(against_old(before.set("/docs", Reply::redirect("/"))).violations(), ["regression crawl/status /docs"]);
+}
+
+#[test]
+fn losing_the_way_to_most_pages_is_a_regression() {
+    let site = Site::healthy().remove("/sitemap.xml");
+    let run = compare(site.clone(), site.unlink("/docs").unlink("/pricing"));
+    assert_eq!(run.violations(), ["regression crawl/orphans /docs", "regression crawl/orphans /pricing"]);
+}

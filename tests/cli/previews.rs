@@ -214,7 +214,7 @@ fn no_comparison_holds_either_side_s_secret() {
 
 #[test]
 fn a_secret_in_the_wrong_place_is_not_repeated() {
-    for flags in ["--header-env x-token=s3cr3tValue", "--header x-token: s3cr3tValue"] {
+    for flags in ["--header-env x-token=s3cr3tValue", "--header x-token: s3cr3tValue", "--header x-token:Bearer s3cr3tValue"] {
         assert_lacks(Project::new().run(&format!("scan http://127.0.0.1:1 {flags}")).exits(2).prints("x-token").text(), "s3cr3t");
     }
 }

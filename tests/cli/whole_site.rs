@@ -314,3 +314,26 @@ fn a_sitemap_on_a_private_host_is_shown_in_robots_txt() {
     let run = project.build("dist", &site).scan_at("dist", "");
     project.shell(run.is("crawl/sitemap", "fail").check("crawl/sitemap")["reproduce"].as_str().unwrap()).prints("localhost:3000");
 }
+
+#[test]
+fn variants_and_numbers_side_by_side_contradict_no_price() {
+    let offers = r#"<script type="application/ld+json">{"@type":"Product","offers":[{"price":20},{"price":24}]}</script>"#;
+    for (markup, outcome) in [
+        ("<p>$20</p>", "fail"),
+        ("<p>$20</p><select><option>XL</select>", "pass"),
+        ("<p>$21</p><select><option>XL</select>", "fail"),
+        ("<p><b>$20</b><i>12 reviews</i>, or $24</p>", "pass"),
+        ("<p><b>$2012</b>, or $24</p>", "fail"),
+    ] {
+        scan(Site::healthy().in_main("/docs", &format!("{offers}{markup}"))).is("page/claims", outcome);
+    }
+}
+
+#[test]
+fn a_named_logo_is_a_heading_and_a_linked_login_form_is_no_page() {
+    for logo in ["<svg aria-label=Acme></svg>", "<svg><title>Acme</title></svg>"] {
+        scan(Site::healthy().without_h1("/docs").in_main("/docs", &format!("<h1>{logo}</h1>"))).is("page/h1", "pass");
+    }
+    let form = Reply::html("<title>Log In</title><input type=password><script src=/a.js></script>");
+    assert_eq!(scan(Site::healthy().link("/", "/wp-login.php").set("/wp-login.php", form)).faults(), [""; 0]);
+}

@@ -157,3 +157,22 @@ fn a_release_is_used_only_if_it_matches_its_checksum() {
         assert!(project.read("outputs").starts_with(output) && (code == 0 || project.read("outputs").is_empty()));
     }
 }
+
+#[test]
+fn an_empty_baseline_is_an_error_and_the_comment_names_its_commit() {
+    let (forge, server) = (Forge::start(), Site::healthy().serve());
+    let with = |input| action(&forge, Project::new(), &pull_request_event(), &[("TARGET", &server.origin), input]).1;
+    with(("BASELINE", "")).exits(2).prints("`baseline` is empty");
+    with(("WAIT_FOR", " ")).exits(2).prints("`wait-for` is empty");
+    with(("BASELINE", "none")).exits(0);
+    assert_has(&forge.bodies()[0], &format!("Commit {HEAD}"));
+}
+
+#[test]
+fn an_environment_is_production_by_a_whole_word() {
+    let (forge, server) = (Forge::start(), Site::healthy().serve());
+    for (environment, kind) in [("product-docs", "(preview)"), ("pre-production", "(preview)"), ("acme (Production)", "(production)")] {
+        let event = json!({ "deployment_status": { "state": "success", "environment": environment, "environment_url": server.origin } });
+        action(&forge, Project::new(), &event, &[]).1.prints(kind);
+    }
+}

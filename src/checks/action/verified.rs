@@ -6,7 +6,7 @@ use crate::checks::judgement::Seen;
 use crate::collect::actions::{Answer, Attempt, Played};
 use crate::parse::json::{filled, members, plain};
 
-const ACTOR_KEYS: &[&str] = &["actor", "user", "who", "by", "principal", "subject", "agent", "client", "author", "initiator"];
+const ACTOR_KEYS: &[&str] = &["actor", "user", "who", "by", "principal", "subject", "agent", "client", "author", "initiator", "email"];
 const TIME_KEYS: &[&str] = &["time", "when", "date", "created", "occurred"];
 const EMPTY_WORDS: &[&str] =
     &["error", "bad request", "badrequest", "bad_request", "invalid", "fail", "failed", "failure", "about:blank", "unprocessable entity"];
@@ -161,11 +161,19 @@ pub fn audit(played: &Played) -> Seen {
         }
         let log = answered("`audit`", played.audit.as_ref())?;
         let id = played.valid.as_ref().ok().and_then(|answer| answer.id.as_deref()).unwrap_or_default();
+        let earlier = entries(&played.earlier_log, id);
         Ok(match log.succeeded() {
             false => Seen::fail(UNLOGGED, format!("`audit` answers {}", log.status)),
-            true if has_entry(&log.json, id) => Seen::pass("the log has an entry with the id, an actor and a time"),
-            true if names_id(&log.json, id) => Seen::fail(UNLOGGED, "the log's entry for the id lacks an actor or a time"),
-            true => Seen::fail(UNLOGGED, "the log has no JSON entry with the id"),
+            true if entries(&log.json, id).iter().any(|entry| !earlier.contains(entry)) => {
+                Seen::pass("the log has a new entry with the id, an actor and a time")
+            }
+            true if log.has_next_page => {
+                Seen::unknown("the log's first page has no entry with the id; put `{id}` or a sort order in `audit.path`")
+            }
+            true if earlier.is_empty() && names_id(&log.json, id) => {
+                Seen::fail(UNLOGGED, "the log's entry for the id lacks an actor or a time")
+            }
+            true => Seen::fail(UNLOGGED, "the log has no new JSON entry with the id"),
         })
     })
 }
@@ -178,13 +186,18 @@ fn is_time_key(key: &str) -> bool {
         || TIME_KEYS.iter().any(|word| key.to_lowercase().contains(word))
 }
 
-fn has_entry(value: &Value, id: &str) -> bool {
+/// The innermost objects that have the id, an actor and a time.
+fn entries<'a>(value: &'a Value, id: &str) -> Vec<&'a Value> {
     let has = |fits: &dyn Fn(&str) -> bool| {
         members(value).any(|(key, member)| fits(key) && (filled(member).is_some() || member.is_number() || member.is_object()))
     };
-    let is_actor_key = |key: &str| ACTOR_KEYS.iter().any(|word| key.to_lowercase().contains(word));
+    let is_actor_key = |key: &str| {
+        let key = key.to_lowercase().replace(['_', '-'], "");
+        key != "useragent" && ACTOR_KEYS.iter().any(|word| key.contains(word))
+    };
     let is_entry = has(&is_actor_key) && has(&|key| is_time_key(key) && !is_actor_key(key)) && names_id(value, id);
-    is_entry || children(value).any(|child| has_entry(child, id))
+    let inner: Vec<&Value> = children(value).flat_map(|child| entries(child, id)).collect();
+    if inner.is_empty() && is_entry { vec![value] } else { inner }
 }
 
 fn names_id(value: &Value, id: &str) -> bool {

@@ -51,6 +51,8 @@ pub struct Answer {
     pub json: Value,
     pub id: Option<String>,
     pub challenge: Option<&'static str>,
+    pub asks_to_sign_in: bool,
+    pub has_next_page: bool,
 }
 
 impl Answer {
@@ -73,6 +75,8 @@ pub struct Played {
     pub done_before_confirm: Option<Result<bool, String>>,
     pub confirmed: Option<Attempt>,
     pub done: Option<Result<bool, String>>,
+    /// The log before the valid request; null if it was not read.
+    pub earlier_log: Value,
     pub audit: Option<Attempt>,
     pub undone: Option<Attempt>,
     pub done_after_undo: Option<Result<bool, String>>,
@@ -102,6 +106,11 @@ async fn play(mut player: Player<'_>, action: &Action) -> Played {
         None => None,
     };
     let malformed = player.create("malformed body", token, &idempotency_key(), Some("{\"readygate\":".into())).await;
+    // An old entry may happen to hold the new id, above all where ids count from one.
+    let earlier_log = match action.audit.as_ref().filter(|path| !path.contains("{id}")) {
+        Some(path) => player.read("audit log before", path, "").await.map(|answer| answer.json).unwrap_or_default(),
+        None => Value::Null,
+    };
     let valid = player.create("valid request", token, &key, body.clone()).await;
     let id = valid.as_ref().ok().filter(|answer| answer.succeeded()).and_then(|answer| answer.id.clone());
     let mut played = Played {
@@ -114,6 +123,7 @@ async fn play(mut player: Player<'_>, action: &Action) -> Played {
         done_before_confirm: None,
         confirmed: None,
         done: None,
+        earlier_log,
         audit: None,
         undone: None,
         done_after_undo: None,
@@ -126,7 +136,7 @@ async fn play(mut player: Player<'_>, action: &Action) -> Played {
             played.done_before_confirm = player.is_done("done before confirm?", id).await;
             played.confirmed = Some(player.step("confirm", confirm, id).await);
         }
-        played.done = player.is_done("done?", id).await;
+        played.done = player.settle("done?", id, played.confirmed.as_ref().unwrap_or(&played.valid), true).await;
         if let Some(path) = &action.audit {
             played.audit = Some(player.read("audit log", path, id).await);
         }

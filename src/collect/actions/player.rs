@@ -1,5 +1,7 @@
 //! The requests of one action, and the list of what they created.
 
+use std::time::Duration;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Method;
 use serde_json::Value;
@@ -12,11 +14,15 @@ use crate::common::limits::PAGE_BYTES;
 use crate::common::text::quote;
 use crate::fetch::{Read, Request};
 use crate::parse::html::Document;
-use crate::parse::json;
+use crate::parse::{json, link_header};
 use crate::report::Exchange;
 
 /// An id comes from the site, and must stay one path segment.
 const ID_ESCAPES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+const ACCEPTED: u16 = 202;
+const PAYMENT_REQUIRED: u16 = 402;
+const FIRST_POLL: Duration = Duration::from_millis(100);
 
 pub struct Player<'a> {
     session: &'a Session,
@@ -25,13 +31,24 @@ pub struct Player<'a> {
     /// Ids that no undo has been sent for.
     created: Vec<String>,
     undoing: bool,
+    /// Ids for which the site has accepted work and not finished it.
+    pending: Vec<String>,
     exchanges: Vec<Exchange>,
     not_undone: Vec<String>,
 }
 
 impl<'a> Player<'a> {
     pub fn new(session: &'a Session, probes: &'a Probes, action: &'a Action) -> Self {
-        Self { session, probes, action, created: Vec::new(), undoing: false, exchanges: Vec::new(), not_undone: Vec::new() }
+        Self {
+            session,
+            probes,
+            action,
+            created: Vec::new(),
+            undoing: false,
+            pending: Vec::new(),
+            exchanges: Vec::new(),
+            not_undone: Vec::new(),
+        }
     }
 
     pub fn token(&self, variable: &Option<String>) -> Option<&'a str> {
@@ -41,12 +58,22 @@ impl<'a> Player<'a> {
     /// Sends the action's own request, and notes what it may have created.
     pub async fn create(&mut self, step: &str, token: Option<&str>, key: &str, body: Option<String>) -> Attempt {
         let (request, sent_before) = (&self.action.request, self.exchanges.len());
+        let is_whole = body == request.json.as_ref().map(Value::to_string);
         let attempt = self.send(step, &request.method, &request.path, token, Some(key), body).await;
-        match &attempt {
-            Ok(Answer { id: Some(id), status: 200..400, .. }) if !self.created.contains(id) => self.created.push(id.clone()),
-            Ok(Answer { id: Some(_), status: 200..400, .. } | Answer { status: 400..502, .. } | Answer { challenge: Some(_), .. }) => {}
-            Err(_) if self.exchanges.len() == sent_before => {}
-            _ => self
+        let is_sound = token == self.token(&self.action.token_env) && is_whole;
+        let may_have_created = match &attempt {
+            Ok(answer) if answer.challenge.is_some() || answer.asks_to_sign_in => false,
+            // The id in a refusal, as in 409, may be of a record that was there before.
+            Ok(Answer { status: status @ 400..500, id, .. }) => *status == PAYMENT_REQUIRED && id.is_some(),
+            Ok(Answer { status: 500 | 501, id: None, .. }) => is_sound,
+            Ok(_) => true,
+            Err(_) => self.exchanges.len() > sent_before,
+        };
+        match attempt.as_ref().ok().and_then(|answer| answer.id.as_ref()) {
+            _ if !may_have_created => {}
+            Some(id) if self.created.contains(id) => {}
+            Some(id) => self.created.push(id.clone()),
+            None => self
                 .not_undone
                 .push(format!("{}: whatever the request with the Idempotency-Key {key} created; no id came back", self.action.name)),
         }
@@ -71,16 +98,39 @@ impl<'a> Player<'a> {
         }))
     }
 
+    /// Reads `done` after `cause`. If that was only accepted, it waits up to `--timeout` for `done` to become `wanted`.
+    pub async fn settle(&mut self, step: &str, id: &str, cause: &Attempt, wanted: bool) -> Option<Result<bool, String>> {
+        let mut done = self.is_done(step, id).await?;
+        if !cause.as_ref().is_ok_and(|answer| answer.status == ACCEPTED) {
+            return Some(done);
+        }
+        let (mut pause, patience) = (FIRST_POLL, self.session.fetcher.network.options.timeout);
+        // The pauses double, so together they are about as long as the next.
+        while done == Ok(!wanted) && pause < patience {
+            tokio::time::sleep(pause).await;
+            (pause, done) = (pause * 2, self.is_done(step, id).await?);
+        }
+        if done != Ok(wanted) {
+            self.pending.push(id.to_owned());
+            return Some(done.and(Err("the site answered 202, and had not finished within `--timeout`".into())));
+        }
+        Some(done)
+    }
+
     /// The answer to the undo request, and whether the action is still done afterwards.
     pub async fn undo(&mut self, step: &str, id: &str) -> (Option<Attempt>, Option<Result<bool, String>>) {
         self.undoing = true;
         self.created.retain(|created| created != id);
         let (answer, still_done) = match &self.action.undo {
-            Some(undo) => (Some(self.step(step, undo, id).await), self.is_done("done after undo?", id).await),
+            Some(undo) => {
+                let answer = self.step(step, undo, id).await;
+                let still_done = self.settle("done after undo?", id, &answer, false).await;
+                (Some(answer), still_done)
+            }
             None => (None, None),
         };
         let accepted = matches!(&answer, Some(Ok(answer)) if answer.succeeded());
-        if !accepted || still_done == Some(Ok(true)) {
+        if !accepted || still_done == Some(Ok(true)) || self.pending.iter().any(|pending| pending == id) {
             self.not_undone.push(format!("{}: {}", self.action.name, quote(id)));
         }
         (answer, still_done)
@@ -138,7 +188,12 @@ impl<'a> Player<'a> {
         let challenge = walls::challenge(&response.head, if json.is_null() { &response.body } else { b"" }, &document);
         // An empty id or a dot segment would turn an undo into a request for the whole collection.
         let id = id.filter(|id| !id.trim_matches('.').is_empty() && id.len() <= 200);
-        Ok(Answer { status: response.head.status, json, id, challenge })
+        let head = &response.head;
+        let asks_to_sign_in = head.location().is_some_and(|to| walls::looks_like_sign_in(&to));
+        let has_next_page = link_header::parse(head.all("link"), &head.url).links.iter().any(|link| link.rel == "next")
+            || json["has_more"] == true
+            || ["next", "next_cursor"].iter().any(|key| json::filled(&json[key]).is_some());
+        Ok(Answer { status: head.status, json, id, challenge, asks_to_sign_in, has_next_page })
     }
 }
 

@@ -15,6 +15,8 @@ pub struct Crawl {
     /// Sorted by path.
     pub pages: Vec<Page>,
     pub discovered: Vec<String>,
+    /// Pages that a saved baseline lacks only because its sample did not lead to them.
+    pub beyond_horizon: Vec<String>,
     /// Pages that robots.txt keeps this scanner from, and whether a sitemap lists each.
     pub disallowed: Vec<(String, bool)>,
     pub complete: bool,

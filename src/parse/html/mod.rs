@@ -33,6 +33,8 @@ pub struct Document {
     pub has_main: bool,
     pub runs_scripts: bool,
     pub has_password_field: bool,
+    /// The content has a menu or radio buttons, as for a product's variants.
+    pub offers_a_choice: bool,
     pub has_time: bool,
     pub has_citation: bool,
     /// Content images with no `alt`: how many, and the first one's line and source.

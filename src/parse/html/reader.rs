@@ -31,6 +31,7 @@ pub fn read(html: &str) -> Document {
 enum Capture {
     Nothing,
     Title,
+    ImageTitle,
     JsonLd { line: u32 },
     Heading { rank: u8, line: u32 },
     Paragraph,
@@ -89,6 +90,7 @@ impl Reader<'_> {
         let start = || excerpt(&String::from_utf8_lossy(&content[..content.len().min(2048)]), 200);
         match open.capture {
             Capture::Title => document.title = excerpt(&String::from_utf8_lossy(&self.raw), 200),
+            Capture::ImageTitle => self.heading_alt = excerpt(&String::from_utf8_lossy(&self.raw), 200),
             Capture::JsonLd { line } => document.json_ld.add_block(&String::from_utf8_lossy(&self.raw), line),
             Capture::Heading { rank, line } if document.headings.len() < MAX_OF_A_KIND => {
                 let text = Some(start()).filter(|text| text.contains(char::is_alphanumeric)).unwrap_or_else(|| self.heading_alt.clone());
@@ -113,6 +115,8 @@ impl Reader<'_> {
         self.document.has_main |= context.zone == Zone::Main;
         match tag.name.as_slice() {
             b"a" | b"area" => self.read_anchor(tag, in_content),
+            b"svg" if self.heading_alt.is_empty() => self.heading_alt = excerpt(&tag.get("aria-label").unwrap_or_default(), 200),
+            b"title" if context.in_foreign && self.heading_alt.is_empty() => return Capture::ImageTitle,
             _ if context.in_foreign => {}
             b"p" if in_content && !self.document.has_opening_paragraph && self.paragraphs < OPENING_PARAGRAPHS => {
                 return Capture::Paragraph;
@@ -128,7 +132,7 @@ impl Reader<'_> {
             b"link" => self.read_link(tag),
             b"img" => self.read_image(tag, in_content),
             b"form" => return self.read_form(tag),
-            b"input" | b"select" | b"textarea" => self.read_control(tag),
+            b"input" | b"select" | b"textarea" => self.read_control(tag, in_content),
             b"base" if self.document.base.is_none() => self.document.base = tag.get("href").map(Into::into),
             b"time" => self.document.has_time = true,
             b"cite" => self.document.has_citation = true,
@@ -219,7 +223,8 @@ impl Reader<'_> {
         Capture::ToolForm
     }
 
-    fn read_control(&mut self, tag: &Tag) {
+    fn read_control(&mut self, tag: &Tag, in_content: bool) {
+        self.document.offers_a_choice |= in_content && (tag.name == b"select" || tag.is("type", "radio"));
         self.document.has_password_field |= tag.is("type", "password");
         let is_parameter = !["submit", "button", "reset", "image", "hidden"].iter().any(|kind| tag.is("type", kind));
         if let Some(form) = self.form.as_mut().filter(|_| is_parameter && tag.get("name").is_none_or(|name| name.is_empty())) {
@@ -245,6 +250,8 @@ impl Sink for Reader<'_> {
                 self.close_from(self.stack.len() - 1);
             }
             self.document.text.break_line();
+        } else {
+            self.document.text.mark_seam();
         }
         let outer = self.context();
         let context = outer.inside(tag);
@@ -270,7 +277,9 @@ impl Sink for Reader<'_> {
         {
             self.close_from(depth);
         }
-        if !elements::is_inline(name) {
+        if elements::is_inline(name) {
+            self.document.text.mark_seam();
+        } else {
             self.document.text.break_line();
         }
     }
@@ -278,7 +287,7 @@ impl Sink for Reader<'_> {
     fn text(&mut self, text: &[u8]) {
         let context = self.context();
         if context.silent {
-            if self.stack.last().is_some_and(|open| matches!(open.capture, Capture::Title | Capture::JsonLd { .. })) {
+            if self.stack.last().is_some_and(|open| matches!(open.capture, Capture::Title | Capture::ImageTitle | Capture::JsonLd { .. })) {
                 self.raw.extend_from_slice(text);
             }
         } else if !context.in_template {

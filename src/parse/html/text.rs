@@ -51,6 +51,8 @@ pub struct Text {
     bytes: Vec<u8>,
     /// Where each stretch starts.
     stretches: Vec<(usize, Zone)>,
+    /// Where an inline tag follows a digit. Only the styles say whether the number goes on.
+    seams: Vec<usize>,
 }
 
 /// Less than this in `<noscript>` is a request to turn scripts on, and not a fallback page.
@@ -58,7 +60,7 @@ const NOSCRIPT_FALLBACK: u32 = 300;
 
 impl Text {
     pub fn with_capacity(bytes: usize) -> Self {
-        Self { bytes: Vec::with_capacity(bytes), stretches: Vec::new() }
+        Self { bytes: Vec::with_capacity(bytes), ..Self::default() }
     }
 
     pub fn push(&mut self, text: &[u8], zone: Zone) {
@@ -72,6 +74,23 @@ impl Text {
     pub fn break_line(&mut self) {
         if self.bytes.last().is_some_and(|&last| last != b'\n') {
             self.bytes.push(b'\n');
+        }
+    }
+
+    pub fn mark_seam(&mut self) {
+        if self.bytes.last().is_some_and(u8::is_ascii_digit) && self.seams.last() != Some(&self.bytes.len()) {
+            self.seams.push(self.bytes.len());
+        }
+    }
+
+    /// The text with a space at each seam, so that `<b>$45</b><i>12 reviews</i>` has a price of 45.
+    pub fn parted(&self) -> Self {
+        let bounds: Vec<usize> = [0].into_iter().chain(self.seams.iter().copied()).chain([self.bytes.len()]).collect();
+        let moved = |&(start, zone): &(usize, Zone)| (start + self.seams.partition_point(|&seam| seam <= start), zone);
+        Self {
+            bytes: bounds.windows(2).map(|piece| &self.bytes[piece[0]..piece[1]]).collect::<Vec<_>>().join(&b' '),
+            stretches: self.stretches.iter().map(moved).collect(),
+            seams: Vec::new(),
         }
     }
 
