@@ -251,10 +251,10 @@ fn work_that_is_only_accepted_is_waited_for() {
 
 #[test]
 fn a_record_that_comes_with_an_error_is_undone_or_listed() {
-    for status in [402, 500] {
+    for (status, left) in [(402, "cancelled"), (500, "pending")] {
         let (server, shop) = open_shop(&[], move |_, reply| if reply.status == 201 { reply.code(status) } else { reply });
-        probe(&server).is("action/interface", "fail");
-        assert_eq!(shop.lock().unwrap().orders["order-1"]["status"], "cancelled");
+        assert_eq!(probe(&server).is("action/interface", "fail").stdout.contains("“order-1”, which came with"), status == 500);
+        assert_eq!(shop.lock().unwrap().orders["order-1"]["status"], left);
     }
     probe(&open_shop(&[], |_, reply| if reply.status == 201 { Reply::status(500) } else { reply }).0).prints("no id came back");
     let to_login = open_shop(&[], |_, reply| if matches!(reply.status, 401 | 403) { Reply::redirect("/login") } else { reply }).0;

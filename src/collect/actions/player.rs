@@ -62,7 +62,7 @@ impl<'a> Player<'a> {
         let attempt = self.send(step, &request.method, &request.path, token, Some(key), body).await;
         let is_sound = token == self.token(&self.action.token_env) && is_whole;
         let may_have_created = match &attempt {
-            Ok(answer) if answer.challenge.is_some() || answer.asks_to_sign_in => false,
+            Ok(answer) if answer.challenge.is_some() || answer.asks_to_sign_in && !is_sound => false,
             // The id in a refusal, as in 409, may be of a record that was there before.
             Ok(Answer { status: status @ 400..500, id, .. }) => *status == PAYMENT_REQUIRED && id.is_some(),
             Ok(Answer { status: 500 | 501, id: None, .. }) => is_sound,
@@ -72,6 +72,10 @@ impl<'a> Player<'a> {
         match attempt.as_ref().ok().and_then(|answer| answer.id.as_ref()) {
             _ if !may_have_created => {}
             Some(id) if self.created.contains(id) => {}
+            // The id of a server error may be the error's own, so nothing is deleted by it.
+            Some(id) if attempt.as_ref().is_ok_and(|answer| answer.status >= 500) => {
+                self.not_undone.push(format!("{}: {}, which came with a server error", self.action.name, quote(id)));
+            }
             Some(id) => self.created.push(id.clone()),
             None => self
                 .not_undone
