@@ -4,8 +4,10 @@ COPY Cargo.toml Cargo.lock ./
 COPY data data
 COPY src src
 # Naming the target keeps the static flag away from build scripts and macros.
+# In a static binary, getrandom would otherwise need /dev/urandom.
 RUN target="$(rustc --print host-tuple)" \
- && RUSTFLAGS="-C target-feature=+crt-static" cargo build --release --locked --target "$target" \
+ && RUSTFLAGS='-C target-feature=+crt-static --cfg getrandom_backend="linux_getrandom"' \
+    cargo build --release --locked --target "$target" \
  && cp "target/$target/release/readygate" readygate
 
 # Alpine gives CI jobs a shell. No ENTRYPOINT is set, because GitLab runs that shell in its place.
