@@ -2,6 +2,9 @@
 
 use crate::support::{PRODUCTION, Project, Reply, Run, Site, assert_has, page, utf16};
 
+/// What a host answers in place of a 404.
+type ForMissingPaths = fn(Reply) -> Reply;
+
 /// Compares two versions of a site with each kind of baseline, which must agree.
 #[track_caller]
 fn compare_under(policy: &str, before: Site, now: Site) -> Run {
@@ -216,7 +219,7 @@ fn a_waiver_for_one_page_does_not_lift_a_rule_that_shuts_others() {
 
 #[test]
 fn a_page_is_removed_cleanly_from_a_host_that_never_answers_404() {
-    let hosts: [fn(Reply) -> Reply; 2] = [|reply| reply.code(403), |_| Reply::redirect("/404.html")];
+    let hosts: [ForMissingPaths; 2] = [|reply| reply.code(403), |_| Reply::redirect("/404.html")];
     for missing in hosts {
         let serve = |site: Site| {
             let site = site.set("/404.html", Reply::html("<p>Not found"));
@@ -255,7 +258,7 @@ fn what_a_baseline_cannot_show_is_said() {
 #[test]
 fn what_a_live_baseline_answers_for_any_path_excuses_no_new_page() {
     let varied = |_| Reply::html(format!("<p>That is not here. Try plant number {}, which is just as good.", fastrand::u32(..)));
-    let cases: [(fn(Reply) -> Reply, Site, &str); 2] = [
+    let cases: [(ForMissingPaths, Site, &str); 2] = [
         (|reply| reply.code(500), Site::healthy().link("/", "/new"), "regression crawl/status /new"),
         (varied, Site::healthy().add("/new").without_h1("/new"), "regression page/h1 /new"),
     ];
