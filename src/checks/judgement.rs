@@ -152,6 +152,15 @@ impl Judgement {
         self
     }
 
+    /// The worst finding of each page, by path. The site's own is the root's.
+    pub fn findings<'a>(&'a self, root: &'a str) -> Vec<(&'a str, &'a Seen)> {
+        let of_site = self.site.is_finding().then_some((root, &self.site));
+        let mut findings: Vec<_> = of_site.into_iter().chain(self.pages.iter().map(|(page, seen)| (page.as_str(), seen))).collect();
+        findings.sort_by_key(|(page, seen)| (*page, seen.outcome));
+        findings.dedup_by_key(|(page, _)| *page);
+        findings
+    }
+
     /// Marks a result that only production's edge may supply.
     pub fn at_edge(self, is_edge: bool) -> Self {
         Self { basis: is_edge.then_some(Basis::Edge), ..self }

@@ -146,31 +146,29 @@ pub fn run(evidence: &Evidence, access: &Access) -> Vec<CheckResult> {
     CHECKS.iter().map(|check| check.run(evidence, access)).collect()
 }
 
-pub fn reproduce_losses(evidence: &Evidence, access: &Access, target: &mut Target) {
-    for (check, result) in CHECKS.iter().zip(&mut target.checks).filter(|(_, result)| result.is_about_each_page()) {
-        let first = target.violations.iter().find(|violation| violation.rule() == check.id).and_then(|violation| violation.page.as_ref());
-        if let Some(page) = first.filter(|page| result.findings.iter().all(|finding| finding.page != **page)) {
-            result.reproduce = reproduce::command(evidence, access, page, &Seen::pass(""), &check.show);
+/// A check's first fault may be an old one. After gating, this points its command at the page that blocks.
+pub fn reproduce_what_blocks(evidence: &Evidence, access: &Access, target: &mut Target) {
+    for (check, result) in CHECKS.iter().zip(&mut target.checks) {
+        let first = target.violations.iter().find(|violation| violation.rule() == check.id);
+        let Some(page) = first.and_then(|violation| violation.page.as_ref()) else { continue };
+        // A page that lost its text, say, blocks with no finding.
+        let (judgement, no_finding) = ((check.judge)(evidence), Seen::pass(""));
+        let finding = judgement.findings(&evidence.root.path).into_iter().find(|(path, _)| path == page).map(|(_, seen)| seen);
+        if let Some(seen) = finding.or(result.is_about_each_page().then_some(&no_finding)) {
+            result.reproduce = reproduce::command(evidence, access, page, seen, &check.show);
         }
     }
 }
 
 impl Check {
     fn run(&self, evidence: &Evidence, access: &Access) -> CheckResult {
-        let Judgement { site, pages, judged, passed_pages, other_pages, basis, fix } = (self.judge)(evidence);
-        let command = |page: &str, seen: &Seen| reproduce::command(evidence, access, page, seen, &self.show);
-        let root = evidence.root.path.as_str();
-        let site_is_finding = site.is_finding();
-        let mut seen: Vec<(&str, &Seen)> = site_is_finding.then_some((root, &site)).into_iter().collect();
-        seen.extend(pages.iter().map(|(page, seen)| (page.as_str(), seen)));
-        seen.sort_by_key(|(page, seen)| (*page, seen.outcome));
-        seen.dedup_by_key(|(page, _)| *page);
-
-        let (page, worst) = seen.iter().copied().min_by_key(|(_, seen)| seen.outcome).unwrap_or((root, &site));
+        let (judgement, root) = ((self.judge)(evidence), evidence.root.path.as_str());
+        let (site, seen) = (&judgement.site, judgement.findings(root));
+        let (page, worst) = seen.iter().copied().min_by_key(|(_, seen)| seen.outcome).unwrap_or((root, site));
         let observation = match seen.len() {
-            _ if std::ptr::eq(worst, &site) => sentence(&site.observation),
+            _ if std::ptr::eq(worst, site) => sentence(&site.observation),
             1 => format!("{}: {}", quote(page), sentence(&worst.observation)),
-            many => format!("{many} of {}. {}: {}", count(judged.max(many), "page"), quote(page), sentence(&worst.observation)),
+            many => format!("{many} of {}. {}: {}", count(judgement.judged.max(many), "page"), quote(page), sentence(&worst.observation)),
         };
         let findings = seen.iter().map(|(page, seen)| Finding {
             page: (*page).to_owned(),
@@ -180,7 +178,6 @@ impl Check {
             location: location(evidence, page, seen),
             known: false,
             waived: false,
-            reproduce: command(page, seen),
         });
         CheckResult {
             id: self.id.into(),
@@ -192,19 +189,19 @@ impl Check {
             bonus: self.bonus,
             gain: None,
             level: self.level,
-            basis,
+            basis: judgement.basis,
             from_policy: self.from_policy,
             ignored: false,
             clause: self.clause.into(),
             citation: self.citation.into(),
             observation,
             remediation: self.remediation.into(),
-            snippet: fix.filter(|_| worst.outcome.is_fault()).and_then(|fix| snippets::for_host(evidence, &fix)),
-            reproduce: command(page, worst),
+            snippet: judgement.fix.as_ref().filter(|_| worst.outcome.is_fault()).and_then(|fix| snippets::for_host(evidence, fix)),
+            reproduce: reproduce::command(evidence, access, page, worst, &self.show),
             location: None,
             findings: findings.collect(),
-            other_pages: other_pages.unwrap_or(if site_is_finding { Outcome::Pass } else { site.outcome }),
-            passed_pages,
+            other_pages: judgement.other_pages.unwrap_or(if site.is_finding() { Outcome::Pass } else { site.outcome }),
+            passed_pages: judgement.passed_pages,
         }
     }
 }

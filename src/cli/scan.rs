@@ -13,7 +13,7 @@ use super::flags::{self, FetchFlags};
 use super::interrupt::interruptible;
 use super::outputs::Outputs;
 use super::probes::ProbeFlags;
-use super::scanner::{Finished, Job, Scanner};
+use super::scanner::{Job, Scanner};
 use super::targets::{self, Address};
 use super::{console, files};
 use crate::collect::{Horizon, same_host};
@@ -162,23 +162,16 @@ async fn scan_and_gate(
         cache.put(kept);
     }
     let saved = saved.map(|saved| scan.align(saved, &mut target));
-    Ok(gated(&scan, target, saved.as_ref(), terms))
+    Ok(scan.gate(target, saved.as_ref(), terms))
 }
 
 async fn against_live(scanner: &Scanner, job: Job, baseline: Job, terms: &Terms<'_>) -> Result<Target> {
     let note = baseline::shared_host_file(&job, &baseline);
     let (scan, old) = baseline::scan_both(scanner, job, baseline).await?;
-    let mut target = gated(&scan, scan.judge(), Some(&old.judge()), terms);
+    let mut target = scan.gate(scan.judge(), Some(&old.judge()), terms);
     old.redact(&mut target);
     target.notes.extend(note);
     Ok(target)
-}
-
-fn gated(scan: &Finished, mut target: Target, baseline: Option<&Target>, terms: &Terms) -> Target {
-    gate::apply(&mut target, baseline, terms);
-    scan.reproduce_losses(&mut target);
-    scan.redact(&mut target);
-    target
 }
 
 #[derive(Default)]

@@ -16,6 +16,7 @@ use crate::collect::{Evidence, Horizon, Model, OnProgress, PLACEHOLDER_URL, Plan
 use crate::common::expectations::Expectations;
 use crate::common::text::shell_word;
 use crate::fetch::{Credentials, Directory, Fetcher, Guard, Network, SecretHeader, without_credentials};
+use crate::gate::{self, Terms};
 use crate::report::{Kind, NotObserved, Reason, Run, Target};
 use crate::score;
 
@@ -216,8 +217,11 @@ impl Finished {
         saved
     }
 
-    /// Points the command of each check at a page that blocks with no finding of its own, as one that lost its text does.
-    pub fn reproduce_losses(&self, target: &mut Target) {
-        self.evidence.iter().for_each(|evidence| checks::reproduce_losses(evidence, &self.access, target));
+    /// Gates the judged target, and only then takes the secrets out of it.
+    pub fn gate(&self, mut target: Target, baseline: Option<&Target>, terms: &Terms) -> Target {
+        gate::apply(&mut target, baseline, terms);
+        self.evidence.iter().for_each(|evidence| checks::reproduce_what_blocks(evidence, &self.access, &mut target));
+        self.redact(&mut target);
+        target
     }
 }

@@ -85,7 +85,6 @@ pub fn apply(target: &mut Target, baseline: Option<&Target>, terms: &Terms) {
     target.violations = violations;
     target.gate.doubts = summarise(objections.doubts);
     locate::everything(target, rules, terms.places);
-    reproduce_what_blocks(target);
 
     target.verdict = match (target.violations.is_empty(), target.gate.doubts.is_empty()) {
         (false, _) => Verdict::Fail,
@@ -133,20 +132,6 @@ fn note_unenforced(target: &mut Target, wanted: &Expectations, rules: &Rules) {
             !check.ignored && !rules.requires(check.id.as_str(), check.standing) && !rules.is_within_level(check.level)
         }) {
             target.gate.policy_notes.push(format!("{key} gates nothing: add `{id}` to `require`, or raise `min_level`."));
-        }
-    }
-}
-
-/// A check's first fault may be an old one. The command should show the one that blocks.
-fn reproduce_what_blocks(target: &mut Target) {
-    for check in &mut target.checks {
-        let page = target
-            .violations
-            .iter()
-            .find(|violation| violation.check.as_ref() == Some(&check.id))
-            .and_then(|violation| violation.page.as_ref());
-        if let Some(finding) = check.findings.iter().find(|finding| Some(&finding.page) == page && !finding.reproduce.is_empty()) {
-            check.reproduce = finding.reproduce.clone();
         }
     }
 }

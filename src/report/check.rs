@@ -124,9 +124,6 @@ pub struct Finding {
     pub known: bool,
     #[serde(default, skip_serializing_if = "is_false")]
     pub waived: bool,
-    /// The gate gives the check the command of the finding that blocks.
-    #[serde(skip)]
-    pub reproduce: String,
 }
 
 /// A place in the repository.

@@ -23,7 +23,7 @@ impl Target {
             let snippet = check.snippet.iter_mut().flat_map(|snippet| &mut snippet.text);
             snippet.chain(&mut check.passed_pages).chain([&mut check.observation, &mut check.reproduce]).for_each(&mut edit);
             for finding in &mut check.findings {
-                [&mut finding.page, &mut finding.observation, &mut finding.reproduce].into_iter().for_each(&mut edit);
+                [&mut finding.page, &mut finding.observation].into_iter().for_each(&mut edit);
             }
         }
         for violation in &mut self.violations {
