@@ -36,8 +36,13 @@ pub async fn run(args: Args) -> Result<u8> {
     let address = Address::parse(&args.target)?;
     files::check_writable(&args.policy)?;
     let wanted = Arc::new(Expectations { production_url: args.fetch.production_url()?, ..Expectations::default() });
-    let scanner =
-        Scanner { network: args.fetch.network()?, flags: args.fetch.clone(), on_progress: console::progress(false), policy: None };
+    let scanner = Scanner {
+        network: args.fetch.network()?,
+        flags: args.fetch.clone(),
+        headers: args.fetch.headers()?,
+        on_progress: console::progress(false),
+        policy: None,
+    };
     let job = scanner.job(address.name(), address.clone(), wanted, None, Path::new(""))?;
     let mut scan = interruptible(&Default::default(), async { Ok(scanner.begin(job).await?.finish().await) }).await?;
     drop(scanner);

@@ -73,7 +73,7 @@ pub async fn run(args: Args) -> Result<u8> {
 /// Scans, gates, and writes the reports.
 pub async fn scan(args: &Args) -> Result<Report> {
     // The value of a header that is not quoted is taken for a target, and must not be repeated as one.
-    args.fetch.headers()?;
+    let headers = args.fetch.headers()?;
     let chosen = choose_policy(args)?;
     let places = files::places(chosen.file.as_deref())?;
     let wanted = Arc::new(expectations(args, chosen.policy.as_ref(), &places)?);
@@ -91,6 +91,7 @@ pub async fn scan(args: &Args) -> Result<Report> {
 
     let scanner = Scanner {
         flags: args.fetch.clone(),
+        headers,
         network: args.fetch.network()?,
         on_progress: console::progress(args.outputs.quiet),
         policy: args.policy.clone(),
@@ -162,7 +163,7 @@ async fn scan_and_gate(
         cache.put(kept);
     }
     let saved = saved.map(|saved| scan.align(saved, &mut target));
-    Ok(scan.gate(target, saved.as_ref(), terms))
+    Ok(scan.gate(target, saved.as_deref(), terms))
 }
 
 async fn against_live(scanner: &Scanner, job: Job, baseline: Job, terms: &Terms<'_>) -> Result<Target> {

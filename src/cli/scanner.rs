@@ -1,5 +1,6 @@
 //! Takes one address through fetching, collecting, checking and scoring.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,6 +26,7 @@ const PAGES_OF_A_URL: usize = 50;
 /// What all scans of one command share.
 pub struct Scanner {
     pub flags: FetchFlags,
+    pub headers: Vec<SecretHeader>,
     pub network: Arc<Network>,
     pub on_progress: OnProgress,
     /// As `--policy` named it, for the command that runs the probes again.
@@ -85,7 +87,7 @@ impl Scanner {
             kind,
             wanted,
             max_pages,
-            headers: self.flags.headers()?,
+            headers: self.headers.clone(),
             directory,
             extras: Extras { waits: true, ..Extras::default() },
         })
@@ -200,8 +202,8 @@ impl Finished {
     }
 
     /// A saved baseline, made ready to be compared with `own`.
-    pub fn align(&self, saved: &Target, own: &mut Target) -> Target {
-        let mut saved = saved.clone();
+    pub fn align<'a>(&self, saved: &'a Target, own: &mut Target) -> Cow<'a, Target> {
+        let mut saved = Cow::Borrowed(saved);
         // It was redacted. Where this scan has the same text, such as a page's path, that is put back.
         if let Some(redact) = self.credentials.redactor() {
             let mut originals = HashMap::new();
@@ -210,10 +212,12 @@ impl Finished {
                 redact(&mut redacted);
                 originals.extend((redacted != *text).then(|| (redacted, text.clone())));
             });
-            saved.edit_site_text(|text| originals.get(text).into_iter().for_each(|original| text.clone_from(original)));
+            saved.to_mut().edit_site_text(|text| originals.get(text).into_iter().for_each(|original| text.clone_from(original)));
         }
         // A page that it could not have found is like one that it found and did not fetch: not compared.
-        saved.discovered.extend(self.evidence.iter().flat_map(|evidence| evidence.crawl.beyond_horizon.iter().cloned()));
+        for path in self.evidence.iter().flat_map(|evidence| &evidence.crawl.beyond_horizon) {
+            saved.to_mut().discovered.push(path.clone());
+        }
         saved
     }
 

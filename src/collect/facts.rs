@@ -184,7 +184,7 @@ fn price_fault(document: &Document) -> Option<PriceFault> {
     marked_up.first()?;
     // A price on a tab that is not open, such as the yearly plan, is shown too.
     let shown = Shown::read(&document.text.joined(|_| true));
-    let parted = LazyCell::new(|| Shown::read(&document.text.parted().joined(|_| true)));
+    let parted = LazyCell::new(|| document.text.parted().map(|text| Shown::read(&text.joined(|_| true))).unwrap_or_default());
     let is_shown = |price: &&String| prices::marked_up_value(price).is_some_and(|value| shown.includes(value) || parted.includes(value));
     let unshown = marked_up.iter().find(|price| !is_shown(price))?;
     // A shop marks up every variant, and shows the price of the one that is chosen.
@@ -209,7 +209,7 @@ fn declared_facts(document: &Document, path: &str, wanted: &Expectations) -> Opt
         return None;
     }
     let visible = document.text.visible();
-    let text = fold(&format!("{visible}\n{}", document.text.parted().visible()));
+    let text = document.text.parted().map_or_else(|| fold(&visible), |parted| fold(&format!("{visible}\n{}", parted.visible())));
     let definitions = fold(&format!("{}\n{}", document.definitions, document.json_ld.defined_terms.join("\n")));
     let (present, missing_terms): (Vec<String>, _) =
         wishes.iter().flat_map(|page| page.terms.iter().cloned()).partition(|term| mentions(&text, term));

@@ -1,7 +1,7 @@
 //! What all scans of one run share: trust roots, pacing by origin, and the bound on large bodies.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -34,7 +34,8 @@ impl Default for Options {
 
 pub struct Network {
     pub options: Options,
-    tls: rustls::ClientConfig,
+    /// Reading the system's roots takes time, and a directory needs none.
+    tls: LazyLock<rustls::ClientConfig, Box<dyn FnOnce() -> rustls::ClientConfig + Send>>,
     pacers: Mutex<HashMap<Origin, Arc<Pacer>>>,
     large_bodies: Arc<Semaphore>,
 }
@@ -52,24 +53,26 @@ pub fn read_certificates(file: &[u8]) -> Result<Vec<CertificateDer<'static>>> {
 impl Network {
     pub fn new(options: Options, extra_roots: Vec<CertificateDer<'static>>) -> Result<Arc<Self>> {
         let mut roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
-        // A machine with no store, or a broken one, still has the bundled roots.
-        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
         for root in extra_roots {
             roots.add(root).context("`--ca-cert` holds a certificate that cannot be used as a root")?;
         }
         let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
-        let mut tls = rustls::ClientConfig::builder_with_provider(provider)
-            .with_safe_default_protocol_versions()?
-            .with_root_certificates(roots)
-            .with_no_client_auth();
-        tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+        let builder = rustls::ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+        let configure = move || {
+            // A machine with no store, or a broken one, still has the bundled roots.
+            roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+            let mut tls = builder.with_root_certificates(roots).with_no_client_auth();
+            tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+            tls
+        };
+        let tls = LazyLock::new(Box::new(configure) as _);
         Ok(Arc::new(Self { options, tls, pacers: Mutex::default(), large_bodies: Arc::new(Semaphore::new(LARGE_BODIES)) }))
     }
 
     /// A client that trusts this run's roots, and neither follows a redirect nor repeats a request by itself.
     pub fn client(&self) -> reqwest::ClientBuilder {
         reqwest::Client::builder()
-            .tls_backend_preconfigured(self.tls.clone())
+            .tls_backend_preconfigured(rustls::ClientConfig::clone(&self.tls))
             .user_agent(USER_AGENT)
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never())

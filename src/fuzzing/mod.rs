@@ -37,7 +37,7 @@ pub fn html(bytes: &[u8]) {
     assert!(page.json_ld.parsed() <= page.json_ld.blocks && page.content.characters as usize <= 2 * bytes.len());
     assert!(page.headings.iter().all(|heading| (1..=6).contains(&heading.rank) && heading.line as usize <= bytes.len()));
     assert!(!page.title.contains(is_unprintable));
-    assert_eq!(page.text.parted().visible().replace(' ', ""), page.text.visible().replace(' ', ""));
+    assert_eq!(page.text.parted().as_ref().unwrap_or(&page.text).visible().replace(' ', ""), page.text.visible().replace(' ', ""));
     assert!(prices::Shown::read(&page.text.visible()).prices.len() <= 5);
     assert!(instructions::injected_instruction(&page.comments).is_none_or(|found| !found.is_empty()));
     assert!(instructions::invisible_text(page.text.since(0)).is_none_or(|found| found.is_ascii()));

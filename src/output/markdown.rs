@@ -156,11 +156,12 @@ fn details(target: &Target, room: Room) -> String {
     if !others.is_empty() {
         let entries: String =
             others.iter().take(room.entries).map(|issue| entry(issue).replacen("- ", &format!("- {}: ", issue.outcome), 1)).collect();
-        let fixable: Vec<Issue> = causes::others(target).into_iter().filter(|issue| issue.outcome != Outcome::Unknown).take(3).collect();
+        let total = others.len();
+        let fixable: Vec<Issue> = others.into_iter().filter(|issue| issue.outcome != Outcome::Unknown).take(3).collect();
         let first = if fixable.is_empty() { String::new() } else { format!("\n**What to fix first**\n{}", remedies(&fixable, room)) };
         text += &folded(
-            &format!("{} that {} not block", count(others.len(), "finding"), if others.len() == 1 { "does" } else { "do" }),
-            &format!("\n{entries}{}{first}", more(others.len(), room.entries)),
+            &format!("{} that {} not block", count(total, "finding"), if total == 1 { "does" } else { "do" }),
+            &format!("\n{entries}{}{first}", more(total, room.entries)),
         );
     }
     let notes: Vec<String> = digest::notes(target).into_iter().skip(target.gate.policy_notes.len()).collect();

@@ -59,10 +59,11 @@ pub const INTERFACE: Check = Check {
     remediation: "Publish an OpenAPI description with a `summary` for each operation, and exempt authenticated API calls from bot challenges.",
     judge: |evidence| {
         let judgement = judge(evidence, declared::interface, verified::interface);
+        if evidence.actions.is_none() || judgement.site.outcome == Outcome::Fail {
+            return judgement;
+        }
         // An interface that works and cannot be found is still broken for an agent.
-        match declared::interface(&Offer::new(evidence))
-            .filter(|seen| seen.outcome == Outcome::Fail && judgement.site.outcome != Outcome::Fail)
-        {
+        match declared::interface(&Offer::new(evidence)).filter(|seen| seen.outcome == Outcome::Fail) {
             Some(broken) => Judgement { site: broken, ..judgement },
             None => judgement,
         }

@@ -83,15 +83,16 @@ impl Text {
         }
     }
 
-    /// The text with a space at each seam, so that `<b>$45</b><i>12 reviews</i>` has a price of 45.
-    pub fn parted(&self) -> Self {
+    /// The text with a space at each seam, so that `<b>$45</b><i>12 reviews</i>` has a price of 45. None if it has no seam.
+    pub fn parted(&self) -> Option<Self> {
+        self.seams.first()?;
         let bounds: Vec<usize> = [0].into_iter().chain(self.seams.iter().copied()).chain([self.bytes.len()]).collect();
         let moved = |&(start, zone): &(usize, Zone)| (start + self.seams.partition_point(|&seam| seam <= start), zone);
-        Self {
+        Some(Self {
             bytes: bounds.windows(2).map(|piece| &self.bytes[piece[0]..piece[1]]).collect::<Vec<_>>().join(&b' '),
             stretches: self.stretches.iter().map(moved).collect(),
             seams: Vec::new(),
-        }
+        })
     }
 
     pub fn end(&self) -> usize {
