@@ -46,7 +46,7 @@ pub const CANONICAL: Check = Check {
 fn fault(evidence: &Evidence, page: &Page, facts: &PageFacts, canonical: &Canonical, sharing: usize) -> Option<Seen> {
     let (scope, url) = (&evidence.scope, &canonical.url);
     let named = || quote(canonical.written(scope));
-    let place = |canonical: &Canonical| scope.locate(&canonical.url).unwrap_or_else(|| canonical.url.clone());
+    let place = |canonical: &Canonical| scope.locate_or_keep(&canonical.url);
     if let Some(other) = facts.canonicals[1..].iter().find(|other| place(other) != place(canonical)) {
         return Some(Seen::fail(
             "canonicals conflict",

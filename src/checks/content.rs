@@ -24,7 +24,7 @@ fn best_form(evidence: &Evidence, not_followed: fn(String) -> Seen, judge: impl 
     let of_files = found.map(|file| judge(&quote(evidence.scope.label(&file.url)), &file.media).about(&file.url));
     let of_files = of_files.reduce(|best, next| if next.outcome > best.outcome { next } else { best });
     if let Negotiation::Offered(head) = &evidence.files.negotiation {
-        let negotiated = judge("The answer to `Accept: text/markdown`", &MediaType::parse(head.header("content-type").unwrap_or_default()));
+        let negotiated = judge("The answer to `Accept: text/markdown`", &head.media_type());
         if of_files.as_ref().is_none_or(|file| negotiated.outcome > file.outcome) {
             return Judgement::from(negotiated.showing(Show::Negotiation)).at_edge(true);
         }

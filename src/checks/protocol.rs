@@ -12,6 +12,8 @@ use crate::parse::html::ToolForm;
 use crate::parse::manifests::{Manifest, Protocol};
 use crate::report::{Kind, Scope, Standing};
 
+pub const SHOW_FORMS: Show = Show::Matches("<form[^>]*>");
+
 const OPTIONAL: Check = Check {
     standing: Standing::Draft,
     outcomes: "`info` when there is none. Fails for what stops a client from using it, and warns for the rest.",
@@ -120,7 +122,7 @@ pub const WEB_MCP: Check = Check {
     outcomes: "`info` for a page with none. Fails for a missing attribute or an unnamed required control. Warns for an unnamed optional one.",
     citation: "WebMCP declarative API explainer, W3C Web Machine Learning Community Group",
     remediation: "Give the form both attributes, and each control a `name`.",
-    show: Show::Matches("<form[^>]*>"),
+    show: SHOW_FORMS,
     judge: |evidence| {
         Judgement::of_some_pages(evidence, "each WebMCP form is sound", "No scanned page has a WebMCP form", |_, facts| {
             Seen::worst(facts.tool_forms.iter().map(judge_form))

@@ -42,7 +42,7 @@ impl Cache {
         let has_gap = target.not_observed.is_some()
             || target.cut_short.is_some()
             || target.checks.iter().any(|check| check.outcome == Outcome::Unknown);
-        let write = || files::write(&self.file(&target.url), &json::render(&Report::new(vec![target], Vec::new(), Vec::new()))?);
+        let write = || files::write(&self.file(&target.url), &json::render(&Report::of(target))?);
         if !has_gap && let Err(error) = write() {
             console::warn(&format!("the scan is not cached: {error:#}"));
         }

@@ -51,7 +51,7 @@ pub async fn run(args: Args) -> Result<u8> {
     if target.not_observed.is_some() || target.cut_short.is_some() {
         scan.redact(&mut target);
         target.cut_short.iter().for_each(|why| console::warn(&format!("the scan was cut short: {why}")));
-        console::print_styled(&terminal::render(&Report::new(vec![target], Vec::new(), Vec::new()), false))?;
+        console::print_styled(&terminal::render(&Report::of(target), false))?;
         console::aside("No policy was written.");
         return Ok(3);
     }

@@ -15,7 +15,6 @@ use crate::common::robots_rules::AgentRules;
 use crate::common::text::quote;
 use crate::fetch::{Failure, Fetcher, Head, Read, Request, Response, compute, without_credentials};
 use crate::parse::html::Document;
-use crate::parse::media_type::MediaType;
 use crate::parse::robots::{self, Robots};
 use crate::report::{Kind, NotObserved, Reason};
 
@@ -93,8 +92,7 @@ async fn arrive(fetcher: &Fetcher, plan: &Plan, mut scope: Scope, typed: Url) ->
             scope.production = production::infer(fetcher, &scope, &rules, &document, robots.found()).await;
             scope.inferred = scope.production.is_some();
         }
-        let stub =
-            document.redirect_stub().and_then(|target| head.url.join(target).ok()).map(|target| scope.locate(&target).unwrap_or(target));
+        let stub = document.redirect_stub().and_then(|target| head.url.join(target).ok()).map(|target| scope.locate_or_keep(&target));
         let Some(next) =
             head.not_followed.clone().or(stub.filter(|target| target.path() != head.url.path() || target.origin() != head.url.origin()))
         else {
@@ -129,7 +127,7 @@ async fn arrive(fetcher: &Fetcher, plan: &Plan, mut scope: Scope, typed: Url) ->
 }
 
 fn with_document(response: Response) -> (Response, Document) {
-    let media = MediaType::parse(response.head.header("content-type").unwrap_or_default());
+    let media = response.head.media_type();
     let document = Document::parse(&response.body, media.charset.as_deref());
     (response, document)
 }
@@ -224,7 +222,7 @@ pub async fn read_robots(fetcher: &Fetcher, plan: &Plan, scope: &Scope) -> Resul
         Err(failure) if plan.obeys_robots() => return Err(failure.into()),
         Err(failure) => return Ok(Fetched::new(url, State::Unknown(failure.detail))),
     };
-    let media = MediaType::parse(response.head.header("content-type").unwrap_or_default());
+    let media = response.head.media_type();
     let vendor = (!response.head.is_success())
         .then(|| walls::challenge(&response.head, &response.body, &Document::parse(&response.body, None)))
         .flatten();

@@ -139,7 +139,7 @@ async fn negotiate(session: &Session, plan: &Plan, root: &Head) -> Negotiation {
         Ok(response) => response,
         Err(failure) => return Negotiation::Unknown(failure.detail),
     };
-    let media = MediaType::parse(response.head.header("content-type").unwrap_or_default());
+    let media = response.head.media_type();
     let is_markdown =
         (media.is_markdown() || media.essence == "text/plain") && !is_html(&response.body, &media) && !response.body.is_empty();
     match (session.without_content::<()>(&response), response.head.status) {

@@ -26,7 +26,7 @@ pub async fn read_apis(session: &Session, root: &Served<'_>, one_page: bool) -> 
     let mut seen = HashSet::new();
     let mut advertised: Vec<Url> = root.advertised("service-desc", |_| true).into_iter().map(|(url, _)| url).collect();
     advertised.extend(described_in_catalogs(session, root).await);
-    advertised.retain(|url| seen.insert(session.scope.locate(url).unwrap_or_else(|| url.clone())));
+    advertised.retain(|url| seen.insert(session.scope.locate_or_keep(url)));
     advertised.truncate(if one_page { 2 } else { ADVERTISED_FILES });
     let usual = USUAL_API_PATHS.iter().take(if one_page { 2 } else { USUAL_API_PATHS.len() }).map(|path| session.scope.url_of(path));
     let usual = worth_guessing(session, usual.collect());
@@ -67,7 +67,7 @@ async fn read_api(session: &Session, url: &Url) -> Fetched<Api> {
         Whole(Api),
         Split(Box<Bundle>),
     }
-    let base = session.scope.locate(url).unwrap_or_else(|| url.clone());
+    let base = session.scope.locate_or_keep(url);
     let parse = move |bytes: &[u8], _: &MediaType| {
         let bundle = Bundle::new(base, openapi::document(bytes)?);
         if bundle.next_file().is_some() { Ok(Parsed::Split(Box::new(bundle))) } else { openapi::read(bundle).map(Parsed::Whole) }
@@ -99,7 +99,7 @@ pub async fn read_manifests(session: &Session, root: &Served<'_>, robots: Option
         urls.into_iter().map(|url| (paths[0].0, url, false))
     });
     let mut seen = HashSet::new();
-    let places = advertised.chain(usual).filter(|(_, url, _)| seen.insert(session.scope.locate(url).unwrap_or_else(|| url.clone())));
+    let places = advertised.chain(usual).filter(|(_, url, _)| seen.insert(session.scope.locate_or_keep(url)));
     let limit = if one_page { 1 } else { ADVERTISED_FILES };
     let read = places.map(async |(protocol, url, advertised)| {
         let manifest = read_manifest(session, protocol, &url, advertised, limit).await;

@@ -55,6 +55,11 @@ impl Scope {
         Some(url)
     }
 
+    /// The same, with a URL on another host left as it is: one spelling for all that name a file.
+    pub fn locate_or_keep(&self, named: &Url) -> Url {
+        self.locate(named).unwrap_or_else(|| named.clone())
+    }
+
     /// The `http://` spelling of a site that is served over HTTPS.
     fn is_plain_twin(&self, url: &Url) -> bool {
         url.scheme() == "http" && url.port().is_none() && self.base.port().is_none() && url.host() == self.base.host()

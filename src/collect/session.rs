@@ -167,7 +167,7 @@ impl Session {
         if let Some(state) = self.without_content(&response) {
             return Fetched::new(url, state);
         }
-        let media = MediaType::parse(response.head.header("content-type").unwrap_or_default());
+        let media = response.head.media_type();
         let control = self.control().await.fingerprint.filter(|_| !expect.html_allowed || url != self.scope.base);
         // Most files of a crawl are mirrors, which take less time to judge than to hand to another thread.
         let is_light = expect.light && control.is_none() && !is_html(&response.body, &media);
@@ -231,7 +231,7 @@ pub fn is_html(body: &[u8], media: &MediaType) -> bool {
 }
 
 fn fingerprint_of(response: &Response) -> u64 {
-    let media = MediaType::parse(response.head.header("content-type").unwrap_or_default());
+    let media = response.head.media_type();
     if is_html(&response.body, &media) {
         return page_fingerprint(&response.head, &Document::parse(&response.body, media.charset.as_deref()));
     }

@@ -52,7 +52,7 @@ impl Reader<'_> {
     async fn read_tree(&mut self, mut urls: Vec<Url>, mut advertised: bool) {
         let session = self.session;
         while !urls.is_empty() {
-            urls.retain(|url| self.seen.insert(session.scope.locate(url).unwrap_or_else(|| url.clone())));
+            urls.retain(|url| self.seen.insert(session.scope.locate_or_keep(url)));
             self.found.unread += urls.len().saturating_sub(self.files_left);
             urls.truncate(self.files_left);
             self.files_left -= urls.len();

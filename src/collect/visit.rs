@@ -86,7 +86,7 @@ pub async fn visit(session: Arc<Session>, path: String, purpose: Purpose) -> Vis
 
 async fn read(session: &Arc<Session>, response: Response, path: &str, moved: bool) -> Reading {
     let head = &response.head;
-    let media = MediaType::parse(head.header("content-type").unwrap_or_default());
+    let media = head.media_type();
     let is_closed = head.not_followed.as_ref().is_some_and(|next| session.scope.locate(next).is_some());
     match session.without_content::<()>(&response) {
         None if media.is_html() || media.essence.is_empty() && encoding::looks_like_html(&response.body) => {}

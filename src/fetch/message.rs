@@ -10,6 +10,7 @@ use tokio::sync::OwnedSemaphorePermit;
 use url::Url;
 
 use crate::common::limits::{PAGE_BYTES, size_name};
+use crate::parse::media_type::MediaType;
 use crate::report::Reason;
 
 /// How much of a body is read.
@@ -117,6 +118,10 @@ impl Head {
 
     pub fn header(&self, name: &str) -> Option<&str> {
         self.all(name).next()
+    }
+
+    pub fn media_type(&self) -> MediaType {
+        MediaType::parse(self.header("content-type").unwrap_or_default())
     }
 
     pub fn location(&self) -> Option<Url> {

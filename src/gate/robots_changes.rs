@@ -78,13 +78,10 @@ pub fn describe(before: &Side, now: &Side, wanted: &Expectations, objections: &m
         });
         of_agent.into_iter().for_each(|turn| turns.entry(turn).or_default().push(token));
     }
-    turns
-        .into_iter()
-        .map(|(turn, tokens)| report(&turn, &tokens, now.target, objections))
-        .collect::<Vec<_>>()
-        .into_iter()
-        .take(SENTENCES)
-        .collect()
+    // Every turn objects, though only the first few are told.
+    let mut sentences: Vec<String> = turns.iter().map(|(turn, tokens)| report(turn, tokens, now.target, objections)).collect();
+    sentences.truncate(SENTENCES);
+    sentences
 }
 
 /// Without its last slash.

@@ -129,10 +129,13 @@ pub fn levels_rest_on(target: &Target) -> String {
     format!("Rests on {pages}{of}; the test agent {}, and action probes {}.", ran(test_agent_ran(target)), ran(probed))
 }
 
+pub fn level_states(target: &Target) -> String {
+    levels(target).into_iter().map(|(name, state)| format!("{name} {state}")).collect::<Vec<_>>().join(", ")
+}
+
 /// The levels in one sentence, for formats that have no room for more.
 pub fn levels_sentence(target: &Target) -> String {
-    let states: Vec<String> = levels(target).into_iter().map(|(name, state)| format!("{name} {state}")).collect();
-    format!("{}: {}. {}", level(target), states.join(", "), levels_rest_on(target))
+    format!("{}: {}. {}", level(target), level_states(target), levels_rest_on(target))
 }
 
 /// What changed for an agent, and what the comparison found besides regressions.
@@ -151,7 +154,7 @@ pub fn changes(target: &Target) -> Vec<String> {
 }
 
 /// "New", "Fixed" and "Already known", each with its checks.
-pub fn differences(target: &Target) -> Vec<(&'static str, String)> {
+pub fn differences(target: &Target) -> Vec<String> {
     let Some(comparison) = &target.comparison else { return Vec::new() };
     let list = |differences: &[Difference]| {
         let entry = |difference: &Difference| match &difference.pages[..] {
@@ -161,7 +164,9 @@ pub fn differences(target: &Target) -> Vec<(&'static str, String)> {
         };
         if differences.is_empty() { "none".into() } else { some_of(differences.iter().map(entry), 6) }
     };
-    vec![("New", list(&comparison.new)), ("Fixed", list(&comparison.fixed)), ("Already known", list(&comparison.known))]
+    [("New", &comparison.new), ("Fixed", &comparison.fixed), ("Already known", &comparison.known)]
+        .map(|(name, differences)| format!("{name}: {}", list(differences)))
+        .into()
 }
 
 /// Why the verdict cannot be `pass`. That a site was not observed is its headline.

@@ -51,8 +51,7 @@ fn suite(target: &Target) -> TestSuite {
         .chain(target.score.as_ref().map(|score| format!("Score {:.1}, {}.", score.shown.overall, digest::band(target))));
     let summary =
         summary.chain(target.levels.as_ref().map(|_| digest::levels_sentence(target))).chain(target.gate.loosened.iter().cloned());
-    let summary: Vec<String> =
-        summary.chain(digest::differences(target).into_iter().map(|(name, list)| format!("{name}: {list}."))).collect();
+    let summary: Vec<String> = summary.chain(digest::differences(target).into_iter().map(|line| line + ".")).collect();
 
     suite.add_testcase(case(target, "scan", "gate", None, || passed("scan", &summary.join("\n"))));
     if target.comparison.is_some() || target.gate.doubts.iter().any(|doubt| doubt.rule == "baseline") {

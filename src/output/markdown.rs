@@ -104,7 +104,7 @@ fn site(target: &Target, rank: &str, room: Room) -> String {
     }
     text += &list("**Could not be measured**", &digest::doubts(target), room);
     text += &list("**What changed for an agent**", &digest::changes(target), room);
-    let differences: Vec<String> = digest::differences(target).into_iter().map(|(name, list)| format!("{name}: {list}")).collect();
+    let differences: Vec<String> = digest::differences(target);
     text += &list("**Against the baseline**", &differences, Room { entries: 3, ..room });
     text += &scores(target);
     text += &list("**To review in the policy**", &target.gate.policy_notes, room);

@@ -120,10 +120,7 @@ impl Summary {
         }
         self.list("Could not be measured", &digest::doubts(target));
         self.list("What changed for an agent", &digest::changes(target));
-        self.list(
-            "Against the baseline",
-            &digest::differences(target).into_iter().map(|(name, list)| format!("{name}: {list}")).collect::<Vec<_>>(),
-        );
+        self.list("Against the baseline", &digest::differences(target));
         if in_full {
             self.issues("Other findings (these do not block)", &others, self.verbose);
             self.list("Notes", &digest::notes(target));
@@ -197,11 +194,10 @@ impl Summary {
             let bar = paint(AnsiColor::Cyan.on_default(), &"█".repeat(filled)) + &paint(DIM, &"░".repeat(BAR_CELLS - filled));
             self.line(format!("  {:10}{bar} {:>5}{}", row.name, row.shown(), change(row)));
         }
-        let states: Vec<String> = digest::levels(target).into_iter().map(|(name, state)| format!("{name} {state}")).collect();
         self.line(format!(
             "{} {}\n  {}",
             paint(BOLD, &digest::level(target)),
-            states.join(", "),
+            digest::level_states(target),
             paint(DIM, &digest::levels_rest_on(target))
         ));
     }

@@ -32,7 +32,7 @@ fn comments(report: &Report) -> Vec<(String, String)> {
     if report.targets.len() > SITES_APART || !report.shards.is_empty() {
         return vec![marked("\nfleet", report)];
     }
-    report.targets.iter().map(|target| marked(&target.name, &Report::new(vec![target.clone()], Vec::new(), Vec::new()))).collect()
+    report.targets.iter().map(|target| marked(&target.name, &Report::of(target.clone()))).collect()
 }
 
 impl Thread<'_> {

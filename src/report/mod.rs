@@ -83,6 +83,10 @@ impl Report {
         }
     }
 
+    pub fn of(target: Target) -> Self {
+        Self::new(vec![target], Vec::new(), Vec::new())
+    }
+
     pub fn exit_code(&self) -> u8 {
         match self.verdict {
             Verdict::Fail => 1,

@@ -138,15 +138,8 @@ fn ctrl_c_undoes_what_was_created() {
         std::thread::sleep(Duration::from_millis(if request.path.ends_with("/confirm") { 1_500 } else { 0 }));
         reply
     });
-    let project = with_tokens(SHOP_POLICY);
-    let mut scan = project
-        .command(&format!("scan {} --allow-private --run-actions --quiet", server.origin))
-        .stderr(std::process::Stdio::null())
-        .spawn()
-        .unwrap();
-    server.await_request("/api/orders/order-1/confirm");
-    project.shell(&format!("kill -INT {}", scan.id())).exits(0);
-    assert_eq!((scan.wait().unwrap().code(), open_orders(&state), state.lock().unwrap().orders.len()), (Some(130), 0, 2));
+    let code = with_tokens(SHOP_POLICY).interrupt_scan(&server, "--run-actions --quiet", "/api/orders/order-1/confirm");
+    assert_eq!((code, open_orders(&state), state.lock().unwrap().orders.len()), (Some(130), 0, 2));
 }
 
 fn describing(description: impl ToString) -> Site {

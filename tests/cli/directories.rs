@@ -115,7 +115,7 @@ fn the_headers_snippets_make_their_checks_pass() {
     let project = without_host_file();
     project.write("dist/_headers", "/*.md\n  Content-Type: text/plain\n");
     let before = project.scan_at("dist", "");
-    let snippets: Vec<&str> = before.list("checks").iter().filter_map(|check| check["snippet"]["text"].as_str()).collect();
+    let snippets = before.snippets();
     assert_eq!(snippets.len(), 5);
     project.write("dist/_headers", snippets.join("\n"));
     assert_eq!(project.scan_at("dist", "").faults(), [""; 0]);
@@ -126,7 +126,7 @@ fn the_vercel_snippet_makes_its_check_pass() {
     let project = without_host_file();
     project.write("vercel.json", "{}");
     let before = project.scan_at("dist", "");
-    let snippets: Vec<&str> = before.list("checks").iter().filter_map(|check| check["snippet"]["text"].as_str()).collect();
+    let snippets = before.snippets();
     project.write("vercel.json", format!(r#"{{"headers":[{}]}}"#, snippets.join(",")));
     assert_eq!(project.scan_at("dist", "").faults(), [""; 0]);
 }

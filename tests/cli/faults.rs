@@ -212,15 +212,6 @@ fn a_closed_pipe_changes_neither_the_verdict_nor_the_files() {
 fn ctrl_c_leaves_the_earlier_report_whole() {
     let (server, project) = (Site::healthy().set("/docs", endless(vec![b'a'], Duration::from_millis(50))).serve(), Project::new());
     project.write("out/a.json", "earlier");
-    let mut scan = project
-        .command(&format!("scan {} --allow-private --json out/a.json", server.origin))
-        .stderr(std::process::Stdio::null())
-        .spawn()
-        .unwrap();
-    server.await_request("/docs");
-    project.shell(&format!("kill -INT {}", scan.id())).exits(0);
-    assert_eq!(
-        (scan.wait().unwrap().code(), project.read("out/a.json"), project.path("out").read_dir().unwrap().count()),
-        (Some(130), "earlier".into(), 1)
-    );
+    let code = project.interrupt_scan(&server, "--json out/a.json", "/docs");
+    assert_eq!((code, project.read("out/a.json"), project.path("out").read_dir().unwrap().count()), (Some(130), "earlier".into(), 1));
 }

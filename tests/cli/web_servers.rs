@@ -101,7 +101,7 @@ fn each_server_s_snippets_make_their_checks_pass() {
         let project = Project::new();
         project.build("dist", &Site::healthy());
         let before = start(&project, &project.path("dist"), "").scan(&project, "");
-        let snippets: Vec<&str> = before.list("checks").iter().filter_map(|check| check["snippet"]["text"].as_str()).collect();
+        let snippets = before.snippets();
         assert!(before.target()["site"]["host"] == host && snippets.len() >= 5, "{}", before.text());
         let after = start(&project, &project.path("dist"), &snippets.join("\n")).scan(&project, "");
         assert_eq!((after.faults(), after.score()), (Vec::new(), 100.0), "{}", after.text());

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use crate::checks::judgement::Seen;
-use crate::checks::reproduce::Show;
+use crate::checks::protocol::SHOW_FORMS;
 use crate::collect::{ApiFile, Evidence, State};
 use crate::common::text::{count, quote, some_of};
 use crate::parse::html::ToolForm;
-use crate::parse::openapi::{NOT_OPENAPI, Operation};
+use crate::parse::openapi::{Api, NOT_OPENAPI, Operation};
 
 const RISKY: &[&str] = &[
     "order",
@@ -64,8 +64,12 @@ const SIGNING_IN: &[&str] = &["login", "signin", "signup", "register", "token", 
 const LOGGING: &[&str] = &["audit", "auditlog", "log", "activity", "activitie", "history"];
 const HELPING: &[&str] = &["support", "contact", "handoff", "escalate", "escalation", "helpdesk"];
 
+fn descriptions(evidence: &Evidence) -> impl Iterator<Item = &Api> {
+    evidence.apis.iter().filter_map(|api| api.fetched.found())
+}
+
 pub fn operations(evidence: &Evidence) -> impl Iterator<Item = &Operation> {
-    evidence.apis.iter().filter_map(|api| api.fetched.found()).flat_map(|api| &api.operations)
+    descriptions(evidence).flat_map(|api| &api.operations)
 }
 
 /// All that the site offers to act through.
@@ -147,18 +151,15 @@ pub fn interface(offer: &Offer) -> Option<Seen> {
     });
     let documented =
         every(operations(evidence), |operation| operation.documented, "operations are undocumented", "a summary or description");
-    let readable = || evidence.apis.iter().filter_map(|api| api.fetched.found());
-    let versions = some_of(readable().map(|api| quote(&api.version)), 3);
+    let versions = some_of(descriptions(evidence).map(|api| quote(&api.version)), 3);
     let documented = documented.map(|seen| seen.adding(format!("OpenAPI version: {versions}")));
-    let is_empty = documented.is_none() && readable().any(|api| !api.has_webhooks && api.unread_files == 0);
+    let is_empty = documented.is_none() && descriptions(evidence).any(|api| !api.has_webhooks && api.unread_files == 0);
     let empty = is_empty.then(|| Seen::warn("operations are undocumented", "the API description has no operations"));
-    let unread = readable().map(|api| api.unread_files).sum::<usize>();
+    let unread = descriptions(evidence).map(|api| api.unread_files).sum::<usize>();
     let unread = if unread > 0 { format!("{} named by `$ref` not followed", count(unread, "file")) } else { String::new() };
     let forms = (!offer.forms.is_empty()).then(|| match offer.forms.iter().all(|form| form.described && form.name.is_some()) {
         true => Seen::pass(format!("{}, each with a name and a description", count(offer.forms.len(), "WebMCP form"))),
-        false => {
-            Seen::warn("operations are undocumented", "a WebMCP form lacks its name or description").showing(Show::Matches("<form[^>]*>"))
-        }
+        false => Seen::warn("operations are undocumented", "a WebMCP form lacks its name or description").showing(SHOW_FORMS),
     });
     let elsewhere = evidence.apis.iter().find(|api| api.advertised && api.fetched.is_elsewhere());
     let elsewhere = elsewhere.map(|api| Seen::skip(format!("{}; `--also-fetch` reads it", api.fetched.describe(&evidence.scope))));
@@ -196,7 +197,7 @@ pub fn confirmation(offer: &Offer) -> Option<Seen> {
     let of_forms = risky_forms.first().map(|_| match risky_forms.iter().find(|(_, form)| form.auto_submit) {
         Some((name, _)) => {
             let observation = format!("the form {} has `toolautosubmit`, so nobody confirms it", quote(name));
-            Seen::warn("a risky operation has no confirmation step", observation).showing(Show::Matches("<form[^>]*>"))
+            Seen::warn("a risky operation has no confirmation step", observation).showing(SHOW_FORMS)
         }
         None => Seen::pass("a person submits each risky WebMCP form"),
     });
@@ -246,14 +247,7 @@ pub fn undo(offer: &Offer) -> Option<Seen> {
 
 pub fn handoff(offer: &Offer) -> Option<Seen> {
     let evidence = offer.evidence;
-    let in_api = || {
-        evidence
-            .apis
-            .iter()
-            .filter_map(|api| api.fetched.found())
-            .any(|api| api.has_contact)
-            .then(|| "the API description has `info.contact`".into())
-    };
+    let in_api = || descriptions(evidence).any(|api| api.has_contact).then(|| "the API description has `info.contact`".into());
     let as_operation = || {
         operations(evidence)
             .find(|operation| has_word(&operation.path, HELPING))

@@ -101,7 +101,7 @@ fn site(target: &Target, rank: u8) -> String {
         r#"<header class="verdict {verdict}"><h{rank}><b>{word}</b> {name}</h{rank}><p>{headline}</p><p class="quiet">{url} ({})</p></header>"#,
         target.kind
     );
-    let differences = digest::differences(target).into_iter().map(|(name, list)| format!("{name}: {list}"));
+    let differences = digest::differences(target);
     let changes: Vec<String> = digest::changes(target).into_iter().chain(differences).collect();
     let agents = digest::agent_rows(target)
         .into_iter()

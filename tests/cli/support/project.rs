@@ -85,6 +85,16 @@ impl Project {
         Run::new(self.program("sh").env("readygate", env!("CARGO_BIN_EXE_readygate")).args(["-c", script]).output().unwrap(), Value::Null)
     }
 
+    /// Scans a server, presses Ctrl-C once it has been asked for `path`, and gives the exit code.
+    #[cfg(unix)]
+    pub fn interrupt_scan(&self, server: &Server, flags: &str, path: &str) -> Option<i32> {
+        let mut scan =
+            self.command(&format!("scan {} --allow-private {flags}", server.origin)).stderr(std::process::Stdio::null()).spawn().unwrap();
+        server.await_request(path);
+        self.shell(&format!("kill -INT {}", scan.id())).exits(0);
+        scan.wait().unwrap().code()
+    }
+
     /// Scans a target, and reads the report back from `out.json`.
     pub fn scan_at(&self, target: &str, flags: &str) -> Run {
         let _ = std::fs::remove_file(self.path("out.json"));
@@ -198,6 +208,10 @@ impl Run {
             ["kind", "check", "threshold", "page"].iter().filter_map(|field| violation[field].as_str()).collect::<Vec<_>>().join(" ")
         };
         self.list("violations").iter().map(words).collect()
+    }
+
+    pub fn snippets(&self) -> Vec<&str> {
+        self.list("checks").iter().filter_map(|check| check["snippet"]["text"].as_str()).collect()
     }
 
     pub fn score(&self) -> f64 {
