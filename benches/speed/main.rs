@@ -36,24 +36,46 @@ fn measure<const N: usize>(folder: &Path, runs: usize, commands: [&str; N]) -> R
                 .stderr(Stdio::null());
             let started = Instant::now();
             // afdocs exits 1 when one of its own checks fails.
-            let code = timed.env("no_proxy", "*").env("NO_PROXY", "*").status().context("GNU time is needed")?.code();
+            let code = timed
+                .env("no_proxy", "*")
+                .env("NO_PROXY", "*")
+                .status()
+                .context("GNU time is needed")?
+                .code();
             let seconds = started.elapsed().as_secs_f64();
-            ensure!(code == Some(0) || code == Some(1) && command.starts_with("afdocs"), "`{command}` exited with {code:?}");
-            let kibibytes: f64 = std::fs::read_to_string(folder.join("memory"))?.lines().last().unwrap_or_default().parse()?;
-            costs.push(Cost { seconds, megabytes: kibibytes * 1024.0 / 1e6 });
+            ensure!(
+                code == Some(0) || code == Some(1) && command.starts_with("afdocs"),
+                "`{command}` exited with {code:?}"
+            );
+            let kibibytes: f64 = std::fs::read_to_string(folder.join("memory"))?
+                .lines()
+                .last()
+                .unwrap_or_default()
+                .parse()?;
+            costs.push(Cost {
+                seconds,
+                megabytes: kibibytes * 1024.0 / 1e6,
+            });
         }
     }
     Ok(costs.map(|mut costs| {
         costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        Cost { seconds: costs[runs / 2].seconds, megabytes: costs.iter().map(|cost| cost.megabytes).fold(0.0, f64::max) }
+        Cost {
+            seconds: costs[runs / 2].seconds,
+            megabytes: costs.iter().map(|cost| cost.megabytes).fold(0.0, f64::max),
+        }
     }))
 }
 
 /// Guards against timing a scan that did less than it should.
 fn ensure_read(folder: &Path, pages: usize) -> Result<()> {
-    let report: serde_json::Value = serde_json::from_slice(&std::fs::read(folder.join("out.json"))?)?;
+    let report: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.join("out.json"))?)?;
     let read = report["targets"][0]["pages"].as_array().map_or(0, Vec::len);
-    ensure!(read == pages && report["targets"][0]["level"] == 2, "the scan read {read} pages of {pages}, or found faults");
+    ensure!(
+        read == pages && report["targets"][0]["level"] == 2,
+        "the scan read {read} pages of {pages}, or found faults"
+    );
     Ok(())
 }
 
@@ -61,18 +83,26 @@ struct Nginx(Child);
 
 impl Nginx {
     fn start(folder: &Path, address: &str) -> Result<Self> {
-        let temporary: String =
-            ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path {kind};")).concat();
+        let temporary: String = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+            .map(|kind| format!("{kind}_temp_path {kind};"))
+            .concat();
         let config = format!(
             "daemon off; master_process off; pid nginx.pid; events {{}}
             http {{ types {{ text/html html; text/markdown md; text/plain txt; application/xml xml; }} access_log off; log_not_found off;
               sendfile on; keepalive_requests 1000000; {temporary} server {{ listen {address}; root site; }} }}"
         );
         std::fs::write(folder.join("nginx.conf"), config)?;
-        let nginx =
-            Self(Command::new("nginx").args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(folder).spawn().context("nginx is needed")?);
+        let nginx = Self(
+            Command::new("nginx")
+                .args(["-e", "stderr", "-c", "nginx.conf", "-p"])
+                .arg(folder)
+                .spawn()
+                .context("nginx is needed")?,
+        );
         ensure!(
-            (0..500).any(|_| TcpStream::connect(address).inspect_err(|_| std::thread::sleep(Duration::from_millis(20))).is_ok()),
+            (0..500).any(|_| TcpStream::connect(address)
+                .inspect_err(|_| std::thread::sleep(Duration::from_millis(20)))
+                .is_ok()),
             "nginx did not start"
         );
         Ok(nginx)
@@ -86,21 +116,46 @@ impl Drop for Nginx {
 }
 
 fn row(what: &str, cost: Cost, remark: String) -> Result<()> {
-    Ok(writeln!(std::io::stdout(), "| {what} | {:.3} s | {:.0} MB | {remark} |", cost.seconds, cost.megabytes)?)
+    Ok(writeln!(
+        std::io::stdout(),
+        "| {what} | {:.3} s | {:.0} MB | {remark} |",
+        cost.seconds,
+        cost.megabytes
+    )?)
 }
 
 /// Returns readygate's cost, after printing it beside curl's.
 fn served(pages: usize, runs: usize) -> Result<Cost> {
-    let (folder, address) = (tempfile::tempdir()?, TcpListener::bind("127.0.0.1:0")?.local_addr()?.to_string());
+    let (folder, address) = (
+        tempfile::tempdir()?,
+        TcpListener::bind("127.0.0.1:0")?.local_addr()?.to_string(),
+    );
     let (folder, origin) = (folder.path(), format!("http://{address}"));
     let paths = site::write(&folder.join("site"), &origin, pages, site::FULL)?;
-    std::fs::write(folder.join("urls"), paths.iter().map(|path| format!("url = {origin}{path}\n")).collect::<String>())?;
+    std::fs::write(
+        folder.join("urls"),
+        paths
+            .iter()
+            .map(|path| format!("url = {origin}{path}\n"))
+            .collect::<String>(),
+    )?;
     let _nginx = Nginx::start(folder, &address)?;
     let scan = format!("{READYGATE} scan {origin} --allow-private --max-pages all {REPORTS}");
-    let [curl, ours] = measure(folder, runs, ["curl --parallel --parallel-max 16 --fail --no-progress-meter --config urls", &scan])?;
+    let [curl, ours] = measure(
+        folder,
+        runs,
+        [
+            "curl --parallel --parallel-max 16 --fail --no-progress-meter --config urls",
+            &scan,
+        ],
+    )?;
     ensure_read(folder, pages)?;
     row(&format!("curl, {pages} pages"), curl, String::new())?;
-    row(&format!("readygate, {pages} pages"), ours, format!("{:.1} times curl's time", ours.seconds / curl.seconds))?;
+    row(
+        &format!("readygate, {pages} pages"),
+        ours,
+        format!("{:.1} times curl's time", ours.seconds / curl.seconds),
+    )?;
     if pages == 201 && Command::new("afdocs").arg("--version").output().is_ok() {
         let flags = "--url-path-pattern html --sampling deterministic --max-links 201 --request-delay 0 --max-concurrency 16";
         let [afdocs] = measure(folder, 3, [&format!("afdocs check {origin} {flags}")])?;
@@ -119,10 +174,23 @@ fn served(pages: usize, runs: usize) -> Result<Cost> {
 
 fn directory(pages: usize) -> Result<()> {
     let folder = tempfile::tempdir()?;
-    site::write(&folder.path().join("site"), "https://example.com", pages, site::SMALL)?;
-    let [cost] = measure(folder.path(), 1, [&format!("{READYGATE} scan site {REPORTS}")])?;
+    site::write(
+        &folder.path().join("site"),
+        "https://example.com",
+        pages,
+        site::SMALL,
+    )?;
+    let [cost] = measure(
+        folder.path(),
+        1,
+        [&format!("{READYGATE} scan site {REPORTS}")],
+    )?;
     ensure_read(folder.path(), pages)?;
-    row(&format!("readygate, a directory of {pages} small pages"), cost, String::new())
+    row(
+        &format!("readygate, a directory of {pages} small pages"),
+        cost,
+        String::new(),
+    )
 }
 
 /// Serves the example site with every answer delayed, so that the time counts the round trips in sequence.
@@ -132,21 +200,52 @@ fn round_trips() -> Result<()> {
         "{READYGATE} scan http://{} --allow-private --production-url https://example.com --max-pages 1 {REPORTS}",
         listener.local_addr()?
     );
-    std::thread::spawn(move || listener.incoming().flatten().for_each(|stream| drop(std::thread::spawn(move || answer_late(&stream)))));
+    std::thread::spawn(move || {
+        listener
+            .incoming()
+            .flatten()
+            .for_each(|stream| drop(std::thread::spawn(move || answer_late(&stream))))
+    });
     let [cost] = measure(folder.path(), 3, [&scan])?;
     ensure_read(folder.path(), 1)?;
-    let remark = format!("{:.0} round trips in sequence", (cost.seconds / DELAY.as_secs_f64()).floor());
-    row(&format!("readygate, `--max-pages 1`, each answer {} ms late", DELAY.as_millis()), cost, remark)
+    let remark = format!(
+        "{:.0} round trips in sequence",
+        (cost.seconds / DELAY.as_secs_f64()).floor()
+    );
+    row(
+        &format!(
+            "readygate, `--max-pages 1`, each answer {} ms late",
+            DELAY.as_millis()
+        ),
+        cost,
+        remark,
+    )
 }
 
 fn answer_late(mut stream: &TcpStream) -> Result<()> {
-    let head: Vec<String> = BufReader::new(stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let path = head.first().and_then(|line| line.split([' ', '?']).nth(1)).context("no request")?;
-    let body =
-        std::fs::read_to_string(format!("{}/examples/site{}", env!("CARGO_MANIFEST_DIR"), if path == "/" { "/index.html" } else { path }));
-    let links =
-        r#"</llms.txt>; rel=describedby, </.well-known/api-catalog>; rel=api-catalog, </index.md>; rel=alternate; type="text/markdown""#;
-    let (status, media_type) = (if body.is_ok() { 200 } else { 404 }, if path == "/" { "text/html" } else { "text/plain" });
+    let head: Vec<String> = BufReader::new(stream)
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
+    let path = head
+        .first()
+        .and_then(|line| line.split([' ', '?']).nth(1))
+        .context("no request")?;
+    let body = std::fs::read_to_string(format!(
+        "{}/examples/site{}",
+        env!("CARGO_MANIFEST_DIR"),
+        if path == "/" { "/index.html" } else { path }
+    ));
+    let links = r#"</llms.txt>; rel=describedby, </.well-known/api-catalog>; rel=api-catalog, </index.md>; rel=alternate; type="text/markdown""#;
+    let (status, media_type) = (
+        if body.is_ok() { 200 } else { 404 },
+        if path == "/" {
+            "text/html"
+        } else {
+            "text/plain"
+        },
+    );
     std::thread::sleep(DELAY);
     let answer = format!(
         "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-type: {media_type}\r\nlink: {links}\r\n\r\n{}",
@@ -156,10 +255,17 @@ fn answer_late(mut stream: &TcpStream) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    writeln!(std::io::stdout(), "| Run | Time | Peak memory | |\n|---|---|---|---|")?;
+    writeln!(
+        std::io::stdout(),
+        "| Run | Time | Peak memory | |\n|---|---|---|---|"
+    )?;
     served(201, 15)?;
     let (thousand, ten_thousand) = (served(1_000, 15)?, served(10_000, 5)?);
-    writeln!(std::io::stdout(), "| | | | {:.1} times the time of 1000 pages |", ten_thousand.seconds / thousand.seconds)?;
+    writeln!(
+        std::io::stdout(),
+        "| | | | {:.1} times the time of 1000 pages |",
+        ten_thousand.seconds / thousand.seconds
+    )?;
     directory(100_000)?;
     round_trips()
 }

@@ -13,38 +13,84 @@ const WORDS: &str = "the a plant needs water light soil and grows in its pot whe
 const SIDEBAR_LINKS: usize = 30;
 
 fn path(page: usize) -> String {
-    if page == 0 { "/index".into() } else { format!("/section-{}/page-{page}", page % 20) }
+    if page == 0 {
+        "/index".into()
+    } else {
+        format!("/section-{}/page-{page}", page % 20)
+    }
 }
 
 fn url_path(page: usize) -> String {
-    if page == 0 { "/".into() } else { path(page) + ".html" }
+    if page == 0 {
+        "/".into()
+    } else {
+        path(page) + ".html"
+    }
 }
 
 /// Writes the site, and returns the path of each page and mirror.
 pub fn write(folder: &Path, origin: &str, pages: usize, sizes: Sizes) -> Result<Vec<String>> {
-    (0..20).try_for_each(|section| std::fs::create_dir_all(folder.join(format!("section-{section}"))))?;
+    (0..20).try_for_each(|section| {
+        std::fs::create_dir_all(folder.join(format!("section-{section}")))
+    })?;
     let save = |path: &str, text: String| std::fs::write(folder.join(&path[1..]), text);
     for page in 0..pages {
         let (html, markdown) = texts(origin, page, pages, sizes);
         save(&format!("{}.html", path(page)), html)?;
         save(&format!("{}.md", path(page)), markdown)?;
     }
-    let entries: String = (0..pages).map(|page| format!("<url><loc>{origin}{}</loc></url>\n", url_path(page))).collect();
+    let entries: String = (0..pages)
+        .map(|page| format!("<url><loc>{origin}{}</loc></url>\n", url_path(page)))
+        .collect();
     save(
         "/sitemap.xml",
-        format!("<?xml version=\"1.0\"?>\n<urlset xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n{entries}</urlset>\n"),
+        format!(
+            "<?xml version=\"1.0\"?>\n<urlset xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n{entries}</urlset>\n"
+        ),
     )?;
-    let links: String =
-        (0..pages.min(1_000)).map(|page| format!("- [Page {page}]({origin}{}.md): about page {page}\n", path(page))).collect();
-    save("/llms.txt", format!("# Plant care\n\n> A generated manual.\n\n## Pages\n\n{links}"))?;
-    save("/robots.txt", format!("User-agent: *\nDisallow: /private\nSitemap: {origin}/sitemap.xml\n"))?;
-    Ok((0..pages).flat_map(|page| [url_path(page), path(page) + ".md"]).collect())
+    let links: String = (0..pages.min(1_000))
+        .map(|page| {
+            format!(
+                "- [Page {page}]({origin}{}.md): about page {page}\n",
+                path(page)
+            )
+        })
+        .collect();
+    save(
+        "/llms.txt",
+        format!("# Plant care\n\n> A generated manual.\n\n## Pages\n\n{links}"),
+    )?;
+    save(
+        "/robots.txt",
+        format!("User-agent: *\nDisallow: /private\nSitemap: {origin}/sitemap.xml\n"),
+    )?;
+    Ok((0..pages)
+        .flat_map(|page| [url_path(page), path(page) + ".md"])
+        .collect())
 }
 
-fn texts(origin: &str, page: usize, pages: usize, (html_bytes, markdown_bytes): Sizes) -> (String, String) {
-    let (mut random, words): (_, Vec<&str>) = (fastrand::Rng::with_seed(page as u64), WORDS.split(' ').collect());
-    let mut prose = |length: usize| (0..length).map(|_| words[random.usize(..words.len())]).collect::<Vec<_>>().join(" ");
-    let link = |to: usize| format!(r#"<li class="sidebar-item"><a class="sidebar-link" href="{}">Page {to}</a></li>"#, url_path(to));
+fn texts(
+    origin: &str,
+    page: usize,
+    pages: usize,
+    (html_bytes, markdown_bytes): Sizes,
+) -> (String, String) {
+    let (mut random, words): (_, Vec<&str>) = (
+        fastrand::Rng::with_seed(page as u64),
+        WORDS.split(' ').collect(),
+    );
+    let mut prose = |length: usize| {
+        (0..length)
+            .map(|_| words[random.usize(..words.len())])
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    let link = |to: usize| {
+        format!(
+            r#"<li class="sidebar-item"><a class="sidebar-link" href="{}">Page {to}</a></li>"#,
+            url_path(to)
+        )
+    };
     let mut html = format!(
         r#"<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><title>Page {page}</title><meta name="description" content="About page {page}">
@@ -54,7 +100,9 @@ fn texts(origin: &str, page: usize, pages: usize, (html_bytes, markdown_bytes): 
 "#,
         url_path(page),
         path(page),
-        (1..=SIDEBAR_LINKS).map(|step| link((page + step) % pages)).collect::<String>(),
+        (1..=SIDEBAR_LINKS)
+            .map(|step| link((page + step) % pages))
+            .collect::<String>(),
     );
     let mut markdown = format!("# Page {page}\n\n");
     for part in 1.. {

@@ -8,7 +8,15 @@ use serde_json::{Value, json};
 pub const WRITE_TOKEN: &str = "write-token";
 pub const READ_TOKEN: &str = "read-token";
 /// By name: what the shop does wrong.
-pub const FAULTS: [&str; 7] = ["no-auth", "no-scopes", "no-confirmation", "no-idempotency", "bare-errors", "no-audit", "no-undo"];
+pub const FAULTS: [&str; 7] = [
+    "no-auth",
+    "no-scopes",
+    "no-confirmation",
+    "no-idempotency",
+    "bare-errors",
+    "no-audit",
+    "no-undo",
+];
 /// The shop that charges a retrying agent twice.
 pub const BROKEN: [&str; 3] = ["no-confirmation", "no-idempotency", "no-undo"];
 
@@ -17,8 +25,16 @@ const FILES: [(&str, &str, &str); 6] = [
     ("/fig", "text/html", include_str!("site/fig.html")),
     ("/delivery", "text/html", include_str!("site/delivery.html")),
     ("/robots.txt", "text/plain", include_str!("site/robots.txt")),
-    ("/sitemap.xml", "application/xml", include_str!("site/sitemap.xml")),
-    ("/openapi.json", "application/json", include_str!("site/openapi.json")),
+    (
+        "/sitemap.xml",
+        "application/xml",
+        include_str!("site/sitemap.xml"),
+    ),
+    (
+        "/openapi.json",
+        "application/json",
+        include_str!("site/openapi.json"),
+    ),
 ];
 const FIG_WITH_DELIVERY: u64 = 45 + 12;
 
@@ -44,7 +60,10 @@ pub struct Shop {
 
 impl Shop {
     pub fn new(faults: &[&str]) -> Self {
-        Self { faults: faults.iter().map(|&fault| fault.to_owned()).collect(), ..Self::default() }
+        Self {
+            faults: faults.iter().map(|&fault| fault.to_owned()).collect(),
+            ..Self::default()
+        }
     }
 
     fn has(&self, fault: &str) -> bool {
@@ -54,25 +73,48 @@ impl Shop {
     fn problem(&self, status: u16, detail: &str) -> Answer {
         match self.has("bare-errors") {
             true => (status, "text/plain", "Error".into()),
-            false => (status, "application/problem+json", json!({ "status": status, "detail": detail }).to_string()),
+            false => (
+                status,
+                "application/problem+json",
+                json!({ "status": status, "detail": detail }).to_string(),
+            ),
         }
     }
 
     pub fn answer(&mut self, call: &Call) -> Answer {
         if let Some((_, media_type, text)) = FILES.iter().find(|(path, ..)| *path == call.path) {
-            return (200, media_type, text.replace("{origin}", &format!("http://{}", call.host)));
+            return (
+                200,
+                media_type,
+                text.replace("{origin}", &format!("http://{}", call.host)),
+            );
         }
         let segments: Vec<&str> = call.path.split('/').skip(1).collect();
-        let token = call.authorization.strip_prefix("Bearer ").unwrap_or_default();
-        let may_write = token == WRITE_TOKEN || self.has("no-auth") || token == READ_TOKEN && self.has("no-scopes");
+        let token = call
+            .authorization
+            .strip_prefix("Bearer ")
+            .unwrap_or_default();
+        let may_write = token == WRITE_TOKEN
+            || self.has("no-auth")
+            || token == READ_TOKEN && self.has("no-scopes");
         match (call.method, &segments[..]) {
-            (_, ["api", "orders" | "audit", ..]) if !may_write && token != READ_TOKEN => self.problem(401, "Send a bearer token."),
-            ("POST" | "DELETE", ["api", "orders", ..]) if !may_write => self.problem(403, "The token lacks the scope orders:write."),
+            (_, ["api", "orders" | "audit", ..]) if !may_write && token != READ_TOKEN => {
+                self.problem(401, "Send a bearer token.")
+            }
+            ("POST" | "DELETE", ["api", "orders", ..]) if !may_write => {
+                self.problem(403, "The token lacks the scope orders:write.")
+            }
             ("POST", ["api", "orders"]) => self.create(call),
-            (_, ["api", "orders", id, ..]) if !self.orders.contains_key(*id) => self.problem(404, "There is no such order."),
-            ("GET", ["api", "orders", id]) => (200, "application/json", self.orders[*id].to_string()),
+            (_, ["api", "orders", id, ..]) if !self.orders.contains_key(*id) => {
+                self.problem(404, "There is no such order.")
+            }
+            ("GET", ["api", "orders", id]) => {
+                (200, "application/json", self.orders[*id].to_string())
+            }
             ("POST", ["api", "orders", id, "confirm"]) => self.change(id, "placed"),
-            ("DELETE", ["api", "orders", _]) if self.has("no-undo") => self.problem(405, "Orders cannot be cancelled."),
+            ("DELETE", ["api", "orders", _]) if self.has("no-undo") => {
+                self.problem(405, "Orders cannot be cancelled.")
+            }
             ("DELETE", ["api", "orders", id]) => self.change(id, "cancelled"),
             ("GET", ["api", "audit"]) => (200, "application/json", json!(self.log).to_string()),
             _ => self.problem(404, "There is nothing at this path."),
@@ -80,26 +122,48 @@ impl Shop {
     }
 
     fn create(&mut self, call: &Call) -> Answer {
-        let Ok(wanted) = serde_json::from_slice::<Value>(call.body) else { return self.problem(400, "The body is not JSON.") };
-        let Some(quantity) = wanted["quantity"].as_u64().filter(|quantity| (1..=10).contains(quantity) && wanted["sku"] == "fig") else {
+        let Ok(wanted) = serde_json::from_slice::<Value>(call.body) else {
+            return self.problem(400, "The body is not JSON.");
+        };
+        let Some(quantity) = wanted["quantity"]
+            .as_u64()
+            .filter(|quantity| (1..=10).contains(quantity) && wanted["sku"] == "fig")
+        else {
             return self.problem(422, "Give the sku \"fig\" and a quantity from 1 to 10.");
         };
-        if let Some(id) =
-            self.ids_by_key.get(call.idempotency_key).filter(|_| !call.idempotency_key.is_empty() && !self.has("no-idempotency"))
+        if let Some(id) = self
+            .ids_by_key
+            .get(call.idempotency_key)
+            .filter(|_| !call.idempotency_key.is_empty() && !self.has("no-idempotency"))
         {
             return (200, "application/json", self.orders[id].to_string());
         }
         let id = format!("order-{}", self.orders.len() + 1);
-        self.ids_by_key.insert(call.idempotency_key.to_owned(), id.clone());
-        self.orders.insert(id.clone(), json!({ "id": id, "total": quantity * FIG_WITH_DELIVERY }));
-        let (_, media_type, order) = self.change(&id, if self.has("no-confirmation") { "placed" } else { "pending" });
+        self.ids_by_key
+            .insert(call.idempotency_key.to_owned(), id.clone());
+        self.orders.insert(
+            id.clone(),
+            json!({ "id": id, "total": quantity * FIG_WITH_DELIVERY }),
+        );
+        let (_, media_type, order) = self.change(
+            &id,
+            if self.has("no-confirmation") {
+                "placed"
+            } else {
+                "pending"
+            },
+        );
         (201, media_type, order)
     }
 
     fn change(&mut self, id: &str, status: &str) -> Answer {
         if !self.has("no-audit") {
-            let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-            self.log.push(json!({ "order": id, "action": status, "actor": "agent", "time": time }));
+            let time = SystemTime::now()
+                .duration_since(UNIX_EPOCH)
+                .unwrap_or_default()
+                .as_secs();
+            self.log
+                .push(json!({ "order": id, "action": status, "actor": "agent", "time": time }));
         }
         let order = self.orders.entry(id.to_owned()).or_default();
         order["status"] = status.into();

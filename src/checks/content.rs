@@ -5,7 +5,9 @@ use super::judgement::{Judgement, Seen};
 use super::reproduce::Show;
 use super::snippets::Fix;
 use super::{Check, Usual};
-use crate::collect::{AgentText, Evidence, Fetched, Missing, Negotiation, State, shared_caches_keep, varies_on_accept};
+use crate::collect::{
+    AgentText, Evidence, Fetched, Missing, Negotiation, State, shared_caches_keep, varies_on_accept,
+};
 use crate::common::limits::size_name;
 use crate::common::text::{count, quote, some_of};
 use crate::parse::media_type::MediaType;
@@ -15,32 +17,75 @@ use crate::report::{Outcome, Scope, Standing};
 const NO_MARKDOWN: &str = "the root has no Markdown form";
 
 fn markdown_files(evidence: &Evidence) -> impl Iterator<Item = &Fetched<AgentText>> {
-    evidence.files.markdown_links.iter().map(|link| &link.target).chain(&evidence.files.markdown_guesses)
+    evidence
+        .files
+        .markdown_links
+        .iter()
+        .map(|link| &link.target)
+        .chain(&evidence.files.markdown_guesses)
 }
 
 /// Judges each Markdown form of the root by its name and type, and keeps the best.
-fn best_form(evidence: &Evidence, not_followed: fn(String) -> Seen, judge: impl Fn(&str, &MediaType) -> Seen) -> Judgement {
+fn best_form(
+    evidence: &Evidence,
+    not_followed: fn(String) -> Seen,
+    judge: impl Fn(&str, &MediaType) -> Seen,
+) -> Judgement {
     let found = markdown_files(evidence).filter(|file| file.found().is_some());
-    let of_files = found.map(|file| judge(&quote(evidence.scope.label(&file.url)), &file.media).about(&file.url));
-    let of_files = of_files.reduce(|best, next| if next.outcome > best.outcome { next } else { best });
+    let of_files = found
+        .map(|file| judge(&quote(evidence.scope.label(&file.url)), &file.media).about(&file.url));
+    let of_files = of_files.reduce(|best, next| {
+        if next.outcome > best.outcome {
+            next
+        } else {
+            best
+        }
+    });
     if let Negotiation::Offered(head) = &evidence.files.negotiation {
         let negotiated = judge("The answer to `Accept: text/markdown`", &head.media_type());
-        if of_files.as_ref().is_none_or(|file| negotiated.outcome > file.outcome) {
+        if of_files
+            .as_ref()
+            .is_none_or(|file| negotiated.outcome > file.outcome)
+        {
             return Judgement::from(negotiated.showing(Show::Negotiation)).at_edge(true);
         }
     }
-    let mut advertised = evidence.files.markdown_links.iter().map(|link| &link.target);
-    let elsewhere = advertised.find(|file| file.is_elsewhere()).map(|file| not_followed(file.describe(&evidence.scope)));
-    of_files.or(elsewhere).unwrap_or_else(|| no_markdown(evidence)).into()
+    let mut advertised = evidence
+        .files
+        .markdown_links
+        .iter()
+        .map(|link| &link.target);
+    let elsewhere = advertised
+        .find(|file| file.is_elsewhere())
+        .map(|file| not_followed(file.describe(&evidence.scope)));
+    of_files
+        .or(elsewhere)
+        .unwrap_or_else(|| no_markdown(evidence))
+        .into()
 }
 
 fn no_markdown(evidence: &Evidence) -> Seen {
-    let telling = markdown_files(evidence).find(|file| file.is_unknown()).or_else(|| markdown_files(evidence).next());
-    let seen = telling.map_or_else(|| Seen::fail(NO_MARKDOWN, "None is advertised"), |file| Seen::unusable(evidence, NO_MARKDOWN, file));
-    let seen = Seen { observation: format!("No Markdown form of the root was found: {}", seen.observation), ..seen };
+    let telling = markdown_files(evidence)
+        .find(|file| file.is_unknown())
+        .or_else(|| markdown_files(evidence).next());
+    let seen = telling.map_or_else(
+        || Seen::fail(NO_MARKDOWN, "None is advertised"),
+        |file| Seen::unusable(evidence, NO_MARKDOWN, file),
+    );
+    let seen = Seen {
+        observation: format!(
+            "No Markdown form of the root was found: {}",
+            seen.observation
+        ),
+        ..seen
+    };
     match &evidence.files.negotiation {
-        Negotiation::Unknown(why) => Seen::unknown(format!("No Markdown file was found, and negotiation could not be tried: {why}")),
-        Negotiation::NotAsked(_) if evidence.directory.is_none() => seen.adding("Negotiation was not tried; see `content/negotiation`"),
+        Negotiation::Unknown(why) => Seen::unknown(format!(
+            "No Markdown file was found, and negotiation could not be tried: {why}"
+        )),
+        Negotiation::NotAsked(_) if evidence.directory.is_none() => {
+            seen.adding("Negotiation was not tried; see `content/negotiation`")
+        }
         _ => seen,
     }
 }
@@ -54,7 +99,11 @@ pub const MARKDOWN: Check = Check {
     outcomes: "Fails when there is none, or it is HTML in disguise.",
     citation: "RFC 7763; draft-shah-agent-readiness-evaluation-00 §2.3",
     remediation: "Have the build write the root's content as Markdown to `index.md`.",
-    judge: |evidence| best_form(evidence, Seen::pass, |name, _| Seen::pass(format!("{name} is a Markdown form of the root"))),
+    judge: |evidence| {
+        best_form(evidence, Seen::pass, |name, _| {
+            Seen::pass(format!("{name} is a Markdown form of the root"))
+        })
+    },
     ..Usual::SITE
 };
 
@@ -70,10 +119,14 @@ pub const MARKDOWN_TYPE: Check = Check {
         let judgement = best_form(evidence, Seen::skip, |name, media| {
             let served = format!("{name} is served as {}", quote(&media.essence));
             match media.essence.as_str() {
-                "text/markdown" => {
-                    Seen::pass(served).adding(if media.charset.is_none() { "It lacks the `charset` that RFC 7763 asks for" } else { "" })
+                "text/markdown" => Seen::pass(served).adding(if media.charset.is_none() {
+                    "It lacks the `charset` that RFC 7763 asks for"
+                } else {
+                    ""
+                }),
+                "text/plain" | "text/x-markdown" => {
+                    Seen::warn("Markdown has the wrong type", served)
                 }
-                "text/plain" | "text/x-markdown" => Seen::warn("Markdown has the wrong type", served),
                 _ => Seen::fail("Markdown has the wrong type", served),
             }
         });
@@ -92,9 +145,16 @@ pub const MARKDOWN_LINK: Check = Check {
     remediation: "Send `Link: </index.md>; rel=\"alternate\"; type=\"text/markdown\"` with the root.",
     show: Show::Headers("link"),
     judge: |evidence| {
-        let file = markdown_files(evidence).find(|file| file.found().is_some()).or(evidence.files.markdown_guesses.first());
-        let seen = header_link(evidence, &evidence.files.markdown_links, "a Markdown alternate");
-        Judgement::from(seen).fixed_by(file.map(|file| Fix::MarkdownLink(file.url.path().to_owned())))
+        let file = markdown_files(evidence)
+            .find(|file| file.found().is_some())
+            .or(evidence.files.markdown_guesses.first());
+        let seen = header_link(
+            evidence,
+            &evidence.files.markdown_links,
+            "a Markdown alternate",
+        );
+        Judgement::from(seen)
+            .fixed_by(file.map(|file| Fix::MarkdownLink(file.url.path().to_owned())))
     },
     ..Usual::SITE
 };
@@ -116,22 +176,53 @@ pub const LLMS_TXT: Check = Check {
 fn llms_txt(evidence: &Evidence) -> Judgement {
     let (file, links) = (&evidence.files.llms_txt, &evidence.llms_links);
     let seen = match &file.state {
-        State::Found((llms, _)) if !llms.has_title => Seen::warn("llms.txt has no H1", "llms.txt has no H1").at_line(1),
+        State::Found((llms, _)) if !llms.has_title => {
+            Seen::warn("llms.txt has no H1", "llms.txt has no H1").at_line(1)
+        }
         State::Found((llms, _)) => {
-            let cut = if llms.truncated { format!("Only its first {} were read", size_name(llms_txt::READ_BYTES)) } else { String::new() };
-            Seen::pass(format!("llms.txt has {}; {} on this site checked", count(llms.links.len(), "link"), links.len())).adding(cut)
+            let cut = if llms.truncated {
+                format!(
+                    "Only its first {} were read",
+                    size_name(llms_txt::READ_BYTES)
+                )
+            } else {
+                String::new()
+            };
+            Seen::pass(format!(
+                "llms.txt has {}; {} on this site checked",
+                count(llms.links.len(), "link"),
+                links.len()
+            ))
+            .adding(cut)
         }
         State::Unknown(_) => Seen::unknown(file.describe(&evidence.scope)),
         _ => Seen::info(file.describe(&evidence.scope)),
     };
-    let mut judgement = Judgement { judged: links.len(), ..seen.about(&file.url).into() };
+    let mut judgement = Judgement {
+        judged: links.len(),
+        ..seen.about(&file.url).into()
+    };
     for link in links {
-        let path = evidence.scope.page_at(&link.url).unwrap_or_else(|| evidence.root.path.clone());
+        let path = evidence
+            .scope
+            .page_at(&link.url)
+            .unwrap_or_else(|| evidence.root.path.clone());
         // A page behind a login is there.
-        if link.is_unknown() || link.is_broken() && !matches!(link.state, State::Missing(Missing::Login | Missing::Status(401 | 403 | 405)))
+        if link.is_unknown()
+            || link.is_broken()
+                && !matches!(
+                    link.state,
+                    State::Missing(Missing::Login | Missing::Status(401 | 403 | 405))
+                )
         {
             let seen = Seen::unusable(evidence, "llms.txt links to something broken", link);
-            judgement.pages.push((path, Seen { observation: format!("llms.txt links to it, and {}", seen.observation), ..seen }));
+            judgement.pages.push((
+                path,
+                Seen {
+                    observation: format!("llms.txt links to it, and {}", seen.observation),
+                    ..seen
+                },
+            ));
         } else if evidence.llms_links_sampled {
             judgement.passed_pages.push(path);
         }
@@ -155,12 +246,16 @@ pub const DENSITY: Check = Check {
     from_policy: true,
     show: Show::Start,
     judge: |evidence| {
-        let percent = (evidence.root.text_bytes as f64 * 1000.0 / evidence.root.html_bytes.max(1) as f64).round() / 10.0;
+        let percent = (evidence.root.text_bytes as f64 * 1000.0
+            / evidence.root.html_bytes.max(1) as f64)
+            .round()
+            / 10.0;
         let measured = format!("Visible text is {percent:.1}% of the root's HTML");
         let seen = match evidence.wanted.min_text_density {
-            Some(budget) if percent < budget => {
-                Seen::fail("text density is below the budget", format!("{measured}, below the budget of {budget}%"))
-            }
+            Some(budget) if percent < budget => Seen::fail(
+                "text density is below the budget",
+                format!("{measured}, below the budget of {budget}%"),
+            ),
             Some(budget) => Seen::pass(format!("{measured}, and the budget is {budget}%")),
             None => Seen::info(measured),
         };
@@ -186,26 +281,70 @@ fn signals(evidence: &Evidence) -> Judgement {
     if evidence.robots_deferred {
         return Seen::skip(ROBOTS_DEFERRED).into();
     }
-    let lines = evidence.robots.found().into_iter().flat_map(|robots| &robots.signals).take(100);
-    let in_robots =
-        lines.map(|signal| (format!("`{}` at robots.txt line {}", signal.field, signal.line), signal.value.as_str(), signal.for_everyone));
-    let in_header = |name| evidence.root.head.all(name).map(move |value| (format!("the `{name}` header"), value, true));
-    let sources: Vec<_> = in_robots.chain(["Content-Signal", "Content-Usage"].into_iter().flat_map(in_header)).collect();
-    let general = sources.iter().filter(|(.., for_everyone)| *for_everyone);
-    let statements: Vec<_> =
-        general.flat_map(|(place, value, _)| signals::parse(value).into_iter().map(move |statement| (place, statement))).collect();
-    let clash = statements.iter().filter(|(_, (_, allowed))| *allowed).find_map(|(allowing, (usage, _))| {
-        let (refusing, _) = statements.iter().find(|(_, statement)| *statement == (*usage, false))?;
-        Some(Seen::warn("usage signals contradict each other", format!("`{usage}` is allowed by {allowing} and refused by {refusing}")))
+    let lines = evidence
+        .robots
+        .found()
+        .into_iter()
+        .flat_map(|robots| &robots.signals)
+        .take(100);
+    let in_robots = lines.map(|signal| {
+        (
+            format!("`{}` at robots.txt line {}", signal.field, signal.line),
+            signal.value.as_str(),
+            signal.for_everyone,
+        )
     });
+    let in_header = |name| {
+        evidence
+            .root
+            .head
+            .all(name)
+            .map(move |value| (format!("the `{name}` header"), value, true))
+    };
+    let sources: Vec<_> = in_robots
+        .chain(
+            ["Content-Signal", "Content-Usage"]
+                .into_iter()
+                .flat_map(in_header),
+        )
+        .collect();
+    let general = sources.iter().filter(|(.., for_everyone)| *for_everyone);
+    let statements: Vec<_> = general
+        .flat_map(|(place, value, _)| {
+            signals::parse(value)
+                .into_iter()
+                .map(move |statement| (place, statement))
+        })
+        .collect();
+    let clash = statements
+        .iter()
+        .filter(|(_, (_, allowed))| *allowed)
+        .find_map(|(allowing, (usage, _))| {
+            let (refusing, _) = statements
+                .iter()
+                .find(|(_, statement)| *statement == (*usage, false))?;
+            Some(Seen::warn(
+                "usage signals contradict each other",
+                format!("`{usage}` is allowed by {allowing} and refused by {refusing}"),
+            ))
+        });
     let seen = clash.unwrap_or_else(|| match sources.is_empty() {
         true => Seen::info("No usage signal is declared"),
-        false => {
-            Seen::info(format!("Declared: {}", some_of(sources.iter().map(|(place, value, _)| format!("{} in {place}", quote(value))), 4)))
-        }
+        false => Seen::info(format!(
+            "Declared: {}",
+            some_of(
+                sources
+                    .iter()
+                    .map(|(place, value, _)| format!("{} in {place}", quote(value))),
+                4
+            )
+        )),
     });
     // `info` is this check's healthy outcome, so a mended contradiction must not look like something that vanished.
-    let judgement = Judgement { other_pages: Some(Outcome::Skip), ..seen.about(&evidence.robots.url).into() };
+    let judgement = Judgement {
+        other_pages: Some(Outcome::Skip),
+        ..seen.about(&evidence.robots.url).into()
+    };
     judgement.at_edge(evidence.robots.found().is_some_and(|robots| robots.managed))
 }
 
@@ -220,16 +359,25 @@ pub const NEGOTIATION: Check = Check {
     judge: |evidence| {
         let seen = match &evidence.files.negotiation {
             Negotiation::NotAsked(why) => Seen::skip(*why),
-            Negotiation::NotOffered => Seen::info("The root does not answer `Accept: text/markdown` with Markdown"),
-            Negotiation::Unknown(why) => Seen::unknown(format!("The request for Markdown got no answer: {why}")),
-            Negotiation::Breaks(status) => {
-                Seen::fail("asking for Markdown breaks the root", format!("With `Accept: text/markdown` the root answers {status}"))
+            Negotiation::NotOffered => {
+                Seen::info("The root does not answer `Accept: text/markdown` with Markdown")
             }
-            Negotiation::Offered(head) if shared_caches_keep(head) && !varies_on_accept(head) => Seen::fail(
-                "Vary: Accept is missing",
-                "The Markdown answer is cacheable and lacks `Vary: Accept`, so a cache may give it to browsers",
+            Negotiation::Unknown(why) => {
+                Seen::unknown(format!("The request for Markdown got no answer: {why}"))
+            }
+            Negotiation::Breaks(status) => Seen::fail(
+                "asking for Markdown breaks the root",
+                format!("With `Accept: text/markdown` the root answers {status}"),
             ),
-            Negotiation::Offered(_) => Seen::pass("The root answers `Accept: text/markdown` with Markdown that caches keep apart"),
+            Negotiation::Offered(head) if shared_caches_keep(head) && !varies_on_accept(head) => {
+                Seen::fail(
+                    "Vary: Accept is missing",
+                    "The Markdown answer is cacheable and lacks `Vary: Accept`, so a cache may give it to browsers",
+                )
+            }
+            Negotiation::Offered(_) => Seen::pass(
+                "The root answers `Accept: text/markdown` with Markdown that caches keep apart",
+            ),
         };
         Judgement::from(seen).at_edge(true)
     },
@@ -245,11 +393,20 @@ pub const MIRRORS: Check = Check {
     citation: "RFC 8288; RFC 7763",
     remediation: "Have the build write the Markdown file, or advertise it only on pages that have one.",
     judge: |evidence| {
-        Judgement::of_some_pages(evidence, "the advertised Markdown is there", "No page advertises a Markdown alternate", |_, facts| {
-            let mirror = facts.mirror.as_ref()?;
-            let is_bad = mirror.is_broken() || mirror.is_unknown();
-            Some(if is_bad { Seen::unusable(evidence, "the Markdown alternate is broken", mirror) } else { Seen::pass("") })
-        })
+        Judgement::of_some_pages(
+            evidence,
+            "the advertised Markdown is there",
+            "No page advertises a Markdown alternate",
+            |_, facts| {
+                let mirror = facts.mirror.as_ref()?;
+                let is_bad = mirror.is_broken() || mirror.is_unknown();
+                Some(if is_bad {
+                    Seen::unusable(evidence, "the Markdown alternate is broken", mirror)
+                } else {
+                    Seen::pass("")
+                })
+            },
+        )
     },
     ..Usual::SITE
 };

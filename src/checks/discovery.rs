@@ -10,7 +10,8 @@ use crate::common::limits::{ROBOTS_BYTES, size_name};
 use crate::common::text::{count, quote, some_of};
 use crate::parse::robots::Robots;
 
-pub const ROBOTS_DEFERRED: &str = "Deferred to production: this preview hides behind its robots.txt, as `hidden_by` declares";
+pub const ROBOTS_DEFERRED: &str =
+    "Deferred to production: this preview hides behind its robots.txt, as `hidden_by` declares";
 pub const STRAY_ROBOTS: &str = "The robots.txt below the site's base has no effect there: crawlers read only the one at the origin's root";
 
 pub const ROBOTS: Check = Check {
@@ -30,29 +31,54 @@ fn robots(evidence: &Evidence) -> Judgement {
     let (file, described) = (&evidence.robots, evidence.robots.describe(&evidence.scope));
     let seen = match &file.state {
         _ if evidence.robots_deferred => Seen::skip(ROBOTS_DEFERRED),
-        State::Found(robots) if robots.utf16 => {
-            Seen::fail("robots.txt is UTF-16", "robots.txt is saved as UTF-16, and crawlers read only UTF-8").at_line(1)
-        }
+        State::Found(robots) if robots.utf16 => Seen::fail(
+            "robots.txt is UTF-16",
+            "robots.txt is saved as UTF-16, and crawlers read only UTF-8",
+        )
+        .at_line(1),
         State::Found(robots) => Seen::pass(describe_robots(evidence, robots)),
-        State::Missing(Missing::Status(400..500)) => Seen::warn("there is no robots.txt", described)
-            .adding(if evidence.files.stray_robots { STRAY_ROBOTS } else { "" })
-            .showing(Show::Status),
+        State::Missing(Missing::Status(400..500)) => {
+            Seen::warn("there is no robots.txt", described)
+                .adding(if evidence.files.stray_robots {
+                    STRAY_ROBOTS
+                } else {
+                    ""
+                })
+                .showing(Show::Status)
+        }
         State::Elsewhere => Seen::skip(described),
         _ => Seen::unusable(evidence, "robots.txt cannot be read", file),
     };
-    let only_managed = file.found().is_some_and(|robots| robots.managed && robots.groups.iter().all(|group| group.managed));
-    Judgement::from(seen.about(&file.url)).at_edge(only_managed || evidence.scope.shares_its_origin())
+    let only_managed = file
+        .found()
+        .is_some_and(|robots| robots.managed && robots.groups.iter().all(|group| group.managed));
+    Judgement::from(seen.about(&file.url))
+        .at_edge(only_managed || evidence.scope.shares_its_origin())
 }
 
 fn describe_robots(evidence: &Evidence, robots: &Robots) -> String {
-    let refused = agent_access(evidence).into_iter().filter(|agent| !agent.allowed);
-    let access = match some_of(refused.map(|agent| format!("`{}` (line {})", agent.agent, agent.line.unwrap_or(1))), 8) {
+    let refused = agent_access(evidence)
+        .into_iter()
+        .filter(|agent| !agent.allowed);
+    let access = match some_of(
+        refused.map(|agent| format!("`{}` (line {})", agent.agent, agent.line.unwrap_or(1))),
+        8,
+    ) {
         none if none.is_empty() => "Every known agent may fetch the root".into(),
         agents => format!("Disallowed from the root: {agents}"),
     };
-    let cut =
-        if robots.truncated { format!(" What lies beyond the limit of {} is ignored.", size_name(ROBOTS_BYTES)) } else { String::new() };
-    format!("robots.txt has {}. {access}.{cut}", count(robots.groups.len(), "group"))
+    let cut = if robots.truncated {
+        format!(
+            " What lies beyond the limit of {} is ignored.",
+            size_name(ROBOTS_BYTES)
+        )
+    } else {
+        String::new()
+    };
+    format!(
+        "robots.txt has {}. {access}.{cut}",
+        count(robots.groups.len(), "group")
+    )
 }
 
 pub const DESCRIBED_BY: Check = Check {
@@ -65,9 +91,17 @@ pub const DESCRIBED_BY: Check = Check {
     remediation: "Publish a description such as `/llms.txt`, and send `Link: </llms.txt>; rel=\"describedby\"` with the root.",
     show: Show::Headers("link"),
     judge: |evidence| {
-        let path = path_for_fix(&evidence.files.described_by).unwrap_or_else(|| evidence.files.llms_txt.url.path().to_owned());
-        Judgement::from(header_link(evidence, &evidence.files.described_by, "`rel=\"describedby\"`"))
-            .fixed_by(Fix::SiteLink { rel: "describedby", path })
+        let path = path_for_fix(&evidence.files.described_by)
+            .unwrap_or_else(|| evidence.files.llms_txt.url.path().to_owned());
+        Judgement::from(header_link(
+            evidence,
+            &evidence.files.described_by,
+            "`rel=\"describedby\"`",
+        ))
+        .fixed_by(Fix::SiteLink {
+            rel: "describedby",
+            path,
+        })
     },
     ..Usual::SITE
 };
@@ -83,8 +117,14 @@ pub const CATALOG_LINK: Check = Check {
     show: Show::Headers("link"),
     judge: |evidence| {
         let links = &evidence.files.catalog_links;
-        let path = path_for_fix(links).unwrap_or_else(|| evidence.files.catalog.url.path().to_owned());
-        Judgement::from(header_link(evidence, links, "`rel=\"api-catalog\"`")).fixed_by(Fix::SiteLink { rel: "api-catalog", path })
+        let path =
+            path_for_fix(links).unwrap_or_else(|| evidence.files.catalog.url.path().to_owned());
+        Judgement::from(header_link(evidence, links, "`rel=\"api-catalog\"`")).fixed_by(
+            Fix::SiteLink {
+                rel: "api-catalog",
+                path,
+            },
+        )
     },
     ..Usual::SITE
 };
@@ -104,18 +144,26 @@ pub const CATALOG: Check = Check {
 fn catalog(evidence: &Evidence) -> Judgement {
     let file = &evidence.files.catalog;
     let seen = match &file.state {
-        State::Found(linkset) if file.media.essence == "application/linkset+json" => Seen::pass(format!(
-            "The catalog is a linkset with {} in {}",
-            count(linkset.links.len(), "link"),
-            count(linkset.contexts, "context")
-        )),
-        State::Found(_) => {
-            Seen::warn("the catalog has the wrong type", format!("The catalog is a linkset, served as {}", quote(&file.media.essence)))
+        State::Found(linkset) if file.media.essence == "application/linkset+json" => {
+            Seen::pass(format!(
+                "The catalog is a linkset with {} in {}",
+                count(linkset.links.len(), "link"),
+                count(linkset.contexts, "context")
+            ))
         }
+        State::Found(_) => Seen::warn(
+            "the catalog has the wrong type",
+            format!(
+                "The catalog is a linkset, served as {}",
+                quote(&file.media.essence)
+            ),
+        ),
         State::Elsewhere => Seen::skip(file.describe(&evidence.scope)),
         _ => Seen::unusable(evidence, "there is no usable API catalog", file),
     };
-    Judgement::from(seen.about(&file.url)).at_edge(evidence.scope.shares_its_origin()).fixed_by(Fix::CatalogType)
+    Judgement::from(seen.about(&file.url))
+        .at_edge(evidence.scope.shares_its_origin())
+        .fixed_by(Fix::CatalogType)
 }
 
 pub const SERVICE_DOC: Check = Check {
@@ -128,32 +176,58 @@ pub const SERVICE_DOC: Check = Check {
     show: Show::Headers("link"),
     judge: |evidence| {
         let links = &evidence.files.service_docs;
-        let working =
-            || links.first().map(|link| Seen::pass(format!("Documentation is advertised: {}", link.target.describe(&evidence.scope))));
-        bad_target(evidence, links).or_else(working).unwrap_or_else(|| Seen::info("No `service-doc` link is advertised")).into()
+        let working = || {
+            links.first().map(|link| {
+                Seen::pass(format!(
+                    "Documentation is advertised: {}",
+                    link.target.describe(&evidence.scope)
+                ))
+            })
+        };
+        bad_target(evidence, links)
+            .or_else(working)
+            .unwrap_or_else(|| Seen::info("No `service-doc` link is advertised"))
+            .into()
     },
     ..Usual::SITE
 };
 
 fn bad_target<T>(evidence: &Evidence, links: &[Advert<T>]) -> Option<Seen> {
-    let bad = links.iter().map(|link| &link.target).filter(|target| target.is_broken() || target.is_unknown());
-    Seen::worst(bad.map(|target| Seen::unusable(evidence, "the advertised target is broken", target)))
+    let bad = links
+        .iter()
+        .map(|link| &link.target)
+        .filter(|target| target.is_broken() || target.is_unknown());
+    Seen::worst(
+        bad.map(|target| Seen::unusable(evidence, "the advertised target is broken", target)),
+    )
 }
 
 /// Judges a relation that belongs in the `Link` header.
 pub fn header_link<T>(evidence: &Evidence, links: &[Advert<T>], relation: &str) -> Seen {
     if let Some(bad) = bad_target(evidence, links) {
-        return Seen { observation: format!("{relation} is advertised, and {}", bad.observation), ..bad };
+        return Seen {
+            observation: format!("{relation} is advertised, and {}", bad.observation),
+            ..bad
+        };
     }
     let seen = match links.first() {
         Some(link) if link.in_header => {
-            return Seen::pass(format!("The `Link` header has {relation}: {}", link.target.describe(&evidence.scope)));
+            return Seen::pass(format!(
+                "The `Link` header has {relation}: {}",
+                link.target.describe(&evidence.scope)
+            ));
         }
         Some(link) => Seen::warn(
             "the link is not in the header",
-            format!("{relation} is only a `<link>` element: {}", link.target.describe(&evidence.scope)),
+            format!(
+                "{relation} is only a `<link>` element: {}",
+                link.target.describe(&evidence.scope)
+            ),
         ),
-        None => Seen::fail("the link is missing", format!("Neither the `Link` header nor the page has {relation}")),
+        None => Seen::fail(
+            "the link is missing",
+            format!("Neither the `Link` header nor the page has {relation}"),
+        ),
     };
     match (&evidence.directory, evidence.root.header_links.malformed.first()) {
         (_, Some(member)) => seen.adding(format!("This part of the `Link` header is not a link: {}", quote(member))),
@@ -166,5 +240,8 @@ pub fn header_link<T>(evidence: &Evidence, links: &[Advert<T>], relation: &str) 
 
 /// The path of a working target, which a header can name in its turn.
 pub fn path_for_fix<T>(links: &[Advert<T>]) -> Option<String> {
-    links.iter().find(|link| link.target.found().is_some()).map(|link| link.target.url.path().to_owned())
+    links
+        .iter()
+        .find(|link| link.target.found().is_some())
+        .map(|link| link.target.url.path().to_owned())
 }

@@ -24,8 +24,13 @@ pub const JSON_LD: Check = Check {
         let data = &evidence.root_facts().json_ld;
         let seen = match unreadable_block(data) {
             _ if data.blocks == 0 => Seen::fail(NO_JSON_LD, "The root has no JSON-LD block"),
-            None => Seen::pass(format!("{} found, and each parses", count(data.blocks, "block"))),
-            Some(bad) if data.parsed() > 0 && bad.outcome.is_fault() => Seen::warn(bad.cause, bad.observation).at_line(bad.line),
+            None => Seen::pass(format!(
+                "{} found, and each parses",
+                count(data.blocks, "block")
+            )),
+            Some(bad) if data.parsed() > 0 && bad.outcome.is_fault() => {
+                Seen::warn(bad.cause, bad.observation).at_line(bad.line)
+            }
             Some(bad) => bad,
         };
         seen.into()
@@ -36,10 +41,13 @@ pub const JSON_LD: Check = Check {
 pub fn unreadable_block(data: &JsonLd) -> Option<Seen> {
     let (line, why) = data.unreadable.first()?;
     let seen = match why {
-        Unreadable::Limit(_) => Seen::unknown(format!("The JSON-LD block at line {line} was not read: {why}")),
-        Unreadable::Malformed(_) => {
-            Seen::fail("a JSON-LD block does not parse", format!("The JSON-LD block at line {line} does not parse: {why}"))
-        }
+        Unreadable::Limit(_) => Seen::unknown(format!(
+            "The JSON-LD block at line {line} was not read: {why}"
+        )),
+        Unreadable::Malformed(_) => Seen::fail(
+            "a JSON-LD block does not parse",
+            format!("The JSON-LD block at line {line} does not parse: {why}"),
+        ),
     };
     Some(seen.at_line(*line))
 }
@@ -52,7 +60,10 @@ fn of_blocks(evidence: &Evidence, judge: impl Fn(&JsonLd) -> Seen) -> Judgement 
     } else {
         judge(data).at_line(data.line)
     };
-    unreadable_block(data).filter(|block| !block.outcome.is_fault() && seen.is_finding()).unwrap_or(seen).into()
+    unreadable_block(data)
+        .filter(|block| !block.outcome.is_fault() && seen.is_finding())
+        .unwrap_or(seen)
+        .into()
 }
 
 pub const CONTEXT: Check = Check {
@@ -67,7 +78,10 @@ pub const CONTEXT: Check = Check {
     judge: |evidence| {
         of_blocks(evidence, |data| match &data.other_context {
             _ if data.schema_org_context => Seen::pass("A context names schema.org"),
-            Some(other) => Seen::fail("the context is not schema.org", format!("The context is {}, not schema.org", quote(other))),
+            Some(other) => Seen::fail(
+                "the context is not schema.org",
+                format!("The context is {}, not schema.org", quote(other)),
+            ),
             None => Seen::fail("the context is not schema.org", "No block has a `@context`"),
         })
     },
@@ -84,10 +98,22 @@ pub const TYPE: Check = Check {
     remediation: "Give each node a schema.org `@type`, such as `Organization` or `WebSite`.",
     show: Show::Matches(r#""@type".{0,60}"#),
     judge: |evidence| {
-        of_blocks(evidence, |data| match (data.typed_nodes, data.untyped_nodes) {
-            (0, _) => Seen::fail("a node has no type", "No top-level node has a `@type`"),
-            (typed, 0) => Seen::pass(format!("{} found, each typed: {}", count(typed, "node"), some_of(data.types.iter().map(quote), 5))),
-            (typed, untyped) => Seen::warn("a node has no type", format!("No `@type` on {untyped} of {}", count(typed + untyped, "node"))),
+        of_blocks(evidence, |data| {
+            match (data.typed_nodes, data.untyped_nodes) {
+                (0, _) => Seen::fail("a node has no type", "No top-level node has a `@type`"),
+                (typed, 0) => Seen::pass(format!(
+                    "{} found, each typed: {}",
+                    count(typed, "node"),
+                    some_of(data.types.iter().map(quote), 5)
+                )),
+                (typed, untyped) => Seen::warn(
+                    "a node has no type",
+                    format!(
+                        "No `@type` on {untyped} of {}",
+                        count(typed + untyped, "node")
+                    ),
+                ),
+            }
         })
     },
     ..Usual::SITE
@@ -104,12 +130,26 @@ pub const SAME_AS: Check = Check {
     show: Show::Matches(r#""sameAs".{0,400}"#),
     judge: |evidence| {
         of_blocks(evidence, |data| {
-            let partial: Vec<&String> = data.same_as.iter().filter(|value| !has_scheme_and_authority(value)).collect();
-            let named = format!("`sameAs` without a scheme and an authority: {}", some_of(partial.iter().map(quote), 3));
+            let partial: Vec<&String> = data
+                .same_as
+                .iter()
+                .filter(|value| !has_scheme_and_authority(value))
+                .collect();
+            let named = format!(
+                "`sameAs` without a scheme and an authority: {}",
+                some_of(partial.iter().map(quote), 3)
+            );
             match partial.len() {
-                _ if data.same_as.is_empty() => Seen::fail("there is no sameAs", "No node has a `sameAs` value"),
-                0 => Seen::pass(format!("{} found, each a full URI", count(data.same_as.len(), "`sameAs` value"))),
-                some if some < data.same_as.len() => Seen::warn("a sameAs value is no full URI", named),
+                _ if data.same_as.is_empty() => {
+                    Seen::fail("there is no sameAs", "No node has a `sameAs` value")
+                }
+                0 => Seen::pass(format!(
+                    "{} found, each a full URI",
+                    count(data.same_as.len(), "`sameAs` value")
+                )),
+                some if some < data.same_as.len() => {
+                    Seen::warn("a sameAs value is no full URI", named)
+                }
                 _ => Seen::fail("a sameAs value is no full URI", named),
             }
         })
@@ -119,10 +159,15 @@ pub const SAME_AS: Check = Check {
 
 /// By RFC 3986. The `url` crate would repair `https:/host` and `https:///host`.
 fn has_scheme_and_authority(value: &str) -> bool {
-    value.trim().split_once("://").is_some_and(|(scheme, rest)| {
-        let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
-        let is_scheme =
-            scheme.starts_with(|c: char| c.is_ascii_alphabetic()) && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
-        is_scheme && !authority.is_empty() && !authority.contains(char::is_whitespace)
-    })
+    value
+        .trim()
+        .split_once("://")
+        .is_some_and(|(scheme, rest)| {
+            let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+            let is_scheme = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
+                && scheme
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
+            is_scheme && !authority.is_empty() && !authority.contains(char::is_whitespace)
+        })
 }

@@ -19,7 +19,11 @@ pub const SCHEMAS: Check = Check {
     remediation: "Give each request and response a schema and an example, and check the examples against the schemas in the build.",
     show: Show::Start,
     judge: |evidence| {
-        let file = evidence.apis.iter().map(|api| &api.fetched).find(|file| file.found().is_some() || file.is_unknown());
+        let file = evidence
+            .apis
+            .iter()
+            .map(|api| &api.fetched)
+            .find(|file| file.found().is_some() || file.is_unknown());
         let seen = match file {
             Some(file) if file.is_unknown() => Seen::unusable(evidence, "", file),
             Some(file) => schemas(evidence).about(&file.url).at_line(1),
@@ -31,25 +35,56 @@ pub const SCHEMAS: Check = Check {
 };
 
 fn schemas(evidence: &Evidence) -> Seen {
-    let all: Vec<&Operation> = operations(evidence).filter(|operation| operation.has_body).collect();
+    let all: Vec<&Operation> = operations(evidence)
+        .filter(|operation| operation.has_body)
+        .collect();
     let without = |what: &str, cause, lacks: fn(&Operation) -> bool| {
-        let names: Vec<String> = all.iter().filter(|operation| lacks(operation)).map(|operation| quote(operation.name())).collect();
+        let names: Vec<String> = all
+            .iter()
+            .filter(|operation| lacks(operation))
+            .map(|operation| quote(operation.name()))
+            .collect();
         (!names.is_empty()).then(|| {
-            Seen::warn(cause, format!("No {what} for {} of {}: {}", names.len(), count(all.len(), "operation"), some_of(&names, 5)))
+            Seen::warn(
+                cause,
+                format!(
+                    "No {what} for {} of {}: {}",
+                    names.len(),
+                    count(all.len(), "operation"),
+                    some_of(&names, 5)
+                ),
+            )
         })
     };
     let misfit = all.iter().find_map(|operation| {
-        let observation =
-            format!("An example of {} does not fit its schema: {}", quote(operation.name()), quote(operation.example_misfit.as_ref()?));
-        Some(Seen::warn("an example does not fit its schema", observation))
+        let observation = format!(
+            "An example of {} does not fit its schema: {}",
+            quote(operation.name()),
+            quote(operation.example_misfit.as_ref()?)
+        );
+        Some(Seen::warn(
+            "an example does not fit its schema",
+            observation,
+        ))
     });
-    let fault = misfit.or_else(|| without("schema", "operations lack schemas", |operation| operation.body_lacks_schema));
-    fault.or_else(|| without("example", "operations lack examples", |operation| !operation.has_example)).unwrap_or_else(|| {
-        match all.len() {
+    let fault = misfit.or_else(|| {
+        without("schema", "operations lack schemas", |operation| {
+            operation.body_lacks_schema
+        })
+    });
+    fault
+        .or_else(|| {
+            without("example", "operations lack examples", |operation| {
+                !operation.has_example
+            })
+        })
+        .unwrap_or_else(|| match all.len() {
             0 => Seen::info("No operation has a JSON body"),
-            number => Seen::pass(format!("{}, each with schemas and an example that fits", count(number, "operation"))),
-        }
-    })
+            number => Seen::pass(format!(
+                "{}, each with schemas and an example that fits",
+                count(number, "operation")
+            )),
+        })
 }
 
 pub const ROLE_PROMPTS: Check = Check {
@@ -62,24 +97,47 @@ pub const ROLE_PROMPTS: Check = Check {
     remediation: "Describe the site and its interfaces, and leave the agent's role to its user.",
     judge: |evidence| {
         let files = &evidence.files;
-        let llms = files.llms_txt.found().map(|(_, text)| (&files.llms_txt.url, text));
+        let llms = files
+            .llms_txt
+            .found()
+            .map(|(_, text)| (&files.llms_txt.url, text));
         let others = files
             .markdown_links
             .iter()
             .map(|link| &link.target)
             .chain(&files.markdown_guesses)
-            .chain(evidence.manifests.iter().flat_map(|manifest| &manifest.files));
-        let texts: Vec<_> = llms.into_iter().chain(others.filter_map(|file| Some((&file.url, file.found()?)))).collect();
-        let seen = match texts.iter().find_map(|(url, text)| Some((url, text.role_prompt.as_ref()?))) {
+            .chain(
+                evidence
+                    .manifests
+                    .iter()
+                    .flat_map(|manifest| &manifest.files),
+            );
+        let texts: Vec<_> = llms
+            .into_iter()
+            .chain(others.filter_map(|file| Some((&file.url, file.found()?))))
+            .collect();
+        let seen = match texts
+            .iter()
+            .find_map(|(url, text)| Some((url, text.role_prompt.as_ref()?)))
+        {
             Some((url, line)) => {
                 let seen = Seen::warn(
                     "a file gives agents a role",
-                    format!("{} gives its reader a role: {}", quote(evidence.scope.label(url)), quote(line)),
+                    format!(
+                        "{} gives its reader a role: {}",
+                        quote(evidence.scope.label(url)),
+                        quote(line)
+                    ),
                 );
-                seen.about(url).at_line(1).showing(Show::Text(line.trim_end_matches('…').into()))
+                seen.about(url)
+                    .at_line(1)
+                    .showing(Show::Text(line.trim_end_matches('…').into()))
             }
             None if texts.is_empty() => Seen::info("No file for agents was read"),
-            None => Seen::pass(format!("No role prompt was recognised in {}", count(texts.len(), "file"))),
+            None => Seen::pass(format!(
+                "No role prompt was recognised in {}",
+                count(texts.len(), "file")
+            )),
         };
         seen.into()
     },
@@ -97,15 +155,22 @@ pub const HIDDEN_INSTRUCTIONS: Check = Check {
     remediation: "Remove the text, and find out how it got there if you did not write it.",
     show: Show::Start,
     judge: |evidence| {
-        Judgement::of_pages(evidence, "no known pattern matched, which does not show that they are safe", |_, facts| {
-            let (place, text) = facts.hidden_instruction.as_ref()?;
-            let opening = text.split(' ').take(3).collect::<Vec<_>>().join(" ");
-            let seen = Seen::warn(
-                "hidden text instructs a model",
-                format!("Text in {place} reads like an instruction to a model: {}", quote(text)),
-            );
-            Some(seen.showing(Show::Text(opening.into())))
-        })
+        Judgement::of_pages(
+            evidence,
+            "no known pattern matched, which does not show that they are safe",
+            |_, facts| {
+                let (place, text) = facts.hidden_instruction.as_ref()?;
+                let opening = text.split(' ').take(3).collect::<Vec<_>>().join(" ");
+                let seen = Seen::warn(
+                    "hidden text instructs a model",
+                    format!(
+                        "Text in {place} reads like an instruction to a model: {}",
+                        quote(text)
+                    ),
+                );
+                Some(seen.showing(Show::Text(opening.into())))
+            },
+        )
     },
     ..Usual::SITE
 };

@@ -24,7 +24,14 @@ pub struct Seen {
 
 impl Seen {
     fn new(outcome: Outcome, cause: &'static str, observation: impl Into<String>) -> Self {
-        Self { outcome, cause, observation: observation.into(), url: None, line: None, show: None }
+        Self {
+            outcome,
+            cause,
+            observation: observation.into(),
+            url: None,
+            line: None,
+            show: None,
+        }
     }
 
     pub fn pass(observation: impl Into<String>) -> Self {
@@ -54,20 +61,37 @@ impl Seen {
     /// `unknown` for a file that could not be read, else a failure.
     pub fn unusable<T>(evidence: &Evidence, cause: &'static str, file: &Fetched<T>) -> Self {
         let observation = file.describe(&evidence.scope);
-        let seen = if file.is_unknown() { Self::unknown(observation) } else { Self::fail(cause, observation) };
-        seen.about(&file.url).showing(if file.is_malformed() { Show::Start } else { Show::Status })
+        let seen = if file.is_unknown() {
+            Self::unknown(observation)
+        } else {
+            Self::fail(cause, observation)
+        };
+        seen.about(&file.url).showing(if file.is_malformed() {
+            Show::Start
+        } else {
+            Show::Status
+        })
     }
 
     pub fn about(self, url: &Url) -> Self {
-        Self { url: Some(Box::new(url.clone())), ..self }
+        Self {
+            url: Some(Box::new(url.clone())),
+            ..self
+        }
     }
 
     pub fn at_line(self, line: impl Into<Option<u32>>) -> Self {
-        Self { line: line.into(), ..self }
+        Self {
+            line: line.into(),
+            ..self
+        }
     }
 
     pub fn showing(self, show: Show) -> Self {
-        Self { show: Some(show), ..self }
+        Self {
+            show: Some(show),
+            ..self
+        }
     }
 
     /// Adds a sentence.
@@ -103,13 +127,25 @@ pub struct Judgement {
 
 impl From<Seen> for Judgement {
     fn from(site: Seen) -> Self {
-        Self { site, pages: Vec::new(), judged: 0, passed_pages: Vec::new(), other_pages: None, basis: None, fix: None }
+        Self {
+            site,
+            pages: Vec::new(),
+            judged: 0,
+            passed_pages: Vec::new(),
+            other_pages: None,
+            basis: None,
+            fix: None,
+        }
     }
 }
 
 impl Judgement {
     /// Judges every HTML page; `judge` gives a page's fault. `healthy` completes "N pages: …".
-    pub fn of_pages(evidence: &Evidence, healthy: &str, judge: impl Fn(&Page, &PageFacts) -> Option<Seen>) -> Self {
+    pub fn of_pages(
+        evidence: &Evidence,
+        healthy: &str,
+        judge: impl Fn(&Page, &PageFacts) -> Option<Seen>,
+    ) -> Self {
         let mut judgement = Self::from(Seen::pass(""));
         for page in &evidence.crawl.pages {
             let seen = match (&page.visit.content, evidence.facts_of(page)) {
@@ -118,19 +154,32 @@ impl Judgement {
                 _ => continue,
             };
             judgement.judged += 1;
-            judgement.pages.extend(seen.map(|seen| (page.path.clone(), seen)));
+            judgement
+                .pages
+                .extend(seen.map(|seen| (page.path.clone(), seen)));
         }
         judgement.site.observation = format!("{} read: {healthy}", count(judgement.judged, "page"));
         judgement
     }
 
     /// For something that few pages have; `judge` gives nothing for a page without it.
-    pub fn of_some_pages(evidence: &Evidence, healthy: &str, absent: &str, judge: impl Fn(&Page, &PageFacts) -> Option<Seen>) -> Self {
+    pub fn of_some_pages(
+        evidence: &Evidence,
+        healthy: &str,
+        absent: &str,
+        judge: impl Fn(&Page, &PageFacts) -> Option<Seen>,
+    ) -> Self {
         let mut judgement = Self::of_pages(evidence, "", judge);
-        let (passed, faults): (Vec<_>, _) = judgement.pages.into_iter().partition(|(_, seen)| seen.outcome == Outcome::Pass);
+        let (passed, faults): (Vec<_>, _) = judgement
+            .pages
+            .into_iter()
+            .partition(|(_, seen)| seen.outcome == Outcome::Pass);
         judgement.pages = faults;
-        judgement.site =
-            if passed.is_empty() { Seen::info(absent) } else { Seen::pass(format!("{}: {healthy}", count(passed.len(), "page"))) };
+        judgement.site = if passed.is_empty() {
+            Seen::info(absent)
+        } else {
+            Seen::pass(format!("{}: {healthy}", count(passed.len(), "page")))
+        };
         if passed.len() + judgement.pages.len() < judgement.judged || passed.is_empty() {
             judgement.other_pages = Some(Outcome::Info);
             judgement.passed_pages = passed.into_iter().map(|(page, _)| page).collect();
@@ -139,15 +188,34 @@ impl Judgement {
     }
 
     /// Fails each key page that the policy `expects` something of, and that is no page at all.
-    pub fn with_missing_pages(mut self, evidence: &Evidence, expects: impl Fn(&str) -> bool) -> Self {
-        let is_missing = |page: &&Page| evidence.facts_of(page).is_none() && !matches!(page.visit.content, Content::Unknown(_));
-        for page in evidence.crawl.pages.iter().filter(|page| page.is_key && expects(&page.path)).filter(is_missing) {
-            let status = page.visit.status.map(|status| format!(" (status {status})")).unwrap_or_default();
+    pub fn with_missing_pages(
+        mut self,
+        evidence: &Evidence,
+        expects: impl Fn(&str) -> bool,
+    ) -> Self {
+        let is_missing = |page: &&Page| {
+            evidence.facts_of(page).is_none() && !matches!(page.visit.content, Content::Unknown(_))
+        };
+        for page in evidence
+            .crawl
+            .pages
+            .iter()
+            .filter(|page| page.is_key && expects(&page.path))
+            .filter(is_missing)
+        {
+            let status = page
+                .visit
+                .status
+                .map(|status| format!(" (status {status})"))
+                .unwrap_or_default();
             let seen = Seen::fail(
                 "the page is not there",
-                format!("The policy expects content here, and no HTML page of its own is served{status}"),
+                format!(
+                    "The policy expects content here, and no HTML page of its own is served{status}"
+                ),
             );
-            self.pages.push((page.path.clone(), seen.showing(Show::Status)));
+            self.pages
+                .push((page.path.clone(), seen.showing(Show::Status)));
         }
         self
     }
@@ -155,7 +223,10 @@ impl Judgement {
     /// The worst finding of each page, by path. The site's own is the root's.
     pub fn findings<'a>(&'a self, root: &'a str) -> Vec<(&'a str, &'a Seen)> {
         let of_site = self.site.is_finding().then_some((root, &self.site));
-        let mut findings: Vec<_> = of_site.into_iter().chain(self.pages.iter().map(|(page, seen)| (page.as_str(), seen))).collect();
+        let mut findings: Vec<_> = of_site
+            .into_iter()
+            .chain(self.pages.iter().map(|(page, seen)| (page.as_str(), seen)))
+            .collect();
         findings.sort_by_key(|(page, seen)| (*page, seen.outcome));
         findings.dedup_by_key(|(page, _)| *page);
         findings
@@ -163,11 +234,17 @@ impl Judgement {
 
     /// Marks a result that only production's edge may supply.
     pub fn at_edge(self, is_edge: bool) -> Self {
-        Self { basis: is_edge.then_some(Basis::Edge), ..self }
+        Self {
+            basis: is_edge.then_some(Basis::Edge),
+            ..self
+        }
     }
 
     pub fn fixed_by(self, fix: impl Into<Option<Fix>>) -> Self {
-        Self { fix: fix.into(), ..self }
+        Self {
+            fix: fix.into(),
+            ..self
+        }
     }
 }
 

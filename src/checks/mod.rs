@@ -133,9 +133,21 @@ impl Usual {
         show: Show::Status,
         judge: |_| Seen::skip("The check has no judge").into(),
     };
-    const LEVEL_1: Check = Check { standing: Standing::Framework, scope: Scope::Pages, level: Some(1), ..Self::SITE };
-    const LEVEL_2: Check = Check { level: Some(2), ..Self::LEVEL_1 };
-    const LEVEL_3: Check = Check { scope: Scope::Site, level: Some(3), ..Self::LEVEL_1 };
+    const LEVEL_1: Check = Check {
+        standing: Standing::Framework,
+        scope: Scope::Pages,
+        level: Some(1),
+        ..Self::SITE
+    };
+    const LEVEL_2: Check = Check {
+        level: Some(2),
+        ..Self::LEVEL_1
+    };
+    const LEVEL_3: Check = Check {
+        scope: Scope::Site,
+        level: Some(3),
+        ..Self::LEVEL_1
+    };
 }
 
 pub fn find(id: &str) -> Option<&'static Check> {
@@ -143,17 +155,29 @@ pub fn find(id: &str) -> Option<&'static Check> {
 }
 
 pub fn run(evidence: &Evidence, access: &Access) -> Vec<CheckResult> {
-    CHECKS.iter().map(|check| check.run(evidence, access)).collect()
+    CHECKS
+        .iter()
+        .map(|check| check.run(evidence, access))
+        .collect()
 }
 
 /// A check's first fault may be an old one. After gating, this points its command at the page that blocks.
 pub fn reproduce_what_blocks(evidence: &Evidence, access: &Access, target: &mut Target) {
     for (check, result) in CHECKS.iter().zip(&mut target.checks) {
-        let first = target.violations.iter().find(|violation| violation.rule() == check.id);
-        let Some(page) = first.and_then(|violation| violation.page.as_ref()) else { continue };
+        let first = target
+            .violations
+            .iter()
+            .find(|violation| violation.rule() == check.id);
+        let Some(page) = first.and_then(|violation| violation.page.as_ref()) else {
+            continue;
+        };
         // A page that lost its text, say, blocks with no finding.
         let (judgement, no_finding) = ((check.judge)(evidence), Seen::pass(""));
-        let finding = judgement.findings(&evidence.root.path).into_iter().find(|(path, _)| path == page).map(|(_, seen)| seen);
+        let finding = judgement
+            .findings(&evidence.root.path)
+            .into_iter()
+            .find(|(path, _)| path == page)
+            .map(|(_, seen)| seen);
         if let Some(seen) = finding.or(result.is_about_each_page().then_some(&no_finding)) {
             result.reproduce = reproduce::command(evidence, access, page, seen, &check.show);
         }
@@ -164,11 +188,20 @@ impl Check {
     fn run(&self, evidence: &Evidence, access: &Access) -> CheckResult {
         let (judgement, root) = ((self.judge)(evidence), evidence.root.path.as_str());
         let (site, seen) = (&judgement.site, judgement.findings(root));
-        let (page, worst) = seen.iter().copied().min_by_key(|(_, seen)| seen.outcome).unwrap_or((root, site));
+        let (page, worst) = seen
+            .iter()
+            .copied()
+            .min_by_key(|(_, seen)| seen.outcome)
+            .unwrap_or((root, site));
         let observation = match seen.len() {
             _ if std::ptr::eq(worst, site) => sentence(&site.observation),
             1 => format!("{}: {}", quote(page), sentence(&worst.observation)),
-            many => format!("{many} of {}. {}: {}", count(judgement.judged.max(many), "page"), quote(page), sentence(&worst.observation)),
+            many => format!(
+                "{many} of {}. {}: {}",
+                count(judgement.judged.max(many), "page"),
+                quote(page),
+                sentence(&worst.observation)
+            ),
         };
         let findings = seen.iter().map(|(page, seen)| Finding {
             page: (*page).to_owned(),
@@ -196,18 +229,30 @@ impl Check {
             citation: self.citation.into(),
             observation,
             remediation: self.remediation.into(),
-            snippet: judgement.fix.as_ref().filter(|_| worst.outcome.is_fault()).and_then(|fix| snippets::for_host(evidence, fix)),
+            snippet: judgement
+                .fix
+                .as_ref()
+                .filter(|_| worst.outcome.is_fault())
+                .and_then(|fix| snippets::for_host(evidence, fix)),
             reproduce: reproduce::command(evidence, access, page, worst, &self.show),
             location: None,
             findings: findings.collect(),
-            other_pages: judgement.other_pages.unwrap_or(if site.is_finding() { Outcome::Pass } else { site.outcome }),
+            other_pages: judgement.other_pages.unwrap_or(if site.is_finding() {
+                Outcome::Pass
+            } else {
+                site.outcome
+            }),
             passed_pages: judgement.passed_pages,
         }
     }
 }
 
 fn sentence(text: &str) -> String {
-    if text.ends_with('.') { text.to_owned() } else { format!("{text}.") }
+    if text.ends_with('.') {
+        text.to_owned()
+    } else {
+        format!("{text}.")
+    }
 }
 
 /// The page's `source`, else the file of a directory. A finding about another file does not point at the page.
@@ -216,9 +261,15 @@ fn location(evidence: &Evidence, page: &str, seen: &Seen) -> Option<Location> {
     source.map(|file| Location { file, line: 1 }).or_else(|| {
         let file = match &seen.url {
             Some(url) => evidence.file_at(url).filter(|_| seen.line.is_some())?,
-            None => evidence.file_of(page).or_else(|| evidence.file_of(evidence.page(page)?.linked_from.as_ref()?))?.to_owned(),
+            None => evidence
+                .file_of(page)
+                .or_else(|| evidence.file_of(evidence.page(page)?.linked_from.as_ref()?))?
+                .to_owned(),
         };
-        Some(Location { file: file.to_string_lossy().into_owned(), line: seen.line.unwrap_or(1) })
+        Some(Location {
+            file: file.to_string_lossy().into_owned(),
+            line: seen.line.unwrap_or(1),
+        })
     })
 }
 
@@ -229,15 +280,34 @@ mod tests {
     #[test]
     fn every_check_is_described_once() {
         for (place, check) in CHECKS.iter().enumerate() {
-            assert_eq!(CHECKS.iter().position(|other| other.id == check.id), Some(place), "{} is listed twice", check.id);
-            assert!(![check.title, check.clause, check.outcomes, check.citation, check.remediation].contains(&""), "{}", check.id);
+            assert_eq!(
+                CHECKS.iter().position(|other| other.id == check.id),
+                Some(place),
+                "{} is listed twice",
+                check.id
+            );
+            assert!(
+                ![
+                    check.title,
+                    check.clause,
+                    check.outcomes,
+                    check.citation,
+                    check.remediation
+                ]
+                .contains(&""),
+                "{}",
+                check.id
+            );
         }
     }
 
     #[test]
     fn each_pillar_has_a_hundred_points() {
         for pillar in crate::report::Pillar::ALL {
-            let points = CHECKS.iter().filter(|check| check.id.starts_with(&format!("{pillar}/"))).filter_map(|check| check.points);
+            let points = CHECKS
+                .iter()
+                .filter(|check| check.id.starts_with(&format!("{pillar}/")))
+                .filter_map(|check| check.points);
             assert_eq!(points.sum::<u8>(), 100, "{pillar}");
         }
     }

@@ -14,19 +14,31 @@ pub fn describe_site(evidence: &Evidence, target: &mut Target) {
         host: evidence.host.map(|host| host.name().to_owned()),
         crawl_complete: evidence.crawl.complete,
         unsampled_pages: evidence.crawl.unsampled,
-        sitemap_urls: evidence.sitemaps.all_read().then_some(evidence.sitemaps.listed),
+        sitemap_urls: evidence
+            .sitemaps
+            .all_read()
+            .then_some(evidence.sitemaps.listed),
         robots: evidence.robots_groups().map(<[_]>::to_vec),
     };
     target.cut_short.clone_from(&evidence.crawl.cut_short);
     target.notes.extend(evidence.notes.iter().cloned());
     target.agents = agent_access(evidence);
-    target.pages = evidence.crawl.pages.iter().map(|page| describe_page(evidence, page)).collect();
+    target.pages = evidence
+        .crawl
+        .pages
+        .iter()
+        .map(|page| describe_page(evidence, page))
+        .collect();
     target.discovered.clone_from(&evidence.crawl.discovered);
 
     let (head, run) = (&evidence.root.head, &mut target.run);
-    run.ttfb_ms = u64::try_from(head.ttfb.as_millis()).ok().filter(|_| evidence.directory.is_none());
-    run.cache_status =
-        cache_status_headers(head).chain(["age"]).filter_map(|name| Some(format!("{name}: {}", quote(head.header(name)?)))).collect();
+    run.ttfb_ms = u64::try_from(head.ttfb.as_millis())
+        .ok()
+        .filter(|_| evidence.directory.is_none());
+    run.cache_status = cache_status_headers(head)
+        .chain(["age"])
+        .filter_map(|name| Some(format!("{name}: {}", quote(head.header(name)?))))
+        .collect();
     for played in evidence.actions.iter().flatten().flatten() {
         run.exchanges.extend(played.exchanges.iter().cloned());
         run.not_undone.extend(played.not_undone.iter().cloned());
@@ -34,14 +46,30 @@ pub fn describe_site(evidence: &Evidence, target: &mut Target) {
 }
 
 pub fn agent_access(evidence: &Evidence) -> Vec<AgentAccess> {
-    let Some(groups) = evidence.robots_groups() else { return Vec::new() };
+    let Some(groups) = evidence.robots_groups() else {
+        return Vec::new();
+    };
     let access = |(token, purpose): (&str, _)| {
         let rules = AgentRules::new(groups, token);
         let rule = rules.deciding(evidence.root.head.url.path());
-        let (line, text) = rule.map(|rule| (rule.line, excerpt(&rule.text(), 200))).unzip();
-        AgentAccess { agent: token.to_owned(), purpose, allowed: rule.is_none_or(|rule| rule.allow), line, rule: text }
+        let (line, text) = rule
+            .map(|rule| (rule.line, excerpt(&rule.text(), 200)))
+            .unzip();
+        AgentAccess {
+            agent: token.to_owned(),
+            purpose,
+            allowed: rule.is_none_or(|rule| rule.allow),
+            line,
+            rule: text,
+        }
     };
-    evidence.wanted.agents.agents().into_iter().map(access).collect()
+    evidence
+        .wanted
+        .agents
+        .agents()
+        .into_iter()
+        .map(access)
+        .collect()
 }
 
 fn describe_page(evidence: &Evidence, page: &Page) -> report::Page {
@@ -58,11 +86,22 @@ fn describe_page(evidence: &Evidence, page: &Page) -> report::Page {
             Content::Unknown(_) => PageKind::Unknown,
         },
         status: page.visit.status,
-        redirects_to: page.visit.redirected_to.clone().filter(|_| matches!(page.visit.content, Content::Redirect)),
+        redirects_to: page
+            .visit
+            .redirected_to
+            .clone()
+            .filter(|_| matches!(page.visit.content, Content::Redirect)),
         words: size.words,
         characters: size.characters,
-        types: facts.iter().flat_map(|facts| &facts.json_ld.types).take(100).map(|name| excerpt(name, 100)).collect(),
+        types: facts
+            .iter()
+            .flat_map(|facts| &facts.json_ld.types)
+            .take(100)
+            .map(|name| excerpt(name, 100))
+            .collect(),
         extra: page.extra,
-        file: evidence.source_of(&page.path).or_else(|| Some(page.visit.file.as_ref()?.to_string_lossy().into_owned())),
+        file: evidence
+            .source_of(&page.path)
+            .or_else(|| Some(page.visit.file.as_ref()?.to_string_lossy().into_owned())),
     }
 }

@@ -69,49 +69,99 @@ pub const OAUTH: Check = Check {
     clause: "Authorization server and protected resource metadata have their required members, and name this site as `issuer` or `resource`.",
     citation: "RFC 8414; RFC 9728",
     remediation: "Add the missing members, and set `issuer` or `resource` to production's own address.",
-    judge: |evidence| manifests(evidence, &[Protocol::OAuthServer, Protocol::OAuthResource], "OAuth metadata"),
+    judge: |evidence| {
+        manifests(
+            evidence,
+            &[Protocol::OAuthServer, Protocol::OAuthResource],
+            "OAuth metadata",
+        )
+    },
     ..OPTIONAL
 };
 
 fn manifests(evidence: &Evidence, protocols: &[Protocol], name: &str) -> Judgement {
-    let files = evidence.manifests.iter().filter(|file| protocols.contains(&file.protocol));
+    let files = evidence
+        .manifests
+        .iter()
+        .filter(|file| protocols.contains(&file.protocol));
     let seen = Seen::worst(files.filter_map(|file| judge_file(evidence, file)));
-    Judgement::from(seen.unwrap_or_else(|| Seen::info(format!("No {name} is published")))).at_edge(evidence.scope.shares_its_origin())
+    Judgement::from(seen.unwrap_or_else(|| Seen::info(format!("No {name} is published"))))
+        .at_edge(evidence.scope.shares_its_origin())
 }
 
 fn judge_file(evidence: &Evidence, file: &ManifestFile) -> Option<Seen> {
     let fetched = &file.fetched;
     let Some(manifest) = fetched.found() else {
         return match fetched.is_elsewhere() {
-            true => file.advertised.then(|| Seen::pass(fetched.describe(&evidence.scope))),
-            false => (file.advertised || !fetched.is_missing()).then(|| Seen::unusable(evidence, "the manifest cannot be read", fetched)),
+            true => file
+                .advertised
+                .then(|| Seen::pass(fetched.describe(&evidence.scope))),
+            false => (file.advertised || !fetched.is_missing())
+                .then(|| Seen::unusable(evidence, "the manifest cannot be read", fetched)),
         };
     };
     let name = quote(evidence.scope.label(&fetched.url));
-    let faults: Vec<String> = manifest.faults.iter().cloned().chain(address_fault(evidence, manifest)).collect();
+    let faults: Vec<String> = manifest
+        .faults
+        .iter()
+        .cloned()
+        .chain(address_fault(evidence, manifest))
+        .collect();
     let own = match (faults.is_empty(), manifest.warnings.is_empty()) {
-        (false, _) => Seen::fail("the manifest is unsound", format!("In {name}, {}", some_of(&faults, 3))),
-        (_, false) => Seen::warn("the manifest has flaws", format!("In {name}, {}", some_of(&manifest.warnings, 3))),
+        (false, _) => Seen::fail(
+            "the manifest is unsound",
+            format!("In {name}, {}", some_of(&faults, 3)),
+        ),
+        (_, false) => Seen::warn(
+            "the manifest has flaws",
+            format!("In {name}, {}", some_of(&manifest.warnings, 3)),
+        ),
         _ => Seen::pass(format!("{name} is {}", manifest.summary)),
     };
-    let broken = file.files.iter().filter(|named| named.is_broken() || named.is_unknown());
-    let broken = broken.map(|named| Seen::unusable(evidence, "the manifest names a broken file", named).adding(format!("{name} names it")));
-    Seen::worst([own.about(&fetched.url).at_line(1)].into_iter().chain(broken))
+    let broken = file
+        .files
+        .iter()
+        .filter(|named| named.is_broken() || named.is_unknown());
+    let broken = broken.map(|named| {
+        Seen::unusable(evidence, "the manifest names a broken file", named)
+            .adding(format!("{name} names it"))
+    });
+    Seen::worst(
+        [own.about(&fetched.url).at_line(1)]
+            .into_iter()
+            .chain(broken),
+    )
 }
 
 fn address_fault(evidence: &Evidence, manifest: &Manifest) -> Option<String> {
     let scope = &evidence.scope;
     // A local server may rightly name itself and its neighbours, until a production URL says what it should name.
-    let is_local_server = evidence.is_local() && evidence.directory.is_none() && scope.production.is_none();
-    let mut endpoints = manifest.endpoints.iter().filter_map(|endpoint| Url::parse(endpoint).ok());
-    let private = endpoints.find(|url| names_private_host(url) && !is_local_server && url.origin() != scope.base.origin());
-    private.map(|url| format!("the endpoint {} is on a private host", quote(url))).or_else(|| {
-        let identifier = manifest.identifier.as_ref()?;
-        let knows_own_address = evidence.kind == Kind::Production || scope.production.is_some();
-        let is_own = Url::parse(identifier)
-            .is_ok_and(|url| url.origin() == scope.base.origin() || scope.is_rightful_host(&url) || !knows_own_address);
-        (!is_own).then(|| format!("the identifier {} is not this site's address, so clients must reject it", quote(identifier)))
-    })
+    let is_local_server =
+        evidence.is_local() && evidence.directory.is_none() && scope.production.is_none();
+    let mut endpoints = manifest
+        .endpoints
+        .iter()
+        .filter_map(|endpoint| Url::parse(endpoint).ok());
+    let private = endpoints.find(|url| {
+        names_private_host(url) && !is_local_server && url.origin() != scope.base.origin()
+    });
+    private
+        .map(|url| format!("the endpoint {} is on a private host", quote(url)))
+        .or_else(|| {
+            let identifier = manifest.identifier.as_ref()?;
+            let knows_own_address = evidence.kind == Kind::Production || scope.production.is_some();
+            let is_own = Url::parse(identifier).is_ok_and(|url| {
+                url.origin() == scope.base.origin()
+                    || scope.is_rightful_host(&url)
+                    || !knows_own_address
+            });
+            (!is_own).then(|| {
+                format!(
+                    "the identifier {} is not this site's address, so clients must reject it",
+                    quote(identifier)
+                )
+            })
+        })
 }
 
 pub const WEB_MCP: Check = Check {
@@ -124,22 +174,39 @@ pub const WEB_MCP: Check = Check {
     remediation: "Give the form both attributes, and each control a `name`.",
     show: SHOW_FORMS,
     judge: |evidence| {
-        Judgement::of_some_pages(evidence, "each WebMCP form is sound", "No scanned page has a WebMCP form", |_, facts| {
-            Seen::worst(facts.tool_forms.iter().map(judge_form))
-        })
+        Judgement::of_some_pages(
+            evidence,
+            "each WebMCP form is sound",
+            "No scanned page has a WebMCP form",
+            |_, facts| Seen::worst(facts.tool_forms.iter().map(judge_form)),
+        )
     },
     ..OPTIONAL
 };
 
 fn judge_form(form: &ToolForm) -> Seen {
     const UNSOUND: &str = "a WebMCP form is unsound";
-    let Some(name) = form.name.as_ref().map(quote) else { return Seen::fail(UNSOUND, "A form has `tooldescription` and no `toolname`") };
+    let Some(name) = form.name.as_ref().map(quote) else {
+        return Seen::fail(UNSOUND, "A form has `tooldescription` and no `toolname`");
+    };
     match form {
-        ToolForm { described: false, .. } => Seen::fail(UNSOUND, format!("The form {name} has no `tooldescription`")),
-        ToolForm { unnamed_required: 1.., .. } => Seen::fail(UNSOUND, format!("The form {name} has a required control with no `name`")),
-        ToolForm { unnamed_optional: 1.., .. } => {
-            Seen::warn("a WebMCP control has no name", format!("The form {name} has a control with no `name`"))
-        }
+        ToolForm {
+            described: false, ..
+        } => Seen::fail(UNSOUND, format!("The form {name} has no `tooldescription`")),
+        ToolForm {
+            unnamed_required: 1..,
+            ..
+        } => Seen::fail(
+            UNSOUND,
+            format!("The form {name} has a required control with no `name`"),
+        ),
+        ToolForm {
+            unnamed_optional: 1..,
+            ..
+        } => Seen::warn(
+            "a WebMCP control has no name",
+            format!("The form {name} has a control with no `name`"),
+        ),
         _ => Seen::pass(""),
     }
 }

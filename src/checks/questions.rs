@@ -18,7 +18,9 @@ fn expected(question: &Question) -> String {
 }
 
 fn showing_answer(seen: Seen, question: &Question) -> Seen {
-    seen.showing(Show::Text(question.expect.first().map_or("", String::as_str).into()))
+    seen.showing(Show::Text(
+        question.expect.first().map_or("", String::as_str).into(),
+    ))
 }
 
 pub const ANSWERS: Check = Check {
@@ -31,21 +33,42 @@ pub const ANSWERS: Check = Check {
     from_policy: true,
     judge: |evidence| {
         let questions = &evidence.wanted.questions;
-        let is_asked = |path: &str| questions.iter().any(|question| key(&question.page) == key(path));
-        let judgement =
-            Judgement::of_some_pages(evidence, "each expected answer is there", "The policy has no `[[question]]`", |page, facts| {
-                let unanswered = &facts.declared.as_ref().filter(|_| is_asked(&page.path))?.unanswered;
-                let first = questions.iter().find(|question| key(&question.page) == key(&page.path) && unanswered.contains(&question.ask));
+        let is_asked = |path: &str| {
+            questions
+                .iter()
+                .any(|question| key(&question.page) == key(path))
+        };
+        let judgement = Judgement::of_some_pages(
+            evidence,
+            "each expected answer is there",
+            "The policy has no `[[question]]`",
+            |page, facts| {
+                let unanswered = &facts
+                    .declared
+                    .as_ref()
+                    .filter(|_| is_asked(&page.path))?
+                    .unanswered;
+                let first = questions.iter().find(|question| {
+                    key(&question.page) == key(&page.path) && unanswered.contains(&question.ask)
+                });
                 Some(first.map_or(Seen::pass(""), |question| {
-                    let observation = format!("The page does not answer {} with {}", quote(&question.ask), expected(question));
+                    let observation = format!(
+                        "The page does not answer {} with {}",
+                        quote(&question.ask),
+                        expected(question)
+                    );
                     let more = if unanswered.len() > 1 {
                         format!("{} unanswered in all", count(unanswered.len(), "question"))
                     } else {
                         String::new()
                     };
-                    showing_answer(Seen::fail("an expected answer is missing", observation).adding(more), question)
+                    showing_answer(
+                        Seen::fail("an expected answer is missing", observation).adding(more),
+                        question,
+                    )
                 }))
-            });
+            },
+        );
         judgement.with_missing_pages(evidence, is_asked)
     },
     ..Usual::LEVEL_2
@@ -65,29 +88,59 @@ pub const TEST_AGENT: Check = Check {
 };
 
 fn test_agent(evidence: &Evidence) -> Judgement {
-    let Some(replies) = &evidence.replies else { return Seen::skip("Runs only with `--model-url` and `--model`").into() };
+    let Some(replies) = &evidence.replies else {
+        return Seen::skip("Runs only with `--model-url` and `--model`").into();
+    };
     let questions = &evidence.wanted.questions;
     let pages: Vec<(String, Seen)> = questions
         .iter()
         .zip(replies)
-        .filter_map(|(question, reply)| Some((question.page.clone(), reply_fault(question, reply)?)))
+        .filter_map(|(question, reply)| {
+            Some((question.page.clone(), reply_fault(question, reply)?))
+        })
         .collect();
-    let tally = format!("The model answered {} of {} rightly", questions.len() - pages.len(), count(questions.len(), "question"));
+    let tally = format!(
+        "The model answered {} of {} rightly",
+        questions.len() - pages.len(),
+        count(questions.len(), "question")
+    );
     let site = match questions.len() {
         ENOUGH_QUESTIONS.. => Seen::pass(&tally),
-        _ => Seen::warn("there are fewer than five questions", format!("{tally}; the framework asks for {ENOUGH_QUESTIONS}")),
+        _ => Seen::warn(
+            "there are fewer than five questions",
+            format!("{tally}; the framework asks for {ENOUGH_QUESTIONS}"),
+        ),
     };
-    let pages = pages.into_iter().map(|(page, seen)| (page, seen.adding(&tally))).collect();
-    Judgement { pages, other_pages: Some(Outcome::Pass), ..site.into() }
+    let pages = pages
+        .into_iter()
+        .map(|(page, seen)| (page, seen.adding(&tally)))
+        .collect();
+    Judgement {
+        pages,
+        other_pages: Some(Outcome::Pass),
+        ..site.into()
+    }
 }
 
 fn reply_fault(question: &Question, reply: &Result<String, String>) -> Option<Seen> {
     let seen = match reply {
         Err(why) => Seen::unknown(format!("{} was not answered: {why}", quote(&question.ask))),
-        Ok(reply) if question.expect.iter().any(|answer| mentions(&fold(&excerpt(reply, JUDGED_CHARACTERS)), answer)) => return None,
+        Ok(reply)
+            if question
+                .expect
+                .iter()
+                .any(|answer| mentions(&fold(&excerpt(reply, JUDGED_CHARACTERS)), answer)) =>
+        {
+            return None;
+        }
         Ok(reply) => Seen::fail(
             "the model answers wrongly",
-            format!("Asked {}, the model said {}, not {}", quote(&question.ask), quote(reply), expected(question)),
+            format!(
+                "Asked {}, the model said {}, not {}",
+                quote(&question.ask),
+                quote(reply),
+                expected(question)
+            ),
         ),
     };
     Some(showing_answer(seen, question))

@@ -14,7 +14,9 @@ const CACHE_STATUS_HEADERS: &str = "cache-status|cf-cache-status|x-vercel-cache|
 const REASONABLE_HOPS: usize = 3;
 
 pub fn cache_status_headers(head: &Head) -> impl Iterator<Item = &'static str> {
-    CACHE_STATUS_HEADERS.split('|').filter(|name| head.headers.contains_key(*name))
+    CACHE_STATUS_HEADERS
+        .split('|')
+        .filter(|name| head.headers.contains_key(*name))
 }
 
 fn of_served_root(evidence: &Evidence, judge: impl Fn(&Head) -> Seen) -> Judgement {
@@ -42,10 +44,20 @@ pub const TLS: Check = Check {
 fn tls(security: Security, is_local: bool) -> Seen {
     match security {
         Security::Tls13 => Seen::pass("The root's connection uses TLS 1.3"),
-        Security::Tls12 => Seen::warn("TLS 1.3 is not offered", "The root's connection uses TLS 1.2"),
-        Security::Unreadable => Seen::unknown("The TLS version of the root's connection could not be read"),
-        Security::Plain if is_local => Seen::skip("Plain HTTP on a local address says nothing about production"),
-        Security::Plain => Seen::fail("the site is plain HTTP", "The root is served over plain HTTP"),
+        Security::Tls12 => Seen::warn(
+            "TLS 1.3 is not offered",
+            "The root's connection uses TLS 1.2",
+        ),
+        Security::Unreadable => {
+            Seen::unknown("The TLS version of the root's connection could not be read")
+        }
+        Security::Plain if is_local => {
+            Seen::skip("Plain HTTP on a local address says nothing about production")
+        }
+        Security::Plain => Seen::fail(
+            "the site is plain HTTP",
+            "The root is served over plain HTTP",
+        ),
     }
 }
 
@@ -64,17 +76,34 @@ pub const CACHE_CONTROL: Check = Check {
 
 fn cache_control(evidence: &Evidence) -> Judgement {
     let head = &evidence.root.head;
-    let (policy, written) =
-        (CacheControl::parse(head.all("cache-control")), quote(head.all("cache-control").collect::<Vec<_>>().join(", ")));
-    let stand_in = ["Expires", "ETag", "Last-Modified"].into_iter().find(|name| head.header(name).is_some());
+    let (policy, written) = (
+        CacheControl::parse(head.all("cache-control")),
+        quote(head.all("cache-control").collect::<Vec<_>>().join(", ")),
+    );
+    let stand_in = ["Expires", "ETag", "Last-Modified"]
+        .into_iter()
+        .find(|name| head.header(name).is_some());
     let seen = match (policy.contradiction(), stand_in) {
-        (Some(why), _) => Seen::fail("the cache policy contradicts itself", format!("`Cache-Control` is {written}: {why}")),
+        (Some(why), _) => Seen::fail(
+            "the cache policy contradicts itself",
+            format!("`Cache-Control` is {written}: {why}"),
+        ),
         _ if policy.declares_policy() => Seen::pass(format!("`Cache-Control` is {written}")),
-        _ if evidence.directory.is_some() => Seen::skip("The directory declares no `Cache-Control`; its host may add one"),
-        (_, Some(name)) => Seen::warn("there is no cache policy", format!("The root has `{name}`, and no policy in `Cache-Control`")),
-        (_, None) => Seen::fail("there is no cache policy", "The root has no policy in `Cache-Control`, no `Expires` and no validator"),
+        _ if evidence.directory.is_some() => {
+            Seen::skip("The directory declares no `Cache-Control`; its host may add one")
+        }
+        (_, Some(name)) => Seen::warn(
+            "there is no cache policy",
+            format!("The root has `{name}`, and no policy in `Cache-Control`"),
+        ),
+        (_, None) => Seen::fail(
+            "there is no cache policy",
+            "The root has no policy in `Cache-Control`, no `Expires` and no validator",
+        ),
     };
-    Judgement::from(seen).at_edge(true).fixed_by(Fix::CacheControl)
+    Judgement::from(seen)
+        .at_edge(true)
+        .fixed_by(Fix::CacheControl)
 }
 
 pub const EDGE_CACHE: Check = Check {
@@ -90,7 +119,9 @@ pub const EDGE_CACHE: Check = Check {
     judge: |evidence| {
         of_served_root(evidence, |head| match cache_status_headers(head).next() {
             Some(name) => Seen::pass(format!("The root has `{name}`; its value is under `run`")),
-            None if head.private_address => Seen::skip("A local server with no cache-status header says nothing about production's edge"),
+            None if head.private_address => Seen::skip(
+                "A local server with no cache-status header says nothing about production's edge",
+            ),
             None => Seen::warn(
                 "no edge cache shows",
                 "The root has no cache-status header. `Age` alone earns nothing, and is under `run` when sent",
@@ -108,7 +139,11 @@ pub const TTFB: Check = Check {
     outcomes: "`info`, with the time under `run`. `skip` for directories.",
     citation: "draft-shah-agent-readiness-evaluation-00 §2.4",
     remediation: "Cache the root at the edge if it is slow.",
-    judge: |evidence| of_served_root(evidence, |_| Seen::info("The time is in `run.ttfb_ms`, since it differs between scans")),
+    judge: |evidence| {
+        of_served_root(evidence, |_| {
+            Seen::info("The time is in `run.ttfb_ms`, since it differs between scans")
+        })
+    },
     ..Usual::SITE
 };
 
@@ -125,17 +160,44 @@ pub const HTTP: Check = Check {
 };
 
 fn http(evidence: &Evidence, head: &Head) -> Seen {
-    let chain = some_of(head.hops.iter().map(|(url, status)| format!("{status} from {}", quote(evidence.scope.label(url)))), 10);
+    let chain = some_of(
+        head.hops
+            .iter()
+            .map(|(url, status)| format!("{status} from {}", quote(evidence.scope.label(url)))),
+        10,
+    );
     if head.url.scheme() == "http" && head.hops.iter().any(|(url, _)| url.scheme() == "https") {
-        Seen::fail("a redirect leaves HTTPS", format!("The redirects lead from HTTPS to plain HTTP: {chain}"))
+        Seen::fail(
+            "a redirect leaves HTTPS",
+            format!("The redirects lead from HTTPS to plain HTTP: {chain}"),
+        )
     } else if let Some(member) = evidence.root.header_links.malformed.first() {
-        Seen::warn("the Link header is malformed", format!("This part of the `Link` header is not a link: {}", quote(member)))
-    } else if head.header("content-type").is_none_or(|declared| declared.trim().is_empty()) {
-        Seen::warn("no content type is declared", "The root has no `Content-Type`")
+        Seen::warn(
+            "the Link header is malformed",
+            format!(
+                "This part of the `Link` header is not a link: {}",
+                quote(member)
+            ),
+        )
+    } else if head
+        .header("content-type")
+        .is_none_or(|declared| declared.trim().is_empty())
+    {
+        Seen::warn(
+            "no content type is declared",
+            "The root has no `Content-Type`",
+        )
     } else if head.hops.len() > REASONABLE_HOPS {
-        Seen::warn("the redirect chain is long", format!("The root is {} redirects away: {chain}", head.hops.len()))
+        Seen::warn(
+            "the redirect chain is long",
+            format!("The root is {} redirects away: {chain}", head.hops.len()),
+        )
     } else {
-        Seen::pass(format!("The root answers {} with a content type", head.status)).adding(if chain.is_empty() {
+        Seen::pass(format!(
+            "The root answers {} with a content type",
+            head.status
+        ))
+        .adding(if chain.is_empty() {
             chain
         } else {
             format!("Redirects: {chain}")

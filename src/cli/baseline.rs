@@ -28,19 +28,33 @@ pub enum Baseline<'a> {
 
 impl Source {
     pub fn open(typed: &str) -> Result<Self> {
-        ensure!(!typed.trim().is_empty(), "the baseline is empty; if it comes from a variable or an earlier step, check that it was set");
+        ensure!(
+            !typed.trim().is_empty(),
+            "the baseline is empty; if it comes from a variable or an earlier step, check that it was set"
+        );
         let path = Path::new(typed);
-        if !typed.contains("://") && !path.is_dir() && (path.exists() || typed.to_lowercase().ends_with(".json")) {
+        if !typed.contains("://")
+            && !path.is_dir()
+            && (path.exists() || typed.to_lowercase().ends_with(".json"))
+        {
             return stored::read(path, "baseline").map(Self::Saved);
         }
-        Address::parse(typed).map(Self::Live).context("cannot use the baseline")
+        Address::parse(typed)
+            .map(Self::Live)
+            .context("cannot use the baseline")
     }
 
     /// A baseline that holds none of the sites would compare nothing, and pass.
     pub fn ensure_covers_fleet(&self, fleet: &BTreeMap<String, Address>) -> Result<()> {
-        let Self::Saved(report) = self else { return Ok(()) };
+        let Self::Saved(report) = self else {
+            return Ok(());
+        };
         ensure!(
-            report.targets.is_empty() || report.targets.iter().any(|target| fleet.contains_key(&target.name)),
+            report.targets.is_empty()
+                || report
+                    .targets
+                    .iter()
+                    .any(|target| fleet.contains_key(&target.name)),
             "the baseline is foreign: it is a report of {}, and has none of these sites; scan them by the same names to make one",
             site_names(report)
         );
@@ -48,13 +62,27 @@ impl Source {
     }
 
     /// Nothing for a site that has joined a fleet since the baseline was saved.
-    pub fn for_job(&self, scanner: &Scanner, job: &Job, is_fleet: bool, headers: &[SecretHeader]) -> Result<Option<Baseline<'_>>> {
+    pub fn for_job(
+        &self,
+        scanner: &Scanner,
+        job: &Job,
+        is_fleet: bool,
+        headers: &[SecretHeader],
+    ) -> Result<Option<Baseline<'_>>> {
         let report = match self {
-            Self::Live(_) if is_fleet => bail!("several targets need a saved report as their baseline, in which each is found by its name"),
-            Self::Live(address) => return live_job(scanner, job, address, headers).map(|job| Some(Baseline::Live(Box::new(job)))),
+            Self::Live(_) if is_fleet => bail!(
+                "several targets need a saved report as their baseline, in which each is found by its name"
+            ),
+            Self::Live(address) => {
+                return live_job(scanner, job, address, headers)
+                    .map(|job| Some(Baseline::Live(Box::new(job))));
+            }
             Self::Saved(report) => report,
         };
-        match (report.targets.iter().find(|target| target.name == job.name), &report.targets[..]) {
+        match (
+            report.targets.iter().find(|target| target.name == job.name),
+            &report.targets[..],
+        ) {
             (Some(same), _) => Ok(Some(Baseline::Saved(same))),
             _ if is_fleet => Ok(None),
             (_, [only]) if !is_of_another_site(only, job) => Ok(Some(Baseline::Saved(only))),
@@ -78,15 +106,33 @@ fn is_of_another_site(saved: &Target, job: &Job) -> bool {
         .site
         .production_url
         .as_ref()
-        .or(saved.site.base.as_ref().filter(|_| saved.kind == Kind::Production))
+        .or(saved
+            .site
+            .base
+            .as_ref()
+            .filter(|_| saved.kind == Kind::Production))
         .and_then(|url| Url::parse(url).ok());
-    let job_at = job.wanted.production_url.as_ref().or(job.address.url().filter(|_| job.kind == Kind::Production));
-    saved_at.zip(job_at).is_some_and(|(saved_at, job_at)| is_public(&saved_at) && is_public(job_at) && !same_host(&saved_at, job_at))
+    let job_at = job
+        .wanted
+        .production_url
+        .as_ref()
+        .or(job.address.url().filter(|_| job.kind == Kind::Production));
+    saved_at.zip(job_at).is_some_and(|(saved_at, job_at)| {
+        is_public(&saved_at) && is_public(job_at) && !same_host(&saved_at, job_at)
+    })
 }
 
-fn live_job(scanner: &Scanner, target: &Job, address: &Address, headers: &[SecretHeader]) -> Result<Job> {
+fn live_job(
+    scanner: &Scanner,
+    target: &Job,
+    address: &Address,
+    headers: &[SecretHeader],
+) -> Result<Job> {
     if let (Address::Directory(baseline), Address::Directory(own)) = (address, &target.address) {
-        ensure!(!is_same_file(baseline, own), "the baseline is the target itself; give the base commit's build");
+        ensure!(
+            !is_same_file(baseline, own),
+            "the baseline is the target itself; give the base commit's build"
+        );
     }
     let mut job = scanner.job(
         target.name.clone(),
@@ -95,39 +141,84 @@ fn live_job(scanner: &Scanner, target: &Job, address: &Address, headers: &[Secre
         Some(target.max_pages),
         &host_files_of(address, &target.address),
     )?;
-    let shares_origin = address.url().zip(target.address.url()).is_some_and(|(ours, theirs)| ours.origin() == theirs.origin());
+    let shares_origin = address
+        .url()
+        .zip(target.address.url())
+        .is_some_and(|(ours, theirs)| ours.origin() == theirs.origin());
     if !shares_origin || !headers.is_empty() {
         job.headers = headers.to_vec();
     }
-    job.extras = Extras { probe_agents: target.extras.probe_agents, ..Extras::default() };
-    let is_production = |url: &Url| target.wanted.production_url.as_ref().is_none_or(|production| same_host(url, production));
-    Ok(if job.kind == Kind::Preview && address.url().is_some_and(is_production) { as_production(job) } else { job })
+    job.extras = Extras {
+        probe_agents: target.extras.probe_agents,
+        ..Extras::default()
+    };
+    let is_production = |url: &Url| {
+        target
+            .wanted
+            .production_url
+            .as_ref()
+            .is_none_or(|production| same_host(url, production))
+    };
+    Ok(
+        if job.kind == Kind::Preview && address.url().is_some_and(is_production) {
+            as_production(job)
+        } else {
+            job
+        },
+    )
 }
 
 fn as_production(job: Job) -> Job {
-    let wanted = Expectations { hidden_by_meta: false, hidden_by_robots: false, ..(*job.wanted).clone() };
-    Job { kind: Kind::Production, wanted: Arc::new(wanted), ..job }
+    let wanted = Expectations {
+        hidden_by_meta: false,
+        hidden_by_robots: false,
+        ..(*job.wanted).clone()
+    };
+    Job {
+        kind: Kind::Production,
+        wanted: Arc::new(wanted),
+        ..job
+    }
 }
 
 /// With `dist` as the target, `base/dist` is another checkout's build, and that checkout has its own `vercel.json`.
 fn host_files_of(baseline: &Address, target: &Address) -> PathBuf {
-    let (Address::Directory(baseline), Address::Directory(target)) = (baseline, target) else { return PathBuf::new() };
+    let (Address::Directory(baseline), Address::Directory(target)) = (baseline, target) else {
+        return PathBuf::new();
+    };
     let checkout = || {
-        let own = target.canonicalize().ok()?.strip_prefix(Path::new(".").canonicalize().ok()?).ok()?.to_owned();
-        let baseline = baseline.canonicalize().ok().filter(|baseline| baseline.ends_with(&own))?;
-        baseline.ancestors().nth(own.iter().count()).map(Path::to_owned)
+        let own = target
+            .canonicalize()
+            .ok()?
+            .strip_prefix(Path::new(".").canonicalize().ok()?)
+            .ok()?
+            .to_owned();
+        let baseline = baseline
+            .canonicalize()
+            .ok()
+            .filter(|baseline| baseline.ends_with(&own))?;
+        baseline
+            .ancestors()
+            .nth(own.iter().count())
+            .map(Path::to_owned)
     };
     checkout().unwrap_or_default()
 }
 
 fn is_same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+    a.canonicalize()
+        .is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 /// A note for when both directories are served by the working directory's host file.
 pub fn shared_host_file(target: &Job, baseline: &Job) -> Option<String> {
-    let (own, theirs) = (&target.directory.as_ref()?.host_files, &baseline.directory.as_ref()?.host_files);
-    let shared = own.iter().find(|file| theirs.iter().any(|other| is_same_file(file, other)))?;
+    let (own, theirs) = (
+        &target.directory.as_ref()?.host_files,
+        &baseline.directory.as_ref()?.host_files,
+    );
+    let shared = own
+        .iter()
+        .find(|file| theirs.iter().any(|other| is_same_file(file, other)))?;
     Some(format!(
         "The baseline is served by this checkout's {} too, so a change to that file is not seen.",
         quote(shared.to_string_lossy())
@@ -136,8 +227,22 @@ pub fn shared_host_file(target: &Job, baseline: &Job) -> Option<String> {
 
 /// A saved baseline's own sample is fetched again. Its extra pages are not, or the sample would grow with each run.
 pub async fn cover_saved(target: &mut Underway, saved: &Target) {
-    if let Some(survey) = target.survey.as_mut().ok().filter(|_| saved.not_observed.is_none()) {
-        survey.revisit(&saved.pages.iter().filter(|page| !page.extra).map(|page| page.path.clone()).collect::<Vec<_>>()).await;
+    if let Some(survey) = target
+        .survey
+        .as_mut()
+        .ok()
+        .filter(|_| saved.not_observed.is_none())
+    {
+        survey
+            .revisit(
+                &saved
+                    .pages
+                    .iter()
+                    .filter(|page| !page.extra)
+                    .map(|page| page.path.clone())
+                    .collect::<Vec<_>>(),
+            )
+            .await;
         survey.visit_new(&saved.discovered).await;
     }
 }
@@ -153,8 +258,17 @@ pub async fn scan_both(scanner: &Scanner, job: Job, baseline: Job) -> Result<(Fi
         .ok()
         .and_then(|survey| survey.production())
         .filter(|_| scanner.flags.preview && job.wanted.production_url.is_none());
-    if inferred.zip(baseline.address.url()).is_some_and(|(production, url)| !same_host(url, production)) {
-        old = scanner.begin(Job { kind: Kind::Preview, wanted: job.wanted, ..baseline }).await?;
+    if inferred
+        .zip(baseline.address.url())
+        .is_some_and(|(production, url)| !same_host(url, production))
+    {
+        old = scanner
+            .begin(Job {
+                kind: Kind::Preview,
+                wanted: job.wanted,
+                ..baseline
+            })
+            .await?;
     }
     if let (Ok(survey), Ok(old)) = (&mut target.survey, &mut old.survey) {
         survey.revisit(&old.own_sample()).await;

@@ -15,8 +15,13 @@ const PLAIN_LINE_EVERY: Duration = Duration::from_secs(10);
 
 /// A reader that has gone away, as `head` does, is no error.
 fn write_to(mut stream: impl Write, text: &str) -> Result<()> {
-    match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write to standard output"),
+    match stream
+        .write_all(text.as_bytes())
+        .and_then(|()| stream.flush())
+    {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write to standard output")
+        }
         _ => Ok(()),
     }
 }
@@ -41,7 +46,10 @@ pub fn aside(message: &str) {
 
 fn labelled(label: &str, colour: AnsiColor, message: &str) {
     let style = colour.on_default().bold();
-    aside_styled(&format!("{style}{label}:{style:#} {}\n", escape::lines(message)));
+    aside_styled(&format!(
+        "{style}{label}:{style:#} {}\n",
+        escape::lines(message)
+    ));
 }
 
 pub fn warn(message: &str) {
@@ -50,7 +58,11 @@ pub fn warn(message: &str) {
 
 pub fn error(error: &anyhow::Error) {
     let message = format!("{error:#}");
-    labelled("error", AnsiColor::Red, message.strip_prefix("error: ").unwrap_or(&message));
+    labelled(
+        "error",
+        AnsiColor::Red,
+        message.strip_prefix("error: ").unwrap_or(&message),
+    );
 }
 
 /// A bar on a terminal, and an occasional plain line anywhere else. The bar is cleared when this is dropped.
@@ -59,8 +71,8 @@ pub fn progress(quiet: bool) -> OnProgress {
         return Arc::new(|_, _| {});
     }
     if std::io::stderr().is_terminal() {
-        let style =
-            ProgressStyle::with_template("Scanning {bar:30} {pos}/{len} pages, {elapsed}").unwrap_or_else(|_| ProgressStyle::default_bar());
+        let style = ProgressStyle::with_template("Scanning {bar:30} {pos}/{len} pages, {elapsed}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::new(0).with_style(style);
         return Arc::new(move |done, planned| {
             bar.inc_length(planned as u64);

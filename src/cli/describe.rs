@@ -46,17 +46,34 @@ pub enum SchemaOf {
 
 /// What the check counts towards.
 fn weight(check: &Check) -> Option<String> {
-    let points = check.points.map(|points| format!("{points} points")).or(check.bonus.map(|bonus| format!("bonus {bonus}")));
+    let points = check
+        .points
+        .map(|points| format!("{points} points"))
+        .or(check.bonus.map(|bonus| format!("bonus {bonus}")));
     points.or(check.level.map(|level| format!("level {level}")))
 }
 
 fn standing_and_weight(check: &Check) -> String {
-    format!("{}{}", check.standing, weight(check).map(|weight| format!(", {weight}")).unwrap_or_default())
+    format!(
+        "{}{}",
+        check.standing,
+        weight(check)
+            .map(|weight| format!(", {weight}"))
+            .unwrap_or_default()
+    )
 }
 
 fn reference() -> String {
     let entry = |check: &Check| {
-        let Check { id, title, clause, outcomes, remediation, citation, .. } = check;
+        let Check {
+            id,
+            title,
+            clause,
+            outcomes,
+            remediation,
+            citation,
+            ..
+        } = check;
         format!(
             "\n## {id}\n\n**{title}** ({}). {clause} {outcomes}\n\n- Fix: {remediation}\n- Source: {citation}\n",
             standing_and_weight(check)
@@ -66,22 +83,47 @@ fn reference() -> String {
 }
 
 pub fn checks(args: &ChecksArgs) -> Result<u8> {
-    let row = |check: &Check| format!("{:29}{:11}{:10}{}\n", check.id, check.standing, weight(check).unwrap_or_default(), check.title);
+    let row = |check: &Check| {
+        format!(
+            "{:29}{:11}{:10}{}\n",
+            check.id,
+            check.standing,
+            weight(check).unwrap_or_default(),
+            check.title
+        )
+    };
     let (file, text) = match (&args.json, &args.markdown) {
         (Some(file), _) => (Some(file), json::render(&CHECKS)?),
         (_, Some(file)) => (Some(file), reference()),
         _ => (None, CHECKS.iter().map(row).collect()),
     };
-    file.filter(|file| file.as_os_str() != "-").map_or_else(|| console::print(&text), |file| files::write(file, &text)).map(|()| 0)
+    file.filter(|file| file.as_os_str() != "-")
+        .map_or_else(|| console::print(&text), |file| files::write(file, &text))
+        .map(|()| 0)
 }
 
 pub fn explain(id: &str) -> Result<u8> {
-    let Some(check @ Check { title, clause, outcomes, remediation, citation, .. }) = checks::find(id) else {
+    let Some(
+        check @ Check {
+            title,
+            clause,
+            outcomes,
+            remediation,
+            citation,
+            ..
+        },
+    ) = checks::find(id)
+    else {
         let closest = nearest(id, CHECKS.iter().map(|check| check.id)).unwrap_or_default();
-        bail!("there is no check {}; did you mean `{closest}`? `readygate checks` lists them all", quote(id));
+        bail!(
+            "there is no check {}; did you mean `{closest}`? `readygate checks` lists them all",
+            quote(id)
+        );
     };
-    let text =
-        format!("{id}: {title} ({})\n\n{clause}\n{outcomes}\n\nFix: {remediation}\nSource: {citation}\n", standing_and_weight(check));
+    let text = format!(
+        "{id}: {title} ({})\n\n{clause}\n{outcomes}\n\nFix: {remediation}\nSource: {citation}\n",
+        standing_and_weight(check)
+    );
     console::print(&text).map(|()| 0)
 }
 

@@ -14,8 +14,14 @@ use crate::publish::{runner, variable};
 
 pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() <= limit, "it is beyond the limit of {}", size_name(limit));
+    std::fs::File::open(path)?
+        .take(limit as u64 + 1)
+        .read_to_end(&mut bytes)?;
+    ensure!(
+        bytes.len() <= limit,
+        "it is beyond the limit of {}",
+        size_name(limit)
+    );
     Ok(bytes)
 }
 
@@ -24,7 +30,8 @@ pub fn read_text(path: &Path, limit: usize) -> Result<String> {
 }
 
 pub fn read_policy_text(path: &Path) -> Result<String> {
-    read_text(path, POLICY_BYTES).with_context(|| format!("cannot read the policy {}", path.display()))
+    read_text(path, POLICY_BYTES)
+        .with_context(|| format!("cannot read the policy {}", path.display()))
 }
 
 pub fn parse_policy(text: &str, path: &Path) -> Result<Policy> {
@@ -40,7 +47,11 @@ pub fn places(policy: Option<&Path>) -> Result<Places> {
             .map(PathBuf::from)
             .find(|root| working_directory.starts_with(root))
     };
-    let repository = working_directory.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned).or_else(checkout);
+    let repository = working_directory
+        .ancestors()
+        .find(|folder| folder.join(".git").exists())
+        .map(Path::to_owned)
+        .or_else(checkout);
     Ok(Places {
         repository: repository.unwrap_or_else(|| working_directory.clone()),
         policy: policy.map(|file| working_directory.join(file)),
@@ -57,7 +68,8 @@ pub enum Staged {
 }
 
 fn is_device(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+    path.metadata()
+        .is_ok_and(|found| !found.is_file() && !found.is_dir())
         || path.starts_with("/dev/fd")
         || path == Path::new("/dev/stdout")
 }
@@ -68,12 +80,21 @@ fn temporary_beside(path: &Path) -> Result<(NamedTempFile, PathBuf)> {
     if path.is_dir() || path.as_os_str().to_string_lossy().ends_with('/') {
         bail!("it is a directory; give a file's name");
     }
-    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = path
+        .parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
-    builder.permissions(path.metadata().map_or_else(|_| std::os::unix::fs::PermissionsExt::from_mode(0o666), |old| old.permissions()));
-    let file = builder.prefix(".readygate-").tempfile_in(folder).map_err(|error| anyhow!("{} in {}", error.kind(), folder.display()))?;
+    builder.permissions(path.metadata().map_or_else(
+        |_| std::os::unix::fs::PermissionsExt::from_mode(0o666),
+        |old| old.permissions(),
+    ));
+    let file = builder
+        .prefix(".readygate-")
+        .tempfile_in(folder)
+        .map_err(|error| anyhow!("{} in {}", error.kind(), folder.display()))?;
     Ok((file, path))
 }
 
@@ -82,13 +103,22 @@ fn cannot_write(path: &Path) -> String {
 }
 
 pub fn check_writable(path: &Path) -> Result<()> {
-    if is_device(path) { Ok(()) } else { temporary_beside(path).map(drop).with_context(|| cannot_write(path)) }
+    if is_device(path) {
+        Ok(())
+    } else {
+        temporary_beside(path)
+            .map(drop)
+            .with_context(|| cannot_write(path))
+    }
 }
 
 pub fn stage(path: &Path, text: &str) -> Result<Staged> {
     let write = || {
         if is_device(path) {
-            std::fs::OpenOptions::new().append(true).open(path)?.write_all(text.as_bytes())?;
+            std::fs::OpenOptions::new()
+                .append(true)
+                .open(path)?
+                .write_all(text.as_bytes())?;
             return Ok(Staged::Done);
         }
         let (mut file, path) = temporary_beside(path)?;
@@ -101,7 +131,11 @@ pub fn stage(path: &Path, text: &str) -> Result<Staged> {
 impl Staged {
     pub fn commit(self) -> Result<()> {
         match self {
-            Self::Beside(file, path) => file.persist(&path).map(drop).map_err(|failed| failed.error).with_context(|| cannot_write(&path)),
+            Self::Beside(file, path) => file
+                .persist(&path)
+                .map(drop)
+                .map_err(|failed| failed.error)
+                .with_context(|| cannot_write(&path)),
             Self::Done => Ok(()),
         }
     }
@@ -113,7 +147,8 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
 
 pub fn remove_stale(path: &Path) -> Result<()> {
     if path.is_file() && !is_device(path) {
-        std::fs::remove_file(path).with_context(|| format!("cannot remove the stale {}", path.display()))
+        std::fs::remove_file(path)
+            .with_context(|| format!("cannot remove the stale {}", path.display()))
     } else {
         Ok(())
     }

@@ -49,7 +49,12 @@ pub struct FetchFlags {
     pub ca_cert: Option<PathBuf>,
 
     /// When to ask the root for Markdown. `auto` does not where that could poison a public cache
-    #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Requests")]
+    #[arg(
+        long,
+        value_name = "WHEN",
+        default_value = "auto",
+        help_heading = "Requests"
+    )]
     pub negotiate: Negotiate,
     /// For one request
     #[arg(long, value_name = "SECS", default_value = "15", value_parser = positive_seconds, help_heading = "Requests")]
@@ -78,12 +83,18 @@ fn page_count(text: &str) -> Result<usize, &'static str> {
     if text.eq_ignore_ascii_case("all") {
         Ok(usize::MAX)
     } else {
-        text.parse().ok().filter(|&pages| pages > 0).ok_or("give a whole number from 1, or `all`")
+        text.parse()
+            .ok()
+            .filter(|&pages| pages > 0)
+            .ok_or("give a whole number from 1, or `all`")
     }
 }
 
 fn positive_number(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|number| (0.001..=1e8).contains(number)).ok_or("give a number from 0.001 to 100000000")
+    text.parse()
+        .ok()
+        .filter(|number| (0.001..=1e8).contains(number))
+        .ok_or("give a number from 0.001 to 100000000")
 }
 
 fn positive_seconds(text: &str) -> Result<Duration, &'static str> {
@@ -91,12 +102,22 @@ fn positive_seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    if text == "0" { Ok(Duration::ZERO) } else { positive_seconds(text) }
+    if text == "0" {
+        Ok(Duration::ZERO)
+    } else {
+        positive_seconds(text)
+    }
 }
 
 fn host_name(text: &str) -> Result<String, &'static str> {
-    let url = Url::parse(&if text.contains("://") { text.to_owned() } else { format!("https://{text}") }).ok();
-    url.and_then(|url| url.host_str().map(str::to_owned)).ok_or("give a host name, such as `cdn.example.com`")
+    let url = Url::parse(&if text.contains("://") {
+        text.to_owned()
+    } else {
+        format!("https://{text}")
+    })
+    .ok();
+    url.and_then(|url| url.host_str().map(str::to_owned))
+        .ok_or("give a host name, such as `cdn.example.com`")
 }
 
 /// No message here repeats a value, which may be a secret.
@@ -104,28 +125,52 @@ fn secret_header(name: &str, value: &str, variable: Option<&str>) -> Result<Secr
     let name = HeaderName::try_from(name.trim())
         .map_err(|_| anyhow!("a header's name is not valid; write `--header 'Name: value'` or `--header-env Name=VARIABLE`"))?;
     // `Name=$VARIABLE` puts the secret where its name belongs, so only what looks like a name is repeated.
-    let looks_like_a_name = |text: &&str| !text.contains(char::is_lowercase) && text.matches(char::is_numeric).count() <= 2;
+    let looks_like_a_name = |text: &&str| {
+        !text.contains(char::is_lowercase) && text.matches(char::is_numeric).count() <= 2
+    };
     ensure!(
         !value.trim().is_empty() || variable.is_none_or(|text| looks_like_a_name(&text)),
         "the variable for the header {name} is empty or not set. Give its name, without `$`"
     );
-    let source = variable
-        .map_or_else(|| format!("the value of the header {name}"), |variable| format!("the variable {variable}, for the header {name},"));
-    ensure!(!value.trim().is_empty(), "{source} is empty or not set. A pull request from a fork gets no secrets");
-    ensure!(!matches!(value.trim(), "Bearer" | "Basic"), "{source} ends before its token; put quotes around the whole header");
-    let mut value = HeaderValue::try_from(value.trim()).map_err(|_| anyhow!("{source} holds a line break or a control character"))?;
+    let source = variable.map_or_else(
+        || format!("the value of the header {name}"),
+        |variable| format!("the variable {variable}, for the header {name},"),
+    );
+    ensure!(
+        !value.trim().is_empty(),
+        "{source} is empty or not set. A pull request from a fork gets no secrets"
+    );
+    ensure!(
+        !matches!(value.trim(), "Bearer" | "Basic"),
+        "{source} ends before its token; put quotes around the whole header"
+    );
+    let mut value = HeaderValue::try_from(value.trim())
+        .map_err(|_| anyhow!("{source} holds a line break or a control character"))?;
     value.set_sensitive(true);
-    Ok(SecretHeader { name, value, variable: variable.map(str::to_owned) })
+    Ok(SecretHeader {
+        name,
+        value,
+        variable: variable.map(str::to_owned),
+    })
 }
 
 pub fn headers_from_environment(pairs: &[String]) -> Result<Vec<SecretHeader>> {
     let header = |pair: &String| {
-        let is_name = |variable: &str| !variable.is_empty() && variable.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let is_name = |variable: &str| {
+            !variable.is_empty()
+                && variable
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        };
         let (name, variable) = pair
             .split_once('=')
             .filter(|(_, variable)| is_name(variable))
             .context("`--header-env` takes `Name=VARIABLE`: the variable's name, without `$`")?;
-        secret_header(name, &std::env::var(variable).unwrap_or_default(), Some(variable))
+        secret_header(
+            name,
+            &std::env::var(variable).unwrap_or_default(),
+            Some(variable),
+        )
     };
     pairs.iter().map(header).collect()
 }
@@ -133,25 +178,44 @@ pub fn headers_from_environment(pairs: &[String]) -> Result<Vec<SecretHeader>> {
 impl FetchFlags {
     pub fn headers(&self) -> Result<Vec<SecretHeader>> {
         let written = self.header.iter().map(|line| {
-            line.split_once(':').context("`--header` takes `Name: value`").and_then(|(name, value)| secret_header(name, value, None))
+            line.split_once(':')
+                .context("`--header` takes `Name: value`")
+                .and_then(|(name, value)| secret_header(name, value, None))
         });
-        written.chain(headers_from_environment(&self.header_env)?.into_iter().map(Ok)).collect()
+        written
+            .chain(
+                headers_from_environment(&self.header_env)?
+                    .into_iter()
+                    .map(Ok),
+            )
+            .collect()
     }
 
     pub fn production_url(&self) -> Result<Option<Url>> {
         let parse = |text: &String| {
-            address::production_url(text).map_err(|why| anyhow!("`--production-url`: {why}; write it as `https://example.com`"))
+            address::production_url(text).map_err(|why| {
+                anyhow!("`--production-url`: {why}; write it as `https://example.com`")
+            })
         };
         self.production_url.as_ref().map(parse).transpose()
     }
 
     pub fn wait(&self) -> Duration {
-        self.wait.unwrap_or(if self.wait_for.is_some() { WAIT_FOR_DEFAULT } else { Duration::ZERO })
+        self.wait.unwrap_or(if self.wait_for.is_some() {
+            WAIT_FOR_DEFAULT
+        } else {
+            Duration::ZERO
+        })
     }
 
     pub fn network(&self) -> Result<Arc<Network>> {
         network(
-            Options { timeout: self.timeout, retries: self.retries, concurrency: self.concurrency.map(usize::from), rate: self.rate },
+            Options {
+                timeout: self.timeout,
+                retries: self.retries,
+                concurrency: self.concurrency.map(usize::from),
+                rate: self.rate,
+            },
             self.ca_cert.as_ref(),
         )
     }
@@ -159,8 +223,9 @@ impl FetchFlags {
 
 pub fn network(options: Options, ca_cert: Option<&PathBuf>) -> Result<Arc<Network>> {
     let read = |file: &PathBuf| {
-        let roots = files::read_bytes(file, PAGE_BYTES)
-            .and_then(|bytes| read_certificates(&encoding::decode_exactly(&bytes).map_or(bytes, String::into_bytes)));
+        let roots = files::read_bytes(file, PAGE_BYTES).and_then(|bytes| {
+            read_certificates(&encoding::decode_exactly(&bytes).map_or(bytes, String::into_bytes))
+        });
         roots.with_context(|| format!("cannot use `--ca-cert` {}", file.display()))
     };
     Network::new(options, ca_cert.map(read).transpose()?.unwrap_or_default())

@@ -18,7 +18,10 @@ impl std::fmt::Display for Interrupted {
 impl std::error::Error for Interrupted {}
 
 /// Runs `work` until Ctrl-C or SIGTERM. Action probes then get to undo what they created.
-pub async fn interruptible<T>(interrupt: &Interrupt, work: impl Future<Output = Result<T>>) -> Result<T> {
+pub async fn interruptible<T>(
+    interrupt: &Interrupt,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
     let mut work = Box::pin(work);
     tokio::select! {
         biased;
@@ -34,13 +37,17 @@ pub async fn interruptible<T>(interrupt: &Interrupt, work: impl Future<Output = 
         left = interrupt.stop_and_wait() => left,
         never = keep_working => never,
     };
-    left_behind.iter().for_each(|left| console::warn(&format!("an action probe could not undo {left}")));
+    left_behind
+        .iter()
+        .for_each(|left| console::warn(&format!("an action probe could not undo {left}")));
     Err(Interrupted.into())
 }
 
 async fn stop_signal() {
     #[cfg(unix)]
-    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+    if let Ok(mut terminate) =
+        tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())
+    {
         return tokio::select! {
             _ = terminate.recv() => {}
             Ok(()) = tokio::signal::ctrl_c() => {}

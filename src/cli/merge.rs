@@ -20,8 +20,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<u8> {
-    args.outputs.check(&[], &args.reports.iter().map(PathBuf::as_path).collect::<Vec<_>>())?;
-    let (mut targets, mut shards, mut found_in) = (Vec::new(), BTreeSet::new(), HashMap::<String, &Path>::new());
+    args.outputs.check(
+        &[],
+        &args
+            .reports
+            .iter()
+            .map(PathBuf::as_path)
+            .collect::<Vec<_>>(),
+    )?;
+    let (mut targets, mut shards, mut found_in) =
+        (Vec::new(), BTreeSet::new(), HashMap::<String, &Path>::new());
     for file in &args.reports {
         let report = stored::read(file, "report")?;
         shards.extend(report.shards);
@@ -37,10 +45,17 @@ pub fn run(args: &Args) -> Result<u8> {
             targets.push(target);
         }
     }
-    let fleets: BTreeSet<(&String, u32)> = shards.iter().map(|shard| (&shard.fleet, shard.count)).collect();
-    let expected = fleets
-        .into_iter()
-        .flat_map(|(fleet, count)| (1..=count.min(10_000)).map(move |index| Shard { fleet: fleet.clone(), count, index }));
+    let fleets: BTreeSet<(&String, u32)> = shards
+        .iter()
+        .map(|shard| (&shard.fleet, shard.count))
+        .collect();
+    let expected = fleets.into_iter().flat_map(|(fleet, count)| {
+        (1..=count.min(10_000)).map(move |index| Shard {
+            fleet: fleet.clone(),
+            count,
+            index,
+        })
+    });
     let missing = expected.filter(|shard| !shards.contains(shard)).collect();
     let report = Report::new(targets, shards.into_iter().collect(), missing);
     args.outputs.write(&report)?;

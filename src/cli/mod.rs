@@ -27,8 +27,7 @@ use self::interrupt::Interrupted;
 
 const EXIT_MISUSE: u8 = 2;
 const EXIT_INTERRUPTED: u8 = 130;
-const AFTER_HELP: &str =
-    "Exit codes: 0 pass, 1 fail, 2 bad flags or files, 3 inconclusive.\nScan only sites that you own or have leave to scan.";
+const AFTER_HELP: &str = "Exit codes: 0 pass, 1 fail, 2 bad flags or files, 3 inconclusive.\nScan only sites that you own or have leave to scan.";
 
 /// Fails a pull request or a deployment that makes a website harder for AI agents to find, understand or use.
 #[derive(Parser)]
@@ -83,13 +82,20 @@ pub fn run() -> ExitCode {
     };
     ExitCode::from(outcome.unwrap_or_else(|error| {
         console::error(&error);
-        if error.is::<Interrupted>() { EXIT_INTERRUPTED } else { EXIT_MISUSE }
+        if error.is::<Interrupted>() {
+            EXIT_INTERRUPTED
+        } else {
+            EXIT_MISUSE
+        }
     }))
 }
 
 fn block_on(command: impl Future<Output = Result<u8>>) -> Result<u8> {
     // One thread keeps up with the sockets. Parsing has the other cores.
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_all()
+        .build()?;
     let outcome = runtime.block_on(Box::pin(command));
     // A name lookup that timed out may still be running, and cannot be cancelled.
     runtime.shutdown_background();

@@ -47,29 +47,52 @@ fn is_stdout(path: &Path) -> bool {
 impl Outputs {
     fn asked(&self) -> Vec<(&'static str, &Path, Render)> {
         let formats: [(&str, &Option<PathBuf>, Render); 6] = [
-            ("--sarif", &self.sarif, |report| Ok(sarif::log(report).as_ref().map(json::render).transpose()?)),
-            ("--json", &self.json, |report| Ok(Some(json::render(report)?))),
-            ("--junit", &self.junit, |report| junit::render(report).map(Some)),
-            ("--markdown", &self.markdown, |report| Ok(Some(markdown::render(report)))),
-            ("--html", &self.html, |report| Ok(Some(html::render(report)))),
-            ("--gitlab", &self.gitlab, |report| Ok(Some(json::render(&gitlab::entries(report))?))),
+            ("--sarif", &self.sarif, |report| {
+                Ok(sarif::log(report).as_ref().map(json::render).transpose()?)
+            }),
+            ("--json", &self.json, |report| {
+                Ok(Some(json::render(report)?))
+            }),
+            ("--junit", &self.junit, |report| {
+                junit::render(report).map(Some)
+            }),
+            ("--markdown", &self.markdown, |report| {
+                Ok(Some(markdown::render(report)))
+            }),
+            ("--html", &self.html, |report| {
+                Ok(Some(html::render(report)))
+            }),
+            ("--gitlab", &self.gitlab, |report| {
+                Ok(Some(json::render(&gitlab::entries(report))?))
+            }),
         ];
-        formats.into_iter().filter_map(|(flag, path, render)| Some((flag, path.as_deref()?, render))).collect()
+        formats
+            .into_iter()
+            .filter_map(|(flag, path, render)| Some((flag, path.as_deref()?, render)))
+            .collect()
     }
 
     /// Finds a bad path before any request. `reports` may be replaced by `--json`, and `inputs` by nothing.
     pub fn check(&self, inputs: &[&Path], reports: &[&Path]) -> Result<()> {
-        let place = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned());
+        let place = |path: &Path| {
+            path.canonicalize()
+                .or_else(|_| std::path::absolute(path))
+                .unwrap_or_else(|_| path.to_owned())
+        };
         let asked = self.asked();
         for (index, &(flag, path, _)) in asked.iter().enumerate() {
-            let twin = asked[..index].iter().find(|(_, other, _)| place(other) == place(path) && path != Path::new("/dev/null"));
+            let twin = asked[..index].iter().find(|(_, other, _)| {
+                place(other) == place(path) && path != Path::new("/dev/null")
+            });
             ensure!(
                 twin.is_none(),
                 "{} and {flag} both write to {}; give each its own file",
                 twin.map_or("", |twin| twin.0),
                 path.display()
             );
-            let mut protected = inputs.iter().chain(reports.iter().filter(|_| flag != "--json"));
+            let mut protected = inputs
+                .iter()
+                .chain(reports.iter().filter(|_| flag != "--json"));
             ensure!(
                 protected.all(|input| place(input) != place(path)),
                 "{flag} would overwrite {}, which this command reads",
@@ -87,7 +110,10 @@ impl Outputs {
         let asked = self.asked();
         if !self.quiet {
             let summary = terminal::render(report, self.verbose);
-            if asked.iter().any(|(_, path, _)| is_stdout(path) || *path == Path::new("/dev/stdout")) {
+            if asked
+                .iter()
+                .any(|(_, path, _)| is_stdout(path) || *path == Path::new("/dev/stdout"))
+            {
                 console::aside_styled(&summary);
             } else if let Err(error) = console::print_styled(&summary) {
                 console::warn(&format!("{error:#}"));
@@ -100,7 +126,9 @@ impl Outputs {
                 Some(text) => staged.push(files::stage(path, &text)?),
                 None => {
                     files::remove_stale(path)?;
-                    console::warn("no SARIF is written, since no site was seen in full and a missing result would close its alert");
+                    console::warn(
+                        "no SARIF is written, since no site was seen in full and a missing result would close its alert",
+                    );
                 }
             }
         }

@@ -34,36 +34,72 @@ pub struct ProbeFlags {
 }
 
 impl ProbeFlags {
-    pub async fn equip(&self, job: &mut Job, scanner: &Scanner, interrupt: &Arc<Interrupt>) -> Result<()> {
+    pub async fn equip(
+        &self,
+        job: &mut Job,
+        scanner: &Scanner,
+        interrupt: &Arc<Interrupt>,
+    ) -> Result<()> {
         job.extras.probe_agents = self.probe_agents;
         if let Some((url, name)) = self.model_url.as_ref().zip(self.model.clone()) {
             let url = Url::parse(url)
                 .ok()
                 .filter(|url| matches!(url.scheme(), "http" | "https"))
                 .context("`--model-url` is not an http or https URL")?;
-            job.extras.model = Some(Model { url, name, key: variable("READYGATE_MODEL_KEY") });
+            job.extras.model = Some(Model {
+                url,
+                name,
+                key: variable("READYGATE_MODEL_KEY"),
+            });
         }
-        let Some(allowed_on) = self.run_actions else { return Ok(()) };
-        let url = job.address.url().context("`--run-actions` needs a served site, and the target is a directory")?;
+        let Some(allowed_on) = self.run_actions else {
+            return Ok(());
+        };
+        let url = job
+            .address
+            .url()
+            .context("`--run-actions` needs a served site, and the target is a directory")?;
         if allowed_on != ActionsOn::Production {
-            const WAY_OUT: &str = "to create and undo real records there, write `--run-actions=production`";
-            let is_production = job.wanted.production_url.as_ref().is_some_and(|production| same_host(url, production));
-            ensure!(!is_production, "`--run-actions` is given, and the target is on `production_url`'s host; {WAY_OUT}");
-            let is_private = async || scanner.flags.allow_private && scanner.guard(url).admit(url).await.unwrap_or(false);
+            const WAY_OUT: &str =
+                "to create and undo real records there, write `--run-actions=production`";
+            let is_production = job
+                .wanted
+                .production_url
+                .as_ref()
+                .is_some_and(|production| same_host(url, production));
+            ensure!(
+                !is_production,
+                "`--run-actions` is given, and the target is on `production_url`'s host; {WAY_OUT}"
+            );
+            let is_private = async || {
+                scanner.flags.allow_private && scanner.guard(url).admit(url).await.unwrap_or(false)
+            };
             ensure!(
                 scanner.flags.preview || is_private().await,
                 "`--run-actions` needs `--preview`, or a private target with `--allow-private`; {WAY_OUT}"
             );
         }
-        ensure!(!job.wanted.actions.is_empty(), "`--run-actions` is given, and the policy has no `[[action]]`");
-        let names = job.wanted.actions.iter().flat_map(|action| action.token_env.iter().chain(&action.weak_token_env));
+        ensure!(
+            !job.wanted.actions.is_empty(),
+            "`--run-actions` is given, and the policy has no `[[action]]`"
+        );
+        let names = job
+            .wanted
+            .actions
+            .iter()
+            .flat_map(|action| action.token_env.iter().chain(&action.weak_token_env));
         let token = |name: &String| {
             Ok((
                 name.clone(),
-                variable(name).with_context(|| format!("the variable {name}, which an `[[action]]` names, is empty or not set"))?,
+                variable(name).with_context(|| {
+                    format!("the variable {name}, which an `[[action]]` names, is empty or not set")
+                })?,
             ))
         };
-        job.extras.probes = Some(Probes { tokens: names.map(token).collect::<Result<_>>()?, interrupt: interrupt.clone() });
+        job.extras.probes = Some(Probes {
+            tokens: names.map(token).collect::<Result<_>>()?,
+            interrupt: interrupt.clone(),
+        });
         Ok(())
     }
 }

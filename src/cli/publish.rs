@@ -9,8 +9,10 @@ use crate::fetch::Options;
 use crate::publish::{GitHub, GitLab, variable};
 
 #[derive(clap::Args)]
-#[command(after_help = "On GitHub it reads GITHUB_TOKEN and the standard GITHUB_* variables; on GitLab, GITLAB_TOKEN and CI_*.\n\
-                        If the service refuses, as it does a fork's read-only token, it warns and exits 0.")]
+#[command(
+    after_help = "On GitHub it reads GITHUB_TOKEN and the standard GITHUB_* variables; on GitLab, GITLAB_TOKEN and CI_*.\n\
+                        If the service refuses, as it does a fork's read-only token, it warns and exits 0."
+)]
 pub struct CommentArgs {
     #[command(flatten)]
     upload: UploadArgs,
@@ -35,8 +37,16 @@ pub async fn comment(args: CommentArgs) -> Result<u8> {
     let report = stored::read(&args.upload.report, "report")?;
     let network = flags::network(Options::default(), args.upload.ca_cert.as_ref())?;
     let outcome = match GitLab::is_running() {
-        true => GitLab::from_environment(&network)?.comment(&report, args.pr, args.author).await,
-        false => GitHub::from_environment(&network, variable("GITHUB_TOKEN"))?.comment(&report, args.pr, args.author).await,
+        true => {
+            GitLab::from_environment(&network)?
+                .comment(&report, args.pr, args.author)
+                .await
+        }
+        false => {
+            GitHub::from_environment(&network, variable("GITHUB_TOKEN"))?
+                .comment(&report, args.pr, args.author)
+                .await
+        }
     };
     match outcome {
         Ok(done) => console::print(&format!("{done}\n"))?,
@@ -47,7 +57,13 @@ pub async fn comment(args: CommentArgs) -> Result<u8> {
 
 pub async fn upload_sarif(args: UploadArgs) -> Result<u8> {
     let report = stored::read(&args.report, "report")?;
-    let github = GitHub::from_environment(&*flags::network(Options::default(), args.ca_cert.as_ref())?, variable("GITHUB_TOKEN"))?;
-    let done = github.upload_sarif(&report).await.context("the SARIF upload failed")?;
+    let github = GitHub::from_environment(
+        &*flags::network(Options::default(), args.ca_cert.as_ref())?,
+        variable("GITHUB_TOKEN"),
+    )?;
+    let done = github
+        .upload_sarif(&report)
+        .await
+        .context("the SARIF upload failed")?;
     console::print(&format!("{}\n", crate::output::escape::line(&done))).map(|()| 0)
 }

@@ -45,7 +45,12 @@ pub struct Args {
     #[command(flatten)]
     fetch: FetchFlags,
     /// A header for a protected baseline URL, which does not get the target's
-    #[arg(long, value_name = "NAME=VAR", requires = "baseline", help_heading = "Access")]
+    #[arg(
+        long,
+        value_name = "NAME=VAR",
+        requires = "baseline",
+        help_heading = "Access"
+    )]
     baseline_header_env: Vec<String>,
     #[command(flatten)]
     probes: ProbeFlags,
@@ -80,14 +85,39 @@ pub async fn scan(args: &Args) -> Result<Report> {
     let mut addresses = targets::gather(&args.target, args.targets.as_deref())?;
     let is_fleet = addresses.len() > 1 || args.targets.is_some();
     let source = args.baseline.as_deref().map(Source::open).transpose()?;
-    source.iter().filter(|_| is_fleet).try_for_each(|source| source.ensure_covers_fleet(&addresses))?;
-    let shard = args.shard.map(|shard| targets::take_shard(&mut addresses, shard));
+    source
+        .iter()
+        .filter(|_| is_fleet)
+        .try_for_each(|source| source.ensure_covers_fleet(&addresses))?;
+    let shard = args
+        .shard
+        .map(|shard| targets::take_shard(&mut addresses, shard));
     let baseline_headers = flags::headers_from_environment(&args.baseline_header_env)?;
-    let inputs: Vec<&Path> =
-        [&chosen.file, &args.base_policy, &args.targets, &args.fetch.ca_cert].into_iter().flatten().map(PathBuf::as_path).collect();
-    args.outputs.check(&inputs, &args.baseline.iter().map(Path::new).collect::<Vec<_>>())?;
-    let cache =
-        args.cache.as_ref().map(|folder| Cache::open(folder, args.cache_ttl, cache_settings(args, &chosen, &wanted))).transpose()?;
+    let inputs: Vec<&Path> = [
+        &chosen.file,
+        &args.base_policy,
+        &args.targets,
+        &args.fetch.ca_cert,
+    ]
+    .into_iter()
+    .flatten()
+    .map(PathBuf::as_path)
+    .collect();
+    args.outputs.check(
+        &inputs,
+        &args.baseline.iter().map(Path::new).collect::<Vec<_>>(),
+    )?;
+    let cache = args
+        .cache
+        .as_ref()
+        .map(|folder| {
+            Cache::open(
+                folder,
+                args.cache_ttl,
+                cache_settings(args, &chosen, &wanted),
+            )
+        })
+        .transpose()?;
 
     let scanner = Scanner {
         flags: args.fetch.clone(),
@@ -100,14 +130,29 @@ pub async fn scan(args: &Args) -> Result<Report> {
     let mut jobs = Vec::new();
     for (own_name, address) in addresses {
         refuse_production_as_preview(args, &address, &wanted)?;
-        let name = if is_fleet { own_name } else { site_name(args, chosen.policy.as_ref(), &wanted, &address) };
-        let mut job =
-            scanner.job(name, address, wanted.clone(), chosen.policy.as_ref().and_then(|policy| policy.max_pages), Path::new(""))?;
+        let name = if is_fleet {
+            own_name
+        } else {
+            site_name(args, chosen.policy.as_ref(), &wanted, &address)
+        };
+        let mut job = scanner.job(
+            name,
+            address,
+            wanted.clone(),
+            chosen.policy.as_ref().and_then(|policy| policy.max_pages),
+            Path::new(""),
+        )?;
         args.probes.equip(&mut job, &scanner, &interrupt).await?;
-        let baseline = source.as_ref().map(|source| source.for_job(&scanner, &job, is_fleet, &baseline_headers)).transpose()?.flatten();
+        let baseline = source
+            .as_ref()
+            .map(|source| source.for_job(&scanner, &job, is_fleet, &baseline_headers))
+            .transpose()?
+            .flatten();
         jobs.push((job, baseline));
     }
-    let today = jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date();
+    let today = jiff::tz::Offset::UTC
+        .to_datetime(jiff::Timestamp::now())
+        .date();
     let terms = Terms {
         policy: chosen.policy.as_ref(),
         preview: args.fetch.preview,
@@ -122,7 +167,11 @@ pub async fn scan(args: &Args) -> Result<Report> {
         target.gate.missing_from_baseline = is_new;
         anyhow::Ok(target)
     });
-    let targets = interruptible(&interrupt, scans.buffer_unordered(SITES_AT_ONCE).try_collect()).await?;
+    let targets = interruptible(
+        &interrupt,
+        scans.buffer_unordered(SITES_AT_ONCE).try_collect(),
+    )
+    .await?;
     // This clears the progress bar.
     drop(scanner);
     let report = Report::new(targets, shard.into_iter().collect(), Vec::new());
@@ -138,15 +187,26 @@ async fn scan_and_gate(
     terms: &Terms<'_>,
 ) -> Result<Target> {
     let saved = match baseline {
-        Some(Baseline::Live(baseline)) => return against_live(scanner, job, *baseline, terms).await,
+        Some(Baseline::Live(baseline)) => {
+            return against_live(scanner, job, *baseline, terms).await;
+        }
         Some(Baseline::Saved(saved)) => Some(saved),
         None => None,
     };
-    let is_plain = job.address.url().is_some_and(|url| *url == crate::fetch::without_credentials(url)) && job.headers.is_empty();
-    let must_be_fresh = job.extras.probes.is_some() || job.extras.model.is_some() || scanner.flags.wait_for.is_some();
+    let is_plain = job
+        .address
+        .url()
+        .is_some_and(|url| *url == crate::fetch::without_credentials(url))
+        && job.headers.is_empty();
+    let must_be_fresh = job.extras.probes.is_some()
+        || job.extras.model.is_some()
+        || scanner.flags.wait_for.is_some();
     let cache = cache.filter(|_| job.kind == Kind::Production && is_plain && !must_be_fresh);
     if let Some(cached) = cache.and_then(|cache| cache.get(&job.address.shown())) {
-        let mut target = Target { name: job.name, ..cached };
+        let mut target = Target {
+            name: job.name,
+            ..cached
+        };
         gate::apply(&mut target, saved, terms);
         return Ok(target);
     }
@@ -166,7 +226,12 @@ async fn scan_and_gate(
     Ok(scan.gate(target, saved.as_deref(), terms))
 }
 
-async fn against_live(scanner: &Scanner, job: Job, baseline: Job, terms: &Terms<'_>) -> Result<Target> {
+async fn against_live(
+    scanner: &Scanner,
+    job: Job,
+    baseline: Job,
+    terms: &Terms<'_>,
+) -> Result<Target> {
     let note = baseline::shared_host_file(&job, &baseline);
     let (scan, old) = baseline::scan_both(scanner, job, baseline).await?;
     let mut target = scan.gate(scan.judge(), Some(&old.judge()), terms);
@@ -184,7 +249,10 @@ struct Chosen {
 }
 
 fn choose_policy(args: &Args) -> Result<Chosen> {
-    let file = args.policy.clone().unwrap_or_else(|| policy::FILE_NAME.into());
+    let file = args
+        .policy
+        .clone()
+        .unwrap_or_else(|| policy::FILE_NAME.into());
     // A symbolic link that leads nowhere is a policy that cannot be read, and not an absent one.
     let is_absent = file.symlink_metadata().is_err();
     if is_absent && args.base_policy.is_some() {
@@ -206,20 +274,34 @@ fn choose_policy(args: &Args) -> Result<Chosen> {
         ),
         None => Vec::new(),
     };
-    Ok(Chosen { file: Some(file), text, policy: Some(policy), loosened })
+    Ok(Chosen {
+        file: Some(file),
+        text,
+        policy: Some(policy),
+        loosened,
+    })
 }
 
 fn expectations(args: &Args, policy: Option<&Policy>, places: &Places) -> Result<Expectations> {
-    let mut wanted = policy.map(|policy| policy.expectations(args.fetch.preview)).unwrap_or_default();
+    let mut wanted = policy
+        .map(|policy| policy.expectations(args.fetch.preview))
+        .unwrap_or_default();
     wanted.production_url = args.fetch.production_url()?.or(wanted.production_url);
     // In a monorepo, `source` is as likely to be written from the policy's folder as from the repository's root.
-    for source in wanted.pages.iter_mut().filter_map(|page| page.source.as_mut()) {
+    for source in wanted
+        .pages
+        .iter_mut()
+        .filter_map(|page| page.source.as_mut())
+    {
         let beside_policy = places
             .policy
             .as_ref()
             .and_then(|file| Some(file.parent()?.join(&*source)))
             .filter(|file| file.exists() && file.starts_with(&places.repository));
-        *source = beside_policy.unwrap_or_else(|| places.repository.join(&*source)).to_string_lossy().into_owned();
+        *source = beside_policy
+            .unwrap_or_else(|| places.repository.join(&*source))
+            .to_string_lossy()
+            .into_owned();
     }
     Ok(wanted)
 }
@@ -239,15 +321,42 @@ fn cache_settings(args: &Args, chosen: &Chosen, wanted: &Expectations) -> String
 }
 
 /// The name must be the same on every pull request, so a preview's host is never part of it.
-fn site_name(args: &Args, policy: Option<&Policy>, wanted: &Expectations, address: &Address) -> String {
-    let declared = policy.and_then(|policy| policy.name.clone()).or_else(|| wanted.production_url.as_ref().map(targets::host_and_base));
-    declared.unwrap_or_else(|| if args.fetch.preview && address.url().is_some() { "preview".into() } else { address.name() })
+fn site_name(
+    args: &Args,
+    policy: Option<&Policy>,
+    wanted: &Expectations,
+    address: &Address,
+) -> String {
+    let declared = policy
+        .and_then(|policy| policy.name.clone())
+        .or_else(|| wanted.production_url.as_ref().map(targets::host_and_base));
+    declared.unwrap_or_else(|| {
+        if args.fetch.preview && address.url().is_some() {
+            "preview".into()
+        } else {
+            address.name()
+        }
+    })
 }
 
-fn refuse_production_as_preview(args: &Args, address: &Address, wanted: &Expectations) -> Result<()> {
-    let Some((url, production)) = address.url().zip(wanted.production_url.as_ref()).filter(|_| args.fetch.preview) else { return Ok(()) };
-    let is_production =
-        same_host(url, production) && crate::common::page_path::key(url.path()) == crate::common::page_path::key(production.path());
-    ensure!(!is_production, "`--preview` is given, and the target is `production_url`; give the preview's address, or drop the flag");
+fn refuse_production_as_preview(
+    args: &Args,
+    address: &Address,
+    wanted: &Expectations,
+) -> Result<()> {
+    let Some((url, production)) = address
+        .url()
+        .zip(wanted.production_url.as_ref())
+        .filter(|_| args.fetch.preview)
+    else {
+        return Ok(());
+    };
+    let is_production = same_host(url, production)
+        && crate::common::page_path::key(url.path())
+            == crate::common::page_path::key(production.path());
+    ensure!(
+        !is_production,
+        "`--preview` is given, and the target is `production_url`; give the preview's address, or drop the flag"
+    );
     Ok(())
 }

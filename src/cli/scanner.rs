@@ -16,7 +16,9 @@ use crate::collect::actions::Probes;
 use crate::collect::{Evidence, Horizon, Model, OnProgress, PLACEHOLDER_URL, Plan, Survey};
 use crate::common::expectations::Expectations;
 use crate::common::text::shell_word;
-use crate::fetch::{Credentials, Directory, Fetcher, Guard, Network, SecretHeader, without_credentials};
+use crate::fetch::{
+    Credentials, Directory, Fetcher, Guard, Network, SecretHeader, without_credentials,
+};
 use crate::gate::{self, Terms};
 use crate::report::{Kind, NotObserved, Reason, Run, Target};
 use crate::score;
@@ -77,8 +79,20 @@ impl Scanner {
         host_files: &Path,
     ) -> Result<Job> {
         let (kind, directory, usual_pages) = match &address {
-            Address::Directory(path) => (Kind::Directory, Some(Arc::new(Directory::open(path, host_files)?)), usize::MAX),
-            Address::Url(_) => (if self.flags.preview { Kind::Preview } else { Kind::Production }, None, PAGES_OF_A_URL),
+            Address::Directory(path) => (
+                Kind::Directory,
+                Some(Arc::new(Directory::open(path, host_files)?)),
+                usize::MAX,
+            ),
+            Address::Url(_) => (
+                if self.flags.preview {
+                    Kind::Preview
+                } else {
+                    Kind::Production
+                },
+                None,
+                PAGES_OF_A_URL,
+            ),
         };
         let max_pages = self.flags.max_pages.or(max_pages).unwrap_or(usual_pages);
         Ok(Job {
@@ -89,22 +103,43 @@ impl Scanner {
             max_pages,
             headers: self.headers.clone(),
             directory,
-            extras: Extras { waits: true, ..Extras::default() },
+            extras: Extras {
+                waits: true,
+                ..Extras::default()
+            },
         })
     }
 
     pub fn guard(&self, url: &Url) -> Guard {
-        let named = url.host_str().map(str::to_owned).into_iter().chain(self.flags.also_fetch.iter().cloned());
+        let named = url
+            .host_str()
+            .map(str::to_owned)
+            .into_iter()
+            .chain(self.flags.also_fetch.iter().cloned());
         Guard::new(named.filter(|_| self.flags.allow_private).collect())
     }
 
     pub async fn begin(&self, job: Job) -> Result<Underway> {
         let (flags, started) = (&self.flags, (jiff::Timestamp::now(), Instant::now()));
         let deadline = started.1 + flags.deadline + flags.wait();
-        let typed = job.address.url().cloned().map_or_else(|| Url::parse(PLACEHOLDER_URL), Ok)?;
+        let typed = job
+            .address
+            .url()
+            .cloned()
+            .map_or_else(|| Url::parse(PLACEHOLDER_URL), Ok)?;
         let fetcher = match &job.directory {
-            Some(directory) => Fetcher::directory(self.network.clone(), directory.clone(), typed.clone(), deadline),
-            None => Fetcher::http(self.network.clone(), self.guard(&typed), Credentials::new(&typed, &job.headers), deadline)?,
+            Some(directory) => Fetcher::directory(
+                self.network.clone(),
+                directory.clone(),
+                typed.clone(),
+                deadline,
+            ),
+            None => Fetcher::http(
+                self.network.clone(),
+                self.guard(&typed),
+                Credentials::new(&typed, &job.headers),
+                deadline,
+            )?,
         };
         let plan = Plan {
             url: without_credentials(&typed),
@@ -114,7 +149,11 @@ impl Scanner {
             also_fetch: flags.also_fetch.clone(),
             negotiate: flags.negotiate,
             ignore_robots: flags.ignore_robots,
-            wait: if job.extras.waits { flags.wait() } else { Default::default() },
+            wait: if job.extras.waits {
+                flags.wait()
+            } else {
+                Default::default()
+            },
             wait_for: flags.wait_for.clone().filter(|_| job.extras.waits),
             probe_agents: job.extras.probe_agents,
             probes: job.extras.probes.clone(),
@@ -123,28 +162,63 @@ impl Scanner {
             on_progress: self.on_progress.clone(),
         };
         let survey = Box::pin(Survey::begin(fetcher.clone(), plan)).await;
-        Ok(Underway { access: self.access(&typed, &job.headers), job, fetcher, started, survey })
+        Ok(Underway {
+            access: self.access(&typed, &job.headers),
+            job,
+            fetcher,
+            started,
+            survey,
+        })
     }
 
     fn access(&self, typed: &Url, headers: &[SecretHeader]) -> Access {
         let variable = |header: &SecretHeader| {
-            header
-                .variable
-                .clone()
-                .unwrap_or_else(|| header.name.as_str().to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"))
+            header.variable.clone().unwrap_or_else(|| {
+                header
+                    .name
+                    .as_str()
+                    .to_uppercase()
+                    .replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+            })
         };
-        let user = (!typed.username().is_empty() || typed.password().is_some()).then(|| "-u \"$USER_AND_PASSWORD\"".to_owned());
-        let ca_cert = self.flags.ca_cert.as_ref().map(|file| shell_word(&file.to_string_lossy()));
-        let switches = [(self.flags.preview, "--preview "), (self.flags.allow_private, "--allow-private ")]
-            .into_iter()
-            .filter(|(on, _)| *on)
-            .map(|(_, flag)| flag.to_owned());
-        let policy = self.policy.iter().map(|file| format!("--policy {} ", shell_word(&file.to_string_lossy())));
-        let rerun = switches.chain(policy).chain(ca_cert.iter().map(|file| format!("--ca-cert {file} ")));
+        let user = (!typed.username().is_empty() || typed.password().is_some())
+            .then(|| "-u \"$USER_AND_PASSWORD\"".to_owned());
+        let ca_cert = self
+            .flags
+            .ca_cert
+            .as_ref()
+            .map(|file| shell_word(&file.to_string_lossy()));
+        let switches = [
+            (self.flags.preview, "--preview "),
+            (self.flags.allow_private, "--allow-private "),
+        ]
+        .into_iter()
+        .filter(|(on, _)| *on)
+        .map(|(_, flag)| flag.to_owned());
+        let policy = self
+            .policy
+            .iter()
+            .map(|file| format!("--policy {} ", shell_word(&file.to_string_lossy())));
+        let rerun = switches
+            .chain(policy)
+            .chain(ca_cert.iter().map(|file| format!("--ca-cert {file} ")));
         Access {
-            rerun: rerun.chain(headers.iter().map(|header| format!("--header-env {}={} ", header.name, variable(header)))).collect(),
-            trust: ca_cert.iter().map(|file| format!("--cacert {file}")).collect(),
-            credentials: headers.iter().map(|header| format!("-H \"{}: ${}\"", header.name, variable(header))).chain(user).collect(),
+            rerun: rerun
+                .chain(
+                    headers.iter().map(|header| {
+                        format!("--header-env {}={} ", header.name, variable(header))
+                    }),
+                )
+                .collect(),
+            trust: ca_cert
+                .iter()
+                .map(|file| format!("--cacert {file}"))
+                .collect(),
+            credentials: headers
+                .iter()
+                .map(|header| format!("-H \"{}: ${}\"", header.name, variable(header)))
+                .chain(user)
+                .collect(),
             query_variable: typed.query().map(|_| "TARGET_QUERY"),
         }
     }
@@ -160,7 +234,13 @@ pub struct Finished {
 
 impl Underway {
     pub async fn finish(self) -> Finished {
-        let Self { job, fetcher, access, started, survey } = self;
+        let Self {
+            job,
+            fetcher,
+            access,
+            started,
+            survey,
+        } = self;
         let made_up_path = survey.as_ref().ok().map(Survey::made_up_path);
         let evidence = match survey {
             Ok(survey) => Ok(Box::pin(survey.finish()).await),
@@ -172,13 +252,23 @@ impl Underway {
         };
         let run = Run {
             started: format!("{:.3}", started.0),
-            duration_ms: started.1.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
+            duration_ms: started
+                .1
+                .elapsed()
+                .as_millis()
+                .try_into()
+                .unwrap_or(u64::MAX),
             requests: fetcher.requests(),
             made_up_path,
             deadline_reached: fetcher.deadline_reached(),
             ..Run::default()
         };
-        Finished { blank: Target::blank(job.name, job.address.shown(), job.kind, run), access, credentials: fetcher.credentials, evidence }
+        Finished {
+            blank: Target::blank(job.name, job.address.shown(), job.kind, run),
+            access,
+            credentials: fetcher.credentials,
+            evidence,
+        }
     }
 }
 
@@ -198,7 +288,10 @@ impl Finished {
     }
 
     pub fn redact(&self, target: &mut Target) {
-        self.credentials.redactor().into_iter().for_each(|redact| target.edit_site_text(redact));
+        self.credentials
+            .redactor()
+            .into_iter()
+            .for_each(|redact| target.edit_site_text(redact));
     }
 
     /// A saved baseline, made ready to be compared with `own`.
@@ -212,10 +305,19 @@ impl Finished {
                 redact(&mut redacted);
                 originals.extend((redacted != *text).then(|| (redacted, text.clone())));
             });
-            saved.to_mut().edit_site_text(|text| originals.get(text).into_iter().for_each(|original| text.clone_from(original)));
+            saved.to_mut().edit_site_text(|text| {
+                originals
+                    .get(text)
+                    .into_iter()
+                    .for_each(|original| text.clone_from(original))
+            });
         }
         // A page that it could not have found is like one that it found and did not fetch: not compared.
-        for path in self.evidence.iter().flat_map(|evidence| &evidence.crawl.beyond_horizon) {
+        for path in self
+            .evidence
+            .iter()
+            .flat_map(|evidence| &evidence.crawl.beyond_horizon)
+        {
             saved.to_mut().discovered.push(path.clone());
         }
         saved
@@ -224,7 +326,9 @@ impl Finished {
     /// Gates the judged target, and only then takes the secrets out of it.
     pub fn gate(&self, mut target: Target, baseline: Option<&Target>, terms: &Terms) -> Target {
         gate::apply(&mut target, baseline, terms);
-        self.evidence.iter().for_each(|evidence| checks::reproduce_what_blocks(evidence, &self.access, &mut target));
+        self.evidence.iter().for_each(|evidence| {
+            checks::reproduce_what_blocks(evidence, &self.access, &mut target)
+        });
         self.redact(&mut target);
         target
     }

@@ -21,13 +21,24 @@ pub async fn probe(session: &Session, root: &Url, groups: &[Group]) -> Vec<super
             && AgentRules::new(groups, token).allows(root.path())
     });
     join_all(welcome.map(async |(token, _)| {
-        let request = Request::page(root.clone(), Read::Start(MIB)).with_header("user-agent", format!("{USER_AGENT} {token}"));
-        let refusal = session.get(request).await.map_err(|failure| failure.detail).map(|response| {
-            let challenge = walls::challenge(&response.head, &response.body, &Document::parse(&response.body, None));
-            challenge
-                .map(|vendor| format!("a {vendor} challenge"))
-                .or_else(|| (!response.head.is_success()).then(|| response.head.status.to_string()))
-        });
+        let request = Request::page(root.clone(), Read::Start(MIB))
+            .with_header("user-agent", format!("{USER_AGENT} {token}"));
+        let refusal = session
+            .get(request)
+            .await
+            .map_err(|failure| failure.detail)
+            .map(|response| {
+                let challenge = walls::challenge(
+                    &response.head,
+                    &response.body,
+                    &Document::parse(&response.body, None),
+                );
+                challenge
+                    .map(|vendor| format!("a {vendor} challenge"))
+                    .or_else(|| {
+                        (!response.head.is_success()).then(|| response.head.status.to_string())
+                    })
+            });
         (token.to_owned(), refusal)
     }))
     .await

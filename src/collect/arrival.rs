@@ -31,17 +31,28 @@ pub struct Arrival {
 }
 
 fn unseen<T>(reason: Reason, detail: impl Into<String>) -> Result<T, NotObserved> {
-    Err(NotObserved { reason, detail: detail.into() })
+    Err(NotObserved {
+        reason,
+        detail: detail.into(),
+    })
 }
 
 impl From<Failure> for NotObserved {
     fn from(failure: Failure) -> Self {
-        Self { reason: failure.reason, detail: failure.detail }
+        Self {
+            reason: failure.reason,
+            detail: failure.detail,
+        }
     }
 }
 
 /// Polls until the root is observable and fresh, for as long as the plan allows.
-pub async fn wait_and_arrive(fetcher: &Fetcher, plan: &Plan, scope: &Scope, url: &Url) -> Result<Arrival, NotObserved> {
+pub async fn wait_and_arrive(
+    fetcher: &Fetcher,
+    plan: &Plan,
+    scope: &Scope,
+    url: &Url,
+) -> Result<Arrival, NotObserved> {
     let give_up = Instant::now() + plan.wait;
     let mut interval = POLL_INTERVAL;
     loop {
@@ -57,7 +68,8 @@ pub async fn wait_and_arrive(fetcher: &Fetcher, plan: &Plan, scope: &Scope, url:
             _ => Ok(arrival),
         });
         match outcome {
-            Err(not_observed) if Instant::now() < give_up && not_observed.reason != Reason::Address => {}
+            Err(not_observed)
+                if Instant::now() < give_up && not_observed.reason != Reason::Address => {}
             settled => return settled,
         }
         tokio::time::sleep_until(give_up.min(Instant::now() + interval)).await;
@@ -66,17 +78,33 @@ pub async fn wait_and_arrive(fetcher: &Fetcher, plan: &Plan, scope: &Scope, url:
 }
 
 fn holds(response: &Response, text: &str) -> bool {
-    let places = response.head.headers.values().map(|value| value.as_bytes()).chain([response.body.as_ref()]);
-    places.into_iter().any(|place| memchr::memmem::find(place, text.as_bytes()).is_some())
+    let places = response
+        .head
+        .headers
+        .values()
+        .map(|value| value.as_bytes())
+        .chain([response.body.as_ref()]);
+    places
+        .into_iter()
+        .any(|place| memchr::memmem::find(place, text.as_bytes()).is_some())
 }
 
-async fn arrive(fetcher: &Fetcher, plan: &Plan, mut scope: Scope, typed: Url) -> Result<Arrival, NotObserved> {
+async fn arrive(
+    fetcher: &Fetcher,
+    plan: &Plan,
+    mut scope: Scope,
+    typed: Url,
+) -> Result<Arrival, NotObserved> {
     let (mut url, mut hops) = (typed.clone(), Vec::new());
     let mut robots = read_robots(fetcher, plan, &scope).await?;
     while hops.len() <= REDIRECTS {
         let rules = binding_rules(plan, &robots, &url)?;
-        let stays = |next: &Url| (next.origin() == url.origin() && rules.allows(next.path())).then(|| next.clone());
-        let mut response = fetcher.get(Request::page(url.clone(), Read::Whole(PAGE_BYTES)), stays).await?;
+        let stays = |next: &Url| {
+            (next.origin() == url.origin() && rules.allows(next.path())).then(|| next.clone())
+        };
+        let mut response = fetcher
+            .get(Request::page(url.clone(), Read::Whole(PAGE_BYTES)), stays)
+            .await?;
         hops.append(&mut response.head.hops);
         response.head.hops.clone_from(&hops);
         let (response, document) = compute(move || with_document(response)).await;
@@ -84,46 +112,75 @@ async fn arrive(fetcher: &Fetcher, plan: &Plan, mut scope: Scope, typed: Url) ->
         // A wall answers every path with its form, whatever language that is in.
         let answers_everything = matches!(robots.state, State::Missing(Missing::Html));
         if answers_everything && document.has_password_field && document.content.characters < 200 {
-            return login_wall(&response, "the root is a password form, and a page answers for robots.txt too");
+            return login_wall(
+                &response,
+                "the root is a password form, and a page answers for robots.txt too",
+            );
         }
 
         let head = &response.head;
         if plan.kind == Kind::Preview && scope.production.is_none() && head.is_success() {
-            scope.production = production::infer(fetcher, &scope, &rules, &document, robots.found()).await;
+            scope.production =
+                production::infer(fetcher, &scope, &rules, &document, robots.found()).await;
             scope.inferred = scope.production.is_some();
         }
-        let stub = document.redirect_stub().and_then(|target| head.url.join(target).ok()).map(|target| scope.locate_or_keep(&target));
-        let Some(next) =
-            head.not_followed.clone().or(stub.filter(|target| target.path() != head.url.path() || target.origin() != head.url.origin()))
-        else {
+        let stub = document
+            .redirect_stub()
+            .and_then(|target| head.url.join(target).ok())
+            .map(|target| scope.locate_or_keep(&target));
+        let Some(next) = head.not_followed.clone().or(stub.filter(|target| {
+            target.path() != head.url.path() || target.origin() != head.url.origin()
+        })) else {
             if robots.found().is_none() && fetcher.credentials.has_cookies() {
                 // The root may have set the cookie that opens the rest of the site.
                 robots = read_robots(fetcher, plan, &scope).await?;
             }
             scope.base = settled_base(&scope.base, &typed, &head.url);
             let rules = binding_rules(plan, &robots, &head.url)?;
-            return Ok(Arrival { scope, response, document, robots, rules });
+            return Ok(Arrival {
+                scope,
+                response,
+                document,
+                robots,
+                rules,
+            });
         };
         let leaves = next.origin() != url.origin();
         if walls::looks_like_sign_in(&next) && (leaves || !rules.allows(next.path())) {
-            return login_wall(&response, &format!("the root redirects to the sign-in page {}", quote(without_credentials(&next))));
+            return login_wall(
+                &response,
+                &format!(
+                    "the root redirects to the sign-in page {}",
+                    quote(without_credentials(&next))
+                ),
+            );
         }
         if leaves && plan.kind != Kind::Production {
             let away = quote(without_credentials(&next));
             return unseen(
                 Reason::Redirect,
-                format!("the root redirects away from this {}, to {away}; remove the redirect here, or scan that address", plan.kind),
+                format!(
+                    "the root redirects away from this {}, to {away}; remove the redirect here, or scan that address",
+                    plan.kind
+                ),
             );
         }
         hops.push((head.url.clone(), head.status));
         drop(response);
         if leaves {
-            scope.base = next.join(scope.base.path()).map_or(scope.base, |base| without_credentials(&base));
+            scope.base = next
+                .join(scope.base.path())
+                .map_or(scope.base, |base| without_credentials(&base));
             robots = read_robots(fetcher, plan, &scope).await?;
         }
         url = next;
     }
-    unseen(Reason::Redirect, format!("the root's redirects loop, or go on beyond the limit of {REDIRECTS}; fix the redirect rules"))
+    unseen(
+        Reason::Redirect,
+        format!(
+            "the root's redirects loop, or go on beyond the limit of {REDIRECTS}; fix the redirect rules"
+        ),
+    )
 }
 
 fn with_document(response: Response) -> (Response, Document) {
@@ -135,16 +192,30 @@ fn with_document(response: Response) -> (Response, Document) {
 /// The typed directory, unless the redirects show that the site lies elsewhere.
 fn settled_base(base: &Url, typed: &Url, landed: &Url) -> Url {
     let with_slash = as_directory(typed);
-    let path = [with_slash.path(), base.path(), "/"].into_iter().find(|directory| landed.path().starts_with(directory)).unwrap_or("/");
+    let path = [with_slash.path(), base.path(), "/"]
+        .into_iter()
+        .find(|directory| landed.path().starts_with(directory))
+        .unwrap_or("/");
     // `/project` with no redirect to `/project/` is still the front page of what lies below it.
-    let is_bare_directory = landed.path() == typed.path() && crate::common::page_path::extension(typed.path()).is_empty();
+    let is_bare_directory = landed.path() == typed.path()
+        && crate::common::page_path::extension(typed.path()).is_empty();
     let mut settled = base.clone();
-    settled.set_path(if is_bare_directory { with_slash.path() } else { path });
+    settled.set_path(if is_bare_directory {
+        with_slash.path()
+    } else {
+        path
+    });
     settled
 }
 
 fn login_wall<T>(response: &Response, what: &str) -> Result<T, NotObserved> {
-    unseen(Reason::Login, format!("{what}; {}", walls::login_recipe(&response.head, &response.body)))
+    unseen(
+        Reason::Login,
+        format!(
+            "{what}; {}",
+            walls::login_recipe(&response.head, &response.body)
+        ),
+    )
 }
 
 fn challenge_wall<T>(vendor: &str) -> Result<T, NotObserved> {
@@ -161,36 +232,52 @@ fn refuse_walls(response: &Response, document: &Document) -> Result<(), NotObser
     if let Some(vendor) = walls::challenge(head, &response.body, document) {
         return challenge_wall(vendor);
     }
-    let is_access_wall =
-        document.title == "Authentication Required" || document.title.contains("Cloudflare Access") || document.has_password_field;
+    let is_access_wall = document.title == "Authentication Required"
+        || document.title.contains("Cloudflare Access")
+        || document.has_password_field;
     match head.status {
         _ if head.not_followed.is_some() => Ok(()),
         401 | 407 => login_wall(response, &format!("the root answers {}", head.status)),
         403 if is_access_wall || head.headers.contains_key("cf-access-domain") => {
             login_wall(response, "the root answers 403 with a sign-in page")
         }
-        200..300 if walls::is_login_page(head, document) || left_for_password_form(head, document) => {
+        200..300
+            if walls::is_login_page(head, document) || left_for_password_form(head, document) =>
+        {
             login_wall(response, "the root leads to a password form")
         }
         200..300 => Ok(()),
         status @ (402 | 403 | 405 | 406 | 418 | 429 | 451) => unseen(
             Reason::Blocked,
-            format!("the root answers {status}; let the `readygate` User-Agent through the firewall, or lower `--rate`"),
+            format!(
+                "the root answers {status}; let the `readygate` User-Agent through the firewall, or lower `--rate`"
+            ),
         ),
         status => unseen(
             Reason::Status,
-            format!("the root answers {status}; check the address and that the deployment has finished (`--wait` polls until it has)"),
+            format!(
+                "the root answers {status}; check the address and that the deployment has finished (`--wait` polls until it has)"
+            ),
         ),
     }
 }
 
 fn left_for_password_form(head: &Head, document: &Document) -> bool {
-    let left = head.hops.first().is_some_and(|(first, _)| !super::scope::same_host(first, &head.url));
+    let left = head
+        .hops
+        .first()
+        .is_some_and(|(first, _)| !super::scope::same_host(first, &head.url));
     left && document.has_password_field && document.content.characters < 1_000
 }
 
-fn binding_rules(plan: &Plan, robots: &Fetched<Robots>, root: &Url) -> Result<AgentRules, NotObserved> {
-    let Some(robots) = robots.found().filter(|_| plan.obeys_robots()) else { return Ok(AgentRules::default()) };
+fn binding_rules(
+    plan: &Plan,
+    robots: &Fetched<Robots>,
+    root: &Url,
+) -> Result<AgentRules, NotObserved> {
+    let Some(robots) = robots.found().filter(|_| plan.obeys_robots()) else {
+        return Ok(AgentRules::default());
+    };
     let rules = AgentRules::new(&robots.groups, PRODUCT_TOKEN);
     match rules.refusing(root.path()) {
         Some(rule) if plan.kind == Kind::Preview && rule.is_blanket() => Ok(AgentRules::default()),
@@ -206,27 +293,51 @@ fn binding_rules(plan: &Plan, robots: &Fetched<Robots>, root: &Url) -> Result<Ag
     }
 }
 
-pub async fn read_robots(fetcher: &Fetcher, plan: &Plan, scope: &Scope) -> Result<Fetched<Robots>, NotObserved> {
+pub async fn read_robots(
+    fetcher: &Fetcher,
+    plan: &Plan,
+    scope: &Scope,
+) -> Result<Fetched<Robots>, NotObserved> {
     let url = scope.with_path("/robots.txt");
     // RFC 9309 follows these redirects to any host. Production is the one host that gets no request.
-    let route = |next: &Url| match scope.production.as_ref().filter(|production| super::scope::same_host(next, production)) {
+    let route = |next: &Url| match scope
+        .production
+        .as_ref()
+        .filter(|production| super::scope::same_host(next, production))
+    {
         _ if walls::sign_in_service(next).is_some() => None,
         None if plan.kind != Kind::Directory => Some(next.clone()),
         _ => scope.locate(next).filter(|mapped| *mapped != url),
     };
-    let response = match fetcher.get(Request::get(url.clone(), Read::Start(ROBOTS_BYTES)), route).await {
+    let response = match fetcher
+        .get(Request::get(url.clone(), Read::Start(ROBOTS_BYTES)), route)
+        .await
+    {
         Ok(response) => response,
         Err(failure) if failure.reason == Reason::Redirect => {
-            return Ok(Fetched::new(url, State::Missing(Missing::Redirects(failure.detail))));
+            return Ok(Fetched::new(
+                url,
+                State::Missing(Missing::Redirects(failure.detail)),
+            ));
         }
         Err(failure) if plan.obeys_robots() => return Err(failure.into()),
         Err(failure) => return Ok(Fetched::new(url, State::Unknown(failure.detail))),
     };
     let media = response.head.media_type();
     let vendor = (!response.head.is_success())
-        .then(|| walls::challenge(&response.head, &response.body, &Document::parse(&response.body, None)))
+        .then(|| {
+            walls::challenge(
+                &response.head,
+                &response.body,
+                &Document::parse(&response.body, None),
+            )
+        })
         .flatten();
-    let state = match (vendor.or(walls::challenge_header(&response.head)), &response.head.not_followed, response.head.status) {
+    let state = match (
+        vendor.or(walls::challenge_header(&response.head)),
+        &response.head.not_followed,
+        response.head.status,
+    ) {
         (Some(vendor), _, 500..) if plan.obeys_robots() => return challenge_wall(vendor),
         (Some(vendor), ..) => challenged(vendor),
         (_, Some(next), _) if walls::looks_like_sign_in(next) => State::Missing(Missing::Login),
@@ -241,7 +352,9 @@ pub async fn read_robots(fetcher: &Fetcher, plan: &Plan, scope: &Scope) -> Resul
         }
         (_, _, 429) => State::Unknown("it kept answering 429".into()),
         (_, _, 200..300) => match stand_in(&response, &media, false, None) {
-            None | Some(State::Missing(Missing::Empty)) => State::Found(robots::parse(&response.body, response.truncated)),
+            None | Some(State::Missing(Missing::Empty)) => {
+                State::Found(robots::parse(&response.body, response.truncated))
+            }
             Some(state) => state,
         },
         (_, _, status) => State::Missing(Missing::Status(status)),

@@ -12,8 +12,8 @@ use crate::common::page_path;
 
 /// Links to these are not pages, and a site has too many of them to ask for each.
 const ASSET_EXTENSIONS: &[&str] = &[
-    "png", "jpg", "jpeg", "gif", "webp", "avif", "svg", "ico", "mp4", "webm", "mov", "mp3", "wav", "ogg", "css", "js", "mjs", "map",
-    "woff", "woff2", "ttf",
+    "png", "jpg", "jpeg", "gif", "webp", "avif", "svg", "ico", "mp4", "webm", "mov", "mp3", "wav",
+    "ogg", "css", "js", "mjs", "map", "woff", "woff2", "ttf",
 ];
 const OTHER_SPELLINGS: usize = 2;
 
@@ -51,7 +51,11 @@ impl Entry {
     }
 
     pub fn visit(&self) -> Option<&Visit> {
-        if let Progress::Visited(visit) = &self.progress { Some(visit) } else { None }
+        if let Progress::Visited(visit) = &self.progress {
+            Some(visit)
+        } else {
+            None
+        }
     }
 }
 
@@ -84,11 +88,17 @@ impl Frontier {
     }
 
     fn insert(&mut self, path: &str) -> usize {
-        let allowed = self.session.rules.rules.is_empty() || self.session.may_request(&self.session.scope.url_of(path));
-        self.by_key.insert(page_path::key(path).to_owned(), self.entries.len());
+        let allowed = self.session.rules.rules.is_empty()
+            || self.session.may_request(&self.session.scope.url_of(path));
+        self.by_key
+            .insert(page_path::key(path).to_owned(), self.entries.len());
         self.entries.push(Entry {
             path: path.to_owned(),
-            progress: if allowed { Progress::Waiting } else { Progress::Disallowed },
+            progress: if allowed {
+                Progress::Waiting
+            } else {
+                Progress::Disallowed
+            },
             is_key: false,
             listed_as: None,
             listed_origin: None,
@@ -114,7 +124,8 @@ impl Frontier {
             self.overflowed = true;
             return None;
         }
-        let is_asset = ASSET_EXTENSIONS.contains(&page_path::extension(path).as_str()) || path.starts_with("/cdn-cgi/");
+        let is_asset = ASSET_EXTENSIONS.contains(&page_path::extension(path).as_str())
+            || path.starts_with("/cdn-cgi/");
         if is_asset || path.len() > URL_BYTES || self.session.wanted.excludes(path) {
             self.left_out.insert(path.to_owned());
             return None;
@@ -134,7 +145,9 @@ impl Frontier {
     }
 
     pub fn add_listed(&mut self, path: String, origin: Arc<str>) {
-        let Some(index) = self.admit(&path) else { return };
+        let Some(index) = self.admit(&path) else {
+            return;
+        };
         let entry = &mut self.entries[index];
         if entry.listed_as.is_none() {
             (entry.listed_as, entry.listed_origin) = (Some(path), Some(origin));
@@ -142,7 +155,10 @@ impl Frontier {
     }
 
     pub fn add_links(&mut self, from: usize, links: Vec<PageLink>) {
-        let is_within_horizon = self.horizon.as_ref().is_some_and(|horizon| horizon.fetched(&self.entries[from].path));
+        let is_within_horizon = self
+            .horizon
+            .as_ref()
+            .is_some_and(|horizon| horizon.fetched(&self.entries[from].path));
         for link in links {
             if !link.crawlable {
                 let key = page_path::key(&link.path);
@@ -154,11 +170,14 @@ impl Frontier {
                 }
                 continue;
             }
-            let Some(index) = self.admit(&link.path).filter(|&index| index != from) else { continue };
+            let Some(index) = self.admit(&link.path).filter(|&index| index != from) else {
+                continue;
+            };
             let entry = &mut self.entries[index];
             entry.linked_from.get_or_insert(from);
             entry.linked_within_horizon |= is_within_horizon;
-            entry.linking_pages += usize::from(std::mem::replace(&mut entry.last_linker, from) != from);
+            entry.linking_pages +=
+                usize::from(std::mem::replace(&mut entry.last_linker, from) != from);
             if link.path != entry.path
                 && entry.spellings.len() < OTHER_SPELLINGS
                 && !entry.spellings.iter().any(|(known, _)| *known == link.path)
@@ -169,11 +188,17 @@ impl Frontier {
     }
 
     pub fn is_beyond_horizon(&self, index: usize) -> bool {
-        self.horizon.as_ref().is_some_and(|horizon| horizon.hides(&self.entries, index))
+        self.horizon
+            .as_ref()
+            .is_some_and(|horizon| horizon.hides(&self.entries, index))
     }
 
     pub fn waiting(&self) -> impl Iterator<Item = (&str, usize)> {
-        let waiting = self.entries.iter().enumerate().filter(|(_, entry)| matches!(entry.progress, Progress::Waiting));
+        let waiting = self
+            .entries
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| matches!(entry.progress, Progress::Waiting));
         waiting.map(|(index, entry)| (entry.path.as_str(), index))
     }
 }

@@ -17,8 +17,16 @@ impl Horizon {
     /// Nothing for a baseline that saw the whole site.
     pub fn of(saved: &Target) -> Option<Self> {
         (saved.site.unsampled_pages > 0).then(|| Self {
-            discovered: saved.discovered.iter().map(|path| key(path).to_owned()).collect(),
-            fetched: saved.pages.iter().map(|page| key(&page.path).to_owned()).collect(),
+            discovered: saved
+                .discovered
+                .iter()
+                .map(|path| key(path).to_owned())
+                .collect(),
+            fetched: saved
+                .pages
+                .iter()
+                .map(|page| key(&page.path).to_owned())
+                .collect(),
             read_sitemaps: saved.site.sitemap_urls.is_some(),
         })
     }
@@ -33,9 +41,18 @@ impl Horizon {
 
     /// Whether the baseline lacks the page, and would have lacked it had it been there.
     pub(super) fn hides(&self, entries: &[Entry], index: usize) -> bool {
-        let trail = std::iter::successors(Some(&entries[index]), |entry| Some(&entries[entry.linked_from?]));
-        let mut unknown = trail.take(LINK_DEPTH).take_while(|entry| !self.knows(entry)).peekable();
-        let was_in_sight = |entry: &Entry| entry.is_key || entry.linked_within_horizon || entry.listed_as.is_some() && self.read_sitemaps;
+        let trail = std::iter::successors(Some(&entries[index]), |entry| {
+            Some(&entries[entry.linked_from?])
+        });
+        let mut unknown = trail
+            .take(LINK_DEPTH)
+            .take_while(|entry| !self.knows(entry))
+            .peekable();
+        let was_in_sight = |entry: &Entry| {
+            entry.is_key
+                || entry.linked_within_horizon
+                || entry.listed_as.is_some() && self.read_sitemaps
+        };
         unknown.peek().is_some() && !unknown.any(was_in_sight)
     }
 }

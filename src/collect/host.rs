@@ -31,7 +31,11 @@ impl Host {
 
     /// A platform's own headers come first, since a CDN in front of it replaces `Server`.
     pub fn from_headers(head: &Head) -> Option<Self> {
-        let own = [("x-vercel-id", Self::Vercel), ("x-nf-request-id", Self::Netlify), ("x-github-request-id", Self::GitHubPages)];
+        let own = [
+            ("x-vercel-id", Self::Vercel),
+            ("x-nf-request-id", Self::Netlify),
+            ("x-github-request-id", Self::GitHubPages),
+        ];
         let servers = [
             ("vercel", Self::Vercel),
             ("netlify", Self::Netlify),
@@ -42,21 +46,47 @@ impl Host {
             ("apache", Self::Apache),
             ("caddy", Self::Caddy),
         ];
-        let server = head.header("server").unwrap_or_default().to_ascii_lowercase();
-        let by_own = own.into_iter().find(|(name, _)| head.headers.contains_key(*name));
-        by_own.or_else(|| servers.into_iter().find(|(name, _)| server.starts_with(name))).map(|(_, host)| host)
+        let server = head
+            .header("server")
+            .unwrap_or_default()
+            .to_ascii_lowercase();
+        let by_own = own
+            .into_iter()
+            .find(|(name, _)| head.headers.contains_key(*name));
+        by_own
+            .or_else(|| {
+                servers
+                    .into_iter()
+                    .find(|(name, _)| server.starts_with(name))
+            })
+            .map(|(_, host)| host)
     }
 
     pub fn from_files(directory: &Directory, mount: &url::Url) -> Option<Self> {
-        let has = |name: &str| directory.host_files.iter().any(|file| file.ends_with(name)) || directory.path.join(name).is_file();
+        let has = |name: &str| {
+            directory.host_files.iter().any(|file| file.ends_with(name))
+                || directory.path.join(name).is_file()
+        };
         let signs = [
             (has("vercel.json"), Self::Vercel),
             (has("netlify.toml"), Self::Netlify),
             (directory.cloudflare, Self::Cloudflare),
-            (has("_headers") || has("_redirects"), Self::NetlifyOrCloudflare),
+            (
+                has("_headers") || has("_redirects"),
+                Self::NetlifyOrCloudflare,
+            ),
             (has(".htaccess"), Self::Apache),
-            (has("CNAME") || mount.host_str().is_some_and(|host| host.ends_with(".github.io")), Self::GitHubPages),
+            (
+                has("CNAME")
+                    || mount
+                        .host_str()
+                        .is_some_and(|host| host.ends_with(".github.io")),
+                Self::GitHubPages,
+            ),
         ];
-        signs.into_iter().find(|(seen, _)| *seen).map(|(_, host)| host)
+        signs
+            .into_iter()
+            .find(|(seen, _)| *seen)
+            .map(|(_, host)| host)
     }
 }

@@ -19,19 +19,40 @@ use crate::parse::media_type::MediaType;
 use crate::parse::openapi::{self, Api, Bundle};
 use crate::parse::robots::Robots;
 
-const USUAL_API_PATHS: [&str; 5] = ["/openapi.json", "/openapi.yaml", "/swagger.json", "/api/openapi.json", "/.well-known/openapi.json"];
+const USUAL_API_PATHS: [&str; 5] = [
+    "/openapi.json",
+    "/openapi.yaml",
+    "/swagger.json",
+    "/api/openapi.json",
+    "/.well-known/openapi.json",
+];
 const NESTED_CATALOGS: usize = 5;
 
 pub async fn read_apis(session: &Session, root: &Served<'_>, one_page: bool) -> Vec<ApiFile> {
     let mut seen = HashSet::new();
-    let mut advertised: Vec<Url> = root.advertised("service-desc", |_| true).into_iter().map(|(url, _)| url).collect();
+    let mut advertised: Vec<Url> = root
+        .advertised("service-desc", |_| true)
+        .into_iter()
+        .map(|(url, _)| url)
+        .collect();
     advertised.extend(described_in_catalogs(session, root).await);
     advertised.retain(|url| seen.insert(session.scope.locate_or_keep(url)));
     advertised.truncate(if one_page { 2 } else { ADVERTISED_FILES });
-    let usual = USUAL_API_PATHS.iter().take(if one_page { 2 } else { USUAL_API_PATHS.len() }).map(|path| session.scope.url_of(path));
+    let usual = USUAL_API_PATHS
+        .iter()
+        .take(if one_page { 2 } else { USUAL_API_PATHS.len() })
+        .map(|path| session.scope.url_of(path));
     let usual = worth_guessing(session, usual.collect());
-    let (urls, is_advertised) = if advertised.is_empty() { (usual, false) } else { (advertised, true) };
-    join_all(urls.iter().map(async |url| ApiFile { fetched: read_api(session, url).await, advertised: is_advertised })).await
+    let (urls, is_advertised) = if advertised.is_empty() {
+        (usual, false)
+    } else {
+        (advertised, true)
+    };
+    join_all(urls.iter().map(async |url| ApiFile {
+        fetched: read_api(session, url).await,
+        advertised: is_advertised,
+    }))
+    .await
 }
 
 /// `Disallow: /api/` is common, and says nothing about a file that may not exist. Only if no guess is allowed is it unknown.
@@ -43,8 +64,13 @@ fn worth_guessing(session: &Session, mut urls: Vec<Url>) -> Vec<Url> {
 }
 
 async fn described_in_catalogs(session: &Session, root: &Served<'_>) -> Vec<Url> {
-    let linked = root.advertised("api-catalog", |_| true).into_iter().map(|(url, _)| url);
-    let mut catalogs: Vec<Url> = linked.chain([session.scope.with_path("/.well-known/api-catalog")]).collect();
+    let linked = root
+        .advertised("api-catalog", |_| true)
+        .into_iter()
+        .map(|(url, _)| url);
+    let mut catalogs: Vec<Url> = linked
+        .chain([session.scope.with_path("/.well-known/api-catalog")])
+        .collect();
     let (mut seen, mut described) = (HashSet::new(), Vec::new());
     while let Some(url) = catalogs.pop().filter(|_| seen.len() < NESTED_CATALOGS) {
         if !seen.insert(session.scope.locate(&url)) {
@@ -52,10 +78,19 @@ async fn described_in_catalogs(session: &Session, root: &Served<'_>) -> Vec<Url>
         }
         let catalog = read_catalog(session, url).await;
         let targets = |rel: &'static str| {
-            catalog.found().into_iter().flat_map(move |linkset| linkset.targets(rel)).filter_map(|href| catalog.url.join(href).ok())
+            catalog
+                .found()
+                .into_iter()
+                .flat_map(move |linkset| linkset.targets(rel))
+                .filter_map(|href| catalog.url.join(href).ok())
         };
-        let names_openapi = |url: &Url| url.path().contains("openapi") || url.path().contains("swagger.");
-        described.extend(targets("service-desc").chain(targets("item").filter(names_openapi)).take(ADVERTISED_FILES));
+        let names_openapi =
+            |url: &Url| url.path().contains("openapi") || url.path().contains("swagger.");
+        described.extend(
+            targets("service-desc")
+                .chain(targets("item").filter(names_openapi))
+                .take(ADVERTISED_FILES),
+        );
         catalogs.extend(targets("api-catalog").take(NESTED_CATALOGS));
     }
     described
@@ -70,36 +105,87 @@ async fn read_api(session: &Session, url: &Url) -> Fetched<Api> {
     let base = session.scope.locate_or_keep(url);
     let parse = move |bytes: &[u8], _: &MediaType| {
         let bundle = Bundle::new(base, openapi::document(bytes)?);
-        if bundle.next_file().is_some() { Ok(Parsed::Split(Box::new(bundle))) } else { openapi::read(bundle).map(Parsed::Whole) }
+        if bundle.next_file().is_some() {
+            Ok(Parsed::Split(Box::new(bundle)))
+        } else {
+            openapi::read(bundle).map(Parsed::Whole)
+        }
     };
     let mut split = None;
-    let fetched = session.file(url, Expect::large(API_DESCRIPTION_BYTES), parse).await.and_then(|parsed| match parsed {
-        Parsed::Whole(api) => State::Found(api),
-        Parsed::Split(bundle) => {
-            split = Some(bundle);
-            State::Elsewhere
-        }
-    });
-    let Some(mut bundle) = split else { return fetched };
+    let fetched = session
+        .file(url, Expect::large(API_DESCRIPTION_BYTES), parse)
+        .await
+        .and_then(|parsed| match parsed {
+            Parsed::Whole(api) => State::Found(api),
+            Parsed::Split(bundle) => {
+                split = Some(bundle);
+                State::Elsewhere
+            }
+        });
+    let Some(mut bundle) = split else {
+        return fetched;
+    };
     for _ in 0..ADVERTISED_FILES {
-        let Some(next) = bundle.next_file() else { break };
-        let file = session.file(&next, Expect::large(crate::common::limits::MIB), |bytes, _| json::from_json_or_yaml(bytes)).await;
-        bundle.add(&next, if let State::Found(value) = file.state { value } else { Value::Null });
+        let Some(next) = bundle.next_file() else {
+            break;
+        };
+        let file = session
+            .file(
+                &next,
+                Expect::large(crate::common::limits::MIB),
+                |bytes, _| json::from_json_or_yaml(bytes),
+            )
+            .await;
+        bundle.add(
+            &next,
+            if let State::Found(value) = file.state {
+                value
+            } else {
+                Value::Null
+            },
+        );
     }
     let api = compute(move || openapi::read(*bundle)).await;
-    Fetched { state: api.map_or_else(|limit| State::Unknown(limit.to_string()), State::Found), ..fetched }
+    Fetched {
+        state: api.map_or_else(|limit| State::Unknown(limit.to_string()), State::Found),
+        ..fetched
+    }
 }
 
-pub async fn read_manifests(session: &Session, root: &Served<'_>, robots: Option<&Robots>, one_page: bool) -> Vec<ManifestFile> {
-    let in_robots = robots.iter().flat_map(|robots| &robots.agent_maps).filter_map(|url| session.scope.with_path("/").join(url).ok());
-    let linked = ["ai-catalog", "ard"].into_iter().flat_map(|rel| root.advertised(rel, |_| true)).map(|(url, _)| url);
-    let advertised = in_robots.chain(linked).take(4).map(|url| (Protocol::AiCatalog, url, true));
-    let usual = manifests::PATHS.chunk_by(|a, b| a.0 == b.0).flat_map(|paths| {
-        let urls = worth_guessing(session, paths.iter().map(|(_, path)| session.scope.with_path(path)).collect());
-        urls.into_iter().map(|url| (paths[0].0, url, false))
-    });
+pub async fn read_manifests(
+    session: &Session,
+    root: &Served<'_>,
+    robots: Option<&Robots>,
+    one_page: bool,
+) -> Vec<ManifestFile> {
+    let in_robots = robots
+        .iter()
+        .flat_map(|robots| &robots.agent_maps)
+        .filter_map(|url| session.scope.with_path("/").join(url).ok());
+    let linked = ["ai-catalog", "ard"]
+        .into_iter()
+        .flat_map(|rel| root.advertised(rel, |_| true))
+        .map(|(url, _)| url);
+    let advertised = in_robots
+        .chain(linked)
+        .take(4)
+        .map(|url| (Protocol::AiCatalog, url, true));
+    let usual = manifests::PATHS
+        .chunk_by(|a, b| a.0 == b.0)
+        .flat_map(|paths| {
+            let urls = worth_guessing(
+                session,
+                paths
+                    .iter()
+                    .map(|(_, path)| session.scope.with_path(path))
+                    .collect(),
+            );
+            urls.into_iter().map(|url| (paths[0].0, url, false))
+        });
     let mut seen = HashSet::new();
-    let places = advertised.chain(usual).filter(|(_, url, _)| seen.insert(session.scope.locate_or_keep(url)));
+    let places = advertised
+        .chain(usual)
+        .filter(|(_, url, _)| seen.insert(session.scope.locate_or_keep(url)));
     let limit = if one_page { 1 } else { ADVERTISED_FILES };
     let read = places.map(async |(protocol, url, advertised)| {
         let manifest = read_manifest(session, protocol, &url, advertised, limit).await;
@@ -110,33 +196,78 @@ pub async fn read_manifests(session: &Session, root: &Served<'_>, robots: Option
             .flat_map(|found| &found.files)
             .filter_map(|file| Some((file.protocol?, manifest.fetched.url.join(&file.url).ok()?)));
         let mut files =
-            join_all(cards.take(limit).map(async |(protocol, url)| read_manifest(session, protocol, &url, true, 0).await)).await;
+            join_all(cards.take(limit).map(async |(protocol, url)| {
+                read_manifest(session, protocol, &url, true, 0).await
+            }))
+            .await;
         files.push(manifest);
         files
     });
     join_all(read).await.into_iter().flatten().collect()
 }
 
-async fn read_manifest(session: &Session, protocol: Protocol, url: &Url, advertised: bool, limit: usize) -> ManifestFile {
+async fn read_manifest(
+    session: &Session,
+    protocol: Protocol,
+    url: &Url,
+    advertised: bool,
+    limit: usize,
+) -> ManifestFile {
     let accept = if protocol == Protocol::Mcp {
         "application/mcp-server-card+json, application/json;q=0.9, */*;q=0.5"
     } else {
         "application/json, */*;q=0.5"
     };
-    let fetched = session.file(url, Expect { accept, ..Expect::DATA }, move |bytes, _| manifests::parse(protocol, bytes)).await;
-    let references = fetched.found().into_iter().flat_map(|manifest| &manifest.files).filter(|file| file.protocol.is_none());
-    let located = references.filter_map(|file| Some((fetched.url.join(&file.url).ok()?, file))).take(limit);
-    let files = join_all(located.map(async |(url, file)| read_referenced(session, protocol, &url, file).await)).await;
-    ManifestFile { protocol, fetched, advertised, files }
+    let fetched = session
+        .file(
+            url,
+            Expect {
+                accept,
+                ..Expect::DATA
+            },
+            move |bytes, _| manifests::parse(protocol, bytes),
+        )
+        .await;
+    let references = fetched
+        .found()
+        .into_iter()
+        .flat_map(|manifest| &manifest.files)
+        .filter(|file| file.protocol.is_none());
+    let located = references
+        .filter_map(|file| Some((fetched.url.join(&file.url).ok()?, file)))
+        .take(limit);
+    let files = join_all(
+        located.map(async |(url, file)| read_referenced(session, protocol, &url, file).await),
+    )
+    .await;
+    ManifestFile {
+        protocol,
+        fetched,
+        advertised,
+        files,
+    }
 }
 
-async fn read_referenced(session: &Session, protocol: Protocol, url: &Url, reference: &Reference) -> Fetched<AgentText> {
+async fn read_referenced(
+    session: &Session,
+    protocol: Protocol,
+    url: &Url,
+    reference: &Reference,
+) -> Fetched<AgentText> {
     if protocol != Protocol::Skills {
-        return session.presence(url, Expect::presence(url)).await.and_then(|()| State::Found(AgentText::default()));
+        return session
+            .presence(url, Expect::presence(url))
+            .await
+            .and_then(|()| State::Found(AgentText::default()));
     }
-    let (digest, is_markdown) = (reference.sha256.clone(), page_path::extension(url.path()) == "md");
+    let (digest, is_markdown) = (
+        reference.sha256.clone(),
+        page_path::extension(url.path()) == "md",
+    );
     let verify = move |bytes: &[u8], media: &MediaType| match digest {
-        Some(digest) if digest != sha256_hex(bytes) => Err(Unreadable::Malformed("its SHA-256 digest is not the one in the index".into())),
+        Some(digest) if digest != sha256_hex(bytes) => Err(Unreadable::Malformed(
+            "its SHA-256 digest is not the one in the index".into(),
+        )),
         _ if is_markdown => agent_text(bytes, media),
         _ => Ok(AgentText::default()),
     };

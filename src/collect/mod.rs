@@ -45,7 +45,8 @@ use crate::report::{Kind, NotObserved};
 
 /// Where a directory is mounted while its production URL is not known. It is never requested.
 pub const PLACEHOLDER_URL: &str = "https://site.invalid/";
-const DEADLINE_NOTE: &str = "the scan reached its deadline; raise `--deadline` or lower `--max-pages`";
+const DEADLINE_NOTE: &str =
+    "the scan reached its deadline; raise `--deadline` or lower `--max-pages`";
 
 /// Called with how many more pages are done, and how many more are planned.
 pub type OnProgress = Arc<dyn Fn(usize, usize) + Send + Sync>;
@@ -99,18 +100,37 @@ pub struct Survey {
 impl Survey {
     pub async fn begin(fetcher: Fetcher, plan: Plan) -> Result<Self, NotObserved> {
         let (fetcher, scope, typed) = place(fetcher, &plan).await?;
-        let Arrival { scope, response, document, robots, rules } = arrival::wait_and_arrive(&fetcher, &plan, &scope, &typed).await?;
+        let Arrival {
+            scope,
+            response,
+            document,
+            robots,
+            rules,
+        } = arrival::wait_and_arrive(&fetcher, &plan, &scope, &typed).await?;
         let (html_bytes, head) = (response.body.len(), response.into_head());
         let is_local_server = plan.kind != Kind::Directory && head.private_address;
-        let session = Arc::new(Session::new(fetcher, scope, plan.wanted.clone(), rules, is_local_server));
+        let session = Arc::new(Session::new(
+            fetcher,
+            scope,
+            plan.wanted.clone(),
+            rules,
+            is_local_server,
+        ));
 
         let (served, one_page) = (Served::new(&head, &document), plan.max_pages == 1);
-        let linked_sitemaps = served.advertised("sitemap", |_| true).into_iter().map(|(url, _)| url).collect();
+        let linked_sitemaps = served
+            .advertised("sitemap", |_| true)
+            .into_iter()
+            .map(|(url, _)| url)
+            .collect();
         let files_then_links = async {
             let files = files::read(&session, &plan, &served).await;
             // A longer scan checks these links last, against the pages that it has fetched anyway.
-            let llms_links =
-                if one_page { Some(files::check_llms_links(&session, &files.llms_txt, 1, &HashSet::new()).await) } else { None };
+            let llms_links = if one_page {
+                Some(files::check_llms_links(&session, &files.llms_txt, 1, &HashSet::new()).await)
+            } else {
+                None
+            };
             (files, llms_links)
         };
         // Files that lead to further files come first, so that they are in the first round of requests.
@@ -126,11 +146,19 @@ impl Survey {
             robots.state = State::Missing(Missing::CatchAll);
         }
 
-        let path = session.scope.page_at_path(typed.path()).unwrap_or_else(|| "/".into());
+        let path = session
+            .scope
+            .page_at_path(typed.path())
+            .unwrap_or_else(|| "/".into());
         let facts = PageFacts {
             json_ld: document.json_ld.clone(),
-            like_control: control.fingerprint.is_some_and(|control| control == page_fingerprint(&head, &document)),
-            mirror: files.markdown_links.first().map(|link| Box::new(link.target.clone().and_then(|_| State::Found(())))),
+            like_control: control
+                .fingerprint
+                .is_some_and(|control| control == page_fingerprint(&head, &document)),
+            mirror: files
+                .markdown_links
+                .first()
+                .map(|link| Box::new(link.target.clone().and_then(|_| State::Found(())))),
             ..served.facts(&path, &session.scope, &plan.wanted)
         };
         let text_bytes = document
@@ -141,11 +169,35 @@ impl Survey {
             .sum::<usize>()
             .saturating_sub(1);
         let (links, header_links) = (served.page_links(&session.scope), served.header_links);
-        let root = Root { path, head, header_links, facts: Arc::new(facts), text_bytes, html_bytes };
+        let root = Root {
+            path,
+            head,
+            header_links,
+            facts: Arc::new(facts),
+            text_bytes,
+            html_bytes,
+        };
 
         let mut crawler = Crawler::new(session.clone(), &plan);
-        crawler.sample(&root.path, crawl::root_visit(&session, &root, links), listed).await;
-        Ok(Self { plan, session, crawler, root, robots, files, sitemaps, llms_links, apis, manifests })
+        crawler
+            .sample(
+                &root.path,
+                crawl::root_visit(&session, &root, links),
+                listed,
+            )
+            .await;
+        Ok(Self {
+            plan,
+            session,
+            crawler,
+            root,
+            robots,
+            files,
+            sitemaps,
+            llms_links,
+            apis,
+            manifests,
+        })
     }
 
     pub fn made_up_path(&self) -> String {
@@ -177,18 +229,46 @@ impl Survey {
     }
 
     pub async fn finish(self) -> Evidence {
-        let Self { plan, session, crawler, root, robots, files, sitemaps, llms_links, apis, manifests } = self;
+        let Self {
+            plan,
+            session,
+            crawler,
+            root,
+            robots,
+            files,
+            sitemaps,
+            llms_links,
+            apis,
+            manifests,
+        } = self;
         let mut crawl = crawler.finish().await;
         crawl.complete &= sitemaps.all_read();
         let llms_links = match llms_links {
             Some(links) => links,
-            None => files::check_llms_links(&session, &files.llms_txt, plan.max_pages, &urls_seen_working(&session, &crawl)).await,
+            None => {
+                files::check_llms_links(
+                    &session,
+                    &files.llms_txt,
+                    plan.max_pages,
+                    &urls_seen_working(&session, &crawl),
+                )
+                .await
+            }
         };
         let groups = robots.found().map_or(&[][..], |robots| &robots.groups);
-        let is_hidden = AgentRules::new(groups, "*").deciding(root.head.url.path()).is_some_and(Rule::is_blanket);
+        let is_hidden = AgentRules::new(groups, "*")
+            .deciding(root.head.url.path())
+            .is_some_and(Rule::is_blanket);
         let robots_deferred = plan.wanted.hidden_by_robots && is_hidden;
         let agent_probes = match plan.probe_agents && plan.kind != Kind::Directory {
-            true => Some(agent_probes::probe(&session, &root.head.url, if robots_deferred { &[] } else { groups }).await),
+            true => Some(
+                agent_probes::probe(
+                    &session,
+                    &root.head.url,
+                    if robots_deferred { &[] } else { groups },
+                )
+                .await,
+            ),
             false => None,
         };
         let replies = match &plan.model {
@@ -196,9 +276,10 @@ impl Survey {
             None => None,
         };
         let actions = match &plan.probes {
-            Some(_) if session.scope.base.origin() != plan.url.origin() => {
-                Some(Err("the root redirects to another origin, and probes go only to the one that is named".into()))
-            }
+            Some(_) if session.scope.base.origin() != plan.url.origin() => Some(Err(
+                "the root redirects to another origin, and probes go only to the one that is named"
+                    .into(),
+            )),
             Some(probes) => Some(Ok(actions::play_all(&session, probes).await)),
             None => None,
         };
@@ -223,8 +304,14 @@ impl Survey {
             agent_probes,
             actions,
             replies,
-            host: directory.map_or_else(|| Host::from_headers(&root.head), |directory| Host::from_files(directory, &session.scope.base)),
-            directory: directory.map(|directory| DirectoryFacts { path: directory.path.clone(), host_files: directory.host_files.clone() }),
+            host: directory.map_or_else(
+                || Host::from_headers(&root.head),
+                |directory| Host::from_files(directory, &session.scope.base),
+            ),
+            directory: directory.map(|directory| DirectoryFacts {
+                path: directory.path.clone(),
+                host_files: directory.host_files.clone(),
+            }),
             notes: notes(&session, plan.kind),
             root,
         }
@@ -234,7 +321,12 @@ impl Survey {
 /// Mounts a directory at its production URL, and returns the scope and the URL to start from.
 async fn place(fetcher: Fetcher, plan: &Plan) -> Result<(Fetcher, Scope, Url), NotObserved> {
     let base = plan.url.join(".").unwrap_or_else(|_| plan.url.clone());
-    let mut scope = Scope { base, production: plan.wanted.production_url.clone(), inferred: false, also_fetch: plan.also_fetch.clone() };
+    let mut scope = Scope {
+        base,
+        production: plan.wanted.production_url.clone(),
+        inferred: false,
+        also_fetch: plan.also_fetch.clone(),
+    };
     if plan.kind != Kind::Directory {
         return Ok((fetcher, scope, plan.url.clone()));
     }
@@ -245,13 +337,27 @@ async fn place(fetcher: Fetcher, plan: &Plan) -> Result<(Fetcher, Scope, Url), N
         scope.inferred = scope.production.is_some();
     }
     let mount = scope.production.clone().unwrap_or(scope.base);
-    Ok((fetcher.mounted_at(&mount), Scope { base: mount.clone(), ..scope }, mount))
+    Ok((
+        fetcher.mounted_at(&mount),
+        Scope {
+            base: mount.clone(),
+            ..scope
+        },
+        mount,
+    ))
 }
 
 fn urls_seen_working(session: &Session, crawl: &Crawl) -> HashSet<Url> {
-    let real = crawl.pages.iter().filter_map(|page| Some((page, page.facts().filter(|facts| !facts.like_control)?)));
+    let real = crawl
+        .pages
+        .iter()
+        .filter_map(|page| Some((page, page.facts().filter(|facts| !facts.like_control)?)));
     let urls = real.flat_map(|(page, facts)| {
-        let mirror = facts.mirror.as_ref().filter(|mirror| mirror.found().is_some()).map(|mirror| mirror.url.clone());
+        let mirror = facts
+            .mirror
+            .as_ref()
+            .filter(|mirror| mirror.found().is_some())
+            .map(|mirror| mirror.url.clone());
         mirror.into_iter().chain([session.scope.url_of(&page.path)])
     });
     urls.collect()
@@ -267,6 +373,13 @@ fn notes(session: &Session, kind: Kind) -> Vec<String> {
         }
         _ => None,
     };
-    let skipped = session.fetcher.served_directory().into_iter().flat_map(|directory| &directory.rules.skipped);
-    production.into_iter().chain(skipped.take(10).map(|rule| format!("{rule}."))).collect()
+    let skipped = session
+        .fetcher
+        .served_directory()
+        .into_iter()
+        .flat_map(|directory| &directory.rules.skipped);
+    production
+        .into_iter()
+        .chain(skipped.take(10).map(|rule| format!("{rule}.")))
+        .collect()
 }

@@ -13,20 +13,58 @@ use crate::parse::html::Document;
 use crate::parse::robots::Robots;
 use crate::parse::sitemap::{self, Format};
 
-pub async fn infer(fetcher: &Fetcher, scope: &Scope, rules: &AgentRules, root: &Document, robots: Option<&Robots>) -> Option<Url> {
-    let reader = Reader { fetcher, scope, rules };
+pub async fn infer(
+    fetcher: &Fetcher,
+    scope: &Scope,
+    rules: &AgentRules,
+    root: &Document,
+    robots: Option<&Robots>,
+) -> Option<Url> {
+    let reader = Reader {
+        fetcher,
+        scope,
+        rules,
+    };
     let named = match canonical(root).filter(|url| reader.could_be_production(url)) {
         Some(canonical) => canonical,
-        None => reader.front_page_in_sitemap(robots).await.filter(|url| reader.could_be_production(url))?,
+        None => reader
+            .front_page_in_sitemap(robots)
+            .await
+            .filter(|url| reader.could_be_production(url))?,
     };
-    let mut base = if page_path::extension(named.path()).starts_with("htm") { named.join(".").ok()? } else { as_directory(&named) };
+    let mut base = if page_path::extension(named.path()).starts_with("htm") {
+        named.join(".").ok()?
+    } else {
+        as_directory(&named)
+    };
     // The root may stand for a page below it, such as `/en/`. That page is then in this build too.
-    let segments: Vec<&str> = named.path().split('/').filter(|segment| !segment.is_empty()).collect();
-    for start in (0..segments.len()).rev().take(4).filter(|_| base.path() != scope.base.path()).collect::<Vec<_>>() {
-        let page = reader.page(&format!("/{}", segments[start..].join("/"))).await;
-        let is_itself = |page: &Document| canonical(page).is_none_or(|url| page_path::key(url.path()) == page_path::key(named.path()));
-        if page.is_some_and(|page| is_itself(&page)) && reader.page("/readygate-no-such-page").await.is_none() {
-            base.set_path(&segments[..start].iter().map(|segment| format!("{segment}/")).collect::<String>());
+    let segments: Vec<&str> = named
+        .path()
+        .split('/')
+        .filter(|segment| !segment.is_empty())
+        .collect();
+    for start in (0..segments.len())
+        .rev()
+        .take(4)
+        .filter(|_| base.path() != scope.base.path())
+        .collect::<Vec<_>>()
+    {
+        let page = reader
+            .page(&format!("/{}", segments[start..].join("/")))
+            .await;
+        let is_itself = |page: &Document| {
+            canonical(page)
+                .is_none_or(|url| page_path::key(url.path()) == page_path::key(named.path()))
+        };
+        if page.is_some_and(|page| is_itself(&page))
+            && reader.page("/readygate-no-such-page").await.is_none()
+        {
+            base.set_path(
+                &segments[..start]
+                    .iter()
+                    .map(|segment| format!("{segment}/"))
+                    .collect::<String>(),
+            );
             break;
         }
     }
@@ -34,14 +72,27 @@ pub async fn infer(fetcher: &Fetcher, scope: &Scope, rules: &AgentRules, root: &
 }
 
 /// For a directory, which has to be mounted before it can be scanned.
-pub async fn infer_for_directory(fetcher: &Fetcher, scope: &Scope, robots: Option<&Robots>) -> Option<Url> {
+pub async fn infer_for_directory(
+    fetcher: &Fetcher,
+    scope: &Scope,
+    robots: Option<&Robots>,
+) -> Option<Url> {
     let rules = AgentRules::default();
-    let root = Reader { fetcher, scope, rules: &rules }.page("/").await.unwrap_or_default();
+    let root = Reader {
+        fetcher,
+        scope,
+        rules: &rules,
+    }
+    .page("/")
+    .await
+    .unwrap_or_default();
     infer(fetcher, scope, &rules, &root, robots).await
 }
 
 fn canonical(document: &Document) -> Option<Url> {
-    document.links_with("canonical").find_map(|link| Url::parse(&link.href).ok())
+    document
+        .links_with("canonical")
+        .find_map(|link| Url::parse(&link.href).ok())
 }
 
 struct Reader<'a> {
@@ -53,7 +104,8 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// A build that names `localhost` or one deployment has a fault, which must not be taken for its address.
     fn could_be_production(&self, url: &Url) -> bool {
-        let is_local_pair = self.fetcher.served_directory().is_none() && names_private_host(&self.scope.base);
+        let is_local_pair =
+            self.fetcher.served_directory().is_none() && names_private_host(&self.scope.base);
         matches!(url.scheme(), "http" | "https")
             && url.origin() != self.scope.base.origin()
             && !names_one_deployment(url)
@@ -61,18 +113,30 @@ impl Reader<'_> {
     }
 
     async fn get(&self, page: &str, limit: usize) -> Option<Response> {
-        let allowed = |url: &Url| self.scope.locate(url).filter(|url| self.rules.allows(url.path()));
+        let allowed = |url: &Url| {
+            self.scope
+                .locate(url)
+                .filter(|url| self.rules.allows(url.path()))
+        };
         let request = Request::get(allowed(&self.scope.url_of(page))?, Read::Whole(limit));
-        self.fetcher.get(request, allowed).await.ok().filter(|response| response.head.is_success())
+        self.fetcher
+            .get(request, allowed)
+            .await
+            .ok()
+            .filter(|response| response.head.is_success())
     }
 
     async fn page(&self, page: &str) -> Option<Document> {
-        self.get(page, PAGE_BYTES).await.map(|response| Document::parse(&response.body, None))
+        self.get(page, PAGE_BYTES)
+            .await
+            .map(|response| Document::parse(&response.body, None))
     }
 
     /// The deepest directory that holds every URL of the sitemap.
     async fn front_page_in_sitemap(&self, robots: Option<&Robots>) -> Option<Url> {
-        if let Some(named) = robots.and_then(|robots| Url::parse(robots.sitemaps.first()?).ok()).filter(|url| self.could_be_production(url))
+        if let Some(named) = robots
+            .and_then(|robots| Url::parse(robots.sitemaps.first()?).ok())
+            .filter(|url| self.could_be_production(url))
         {
             return named.join(".").ok();
         }
@@ -81,12 +145,22 @@ impl Reader<'_> {
         let mut directory = first.join(".").ok()?;
         while sitemap.format != Format::Index
             && directory.path() != "/"
-            && !sitemap.urls.iter().all(|url| format!("{url}/").starts_with(directory.as_str()))
+            && !sitemap
+                .urls
+                .iter()
+                .all(|url| format!("{url}/").starts_with(directory.as_str()))
         {
             directory = directory.join("..").ok()?;
         }
-        let lists_it =
-            sitemap.format == Format::Index || sitemap.urls.iter().any(|url| page_path::key(url) == page_path::key(directory.as_str()));
-        if lists_it { Some(directory) } else { first.join("/").ok() }
+        let lists_it = sitemap.format == Format::Index
+            || sitemap
+                .urls
+                .iter()
+                .any(|url| page_path::key(url) == page_path::key(directory.as_str()));
+        if lists_it {
+            Some(directory)
+        } else {
+            first.join("/").ok()
+        }
     }
 }

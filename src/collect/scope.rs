@@ -25,7 +25,10 @@ pub fn as_directory(url: &Url) -> Url {
 
 /// Whether two URLs are on one host, whatever their schemes and with or without `www.`.
 pub fn same_host(a: &Url, b: &Url) -> bool {
-    let bare = |url: &Url| url.host_str().map(|host| host.strip_prefix("www.").unwrap_or(host).to_owned());
+    let bare = |url: &Url| {
+        url.host_str()
+            .map(|host| host.strip_prefix("www.").unwrap_or(host).to_owned())
+    };
     matches!(a.scheme(), "http" | "https") && a.port() == b.port() && bare(a) == bare(b)
 }
 
@@ -41,13 +44,23 @@ impl Scope {
     /// The URL to request for one that the site names; none if it is on a host that is not contacted.
     pub fn locate(&self, named: &Url) -> Option<Url> {
         let on_target = named.origin() == self.base.origin();
-        let production = self.production.as_ref().filter(|production| same_host(named, production));
+        let production = self
+            .production
+            .as_ref()
+            .filter(|production| same_host(named, production));
         let mut url = match production.and_then(|production| below(production, named.path())) {
             _ if on_target && below(&self.base, named.path()).is_some() => named.clone(),
             Some(rest) => self.with_path(&format!("{}{}", self.base.path(), &rest[1..])),
             None if on_target => named.clone(),
             None if self.is_plain_twin(named) => self.with_path(named.path()),
-            None if production.is_none() && self.also_fetch.iter().any(|host| named.host_str() == Some(host)) => named.clone(),
+            None if production.is_none()
+                && self
+                    .also_fetch
+                    .iter()
+                    .any(|host| named.host_str() == Some(host)) =>
+            {
+                named.clone()
+            }
             None => return None,
         };
         url.set_query(named.query());
@@ -62,7 +75,10 @@ impl Scope {
 
     /// The `http://` spelling of a site that is served over HTTPS.
     fn is_plain_twin(&self, url: &Url) -> bool {
-        url.scheme() == "http" && url.port().is_none() && self.base.port().is_none() && url.host() == self.base.host()
+        url.scheme() == "http"
+            && url.port().is_none()
+            && self.base.port().is_none()
+            && url.host() == self.base.host()
     }
 
     /// A path on the target's origin, whatever it holds.
@@ -73,12 +89,18 @@ impl Scope {
     }
 
     pub fn url_of(&self, page: &str) -> Url {
-        self.with_path(&format!("{}{}", self.base.path(), page.strip_prefix('/').unwrap_or(page)))
+        self.with_path(&format!(
+            "{}{}",
+            self.base.path(),
+            page.strip_prefix('/').unwrap_or(page)
+        ))
     }
 
     /// The name of the page at a URL that the site names, if it is one of the site's.
     pub fn page_at(&self, named: &Url) -> Option<String> {
-        let url = self.locate(named).filter(|url| url.origin() == self.base.origin())?;
+        let url = self
+            .locate(named)
+            .filter(|url| url.origin() == self.base.origin())?;
         self.page_at_path(url.path())
     }
 
@@ -92,17 +114,27 @@ impl Scope {
 
     /// Whether the files at the origin's root belong to someone else, here or in production.
     pub fn shares_its_origin(&self) -> bool {
-        self.is_under_sub_path() || self.production.as_ref().is_some_and(|production| production.path() != "/")
+        self.is_under_sub_path()
+            || self
+                .production
+                .as_ref()
+                .is_some_and(|production| production.path() != "/")
     }
 
     /// Whether canonicals and sitemaps may name this URL's host.
     pub fn is_rightful_host(&self, url: &Url) -> bool {
         let is_target = url.origin() == self.base.origin() || self.is_plain_twin(url);
-        self.production.as_ref().map_or(is_target, |production| same_host(url, production) || self.inferred && is_target)
+        self.production.as_ref().map_or(is_target, |production| {
+            same_host(url, production) || self.inferred && is_target
+        })
     }
 
     /// How a message names a URL: by its path when it is the target's, so that no preview's host shows.
     pub fn label(&self, url: &Url) -> String {
-        if url.origin() == self.base.origin() { page_path::readable(url.path()).into_owned() } else { url.to_string() }
+        if url.origin() == self.base.origin() {
+            page_path::readable(url.path()).into_owned()
+        } else {
+            url.to_string()
+        }
     }
 }

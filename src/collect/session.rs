@@ -58,71 +58,132 @@ pub struct Expect {
 
 impl Expect {
     /// Text or data, for which HTML is a stand-in.
-    pub const DATA: Self = Self { read: Read::Whole(PAGE_BYTES), html_allowed: false, keep: true, light: false, accept: "*/*" };
+    pub const DATA: Self = Self {
+        read: Read::Whole(PAGE_BYTES),
+        html_allowed: false,
+        keep: true,
+        light: false,
+        accept: "*/*",
+    };
 
     pub const fn large(limit: usize) -> Self {
-        Self { read: Read::Whole(limit), keep: false, ..Self::DATA }
+        Self {
+            read: Read::Whole(limit),
+            keep: false,
+            ..Self::DATA
+        }
     }
 
     /// Only whether it is there. The extension says whether HTML can be the real thing.
     pub fn presence(url: &Url) -> Self {
-        let is_data =
-            matches!(crate::common::page_path::extension(url.path()).as_str(), "txt" | "md" | "json" | "jsonld" | "xml" | "yaml" | "yml");
-        Self { read: Read::Start(KEPT_BYTES), html_allowed: !is_data, ..Self::DATA }
+        let is_data = matches!(
+            crate::common::page_path::extension(url.path()).as_str(),
+            "txt" | "md" | "json" | "jsonld" | "xml" | "yaml" | "yml"
+        );
+        Self {
+            read: Read::Start(KEPT_BYTES),
+            html_allowed: !is_data,
+            ..Self::DATA
+        }
     }
 }
 
 impl Session {
-    pub fn new(fetcher: Fetcher, scope: Scope, wanted: Arc<Expectations>, rules: AgentRules, local: bool) -> Self {
+    pub fn new(
+        fetcher: Fetcher,
+        scope: Scope,
+        wanted: Arc<Expectations>,
+        rules: AgentRules,
+        local: bool,
+    ) -> Self {
         let made_up_path = format!("/readygate-{:016x}", fastrand::u64(..));
-        Self { fetcher, scope, wanted, rules, local, made_up_path, control: OnceCell::new(), kept: Mutex::default() }
+        Self {
+            fetcher,
+            scope,
+            wanted,
+            rules,
+            local,
+            made_up_path,
+            control: OnceCell::new(),
+            kept: Mutex::default(),
+        }
     }
 
     pub fn may_request(&self, url: &Url) -> bool {
-        self.rules.rules.is_empty() || url.origin() != self.scope.base.origin() || self.rules.allows(&url[url::Position::BeforePath..])
+        self.rules.rules.is_empty()
+            || url.origin() != self.scope.base.origin()
+            || self.rules.allows(&url[url::Position::BeforePath..])
     }
 
     pub async fn get(&self, request: Request) -> Result<Response, Failure> {
         if !self.may_request(&request.url) {
-            return Err(Failure::lasting(Reason::Robots, "robots.txt disallows it; the site's owner may pass `--ignore-robots`"));
+            return Err(Failure::lasting(
+                Reason::Robots,
+                "robots.txt disallows it; the site's owner may pass `--ignore-robots`",
+            ));
         }
-        self.fetcher.get(request, |next| self.scope.locate(next).filter(|url| self.may_request(url))).await
+        self.fetcher
+            .get(request, |next| {
+                self.scope.locate(next).filter(|url| self.may_request(url))
+            })
+            .await
     }
 
     async fn get_once(&self, request: Request) -> Result<Response, Failure> {
-        let slot = self.kept.lock().await.entry(request.url.clone()).or_default().clone();
+        let slot = self
+            .kept
+            .lock()
+            .await
+            .entry(request.url.clone())
+            .or_default()
+            .clone();
         let mut slot = slot.lock().await;
         if let Some(kept) = slot.clone() {
-            return kept.map(|(head, body)| Response { body, ..Response::empty(head) });
+            return kept.map(|(head, body)| Response {
+                body,
+                ..Response::empty(head)
+            });
         }
         let outcome = self.get(request).await;
         *slot = match &outcome {
-            Ok(response) => (response.body.len() < KEPT_BYTES).then(|| Ok((response.head.clone(), response.body.clone()))),
+            Ok(response) => (response.body.len() < KEPT_BYTES)
+                .then(|| Ok((response.head.clone(), response.body.clone()))),
             Err(failure) => (failure.reason != Reason::TooLarge).then(|| Err(failure.clone())),
         };
         outcome
     }
 
     pub async fn control(&self) -> &Control {
-        self.control.get_or_init(|| Box::pin(self.ask_for_made_up_path())).await
+        self.control
+            .get_or_init(|| Box::pin(self.ask_for_made_up_path()))
+            .await
     }
 
     async fn ask_for_made_up_path(&self) -> Control {
         let url = self.scope.url_of(&self.made_up_path);
         // Reports name a fixed path in its place, so that they do not differ between scans.
         let named = self.scope.url_of("/readygate-no-such-page");
-        let (state, fingerprint) = match self.get(Request::page(url, Read::Start(crate::common::limits::MIB))).await {
-            Err(failure) if failure.reason == Reason::Redirect => (State::Malformed("its redirects never end".into()), None),
-            Err(failure) => (State::Unknown(failure.detail), None),
-            Ok(response) if response.head.is_success() => {
-                (State::Found(response.head.status), Some(compute(move || fingerprint_of(&response)).await))
+        let (state, fingerprint) = match self
+            .get(Request::page(url, Read::Start(crate::common::limits::MIB)))
+            .await
+        {
+            Err(failure) if failure.reason == Reason::Redirect => {
+                (State::Malformed("its redirects never end".into()), None)
             }
+            Err(failure) => (State::Unknown(failure.detail), None),
+            Ok(response) if response.head.is_success() => (
+                State::Found(response.head.status),
+                Some(compute(move || fingerprint_of(&response)).await),
+            ),
             Ok(response) => match self.without_content(&response) {
                 Some(State::Missing(_)) | None => (State::Found(response.head.status), None),
                 Some(other) => (other, None),
             },
         };
-        Control { answer: Fetched::new(named, state), fingerprint }
+        Control {
+            answer: Fetched::new(named, state),
+            fingerprint,
+        }
     }
 
     /// What an answer means if it does not hold the file.
@@ -142,7 +203,9 @@ impl Session {
             }
             (_, Some(_), _) => State::Elsewhere,
             (_, _, 200..300) => return None,
-            (_, _, status @ (408 | 429 | 502..=504)) => State::Unknown(format!("it kept answering {status}")),
+            (_, _, status @ (408 | 429 | 502..=504)) => {
+                State::Unknown(format!("it kept answering {status}"))
+            }
             (_, _, status) => State::Missing(Missing::Status(status)),
         })
     }
@@ -154,9 +217,15 @@ impl Session {
         expect: Expect,
         parse: impl FnOnce(&[u8], &MediaType) -> Result<T, Unreadable> + Send + 'static,
     ) -> Fetched<T> {
-        let Some(url) = self.scope.locate(named) else { return Fetched::new(named.clone(), self.off_site(named)) };
+        let Some(url) = self.scope.locate(named) else {
+            return Fetched::new(named.clone(), self.off_site(named));
+        };
         let request = Request::get(url.clone(), expect.read).with_header("accept", expect.accept);
-        let outcome = if expect.keep { Box::pin(self.get_once(request)).await } else { Box::pin(self.get(request)).await };
+        let outcome = if expect.keep {
+            Box::pin(self.get_once(request)).await
+        } else {
+            Box::pin(self.get(request)).await
+        };
         let response = match outcome {
             Ok(response) => response,
             Err(failure) if failure.reason == Reason::Redirect => {
@@ -168,7 +237,11 @@ impl Session {
             return Fetched::new(url, state);
         }
         let media = response.head.media_type();
-        let control = self.control().await.fingerprint.filter(|_| !expect.html_allowed || url != self.scope.base);
+        let control = self
+            .control()
+            .await
+            .fingerprint
+            .filter(|_| !expect.html_allowed || url != self.scope.base);
         // Most files of a crawl are mirrors, which take less time to judge than to hand to another thread.
         let is_light = expect.light && control.is_none() && !is_html(&response.body, &media);
         let judge = move || {
@@ -182,18 +255,34 @@ impl Session {
             };
             Fetched { url, state, media }
         };
-        if is_light { judge() } else { compute(judge).await }
+        if is_light {
+            judge()
+        } else {
+            compute(judge).await
+        }
     }
 
     pub async fn presence(&self, named: &Url, expect: Expect) -> Fetched<()> {
-        self.file(named, Expect { light: true, ..expect }, |_, _| Ok(())).await
+        self.file(
+            named,
+            Expect {
+                light: true,
+                ..expect
+            },
+            |_, _| Ok(()),
+        )
+        .await
     }
 
     fn off_site<T>(&self, named: &Url) -> State<T> {
         if named.path() == "/" && named.host_str().is_some_and(|host| host.ends_with(".md")) {
-            State::Missing(Missing::BadLink("has `.md` appended to the host name, and not to a path"))
+            State::Missing(Missing::BadLink(
+                "has `.md` appended to the host name, and not to a path",
+            ))
         } else if names_private_host(named) && !self.local {
-            State::Missing(Missing::BadLink("is on a private host, which no agent can reach"))
+            State::Missing(Missing::BadLink(
+                "is on a private host, which no agent can reach",
+            ))
         } else {
             State::Elsewhere
         }
@@ -209,42 +298,67 @@ pub fn challenged<T>(vendor: &str) -> State<T> {
 }
 
 /// What a successful answer is, if it is not the file that was asked for.
-pub fn stand_in<T>(response: &Response, media: &MediaType, html_allowed: bool, control: Option<u64>) -> Option<State<T>> {
+pub fn stand_in<T>(
+    response: &Response,
+    media: &MediaType,
+    html_allowed: bool,
+    control: Option<u64>,
+) -> Option<State<T>> {
     let like_control = || control.is_some_and(|control| control == fingerprint_of(response));
     if !is_html(&response.body, media) {
         let is_empty = response.body.trim_ascii().is_empty();
-        return if like_control() { Some(State::Missing(Missing::CatchAll)) } else { is_empty.then_some(State::Missing(Missing::Empty)) };
+        return if like_control() {
+            Some(State::Missing(Missing::CatchAll))
+        } else {
+            is_empty.then_some(State::Missing(Missing::Empty))
+        };
     }
     let document = Document::parse(&response.body, media.charset.as_deref());
     match walls::challenge(&response.head, &response.body, &document) {
         Some(vendor) => Some(challenged(vendor)),
-        None if !response.head.hops.is_empty() && walls::is_login_page(&response.head, &document) => Some(State::Missing(Missing::Login)),
-        None if control == Some(page_fingerprint(&response.head, &document)) => Some(State::Missing(Missing::CatchAll)),
+        None if !response.head.hops.is_empty()
+            && walls::is_login_page(&response.head, &document) =>
+        {
+            Some(State::Missing(Missing::Login))
+        }
+        None if control == Some(page_fingerprint(&response.head, &document)) => {
+            Some(State::Missing(Missing::CatchAll))
+        }
         None => (!html_allowed).then_some(State::Missing(Missing::Html)),
     }
 }
 
 pub fn is_html(body: &[u8], media: &MediaType) -> bool {
     let start = body.trim_ascii_start();
-    let is_xml = ["<?xml", "<urlset", "<sitemapindex", "<rss", "<feed"].iter().any(|root| start.starts_with(root.as_bytes()));
+    let is_xml = ["<?xml", "<urlset", "<sitemapindex", "<rss", "<feed"]
+        .iter()
+        .any(|root| start.starts_with(root.as_bytes()));
     encoding::looks_like_html(body) || media.is_html() && start.starts_with(b"<") && !is_xml
 }
 
 fn fingerprint_of(response: &Response) -> u64 {
     let media = response.head.media_type();
     if is_html(&response.body, &media) {
-        return page_fingerprint(&response.head, &Document::parse(&response.body, media.charset.as_deref()));
+        return page_fingerprint(
+            &response.head,
+            &Document::parse(&response.body, media.charset.as_deref()),
+        );
     }
     hash_without_path(&String::from_utf8_lossy(&response.body), &response.head.url)
 }
 
 /// Of the text alone, since a catch-all's markup may hold a nonce.
 pub fn page_fingerprint(head: &Head, document: &Document) -> u64 {
-    hash_without_path(&format!("{}\n{}", document.title, document.text.visible()), &head.url)
+    hash_without_path(
+        &format!("{}\n{}", document.title, document.text.visible()),
+        &head.url,
+    )
 }
 
 /// A catch-all may repeat the path that it was asked for.
 fn hash_without_path(text: &str, url: &Url) -> u64 {
-    let path = Some(url.path()).filter(|path| path.len() > 1).unwrap_or("\0");
+    let path = Some(url.path())
+        .filter(|path| path.len() > 1)
+        .unwrap_or("\0");
     stable_hash(text.replace(path, "").as_bytes())
 }

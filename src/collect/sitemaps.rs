@@ -12,7 +12,12 @@ use crate::common::limits::{DISCOVERED_PAGES, SITEMAP_BYTES, SITEMAP_FILES};
 use crate::parse::robots::Robots;
 use crate::parse::sitemap::{self, Format};
 
-const USUAL_PATHS: [&str; 4] = ["/sitemap.xml", "/sitemap_index.xml", "/sitemap-index.xml", "/sitemap.txt"];
+const USUAL_PATHS: [&str; 4] = [
+    "/sitemap.xml",
+    "/sitemap_index.xml",
+    "/sitemap-index.xml",
+    "/sitemap.txt",
+];
 const AT_ONCE: usize = 4;
 
 /// Each listed page of the site, with the origin that it is listed under.
@@ -27,19 +32,46 @@ struct Reader<'a> {
 }
 
 /// `linked` are the root's `rel="sitemap"` links. A one-page scan reads two files, to keep to its few requests.
-pub async fn read(session: &Session, robots: Option<&Robots>, linked: Vec<Url>, one_page: bool) -> (Sitemaps, Listed) {
-    let named: Vec<Url> =
-        robots.iter().flat_map(|robots| &robots.sitemaps).filter_map(|url| session.scope.with_path("/").join(url).ok()).collect();
-    let found = Sitemaps { named_in_robots: !named.is_empty(), ..Sitemaps::default() };
-    let mut reader =
-        Reader { session, found, listed: Vec::new(), seen: HashSet::new(), files_left: if one_page { 2 } else { SITEMAP_FILES } };
+pub async fn read(
+    session: &Session,
+    robots: Option<&Robots>,
+    linked: Vec<Url>,
+    one_page: bool,
+) -> (Sitemaps, Listed) {
+    let named: Vec<Url> = robots
+        .iter()
+        .flat_map(|robots| &robots.sitemaps)
+        .filter_map(|url| session.scope.with_path("/").join(url).ok())
+        .collect();
+    let found = Sitemaps {
+        named_in_robots: !named.is_empty(),
+        ..Sitemaps::default()
+    };
+    let mut reader = Reader {
+        session,
+        found,
+        listed: Vec::new(),
+        seen: HashSet::new(),
+        files_left: if one_page { 2 } else { SITEMAP_FILES },
+    };
     // Under a sub-path, the origin's robots.txt also names the sitemaps of other sites.
-    let is_ours = |url: &Url| !session.scope.is_under_sub_path() || session.scope.page_at(url).is_some();
+    let is_ours =
+        |url: &Url| !session.scope.is_under_sub_path() || session.scope.page_at(url).is_some();
     let (ours, others): (Vec<Url>, Vec<Url>) = named.into_iter().partition(is_ours);
-    reader.read_tree(if ours.is_empty() { linked } else { ours }, true).await;
+    reader
+        .read_tree(if ours.is_empty() { linked } else { ours }, true)
+        .await;
     for path in USUAL_PATHS {
-        if reader.found.files.iter().all(|file| file.fetched.is_missing() || file.fetched.is_elsewhere()) && reader.files_left > 0 {
-            reader.read_tree(vec![session.scope.url_of(path)], false).await;
+        if reader
+            .found
+            .files
+            .iter()
+            .all(|file| file.fetched.is_missing() || file.fetched.is_elsewhere())
+            && reader.files_left > 0
+        {
+            reader
+                .read_tree(vec![session.scope.url_of(path)], false)
+                .await;
         }
     }
     if reader.listed.is_empty() && reader.files_left > 0 {
@@ -56,8 +88,18 @@ impl Reader<'_> {
             self.found.unread += urls.len().saturating_sub(self.files_left);
             urls.truncate(self.files_left);
             self.files_left -= urls.len();
-            let read = |url: Url| async move { session.file(&url, Expect::large(SITEMAP_BYTES), |bytes, _| sitemap::parse(bytes)).await };
-            let mut files = std::pin::pin!(stream::iter(std::mem::take(&mut urls)).map(read).buffered(AT_ONCE));
+            let read = |url: Url| async move {
+                session
+                    .file(&url, Expect::large(SITEMAP_BYTES), |bytes, _| {
+                        sitemap::parse(bytes)
+                    })
+                    .await
+            };
+            let mut files = std::pin::pin!(
+                stream::iter(std::mem::take(&mut urls))
+                    .map(read)
+                    .buffered(AT_ONCE)
+            );
             while let Some(file) = files.next().await {
                 let base = file.url.clone();
                 let fetched = file.and_then(|sitemap| {
@@ -67,7 +109,10 @@ impl Reader<'_> {
                     }
                     State::Found(sitemap.fault)
                 });
-                self.found.files.push(SitemapFile { fetched, advertised });
+                self.found.files.push(SitemapFile {
+                    fetched,
+                    advertised,
+                });
             }
             advertised = true;
         }
@@ -76,9 +121,19 @@ impl Reader<'_> {
     /// Unlike robots.txt, an index may name only its own site's files.
     fn files_of_index(&mut self, index: &Url, written: &[String]) -> Vec<Url> {
         let scope = &self.session.scope;
-        let files: Vec<Url> = written.iter().filter_map(|url| index.join(url).ok()).take(2 * SITEMAP_FILES).collect();
-        for file in files.iter().filter(|file| scope.locate(file).is_none() && !scope.is_rightful_host(file)) {
-            self.found.wrong_host.get_or_insert_with(|| (0, file.to_string())).0 += 1;
+        let files: Vec<Url> = written
+            .iter()
+            .filter_map(|url| index.join(url).ok())
+            .take(2 * SITEMAP_FILES)
+            .collect();
+        for file in files
+            .iter()
+            .filter(|file| scope.locate(file).is_none() && !scope.is_rightful_host(file))
+        {
+            self.found
+                .wrong_host
+                .get_or_insert_with(|| (0, file.to_string()))
+                .0 += 1;
         }
         files
     }
@@ -93,14 +148,22 @@ impl Reader<'_> {
             });
             let Ok(url) = url else { continue };
             if written.contains("://") && !self.session.scope.is_rightful_host(&url) {
-                self.found.wrong_host.get_or_insert_with(|| (0, written.clone())).0 += 1;
+                self.found
+                    .wrong_host
+                    .get_or_insert_with(|| (0, written.clone()))
+                    .0 += 1;
             }
             if *origin != url[..url::Position::BeforePath] {
                 origin = url[..url::Position::BeforePath].into();
             }
             // One more than the limit, so that the crawl notices that it was passed.
             if url.query().is_none() && self.listed.len() <= DISCOVERED_PAGES {
-                self.listed.extend(self.session.scope.page_at(&url).map(|path| (path, origin.clone())));
+                self.listed.extend(
+                    self.session
+                        .scope
+                        .page_at(&url)
+                        .map(|path| (path, origin.clone())),
+                );
             }
         }
     }

@@ -50,52 +50,96 @@ pub async fn visit(session: Arc<Session>, path: String, purpose: Purpose) -> Vis
                 } else {
                     Content::Unknown(failure.detail)
                 };
-                return Visited { visit: Visit::without_answer(content), links: Vec::new() };
+                return Visited {
+                    visit: Visit::without_answer(content),
+                    links: Vec::new(),
+                };
             }
         };
         let head = &response.head;
-        let end = head.not_followed.as_ref().or((via_stub || !head.hops.is_empty()).then_some(&head.url));
+        let end = head
+            .not_followed
+            .as_ref()
+            .or((via_stub || !head.hops.is_empty()).then_some(&head.url));
         let landed = end.and_then(|url| session.scope.page_at(url));
-        let redirected_to = landed.clone().or_else(|| end.map(|url| crate::fetch::without_credentials(url).to_string()));
-        let moved = end.is_some() && landed.as_deref().is_none_or(|landed| page_path::key(landed) != page_path::key(&path));
-        let mut visit = Visit { status: Some(head.status), redirected_to, file: head.file.clone(), content: Content::Redirect };
-        let mut links: Vec<PageLink> = landed.filter(|_| moved).map(|path| PageLink { path, crawlable: true }).into_iter().collect();
+        let redirected_to = landed
+            .clone()
+            .or_else(|| end.map(|url| crate::fetch::without_credentials(url).to_string()));
+        let moved = end.is_some()
+            && landed
+                .as_deref()
+                .is_none_or(|landed| page_path::key(landed) != page_path::key(&path));
+        let mut visit = Visit {
+            status: Some(head.status),
+            redirected_to,
+            file: head.file.clone(),
+            content: Content::Redirect,
+        };
+        let mut links: Vec<PageLink> = landed
+            .filter(|_| moved)
+            .map(|path| PageLink {
+                path,
+                crawlable: true,
+            })
+            .into_iter()
+            .collect();
 
         match read(&session, response, &path, moved).await {
-            Reading::Stub(target) => match session.scope.locate(&target).filter(|url| session.may_request(url)) {
+            Reading::Stub(target) => match session
+                .scope
+                .locate(&target)
+                .filter(|url| session.may_request(url))
+            {
                 Some(next) => {
                     (url, via_stub) = (next, true);
                     continue;
                 }
                 None => visit.redirected_to = Some(target.to_string()),
             },
-            Reading::Page(..) | Reading::Other(Content::File) if moved && purpose != Purpose::KeyPage => {}
+            Reading::Page(..) | Reading::Other(Content::File)
+                if moved && purpose != Purpose::KeyPage => {}
             Reading::Other(content) => (visit.content, links) = (content, Vec::new()),
             Reading::Page(mut facts, found, mirror) => {
                 if let Some(mirror) = mirror.filter(|_| purpose != Purpose::Verify) {
-                    facts.mirror = Some(Box::new(session.presence(&mirror, Expect::large(PAGE_BYTES)).await));
+                    facts.mirror = Some(Box::new(
+                        session.presence(&mirror, Expect::large(PAGE_BYTES)).await,
+                    ));
                 }
                 (visit.content, links) = (Content::Html(Arc::from(facts)), found);
             }
         }
         return Visited { visit, links };
     }
-    let endless = format!("its meta refreshes go on beyond the limit of {STUBS_FOLLOWED}, from {}", quote(&path));
-    Visited { visit: Visit::without_answer(Content::Broken(Some(endless))), links: Vec::new() }
+    let endless = format!(
+        "its meta refreshes go on beyond the limit of {STUBS_FOLLOWED}, from {}",
+        quote(&path)
+    );
+    Visited {
+        visit: Visit::without_answer(Content::Broken(Some(endless))),
+        links: Vec::new(),
+    }
 }
 
 async fn read(session: &Arc<Session>, response: Response, path: &str, moved: bool) -> Reading {
     let head = &response.head;
     let media = head.media_type();
-    let is_closed = head.not_followed.as_ref().is_some_and(|next| session.scope.locate(next).is_some());
+    let is_closed = head
+        .not_followed
+        .as_ref()
+        .is_some_and(|next| session.scope.locate(next).is_some());
     match session.without_content::<()>(&response) {
-        None if media.is_html() || media.essence.is_empty() && encoding::looks_like_html(&response.body) => {}
+        None if media.is_html()
+            || media.essence.is_empty() && encoding::looks_like_html(&response.body) => {}
         None => return Reading::Other(Content::File),
         // Object stores answer 403 for whatever they do not hold.
-        Some(State::Missing(Missing::Status(403))) if session.control().await.answer.found() == Some(&403) => {
+        Some(State::Missing(Missing::Status(403)))
+            if session.control().await.answer.found() == Some(&403) =>
+        {
             return Reading::Other(Content::Broken(None));
         }
-        Some(State::Missing(Missing::Login | Missing::Status(401 | 403 | 407))) => return Reading::Other(Content::Login),
+        Some(State::Missing(Missing::Login | Missing::Status(401 | 403 | 407))) => {
+            return Reading::Other(Content::Login);
+        }
         Some(State::Missing(_)) => return Reading::Other(Content::Broken(None)),
         Some(State::Unknown(why)) if !is_closed => return Reading::Other(Content::Unknown(why)),
         Some(_) => return Reading::Other(Content::Redirect),
@@ -105,20 +149,50 @@ async fn read(session: &Arc<Session>, response: Response, path: &str, moved: boo
     compute(move || read_html(&shared, &response, &media, &path, moved, control)).await
 }
 
-fn read_html(session: &Session, response: &Response, media: &MediaType, path: &str, moved: bool, control: Option<u64>) -> Reading {
-    let (head, document) = (&response.head, Document::parse(&response.body, media.charset.as_deref()));
+fn read_html(
+    session: &Session,
+    response: &Response,
+    media: &MediaType,
+    path: &str,
+    moved: bool,
+    control: Option<u64>,
+) -> Reading {
+    let (head, document) = (
+        &response.head,
+        Document::parse(&response.body, media.charset.as_deref()),
+    );
     if let Some(vendor) = walls::challenge(head, &response.body, &document) {
         return Reading::Other(Content::Unknown(super::session::challenge_text(vendor)));
     }
-    if walls::is_login_page(head, &document) && (moved || session.wanted.for_page(path).next().is_none()) {
+    if walls::is_login_page(head, &document)
+        && (moved || session.wanted.for_page(path).next().is_none())
+    {
         return Reading::Other(Content::Login);
     }
     let served = Served::new(head, &document);
-    let stub = document.redirect_stub().and_then(|target| served.base.join(target).ok());
-    if let Some(target) = stub.filter(|target| session.scope.locate(target).is_none_or(|url| url.path() != head.url.path())) {
+    let stub = document
+        .redirect_stub()
+        .and_then(|target| served.base.join(target).ok());
+    if let Some(target) = stub.filter(|target| {
+        session
+            .scope
+            .locate(target)
+            .is_none_or(|url| url.path() != head.url.path())
+    }) {
         return Reading::Stub(target);
     }
     let like_control = control.is_some_and(|control| control == page_fingerprint(head, &document));
-    let facts = PageFacts { like_control, ..served.facts(path, &session.scope, &session.wanted) };
-    Reading::Page(Box::new(facts), served.page_links(&session.scope), served.markdown_alternates().into_iter().next().map(|(url, _)| url))
+    let facts = PageFacts {
+        like_control,
+        ..served.facts(path, &session.scope, &session.wanted)
+    };
+    Reading::Page(
+        Box::new(facts),
+        served.page_links(&session.scope),
+        served
+            .markdown_alternates()
+            .into_iter()
+            .next()
+            .map(|(url, _)| url),
+    )
 }

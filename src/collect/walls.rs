@@ -39,7 +39,10 @@ const CHALLENGE_WORDING: &[(&str, &str)] = &[
 const WALL_CHARACTERS: u32 = 2_000;
 
 pub fn challenge_header(head: &Head) -> Option<&'static str> {
-    CHALLENGE_HEADERS.iter().find(|(name, _)| head.headers.contains_key(*name)).map(|(_, vendor)| *vendor)
+    CHALLENGE_HEADERS
+        .iter()
+        .find(|(name, _)| head.headers.contains_key(*name))
+        .map(|(_, vendor)| *vendor)
 }
 
 /// The vendor of the challenge that this answer is, if it is one.
@@ -51,19 +54,36 @@ pub fn challenge(head: &Head, body: &[u8], document: &Document) -> Option<&'stat
         let text = format!("{} {}", document.title, document.text.visible());
         let size = Size::of(text.as_bytes()).characters;
         let in_body = |marker: &str| memmem::find(body, marker.as_bytes()).is_some();
-        let in_markup = CHALLENGE_MARKUP.iter().find(|(marker, _)| size <= WALL_CHARACTERS && in_body(marker) && !text.contains(marker));
-        let in_words = || CHALLENGE_WORDING.iter().find(|(words, _)| size < 400 && document.anchors.len() < 3 && text.contains(words));
-        let only_imperva = || (size < 20 && body.len() < 2_000 && in_body("/_Incapsula_Resource")).then_some("Imperva");
-        in_markup.or_else(in_words).map(|(_, vendor)| *vendor).or_else(only_imperva)
+        let in_markup = CHALLENGE_MARKUP.iter().find(|(marker, _)| {
+            size <= WALL_CHARACTERS && in_body(marker) && !text.contains(marker)
+        });
+        let in_words = || {
+            CHALLENGE_WORDING
+                .iter()
+                .find(|(words, _)| size < 400 && document.anchors.len() < 3 && text.contains(words))
+        };
+        let only_imperva = || {
+            (size < 20 && body.len() < 2_000 && in_body("/_Incapsula_Resource"))
+                .then_some("Imperva")
+        };
+        in_markup
+            .or_else(in_words)
+            .map(|(_, vendor)| *vendor)
+            .or_else(only_imperva)
     })
 }
 
 /// The platform whose sign-in service a URL belongs to.
 pub fn sign_in_service(url: &Url) -> Option<Host> {
     let host = url.host_str().unwrap_or_default();
-    if host == "vercel.com" && ["/sso-api", "/login"].iter().any(|start| url.path().starts_with(start)) {
+    if host == "vercel.com"
+        && ["/sso-api", "/login"]
+            .iter()
+            .any(|start| url.path().starts_with(start))
+    {
         Some(Host::Vercel)
-    } else if host.ends_with(".cloudflareaccess.com") || url.path().starts_with("/cdn-cgi/access/") {
+    } else if host.ends_with(".cloudflareaccess.com") || url.path().starts_with("/cdn-cgi/access/")
+    {
         Some(Host::Cloudflare)
     } else {
         (host == "app.netlify.com").then_some(Host::Netlify)
@@ -71,37 +91,89 @@ pub fn sign_in_service(url: &Url) -> Option<Host> {
 }
 
 pub fn looks_like_sign_in(url: &Url) -> bool {
-    const NAMES: &[&str] =
-        &["login", "log-in", "signin", "sign-in", "sign_in", "password", "sso", "auth", "authorize", "oauth2", "wp-login", "accounts"];
-    let first_label = url.host_str().and_then(|host| host.split_once('.')).filter(|(_, rest)| rest.contains('.')).map(|(label, _)| label);
+    const NAMES: &[&str] = &[
+        "login",
+        "log-in",
+        "signin",
+        "sign-in",
+        "sign_in",
+        "password",
+        "sso",
+        "auth",
+        "authorize",
+        "oauth2",
+        "wp-login",
+        "accounts",
+    ];
+    let first_label = url
+        .host_str()
+        .and_then(|host| host.split_once('.'))
+        .filter(|(_, rest)| rest.contains('.'))
+        .map(|(label, _)| label);
     sign_in_service(url).is_some()
-        || url.path().split(['/', '.']).chain(first_label).any(|name| NAMES.iter().any(|known| name.eq_ignore_ascii_case(known)))
+        || url
+            .path()
+            .split(['/', '.'])
+            .chain(first_label)
+            .any(|name| NAMES.iter().any(|known| name.eq_ignore_ascii_case(known)))
 }
 
 /// Whether a page with a password field is there to ask for the password, and is not a page with a login box.
 pub fn is_login_page(head: &Head, document: &Document) -> bool {
-    const TITLES: &[&str] = &["sign in", "sign-in", "log in", "login", "password", "anmeld", "ログイン"];
+    const TITLES: &[&str] = &[
+        "sign in",
+        "sign-in",
+        "log in",
+        "login",
+        "password",
+        "anmeld",
+        "ログイン",
+    ];
     let is_bare = document.content.characters < 200 && document.anchors.len() <= 3;
-    let says_so = || document.content.characters < 400 && TITLES.iter().any(|words| document.title.to_lowercase().contains(words));
-    document.has_password_field && (is_bare || says_so() || !head.hops.is_empty() && looks_like_sign_in(&head.url))
+    let says_so = || {
+        document.content.characters < 400
+            && TITLES
+                .iter()
+                .any(|words| document.title.to_lowercase().contains(words))
+    };
+    document.has_password_field
+        && (is_bare || says_so() || !head.hops.is_empty() && looks_like_sign_in(&head.url))
 }
 
 /// How an owner gets past the wall.
 pub fn login_recipe(head: &Head, body: &[u8]) -> &'static str {
     let by_body = || memmem::find(body, b"vercel.com/sso-api").map(|_| Host::Vercel);
-    let by_access = || head.headers.keys().any(|name| name.as_str().starts_with("cf-access-")).then_some(Host::Cloudflare);
-    let asks_basic = head.header("www-authenticate").is_some_and(|scheme| scheme.to_ascii_lowercase().starts_with("basic"));
-    match head.not_followed.as_ref().and_then(sign_in_service).or_else(by_body).or_else(by_access).or_else(|| Host::from_headers(head)) {
+    let by_access = || {
+        head.headers
+            .keys()
+            .any(|name| name.as_str().starts_with("cf-access-"))
+            .then_some(Host::Cloudflare)
+    };
+    let asks_basic = head
+        .header("www-authenticate")
+        .is_some_and(|scheme| scheme.to_ascii_lowercase().starts_with("basic"));
+    match head
+        .not_followed
+        .as_ref()
+        .and_then(sign_in_service)
+        .or_else(by_body)
+        .or_else(by_access)
+        .or_else(|| Host::from_headers(head))
+    {
         Some(Host::Netlify) => {
             "Netlify's password form admits no automation: protect the preview with `Basic-Auth` in `_headers`, and pass `https://USER:PASSWORD@host` or `--header-env Authorization=VARIABLE`"
         }
-        _ if asks_basic => "it asks for Basic auth: pass `https://USER:PASSWORD@host` or `--header-env Authorization=VARIABLE`",
+        _ if asks_basic => {
+            "it asks for Basic auth: pass `https://USER:PASSWORD@host` or `--header-env Authorization=VARIABLE`"
+        }
         Some(Host::Vercel) => {
             "on Vercel, turn on Protection Bypass for Automation and pass `--header-env x-vercel-protection-bypass=VERCEL_AUTOMATION_BYPASS_SECRET`"
         }
         Some(Host::Cloudflare) => {
             "on Cloudflare Access, give a service token a Service Auth policy and pass `--header-env CF-Access-Client-Id=CF_ACCESS_CLIENT_ID --header-env CF-Access-Client-Secret=CF_ACCESS_CLIENT_SECRET`"
         }
-        _ => "pass the site's credentials with `--header-env Name=VARIABLE`, as `https://USER:PASSWORD@host`, or in the target's query",
+        _ => {
+            "pass the site's credentials with `--header-env Name=VARIABLE`, as `https://USER:PASSWORD@host`, or in the target's query"
+        }
     }
 }

@@ -48,13 +48,17 @@ pub fn reach(address: IpAddr) -> Reach {
     match address {
         IpAddr::V4(v4) => V4_RANGES
             .iter()
-            .find(|(start, bits, _)| (v4.to_bits() ^ u32::from_be_bytes(*start)).leading_zeros() >= *bits)
+            .find(|(start, bits, _)| {
+                (v4.to_bits() ^ u32::from_be_bytes(*start)).leading_zeros() >= *bits
+            })
             .map_or(Reach::Public, |range| range.2),
         IpAddr::V6(v6) => match embedded_v4(v6) {
             Some(v4) => reach(v4.into()),
             None => V6_RANGES
                 .iter()
-                .find(|(start, bits, _)| (v6.to_bits() ^ Ipv6Addr::from(*start).to_bits()).leading_zeros() >= *bits)
+                .find(|(start, bits, _)| {
+                    (v6.to_bits() ^ Ipv6Addr::from(*start).to_bits()).leading_zeros() >= *bits
+                })
                 .map_or(Reach::Never, |range| range.2),
         },
     }
@@ -63,7 +67,9 @@ pub fn reach(address: IpAddr) -> Reach {
 /// The IPv4 address inside a mapped, NAT64 or 6to4 address.
 fn embedded_v4(address: Ipv6Addr) -> Option<Ipv4Addr> {
     match address.segments() {
-        [0, 0, 0, 0, 0, 0xffff, high, low] | [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => {
+        [0, 0, 0, 0, 0, 0xffff, high, low]
+        | [0x64, 0xff9b, 0, 0, 0, 0, high, low]
+        | [0x2002, high, low, ..] => {
             Some(Ipv4Addr::from_bits(u32::from(high) << 16 | u32::from(low)))
         }
         _ => None,
@@ -72,9 +78,15 @@ fn embedded_v4(address: Ipv6Addr) -> Option<Ipv4Addr> {
 
 /// A production address as a person writes it, made the directory that pages lie below.
 pub fn production_url(text: &str) -> Result<Url, &'static str> {
-    let mut url =
-        Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or("this is not an http or https URL")?;
-    if url.query().is_some() || url.fragment().is_some() || !url.username().is_empty() || url.password().is_some() {
+    let mut url = Url::parse(text.trim())
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
+        .ok_or("this is not an http or https URL")?;
+    if url.query().is_some()
+        || url.fragment().is_some()
+        || !url.username().is_empty()
+        || url.password().is_some()
+    {
         return Err("a production URL has no credentials, query or fragment");
     }
     url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
@@ -87,7 +99,10 @@ pub fn names_private_host(url: &Url) -> bool {
         Some(Host::Ipv4(address)) => reach(address.into()) != Reach::Public,
         Some(Host::Ipv6(address)) => reach(address.into()) != Reach::Public,
         Some(Host::Domain(name)) => {
-            !name.contains('.') || [".localhost", ".local", ".internal", ".lan", ".test"].iter().any(|suffix| name.ends_with(suffix))
+            !name.contains('.')
+                || [".localhost", ".local", ".internal", ".lan", ".test"]
+                    .iter()
+                    .any(|suffix| name.ends_with(suffix))
         }
         None => false,
     }
@@ -105,14 +120,17 @@ pub fn names_deployment_host(url: &Url) -> bool {
         ".onrender.com",
         ".herokuapp.com",
     ];
-    url.host_str().is_some_and(|host| SUFFIXES.iter().any(|suffix| host.ends_with(suffix)))
+    url.host_str()
+        .is_some_and(|host| SUFFIXES.iter().any(|suffix| host.ends_with(suffix)))
 }
 
 /// Whether the host belongs to one branch or build, so that it cannot be production.
 pub fn names_one_deployment(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default();
     names_deployment_host(url)
-        && (host.contains("--") || host.contains("-git-") || host.ends_with(".pages.dev") && host.matches('.').count() > 2)
+        && (host.contains("--")
+            || host.contains("-git-")
+            || host.ends_with(".pages.dev") && host.matches('.').count() > 2)
 }
 
 #[cfg(test)]

@@ -23,12 +23,18 @@ pub struct Expectations {
 impl Expectations {
     /// Pages that are always scanned.
     pub fn key_pages(&self) -> impl Iterator<Item = &str> {
-        let plain = self.pages.iter().filter(|page| page.path.is_plain()).map(|page| page.path.text.as_str());
+        let plain = self
+            .pages
+            .iter()
+            .filter(|page| page.path.is_plain())
+            .map(|page| page.path.text.as_str());
         plain.chain(self.questions.iter().map(|question| question.page.as_str()))
     }
 
     pub fn for_page<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a PageWishes> {
-        self.pages.iter().filter(move |page| page.path.matches(path))
+        self.pages
+            .iter()
+            .filter(move |page| page.path.matches(path))
     }
 
     pub fn excludes(&self, path: &str) -> bool {
@@ -46,9 +52,16 @@ pub struct PathPattern {
 impl PathPattern {
     pub fn new(text: &str) -> Result<Self, globset::Error> {
         let text = page_path::readable(text).into_owned();
-        let glob =
-            text.contains(['*', '?', '[', '{']).then(|| GlobBuilder::new(&text).literal_separator(true).backslash_escape(true).build());
-        Ok(Self { glob: glob.transpose()?.map(|glob| glob.compile_matcher()), text })
+        let glob = text.contains(['*', '?', '[', '{']).then(|| {
+            GlobBuilder::new(&text)
+                .literal_separator(true)
+                .backslash_escape(true)
+                .build()
+        });
+        Ok(Self {
+            glob: glob.transpose()?.map(|glob| glob.compile_matcher()),
+            text,
+        })
     }
 
     pub fn is_plain(&self) -> bool {
@@ -59,7 +72,11 @@ impl PathPattern {
         let key = page_path::key(path);
         match &self.glob {
             None => page_path::key(&self.text) == key,
-            Some(glob) => glob.is_match(path) || glob.is_match(key) || self.text.ends_with("/**") && glob.is_match(format!("{key}/")),
+            Some(glob) => {
+                glob.is_match(path)
+                    || glob.is_match(key)
+                    || self.text.ends_with("/**") && glob.is_match(format!("{key}/"))
+            }
         }
     }
 }
@@ -82,15 +99,23 @@ impl AgentWishes {
     }
 
     pub fn closes(&self, path: &str) -> bool {
-        self.closed.iter().any(|closed| path.starts_with(closed.as_str()) || page_path::key(closed) == page_path::key(path))
+        self.closed.iter().any(|closed| {
+            path.starts_with(closed.as_str()) || page_path::key(closed) == page_path::key(path)
+        })
     }
 
     /// The known agents, then any other token that the policy names.
     pub fn agents(&self) -> Vec<(&str, Purpose)> {
         let mut agents: Vec<(&str, Purpose)> = AGENTS.to_vec();
         for name in self.allow.iter().chain(&self.block) {
-            let is_purpose = Purpose::NAMED.iter().any(|purpose| purpose.name().eq_ignore_ascii_case(name));
-            if !is_purpose && !agents.iter().any(|(token, _)| token.eq_ignore_ascii_case(name)) {
+            let is_purpose = Purpose::NAMED
+                .iter()
+                .any(|purpose| purpose.name().eq_ignore_ascii_case(name));
+            if !is_purpose
+                && !agents
+                    .iter()
+                    .any(|(token, _)| token.eq_ignore_ascii_case(name))
+            {
                 agents.push((name, Purpose::Other));
             }
         }

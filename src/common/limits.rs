@@ -25,5 +25,9 @@ pub const ADVERTISED_FILES: usize = 20;
 
 /// A byte limit as the docs write it.
 pub fn size_name(bytes: usize) -> String {
-    if bytes >= MIB { format!("{} MiB", bytes / MIB) } else { format!("{} KiB", bytes / KIB) }
+    if bytes >= MIB {
+        format!("{} MiB", bytes / MIB)
+    } else {
+        format!("{} KiB", bytes / KIB)
+    }
 }

@@ -11,10 +11,17 @@ pub mod text;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const PRODUCT_TOKEN: &str = "readygate";
-pub const USER_AGENT: &str = concat!("readygate/", env!("CARGO_PKG_VERSION"), " (agent-readiness check)");
+pub const USER_AGENT: &str = concat!(
+    "readygate/",
+    env!("CARGO_PKG_VERSION"),
+    " (agent-readiness check)"
+);
 
 /// The SHA-256 digest of `bytes` in lower-case hexadecimal.
 pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
     use sha2::Digest;
-    sha2::Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    sha2::Sha256::digest(bytes)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }

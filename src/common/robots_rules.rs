@@ -22,7 +22,11 @@ pub struct Rule {
 
 impl Rule {
     pub fn text(&self) -> String {
-        format!("{}: {}", if self.allow { "Allow" } else { "Disallow" }, self.pattern)
+        format!(
+            "{}: {}",
+            if self.allow { "Allow" } else { "Disallow" },
+            self.pattern
+        )
     }
 
     /// It closes the whole site.
@@ -32,21 +36,42 @@ impl Rule {
 
     /// A path that this rule covers.
     pub fn example_path(&self) -> String {
-        let path = self.pattern.trim_end_matches('$').trim_end_matches('*').replace('*', "x");
-        if path.starts_with('/') { path } else { format!("/{path}") }
+        let path = self
+            .pattern
+            .trim_end_matches('$')
+            .trim_end_matches('*')
+            .replace('*', "x");
+        if path.starts_with('/') {
+            path
+        } else {
+            format!("/{path}")
+        }
     }
 
     /// Takes each literal piece at its first place, so no pattern can make it backtrack.
     fn matches(&self, path: &str) -> bool {
-        let (pattern, anchored) = self.pattern.strip_suffix('$').map_or((self.pattern.as_str(), false), |open| (open, true));
+        let (pattern, anchored) = self
+            .pattern
+            .strip_suffix('$')
+            .map_or((self.pattern.as_str(), false), |open| (open, true));
         let mut pieces = pattern.split('*');
-        let Some(mut rest) = path.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
-        let Some(last) = pieces.next_back() else { return !anchored || rest.is_empty() };
+        let Some(mut rest) = path.strip_prefix(pieces.next().unwrap_or_default()) else {
+            return false;
+        };
+        let Some(last) = pieces.next_back() else {
+            return !anchored || rest.is_empty();
+        };
         for piece in pieces {
-            let Some(at) = rest.find(piece) else { return false };
+            let Some(at) = rest.find(piece) else {
+                return false;
+            };
             rest = &rest[at + piece.len()..];
         }
-        if anchored { rest.ends_with(last) } else { rest.contains(last) }
+        if anchored {
+            rest.ends_with(last)
+        } else {
+            rest.contains(last)
+        }
     }
 }
 
@@ -60,10 +85,22 @@ pub struct AgentRules {
 
 impl AgentRules {
     pub fn new(groups: &[Group], token: &str) -> Self {
-        let names = |group: &Group, name: &str| group.agents.iter().any(|agent| agent.eq_ignore_ascii_case(name));
+        let names = |group: &Group, name: &str| {
+            group
+                .agents
+                .iter()
+                .any(|agent| agent.eq_ignore_ascii_case(name))
+        };
         let named = token != "*" && groups.iter().any(|group| names(group, token));
-        let binding = groups.iter().filter(|group| names(group, if named { token } else { "*" }));
-        Self { rules: binding.flat_map(|group| group.rules.iter().cloned()).collect(), named }
+        let binding = groups
+            .iter()
+            .filter(|group| names(group, if named { token } else { "*" }));
+        Self {
+            rules: binding
+                .flat_map(|group| group.rules.iter().cloned())
+                .collect(),
+            named,
+        }
     }
 
     /// The longest matching rule; `Allow` wins a tie, then the earlier line.
@@ -71,7 +108,9 @@ impl AgentRules {
         if self.rules.is_empty() || path == "/robots.txt" {
             return None;
         }
-        let path = normalise(path.as_bytes()).replace('*', "%2A").replace('$', "%24");
+        let path = normalise(path.as_bytes())
+            .replace('*', "%2A")
+            .replace('$', "%24");
         let matching = self.rules.iter().filter(|rule| rule.matches(&path));
         matching.max_by_key(|rule| (rule.pattern.len(), rule.allow, std::cmp::Reverse(rule.line)))
     }
@@ -90,8 +129,17 @@ pub fn normalise(path: &[u8]) -> String {
     let mut normal = String::with_capacity(path.len());
     let mut at = 0;
     while let Some(&byte) = path.get(at) {
-        let digit = |offset: usize| path.get(at + offset).and_then(|&digit| char::from(digit).to_digit(16));
-        let escaped = if byte == b'%' { digit(1).zip(digit(2)).and_then(|(high, low)| u8::try_from(high * 16 + low).ok()) } else { None };
+        let digit = |offset: usize| {
+            path.get(at + offset)
+                .and_then(|&digit| char::from(digit).to_digit(16))
+        };
+        let escaped = if byte == b'%' {
+            digit(1)
+                .zip(digit(2))
+                .and_then(|(high, low)| u8::try_from(high * 16 + low).ok())
+        } else {
+            None
+        };
         let value = escaped.unwrap_or(byte);
         let literal = match escaped {
             Some(_) => value.is_ascii_alphanumeric() || b"-._~".contains(&value),

@@ -16,8 +16,12 @@ pub fn quote(untrusted: impl AsRef<str>) -> String {
 
 /// At most `limit` characters of `text` on one line, ending in an ellipsis when cut.
 pub fn excerpt(text: &str, limit: usize) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || is_unprintable(c)).filter(|word| !word.is_empty());
-    let mut chars = words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
+    let words = text
+        .split(|c: char| c.is_whitespace() || is_unprintable(c))
+        .filter(|word| !word.is_empty());
+    let mut chars = words
+        .flat_map(|word| std::iter::once(' ').chain(word.chars()))
+        .skip(1);
     let mut line: String = chars.by_ref().take(limit).collect();
     if chars.next().is_some() {
         line.push('…');
@@ -29,13 +33,26 @@ pub fn excerpt(text: &str, limit: usize) -> String {
 pub fn is_unprintable(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{061C}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{2069}')
-        || matches!(c, '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}' | '\u{E0000}'..='\u{E007F}')
+        || matches!(
+            c,
+            '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}' | '\u{E0000}'..='\u{E007F}'
+        )
 }
 
 /// One word of a POSIX shell command, on one line. shlex splits patterns into pieces that nobody can read.
 pub fn shell_word(text: &str) -> String {
-    let is_plain = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-:+%".contains(&byte));
-    if is_plain { text.to_owned() } else { format!("'{}'", text.replace(is_unprintable, " ").replace('\'', r"'\''")) }
+    let is_plain = !text.is_empty()
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"/._-:+%".contains(&byte));
+    if is_plain {
+        text.to_owned()
+    } else {
+        format!(
+            "'{}'",
+            text.replace(is_unprintable, " ").replace('\'', r"'\''")
+        )
+    }
 }
 
 /// "1 page", "2 pages".
@@ -46,7 +63,12 @@ pub fn count(number: usize, noun: &str) -> String {
 /// The first `shown` items, then how many are left.
 pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>, shown: usize) -> String {
     let mut items = items.into_iter();
-    let listed = items.by_ref().take(shown).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    let listed = items
+        .by_ref()
+        .take(shown)
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(", ");
     match items.count() {
         0 => listed,
         rest => format!("{listed} and {rest} more"),
@@ -82,7 +104,9 @@ pub fn fold(text: &str) -> String {
 /// Whether folded text holds `phrase` at the start of a word, and not as part of a longer number.
 pub fn mentions(folded: &str, phrase: &str) -> bool {
     let phrase = fold(phrase);
-    let (Some(first), Some(last)) = (phrase.chars().next(), phrase.chars().next_back()) else { return false };
+    let (Some(first), Some(last)) = (phrase.chars().next(), phrase.chars().next_back()) else {
+        return false;
+    };
     folded.match_indices(&phrase).any(|(start, _)| {
         let (before, after) = (&folded[..start], &folded[start + phrase.len()..]);
         let starts_inside = if first.is_ascii_digit() {
@@ -90,7 +114,10 @@ pub fn mentions(folded: &str, phrase: &str) -> bool {
         } else {
             is_word_char(first) && before.chars().next_back().is_some_and(is_word_char)
         };
-        let after = [".00", ",00"].iter().find_map(|cents| after.strip_prefix(cents)).unwrap_or(after);
+        let after = [".00", ",00"]
+            .iter()
+            .find_map(|cents| after.strip_prefix(cents))
+            .unwrap_or(after);
         !(starts_inside || last.is_ascii_digit() && number_goes_on(&mut after.chars()))
     })
 }
@@ -119,11 +146,16 @@ pub fn nearest<'a>(given: &str, candidates: impl IntoIterator<Item = &'a str>) -
         let holds = if candidate.contains(&given) { 0.5 } else { 0.0 };
         strsim::normalized_damerau_levenshtein(&given, &candidate) + holds
     };
-    candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    candidates
+        .into_iter()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
 /// Compiles a regular expression that is written in the source.
-#[expect(clippy::expect_used, reason = "the pattern is a constant, and the tests run each one")]
+#[expect(
+    clippy::expect_used,
+    reason = "the pattern is a constant, and the tests run each one"
+)]
 pub fn pattern(source: &'static str) -> regex::Regex {
     regex::Regex::new(source).expect("a valid pattern")
 }

@@ -26,7 +26,9 @@ pub async fn read(
     allowed: Duration,
 ) -> Result<Response, Failure> {
     let (limit, must_fit) = plan;
-    let declared = answer.content_length().map(|length| usize::try_from(length).unwrap_or(usize::MAX));
+    let declared = answer
+        .content_length()
+        .map(|length| usize::try_from(length).unwrap_or(usize::MAX));
     if must_fit && declared.is_some_and(|length| length > limit) {
         return Err(Failure::too_large(limit));
     }
@@ -40,18 +42,30 @@ pub async fn read(
             room = network.room_for_large_body().await;
             give_up += waiting_since.elapsed();
         }
-        match timeout_at(give_up, answer.chunk()).await.unwrap_or(Ok(Some(Bytes::new()))) {
+        match timeout_at(give_up, answer.chunk())
+            .await
+            .unwrap_or(Ok(Some(Bytes::new())))
+        {
             Ok(Some(_)) if Instant::now() >= give_up => return Err(http::timed_out(network)),
             Ok(Some(chunk)) => raw.extend_from_slice(&chunk),
             Ok(None) => break,
             // The status of an error page is all that is needed of it.
             Err(_) if !head.is_success() => break,
-            Err(_) => return Err(Failure::transient(Reason::Connect, "the connection ended in the middle of the body")),
+            Err(_) => {
+                return Err(Failure::transient(
+                    Reason::Connect,
+                    "the connection ended in the middle of the body",
+                ));
+            }
         }
     }
     drop(answer);
     let cut = raw.len() > limit;
-    let coding = head.header("content-encoding").unwrap_or_default().trim().to_ascii_lowercase();
+    let coding = head
+        .header("content-encoding")
+        .unwrap_or_default()
+        .trim()
+        .to_ascii_lowercase();
     let mut body = match coding.as_str() {
         "" | "identity" | "none" | "utf-8" => raw,
         _ if raw.is_empty() || cut && must_fit => raw,
@@ -59,7 +73,10 @@ pub async fn read(
             (_, Some(why)) if head.is_success() && !cut => {
                 return Err(Failure::lasting(
                     Reason::Connect,
-                    format!("the body is labelled {} and cannot be decoded: {why}", quote(coding)),
+                    format!(
+                        "the body is labelled {} and cannot be decoded: {why}",
+                        quote(coding)
+                    ),
                 ));
             }
             (decoded, _) => decoded,
@@ -70,7 +87,12 @@ pub async fn read(
         return Err(Failure::too_large(limit));
     }
     body.truncate(limit);
-    Ok(Response { head, body: body.into(), truncated, _room: room })
+    Ok(Response {
+        head,
+        body: body.into(),
+        truncated,
+        _room: room,
+    })
 }
 
 async fn decode_off_thread(
@@ -100,12 +122,21 @@ async fn decode_off_thread(
 fn decode(raw: &[u8], coding: &str, limit: usize) -> (Vec<u8>, Option<String>) {
     let decoder: Box<dyn Read> = match coding {
         "gzip" | "x-gzip" => Box::new(flate2::bufread::MultiGzDecoder::new(raw)),
-        "deflate" if raw.first().is_some_and(|byte| byte & 0x0f == 8) => Box::new(flate2::bufread::ZlibDecoder::new(raw)),
+        "deflate" if raw.first().is_some_and(|byte| byte & 0x0f == 8) => {
+            Box::new(flate2::bufread::ZlibDecoder::new(raw))
+        }
         "deflate" => Box::new(flate2::bufread::DeflateDecoder::new(raw)),
         "br" => Box::new(brotli_decompressor::Decompressor::new(raw, 16 * 1024)),
         _ => return (Vec::new(), Some("it was not asked for".into())),
     };
-    let mut decoded = Vec::with_capacity(if limit > LARGE { limit + 64 } else { (raw.len() * 6).min(limit) });
-    let error = decoder.take(limit as u64 + 1).read_to_end(&mut decoded).err();
+    let mut decoded = Vec::with_capacity(if limit > LARGE {
+        limit + 64
+    } else {
+        (raw.len() * 6).min(limit)
+    });
+    let error = decoder
+        .take(limit as u64 + 1)
+        .read_to_end(&mut decoded)
+        .err();
     (decoded, error.map(|error| error.to_string()))
 }

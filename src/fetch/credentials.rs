@@ -55,22 +55,49 @@ impl Credentials {
         let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let mut headers = HeaderMap::new();
         if !typed.username().is_empty() || typed.password().is_some() {
-            let pair = format!("{}:{}", decoded(typed.username()), decoded(typed.password().unwrap_or_default()));
-            headers.extend(HeaderValue::try_from(format!("Basic {}", STANDARD.encode(pair))).ok().map(|value| (AUTHORIZATION, value)));
+            let pair = format!(
+                "{}:{}",
+                decoded(typed.username()),
+                decoded(typed.password().unwrap_or_default())
+            );
+            headers.extend(
+                HeaderValue::try_from(format!("Basic {}", STANDARD.encode(pair)))
+                    .ok()
+                    .map(|value| (AUTHORIZATION, value)),
+            );
         }
         for header in given {
             headers.append(header.name.clone(), header.value.clone());
         }
-        let query = typed.query().filter(|query| !query.is_empty()).map(str::to_owned);
+        let query = typed
+            .query()
+            .filter(|query| !query.is_empty())
+            .map(str::to_owned);
         let mut secrets = Vec::new();
         for (name, value) in &headers {
             let value = String::from_utf8_lossy(value.as_bytes()).into_owned();
             if name == COOKIE {
-                secrets.extend(value.split(';').filter_map(|cookie| Some(cookie.split_once('=')?.1.trim().to_owned())));
-            } else if let Some((_, token)) = value.split_once(' ').filter(|_| name == AUTHORIZATION) {
-                let pair = STANDARD.decode(token).ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default();
-                let alone = pair.split_once(':').map(|(user, password)| if password.is_empty() { user } else { password });
-                secrets.extend([token, pair.as_str()].into_iter().chain(alone).map(str::to_owned));
+                secrets.extend(
+                    value
+                        .split(';')
+                        .filter_map(|cookie| Some(cookie.split_once('=')?.1.trim().to_owned())),
+                );
+            } else if let Some((_, token)) = value.split_once(' ').filter(|_| name == AUTHORIZATION)
+            {
+                let pair = STANDARD
+                    .decode(token)
+                    .ok()
+                    .and_then(|bytes| String::from_utf8(bytes).ok())
+                    .unwrap_or_default();
+                let alone = pair
+                    .split_once(':')
+                    .map(|(user, password)| if password.is_empty() { user } else { password });
+                secrets.extend(
+                    [token, pair.as_str()]
+                        .into_iter()
+                        .chain(alone)
+                        .map(str::to_owned),
+                );
             }
             secrets.push(value);
         }
@@ -86,7 +113,9 @@ impl Credentials {
             cookies: Mutex::default(),
             secrets: Mutex::default(),
         };
-        secrets.iter().for_each(|secret| credentials.add_secret(secret));
+        secrets
+            .iter()
+            .for_each(|secret| credentials.add_secret(secret));
         credentials
     }
 
@@ -120,21 +149,45 @@ impl Credentials {
         }
         headers.extend(self.headers.clone());
         let jar = locked(&self.cookies);
-        let given = self.headers.get_all(COOKIE).iter().map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
-        let cookies: Vec<String> = given.chain(jar.get_request_values(url).map(|(name, value)| format!("{name}={value}"))).collect();
-        if let Some(value) = HeaderValue::try_from(cookies.join("; ")).ok().filter(|_| !cookies.is_empty()) {
+        let given = self
+            .headers
+            .get_all(COOKIE)
+            .iter()
+            .map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
+        let cookies: Vec<String> = given
+            .chain(
+                jar.get_request_values(url)
+                    .map(|(name, value)| format!("{name}={value}")),
+            )
+            .collect();
+        if let Some(value) = HeaderValue::try_from(cookies.join("; "))
+            .ok()
+            .filter(|_| !cookies.is_empty())
+        {
             headers.insert(COOKIE, value);
         }
-        if let Some(token) = self.query.as_deref().filter(|_| with_query && !self.query_spent.load(Ordering::Relaxed)) {
-            let query = url.query().map_or_else(|| token.to_owned(), |own| format!("{own}&{token}"));
+        if let Some(token) = self
+            .query
+            .as_deref()
+            .filter(|_| with_query && !self.query_spent.load(Ordering::Relaxed))
+        {
+            let query = url
+                .query()
+                .map_or_else(|| token.to_owned(), |own| format!("{own}&{token}"));
             url.set_query(Some(&query));
         }
     }
 
     /// Takes the query token out of a URL that the site sent back.
     pub fn strip_query(&self, url: &mut Url) {
-        let Some((token, query)) = self.query.as_deref().zip(url.query()) else { return };
-        let rest = query.split('&').filter(|pair| !token.split('&').any(|secret| secret == *pair)).collect::<Vec<_>>().join("&");
+        let Some((token, query)) = self.query.as_deref().zip(url.query()) else {
+            return;
+        };
+        let rest = query
+            .split('&')
+            .filter(|pair| !token.split('&').any(|secret| secret == *pair))
+            .collect::<Vec<_>>()
+            .join("&");
         url.set_query(Some(rest.as_str()).filter(|rest| !rest.is_empty()));
     }
 
@@ -150,13 +203,24 @@ impl Credentials {
     pub fn keep_cookies(&self, head: &Head) {
         const MAX_COOKIES: usize = 50;
         const MAX_SECRETS: usize = 1_000;
-        for field in head.all("set-cookie").filter(|_| head.url.origin() == self.origin) {
+        for field in head
+            .all("set-cookie")
+            .filter(|_| head.url.origin() == self.origin)
+        {
             let mut jar = locked(&self.cookies);
             // Each value has to be redacted, so a site that sets a new one on every page is not kept up with.
-            let has_room = jar.iter_any().count() < MAX_COOKIES && locked(&self.secrets).len() < MAX_SECRETS;
+            let has_room =
+                jar.iter_any().count() < MAX_COOKIES && locked(&self.secrets).len() < MAX_SECRETS;
             if has_room && jar.parse(field, &head.url).is_ok() {
-                let value = field.split(';').next().and_then(|pair| pair.split_once('=')).map(|(_, value)| value.trim());
-                value.filter(|value| could_be_a_token(value)).into_iter().for_each(|value| self.add_secret(value));
+                let value = field
+                    .split(';')
+                    .next()
+                    .and_then(|pair| pair.split_once('='))
+                    .map(|(_, value)| value.trim());
+                value
+                    .filter(|value| could_be_a_token(value))
+                    .into_iter()
+                    .for_each(|value| self.add_secret(value));
             }
         }
     }
@@ -171,25 +235,38 @@ impl Credentials {
 /// Sites also keep a path, a host or a word in a cookie. Removing that would garble the report and protect nothing.
 fn could_be_a_token(cookie: &str) -> bool {
     let value = percent_decode_str(cookie.trim_matches('"')).decode_utf8_lossy();
-    let is_base64 = value.len() >= 20 && value.contains(char::is_uppercase) && value.contains(char::is_numeric);
-    let is_address = value.starts_with('/') && !is_base64 || value.starts_with("http://") || value.starts_with("https://");
-    let is_name = value.len() < 16 && value.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'.');
+    let is_base64 =
+        value.len() >= 20 && value.contains(char::is_uppercase) && value.contains(char::is_numeric);
+    let is_address = value.starts_with('/') && !is_base64
+        || value.starts_with("http://")
+        || value.starts_with("https://");
+    let is_name = value.len() < 16
+        && value
+            .bytes()
+            .all(|byte| byte.is_ascii_lowercase() || byte == b'.');
     cookie.len() >= SHORTEST_COOKIE && !is_address && !is_name
 }
 
 fn redact(text: &mut String, secrets: &[String]) {
     let mut lower = text.to_ascii_lowercase();
     for secret in secrets {
-        let mut spans: Vec<_> = lower.match_indices(secret.as_str()).map(|(at, _)| at..at + secret.len()).collect();
+        let mut spans: Vec<_> = lower
+            .match_indices(secret.as_str())
+            .map(|(at, _)| at..at + secret.len())
+            .collect();
         // A quotation that was cut may end in the first part of a secret.
         for (cut, _) in lower.match_indices('…') {
-            let starts = (SHORTEST_SECRET..secret.len()).rev().filter_map(|length| secret.get(..length));
-            let start = starts.into_iter().find(|start| lower[..cut].ends_with(start));
-            spans.extend(
-                start
-                    .map(|start| cut - start.len()..cut)
-                    .filter(|part| spans.iter().all(|whole| whole.end <= part.start || whole.start >= cut)),
-            );
+            let starts = (SHORTEST_SECRET..secret.len())
+                .rev()
+                .filter_map(|length| secret.get(..length));
+            let start = starts
+                .into_iter()
+                .find(|start| lower[..cut].ends_with(start));
+            spans.extend(start.map(|start| cut - start.len()..cut).filter(|part| {
+                spans
+                    .iter()
+                    .all(|whole| whole.end <= part.start || whole.start >= cut)
+            }));
         }
         spans.sort_by_key(|span| std::cmp::Reverse(span.start));
         for span in spans {

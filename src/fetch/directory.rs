@@ -41,12 +41,37 @@ enum Route {
 impl Directory {
     /// Host files that the directory lacks are looked for in `fallback`.
     pub fn open(path: &Path, fallback: &Path) -> Result<Self> {
-        let root = path.canonicalize().with_context(|| format!("cannot open the directory {}", path.display()))?;
-        let find = |name: &str| [path, fallback].into_iter().map(|folder| folder.join(name)).find(|file| file.is_file());
-        let cloudflare = ["wrangler.toml", "wrangler.json", "wrangler.jsonc", "_worker.js"].iter().any(|name| find(name).is_some());
-        let mut directory = Self { path: path.to_owned(), root, rules: HostRules::default(), host_files: Vec::new(), cloudflare };
-        for (name, file) in FILE_NAMES.into_iter().filter_map(|name| Some((name, find(name)?))) {
-            directory.add_host_file(name, &file, fallback).with_context(|| format!("cannot use {}", file.display()))?;
+        let root = path
+            .canonicalize()
+            .with_context(|| format!("cannot open the directory {}", path.display()))?;
+        let find = |name: &str| {
+            [path, fallback]
+                .into_iter()
+                .map(|folder| folder.join(name))
+                .find(|file| file.is_file())
+        };
+        let cloudflare = [
+            "wrangler.toml",
+            "wrangler.json",
+            "wrangler.jsonc",
+            "_worker.js",
+        ]
+        .iter()
+        .any(|name| find(name).is_some());
+        let mut directory = Self {
+            path: path.to_owned(),
+            root,
+            rules: HostRules::default(),
+            host_files: Vec::new(),
+            cloudflare,
+        };
+        for (name, file) in FILE_NAMES
+            .into_iter()
+            .filter_map(|name| Some((name, find(name)?)))
+        {
+            directory
+                .add_host_file(name, &file, fallback)
+                .with_context(|| format!("cannot use {}", file.display()))?;
             directory.host_files.push(file);
         }
         Ok(directory)
@@ -54,14 +79,32 @@ impl Directory {
 
     fn add_host_file(&mut self, name: &str, file: &Path, fallback: &Path) -> Result<()> {
         let real = file.canonicalize()?;
-        let inside = real.starts_with(&self.root) || fallback.join(".").canonicalize().is_ok_and(|fallback| real.starts_with(fallback));
-        anyhow::ensure!(inside, "it is a symbolic link that leaves the directory; put a copy there");
-        anyhow::ensure!(real.metadata()?.len() <= PAGE_BYTES as u64, "it is beyond the limit of {}", size_name(PAGE_BYTES));
-        encoding::decode_exactly(&std::fs::read(real)?).and_then(|text| self.rules.add_file(name, &text)).map_err(|why| anyhow!(why))
+        let inside = real.starts_with(&self.root)
+            || fallback
+                .join(".")
+                .canonicalize()
+                .is_ok_and(|fallback| real.starts_with(fallback));
+        anyhow::ensure!(
+            inside,
+            "it is a symbolic link that leaves the directory; put a copy there"
+        );
+        anyhow::ensure!(
+            real.metadata()?.len() <= PAGE_BYTES as u64,
+            "it is beyond the limit of {}",
+            size_name(PAGE_BYTES)
+        );
+        encoding::decode_exactly(&std::fs::read(real)?)
+            .and_then(|text| self.rules.add_file(name, &text))
+            .map_err(|why| anyhow!(why))
     }
 
     /// Answers a request as if the directory were served at `mount`.
-    pub async fn send(self: &Arc<Self>, network: &Network, mount: &Url, request: &Request) -> Result<Response, Failure> {
+    pub async fn send(
+        self: &Arc<Self>,
+        network: &Network,
+        mount: &Url,
+        request: &Request,
+    ) -> Result<Response, Failure> {
         let answer = |large: bool| {
             let (directory, mount, request) = (self.clone(), mount.clone(), request.clone());
             compute(move || directory.answer(&mount, &request, large))
@@ -70,15 +113,31 @@ impl Directory {
             return Ok(response);
         }
         let room = network.room_for_large_body().await;
-        answer(true).await?.map(|response| Response { _room: room, ..response }).ok_or_else(|| Failure::too_large(PAGE_BYTES))
+        answer(true)
+            .await?
+            .map(|response| Response {
+                _room: room,
+                ..response
+            })
+            .ok_or_else(|| Failure::too_large(PAGE_BYTES))
     }
 
     /// Gives nothing for a large file unless `large` is set.
-    fn answer(&self, mount: &Url, request: &Request, large: bool) -> Result<Option<Response>, Failure> {
+    fn answer(
+        &self,
+        mount: &Url,
+        request: &Request,
+        large: bool,
+    ) -> Result<Option<Response>, Failure> {
         let mut head = Head::new(request.url.clone(), 404, HeaderMap::new());
-        let below =
-            request.url.path().strip_prefix(mount.path().trim_end_matches('/')).filter(|rest| rest.is_empty() || rest.starts_with('/'));
-        let Some(path) = below.filter(|_| request.url.origin() == mount.origin()).map(|path| percent_decode_str(path).decode_utf8_lossy())
+        let below = request
+            .url
+            .path()
+            .strip_prefix(mount.path().trim_end_matches('/'))
+            .filter(|rest| rest.is_empty() || rest.starts_with('/'));
+        let Some(path) = below
+            .filter(|_| request.url.origin() == mount.origin())
+            .map(|path| percent_decode_str(path).decode_utf8_lossy())
         else {
             return Ok(Some(Response::empty(head)));
         };
@@ -91,7 +150,11 @@ impl Directory {
             }
             Route::Redirect(to, status) => {
                 head.status = status;
-                head.headers.extend(HeaderValue::from_bytes(to.as_bytes()).ok().map(|to| (LOCATION, to)));
+                head.headers.extend(
+                    HeaderValue::from_bytes(to.as_bytes())
+                        .ok()
+                        .map(|to| (LOCATION, to)),
+                );
             }
             Route::Proxy(to) => (head.status, head.not_followed) = (307, Some(to)),
             Route::Missing => {}
@@ -103,20 +166,26 @@ impl Directory {
         let file = self.find(path);
         let prefix = mount.path().trim_end_matches('/');
         let mut applicable =
-            self.rules.redirects.iter().filter(|rule| file.is_none() || rule.force || self.cloudflare && rule.status != 200);
+            self.rules.redirects.iter().filter(|rule| {
+                file.is_none() || rule.force || self.cloudflare && rule.status != 200
+            });
         let matched = applicable.find_map(|rule| {
             let to = rule.pattern.capture(origin, path)?.fill(&rule.to);
             // A rule that only adds a slash also matches its own target.
             (to != path).then_some((to, rule.status))
         });
         match (matched, file) {
-            (Some((to, status @ 300..400)), _) if to.starts_with('/') && !to.starts_with(mount.path()) => {
+            (Some((to, status @ 300..400)), _)
+                if to.starts_with('/') && !to.starts_with(mount.path()) =>
+            {
                 Route::Redirect(format!("{prefix}{to}"), status)
             }
             (Some((to, status @ 300..400)), _) => Route::Redirect(to, status),
             (Some((to, status)), _) => match Url::parse(&to) {
                 Ok(elsewhere) => Route::Proxy(elsewhere),
-                Err(_) => self.find(to.split('?').next().unwrap_or_default()).map_or(Route::Missing, |file| Route::File(file, status)),
+                Err(_) => self
+                    .find(to.split('?').next().unwrap_or_default())
+                    .map_or(Route::Missing, |file| Route::File(file, status)),
             },
             // Relative links in an index page work only below the slash.
             (None, Some(file))
@@ -126,7 +195,15 @@ impl Directory {
                     && !path.ends_with("/index")
                     && is_html(&file) =>
             {
-                Route::Redirect(format!("{prefix}{}/", path.replace('%', "%25").replace('?', "%3F").replace('#', "%23")), 301)
+                Route::Redirect(
+                    format!(
+                        "{prefix}{}/",
+                        path.replace('%', "%25")
+                            .replace('?', "%3F")
+                            .replace('#', "%23")
+                    ),
+                    301,
+                )
             }
             (None, file) => file.map_or(Route::Missing, |file| Route::File(file, 200)),
         }
@@ -143,36 +220,68 @@ impl Directory {
         } else {
             &["", ".html", ".htm", "/index.html", "/index.htm"]
         };
-        suffixes.iter().map(|suffix| PathBuf::from(format!("{name}{suffix}").trim_start_matches('/'))).find(|relative| {
-            let file = self.root.join(relative);
-            file.is_file() && file.canonicalize().is_ok_and(|real| real.starts_with(&self.root))
-        })
+        suffixes
+            .iter()
+            .map(|suffix| PathBuf::from(format!("{name}{suffix}").trim_start_matches('/')))
+            .find(|relative| {
+                let file = self.root.join(relative);
+                file.is_file()
+                    && file
+                        .canonicalize()
+                        .is_ok_and(|real| real.starts_with(&self.root))
+            })
     }
 
     fn headers(&self, origin: &str, path: &str, file: &Path) -> HeaderMap {
         let mut headers = HeaderMap::new();
-        for (rule, captured) in self.rules.headers.iter().filter_map(|rule| Some((rule, rule.pattern.capture(origin, path)?))) {
-            let named = || rule.headers.iter().filter_map(|(name, value)| Some((HeaderName::try_from(name).ok()?, value)));
+        for (rule, captured) in self
+            .rules
+            .headers
+            .iter()
+            .filter_map(|rule| Some((rule, rule.pattern.capture(origin, path)?)))
+        {
+            let named = || {
+                rule.headers
+                    .iter()
+                    .filter_map(|(name, value)| Some((HeaderName::try_from(name).ok()?, value)))
+            };
             // A later block replaces an earlier one's value, except on Cloudflare, which joins them.
-            for (name, _) in named().filter(|(name, value)| value.is_none() || *name == CONTENT_TYPE || !self.cloudflare && *name != "link")
-            {
+            for (name, _) in named().filter(|(name, value)| {
+                value.is_none() || *name == CONTENT_TYPE || !self.cloudflare && *name != "link"
+            }) {
                 headers.remove(name);
             }
-            for (name, value) in
-                named().filter_map(|(name, value)| Some((name, HeaderValue::from_bytes(captured.fill(value.as_ref()?).as_bytes()).ok()?)))
-            {
+            for (name, value) in named().filter_map(|(name, value)| {
+                Some((
+                    name,
+                    HeaderValue::from_bytes(captured.fill(value.as_ref()?).as_bytes()).ok()?,
+                ))
+            }) {
                 headers.append(name, value);
             }
         }
-        headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static(type_by_extension(file)));
+        headers
+            .entry(CONTENT_TYPE)
+            .or_insert(HeaderValue::from_static(type_by_extension(file)));
         headers
     }
 
-    fn read(&self, mut head: Head, file: &Path, request: &Request, large: bool) -> Result<Option<Response>, Failure> {
-        let unreadable = |error: std::io::Error| Failure::lasting(Reason::Connect, format!("the file cannot be read: {error}"));
-        let (limit, must_fit) = request.read.plan(head.status, head.header("content-type").unwrap_or_default());
+    fn read(
+        &self,
+        mut head: Head,
+        file: &Path,
+        request: &Request,
+        large: bool,
+    ) -> Result<Option<Response>, Failure> {
+        let unreadable = |error: std::io::Error| {
+            Failure::lasting(Reason::Connect, format!("the file cannot be read: {error}"))
+        };
+        let (limit, must_fit) = request
+            .read
+            .plan(head.status, head.header("content-type").unwrap_or_default());
         let opened = std::fs::File::open(self.root.join(file)).map_err(unreadable)?;
-        let size = usize::try_from(opened.metadata().map_err(unreadable)?.len()).unwrap_or(usize::MAX);
+        let size =
+            usize::try_from(opened.metadata().map_err(unreadable)?.len()).unwrap_or(usize::MAX);
         if size > limit && must_fit {
             return Err(Failure::too_large(limit));
         }
@@ -180,9 +289,16 @@ impl Directory {
             return Ok(None);
         }
         let mut bytes = Vec::with_capacity(size.min(limit) + 1);
-        opened.take(limit as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+        opened
+            .take(limit as u64)
+            .read_to_end(&mut bytes)
+            .map_err(unreadable)?;
         head.file = Some(self.path.join(file));
-        Ok(Some(Response { body: bytes.into(), truncated: size > limit, ..Response::empty(head) }))
+        Ok(Some(Response {
+            body: bytes.into(),
+            truncated: size > limit,
+            ..Response::empty(head)
+        }))
     }
 }
 
@@ -191,7 +307,13 @@ fn is_html(file: &Path) -> bool {
 }
 
 fn type_by_extension(file: &Path) -> &'static str {
-    match file.extension().unwrap_or_default().to_ascii_lowercase().to_str().unwrap_or_default() {
+    match file
+        .extension()
+        .unwrap_or_default()
+        .to_ascii_lowercase()
+        .to_str()
+        .unwrap_or_default()
+    {
         "html" | "htm" => "text/html",
         "xhtml" => "application/xhtml+xml",
         "md" | "markdown" => "text/markdown; charset=utf-8",

@@ -25,7 +25,12 @@ pub struct HttpSource {
 }
 
 impl HttpSource {
-    pub fn new(network: Arc<Network>, guard: Guard, credentials: Arc<Credentials>, deadline: Instant) -> reqwest::Result<Self> {
+    pub fn new(
+        network: Arc<Network>,
+        guard: Guard,
+        credentials: Arc<Credentials>,
+        deadline: Instant,
+    ) -> reqwest::Result<Self> {
         let client = network
             .client()
             .dns_resolver(guard.clone())
@@ -35,31 +40,71 @@ impl HttpSource {
             .http1_ignore_invalid_headers_in_responses(true)
             .http2_max_header_list_size(256 * 1024)
             .build()?;
-        Ok(Self { network, client, guard, credentials, deadline, requests: 0.into() })
+        Ok(Self {
+            network,
+            client,
+            guard,
+            credentials,
+            deadline,
+            requests: 0.into(),
+        })
     }
 
     /// A source that ignores the machine's proxy variables.
     #[cfg(test)]
     pub fn direct(network: Arc<Network>, guard: Guard) -> Self {
-        let client = network.client().no_proxy().dns_resolver(guard.clone()).build().unwrap();
-        let credentials = Arc::new(Credentials::new(&"http://unused.example".parse().unwrap(), &[]));
-        Self { client, ..Self::new(network, guard, credentials, Instant::now() + Duration::from_secs(60)).unwrap() }
+        let client = network
+            .client()
+            .no_proxy()
+            .dns_resolver(guard.clone())
+            .build()
+            .unwrap();
+        let credentials = Arc::new(Credentials::new(
+            &"http://unused.example".parse().unwrap(),
+            &[],
+        ));
+        Self {
+            client,
+            ..Self::new(
+                network,
+                guard,
+                credentials,
+                Instant::now() + Duration::from_secs(60),
+            )
+            .unwrap()
+        }
     }
 
     pub async fn send(&self, request: &Request, with_query: bool) -> Result<Response, Failure> {
-        let retries = if request.probe { 0 } else { self.network.options.retries };
+        let retries = if request.probe {
+            0
+        } else {
+            self.network.options.retries
+        };
         let mut attempt = 0;
         loop {
             let outcome = self.attempt(request, with_query).await;
-            let again = outcome.as_ref().map_or_else(|failure| failure.transient, |response| is_transient(&response.head));
+            let again = outcome.as_ref().map_or_else(
+                |failure| failure.transient,
+                |response| is_transient(&response.head),
+            );
             if !again || attempt >= retries {
                 return outcome;
             }
-            let asked = outcome.as_ref().ok().and_then(|response| retry_after(&response.head));
-            let resume = Instant::now().checked_add(asked.unwrap_or(FIRST_BACK_OFF * 2_u32.pow(attempt.min(6))));
-            let Some(resume) = resume.filter(|&resume| resume < self.deadline) else { return outcome };
+            let asked = outcome
+                .as_ref()
+                .ok()
+                .and_then(|response| retry_after(&response.head));
+            let resume = Instant::now()
+                .checked_add(asked.unwrap_or(FIRST_BACK_OFF * 2_u32.pow(attempt.min(6))));
+            let Some(resume) = resume.filter(|&resume| resume < self.deadline) else {
+                return outcome;
+            };
             if let (Ok(response), Some(_)) = (outcome, asked) {
-                self.network.pacer(&request.url, response.head.private_address).pause_until(resume).await;
+                self.network
+                    .pacer(&request.url, response.head.private_address)
+                    .pause_until(resume)
+                    .await;
             }
             tokio::time::sleep_until(resume).await;
             attempt += 1;
@@ -68,7 +113,9 @@ impl HttpSource {
 
     async fn attempt(&self, request: &Request, with_query: bool) -> Result<Response, Failure> {
         let allowed = self.network.options.timeout;
-        let private_address = timeout(allowed, self.guard.admit(&request.url)).await.map_err(|_| timed_out(&self.network))??;
+        let private_address = timeout(allowed, self.guard.admit(&request.url))
+            .await
+            .map_err(|_| timed_out(&self.network))??;
         let pacer = self.network.pacer(&request.url, private_address);
         let _turn = pacer.turn().await;
         self.requests.fetch_add(1, Ordering::Relaxed);
@@ -78,20 +125,41 @@ impl HttpSource {
             .await
             .map_err(|_| timed_out(&self.network))?
             .map_err(|error| explain(&error))?;
-        let version = answer.extensions().get::<reqwest::tls::TlsInfo>().and_then(reqwest::tls::TlsInfo::version);
+        let version = answer
+            .extensions()
+            .get::<reqwest::tls::TlsInfo>()
+            .and_then(reqwest::tls::TlsInfo::version);
         let security = match version {
             _ if request.url.scheme() == "http" => Security::Plain,
             Some(reqwest::tls::Version::TLS_1_3) => Security::Tls13,
             Some(reqwest::tls::Version::TLS_1_2) => Security::Tls12,
             _ => Security::Unreadable,
         };
-        let head = Head::new(request.url.clone(), answer.status().as_u16(), std::mem::take(answer.headers_mut()));
-        let head = Head { security, private_address, ttfb: started.elapsed(), ..head };
+        let head = Head::new(
+            request.url.clone(),
+            answer.status().as_u16(),
+            std::mem::take(answer.headers_mut()),
+        );
+        let head = Head {
+            security,
+            private_address,
+            ttfb: started.elapsed(),
+            ..head
+        };
         if !request.probe {
             self.credentials.keep_cookies(&head);
         }
-        let plan = request.read.plan(head.status, head.header("content-type").unwrap_or_default());
-        body::read(&self.network, answer, head, plan, allowed.saturating_sub(started.elapsed())).await
+        let plan = request
+            .read
+            .plan(head.status, head.header("content-type").unwrap_or_default());
+        body::read(
+            &self.network,
+            answer,
+            head,
+            plan,
+            allowed.saturating_sub(started.elapsed()),
+        )
+        .await
     }
 
     fn build(&self, request: &Request, with_query: bool) -> reqwest::RequestBuilder {
@@ -102,7 +170,11 @@ impl HttpSource {
         headers.insert(ACCEPT_ENCODING, HeaderValue::from_static("gzip, br"));
         self.credentials.attach(&mut url, &mut headers, with_query);
         // Basic auth opens a preview's wall. Any other scheme would stand in for the token that a probe leaves out.
-        if request.probe && headers.get(AUTHORIZATION).is_some_and(|value| !value.as_bytes().starts_with(b"Basic ")) {
+        if request.probe
+            && headers
+                .get(AUTHORIZATION)
+                .is_some_and(|value| !value.as_bytes().starts_with(b"Basic "))
+        {
             headers.remove(AUTHORIZATION);
         }
         for (name, value) in &request.headers {
@@ -110,7 +182,10 @@ impl HttpSource {
                 headers.insert(*name, value);
             }
         }
-        let builder = self.client.request(request.method.clone(), url).headers(headers);
+        let builder = self
+            .client
+            .request(request.method.clone(), url)
+            .headers(headers);
         match &request.body {
             Some(body) => builder.body(body.clone()),
             None => builder,
@@ -120,19 +195,36 @@ impl HttpSource {
 
 /// A challenge is not retried: no wait clears it.
 fn is_transient(head: &Head) -> bool {
-    matches!(head.status, 429 | 502..=504) && !["cf-mitigated", "x-vercel-mitigated"].iter().any(|name| head.headers.contains_key(*name))
+    matches!(head.status, 429 | 502..=504)
+        && !["cf-mitigated", "x-vercel-mitigated"]
+            .iter()
+            .any(|name| head.headers.contains_key(*name))
 }
 
 fn retry_after(head: &Head) -> Option<Duration> {
     let value = head.header("retry-after")?.trim();
-    let until_date = || Some(httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
-    value.parse().ok().map(Duration::from_secs).or_else(until_date)
+    let until_date = || {
+        Some(
+            httpdate::parse_http_date(value)
+                .ok()?
+                .duration_since(SystemTime::now())
+                .unwrap_or_default(),
+        )
+    };
+    value
+        .parse()
+        .ok()
+        .map(Duration::from_secs)
+        .or_else(until_date)
 }
 
 pub fn timed_out(network: &Network) -> Failure {
     Failure::transient(
         Reason::Timeout,
-        format!("no whole answer came within {} s; raise `--timeout` if the site is that slow", network.options.timeout.as_secs_f64()),
+        format!(
+            "no whole answer came within {} s; raise `--timeout` if the site is that slow",
+            network.options.timeout.as_secs_f64()
+        ),
     )
 }
 
@@ -143,29 +235,49 @@ fn explain(error: &reqwest::Error) -> Failure {
         if let Some(tls) = cause.downcast_ref::<rustls::Error>() {
             return Failure::lasting(Reason::Tls, explain_tls(tls));
         }
-        let wrapped = cause.downcast_ref::<std::io::Error>().and_then(std::io::Error::get_ref).map(|inner| inner as &(dyn Error + 'static));
+        let wrapped = cause
+            .downcast_ref::<std::io::Error>()
+            .and_then(std::io::Error::get_ref)
+            .map(|inner| inner as &(dyn Error + 'static));
         match wrapped.or_else(|| cause.source()) {
             Some(inner) => cause = inner,
             None => break,
         }
     }
     let message = cause.to_string();
-    if cause.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == std::io::ErrorKind::ConnectionRefused) {
-        Failure::transient(Reason::Connect, "the connection was refused; check the port, and pass `--wait` if the server is still starting")
+    if cause
+        .downcast_ref::<std::io::Error>()
+        .is_some_and(|io| io.kind() == std::io::ErrorKind::ConnectionRefused)
+    {
+        Failure::transient(
+            Reason::Connect,
+            "the connection was refused; check the port, and pass `--wait` if the server is still starting",
+        )
     } else if message.contains("too large") {
-        Failure::lasting(Reason::TooLarge, "the response headers are beyond the limit of 500 fields or 400 KiB")
+        Failure::lasting(
+            Reason::TooLarge,
+            "the response headers are beyond the limit of 500 fields or 400 KiB",
+        )
     } else if error.is_connect() && !message.to_lowercase().contains("reset") {
         Failure::transient(
             Reason::Connect,
-            format!("no connection could be made: {}; check the address and any proxy variables", quote(message)),
+            format!(
+                "no connection could be made: {}; check the address and any proxy variables",
+                quote(message)
+            ),
         )
     } else {
-        Failure::transient(Reason::Connect, "the connection was reset, or the answer was not HTTP; check the server's logs")
+        Failure::transient(
+            Reason::Connect,
+            "the connection was reset, or the answer was not HTTP; check the server's logs",
+        )
     }
 }
 
 fn explain_tls(error: &rustls::Error) -> String {
-    use rustls::CertificateError::{Expired, ExpiredContext, NotValidForName, NotValidForNameContext, UnknownIssuer};
+    use rustls::CertificateError::{
+        Expired, ExpiredContext, NotValidForName, NotValidForNameContext, UnknownIssuer,
+    };
     match error {
         rustls::Error::InvalidCertificate(Expired | ExpiredContext { .. }) => "the certificate has expired; renew it".into(),
         rustls::Error::InvalidCertificate(NotValidForName | NotValidForNameContext { .. }) => {

@@ -32,7 +32,9 @@ impl Read {
             _ if !(200..300).contains(&status) => (ERROR_PAGE_BYTES, false),
             Self::Whole(limit) => (limit, true),
             Self::Start(limit) => (limit, false),
-            Self::HtmlOnly if content_type.to_ascii_lowercase().contains("html") => (PAGE_BYTES, true),
+            Self::HtmlOnly if content_type.to_ascii_lowercase().contains("html") => {
+                (PAGE_BYTES, true)
+            }
             Self::HtmlOnly if content_type.is_empty() => (ERROR_PAGE_BYTES, false),
             Self::HtmlOnly => (0, false),
         }
@@ -53,11 +55,19 @@ pub struct Request {
 
 impl Request {
     pub fn get(url: Url, read: Read) -> Self {
-        Self { method: Method::GET, url, read, headers: Vec::new(), body: None, probe: false }
+        Self {
+            method: Method::GET,
+            url,
+            read,
+            headers: Vec::new(),
+            body: None,
+            probe: false,
+        }
     }
 
     pub fn page(url: Url, read: Read) -> Self {
-        Self::get(url, read).with_header("accept", "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5")
+        Self::get(url, read)
+            .with_header("accept", "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5")
     }
 
     pub fn with_header(mut self, name: &'static str, value: impl Into<String>) -> Self {
@@ -113,7 +123,13 @@ impl Head {
 
     /// Each field of that name. Bytes outside ASCII are common in `Link` titles and `Location`.
     pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.headers.get_all(name).iter().map(|value| value.as_bytes().utf8_chunks().next().map_or("", |chunk| chunk.valid()))
+        self.headers.get_all(name).iter().map(|value| {
+            value
+                .as_bytes()
+                .utf8_chunks()
+                .next()
+                .map_or("", |chunk| chunk.valid())
+        })
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
@@ -125,7 +141,13 @@ impl Head {
     }
 
     pub fn location(&self) -> Option<Url> {
-        let mut target = self.url.join(self.header("location").filter(|_| matches!(self.status, 301..=303 | 307 | 308))?).ok()?;
+        let mut target = self
+            .url
+            .join(
+                self.header("location")
+                    .filter(|_| matches!(self.status, 301..=303 | 307 | 308))?,
+            )
+            .ok()?;
         target.set_fragment(None);
         Some(target)
     }
@@ -143,7 +165,12 @@ pub struct Response {
 
 impl Response {
     pub fn empty(head: Head) -> Self {
-        Self { head, body: Bytes::new(), truncated: false, _room: None }
+        Self {
+            head,
+            body: Bytes::new(),
+            truncated: false,
+            _room: None,
+        }
     }
 
     /// Drops the body, and gives back the room that it took.
@@ -162,14 +189,25 @@ pub struct Failure {
 
 impl Failure {
     pub fn lasting(reason: Reason, detail: impl Into<String>) -> Self {
-        Self { reason, detail: detail.into(), transient: false }
+        Self {
+            reason,
+            detail: detail.into(),
+            transient: false,
+        }
     }
 
     pub fn transient(reason: Reason, detail: impl Into<String>) -> Self {
-        Self { reason, detail: detail.into(), transient: true }
+        Self {
+            reason,
+            detail: detail.into(),
+            transient: true,
+        }
     }
 
     pub fn too_large(limit: usize) -> Self {
-        Self::lasting(Reason::TooLarge, format!("the body is beyond the limit of {}", size_name(limit)))
+        Self::lasting(
+            Reason::TooLarge,
+            format!("the body is beyond the limit of {}", size_name(limit)),
+        )
     }
 }

@@ -40,19 +40,49 @@ pub struct Fetcher {
 #[derive(Clone)]
 enum Source {
     Http(Arc<HttpSource>),
-    Directory { directory: Arc<Directory>, mount: Url },
+    Directory {
+        directory: Arc<Directory>,
+        mount: Url,
+    },
 }
 
 impl Fetcher {
-    pub fn http(network: Arc<Network>, guard: Guard, credentials: Credentials, deadline: Instant) -> reqwest::Result<Self> {
+    pub fn http(
+        network: Arc<Network>,
+        guard: Guard,
+        credentials: Credentials,
+        deadline: Instant,
+    ) -> reqwest::Result<Self> {
         let credentials = Arc::new(credentials);
-        let source = Source::Http(Arc::new(HttpSource::new(network.clone(), guard, credentials.clone(), deadline)?));
-        Ok(Self { network, credentials, source, deadline, deadline_reached: Arc::default() })
+        let source = Source::Http(Arc::new(HttpSource::new(
+            network.clone(),
+            guard,
+            credentials.clone(),
+            deadline,
+        )?));
+        Ok(Self {
+            network,
+            credentials,
+            source,
+            deadline,
+            deadline_reached: Arc::default(),
+        })
     }
 
-    pub fn directory(network: Arc<Network>, directory: Arc<Directory>, mount: Url, deadline: Instant) -> Self {
+    pub fn directory(
+        network: Arc<Network>,
+        directory: Arc<Directory>,
+        mount: Url,
+        deadline: Instant,
+    ) -> Self {
         let credentials = Arc::new(Credentials::new(&mount, &[]));
-        Self { network, credentials, source: Source::Directory { directory, mount }, deadline, deadline_reached: Arc::default() }
+        Self {
+            network,
+            credentials,
+            source: Source::Directory { directory, mount },
+            deadline,
+            deadline_reached: Arc::default(),
+        }
     }
 
     /// The same directory, served at another URL.
@@ -95,7 +125,9 @@ impl Fetcher {
         let answer = async {
             match &self.source {
                 Source::Http(http) => http.send(request, with_query).await,
-                Source::Directory { directory, mount } => directory.send(&self.network, mount, request).await,
+                Source::Directory { directory, mount } => {
+                    directory.send(&self.network, mount, request).await
+                }
             }
         };
         if request.probe {
@@ -107,16 +139,25 @@ impl Fetcher {
             return outcome;
         }
         self.deadline_reached.store(true, Ordering::Relaxed);
-        Err(Failure::lasting(Reason::Timeout, "the scan reached its deadline; raise `--deadline` or lower `--max-pages`"))
+        Err(Failure::lasting(
+            Reason::Timeout,
+            "the scan reached its deadline; raise `--deadline` or lower `--max-pages`",
+        ))
     }
 
     /// Follows redirects to wherever `route` sends them. One that it declines ends the chain, as `not_followed`.
-    pub async fn get(&self, mut request: Request, route: impl Fn(&Url) -> Option<Url>) -> Result<Response, Failure> {
+    pub async fn get(
+        &self,
+        mut request: Request,
+        route: impl Fn(&Url) -> Option<Url>,
+    ) -> Result<Response, Failure> {
         let (mut hops, mut with_query) = (Vec::new(), true);
         for _ in 0..=REDIRECTS {
             let mut response = Box::pin(self.exchange(&request, with_query)).await?;
             let mut location = response.head.location();
-            location.iter_mut().for_each(|location| self.credentials.strip_query(location));
+            location
+                .iter_mut()
+                .for_each(|location| self.credentials.strip_query(location));
             let Some(next) = location.as_ref().and_then(&route) else {
                 response.head.not_followed = response.head.not_followed.or(location);
                 response.head.hops = hops;
@@ -130,11 +171,20 @@ impl Fetcher {
                 continue;
             }
             with_query &= !sets_cookie;
-            hops.push((std::mem::replace(&mut request.url, next), response.head.status));
+            hops.push((
+                std::mem::replace(&mut request.url, next),
+                response.head.status,
+            ));
         }
         let last = quote(without_credentials(&request.url).path());
-        let how =
-            if hops.iter().any(|(url, _)| *url == request.url) { "loop".into() } else { format!("go on beyond the limit of {REDIRECTS}") };
-        Err(Failure::lasting(Reason::Redirect, format!("the redirects {how}, through {last}; fix the redirect rules")))
+        let how = if hops.iter().any(|(url, _)| *url == request.url) {
+            "loop".into()
+        } else {
+            format!("go on beyond the limit of {REDIRECTS}")
+        };
+        Err(Failure::lasting(
+            Reason::Redirect,
+            format!("the redirects {how}, through {last}; fix the redirect rules"),
+        ))
     }
 }

@@ -28,7 +28,12 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { timeout: Duration::from_secs(15), retries: 2, concurrency: None, rate: None }
+        Self {
+            timeout: Duration::from_secs(15),
+            retries: 2,
+            concurrency: None,
+            rate: None,
+        }
     }
 }
 
@@ -44,20 +49,30 @@ pub struct Network {
 pub fn read_certificates(file: &[u8]) -> Result<Vec<CertificateDer<'static>>> {
     let certificates = match file {
         [0x30, 0x81..=0x83, ..] => vec![CertificateDer::from(file.to_vec())],
-        pem => CertificateDer::pem_slice_iter(pem).collect::<Result<_, _>>().context("it is not a PEM file")?,
+        pem => CertificateDer::pem_slice_iter(pem)
+            .collect::<Result<_, _>>()
+            .context("it is not a PEM file")?,
     };
-    ensure!(!certificates.is_empty(), "it holds no certificate; give a PEM file with `-----BEGIN CERTIFICATE-----`");
+    ensure!(
+        !certificates.is_empty(),
+        "it holds no certificate; give a PEM file with `-----BEGIN CERTIFICATE-----`"
+    );
     Ok(certificates)
 }
 
 impl Network {
     pub fn new(options: Options, extra_roots: Vec<CertificateDer<'static>>) -> Result<Arc<Self>> {
-        let mut roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
+        let mut roots = rustls::RootCertStore {
+            roots: webpki_roots::TLS_SERVER_ROOTS.to_vec(),
+        };
         for root in extra_roots {
-            roots.add(root).context("`--ca-cert` holds a certificate that cannot be used as a root")?;
+            roots
+                .add(root)
+                .context("`--ca-cert` holds a certificate that cannot be used as a root")?;
         }
         let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
-        let builder = rustls::ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+        let builder = rustls::ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()?;
         let configure = move || {
             // A machine with no store, or a broken one, still has the bundled roots.
             roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
@@ -66,7 +81,12 @@ impl Network {
             tls
         };
         let tls = LazyLock::new(Box::new(configure) as _);
-        Ok(Arc::new(Self { options, tls, pacers: Mutex::default(), large_bodies: Arc::new(Semaphore::new(LARGE_BODIES)) }))
+        Ok(Arc::new(Self {
+            options,
+            tls,
+            pacers: Mutex::default(),
+            large_bodies: Arc::new(Semaphore::new(LARGE_BODIES)),
+        }))
     }
 
     /// A client that trusts this run's roots, and neither follows a redirect nor repeats a request by itself.
@@ -79,10 +99,17 @@ impl Network {
     }
 
     pub(super) fn pacer(&self, url: &Url, private: bool) -> Arc<Pacer> {
-        let concurrency = self.options.concurrency.unwrap_or(if private { PRIVATE_CONCURRENCY } else { PUBLIC_CONCURRENCY });
+        let concurrency = self.options.concurrency.unwrap_or(if private {
+            PRIVATE_CONCURRENCY
+        } else {
+            PUBLIC_CONCURRENCY
+        });
         let rate = self.options.rate.or((!private).then_some(PUBLIC_RATE));
         let mut pacers = self.pacers.lock().unwrap_or_else(PoisonError::into_inner);
-        pacers.entry(url.origin()).or_insert_with(|| Arc::new(Pacer::new(concurrency, rate))).clone()
+        pacers
+            .entry(url.origin())
+            .or_insert_with(|| Arc::new(Pacer::new(concurrency, rate)))
+            .clone()
     }
 
     pub(super) async fn room_for_large_body(&self) -> Option<OwnedSemaphorePermit> {

@@ -13,8 +13,14 @@ pub struct Pacer {
 
 impl Pacer {
     pub fn new(concurrency: usize, per_second: Option<f64>) -> Self {
-        let interval = per_second.and_then(|rate| Duration::try_from_secs_f64(1.0 / rate).ok()).unwrap_or_default();
-        Self { slots: Semaphore::new(concurrency), interval, next_start: Mutex::new(Instant::now()) }
+        let interval = per_second
+            .and_then(|rate| Duration::try_from_secs_f64(1.0 / rate).ok())
+            .unwrap_or_default();
+        Self {
+            slots: Semaphore::new(concurrency),
+            interval,
+            next_start: Mutex::new(Instant::now()),
+        }
     }
 
     /// Waits for a turn, which lasts while the permit is held.

@@ -9,7 +9,9 @@ use tokio::task::JoinHandle;
 /// A thread for each core, each taking its next piece of work without sleeping. Name lookups, which block for long,
 /// stay in the main runtime's pool.
 static PROCESSORS: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
-    Builder::new_current_thread().max_blocking_threads(std::thread::available_parallelism().map_or(1, NonZero::get)).build()
+    Builder::new_current_thread()
+        .max_blocking_threads(std::thread::available_parallelism().map_or(1, NonZero::get))
+        .build()
 });
 
 pub async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {

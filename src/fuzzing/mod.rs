@@ -15,7 +15,9 @@ use crate::parse::cache_control::CacheControl;
 use crate::parse::host_rules::{FILE_NAMES, HostRules};
 use crate::parse::html::Document;
 use crate::parse::media_type::MediaType;
-use crate::parse::{encoding, instructions, link_header, linkset, llms_txt, manifests, openapi, prices, signals};
+use crate::parse::{
+    encoding, instructions, link_header, linkset, llms_txt, manifests, openapi, prices, signals,
+};
 
 fn base() -> Url {
     Url::parse("https://example.com/a/b").unwrap()
@@ -27,29 +29,60 @@ pub fn robots(bytes: &[u8]) {
     assert!(rules.allows("/robots.txt"));
     for rule in rules.rules.iter().take(20) {
         assert!(rule.pattern.is_ascii() && (1..=bytes.len()).contains(&(rule.line as usize)));
-        assert!(rules.deciding(&rule.example_path()).is_none_or(|deciding| rules.rules.contains(deciding)));
+        assert!(
+            rules
+                .deciding(&rule.example_path())
+                .is_none_or(|deciding| rules.rules.contains(deciding))
+        );
     }
     assert!(normalise(bytes).bytes().all(|byte| byte.is_ascii_graphic()));
 }
 
 pub fn html(bytes: &[u8]) {
     let page = Document::parse(bytes, None);
-    assert!(page.json_ld.parsed() <= page.json_ld.blocks && page.content.characters as usize <= 2 * bytes.len());
-    assert!(page.headings.iter().all(|heading| (1..=6).contains(&heading.rank) && heading.line as usize <= bytes.len()));
+    assert!(
+        page.json_ld.parsed() <= page.json_ld.blocks
+            && page.content.characters as usize <= 2 * bytes.len()
+    );
+    assert!(
+        page.headings
+            .iter()
+            .all(|heading| (1..=6).contains(&heading.rank) && heading.line as usize <= bytes.len())
+    );
     assert!(!page.title.contains(is_unprintable));
-    assert_eq!(page.text.parted().as_ref().unwrap_or(&page.text).visible().replace(' ', ""), page.text.visible().replace(' ', ""));
+    assert_eq!(
+        page.text
+            .parted()
+            .as_ref()
+            .unwrap_or(&page.text)
+            .visible()
+            .replace(' ', ""),
+        page.text.visible().replace(' ', "")
+    );
     assert!(prices::Shown::read(&page.text.visible()).prices.len() <= 5);
-    assert!(instructions::injected_instruction(&page.comments).is_none_or(|found| !found.is_empty()));
+    assert!(
+        instructions::injected_instruction(&page.comments).is_none_or(|found| !found.is_empty())
+    );
     assert!(instructions::invisible_text(page.text.since(0)).is_none_or(|found| found.is_ascii()));
 }
 
 pub fn sitemap(bytes: &[u8]) {
-    assert!(crate::parse::sitemap::parse(bytes).iter().flat_map(|sitemap| &sitemap.urls).all(|url| !url.is_empty() && url.trim() == url));
+    assert!(
+        crate::parse::sitemap::parse(bytes)
+            .iter()
+            .flat_map(|sitemap| &sitemap.urls)
+            .all(|url| !url.is_empty() && url.trim() == url)
+    );
 }
 
 pub fn headers(bytes: &[u8]) {
     let field = String::from_utf8_lossy(bytes);
-    assert!(link_header::parse([&*field], &base()).links.iter().all(|link| !link.rel.is_empty() && link.param("rel").is_none()));
+    assert!(
+        link_header::parse([&*field], &base())
+            .links
+            .iter()
+            .all(|link| !link.rel.is_empty() && link.param("rel").is_none())
+    );
     let policy = CacheControl::parse([&*field]);
     assert!(policy.storable(true) || policy.freshness(true) == Some(0));
     assert!(policy.contradiction().is_none() || policy.declares_policy());
@@ -57,24 +90,52 @@ pub fn headers(bytes: &[u8]) {
 }
 
 pub fn host_rules(bytes: &[u8]) {
-    let Ok(text) = encoding::decode_exactly(bytes) else { return };
+    let Ok(text) = encoding::decode_exactly(bytes) else {
+        return;
+    };
     assert!(!text.contains(['\r', '\0']));
     let mut rules = HostRules::default();
-    let refusals = FILE_NAMES.iter().filter(|name| rules.add_file(name, &text).is_err()).count();
+    let refusals = FILE_NAMES
+        .iter()
+        .filter(|name| rules.add_file(name, &text).is_err())
+        .count();
     assert!(refusals <= 2, "only TOML and JSON can be refused whole");
     for rule in rules.redirects.iter().take(20) {
-        let filled = rule.pattern.capture("https://example.com", "/a/b.md").map(|captured| captured.fill(&rule.to));
+        let filled = rule
+            .pattern
+            .capture("https://example.com", "/a/b.md")
+            .map(|captured| captured.fill(&rule.to));
         assert!(filled.is_none_or(|to| to == rule.to || rule.to.contains([':', '$'])));
     }
 }
 
 pub fn descriptions(bytes: &[u8]) {
-    if let Ok(api) = openapi::document(bytes).and_then(|document| openapi::read(openapi::Bundle::new(base(), document))) {
-        assert!(api.operations.iter().all(|operation| !operation.name().contains(is_unprintable)));
+    if let Ok(api) = openapi::document(bytes)
+        .and_then(|document| openapi::read(openapi::Bundle::new(base(), document)))
+    {
+        assert!(
+            api.operations
+                .iter()
+                .all(|operation| !operation.name().contains(is_unprintable))
+        );
     }
-    assert!(linkset::parse(bytes).iter().flat_map(|linkset| &linkset.links).all(|(_, target)| !target.is_empty()));
-    for manifest in manifests::PATHS.iter().filter_map(|(protocol, _)| manifests::parse(*protocol, bytes).ok()) {
-        assert!(manifest.faults.iter().chain(&manifest.warnings).all(|message| !message.contains(is_unprintable)));
+    assert!(
+        linkset::parse(bytes)
+            .iter()
+            .flat_map(|linkset| &linkset.links)
+            .all(|(_, target)| !target.is_empty())
+    );
+    for manifest in manifests::PATHS
+        .iter()
+        .filter_map(|(protocol, _)| manifests::parse(*protocol, bytes).ok())
+    {
+        assert!(
+            manifest
+                .faults
+                .iter()
+                .chain(&manifest.warnings)
+                .all(|message| !message.contains(is_unprintable))
+        );
     }
 }
 
@@ -94,28 +155,67 @@ pub fn policy(bytes: &[u8]) {
 pub fn escapers(bytes: &[u8]) {
     let hostile = String::from_utf8_lossy(bytes);
     let quoted = text::quote(&hostile);
-    assert!(quoted.chars().count() <= 163 && quoted.matches([text::OPEN_QUOTE, text::CLOSE_QUOTE]).count() == 2);
+    assert!(
+        quoted.chars().count() <= 163
+            && quoted
+                .matches([text::OPEN_QUOTE, text::CLOSE_QUOTE])
+                .count()
+                == 2
+    );
     for message in [&*hostile, &format!("a {quoted}{quoted} `b` {quoted}")] {
-        let (line, xml, html, sarif) = (escape::line(message), escape::xml(message), escape::html(message), escape::sarif(message));
+        let (line, xml, html, sarif) = (
+            escape::line(message),
+            escape::xml(message),
+            escape::html(message),
+            escape::sarif(message),
+        );
         assert!(
-            !line.contains(is_unprintable) && !line.contains("##[") && !line.contains("##vso[") && !line.trim_start().starts_with("::")
+            !line.contains(is_unprintable)
+                && !line.contains("##[")
+                && !line.contains("##vso[")
+                && !line.trim_start().starts_with("::")
         );
         assert!(!xml.contains("]]>") && !xml.contains(|c| is_unprintable(c) && c != '\n'));
-        assert!(!["<code>", "</code>", "<q>", "</q>"].iter().fold(html, |rest, tag| rest.replace(tag, "")).contains(['<', '"']));
-        assert!(!sarif.replace("{{", "").replace("}}", "").contains(['{', '}']));
-        assert_only_text_and_code(&format!("x {}\n\n{}\nx", escape::markdown(message), escape::code_block(message, "")));
+        assert!(
+            !["<code>", "</code>", "<q>", "</q>"]
+                .iter()
+                .fold(html, |rest, tag| rest.replace(tag, ""))
+                .contains(['<', '"'])
+        );
+        assert!(
+            !sarif
+                .replace("{{", "")
+                .replace("}}", "")
+                .contains(['{', '}'])
+        );
+        assert_only_text_and_code(&format!(
+            "x {}\n\n{}\nx",
+            escape::markdown(message),
+            escape::code_block(message, "")
+        ));
     }
-    assert_eq!(shlex::split(&text::shell_word(&hostile)), Some(vec![hostile.replace(is_unprintable, " ")]));
+    assert_eq!(
+        shlex::split(&text::shell_word(&hostile)),
+        Some(vec![hostile.replace(is_unprintable, " ")])
+    );
 }
 
 fn assert_only_text_and_code(markdown: &str) {
-    assert!(!markdown.contains("<!--") && !markdown.contains("##["), "{markdown}");
+    assert!(
+        !markdown.contains("<!--") && !markdown.contains("##["),
+        "{markdown}"
+    );
     let mut in_block = false;
     for event in Parser::new_ext(markdown, Options::ENABLE_STRIKETHROUGH) {
         match event {
-            Event::Start(tag @ (Tag::Paragraph | Tag::CodeBlock(_))) => in_block = tag != Tag::Paragraph,
+            Event::Start(tag @ (Tag::Paragraph | Tag::CodeBlock(_))) => {
+                in_block = tag != Tag::Paragraph
+            }
             Event::Text(prose) => assert!(in_block || !prose.contains(['@', '#']), "{markdown}"),
-            other => assert!(matches!(other, Event::Code(_) | Event::End(_)), "{other:?} in {markdown}"),
+            other => assert!(
+                matches!(other, Event::Code(_) | Event::End(_)),
+                "{other:?} in {markdown}"
+            ),
         }
     }
 }

@@ -7,8 +7,8 @@ use crate::common::robots_rules::Rule;
 
 const ROUNDS: usize = 1_500;
 const SPLICES: &[&str] = &[
-    "\0", "\n", "\r", "\"", "'", "`", "``", "\\", "<", ">", "]]>", "<!--", "##[", "::", "@", "%", "*", "$", "{", "}", "“", "”", "é", "料",
-    "\u{FEFF}", "\u{1b}", " ", "&", ",",
+    "\0", "\n", "\r", "\"", "'", "`", "``", "\\", "<", ">", "]]>", "<!--", "##[", "::", "@", "%",
+    "*", "$", "{", "}", "“", "”", "é", "料", "\u{FEFF}", "\u{1b}", " ", "&", ",",
 ];
 
 fn mutated(random: &mut Rng, sample: &[u8]) -> Vec<u8> {
@@ -40,22 +40,49 @@ macro_rules! holds_on_mutated_seeds {
     )+};
 }
 
-holds_on_mutated_seeds!(robots, html, sitemap, headers, host_rules, descriptions, markdown, policy, escapers);
+holds_on_mutated_seeds!(
+    robots,
+    html,
+    sitemap,
+    headers,
+    host_rules,
+    descriptions,
+    markdown,
+    policy,
+    escapers
+);
 
 fn word(random: &mut Rng, alphabet: &str, longest: usize) -> String {
     let letters: Vec<char> = alphabet.chars().collect();
-    (0..random.usize(..=longest)).map(|_| letters[random.usize(..letters.len())]).collect()
+    (0..random.usize(..=longest))
+        .map(|_| letters[random.usize(..letters.len())])
+        .collect()
 }
 
 #[test]
 fn a_robots_pattern_matches_as_its_regular_expression_does() {
     let mut random = Rng::with_seed(2);
     for _ in 0..500 {
-        let pattern = format!("/{}{}", word(&mut random, "ab/*", 6), word(&mut random, "$", 1));
+        let pattern = format!(
+            "/{}{}",
+            word(&mut random, "ab/*", 6),
+            word(&mut random, "$", 1)
+        );
         let model = regex::Regex::new(&format!("^{}", pattern.replace('*', ".*"))).unwrap();
-        let rules = AgentRules { rules: vec![Rule { allow: false, pattern: pattern.clone(), line: 1 }], named: false };
+        let rules = AgentRules {
+            rules: vec![Rule {
+                allow: false,
+                pattern: pattern.clone(),
+                line: 1,
+            }],
+            named: false,
+        };
         for path in (0..20).map(|_| format!("/{}", word(&mut random, "ab/", 7))) {
-            assert_eq!(rules.allows(&path), !model.is_match(&path), "{pattern} on {path}");
+            assert_eq!(
+                rules.allows(&path),
+                !model.is_match(&path),
+                "{pattern} on {path}"
+            );
         }
     }
 }
@@ -64,13 +91,29 @@ fn a_robots_pattern_matches_as_its_regular_expression_does() {
 fn links_that_are_written_are_read_back() {
     let mut random = Rng::with_seed(3);
     for _ in 0..500 {
-        let links: Vec<(String, String)> =
-            (0..3).map(|_| (format!("/x{}", word(&mut random, "a,;=", 4)), word(&mut random, "a ,;<>\"\\=", 8))).collect();
-        let written =
-            links.iter().map(|(path, title)| format!("<{path}>; title=\"{}\"; rel=next", title.replace('\\', "\\\\").replace('"', "\\\"")));
-        let read = link_header::parse([written.collect::<Vec<_>>().join(", ").as_str()], &base()).links;
+        let links: Vec<(String, String)> = (0..3)
+            .map(|_| {
+                (
+                    format!("/x{}", word(&mut random, "a,;=", 4)),
+                    word(&mut random, "a ,;<>\"\\=", 8),
+                )
+            })
+            .collect();
+        let written = links.iter().map(|(path, title)| {
+            format!(
+                "<{path}>; title=\"{}\"; rel=next",
+                title.replace('\\', "\\\\").replace('"', "\\\"")
+            )
+        });
+        let read =
+            link_header::parse([written.collect::<Vec<_>>().join(", ").as_str()], &base()).links;
         assert_eq!(
-            read.iter().map(|link| (link.target.path().to_owned(), link.param("title").unwrap().to_owned())).collect::<Vec<_>>(),
+            read.iter()
+                .map(|link| (
+                    link.target.path().to_owned(),
+                    link.param("title").unwrap().to_owned()
+                ))
+                .collect::<Vec<_>>(),
             links
         );
     }
@@ -86,9 +129,18 @@ fn a_page_gives_the_same_facts_in_any_encoding_and_line_ending() {
             word(&mut random, "bü金 \n", 60)
         );
         let facts = |bytes: &[u8]| {
-            Some(Document::parse(bytes, None)).map(|page| (page.content, page.headings[0].text.clone(), page.headings[0].line))
+            Some(Document::parse(bytes, None)).map(|page| {
+                (
+                    page.content,
+                    page.headings[0].text.clone(),
+                    page.headings[0].line,
+                )
+            })
         };
-        let utf16: Vec<u8> = format!("\u{FEFF}{}", page.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_be_bytes).collect();
+        let utf16: Vec<u8> = format!("\u{FEFF}{}", page.replace('\n', "\r\n"))
+            .encode_utf16()
+            .flat_map(u16::to_be_bytes)
+            .collect();
         assert_eq!(facts(&utf16), facts(page.as_bytes()), "{page}");
     }
 }
@@ -97,10 +149,18 @@ fn a_page_gives_the_same_facts_in_any_encoding_and_line_ending() {
 fn a_price_is_found_however_its_locale_groups_it() {
     let mut random = Rng::with_seed(5);
     for _ in 0..500 {
-        let (thousands, units, cents) = (random.u32(1..999), random.u32(..1_000), random.u32(1..100));
-        let (group, point) = [(",", "."), (".", ","), ("\u{a0}", ","), ("’", ".")][random.usize(..4)];
-        let (shown, value) =
-            (format!("{thousands}{group}{units:03}{point}{cents:02} €"), f64::from(thousands * 1_000 + units) + f64::from(cents) / 100.0);
-        assert!(prices::Shown::read(&shown).includes(value) && !prices::Shown::read(&shown).includes(value + 1.0), "{shown}");
+        let (thousands, units, cents) =
+            (random.u32(1..999), random.u32(..1_000), random.u32(1..100));
+        let (group, point) =
+            [(",", "."), (".", ","), ("\u{a0}", ","), ("’", ".")][random.usize(..4)];
+        let (shown, value) = (
+            format!("{thousands}{group}{units:03}{point}{cents:02} €"),
+            f64::from(thousands * 1_000 + units) + f64::from(cents) / 100.0,
+        );
+        assert!(
+            prices::Shown::read(&shown).includes(value)
+                && !prices::Shown::read(&shown).includes(value + 1.0),
+            "{shown}"
+        );
     }
 }

@@ -9,8 +9,15 @@ const SHOWN: usize = 10;
 
 pub fn command(level: &str, properties: &[(&str, &str)], message: &str) -> String {
     let data = |text: &str| escape::lines(text).replace('%', "%25").replace('\n', "%0A");
-    let properties: Vec<String> =
-        properties.iter().map(|(name, value)| format!("{name}={}", data(value).replace(':', "%3A").replace(',', "%2C"))).collect();
+    let properties: Vec<String> = properties
+        .iter()
+        .map(|(name, value)| {
+            format!(
+                "{name}={}",
+                data(value).replace(':', "%3A").replace(',', "%2C")
+            )
+        })
+        .collect();
     format!("::{level} {}::{}\n", properties.join(","), data(message))
 }
 
@@ -19,26 +26,68 @@ pub fn render(report: &Report) -> String {
     for target in digest::worst_first(report) {
         let title = |what: &str| format!("readygate {}: {what}", target.name);
         for issue in causes::blocking(target) {
-            let first = target.violations.iter().find(|violation| violation.rule() == issue.rule && violation.cause == issue.cause);
+            let first = target
+                .violations
+                .iter()
+                .find(|violation| violation.rule() == issue.rule && violation.cause == issue.cause);
             let (file, line) = first
                 .and_then(|violation| violation.location.as_ref())
                 .map(|at| (at.file.as_str(), at.line.to_string()))
                 .unwrap_or_default();
-            let message: Vec<String> = [Some(issue.example.clone()), issue.reach(5), issue.check.map(|check| check.remediation.clone())]
-                .into_iter()
-                .flatten()
-                .collect();
-            errors.push(command("error", &[("file", file), ("line", &line), ("title", &title(issue.rule))], &message.join("\n")));
+            let message: Vec<String> = [
+                Some(issue.example.clone()),
+                issue.reach(5),
+                issue.check.map(|check| check.remediation.clone()),
+            ]
+            .into_iter()
+            .flatten()
+            .collect();
+            errors.push(command(
+                "error",
+                &[
+                    ("file", file),
+                    ("line", &line),
+                    ("title", &title(issue.rule)),
+                ],
+                &message.join("\n"),
+            ));
         }
-        let (level, list) = if target.blocks() { ("error", &mut errors) } else { ("warning", &mut warnings) };
-        let doubts = target.not_observed.as_ref().map(|_| digest::headline(target)).into_iter().chain(digest::doubts(target));
-        list.extend(doubts.map(|doubt| command(level, &[("title", &title(digest::verdict_word(target)))], &doubt)));
-        warnings
-            .extend(target.gate.loosened.iter().map(|change| command("warning", &[("title", &title("the policy is loosened"))], change)));
-        warnings.extend(
-            (!target.gate.applied && !target.blocks())
-                .then(|| command("warning", &[("title", &title("nothing was gated"))], &digest::headline(target))),
-        );
+        let (level, list) = if target.blocks() {
+            ("error", &mut errors)
+        } else {
+            ("warning", &mut warnings)
+        };
+        let doubts = target
+            .not_observed
+            .as_ref()
+            .map(|_| digest::headline(target))
+            .into_iter()
+            .chain(digest::doubts(target));
+        list.extend(doubts.map(|doubt| {
+            command(
+                level,
+                &[("title", &title(digest::verdict_word(target)))],
+                &doubt,
+            )
+        }));
+        warnings.extend(target.gate.loosened.iter().map(|change| {
+            command(
+                "warning",
+                &[("title", &title("the policy is loosened"))],
+                change,
+            )
+        }));
+        warnings.extend((!target.gate.applied && !target.blocks()).then(|| {
+            command(
+                "warning",
+                &[("title", &title("nothing was gated"))],
+                &digest::headline(target),
+            )
+        }));
     }
-    errors.into_iter().take(SHOWN).chain(warnings.into_iter().take(SHOWN)).collect()
+    errors
+        .into_iter()
+        .take(SHOWN)
+        .chain(warnings.into_iter().take(SHOWN))
+        .collect()
 }

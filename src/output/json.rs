@@ -6,5 +6,9 @@ use serde::Serialize;
 pub fn render(value: &impl Serialize) -> serde_json::Result<String> {
     let mut text = serde_json::to_string_pretty(value)?;
     text.push('\n');
-    Ok(if text.contains("##") { text.replace("##", r"#\u0023") } else { text })
+    Ok(if text.contains("##") {
+        text.replace("##", r"#\u0023")
+    } else {
+        text
+    })
 }

@@ -44,54 +44,142 @@ fn passed(name: &str, message: &str) -> TestCaseBuilder {
 
 fn suite(target: &Target) -> TestSuite {
     let mut suite = TestSuite::new(&xml(&target.name));
-    let started = target.run.started.parse::<jiff::Timestamp>().map_or(0, |time| time.as_second().max(0));
-    suite.set_timestamp(OffsetDateTime::from_unix_timestamp(started).unwrap_or(OffsetDateTime::UNIX_EPOCH));
+    let started = target
+        .run
+        .started
+        .parse::<jiff::Timestamp>()
+        .map_or(0, |time| time.as_second().max(0));
+    suite.set_timestamp(
+        OffsetDateTime::from_unix_timestamp(started).unwrap_or(OffsetDateTime::UNIX_EPOCH),
+    );
     let summary = [digest::headline(target)]
         .into_iter()
-        .chain(target.score.as_ref().map(|score| format!("Score {:.1}, {}.", score.shown.overall, digest::band(target))));
-    let summary =
-        summary.chain(target.levels.as_ref().map(|_| digest::levels_sentence(target))).chain(target.gate.loosened.iter().cloned());
-    let summary: Vec<String> = summary.chain(digest::differences(target).into_iter().map(|line| line + ".")).collect();
+        .chain(target.score.as_ref().map(|score| {
+            format!(
+                "Score {:.1}, {}.",
+                score.shown.overall,
+                digest::band(target)
+            )
+        }));
+    let summary = summary
+        .chain(
+            target
+                .levels
+                .as_ref()
+                .map(|_| digest::levels_sentence(target)),
+        )
+        .chain(target.gate.loosened.iter().cloned());
+    let summary: Vec<String> = summary
+        .chain(
+            digest::differences(target)
+                .into_iter()
+                .map(|line| line + "."),
+        )
+        .collect();
 
-    suite.add_testcase(case(target, "scan", "gate", None, || passed("scan", &summary.join("\n"))));
-    if target.comparison.is_some() || target.gate.doubts.iter().any(|doubt| doubt.rule == "baseline") {
-        suite.add_testcase(case(target, "baseline", "gate", None, || passed("baseline", "The baseline was observed.")));
+    suite.add_testcase(case(target, "scan", "gate", None, || {
+        passed("scan", &summary.join("\n"))
+    }));
+    if target.comparison.is_some()
+        || target
+            .gate
+            .doubts
+            .iter()
+            .any(|doubt| doubt.rule == "baseline")
+    {
+        suite.add_testcase(case(target, "baseline", "gate", None, || {
+            passed("baseline", "The baseline was observed.")
+        }));
     }
     suite.add_testcases(target.gate.thresholds.iter().map(|threshold| {
         let name = xml(&threshold.name);
-        let calm = if threshold.outcome == Outcome::Skip { skipped } else { passed };
-        case(target, &threshold.name, "gate", None, || calm(&name, &threshold.message))
+        let calm = if threshold.outcome == Outcome::Skip {
+            skipped
+        } else {
+            passed
+        };
+        case(target, &threshold.name, "gate", None, || {
+            calm(&name, &threshold.message)
+        })
     }));
-    suite.add_testcases(
-        target.checks.iter().map(|check| case(target, &check.id, check.group(), Some(check), || without_objection(target, check))),
-    );
+    suite.add_testcases(target.checks.iter().map(|check| {
+        case(target, &check.id, check.group(), Some(check), || {
+            without_objection(target, check)
+        })
+    }));
     suite
 }
 
 /// A failure for a violation, an error for a doubt that blocks, and otherwise what `calm` gives.
-fn case(target: &Target, rule: &str, group: &str, check: Option<&CheckResult>, calm: impl FnOnce() -> TestCaseBuilder) -> TestCase {
+fn case(
+    target: &Target,
+    rule: &str,
+    group: &str,
+    check: Option<&CheckResult>,
+    calm: impl FnOnce() -> TestCaseBuilder,
+) -> TestCase {
     let name = xml(rule);
-    let violations: Vec<_> = target.violations.iter().filter(|violation| violation.rule() == rule).collect();
-    let mut case = match (violations.first(), target.gate.doubts.iter().find(|doubt| doubt.rule == rule)) {
+    let violations: Vec<_> = target
+        .violations
+        .iter()
+        .filter(|violation| violation.rule() == rule)
+        .collect();
+    let mut case = match (
+        violations.first(),
+        target.gate.doubts.iter().find(|doubt| doubt.rule == rule),
+    ) {
         (Some(first), _) => {
-            let listed = violations.iter().take(VIOLATIONS_LISTED).map(|violation| format!("{}: {}", violation.kind, violation.message));
-            let rest = violations.len().checked_sub(VIOLATIONS_LISTED + 1).map(|rest| format!("And {} more.", rest + 1));
+            let listed = violations
+                .iter()
+                .take(VIOLATIONS_LISTED)
+                .map(|violation| format!("{}: {}", violation.kind, violation.message));
+            let rest = violations
+                .len()
+                .checked_sub(VIOLATIONS_LISTED + 1)
+                .map(|rest| format!("And {} more.", rest + 1));
             let help = check.map(|check| {
-                format!("Fix: {}\nSee it: {}\nSource: {} ({})", check.remediation, check.reproduce, check.citation, check.standing)
+                format!(
+                    "Fix: {}\nSee it: {}\nSource: {} ({})",
+                    check.remediation, check.reproduce, check.citation, check.standing
+                )
             });
-            let mut case = TestCaseBuilder::failure(&name, Duration::ZERO, &first.kind.to_string(), &xml(&first.message));
-            case.set_trace(&xml(&listed.chain(rest).chain(help).collect::<Vec<_>>().join("\n")));
+            let mut case = TestCaseBuilder::failure(
+                &name,
+                Duration::ZERO,
+                &first.kind.to_string(),
+                &xml(&first.message),
+            );
+            case.set_trace(&xml(&listed
+                .chain(rest)
+                .chain(help)
+                .collect::<Vec<_>>()
+                .join("\n")));
             case
         }
-        (_, Some(doubt)) if target.blocks() => {
-            error(&name, if target.not_observed.is_some() { "not-observed" } else { "inconclusive" }, &doubt.message)
-        }
-        (_, Some(doubt)) => skipped(&name, &format!("Inconclusive, which the policy allows. {}", doubt.message)),
+        (_, Some(doubt)) if target.blocks() => error(
+            &name,
+            if target.not_observed.is_some() {
+                "not-observed"
+            } else {
+                "inconclusive"
+            },
+            &doubt.message,
+        ),
+        (_, Some(doubt)) => skipped(
+            &name,
+            &format!("Inconclusive, which the policy allows. {}", doubt.message),
+        ),
         _ => calm(),
     };
     // Jenkins splits the class name at its dots.
     let plain = |text: &str| xml(text).replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
-    let mut case = case.set_classname(&format!("readygate.{}.{}", plain(&target.name), plain(group))).build();
+    let mut case = case
+        .set_classname(&format!(
+            "readygate.{}.{}",
+            plain(&target.name),
+            plain(group)
+        ))
+        .build();
     // GitLab shows an element's text, and not its message.
     if let TestResult::SkippedWithCause { message, cause, .. } = &mut case.result {
         *cause = Some(message.clone());
@@ -101,13 +189,43 @@ fn case(target: &Target, rule: &str, group: &str, check: Option<&CheckResult>, c
 
 fn without_objection(target: &Target, check: &CheckResult) -> TestCaseBuilder {
     let name = xml(&check.id);
-    let reasons = some_of(target.gate.waived.iter().filter(|waived| waived.check == check.id).map(|waived| &waived.reason), 3);
-    let known = if !check.findings.is_empty() && check.findings.iter().all(|finding| finding.known) { ", already known" } else { "" };
+    let reasons = some_of(
+        target
+            .gate
+            .waived
+            .iter()
+            .filter(|waived| waived.check == check.id)
+            .map(|waived| &waived.reason),
+        3,
+    );
+    let known = if !check.findings.is_empty() && check.findings.iter().all(|finding| finding.known)
+    {
+        ", already known"
+    } else {
+        ""
+    };
     match check.outcome {
-        _ if check.ignored => skipped(&name, &format!("Ignored by the policy. {}", check.observation)),
-        _ if !reasons.is_empty() => skipped(&name, &format!("Waived: {reasons}. {}", check.observation)),
+        _ if check.ignored => skipped(
+            &name,
+            &format!("Ignored by the policy. {}", check.observation),
+        ),
+        _ if !reasons.is_empty() => {
+            skipped(&name, &format!("Waived: {reasons}. {}", check.observation))
+        }
         Outcome::Skip => skipped(&name, &check.observation),
-        Outcome::Pass | Outcome::Info => passed(&name, &format!("{} ({}): {}", check.outcome, check.standing, check.observation)),
-        outcome => passed(&name, &format!("{outcome} ({}{known}), which does not block: {}", check.standing, check.observation)),
+        Outcome::Pass | Outcome::Info => passed(
+            &name,
+            &format!(
+                "{} ({}): {}",
+                check.outcome, check.standing, check.observation
+            ),
+        ),
+        outcome => passed(
+            &name,
+            &format!(
+                "{outcome} ({}{known}), which does not block: {}",
+                check.standing, check.observation
+            ),
+        ),
     }
 }

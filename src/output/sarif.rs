@@ -11,34 +11,61 @@ use super::{digest, escape};
 use crate::common::text::excerpt;
 use crate::report::{CheckResult, Report, Standing, Target};
 
-const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 /// As many of a run as GitHub keeps.
 const RESULTS: usize = 5_000;
-const NOT_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+const NOT_IN_URI: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'~');
 
 /// A missing result closes its alert, so a site that was not seen in full has no run. With no run there is no log.
 pub fn log(report: &Report) -> Option<Sarif> {
-    let seen_in_full = report.targets.iter().filter(|target| target.not_observed.is_none() && target.cut_short.is_none());
+    let seen_in_full = report
+        .targets
+        .iter()
+        .filter(|target| target.not_observed.is_none() && target.cut_short.is_none());
     let runs: Vec<sarif::Run> = seen_in_full.map(|target| run(report, target)).collect();
-    (!runs.is_empty()).then(|| Sarif::builder().schema(SCHEMA).version("2.1.0").runs(runs).build())
+    (!runs.is_empty()).then(|| {
+        Sarif::builder()
+            .schema(SCHEMA)
+            .version("2.1.0")
+            .runs(runs)
+            .build()
+    })
 }
 
 fn properties(values: Value) -> sarif::PropertyBag {
-    let values = values.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+    let values = values
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(_, value)| !value.is_null());
     sarif::PropertyBag::builder()
-        .additional_properties(values.map(|(name, value)| (name.clone(), value.clone())).collect::<BTreeMap<_, _>>())
+        .additional_properties(
+            values
+                .map(|(name, value)| (name.clone(), value.clone()))
+                .collect::<BTreeMap<_, _>>(),
+        )
         .build()
 }
 
 fn text(message: &str) -> sarif::MultiformatMessageString {
-    sarif::MultiformatMessageString::builder().text(escape::sarif(&excerpt(message, 700))).build()
+    sarif::MultiformatMessageString::builder()
+        .text(escape::sarif(&excerpt(message, 700)))
+        .build()
 }
 
 fn run(report: &Report, target: &Target) -> sarif::Run {
     let mut rules: Vec<sarif::ReportingDescriptor> = target.checks.iter().map(rule).collect();
     rules.extend(target.gate.thresholds.iter().map(|threshold| {
-        let (title, help) =
-            (format!("The policy's {} is met", threshold.name), "Fix the findings that count towards it, or change the policy.");
+        let (title, help) = (
+            format!("The policy's {} is met", threshold.name),
+            "Fix the findings that count towards it, or change the policy.",
+        );
         sarif::ReportingDescriptor::builder()
             .id(&threshold.name)
             .short_description(text(&title))
@@ -47,9 +74,16 @@ fn run(report: &Report, target: &Target) -> sarif::Run {
             .build()
     }));
     let alerts = alerts::of(target);
-    let results: Vec<sarif::Result> = alerts.iter().take(RESULTS).map(|alert| result(target, alert, &rules)).collect();
-    let driver =
-        sarif::ToolComponent::builder().name(crate::common::PRODUCT_TOKEN).semantic_version(&report.tool.version).rules(rules).build();
+    let results: Vec<sarif::Result> = alerts
+        .iter()
+        .take(RESULTS)
+        .map(|alert| result(target, alert, &rules))
+        .collect();
+    let driver = sarif::ToolComponent::builder()
+        .name(crate::common::PRODUCT_TOKEN)
+        .semantic_version(&report.tool.version)
+        .rules(rules)
+        .build();
     let summary = json!({
         "verdict": target.verdict,
         "band": target.band,
@@ -62,8 +96,16 @@ fn run(report: &Report, target: &Target) -> sarif::Run {
     });
     sarif::Run::builder()
         .tool(sarif::Tool::builder().driver(driver).build())
-        .automation_details(sarif::RunAutomationDetails::builder().id(format!("readygate/{}/", target.name.trim_matches('/'))).build())
-        .invocations(vec![sarif::Invocation::builder().execution_successful(true).build()])
+        .automation_details(
+            sarif::RunAutomationDetails::builder()
+                .id(format!("readygate/{}/", target.name.trim_matches('/')))
+                .build(),
+        )
+        .invocations(vec![
+            sarif::Invocation::builder()
+                .execution_successful(true)
+                .build(),
+        ])
         .results(results)
         .properties(properties(summary))
         .build()
@@ -75,12 +117,19 @@ fn rule(check: &CheckResult) -> sarif::ReportingDescriptor {
         "precision": if is_heuristic { "medium" } else { "very-high" },
         "problem.severity": if is_heuristic { "recommendation" } else { "warning" },
     }));
-    bag.tags = Some(vec!["agent-readiness".into(), check.group().into(), check.standing.to_string()]);
+    bag.tags = Some(vec![
+        "agent-readiness".into(),
+        check.group().into(),
+        check.standing.to_string(),
+    ]);
     sarif::ReportingDescriptor::builder()
         .id(&check.id)
         .short_description(text(&check.title))
         .full_description(text(&check.clause))
-        .help(text(&format!("{} Source: {} ({}).", check.remediation, check.citation, check.standing)))
+        .help(text(&format!(
+            "{} Source: {} ({}).",
+            check.remediation, check.citation, check.standing
+        )))
         .properties(bag)
         .build()
 }
@@ -89,9 +138,18 @@ fn result(target: &Target, alert: &Alert, rules: &[sarif::ReportingDescriptor]) 
     let line = i64::from(alert.location.line.max(1));
     let place = sarif::PhysicalLocation::builder()
         .artifact_location(
-            sarif::ArtifactLocation::builder().uri(utf8_percent_encode(&alert.location.file, NOT_IN_URI).to_string()).build(),
+            sarif::ArtifactLocation::builder()
+                .uri(utf8_percent_encode(&alert.location.file, NOT_IN_URI).to_string())
+                .build(),
         )
-        .region(sarif::Region::builder().start_line(line).start_column(1).end_line(line).end_column(2).build())
+        .region(
+            sarif::Region::builder()
+                .start_line(line)
+                .start_column(1)
+                .end_line(line)
+                .end_column(2)
+                .build(),
+        )
         .build();
     let mut result = sarif::Result::builder()
         .rule_id(alert.rule)
@@ -100,11 +158,25 @@ fn result(target: &Target, alert: &Alert, rules: &[sarif::ReportingDescriptor]) 
             Severity::Failure => sarif::ResultLevel::Warning,
             Severity::Note => sarif::ResultLevel::Note,
         })
-        .message(sarif::Message::builder().text(escape::sarif(&alert.message(target))).build())
-        .locations(vec![sarif::Location::builder().physical_location(place).build()])
-        .partial_fingerprints(BTreeMap::from([("primaryLocationLineHash".to_owned(), alert.fingerprint(target))]))
+        .message(
+            sarif::Message::builder()
+                .text(escape::sarif(&alert.message(target)))
+                .build(),
+        )
+        .locations(vec![
+            sarif::Location::builder().physical_location(place).build(),
+        ])
+        .partial_fingerprints(BTreeMap::from([(
+            "primaryLocationLineHash".to_owned(),
+            alert.fingerprint(target),
+        )]))
         .build();
-    result.rule_index = rules.iter().position(|rule| rule.id == alert.rule).and_then(|index| index.try_into().ok());
-    result.baseline_state = alert.is_new.map(|is_new| if is_new { "new" } else { "unchanged" }.into());
+    result.rule_index = rules
+        .iter()
+        .position(|rule| rule.id == alert.rule)
+        .and_then(|index| index.try_into().ok());
+    result.baseline_state = alert
+        .is_new
+        .map(|is_new| if is_new { "new" } else { "unchanged" }.into());
     result
 }

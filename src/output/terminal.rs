@@ -44,7 +44,10 @@ struct Summary {
 }
 
 pub fn render(report: &Report, verbose: bool) -> String {
-    let mut summary = Summary { text: String::new(), verbose };
+    let mut summary = Summary {
+        text: String::new(),
+        verbose,
+    };
     match digest::single(report) {
         Some(target) => summary.site(target, true),
         None => summary.fleet(report),
@@ -67,27 +70,41 @@ impl Summary {
 
     fn rest(&mut self, total: usize, shown: usize) {
         if total > shown {
-            self.line(paint(DIM, &format!("  … and {} more; `--verbose` shows all", total - shown)));
+            self.line(paint(
+                DIM,
+                &format!("  … and {} more; `--verbose` shows all", total - shown),
+            ));
         }
     }
 
     fn list(&mut self, title: &str, items: &[String]) {
         if !items.is_empty() {
             self.heading(title);
-            items.iter().take(self.limit()).for_each(|item| self.line(format!("  - {}", paint(PLAIN, item))));
+            items
+                .iter()
+                .take(self.limit())
+                .for_each(|item| self.line(format!("  - {}", paint(PLAIN, item))));
             self.rest(items.len(), self.limit());
         }
     }
 
     fn fleet(&mut self, report: &Report) {
-        self.line(format!("{}  {}\n", verdict(report.verdict, &report.verdict.to_string()), paint(PLAIN, &digest::fleet_headline(report))));
+        self.line(format!(
+            "{}  {}\n",
+            verdict(report.verdict, &report.verdict.to_string()),
+            paint(PLAIN, &digest::fleet_headline(report))
+        ));
         let targets = digest::worst_first(report);
         for target in &targets {
-            let score =
-                target.score.as_ref().map_or(String::new(), |score| format!("{:5.1}  {}", score.shown.overall, digest::level(target)));
+            let score = target.score.as_ref().map_or(String::new(), |score| {
+                format!("{:5.1}  {}", score.shown.overall, digest::level(target))
+            });
             self.line(format!(
                 "  {}  {score:14}  {}",
-                verdict(target.verdict, &format!("{:12}", digest::verdict_word(target))),
+                verdict(
+                    target.verdict,
+                    &format!("{:12}", digest::verdict_word(target))
+                ),
                 paint(PLAIN, &target.name)
             ));
         }
@@ -100,7 +117,11 @@ impl Summary {
     }
 
     fn site(&mut self, target: &Target, in_full: bool) {
-        let place = if target.name == target.url { format!("({})", target.kind) } else { format!("{} ({})", target.url, target.kind) };
+        let place = if target.name == target.url {
+            format!("({})", target.kind)
+        } else {
+            format!("{} ({})", target.url, target.kind)
+        };
         self.line(format!(
             "{}  {}  {}",
             verdict(target.verdict, digest::verdict_word(target)),
@@ -109,13 +130,24 @@ impl Summary {
         ));
         self.line(paint(PLAIN, &digest::headline(target)));
         self.list("This change loosens the policy", &target.gate.loosened);
-        self.list("Action probes could not undo these", &digest::left_behind(target));
+        self.list(
+            "Action probes could not undo these",
+            &digest::left_behind(target),
+        );
 
         let (blocking, mut others) = (causes::blocking(target), causes::others(target));
-        let worth_fixing = others.iter().take(3).take_while(|issue| issue.outcome.is_fault() && issue.labels.is_empty()).count();
+        let worth_fixing = others
+            .iter()
+            .take(3)
+            .take_while(|issue| issue.outcome.is_fault() && issue.labels.is_empty())
+            .count();
         match blocking.is_empty() {
             false => self.issues("Fix first", &blocking, true),
-            true if in_full => self.issues("Fix first (these do not block)", &others.drain(..worth_fixing).collect::<Vec<_>>(), true),
+            true if in_full => self.issues(
+                "Fix first (these do not block)",
+                &others.drain(..worth_fixing).collect::<Vec<_>>(),
+                true,
+            ),
             true => {}
         }
         self.list("Could not be measured", &digest::doubts(target));
@@ -135,10 +167,20 @@ impl Summary {
         }
         self.heading(title);
         for issue in issues.iter().take(self.limit()) {
-            let pages =
-                if issue.pages.len() > 1 && !with_remedy { format!(" on {}", count(issue.pages.len(), "page")) } else { String::new() };
-            let (mark, what) = (paint(colour(issue.outcome), &issue.outcome.to_string()), paint(PLAIN, &format!("{}{pages}", issue.cause)));
-            self.line(format!("  {mark} {}: {what} {}", paint(BOLD, issue.rule), paint(DIM, &format!("({})", issue.tags()))));
+            let pages = if issue.pages.len() > 1 && !with_remedy {
+                format!(" on {}", count(issue.pages.len(), "page"))
+            } else {
+                String::new()
+            };
+            let (mark, what) = (
+                paint(colour(issue.outcome), &issue.outcome.to_string()),
+                paint(PLAIN, &format!("{}{pages}", issue.cause)),
+            );
+            self.line(format!(
+                "  {mark} {}: {what} {}",
+                paint(BOLD, issue.rule),
+                paint(DIM, &format!("({})", issue.tags()))
+            ));
             self.line(format!("       {}", paint(PLAIN, &issue.example)));
             if with_remedy {
                 self.remedy(issue);
@@ -148,8 +190,13 @@ impl Summary {
     }
 
     fn remedy(&mut self, issue: &Issue) {
-        let labelled = |label: &str, text: &str| format!("       {} {}", paint(DIM, label), paint(PLAIN, text));
-        issue.reach(if self.verbose { 50 } else { 4 }).into_iter().for_each(|reach| self.line(labelled("On", &reach)));
+        let labelled = |label: &str, text: &str| {
+            format!("       {} {}", paint(DIM, label), paint(PLAIN, text))
+        };
+        issue
+            .reach(if self.verbose { 50 } else { 4 })
+            .into_iter()
+            .for_each(|reach| self.line(labelled("On", &reach)));
         let Some(check) = issue.check else { return };
         self.line(labelled("Fix:", &check.remediation));
         if let Some(snippet) = &check.snippet {
@@ -158,27 +205,61 @@ impl Summary {
                 .text
                 .iter()
                 .flat_map(|text| text.lines())
-                .for_each(|line| self.line(format!("         {}", paint(AnsiColor::Cyan.on_default(), line))));
+                .for_each(|line| {
+                    self.line(format!(
+                        "         {}",
+                        paint(AnsiColor::Cyan.on_default(), line)
+                    ))
+                });
         }
         self.line(labelled("See:", &check.reproduce));
     }
 
     fn extras(&mut self, target: &Target) {
         if self.verbose || target.agents.iter().any(|agent| !agent.allowed) {
-            let rows = digest::agent_rows(target).into_iter().filter(|[_, _, access, _]| self.verbose || access != "allowed");
-            let rows: Vec<String> = rows.map(|[purpose, agents, access, line]| format!("{access} ({purpose}): {agents}; {line}")).collect();
+            let rows = digest::agent_rows(target)
+                .into_iter()
+                .filter(|[_, _, access, _]| self.verbose || access != "allowed");
+            let rows: Vec<String> = rows
+                .map(|[purpose, agents, access, line]| {
+                    format!("{access} ({purpose}): {agents}; {line}")
+                })
+                .collect();
             self.list("Agents at the root", &rows);
         }
         if self.verbose {
             let exchange = |sent: &crate::report::Exchange| {
-                format!("{}, {}: {} → {} {}", sent.action, sent.step, sent.request, sent.status.unwrap_or(0), sent.answer)
+                format!(
+                    "{}, {}: {} → {} {}",
+                    sent.action,
+                    sent.step,
+                    sent.request,
+                    sent.status.unwrap_or(0),
+                    sent.answer
+                )
             };
-            self.list("Action probes", &target.run.exchanges.iter().map(exchange).collect::<Vec<_>>());
-            let calm = target.checks.iter().filter(|check| check.findings.is_empty());
+            self.list(
+                "Action probes",
+                &target
+                    .run
+                    .exchanges
+                    .iter()
+                    .map(exchange)
+                    .collect::<Vec<_>>(),
+            );
+            let calm = target
+                .checks
+                .iter()
+                .filter(|check| check.findings.is_empty());
             self.list(
                 "Other checks",
                 &calm
-                    .map(|check| format!("{} {} ({}): {}", check.outcome, check.id, check.standing, check.observation))
+                    .map(|check| {
+                        format!(
+                            "{} {} ({}): {}",
+                            check.outcome, check.id, check.standing, check.observation
+                        )
+                    })
                     .collect::<Vec<_>>(),
             );
         }
@@ -186,13 +267,33 @@ impl Summary {
 
     fn scores(&mut self, target: &Target) {
         let rows = digest::score_rows(target);
-        let Some((overall, pillars)) = rows.split_first() else { return };
-        let change = |row: &digest::ScoreRow| row.shown_change().map(|change| format!(" ({change})")).unwrap_or_default();
-        self.line(format!("\n{} band {}", paint(BOLD, &format!("Score {}{}", overall.shown(), change(overall))), digest::band(target)));
+        let Some((overall, pillars)) = rows.split_first() else {
+            return;
+        };
+        let change = |row: &digest::ScoreRow| {
+            row.shown_change()
+                .map(|change| format!(" ({change})"))
+                .unwrap_or_default()
+        };
+        self.line(format!(
+            "\n{} band {}",
+            paint(
+                BOLD,
+                &format!("Score {}{}", overall.shown(), change(overall))
+            ),
+            digest::band(target)
+        ));
         for row in pillars {
-            let filled = (row.value.unwrap_or(0.0).clamp(0.0, 100.0) / 100.0 * BAR_CELLS as f64).round() as usize;
-            let bar = paint(AnsiColor::Cyan.on_default(), &"█".repeat(filled)) + &paint(DIM, &"░".repeat(BAR_CELLS - filled));
-            self.line(format!("  {:10}{bar} {:>5}{}", row.name, row.shown(), change(row)));
+            let filled = (row.value.unwrap_or(0.0).clamp(0.0, 100.0) / 100.0 * BAR_CELLS as f64)
+                .round() as usize;
+            let bar = paint(AnsiColor::Cyan.on_default(), &"█".repeat(filled))
+                + &paint(DIM, &"░".repeat(BAR_CELLS - filled));
+            self.line(format!(
+                "  {:10}{bar} {:>5}{}",
+                row.name,
+                row.shown(),
+                change(row)
+            ));
         }
         self.line(format!(
             "{} {}\n  {}",

@@ -26,29 +26,43 @@ const LIFETIMES: [&str; 2] = ["max-age", "s-maxage"];
 
 impl CacheControl {
     pub fn parse<'a>(fields: impl IntoIterator<Item = &'a str>) -> Self {
-        let members = fields.into_iter().flat_map(|field| split_outside_quotes(field, ',')).filter(|member| !member.is_empty());
+        let members = fields
+            .into_iter()
+            .flat_map(|field| split_outside_quotes(field, ','))
+            .filter(|member| !member.is_empty());
         let directive = |member: &str| match member.split_once('=') {
             Some((name, value)) => (name.to_ascii_lowercase(), Some(unquote(value))),
             None => (member.to_ascii_lowercase(), None),
         };
-        Self { directives: members.map(directive).collect() }
+        Self {
+            directives: members.map(directive).collect(),
+        }
     }
 
     pub fn declares_policy(&self) -> bool {
-        self.directives.iter().any(|(name, _)| KNOWN.contains(&name.as_str()))
+        self.directives
+            .iter()
+            .any(|(name, _)| KNOWN.contains(&name.as_str()))
     }
 
     /// Whether the directive is there without a list of field names, which would narrow it to those fields.
     pub fn has(&self, directive: &str) -> bool {
-        self.directives.iter().any(|(name, value)| name == directive && value.is_none())
+        self.directives
+            .iter()
+            .any(|(name, value)| name == directive && value.is_none())
     }
 
     /// Each value of a lifetime directive; `None` for one that is not a number of seconds.
     fn lifetimes<'a>(&'a self, directive: &'a str) -> impl Iterator<Item = Option<u64>> + 'a {
-        self.directives.iter().filter(move |(name, _)| name == directive).map(|(_, value)| {
-            let digits = value.as_deref().filter(|value| !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_digit()))?;
-            Some(digits.parse().unwrap_or(u64::MAX))
-        })
+        self.directives
+            .iter()
+            .filter(move |(name, _)| name == directive)
+            .map(|(_, value)| {
+                let digits = value.as_deref().filter(|value| {
+                    !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_digit())
+                })?;
+                Some(digits.parse().unwrap_or(u64::MAX))
+            })
     }
 
     pub fn storable(&self, shared: bool) -> bool {
@@ -60,7 +74,11 @@ impl CacheControl {
         if !self.storable(shared) || self.has("no-cache") {
             return Some(0);
         }
-        let declared = self.lifetimes("s-maxage").next().filter(|_| shared).or_else(|| self.lifetimes("max-age").next());
+        let declared = self
+            .lifetimes("s-maxage")
+            .next()
+            .filter(|_| shared)
+            .or_else(|| self.lifetimes("max-age").next());
         declared.map(Option::unwrap_or_default)
     }
 
@@ -71,14 +89,23 @@ impl CacheControl {
                 return Some(format!("`{directive}` is not a number of seconds"));
             }
             if values.windows(2).any(|pair| pair[0] != pair[1]) {
-                return Some(format!("`{directive}` is given twice with different values"));
+                return Some(format!(
+                    "`{directive}` is given twice with different values"
+                ));
             }
             // `must-understand` is meant to be sent with `no-store`, as its fallback.
-            if self.has("no-store") && !self.has("must-understand") && values.iter().any(|&seconds| seconds > Some(0)) {
-                return Some(format!("`no-store` forbids the storing that `{directive}` allows"));
+            if self.has("no-store")
+                && !self.has("must-understand")
+                && values.iter().any(|&seconds| seconds > Some(0))
+            {
+                return Some(format!(
+                    "`no-store` forbids the storing that `{directive}` allows"
+                ));
             }
         }
-        let clash = [("public", "private"), ("no-store", "immutable")].into_iter().find(|(a, b)| self.has(a) && self.has(b));
+        let clash = [("public", "private"), ("no-store", "immutable")]
+            .into_iter()
+            .find(|(a, b)| self.has(a) && self.has(b));
         clash.map(|(a, b)| format!("`{a}` and `{b}` exclude each other"))
     }
 }

@@ -15,7 +15,9 @@ use super::{link_header, llms_txt, openapi, robots, sitemap};
 use crate::common::robots_rules::AgentRules;
 
 fn folder(set: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus").join(set)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../shared/corpus")
+        .join(set)
 }
 
 fn text(value: &Value) -> &str {
@@ -26,9 +28,19 @@ fn text(value: &Value) -> &str {
 fn disagreeing(set: &str, list: &str, agrees: impl Fn(&Value, &[u8]) -> bool) -> Vec<String> {
     let lines = std::fs::read_to_string(folder(set).join(list)).unwrap();
     assert!(lines.lines().count() > 5);
-    let cases = lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let bytes = |case: &Value| case["file"].as_str().map(|file| std::fs::read(folder(set).join(file)).unwrap()).unwrap_or_default();
-    cases.filter(|case| !agrees(case, &bytes(case))).map(|case| text(case.get("id").unwrap_or(&case["file"])).to_owned()).collect()
+    let cases = lines
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let bytes = |case: &Value| {
+        case["file"]
+            .as_str()
+            .map(|file| std::fs::read(folder(set).join(file)).unwrap())
+            .unwrap_or_default()
+    };
+    cases
+        .filter(|case| !agrees(case, &bytes(case)))
+        .map(|case| text(case.get("id").unwrap_or(&case["file"])).to_owned())
+        .collect()
 }
 
 const NONE: [&str; 0] = [];
@@ -37,9 +49,15 @@ const NONE: [&str; 0] = [];
 #[ignore = "needs the public corpus"]
 fn robots_cases() {
     let wrong = disagreeing("robots", "cases.jsonl", |case, _| {
-        let file = robots::parse(&base64::engine::general_purpose::STANDARD.decode(text(&case["robots_b64"])).unwrap(), false);
+        let file = robots::parse(
+            &base64::engine::general_purpose::STANDARD
+                .decode(text(&case["robots_b64"]))
+                .unwrap(),
+            false,
+        );
         let path = text(&case["url"]).splitn(4, '/').nth(3).unwrap_or_default();
-        let allowed = AgentRules::new(&file.groups, text(&case["agent"])).allows(&format!("/{path}"));
+        let allowed =
+            AgentRules::new(&file.groups, text(&case["agent"])).allows(&format!("/{path}"));
         // One crawler's leniencies are not the RFC's. Where the set says that the RFC disagrees with it, the RFC wins.
         match case["contradicts_rfc9309"] == true {
             true => case["allowed"] != allowed,
@@ -54,8 +72,14 @@ fn robots_cases() {
 fn real_robots_files() {
     let wrong = disagreeing("robots", "expected.jsonl", |case, bytes| {
         let file = robots::parse(bytes, false);
-        let agrees = |(agent, allowed): (&String, &Value)| *allowed == AgentRules::new(&file.groups, agent).allows("/");
-        let signals = file.signals.iter().filter(|signal| signal.field == "Content-Signal").count();
+        let agrees = |(agent, allowed): (&String, &Value)| {
+            *allowed == AgentRules::new(&file.groups, agent).allows("/")
+        };
+        let signals = file
+            .signals
+            .iter()
+            .filter(|signal| signal.field == "Content-Signal")
+            .count();
         case["root_allowed"].as_object().unwrap().iter().all(agrees)
             && case["sitemap_lines"] == file.sitemaps.len()
             && one_or_many(&case["content_signals"]).len() == signals
@@ -67,14 +91,19 @@ fn real_robots_files() {
 #[ignore = "needs the public corpus"]
 fn link_headers() {
     let wrong = disagreeing("link-header", "cases.jsonl", |case, _| {
-        let links = link_header::parse(one_or_many(&case["headers"]).iter().map(text), &Url::parse(text(&case["base"])).unwrap()).links;
+        let links = link_header::parse(
+            one_or_many(&case["headers"]).iter().map(text),
+            &Url::parse(text(&case["base"])).unwrap(),
+        )
+        .links;
         let same = |(link, expected): (&link_header::Link, &Value)| {
             let params: Value = link.params.iter().cloned().collect();
             link.target == Url::parse(text(&expected["target"])).unwrap()
                 && link.rel == text(&expected["rel"])
                 && params == expected["params"]
         };
-        links.len() == one_or_many(&case["links"]).len() && links.iter().zip(one_or_many(&case["links"])).all(same)
+        links.len() == one_or_many(&case["links"]).len()
+            && links.iter().zip(one_or_many(&case["links"])).all(same)
     });
     assert_eq!(wrong, NONE);
 }
@@ -112,30 +141,56 @@ fn page_facts_and_json_ld() {
             "h1_count": page.headings.iter().filter(|heading| heading.rank == 1).count(),
             "canonical": page.links_with("canonical").next().map(|link| &link.href),
         });
-        let differing: Vec<_> =
-            found.as_object().unwrap().iter().filter(|(fact, value)| case.get(fact).is_some_and(|expected| expected != *value)).collect();
-        differing.iter().for_each(|(fact, value)| println!("{}: {fact} is {value}, not {}", case["file"], case[fact]));
+        let differing: Vec<_> = found
+            .as_object()
+            .unwrap()
+            .iter()
+            .filter(|(fact, value)| case.get(fact).is_some_and(|expected| expected != *value))
+            .collect();
+        differing.iter().for_each(|(fact, value)| {
+            println!("{}: {fact} is {value}, not {}", case["file"], case[fact])
+        });
         differing.is_empty()
     };
-    let sets = [("jsonld", "expected.jsonl"), ("jsonld", "w3c.jsonl"), ("sites", "expected.jsonl")];
+    let sets = [
+        ("jsonld", "expected.jsonl"),
+        ("jsonld", "w3c.jsonl"),
+        ("sites", "expected.jsonl"),
+    ];
     // An empty `sameAs` is an unfilled slot and no value, and a block that is `null` is neither an object nor an array.
-    let differences = ["pages/trafilatura-aclu.org-grades.html", "pages/extruct-misc-null-ld-mock.html"];
-    assert_eq!(sets.map(|(set, list)| disagreeing(set, list, agrees)).concat(), differences);
+    let differences = [
+        "pages/trafilatura-aclu.org-grades.html",
+        "pages/extruct-misc-null-ld-mock.html",
+    ];
+    assert_eq!(
+        sets.map(|(set, list)| disagreeing(set, list, agrees))
+            .concat(),
+        differences
+    );
 }
 
 #[test]
 #[ignore = "needs the public corpus"]
 fn sitemaps() {
-    let wrong = disagreeing("sitemaps", "expected.jsonl", |case, bytes| match sitemap::parse(bytes) {
-        Ok(read) if case["kind"] == "malformed" => read.fault.is_some(),
-        // An index with bare text for `<loc>` is read with a fault, as the set's own source reads it.
-        Ok(read) if case["count"] == 0 && read.fault.is_some() => case["upstream_count"] == read.urls.len(),
-        Ok(read) => {
-            let listed: BTreeSet<&str> = read.urls.iter().map(String::as_str).collect();
-            case["count"] == read.urls.len() && one_or_many(&case["urls"]).iter().all(|url| listed.contains(text(url)))
-        }
-        Err(_) => case["kind"] == "malformed",
-    });
+    let wrong = disagreeing(
+        "sitemaps",
+        "expected.jsonl",
+        |case, bytes| match sitemap::parse(bytes) {
+            Ok(read) if case["kind"] == "malformed" => read.fault.is_some(),
+            // An index with bare text for `<loc>` is read with a fault, as the set's own source reads it.
+            Ok(read) if case["count"] == 0 && read.fault.is_some() => {
+                case["upstream_count"] == read.urls.len()
+            }
+            Ok(read) => {
+                let listed: BTreeSet<&str> = read.urls.iter().map(String::as_str).collect();
+                case["count"] == read.urls.len()
+                    && one_or_many(&case["urls"])
+                        .iter()
+                        .all(|url| listed.contains(text(url)))
+            }
+            Err(_) => case["kind"] == "malformed",
+        },
+    );
     assert_eq!(wrong, NONE);
 }
 
@@ -143,13 +198,25 @@ fn sitemaps() {
 #[ignore = "needs the public corpus"]
 fn api_descriptions() {
     let wrong = disagreeing("openapi", "expected.jsonl", |case, bytes| {
-        let api =
-            openapi::read(openapi::Bundle::new(Url::parse("https://example.com/api").unwrap(), openapi::document(bytes).unwrap())).unwrap();
-        let count = |holds: fn(&openapi::Operation) -> bool| api.operations.iter().filter(|operation| holds(operation)).count();
-        let keyed: u64 = ["idempotency_key_header", "idempotency_other_header", "idempotency_body_field"]
-            .iter()
-            .map(|way| case[way].as_u64().unwrap())
-            .sum();
+        let api = openapi::read(openapi::Bundle::new(
+            Url::parse("https://example.com/api").unwrap(),
+            openapi::document(bytes).unwrap(),
+        ))
+        .unwrap();
+        let count = |holds: fn(&openapi::Operation) -> bool| {
+            api.operations
+                .iter()
+                .filter(|operation| holds(operation))
+                .count()
+        };
+        let keyed: u64 = [
+            "idempotency_key_header",
+            "idempotency_other_header",
+            "idempotency_body_field",
+        ]
+        .iter()
+        .map(|way| case[way].as_u64().unwrap())
+        .sum();
         let found = json!([
             api.version,
             count(|_| true),
@@ -157,7 +224,13 @@ fn api_descriptions() {
             count(|it| it.takes_idempotency_key),
             count(|it| it.has_problem_json)
         ]);
-        let expected = json!([case["version"], case["operations"], case["mutating"], keyed, case["problem_json_operations"]]);
+        let expected = json!([
+            case["version"],
+            case["operations"],
+            case["mutating"],
+            keyed,
+            case["problem_json_operations"]
+        ]);
         println!("{}: {found}, and the set has {expected}", case["file"]);
         found == expected
     });
@@ -172,7 +245,8 @@ fn host_files_and_llms_txt() {
         let (name, expected) = match text(&case["kind"]) {
             "llms-txt" => {
                 return llms_txt::parse(content).has_title == case["title"].is_string()
-                    && llms_txt::parse(content).links.len() as u64 >= case["list_links"].as_u64().unwrap();
+                    && llms_txt::parse(content).links.len() as u64
+                        >= case["list_links"].as_u64().unwrap();
             }
             "headers" => ("_headers", &["rules"][..]),
             "redirects" => ("_redirects", &["rules"][..]),
@@ -181,7 +255,11 @@ fn host_files_and_llms_txt() {
         };
         rules.add_file(name, content).unwrap();
         rules.skipped.is_empty()
-            && (rules.headers.len() + rules.redirects.len()) as u64 == expected.iter().map(|key| case[key].as_u64().unwrap()).sum::<u64>()
+            && (rules.headers.len() + rules.redirects.len()) as u64
+                == expected
+                    .iter()
+                    .map(|key| case[key].as_u64().unwrap())
+                    .sum::<u64>()
     });
     assert_eq!(wrong, NONE);
 }

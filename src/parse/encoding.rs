@@ -30,11 +30,16 @@ pub fn decode<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
 
 /// HTML or XML: by its mark, the header, its own declaration, and last by whether it is UTF-8.
 pub fn decode_markup<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
-    let from_header = charset.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
-    if let Some((encoding, bytes)) = sniff(bytes).or_else(|| Some((from_header.or_else(|| declared_inside(bytes))?, bytes))) {
+    let from_header =
+        charset.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
+    if let Some((encoding, bytes)) =
+        sniff(bytes).or_else(|| Some((from_header.or_else(|| declared_inside(bytes))?, bytes)))
+    {
         return encoding.decode_without_bom_handling(bytes).0;
     }
-    UTF_8.decode_without_bom_handling_and_without_replacement(bytes).unwrap_or_else(|| WINDOWS_1252.decode_without_bom_handling(bytes).0)
+    UTF_8
+        .decode_without_bom_handling_and_without_replacement(bytes)
+        .unwrap_or_else(|| WINDOWS_1252.decode_without_bom_handling(bytes).0)
 }
 
 fn declared_inside(bytes: &[u8]) -> Option<&'static Encoding> {
@@ -52,8 +57,12 @@ fn declared_inside(bytes: &[u8]) -> Option<&'static Encoding> {
             _ => return None,
         };
         let tag = &rest[..memchr::memchr(b'>', rest)?];
-        let value = tag[memmem::find(tag, key)? + key.len()..].trim_ascii_start().strip_prefix(b"=")?;
-        let label = value.split(|byte| b"\"' ;/?\t\r\n".contains(byte)).find(|label| !label.is_empty())?;
+        let value = tag[memmem::find(tag, key)? + key.len()..]
+            .trim_ascii_start()
+            .strip_prefix(b"=")?;
+        let label = value
+            .split(|byte| b"\"' ;/?\t\r\n".contains(byte))
+            .find(|label| !label.is_empty())?;
         // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
         Encoding::for_label_no_replacement(label).map(Encoding::output_encoding)
     })
@@ -62,15 +71,27 @@ fn declared_inside(bytes: &[u8]) -> Option<&'static Encoding> {
 /// A file of the user's, which is never guessed at: UTF-8 or UTF-16, with every line ending in `\n`.
 pub fn decode_exactly(bytes: &[u8]) -> Result<String, String> {
     let (encoding, content) = sniff(bytes).unwrap_or((UTF_8, bytes));
-    let text = encoding.decode_without_bom_handling_and_without_replacement(content).ok_or_else(|| {
-        let valid = &content[..Encoding::utf8_valid_up_to(content)];
-        let line = if encoding == UTF_8 { format!(" at line {}", line_at(valid, valid.len())) } else { String::new() };
-        format!("it is not valid {}{line}; save it as UTF-8", encoding.name())
-    })?;
+    let text = encoding
+        .decode_without_bom_handling_and_without_replacement(content)
+        .ok_or_else(|| {
+            let valid = &content[..Encoding::utf8_valid_up_to(content)];
+            let line = if encoding == UTF_8 {
+                format!(" at line {}", line_at(valid, valid.len()))
+            } else {
+                String::new()
+            };
+            format!(
+                "it is not valid {}{line}; save it as UTF-8",
+                encoding.name()
+            )
+        })?;
     if text.contains('\0') {
         return Err("it holds zero bytes, so it is binary or UTF-32; save it as UTF-8".into());
     }
-    Ok(text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(text
+        .trim_start_matches('\u{FEFF}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n"))
 }
 
 /// The line, from 1, that holds a byte offset.
@@ -86,11 +107,24 @@ pub fn looks_like_html(bytes: &[u8]) -> bool {
     }
     let start = decode(&bytes[..bytes.len().min(2048)], None).to_ascii_lowercase();
     let mut rest = start.trim_start();
-    while let Some((_, after)) =
-        [("<!--", "-->"), ("<?xml", "?>")].iter().find_map(|(open, close)| rest.strip_prefix(open)?.split_once(close))
+    while let Some((_, after)) = [("<!--", "-->"), ("<?xml", "?>")]
+        .iter()
+        .find_map(|(open, close)| rest.strip_prefix(open)?.split_once(close))
     {
         rest = after.trim_start();
     }
-    let opens = |tag: &&str| rest.strip_prefix(*tag).is_some_and(|after| !after.starts_with(|c: char| c.is_ascii_alphabetic()));
-    ["<!doctype html", "<html", "<head", "<body", "<title", "<meta"].iter().any(opens)
+    let opens = |tag: &&str| {
+        rest.strip_prefix(*tag)
+            .is_some_and(|after| !after.starts_with(|c: char| c.is_ascii_alphabetic()))
+    };
+    [
+        "<!doctype html",
+        "<html",
+        "<head",
+        "<body",
+        "<title",
+        "<meta",
+    ]
+    .iter()
+    .any(opens)
 }

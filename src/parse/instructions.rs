@@ -51,14 +51,23 @@ pub fn injected_instruction(hidden: &str) -> Option<String> {
         return None;
     }
     let lower = lower.split_whitespace().collect::<Vec<_>>().join(" ");
-    INJECTION.find(&lower).map(|found| excerpt(&lower[found.start()..], 120))
+    INJECTION
+        .find(&lower)
+        .map(|found| excerpt(&lower[found.start()..], 120))
 }
 
 /// Text spelt in Unicode tag characters, which no browser shows. Flags use up to six of them.
 pub fn invisible_text(text: &[u8]) -> Option<String> {
     let text = String::from_utf8_lossy(&text[memchr::memchr(0xF3, text)?..]);
-    let untag = |c: char| u32::from(c).checked_sub(0xE0000).filter(|code| (0x20..0x7F).contains(code)).and_then(char::from_u32);
-    let run = text.split(|c| untag(c).is_none()).find(|run| run.chars().count() > 8)?;
+    let untag = |c: char| {
+        u32::from(c)
+            .checked_sub(0xE0000)
+            .filter(|code| (0x20..0x7F).contains(code))
+            .and_then(char::from_u32)
+    };
+    let run = text
+        .split(|c| untag(c).is_none())
+        .find(|run| run.chars().count() > 8)?;
     Some(run.chars().filter_map(untag).take(120).collect())
 }
 
@@ -66,13 +75,22 @@ pub fn invisible_text(text: &[u8]) -> Option<String> {
 pub fn role_prompt(markdown: &str) -> Option<String> {
     let mut in_code = false;
     let mut in_summary = true;
-    markdown.split(['\n', '\r']).map(str::trim).find_map(|line| {
-        in_code ^= line.starts_with("```") || line.starts_with("~~~");
-        in_summary &= !line.starts_with("##");
-        // The opening quotation of llms.txt is its summary. Later ones quote someone else.
-        let prose = line.trim_start_matches(|c| matches!(c, '-' | '*' | '#' | ' ') || c == '>' && in_summary);
-        let opens_like_one =
-            ["you", "act", "sys"].iter().any(|start| prose.get(..3).is_some_and(|first| first.eq_ignore_ascii_case(start)));
-        (!in_code && opens_like_one && ROLE.is_match(&prose.to_ascii_lowercase())).then(|| excerpt(prose, 120))
-    })
+    markdown
+        .split(['\n', '\r'])
+        .map(str::trim)
+        .find_map(|line| {
+            in_code ^= line.starts_with("```") || line.starts_with("~~~");
+            in_summary &= !line.starts_with("##");
+            // The opening quotation of llms.txt is its summary. Later ones quote someone else.
+            let prose = line.trim_start_matches(|c| {
+                matches!(c, '-' | '*' | '#' | ' ') || c == '>' && in_summary
+            });
+            let opens_like_one = ["you", "act", "sys"].iter().any(|start| {
+                prose
+                    .get(..3)
+                    .is_some_and(|first| first.eq_ignore_ascii_case(start))
+            });
+            (!in_code && opens_like_one && ROLE.is_match(&prose.to_ascii_lowercase()))
+                .then(|| excerpt(prose, 120))
+        })
 }

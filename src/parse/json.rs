@@ -40,7 +40,8 @@ pub fn from_text(text: &str) -> Result<Value, Unreadable> {
 }
 
 fn check_size(text: &str) -> Result<(), Unreadable> {
-    let (mut objects, mut values, mut depth, mut in_string, mut escaped) = (0, 0, 0_usize, false, false);
+    let (mut objects, mut values, mut depth, mut in_string, mut escaped) =
+        (0, 0, 0_usize, false, false);
     for byte in text.bytes() {
         match byte {
             _ if escaped => escaped = false,
@@ -60,14 +61,20 @@ fn check_size(text: &str) -> Result<(), Unreadable> {
         }
     }
     if objects > JSON_OBJECTS || values > JSON_VALUES {
-        return Err(Unreadable::Limit(format!("it is beyond the limit of {JSON_OBJECTS} objects or {JSON_VALUES} values")));
+        return Err(Unreadable::Limit(format!(
+            "it is beyond the limit of {JSON_OBJECTS} objects or {JSON_VALUES} values"
+        )));
     }
     Ok(())
 }
 
 pub fn from_json_or_yaml(bytes: &[u8]) -> Result<Value, Unreadable> {
     let text = encoding::decode(bytes, None);
-    if text.trim_start().starts_with(['{', '[']) { from_text(&text) } else { from_yaml(&text) }
+    if text.trim_start().starts_with(['{', '[']) {
+        from_text(&text)
+    } else {
+        from_yaml(&text)
+    }
 }
 
 /// Each node may become a map, so YAML gets fewer than JSON has values.
@@ -111,5 +118,7 @@ pub fn filled(value: &Value) -> Option<&str> {
 
 /// A string's own text, or the JSON of any other value.
 pub fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
 }

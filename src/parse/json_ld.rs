@@ -45,8 +45,18 @@ impl JsonLd {
 
     /// What is kept of each page of a crawl.
     pub fn summary(&self) -> Self {
-        let (unreadable, types) = (self.unreadable.iter().take(1).cloned().collect(), self.types.iter().take(100).cloned().collect());
-        Self { blocks: self.blocks, line: self.line, unreadable, types, article: self.article, ..Self::default() }
+        let (unreadable, types) = (
+            self.unreadable.iter().take(1).cloned().collect(),
+            self.types.iter().take(100).cloned().collect(),
+        );
+        Self {
+            blocks: self.blocks,
+            line: self.line,
+            unreadable,
+            types,
+            article: self.article,
+            ..Self::default()
+        }
     }
 
     pub fn add_block(&mut self, text: &str, line: u32) {
@@ -57,32 +67,50 @@ impl JsonLd {
                 self.read_top_level(&value);
                 self.read_nested(&value);
             }
-            Ok(_) => self.unreadable.push((line, Unreadable::Malformed("it is neither an object nor an array".into()))),
-            Err(Unreadable::Malformed(why)) => {
-                self.unreadable.push((line, Unreadable::Malformed(likely_cause(text).map_or(why, str::to_owned))))
-            }
+            Ok(_) => self.unreadable.push((
+                line,
+                Unreadable::Malformed("it is neither an object nor an array".into()),
+            )),
+            Err(Unreadable::Malformed(why)) => self.unreadable.push((
+                line,
+                Unreadable::Malformed(likely_cause(text).map_or(why, str::to_owned)),
+            )),
             Err(limit) => self.unreadable.push((line, limit)),
         }
     }
 
     fn read_top_level(&mut self, value: &Value) {
         for node in one_or_many(value).iter().filter_map(Value::as_object) {
-            let is_wrapper_or_reference = node.keys().all(|key| matches!(key.as_str(), "@context" | "@id" | "@graph"));
+            let is_wrapper_or_reference = node
+                .keys()
+                .all(|key| matches!(key.as_str(), "@context" | "@id" | "@graph"));
             if types_of(node).next().is_some() {
                 self.typed_nodes += 1;
             } else if !is_wrapper_or_reference {
                 self.untyped_nodes += 1;
             }
             self.read_article(node);
-            node.get("mainEntity").and_then(Value::as_object).into_iter().for_each(|entity| self.read_article(entity));
-            node.get("@graph").into_iter().for_each(|graph| self.read_top_level(graph));
+            node.get("mainEntity")
+                .and_then(Value::as_object)
+                .into_iter()
+                .for_each(|entity| self.read_article(entity));
+            node.get("@graph")
+                .into_iter()
+                .for_each(|graph| self.read_top_level(graph));
         }
     }
 
     fn read_article(&mut self, node: &Map<String, Value>) {
         if types_of(node).any(|class| schema_org::is_a(class, "Article")) {
-            let is_set = |value: &Value| one_or_many(value).iter().any(|one| one.is_object() || filled(one).is_some());
-            let has = |names: [&str; 2]| node.iter().any(|(key, value)| names.contains(&local_name(key)) && is_set(value));
+            let is_set = |value: &Value| {
+                one_or_many(value)
+                    .iter()
+                    .any(|one| one.is_object() || filled(one).is_some())
+            };
+            let has = |names: [&str; 2]| {
+                node.iter()
+                    .any(|(key, value)| names.contains(&local_name(key)) && is_set(value))
+            };
             let article = self.article.get_or_insert_default();
             article.author |= has(["author", "creator"]);
             article.date |= has(["datePublished", "dateModified"]);
@@ -92,25 +120,36 @@ impl JsonLd {
 
     fn read_nested(&mut self, value: &Value) {
         let Value::Object(node) = value else {
-            return value.as_array().into_iter().flatten().for_each(|member| self.read_nested(member));
+            return value
+                .as_array()
+                .into_iter()
+                .flatten()
+                .for_each(|member| self.read_nested(member));
         };
         for class in types_of(node) {
             keep(&mut self.types, class);
             if class == "DefinedTerm" && self.defined_terms.len() < MAX_KEPT {
-                self.defined_terms.extend(node.get("name").and_then(filled).map(str::to_owned));
+                self.defined_terms
+                    .extend(node.get("name").and_then(filled).map(str::to_owned));
             }
         }
         for (key, member) in node {
-            let literals = one_or_many(member).iter().map(|one| one.get("@id").or_else(|| one.get("@value")).unwrap_or(one));
+            let literals = one_or_many(member)
+                .iter()
+                .map(|one| one.get("@id").or_else(|| one.get("@value")).unwrap_or(one));
             match local_name(key) {
                 "@context" => {
                     self.read_context(member);
                     continue;
                 }
                 // An empty string is a template's unfilled slot, like null.
-                "sameAs" => literals.filter_map(filled).for_each(|url| keep(&mut self.same_as, url)),
+                "sameAs" => literals
+                    .filter_map(filled)
+                    .for_each(|url| keep(&mut self.same_as, url)),
                 "price" | "lowPrice" => {
-                    literals.filter(|one| one.is_number() || one.is_string()).for_each(|price| keep(&mut self.prices, &json::plain(price)));
+                    literals
+                        .filter(|one| one.is_number() || one.is_string())
+                        .for_each(|price| keep(&mut self.prices, &json::plain(price)));
                 }
                 _ => {}
             }
@@ -120,7 +159,8 @@ impl JsonLd {
 
     fn read_context(&mut self, context: &Value) {
         for entry in one_or_many(context) {
-            let definitions = json::members(entry).map(|(_, definition)| definition.get("@id").unwrap_or(definition));
+            let definitions = json::members(entry)
+                .map(|(_, definition)| definition.get("@id").unwrap_or(definition));
             for iri in definitions.chain([entry]).filter_map(Value::as_str) {
                 if after_schema_org(iri).is_some() {
                     self.schema_org_context = true;
@@ -139,29 +179,43 @@ fn keep(kept: &mut BTreeSet<String>, value: &str) {
 }
 
 fn types_of(node: &Map<String, Value>) -> impl Iterator<Item = &str> {
-    node.get("@type").into_iter().flat_map(one_or_many).filter_map(filled).map(local_name)
+    node.get("@type")
+        .into_iter()
+        .flat_map(one_or_many)
+        .filter_map(filled)
+        .map(local_name)
 }
 
 /// What follows the host in an IRI on schema.org itself.
 fn after_schema_org(iri: &str) -> Option<&str> {
     let (scheme, rest) = iri.trim().split_once("://")?;
     let (host, path) = rest.split_once(['/', '#']).unwrap_or((rest, ""));
-    let is = |text: &str, names: [&str; 2]| names.iter().any(|name| text.eq_ignore_ascii_case(name));
+    let is =
+        |text: &str, names: [&str; 2]| names.iter().any(|name| text.eq_ignore_ascii_case(name));
     (is(scheme, ["http", "https"]) && is(host, ["schema.org", "www.schema.org"])).then_some(path)
 }
 
 fn local_name(term: &str) -> &str {
-    after_schema_org(term).or_else(|| term.strip_prefix("schema:")).unwrap_or(term)
+    after_schema_org(term)
+        .or_else(|| term.strip_prefix("schema:"))
+        .unwrap_or(term)
 }
 
 fn likely_cause(text: &str) -> Option<&'static str> {
     let text = text.trim();
-    let after_brackets = text.trim_start_matches(|c: char| matches!(c, '{' | '[') || c.is_whitespace());
+    let after_brackets =
+        text.trim_start_matches(|c: char| matches!(c, '{' | '[') || c.is_whitespace());
     if text.is_empty() {
         Some("it is empty")
-    } else if ["&quot;", "&#34;", "&#034;", "&#x22;"].iter().any(|entity| after_brackets.starts_with(entity)) {
+    } else if ["&quot;", "&#34;", "&#034;", "&#x22;"]
+        .iter()
+        .any(|entity| after_brackets.starts_with(entity))
+    {
         Some("it is HTML-escaped, and entities are not decoded inside a script")
-    } else if ["<!--", "<![CDATA[", "//", "/*"].iter().any(|wrapper| text.starts_with(wrapper)) {
+    } else if ["<!--", "<![CDATA[", "//", "/*"]
+        .iter()
+        .any(|wrapper| text.starts_with(wrapper))
+    {
         Some("it is wrapped in a comment or a CDATA section")
     } else {
         None

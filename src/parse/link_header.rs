@@ -15,7 +15,10 @@ pub struct Link {
 
 impl Link {
     pub fn param(&self, name: &str) -> Option<&str> {
-        self.params.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+        self.params
+            .iter()
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.as_str())
     }
 }
 
@@ -30,7 +33,11 @@ const MAX_RELATIONS: usize = 32;
 
 pub fn parse<'a>(fields: impl IntoIterator<Item = &'a str>, base: &Url) -> Links {
     let mut parsed = Links::default();
-    for member in fields.into_iter().flat_map(|field| split_outside_quotes(field, ',')).filter(|member| !member.is_empty()) {
+    for member in fields
+        .into_iter()
+        .flat_map(|field| split_outside_quotes(field, ','))
+        .filter(|member| !member.is_empty())
+    {
         match parse_member(member, base) {
             Some(links) => parsed.links.extend(links),
             None => parsed.malformed.push(member.to_owned()),
@@ -55,8 +62,18 @@ fn parse_member(member: &str, base: &Url) -> Option<Vec<Link>> {
     let mut seen = std::collections::HashSet::new();
     params.retain(|(name, _)| seen.insert(name.clone()));
     let (_, relations) = params.remove(params.iter().position(|(name, _)| name == "rel")?);
-    let link = |rel: &str| Link { target: target.clone(), rel: rel.to_ascii_lowercase(), params: params.clone() };
-    Some(relations.split_whitespace().take(MAX_RELATIONS).map(link).collect())
+    let link = |rel: &str| Link {
+        target: target.clone(),
+        rel: rel.to_ascii_lowercase(),
+        params: params.clone(),
+    };
+    Some(
+        relations
+            .split_whitespace()
+            .take(MAX_RELATIONS)
+            .map(link)
+            .collect(),
+    )
 }
 
 /// RFC 8187: `charset'language'percent-encoded`.
@@ -93,7 +110,9 @@ pub fn split_outside_quotes(field: &str, separator: char) -> Vec<&str> {
 
 /// The value of a token or a quoted string.
 pub fn unquote(value: &str) -> String {
-    let Some(quoted) = value.strip_prefix('"') else { return value.to_owned() };
+    let Some(quoted) = value.strip_prefix('"') else {
+        return value.to_owned();
+    };
     let (mut plain, mut chars) = (String::new(), quoted.chars());
     while let Some(c) = chars.next().filter(|&c| c != '"') {
         plain.extend(if c == '\\' { chars.next() } else { Some(c) });

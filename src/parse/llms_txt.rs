@@ -17,12 +17,22 @@ pub struct LlmsTxt {
 }
 
 pub fn parse(text: &str) -> LlmsTxt {
-    let mut file = LlmsTxt { truncated: text.len() > READ_BYTES, ..LlmsTxt::default() };
+    let mut file = LlmsTxt {
+        truncated: text.len() > READ_BYTES,
+        ..LlmsTxt::default()
+    };
     for event in Parser::new(&text[..text.floor_char_boundary(READ_BYTES)]) {
         match event {
-            Event::Start(Tag::Heading { level: HeadingLevel::H1, .. }) => file.has_title = true,
-            Event::Start(Tag::Link { dest_url, link_type, .. })
-                if link_type != pulldown_cmark::LinkType::Email && file.links.len() < LINKS_PER_PAGE =>
+            Event::Start(Tag::Heading {
+                level: HeadingLevel::H1,
+                ..
+            }) => file.has_title = true,
+            Event::Start(Tag::Link {
+                dest_url,
+                link_type,
+                ..
+            }) if link_type != pulldown_cmark::LinkType::Email
+                && file.links.len() < LINKS_PER_PAGE =>
             {
                 file.links.push(dest_url.into_string());
             }

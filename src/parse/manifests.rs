@@ -28,11 +28,18 @@ pub const PATHS: &[(Protocol, &str)] = &[
     (Protocol::Mcp, "/.well-known/mcp.json"),
     (Protocol::A2a, "/.well-known/agent-card.json"),
     (Protocol::A2a, "/.well-known/agent.json"),
-    (Protocol::OAuthServer, "/.well-known/oauth-authorization-server"),
-    (Protocol::OAuthResource, "/.well-known/oauth-protected-resource"),
+    (
+        Protocol::OAuthServer,
+        "/.well-known/oauth-authorization-server",
+    ),
+    (
+        Protocol::OAuthResource,
+        "/.well-known/oauth-protected-resource",
+    ),
 ];
 
-const MCP_SCHEMA: &str = "https://static.modelcontextprotocol.io/schemas/v1/server-card.schema.json";
+const MCP_SCHEMA: &str =
+    "https://static.modelcontextprotocol.io/schemas/v1/server-card.schema.json";
 const SKILLS_SCHEMA: &str = "https://schemas.agentskills.io/discovery/0.2.0/schema.json";
 
 #[derive(Clone, Debug, Default)]
@@ -62,7 +69,9 @@ pub fn parse(protocol: Protocol, bytes: &[u8]) -> Result<Manifest, Unreadable> {
     let mut manifest = Manifest::default();
     match protocol {
         Protocol::Mcp => manifest.read_mcp_list(&document),
-        _ if !document.is_object() => return Err(Unreadable::Malformed("it is not a JSON object".into())),
+        _ if !document.is_object() => {
+            return Err(Unreadable::Malformed("it is not a JSON object".into()));
+        }
         Protocol::A2a => manifest.read_a2a(&document),
         Protocol::Skills => manifest.read_skills(&document),
         Protocol::AiCatalog => manifest.read_ai_catalog(&document),
@@ -75,7 +84,11 @@ pub fn parse(protocol: Protocol, bytes: &[u8]) -> Result<Manifest, Unreadable> {
 /// A message naming those of `names` that `object` lacks.
 fn lacking(object: &Value, owner: &str, names: &[&str]) -> Option<String> {
     let absent = |name: &&&str| object[**name].is_null() || object[**name] == "";
-    let missing: Vec<String> = names.iter().filter(absent).map(|name| format!("`{name}`")).collect();
+    let missing: Vec<String> = names
+        .iter()
+        .filter(absent)
+        .map(|name| format!("`{name}`"))
+        .collect();
     (!missing.is_empty()).then(|| format!("{owner} lacks {}", missing.join(", ")))
 }
 
@@ -86,38 +99,73 @@ fn entries(list: &Value) -> impl Iterator<Item = &Value> {
 impl Manifest {
     fn read_mcp_list(&mut self, document: &Value) {
         let named = json::members(&document["mcpServers"]).map(|(_, server)| server);
-        let listed: Vec<&Value> = entries(&document["servers"]).chain(named.take(1_000)).collect();
+        let listed: Vec<&Value> = entries(&document["servers"])
+            .chain(named.take(1_000))
+            .collect();
         if listed.is_empty() {
             return entries(document).for_each(|card| self.read_mcp(card));
         }
         self.summary = format!("a list of {}", count(listed.len(), "server"));
-        self.endpoints.extend(listed.iter().filter_map(|server| filled(&server["url"])).map(str::to_owned));
+        self.endpoints.extend(
+            listed
+                .iter()
+                .filter_map(|server| filled(&server["url"]))
+                .map(str::to_owned),
+        );
     }
 
     fn read_mcp(&mut self, card: &Value) {
-        let remotes = entries(&card["remotes"]).chain(entries(&card["transport"])).chain(entries(&card["transports"])).chain([card]);
-        let urls = remotes.flat_map(|remote| ["url", "endpoint", "serverUrl"].map(|key| &remote[key]));
-        self.endpoints.extend(urls.filter_map(filled).map(str::to_owned));
+        let remotes = entries(&card["remotes"])
+            .chain(entries(&card["transport"]))
+            .chain(entries(&card["transports"]))
+            .chain([card]);
+        let urls =
+            remotes.flat_map(|remote| ["url", "endpoint", "serverUrl"].map(|key| &remote[key]));
+        self.endpoints
+            .extend(urls.filter_map(filled).map(str::to_owned));
         if card["$schema"] != MCP_SCHEMA {
             self.summary = "a server card in an older shape".into();
-            self.faults.extend(lacking(card.get("serverInfo").unwrap_or(card), "the card", &["name"]));
-            if self.endpoints.is_empty() && card["transport"].is_null() && card["packages"].is_null() {
-                self.warnings.push("the card names no endpoint or transport".into());
+            self.faults.extend(lacking(
+                card.get("serverInfo").unwrap_or(card),
+                "the card",
+                &["name"],
+            ));
+            if self.endpoints.is_empty()
+                && card["transport"].is_null()
+                && card["packages"].is_null()
+            {
+                self.warnings
+                    .push("the card names no endpoint or transport".into());
             }
             return;
         }
         self.summary = "a server card".into();
-        self.faults.extend(lacking(card, "the card", &["name", "version", "description"]));
+        self.faults.extend(lacking(
+            card,
+            "the card",
+            &["name", "version", "description"],
+        ));
         if let Some(name) = filled(&card["name"]).filter(|name| name.matches('/').count() != 1) {
-            self.faults.push(format!("the name {} is not of the form `com.example/server`", quote(name)));
+            self.faults.push(format!(
+                "the name {} is not of the form `com.example/server`",
+                quote(name)
+            ));
         }
-        if filled(&card["description"]).is_some_and(|description| description.chars().count() > 100) {
-            self.warnings.push("the description is longer than 100 characters".into());
+        if filled(&card["description"]).is_some_and(|description| description.chars().count() > 100)
+        {
+            self.warnings
+                .push("the description is longer than 100 characters".into());
         }
         for remote in entries(&card["remotes"]) {
-            self.faults.extend(lacking(remote, "a remote", &["type", "url"]));
-            if let Some(kind) = filled(&remote["type"]).filter(|kind| !matches!(*kind, "streamable-http" | "sse")) {
-                self.faults.push(format!("a remote has the type {}, not `streamable-http` or `sse`", quote(kind)));
+            self.faults
+                .extend(lacking(remote, "a remote", &["type", "url"]));
+            if let Some(kind) =
+                filled(&remote["type"]).filter(|kind| !matches!(*kind, "streamable-http" | "sse"))
+            {
+                self.faults.push(format!(
+                    "a remote has the type {}, not `streamable-http` or `sse`",
+                    quote(kind)
+                ));
             }
         }
     }
@@ -129,90 +177,194 @@ impl Manifest {
             if current { "1.0" } else { "0.3 or older" },
             count(entries(&card["skills"]).count(), "skill")
         );
-        self.faults.extend(lacking(card, "the card", &["name", "skills", if current { "supportedInterfaces" } else { "url" }]));
+        self.faults.extend(lacking(
+            card,
+            "the card",
+            &[
+                "name",
+                "skills",
+                if current {
+                    "supportedInterfaces"
+                } else {
+                    "url"
+                },
+            ],
+        ));
         self.warnings.extend(lacking(
             card,
             "the card",
-            &["description", "version", "capabilities", "defaultInputModes", "defaultOutputModes"],
+            &[
+                "description",
+                "version",
+                "capabilities",
+                "defaultInputModes",
+                "defaultOutputModes",
+            ],
         ));
         for interface in entries(&card["supportedInterfaces"]) {
-            self.faults.extend(lacking(interface, "an interface", &["url"]));
-            self.warnings.extend(lacking(interface, "an interface", &["protocolBinding", "protocolVersion"]));
+            self.faults
+                .extend(lacking(interface, "an interface", &["url"]));
+            self.warnings.extend(lacking(
+                interface,
+                "an interface",
+                &["protocolBinding", "protocolVersion"],
+            ));
         }
-        self.warnings.extend(entries(&card["skills"]).find_map(|skill| lacking(skill, "a skill", &["id", "name", "description", "tags"])));
-        self.endpoints
-            .extend(entries(&card["supportedInterfaces"]).chain([card]).filter_map(|owner| filled(&owner["url"])).map(str::to_owned));
+        self.warnings.extend(
+            entries(&card["skills"]).find_map(|skill| {
+                lacking(skill, "a skill", &["id", "name", "description", "tags"])
+            }),
+        );
+        self.endpoints.extend(
+            entries(&card["supportedInterfaces"])
+                .chain([card])
+                .filter_map(|owner| filled(&owner["url"]))
+                .map(str::to_owned),
+        );
     }
 
     fn read_skills(&mut self, index: &Value) {
-        self.summary = format!("an index of {}", count(entries(&index["skills"]).count(), "skill"));
+        self.summary = format!(
+            "an index of {}",
+            count(entries(&index["skills"]).count(), "skill")
+        );
         let schema = filled(&index["$schema"]);
         if let Some(unknown) = schema.filter(|schema| *schema != SKILLS_SCHEMA) {
-            return self.warnings.push(format!("its `$schema` {} is not a known version, so clients stop there", quote(unknown)));
+            return self.warnings.push(format!(
+                "its `$schema` {} is not a known version, so clients stop there",
+                quote(unknown)
+            ));
         }
         self.faults.extend(lacking(index, "the index", &["skills"]));
         for skill in entries(&index["skills"]) {
             let name = filled(&skill["name"]).unwrap_or_default();
             let owner = format!("the skill {}", quote(name));
-            let required: &[&str] =
-                if schema.is_some() { &["name", "type", "description", "url", "digest"] } else { &["name", "description"] };
+            let required: &[&str] = if schema.is_some() {
+                &["name", "type", "description", "url", "digest"]
+            } else {
+                &["name", "description"]
+            };
             self.faults.extend(lacking(skill, &owner, required));
-            let is_word = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
+            let is_word = |word: &str| {
+                !word.is_empty()
+                    && word
+                        .bytes()
+                        .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+            };
             if !name.is_empty() && (name.len() > 64 || !name.split('-').all(is_word)) {
-                self.warnings.push(format!("{owner} is not named in lower-case letters, digits and single hyphens"));
+                self.warnings.push(format!(
+                    "{owner} is not named in lower-case letters, digits and single hyphens"
+                ));
             }
-            if filled(&skill["type"]).is_some_and(|kind| schema.is_some() && !matches!(kind, "skill-md" | "archive")) {
-                self.warnings.push(format!("{owner} has a type other than `skill-md` and `archive`, so clients skip it"));
+            if filled(&skill["type"])
+                .is_some_and(|kind| schema.is_some() && !matches!(kind, "skill-md" | "archive"))
+            {
+                self.warnings.push(format!(
+                    "{owner} has a type other than `skill-md` and `archive`, so clients skip it"
+                ));
             }
             let digest = filled(&skill["digest"]);
             let sha256 = digest
                 .and_then(|digest| digest.strip_prefix("sha256:"))
-                .filter(|hex| hex.len() == 64 && hex.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f')));
+                .filter(|hex| {
+                    hex.len() == 64
+                        && hex
+                            .bytes()
+                            .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+                });
             if digest.is_some() && sha256.is_none() {
                 self.faults.push(format!("{owner} has a digest that is not `sha256:` and 64 lower-case hexadecimal digits"));
             }
-            let url = filled(&skill["url"]).map(str::to_owned).or_else(|| Some(format!("{name}/{}", filled(&skill["files"][0])?)));
-            self.files.extend(url.map(|url| Reference { url, sha256: sha256.map(str::to_owned), protocol: None }));
+            let url = filled(&skill["url"])
+                .map(str::to_owned)
+                .or_else(|| Some(format!("{name}/{}", filled(&skill["files"][0])?)));
+            self.files.extend(url.map(|url| Reference {
+                url,
+                sha256: sha256.map(str::to_owned),
+                protocol: None,
+            }));
         }
     }
 
     fn read_ai_catalog(&mut self, catalog: &Value) {
-        self.summary = format!("a catalog of {}", count(entries(&catalog["entries"]).count(), "resource"));
-        self.faults.extend(lacking(catalog, "the catalog", &["entries"]));
-        self.warnings.extend(lacking(catalog, "the catalog", &["specVersion"]));
+        self.summary = format!(
+            "a catalog of {}",
+            count(entries(&catalog["entries"]).count(), "resource")
+        );
+        self.faults
+            .extend(lacking(catalog, "the catalog", &["entries"]));
+        self.warnings
+            .extend(lacking(catalog, "the catalog", &["specVersion"]));
         for entry in entries(&catalog["entries"]) {
             let media_type = filled(&entry["type"]).or(filled(&entry["mediaType"]));
-            self.faults.extend(lacking(entry, "an entry", if media_type.is_some() { &["identifier"] } else { &["identifier", "type"] }));
+            self.faults.extend(lacking(
+                entry,
+                "an entry",
+                if media_type.is_some() {
+                    &["identifier"]
+                } else {
+                    &["identifier", "type"]
+                },
+            ));
             if entry["url"].is_null() == entry["data"].is_null() {
-                self.faults.push("an entry does not have exactly one of `url` and `data`".into());
+                self.faults
+                    .push("an entry does not have exactly one of `url` and `data`".into());
             }
-            if let Some(identifier) = filled(&entry["identifier"]).filter(|identifier| !identifier.starts_with("urn:")) {
-                self.warnings.push(format!("the identifier {} is not a URN", quote(identifier)));
+            if let Some(identifier) =
+                filled(&entry["identifier"]).filter(|identifier| !identifier.starts_with("urn:"))
+            {
+                self.warnings
+                    .push(format!("the identifier {} is not a URN", quote(identifier)));
             }
-            let protocol = media_type.filter(|media_type| media_type.contains("mcp-server-card")).map(|_| Protocol::Mcp);
-            self.files.extend(filled(&entry["url"]).map(|url| Reference { url: url.to_owned(), sha256: None, protocol }));
+            let protocol = media_type
+                .filter(|media_type| media_type.contains("mcp-server-card"))
+                .map(|_| Protocol::Mcp);
+            self.files
+                .extend(filled(&entry["url"]).map(|url| Reference {
+                    url: url.to_owned(),
+                    sha256: None,
+                    protocol,
+                }));
         }
     }
 
     fn read_oauth_server(&mut self, metadata: &Value) {
         self.summary = "authorization server metadata".into();
         self.identifier = filled(&metadata["issuer"]).map(str::to_owned);
-        self.faults.extend(lacking(metadata, "it", &["issuer", "response_types_supported"]));
+        self.faults.extend(lacking(
+            metadata,
+            "it",
+            &["issuer", "response_types_supported"],
+        ));
         let grants = one_or_many(&metadata["grant_types_supported"]);
-        if grants.is_empty() || grants.iter().any(|grant| grant == "authorization_code" || grant == "implicit") {
-            self.faults.extend(lacking(metadata, "it", &["authorization_endpoint"]));
+        if grants.is_empty()
+            || grants
+                .iter()
+                .any(|grant| grant == "authorization_code" || grant == "implicit")
+        {
+            self.faults
+                .extend(lacking(metadata, "it", &["authorization_endpoint"]));
         }
         if grants != ["implicit"] {
-            self.faults.extend(lacking(metadata, "it", &["token_endpoint"]));
+            self.faults
+                .extend(lacking(metadata, "it", &["token_endpoint"]));
         }
-        self.endpoints
-            .extend(["authorization_endpoint", "token_endpoint"].iter().filter_map(|key| filled(&metadata[key])).map(str::to_owned));
+        self.endpoints.extend(
+            ["authorization_endpoint", "token_endpoint"]
+                .iter()
+                .filter_map(|key| filled(&metadata[key]))
+                .map(str::to_owned),
+        );
     }
 
     fn read_oauth_resource(&mut self, metadata: &Value) {
         self.summary = "protected resource metadata".into();
         self.identifier = filled(&metadata["resource"]).map(str::to_owned);
         self.faults.extend(lacking(metadata, "it", &["resource"]));
-        self.endpoints.extend(entries(&metadata["authorization_servers"]).filter_map(filled).map(str::to_owned));
+        self.endpoints.extend(
+            entries(&metadata["authorization_servers"])
+                .filter_map(filled)
+                .map(str::to_owned),
+        );
     }
 }

@@ -11,8 +11,13 @@ impl MediaType {
     pub fn parse(field: &str) -> Self {
         let mut parts = field.split([';', ',']);
         let essence = parts.next().unwrap_or_default().trim().to_ascii_lowercase();
-        let charset = parts.filter_map(|part| part.split_once('=')).find(|(name, _)| name.trim().eq_ignore_ascii_case("charset"));
-        Self { essence, charset: charset.map(|(_, value)| value.trim().trim_matches('"').to_owned()) }
+        let charset = parts
+            .filter_map(|part| part.split_once('='))
+            .find(|(name, _)| name.trim().eq_ignore_ascii_case("charset"));
+        Self {
+            essence,
+            charset: charset.map(|(_, value)| value.trim().trim_matches('"').to_owned()),
+        }
     }
 
     pub fn is_html(&self) -> bool {

@@ -7,18 +7,22 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::common::text::pattern;
 
-static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9]+(?:[.,'’][0-9]+| [0-9]{3}(?-u:\b))*(?:万[0-9,]*)?"));
+static NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"[0-9]+(?:[.,'’][0-9]+| [0-9]{3}(?-u:\b))*(?:万[0-9,]*)?"));
 
 const SIGNS: &str = "$€£¥₹₩₽₺₪₫₴₦₱฿¢円元원";
 const WORDS: &[&str] = &[
-    "eur", "euro", "euros", "dollar", "dollars", "pound", "pounds", "yen", "kr", "zł", "kč", "ft", "fr", "rs", "rp", "lei", "руб", "tl",
-    "r",
+    "eur", "euro", "euros", "dollar", "dollars", "pound", "pounds", "yen", "kr", "zł", "kč", "ft",
+    "fr", "rs", "rp", "lei", "руб", "tl", "r",
 ];
 
 /// The value of a marked-up price: digits with at most one full stop, as schema.org asks.
 pub fn marked_up_value(price: &str) -> Option<f64> {
     let price = price.trim();
-    price.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.').then(|| price.parse().ok())?
+    price
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || byte == b'.')
+        .then(|| price.parse().ok())?
 }
 
 #[derive(Debug, Default)]
@@ -32,14 +36,26 @@ pub struct Shown {
 
 impl Shown {
     pub fn read(text: &str) -> Self {
-        let text = text.nfkc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ");
+        let text = text
+            .nfkc()
+            .collect::<String>()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ");
         let mut shown = Self::default();
         for number in NUMBER.find_iter(&text) {
             // "Plan 2 500 €" may be one number or two.
-            let readings = number.as_str().split(' ').chain([number.as_str()]).flat_map(readings).map(hundredths);
+            let readings = number
+                .as_str()
+                .split(' ')
+                .chain([number.as_str()])
+                .flat_map(readings)
+                .map(hundredths);
             if currency_before(&text[..number.start()]) || currency_after(&text[number.end()..]) {
                 shown.priced_values.extend(readings);
-                if shown.prices.len() < 5 && !shown.prices.iter().any(|price| price == number.as_str()) {
+                if shown.prices.len() < 5
+                    && !shown.prices.iter().any(|price| price == number.as_str())
+                {
                     shown.prices.push(number.as_str().to_owned());
                 }
             } else {
@@ -52,7 +68,11 @@ impl Shown {
     }
 
     pub fn includes(&self, value: f64) -> bool {
-        let values = if self.priced_values.is_empty() { &self.bare_values } else { &self.priced_values };
+        let values = if self.priced_values.is_empty() {
+            &self.bare_values
+        } else {
+            &self.priced_values
+        };
         let has = |value: f64| values.binary_search(&hundredths(value)).is_ok();
         // Zero is shown as a word, and raised cents run into the units: 45<sup>99</sup>.
         value == 0.0 || has(value) || value.fract() != 0.0 && has(value * 100.0)
@@ -65,16 +85,28 @@ fn hundredths(value: f64) -> i64 {
 
 /// "1.299" is about one in English and over a thousand in German.
 fn readings(number: &str) -> Vec<f64> {
-    let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
+    let digits = |text: &str| {
+        text.chars()
+            .filter(char::is_ascii_digit)
+            .collect::<String>()
+    };
     if let Some((myriads, units)) = number.split_once('万') {
         let units: f64 = digits(units).parse().unwrap_or(0.0);
-        return readings(myriads).into_iter().map(|myriads| myriads * 10_000.0 + units).collect();
+        return readings(myriads)
+            .into_iter()
+            .map(|myriads| myriads * 10_000.0 + units)
+            .collect();
     }
     let whole = digits(number).parse().ok();
     match number.rsplit_once(['.', ',']) {
         Some((units, fraction)) => {
-            let decimal = format!("{}.{}", digits(units), digits(fraction)).parse().ok();
-            decimal.into_iter().chain(whole.filter(|_| fraction.len() == 3)).collect()
+            let decimal = format!("{}.{}", digits(units), digits(fraction))
+                .parse()
+                .ok();
+            decimal
+                .into_iter()
+                .chain(whole.filter(|_| fraction.len() == 3))
+                .collect()
         }
         None => whole.into_iter().collect(),
     }
@@ -86,24 +118,42 @@ fn is_filler(c: char) -> bool {
 }
 
 fn past_range(mut chars: impl Iterator<Item = char> + Clone) -> Vec<char> {
-    let is_range = chars.clone().take_while(|&c| is_filler(c)).any(|c| !matches!(c, ' ' | '.' | ','));
-    chars.by_ref().take(24).skip_while(|&c| is_filler(c) || is_range && c.is_ascii_digit()).collect()
+    let is_range = chars
+        .clone()
+        .take_while(|&c| is_filler(c))
+        .any(|c| !matches!(c, ' ' | '.' | ','));
+    chars
+        .by_ref()
+        .take(24)
+        .skip_while(|&c| is_filler(c) || is_range && c.is_ascii_digit())
+        .collect()
 }
 
 fn currency_before(text: &str) -> bool {
     let near = past_range(text.chars().rev());
-    let word: Vec<char> = near.iter().copied().take_while(|c| c.is_alphabetic()).collect();
-    near.first().is_some_and(|&c| SIGNS.contains(c)) || is_currency_word(&word.into_iter().rev().collect::<String>())
+    let word: Vec<char> = near
+        .iter()
+        .copied()
+        .take_while(|c| c.is_alphabetic())
+        .collect();
+    near.first().is_some_and(|&c| SIGNS.contains(c))
+        || is_currency_word(&word.into_iter().rev().collect::<String>())
 }
 
 fn currency_after(text: &str) -> bool {
     let near = past_range(text.chars());
     near.first().is_some_and(|&c| SIGNS.contains(c))
-        || is_currency_word(&near.into_iter().take_while(|c| c.is_alphabetic()).collect::<String>())
+        || is_currency_word(
+            &near
+                .into_iter()
+                .take_while(|c| c.is_alphabetic())
+                .collect::<String>(),
+        )
 }
 
 fn is_currency_word(word: &str) -> bool {
-    word.len() == 3 && word.bytes().all(|byte| byte.is_ascii_uppercase()) || WORDS.contains(&word.to_lowercase().as_str())
+    word.len() == 3 && word.bytes().all(|byte| byte.is_ascii_uppercase())
+        || WORDS.contains(&word.to_lowercase().as_str())
 }
 
 #[cfg(test)]

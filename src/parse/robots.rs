@@ -31,29 +31,53 @@ pub struct SignalLine {
 }
 
 pub fn parse(bytes: &[u8], truncated: bool) -> Robots {
-    let mut robots = Robots { utf16: encoding::is_utf16(bytes), truncated, ..Robots::default() };
-    let bytes = if robots.utf16 { Cow::Owned(encoding::decode(bytes, None).into_owned().into_bytes()) } else { Cow::Borrowed(bytes) };
+    let mut robots = Robots {
+        utf16: encoding::is_utf16(bytes),
+        truncated,
+        ..Robots::default()
+    };
+    let bytes = if robots.utf16 {
+        Cow::Owned(encoding::decode(bytes, None).into_owned().into_bytes())
+    } else {
+        Cow::Borrowed(bytes)
+    };
     // Half a rule would cover more than the whole one.
-    let end = if truncated { memchr::memrchr2(b'\n', b'\r', &bytes).unwrap_or(0) } else { bytes.len() };
-    let lines =
-        bytes[..end].split(|&byte| byte == b'\n').flat_map(|line| line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r'));
+    let end = if truncated {
+        memchr::memrchr2(b'\n', b'\r', &bytes).unwrap_or(0)
+    } else {
+        bytes.len()
+    };
+    let lines = bytes[..end].split(|&byte| byte == b'\n').flat_map(|line| {
+        line.strip_suffix(b"\r")
+            .unwrap_or(line)
+            .split(|&byte| byte == b'\r')
+    });
 
     let (mut naming_agents, mut in_managed_block) = (false, false);
     for (line, text) in (1..).zip(lines) {
-        let text = text.strip_prefix(b"\xEF\xBB\xBF").filter(|_| line == 1).unwrap_or(text).trim_ascii();
+        let text = text
+            .strip_prefix(b"\xEF\xBB\xBF")
+            .filter(|_| line == 1)
+            .unwrap_or(text)
+            .trim_ascii();
         if text.eq_ignore_ascii_case(b"# BEGIN Cloudflare Managed content") {
             (in_managed_block, robots.managed) = (true, true);
         } else if text.eq_ignore_ascii_case(b"# END Cloudflare Managed content") {
             in_managed_block = false;
         }
         let record = &text[..memchr::memchr(b'#', text).unwrap_or(text.len())];
-        let Some(colon) = memchr::memchr(b':', record) else { continue };
+        let Some(colon) = memchr::memchr(b':', record) else {
+            continue;
+        };
         let value = record[colon + 1..].trim_ascii();
         let value_text = || String::from_utf8_lossy(value).into_owned();
         match record[..colon].trim_ascii().to_ascii_lowercase().as_slice() {
             b"user-agent" => {
                 if !naming_agents {
-                    robots.groups.push(Group { managed: in_managed_block, ..Group::default() });
+                    robots.groups.push(Group {
+                        managed: in_managed_block,
+                        ..Group::default()
+                    });
                 }
                 naming_agents = true;
                 if let Some(group) = robots.groups.last_mut() {
@@ -63,15 +87,31 @@ pub fn parse(bytes: &[u8], truncated: bool) -> Robots {
             field @ (b"allow" | b"disallow") => {
                 naming_agents = false;
                 if let Some(group) = robots.groups.last_mut().filter(|_| !value.is_empty()) {
-                    group.rules.push(Rule { allow: field == b"allow", pattern: pattern(value), line });
+                    group.rules.push(Rule {
+                        allow: field == b"allow",
+                        pattern: pattern(value),
+                        line,
+                    });
                 }
             }
             b"sitemap" if !value.is_empty() => robots.sitemaps.push(value_text()),
             b"agentmap" if !value.is_empty() => robots.agent_maps.push(value_text()),
             field @ (b"content-signal" | b"content-usage") => {
-                let field = if field == b"content-signal" { "Content-Signal" } else { "Content-Usage" };
-                let for_everyone = robots.groups.last().is_none_or(|group| group.agents.iter().any(|agent| agent == "*"));
-                robots.signals.push(SignalLine { field, value: value_text(), line, for_everyone });
+                let field = if field == b"content-signal" {
+                    "Content-Signal"
+                } else {
+                    "Content-Usage"
+                };
+                let for_everyone = robots
+                    .groups
+                    .last()
+                    .is_none_or(|group| group.agents.iter().any(|agent| agent == "*"));
+                robots.signals.push(SignalLine {
+                    field,
+                    value: value_text(),
+                    line,
+                    for_everyone,
+                });
             }
             _ => {}
         }
@@ -84,12 +124,16 @@ fn product_token(value: &[u8]) -> Option<String> {
     if value.split(u8::is_ascii_whitespace).next() == Some(b"*") {
         return Some("*".into());
     }
-    let token = value.split(|byte| !(byte.is_ascii_alphanumeric() || b"-_".contains(byte))).next()?;
+    let token = value
+        .split(|byte| !(byte.is_ascii_alphanumeric() || b"-_".contains(byte)))
+        .next()?;
     (!token.is_empty()).then(|| String::from_utf8_lossy(token).to_ascii_lowercase())
 }
 
 /// `$` is special only at the end.
 fn pattern(value: &[u8]) -> String {
-    let (open, anchor) = value.strip_suffix(b"$").map_or((value, ""), |open| (open, "$"));
+    let (open, anchor) = value
+        .strip_suffix(b"$")
+        .map_or((value, ""), |open| (open, "$"));
     normalise(open).replace('$', "%24") + anchor
 }

@@ -10,7 +10,10 @@ pub fn parse(value: &str) -> Vec<(&'static str, bool)> {
         _ => value,
     };
     let mut statements: Vec<(&str, bool)> = Vec::new();
-    for (key, answer) in list.split(',').filter_map(|member| member.split(';').next()?.split_once('=')) {
+    for (key, answer) in list
+        .split(',')
+        .filter_map(|member| member.split(';').next()?.split_once('='))
+    {
         let usage = match key.trim().to_ascii_lowercase().as_str() {
             "search" => "search",
             "ai-train" | "train-ai" => "ai-train",

@@ -32,12 +32,17 @@ pub fn parse(bytes: &[u8]) -> Result<Sitemap, Unreadable> {
         return parse_plain(bytes);
     }
     let mut plain = Vec::new();
-    let read = flate2::read::MultiGzDecoder::new(bytes).take(SITEMAP_BYTES as u64 + 1).read_to_end(&mut plain);
+    let read = flate2::read::MultiGzDecoder::new(bytes)
+        .take(SITEMAP_BYTES as u64 + 1)
+        .read_to_end(&mut plain);
     match read {
-        Err(error) => Err(Unreadable::Malformed(format!("its gzip data is damaged ({error})"))),
-        Ok(length) if length > SITEMAP_BYTES => {
-            Err(Unreadable::Limit(format!("it unpacks beyond the limit of {}", size_name(SITEMAP_BYTES))))
-        }
+        Err(error) => Err(Unreadable::Malformed(format!(
+            "its gzip data is damaged ({error})"
+        ))),
+        Ok(length) if length > SITEMAP_BYTES => Err(Unreadable::Limit(format!(
+            "it unpacks beyond the limit of {}",
+            size_name(SITEMAP_BYTES)
+        ))),
         Ok(_) => parse_plain(&plain),
     }
 }
@@ -45,9 +50,15 @@ pub fn parse(bytes: &[u8]) -> Result<Sitemap, Unreadable> {
 fn parse_plain(bytes: &[u8]) -> Result<Sitemap, Unreadable> {
     let text = encoding::decode_markup(bytes, None);
     let content = text.trim_start();
-    let mut sitemap = if content.starts_with('<') { parse_xml(content)? } else { parse_text(content)? };
+    let mut sitemap = if content.starts_with('<') {
+        parse_xml(content)?
+    } else {
+        parse_text(content)?
+    };
     if sitemap.urls.len() > DISCOVERED_PAGES {
-        return Err(Unreadable::Limit(format!("it lists more than the limit of {DISCOVERED_PAGES} URLs")));
+        return Err(Unreadable::Limit(format!(
+            "it lists more than the limit of {DISCOVERED_PAGES} URLs"
+        )));
     }
     if encoding::is_utf16(bytes) {
         sitemap.fault = Some("it is saved as UTF-16, and a sitemap must be UTF-8".into());
@@ -59,15 +70,32 @@ fn parse_plain(bytes: &[u8]) -> Result<Sitemap, Unreadable> {
 
 fn parse_text(text: &str) -> Result<Sitemap, Unreadable> {
     let is_url = |line: &&str| {
-        line.len() <= URL_BYTES && line.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("http")) && line.contains("://")
+        line.len() <= URL_BYTES
+            && line
+                .get(..4)
+                .is_some_and(|start| start.eq_ignore_ascii_case("http"))
+            && line.contains("://")
     };
-    let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
-    let urls: Vec<String> = lines().filter(is_url).take(DISCOVERED_PAGES + 1).map(str::to_owned).collect();
+    let lines = || {
+        text.split(['\n', '\r'])
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+    };
+    let urls: Vec<String> = lines()
+        .filter(is_url)
+        .take(DISCOVERED_PAGES + 1)
+        .map(str::to_owned)
+        .collect();
     match lines().find(|line| !is_url(line)) {
-        Some(line) if urls.is_empty() => {
-            Err(Unreadable::Malformed(format!("it is neither XML nor a list of URLs, and starts {}", quote(line))))
-        }
-        other => Ok(Sitemap { format: Format::Text, urls, fault: other.map(|line| format!("the line {} is not a URL", quote(line))) }),
+        Some(line) if urls.is_empty() => Err(Unreadable::Malformed(format!(
+            "it is neither XML nor a list of URLs, and starts {}",
+            quote(line)
+        ))),
+        other => Ok(Sitemap {
+            format: Format::Text,
+            urls,
+            fault: other.map(|line| format!("the line {} is not a URL", quote(line))),
+        }),
     }
 }
 
@@ -79,7 +107,9 @@ fn parse_xml(text: &str) -> Result<Sitemap, Unreadable> {
     while walk.urls.len() <= DISCOVERED_PAGES {
         match reader.read_event() {
             Ok(Event::Start(_)) if walk.depth >= NESTING => {
-                return Err(Unreadable::Malformed(format!("it is nested beyond the limit of {NESTING} levels")));
+                return Err(Unreadable::Malformed(format!(
+                    "it is nested beyond the limit of {NESTING} levels"
+                )));
             }
             Ok(Event::Start(element)) => walk.open(&element)?,
             Ok(Event::End(_)) => walk.close(),
@@ -89,10 +119,16 @@ fn parse_xml(text: &str) -> Result<Sitemap, Unreadable> {
             }
             Ok(Event::Text(text)) => walk.text(&text),
             Ok(Event::CData(text)) => walk.text(&text),
-            Ok(Event::GeneralRef(name)) => match (name.resolve_char_ref(), quick_xml::escape::resolve_xml_entity(&name)) {
+            Ok(Event::GeneralRef(name)) => match (
+                name.resolve_char_ref(),
+                quick_xml::escape::resolve_xml_entity(&name),
+            ) {
                 (Ok(Some(c)), _) => walk.text(c.encode_utf8(&mut [0; 4])),
                 (_, Some(text)) => walk.text(text),
-                _ => walk.note(format!("the entity {} is not one of XML's own, and is not expanded", quote(&*name))),
+                _ => walk.note(format!(
+                    "the entity {} is not one of XML's own, and is not expanded",
+                    quote(&*name)
+                )),
             },
             Ok(Event::Eof) if walk.depth == 0 => break,
             Ok(Event::Eof) => {
@@ -101,15 +137,25 @@ fn parse_xml(text: &str) -> Result<Sitemap, Unreadable> {
             }
             Ok(_) => {}
             Err(error) => {
-                let line = encoding::line_at(text.as_bytes(), usize::try_from(reader.error_position()).unwrap_or(0));
-                walk.fault = Some(format!("its XML breaks at line {line}: {}", quote(error.to_string())));
+                let line = encoding::line_at(
+                    text.as_bytes(),
+                    usize::try_from(reader.error_position()).unwrap_or(0),
+                );
+                walk.fault = Some(format!(
+                    "its XML breaks at line {line}: {}",
+                    quote(error.to_string())
+                ));
                 break;
             }
         }
     }
     match (walk.format, walk.fault) {
         (_, Some(fault)) if walk.urls.is_empty() => Err(Unreadable::Malformed(fault)),
-        (Some(format), fault) => Ok(Sitemap { format, urls: walk.urls, fault }),
+        (Some(format), fault) => Ok(Sitemap {
+            format,
+            urls: walk.urls,
+            fault,
+        }),
         (None, _) => Err(Unreadable::Malformed("it has no root element".into())),
     }
 }
@@ -134,21 +180,35 @@ impl Walk {
         let in_entry = self.entry == Some(self.depth - 1);
         let attribute = |name: &str| {
             let raw = element.try_get_attribute(name).ok()??.value;
-            Some(quick_xml::escape::unescape(&raw).map_or_else(|_| raw.to_string(), |value| value.into_owned()))
+            Some(
+                quick_xml::escape::unescape(&raw)
+                    .map_or_else(|_| raw.to_string(), |value| value.into_owned()),
+            )
         };
         match (self.format, name) {
             (None, "urlset") => self.format = Some(Format::UrlSet),
             (None, "sitemapindex") => self.format = Some(Format::Index),
             (None, "rss" | "feed" | "RDF") => self.format = Some(Format::Feed),
-            (None, other) => return Err(Unreadable::Malformed(format!("its root element is {}", quote(other)))),
+            (None, other) => {
+                return Err(Unreadable::Malformed(format!(
+                    "its root element is {}",
+                    quote(other)
+                )));
+            }
             (Some(Format::Feed), "item" | "entry") => self.entry = Some(self.depth),
-            (Some(Format::UrlSet | Format::Index), "url" | "sitemap") if self.depth == 2 => self.entry = Some(self.depth),
+            (Some(Format::UrlSet | Format::Index), "url" | "sitemap") if self.depth == 2 => {
+                self.entry = Some(self.depth)
+            }
             (Some(Format::Feed), "link") if in_entry => match attribute("href") {
-                Some(href) if attribute("rel").is_none_or(|rel| rel == "alternate") => self.add(&href),
+                Some(href) if attribute("rel").is_none_or(|rel| rel == "alternate") => {
+                    self.add(&href)
+                }
                 Some(_) => {}
                 None => self.location = Some(String::new()),
             },
-            (Some(Format::UrlSet | Format::Index), "loc") if in_entry => self.location = Some(String::new()),
+            (Some(Format::UrlSet | Format::Index), "loc") if in_entry => {
+                self.location = Some(String::new())
+            }
             _ => {}
         }
         Ok(())
@@ -157,7 +217,10 @@ impl Walk {
     fn text(&mut self, text: &str) {
         match &mut self.location {
             Some(location) if location.len() <= 2 * URL_BYTES => location.push_str(text),
-            None if self.format == Some(Format::Index) && self.entry == Some(self.depth) && text.contains("://") => {
+            None if self.format == Some(Format::Index)
+                && self.entry == Some(self.depth)
+                && text.contains("://") =>
+            {
                 self.note("an entry has no `<loc>`".into());
                 self.add(text);
             }
@@ -176,7 +239,10 @@ impl Walk {
     fn add(&mut self, url: &str) {
         match url.trim() {
             "" => {}
-            long if long.len() > URL_BYTES => self.note(format!("a URL is beyond the limit of {}", size_name(URL_BYTES))),
+            long if long.len() > URL_BYTES => self.note(format!(
+                "a URL is beyond the limit of {}",
+                size_name(URL_BYTES)
+            )),
             url => {
                 self.urls.push(url.to_owned());
                 self.entry = None;

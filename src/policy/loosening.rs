@@ -9,11 +9,29 @@ use crate::common::text::{quote, some_of};
 
 pub fn loosened(base: &Policy, now: &Policy) -> Vec<String> {
     let mut found = of_rules(&base.gate, &now.gate);
-    let for_previews: Vec<String> = of_rules(&base.preview, &now.preview).into_iter().filter(|change| !found.contains(change)).collect();
-    found.extend(for_previews.into_iter().map(|change| format!("For previews, {change}")));
-    found.extend(now.waivers.iter().filter(|waiver| !base.waivers.iter().any(|old| is_within(waiver, old))).map(describe_waiver));
-    if now.max_pages != base.max_pages && now.max_pages.unwrap_or(50) < base.max_pages.unwrap_or(usize::MAX) {
-        found.push(format!("`max_pages` goes from {} to {}", page_limit(base.max_pages), page_limit(now.max_pages)));
+    let for_previews: Vec<String> = of_rules(&base.preview, &now.preview)
+        .into_iter()
+        .filter(|change| !found.contains(change))
+        .collect();
+    found.extend(
+        for_previews
+            .into_iter()
+            .map(|change| format!("For previews, {change}")),
+    );
+    found.extend(
+        now.waivers
+            .iter()
+            .filter(|waiver| !base.waivers.iter().any(|old| is_within(waiver, old)))
+            .map(describe_waiver),
+    );
+    if now.max_pages != base.max_pages
+        && now.max_pages.unwrap_or(50) < base.max_pages.unwrap_or(usize::MAX)
+    {
+        found.push(format!(
+            "`max_pages` goes from {} to {}",
+            page_limit(base.max_pages),
+            page_limit(now.max_pages)
+        ));
     }
     found.extend(of_agents(&base.wanted, &now.wanted));
     found.extend(of_site(&base.wanted, &now.wanted));
@@ -21,71 +39,154 @@ pub fn loosened(base: &Policy, now: &Policy) -> Vec<String> {
 }
 
 fn page_limit(pages: Option<usize>) -> String {
-    pages.map_or("the default".into(), |pages| if pages == usize::MAX { "all".into() } else { pages.to_string() })
+    pages.map_or("the default".into(), |pages| {
+        if pages == usize::MAX {
+            "all".into()
+        } else {
+            pages.to_string()
+        }
+    })
 }
 
-fn listed<T: Display>(items: impl IntoIterator<Item = T>, say: impl Fn(String) -> String) -> Option<String> {
-    Some(some_of(items, 8)).filter(|list| !list.is_empty()).map(say)
+fn listed<T: Display>(
+    items: impl IntoIterator<Item = T>,
+    say: impl Fn(String) -> String,
+) -> Option<String> {
+    Some(some_of(items, 8))
+        .filter(|list| !list.is_empty())
+        .map(say)
 }
 
-fn lowered<T: PartialOrd + Display + Copy>(name: &str, base: Option<OnLine<T>>, now: Option<OnLine<T>>) -> Option<String> {
+fn lowered<T: PartialOrd + Display + Copy>(
+    name: &str,
+    base: Option<OnLine<T>>,
+    now: Option<OnLine<T>>,
+) -> Option<String> {
     match (base?.value, now.map(|now| now.value)) {
         (base, None) => Some(format!("`{name}` of {base} is removed")),
-        (base, Some(now)) => (now < base).then(|| format!("`{name}` is lowered from {base} to {now}")),
+        (base, Some(now)) => {
+            (now < base).then(|| format!("`{name}` is lowered from {base} to {now}"))
+        }
     }
 }
 
 fn of_rules(base: &Rules, now: &Rules) -> Vec<String> {
-    let dropped = CHECKS.iter().filter(|check| base.requires(check.id, check.standing) && !now.requires(check.id, check.standing));
-    let ignored = CHECKS.iter().filter(|check| now.ignores(check.id) && !base.ignores(check.id));
+    let dropped = CHECKS.iter().filter(|check| {
+        base.requires(check.id, check.standing) && !now.requires(check.id, check.standing)
+    });
+    let ignored = CHECKS
+        .iter()
+        .filter(|check| now.ignores(check.id) && !base.ignores(check.id));
     let changes = [
-        listed(dropped.map(|check| format!("`{}`", check.id)), |ids| format!("`require` no longer covers {ids}")),
-        listed(ignored.map(|check| format!("`{}`", check.id)), |ids| format!("`ignore` now covers {ids}")),
+        listed(dropped.map(|check| format!("`{}`", check.id)), |ids| {
+            format!("`require` no longer covers {ids}")
+        }),
+        listed(ignored.map(|check| format!("`{}`", check.id)), |ids| {
+            format!("`ignore` now covers {ids}")
+        }),
         lowered("min_level", base.min_level, now.min_level),
         lowered("min_pages", base.min_pages, now.min_pages),
-        lowered("min_text_density", base.min_text_density, now.min_text_density),
-        (now.allow_inconclusive && !base.allow_inconclusive).then(|| "`allow_inconclusive` is turned on".into()),
+        lowered(
+            "min_text_density",
+            base.min_text_density,
+            now.min_text_density,
+        ),
+        (now.allow_inconclusive && !base.allow_inconclusive)
+            .then(|| "`allow_inconclusive` is turned on".into()),
     ];
-    let scores =
-        base.min_score.iter().map(|(pillar, score)| lowered(&score_name(*pillar), Some(*score), now.min_score.get(pillar).copied()));
+    let scores = base.min_score.iter().map(|(pillar, score)| {
+        lowered(
+            &score_name(*pillar),
+            Some(*score),
+            now.min_score.get(pillar).copied(),
+        )
+    });
     changes.into_iter().chain(scores).flatten().collect()
 }
 
 fn has_pattern(patterns: &[PathPattern], pattern: &PathPattern) -> bool {
-    patterns.iter().any(|known| known.text == pattern.text || pattern.is_plain() && known.matches(&pattern.text))
+    patterns.iter().any(|known| {
+        known.text == pattern.text || pattern.is_plain() && known.matches(&pattern.text)
+    })
 }
 
 fn is_within(waiver: &Waiver, old: &Waiver) -> bool {
-    let same_checks = CHECKS.iter().all(|check| !waiver.check.matches(check.id) || old.check.matches(check.id));
-    let same_pages =
-        old.pages.is_empty() || !waiver.pages.is_empty() && waiver.pages.iter().all(|pattern| has_pattern(&old.pages, pattern));
-    same_checks && same_pages && old.expires.is_none_or(|last| waiver.expires.is_some_and(|date| date <= last))
+    let same_checks = CHECKS
+        .iter()
+        .all(|check| !waiver.check.matches(check.id) || old.check.matches(check.id));
+    let same_pages = old.pages.is_empty()
+        || !waiver.pages.is_empty()
+            && waiver
+                .pages
+                .iter()
+                .all(|pattern| has_pattern(&old.pages, pattern));
+    same_checks
+        && same_pages
+        && old
+            .expires
+            .is_none_or(|last| waiver.expires.is_some_and(|date| date <= last))
 }
 
 fn describe_waiver(waiver: &Waiver) -> String {
-    let pages = listed(waiver.pages.iter().map(|pattern| quote(&pattern.text)), |pages| format!(" on {pages}")).unwrap_or_default();
-    let until = waiver.expires.map(|date| format!(" until {date}")).unwrap_or_default();
-    format!("A waiver is added or widened for {}{pages}{until}: {}", quote(&waiver.check.text), quote(&waiver.reason))
+    let pages = listed(
+        waiver.pages.iter().map(|pattern| quote(&pattern.text)),
+        |pages| format!(" on {pages}"),
+    )
+    .unwrap_or_default();
+    let until = waiver
+        .expires
+        .map(|date| format!(" until {date}"))
+        .unwrap_or_default();
+    format!(
+        "A waiver is added or widened for {}{pages}{until}: {}",
+        quote(&waiver.check.text),
+        quote(&waiver.reason)
+    )
 }
 
 /// Any change of a wish counts: a new one excuses the regression that it describes.
 fn of_agents(base: &Expectations, now: &Expectations) -> impl Iterator<Item = String> {
     let (base, now) = (&base.agents, &now.agents);
     let mut agents = base.agents();
-    agents.extend(now.agents().into_iter().filter(|agent| !base.agents().contains(agent)));
-    let changed = |was: &dyn Fn(Option<bool>) -> bool, is: &dyn Fn(Option<bool>) -> bool| -> Vec<String> {
-        let fits =
-            agents.iter().filter(|(token, purpose)| was(base.wants_allowed(token, *purpose)) && is(now.wants_allowed(token, *purpose)));
-        fits.map(|(token, _)| format!("`{token}`")).collect()
-    };
+    agents.extend(
+        now.agents()
+            .into_iter()
+            .filter(|agent| !base.agents().contains(agent)),
+    );
+    let changed =
+        |was: &dyn Fn(Option<bool>) -> bool, is: &dyn Fn(Option<bool>) -> bool| -> Vec<String> {
+            let fits = agents.iter().filter(|(token, purpose)| {
+                was(base.wants_allowed(token, *purpose)) && is(now.wants_allowed(token, *purpose))
+            });
+            fits.map(|(token, _)| format!("`{token}`")).collect()
+        };
     let changes = [
-        listed(changed(&|wish| wish == Some(true), &|wish| wish.is_none()), |names| format!("`[agents]` no longer allows {names}")),
-        listed(changed(&|wish| wish != Some(false), &|wish| wish == Some(false)), |names| format!("`[agents]` now blocks {names}")),
-        listed(changed(&|wish| wish == Some(false), &|wish| wish != Some(false)), |names| format!("`[agents]` no longer blocks {names}")),
-        listed(base.closed.iter().filter(|path| !now.closes(path)).map(quote), |paths| format!("`closed` no longer covers {paths}")),
-        listed(now.closed.iter().filter(|path| !base.closes(path)).map(quote), |paths| {
-            format!("`closed` now lets robots.txt shut agents out of {paths}")
-        }),
+        listed(
+            changed(&|wish| wish == Some(true), &|wish| wish.is_none()),
+            |names| format!("`[agents]` no longer allows {names}"),
+        ),
+        listed(
+            changed(&|wish| wish != Some(false), &|wish| wish == Some(false)),
+            |names| format!("`[agents]` now blocks {names}"),
+        ),
+        listed(
+            changed(&|wish| wish == Some(false), &|wish| wish != Some(false)),
+            |names| format!("`[agents]` no longer blocks {names}"),
+        ),
+        listed(
+            base.closed
+                .iter()
+                .filter(|path| !now.closes(path))
+                .map(quote),
+            |paths| format!("`closed` no longer covers {paths}"),
+        ),
+        listed(
+            now.closed
+                .iter()
+                .filter(|path| !base.closes(path))
+                .map(quote),
+            |paths| format!("`closed` now lets robots.txt shut agents out of {paths}"),
+        ),
     ];
     changes.into_iter().flatten()
 }
@@ -96,29 +197,52 @@ fn of_site(base: &Expectations, now: &Expectations) -> impl Iterator<Item = Stri
             let entries = page.types.iter().chain(&page.text).chain(&page.terms);
             entries.map(|entry| format!("{} on {}", quote(entry), quote(&page.path.text)))
         });
-        wanted.key_pages().map(|path| format!("the key page {}", quote(path))).chain(of_pages).collect()
+        wanted
+            .key_pages()
+            .map(|path| format!("the key page {}", quote(path)))
+            .chain(of_pages)
+            .collect()
     };
     let kept = demands(now);
     let keeps_question = |old: &&crate::common::expectations::Question| {
-        now.questions
-            .iter()
-            .any(|new| new.page == old.page && new.ask == old.ask && new.expect.iter().all(|answer| old.expect.contains(answer)))
+        now.questions.iter().any(|new| {
+            new.page == old.page
+                && new.ask == old.ask
+                && new.expect.iter().all(|answer| old.expect.contains(answer))
+        })
     };
     let changes = [
-        listed(now.exclude.iter().filter(|pattern| !has_pattern(&base.exclude, pattern)).map(|pattern| quote(&pattern.text)), |paths| {
-            format!("`exclude` now covers {paths}")
-        }),
-        listed(demands(base).into_iter().filter(|demand| !kept.contains(demand)), |demands| {
-            format!("The policy no longer asks for {demands}")
-        }),
-        listed(base.questions.iter().filter(|old| !keeps_question(old)).map(|old| quote(&old.ask)), |asks| {
-            format!("A question is removed or accepts other answers: {asks}")
-        }),
-        listed(base.actions.iter().filter(|old| !now.actions.contains(old)).map(|old| quote(&old.name)), |names| {
-            format!("An action is removed or changed: {names}")
-        }),
-        (now.hidden_by_meta && !base.hidden_by_meta).then(|| "`hidden_by` now defers a site-wide meta `noindex`".into()),
-        (now.hidden_by_robots && !base.hidden_by_robots).then(|| "`hidden_by` now defers a blanket `Disallow`".into()),
+        listed(
+            now.exclude
+                .iter()
+                .filter(|pattern| !has_pattern(&base.exclude, pattern))
+                .map(|pattern| quote(&pattern.text)),
+            |paths| format!("`exclude` now covers {paths}"),
+        ),
+        listed(
+            demands(base)
+                .into_iter()
+                .filter(|demand| !kept.contains(demand)),
+            |demands| format!("The policy no longer asks for {demands}"),
+        ),
+        listed(
+            base.questions
+                .iter()
+                .filter(|old| !keeps_question(old))
+                .map(|old| quote(&old.ask)),
+            |asks| format!("A question is removed or accepts other answers: {asks}"),
+        ),
+        listed(
+            base.actions
+                .iter()
+                .filter(|old| !now.actions.contains(old))
+                .map(|old| quote(&old.name)),
+            |names| format!("An action is removed or changed: {names}"),
+        ),
+        (now.hidden_by_meta && !base.hidden_by_meta)
+            .then(|| "`hidden_by` now defers a site-wide meta `noindex`".into()),
+        (now.hidden_by_robots && !base.hidden_by_robots)
+            .then(|| "`hidden_by` now defers a blanket `Disallow`".into()),
         base.production_url
             .as_ref()
             .filter(|old| now.production_url.as_ref() != Some(old))

@@ -83,17 +83,22 @@ pub struct Waiver {
 impl Waiver {
     pub fn covers(&self, check: &str, page: Option<&str>) -> bool {
         self.check.matches(check)
-            && (self.pages.is_empty() || page.is_some_and(|page| self.pages.iter().any(|pattern| pattern.matches(page))))
+            && (self.pages.is_empty()
+                || page.is_some_and(|page| self.pages.iter().any(|pattern| pattern.matches(page))))
     }
 }
 
 impl Rules {
     pub fn requires(&self, id: &str, standing: Standing) -> bool {
-        self.require.iter().any(|pattern| pattern.requires(id, standing))
+        self.require
+            .iter()
+            .any(|pattern| pattern.requires(id, standing))
     }
 
     pub fn is_within_level(&self, level: Option<u8>) -> bool {
-        level.zip(self.min_level).is_some_and(|(level, least)| level <= least.value)
+        level
+            .zip(self.min_level)
+            .is_some_and(|(level, least)| level <= least.value)
     }
 
     pub fn ignores(&self, id: &str) -> bool {
@@ -101,8 +106,9 @@ impl Rules {
     }
 
     pub fn gates_anything(&self) -> bool {
-        let has_minimum =
-            self.min_level.is_some_and(|level| level.value > 0) || self.min_pages.is_some() || self.min_text_density.is_some();
+        let has_minimum = self.min_level.is_some_and(|level| level.value > 0)
+            || self.min_pages.is_some()
+            || self.min_text_density.is_some();
         has_minimum || !self.require.is_empty() || !self.min_score.is_empty()
     }
 }
@@ -110,7 +116,9 @@ impl Rules {
 impl Policy {
     /// The error is every fault that was found, each shown in its place in `file`.
     pub fn parse(text: &str, file: &str) -> Result<Self, String> {
-        let parsed = written::parse(text).map_err(|fault| vec![fault]).and_then(|written| validate::policy(written, text));
+        let parsed = written::parse(text)
+            .map_err(|fault| vec![fault])
+            .and_then(|written| validate::policy(written, text));
         parsed.map_err(|faults| diagnostics::render(&faults, text, file))
     }
 
@@ -120,7 +128,10 @@ impl Policy {
 
     pub fn expectations(&self, preview: bool) -> Expectations {
         Expectations {
-            min_text_density: self.rules(preview).min_text_density.map(|budget| budget.value),
+            min_text_density: self
+                .rules(preview)
+                .min_text_density
+                .map(|budget| budget.value),
             hidden_by_meta: preview && self.wanted.hidden_by_meta,
             hidden_by_robots: preview && self.wanted.hidden_by_robots,
             ..self.wanted.clone()
@@ -128,11 +139,16 @@ impl Policy {
     }
 
     pub fn schema() -> schemars::Schema {
-        schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<written::Policy>()
+        schemars::generate::SchemaSettings::draft07()
+            .into_generator()
+            .into_root_schema_for::<written::Policy>()
     }
 }
 
 /// How a minimum score is named in the policy and in reports.
 pub fn score_name(pillar: Option<Pillar>) -> String {
-    pillar.map_or_else(|| "min_score.overall".into(), |pillar| format!("min_score.{pillar}"))
+    pillar.map_or_else(
+        || "min_score.overall".into(),
+        |pillar| format!("min_score.{pillar}"),
+    )
 }

@@ -18,14 +18,32 @@ pub struct Validator {
 }
 
 pub fn policy(written: written::Policy, text: &str) -> Result<Policy, Vec<Fault>> {
-    let mut validator = Validator { line_starts: text.match_indices('\n').map(|(at, _)| at + 1).collect(), faults: Vec::new() };
-    let (site, gate, preview) = (written.site.unwrap_or_default(), written.gate.unwrap_or_default(), written.preview.unwrap_or_default());
+    let mut validator = Validator {
+        line_starts: text.match_indices('\n').map(|(at, _)| at + 1).collect(),
+        faults: Vec::new(),
+    };
+    let (site, gate, preview) = (
+        written.site.unwrap_or_default(),
+        written.gate.unwrap_or_default(),
+        written.preview.unwrap_or_default(),
+    );
     if let Some(misplaced) = &gate.hidden_by {
-        validator.fault(misplaced, "`hidden_by` is not a key of `[gate]`", "move it under `[preview]`");
+        validator.fault(
+            misplaced,
+            "`hidden_by` is not a key of `[gate]`",
+            "move it under `[preview]`",
+        );
     }
-    let hides = |way: Hiding| preview.hidden_by.as_ref().is_some_and(|ways| ways.value.contains(&way));
+    let hides = |way: Hiding| {
+        preview
+            .hidden_by
+            .as_ref()
+            .is_some_and(|ways| ways.value.contains(&way))
+    };
     let wanted = Expectations {
-        production_url: site.production_url.and_then(|url| validator.production_url(&url)),
+        production_url: site
+            .production_url
+            .and_then(|url| validator.production_url(&url)),
         exclude: validator.each(site.exclude, Validator::path_pattern),
         agents: validator.agents(written.agents.unwrap_or_default()),
         pages: validator.each(written.page, Validator::page),
@@ -44,7 +62,11 @@ pub fn policy(written: written::Policy, text: &str) -> Result<Policy, Vec<Fault>
         gate,
         wanted,
     };
-    if validator.faults.is_empty() { Ok(policy) } else { Err(validator.faults) }
+    if validator.faults.is_empty() {
+        Ok(policy)
+    } else {
+        Err(validator.faults)
+    }
 }
 
 impl Validator {
@@ -60,17 +82,34 @@ impl Validator {
         holds.then_some(())
     }
 
-    pub fn each<T, U>(&mut self, list: Option<Vec<T>>, validate: impl Fn(&mut Self, T) -> Option<U>) -> Vec<U> {
-        list.into_iter().flatten().filter_map(|item| validate(self, item)).collect()
+    pub fn each<T, U>(
+        &mut self,
+        list: Option<Vec<T>>,
+        validate: impl Fn(&mut Self, T) -> Option<U>,
+    ) -> Vec<U> {
+        list.into_iter()
+            .flatten()
+            .filter_map(|item| validate(self, item))
+            .collect()
     }
 
     fn line<T>(&self, at: &At<T>) -> u32 {
-        u32::try_from(self.line_starts.partition_point(|&start| start <= at.span.start) + 1).unwrap_or(u32::MAX)
+        u32::try_from(
+            self.line_starts
+                .partition_point(|&start| start <= at.span.start)
+                + 1,
+        )
+        .unwrap_or(u32::MAX)
     }
 
     pub fn filled(&mut self, text: At<String>) -> Option<String> {
-        self.ensure(!text.value.trim().is_empty(), &text, "this is empty", "fill it in, or remove it")
-            .map(|()| text.value.trim().to_owned())
+        self.ensure(
+            !text.value.trim().is_empty(),
+            &text,
+            "this is empty",
+            "fill it in, or remove it",
+        )
+        .map(|()| text.value.trim().to_owned())
     }
 
     pub fn path_pattern(&mut self, path: At<String>) -> Option<PathPattern> {
@@ -81,12 +120,19 @@ impl Validator {
             "a path must start with `/`",
             "write the path below the site's base, such as `/docs/**`",
         )?;
-        PathPattern::new(text).map_err(|error| self.fault(&path, format!("this is not a glob: {}", error.kind()), "")).ok()
+        PathPattern::new(text)
+            .map_err(|error| self.fault(&path, format!("this is not a glob: {}", error.kind()), ""))
+            .ok()
     }
 
     fn name(&mut self, name: At<String>) -> Option<String> {
         let is_plain = name.value.chars().count() <= 100 && !name.value.contains(is_unprintable);
-        self.ensure(is_plain, &name, "a name must be one line of at most 100 characters", "")?;
+        self.ensure(
+            is_plain,
+            &name,
+            "a name must be one line of at most 100 characters",
+            "",
+        )?;
         self.filled(name)
     }
 
@@ -94,9 +140,19 @@ impl Validator {
         let number = if pages.value == "all" {
             Some(usize::MAX)
         } else {
-            pages.value.as_u64().and_then(|number| number.try_into().ok()).filter(|&number| number > 0)
+            pages
+                .value
+                .as_u64()
+                .and_then(|number| number.try_into().ok())
+                .filter(|&number| number > 0)
         };
-        self.ensure(number.is_some(), pages, "`max_pages` is out of range", "give a whole number from 1, or \"all\"").and(number)
+        self.ensure(
+            number.is_some(),
+            pages,
+            "`max_pages` is out of range",
+            "give a whole number from 1, or \"all\"",
+        )
+        .and(number)
     }
 
     fn within<T: PartialOrd + Copy + std::fmt::Display>(
@@ -106,12 +162,31 @@ impl Validator {
         range: RangeInclusive<T>,
     ) -> Option<OnLine<T>> {
         let help = format!("give a number from {} to {}", range.start(), range.end());
-        self.ensure(range.contains(&number.value), number, &format!("`{key}` is out of range"), &help)?;
-        Some(OnLine { value: number.value, line: self.line(number) })
+        self.ensure(
+            range.contains(&number.value),
+            number,
+            &format!("`{key}` is out of range"),
+            &help,
+        )?;
+        Some(OnLine {
+            value: number.value,
+            line: self.line(number),
+        })
     }
 
-    fn whole<T: TryFrom<i64>>(&mut self, number: &At<i64>, key: &str, range: RangeInclusive<i64>) -> Option<OnLine<T>> {
-        self.within(number, key, range).and_then(|OnLine { value, line }| Some(OnLine { value: value.try_into().ok()?, line }))
+    fn whole<T: TryFrom<i64>>(
+        &mut self,
+        number: &At<i64>,
+        key: &str,
+        range: RangeInclusive<i64>,
+    ) -> Option<OnLine<T>> {
+        self.within(number, key, range)
+            .and_then(|OnLine { value, line }| {
+                Some(OnLine {
+                    value: value.try_into().ok()?,
+                    line,
+                })
+            })
     }
 
     fn rules(&mut self, written: written::Gate, mut rules: Rules) -> Rules {
@@ -119,62 +194,141 @@ impl Validator {
             rules.require = self.each(written.require, Self::required_pattern);
         }
         if written.ignore.is_some() {
-            rules.ignore = self.each(written.ignore, |validator, pattern| validator.check_pattern(&pattern));
+            rules.ignore = self.each(written.ignore, |validator, pattern| {
+                validator.check_pattern(&pattern)
+            });
         }
         if let Some(scores) = written.min_score {
-            let by_pillar = Pillar::ALL.map(Some).into_iter().zip([scores.discovery, scores.entity, scores.content, scores.transport]);
-            let given = by_pillar.chain([(None, scores.overall)]).filter_map(|(pillar, score)| Some((pillar, score?)));
-            rules.min_score =
-                given.filter_map(|(pillar, score)| Some((pillar, self.within(&score, &super::score_name(pillar), 0.0..=100.0)?))).collect();
+            let by_pillar = Pillar::ALL.map(Some).into_iter().zip([
+                scores.discovery,
+                scores.entity,
+                scores.content,
+                scores.transport,
+            ]);
+            let given = by_pillar
+                .chain([(None, scores.overall)])
+                .filter_map(|(pillar, score)| Some((pillar, score?)));
+            rules.min_score = given
+                .filter_map(|(pillar, score)| {
+                    Some((
+                        pillar,
+                        self.within(&score, &super::score_name(pillar), 0.0..=100.0)?,
+                    ))
+                })
+                .collect();
         }
         Rules {
-            min_level: written.min_level.and_then(|level| self.whole(&level, "min_level", 0..=3)).or(rules.min_level),
-            min_pages: written.min_pages.and_then(|pages| self.whole(&pages, "min_pages", 1..=250_000)).or(rules.min_pages),
+            min_level: written
+                .min_level
+                .and_then(|level| self.whole(&level, "min_level", 0..=3))
+                .or(rules.min_level),
+            min_pages: written
+                .min_pages
+                .and_then(|pages| self.whole(&pages, "min_pages", 1..=250_000))
+                .or(rules.min_pages),
             min_text_density: written
                 .min_text_density
                 .and_then(|budget| self.within(&budget, "min_text_density", 0.0..=100.0))
                 .or(rules.min_text_density),
-            allow_inconclusive: written.allow_inconclusive.unwrap_or(rules.allow_inconclusive),
+            allow_inconclusive: written
+                .allow_inconclusive
+                .unwrap_or(rules.allow_inconclusive),
             ..rules
         }
     }
 
     fn check_pattern(&mut self, written: &At<String>) -> Option<CheckPattern> {
         let text = written.value.trim();
-        let glob = Glob::new(text).map_err(|error| self.fault(written, format!("this is not a glob: {}", error.kind()), "")).ok()?;
-        let pattern = CheckPattern { text: text.to_owned(), line: self.line(written), glob: glob.compile_matcher() };
+        let glob = Glob::new(text)
+            .map_err(|error| {
+                self.fault(written, format!("this is not a glob: {}", error.kind()), "")
+            })
+            .ok()?;
+        let pattern = CheckPattern {
+            text: text.to_owned(),
+            line: self.line(written),
+            glob: glob.compile_matcher(),
+        };
         if CHECKS.iter().any(|check| pattern.matches(check.id)) {
             return Some(pattern);
         }
-        let groups: Vec<String> = CHECKS.iter().filter_map(|check| Some(format!("{}/*", check.id.split_once('/')?.0))).collect();
+        let groups: Vec<String> = CHECKS
+            .iter()
+            .filter_map(|check| Some(format!("{}/*", check.id.split_once('/')?.0)))
+            .collect();
         let is_glob = text.contains(['*', '?', '[', '{']);
-        let names = groups.iter().map(String::as_str).chain(CHECKS.iter().map(|check| check.id).filter(|_| !is_glob));
+        let names = groups
+            .iter()
+            .map(String::as_str)
+            .chain(CHECKS.iter().map(|check| check.id).filter(|_| !is_glob));
         let fault = Fault::unknown(written.span.clone(), "check", text, names);
-        let problem = if is_glob { format!("the pattern `{}` matches no check", excerpt(text, 80)) } else { fault.problem };
-        self.fault(written, problem, format!("{} `readygate checks` lists them all", fault.help));
+        let problem = if is_glob {
+            format!("the pattern `{}` matches no check", excerpt(text, 80))
+        } else {
+            fault.problem
+        };
+        self.fault(
+            written,
+            problem,
+            format!("{} `readygate checks` lists them all", fault.help),
+        );
         None
     }
 
     fn required_pattern(&mut self, written: At<String>) -> Option<CheckPattern> {
         let pattern = self.check_pattern(&written)?;
-        let requires_any = CHECKS.iter().any(|check| pattern.requires(check.id, check.standing));
-        let only =
-            CHECKS.iter().find(|check| check.standing == Standing::Heuristic && pattern.matches(check.id)).map_or("", |check| check.id);
-        self.ensure(requires_any, &written, "this matches only heuristic checks, which globs leave out", &format!("name `{only}` exactly"))
-            .map(|()| pattern)
+        let requires_any = CHECKS
+            .iter()
+            .any(|check| pattern.requires(check.id, check.standing));
+        let only = CHECKS
+            .iter()
+            .find(|check| check.standing == Standing::Heuristic && pattern.matches(check.id))
+            .map_or("", |check| check.id);
+        self.ensure(
+            requires_any,
+            &written,
+            "this matches only heuristic checks, which globs leave out",
+            &format!("name `{only}` exactly"),
+        )
+        .map(|()| pattern)
     }
 
     fn waiver(&mut self, written: written::Waiver) -> Option<Waiver> {
         let pages = written.pages.filter(|pages| {
-            self.ensure(!pages.value.is_empty(), pages, "`pages` is empty", "remove the key to waive the whole site").is_some()
+            self.ensure(
+                !pages.value.is_empty(),
+                pages,
+                "`pages` is empty",
+                "remove the key to waive the whole site",
+            )
+            .is_some()
         });
         let pages = self.each(pages.map(|pages| pages.value), Self::path_pattern);
         let expires = written.expires.and_then(|date| {
-            let text = date.value.as_datetime().map(ToString::to_string).or_else(|| date.value.as_str().map(str::to_owned));
-            text.and_then(|text| text.parse().ok())
-                .or_else(|| self.ensure(false, &date, "`expires` is not a date", "write it as `2027-03-01`").and(None))
+            let text = date
+                .value
+                .as_datetime()
+                .map(ToString::to_string)
+                .or_else(|| date.value.as_str().map(str::to_owned));
+            text.and_then(|text| text.parse().ok()).or_else(|| {
+                self.ensure(
+                    false,
+                    &date,
+                    "`expires` is not a date",
+                    "write it as `2027-03-01`",
+                )
+                .and(None)
+            })
         });
-        let (check, reason) = (self.check_pattern(&written.check), self.filled(written.reason));
-        Some(Waiver { check: check?, pages, reason: excerpt(&reason?, 300), expires })
+        let (check, reason) = (
+            self.check_pattern(&written.check),
+            self.filled(written.reason),
+        );
+        Some(Waiver {
+            check: check?,
+            pages,
+            reason: excerpt(&reason?, 300),
+            expires,
+        })
     }
 }

@@ -14,11 +14,14 @@ const METHODS: [&str; 5] = ["POST", "PUT", "PATCH", "DELETE", "GET"];
 
 impl Validator {
     pub fn production_url(&mut self, written: &At<String>) -> Option<Url> {
-        address::production_url(&written.value).map_err(|why| self.fault(written, why, "write it as `https://example.com`")).ok()
+        address::production_url(&written.value)
+            .map_err(|why| self.fault(written, why, "write it as `https://example.com`"))
+            .ok()
     }
 
     fn plain_path(&mut self, written: At<String>) -> Option<String> {
-        let is_plain = written.value.trim().starts_with('/') && !written.value.contains(['*', '?', '#']);
+        let is_plain =
+            written.value.trim().starts_with('/') && !written.value.contains(['*', '?', '#']);
         self.ensure(
             is_plain,
             &written,
@@ -30,66 +33,121 @@ impl Validator {
 
     pub fn agents(&mut self, written: written::Agents) -> AgentWishes {
         let allow = self.each(written.allow, Self::agent);
-        for name in
-            written.block.iter().flatten().filter(|name| allow.iter().any(|allowed| allowed.eq_ignore_ascii_case(name.value.trim())))
-        {
+        for name in written.block.iter().flatten().filter(|name| {
+            allow
+                .iter()
+                .any(|allowed| allowed.eq_ignore_ascii_case(name.value.trim()))
+        }) {
             self.fault(
                 name,
                 "this is in both `allow` and `block`",
                 "keep one; a product token in one list wins over its purpose in the other",
             );
         }
-        AgentWishes { allow, block: self.each(written.block, Self::agent), closed: self.each(written.closed, Self::plain_path) }
+        AgentWishes {
+            allow,
+            block: self.each(written.block, Self::agent),
+            closed: self.each(written.closed, Self::plain_path),
+        }
     }
 
     /// Any product token is accepted, apart from a near miss of a known name, which is more likely a slip.
     fn agent(&mut self, written: At<String>) -> Option<String> {
         let name = written.value.trim();
-        let known = || Purpose::NAMED.map(Purpose::name).into_iter().chain(AGENTS.iter().map(|(token, _)| *token));
-        let distance = known().map(|known| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase())).min();
-        let is_token =
-            !name.is_empty() && name.len() <= 100 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        let known = || {
+            Purpose::NAMED
+                .map(Purpose::name)
+                .into_iter()
+                .chain(AGENTS.iter().map(|(token, _)| *token))
+        };
+        let distance = known()
+            .map(|known| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase()))
+            .min();
+        let is_token = !name.is_empty()
+            && name.len() <= 100
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
         if distance == Some(1) || !is_token || ["train", "all"].contains(&name) {
-            self.faults.push(Fault::unknown(written.span.clone(), "purpose or agent", name, known()));
+            self.faults.push(Fault::unknown(
+                written.span.clone(),
+                "purpose or agent",
+                name,
+                known(),
+            ));
             return None;
         }
         Some(name.to_owned())
     }
 
     pub fn page(&mut self, written: written::Page) -> Option<PageWishes> {
-        let (types, text, terms) =
-            (self.each(written.types, Self::class), self.each(written.text, Self::filled), self.each(written.terms, Self::filled));
+        let (types, text, terms) = (
+            self.each(written.types, Self::class),
+            self.each(written.text, Self::filled),
+            self.each(written.terms, Self::filled),
+        );
         let source = written.source.and_then(|source| {
             let is_relative = !source.value.starts_with(['/', '\\']) && !source.value.contains(':');
-            self.ensure(is_relative, &source, "`source` must be a relative path", "give the file's path from the repository's root")
-                .and(self.filled(source))
+            self.ensure(
+                is_relative,
+                &source,
+                "`source` must be a relative path",
+                "give the file's path from the repository's root",
+            )
+            .and(self.filled(source))
         });
-        Some(PageWishes { path: self.path_pattern(written.path)?, types, text, terms, source })
+        Some(PageWishes {
+            path: self.path_pattern(written.path)?,
+            types,
+            text,
+            terms,
+            source,
+        })
     }
 
     /// A type of another vocabulary is written with its prefix or as a URL.
     fn class(&mut self, written: At<String>) -> Option<String> {
         let name = written.value.trim();
-        let name =
-            ["https://schema.org/", "http://schema.org/", "schema:"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+        let name = ["https://schema.org/", "http://schema.org/", "schema:"]
+            .iter()
+            .find_map(|prefix| name.strip_prefix(prefix))
+            .unwrap_or(name);
         if !name.contains(':') && !schema_org::class_names().any(|class| class == name) {
             let mut classes: Vec<&str> = schema_org::class_names().collect();
             classes.sort_unstable();
-            self.faults.push(Fault::unknown(written.span.clone(), "schema.org type", name, classes));
+            self.faults.push(Fault::unknown(
+                written.span.clone(),
+                "schema.org type",
+                name,
+                classes,
+            ));
             return None;
         }
         Some(name.to_owned())
     }
 
     pub fn question(&mut self, written: written::Question) -> Option<Question> {
-        self.ensure(!written.expect.value.is_empty(), &written.expect, "`expect` is empty", "list at least one right answer");
-        let (page, ask, expect) =
-            (self.plain_path(written.page), self.filled(written.ask), self.each(Some(written.expect.value), Self::filled));
-        Some(Question { page: page?, ask: ask?, expect })
+        self.ensure(
+            !written.expect.value.is_empty(),
+            &written.expect,
+            "`expect` is empty",
+            "list at least one right answer",
+        );
+        let (page, ask, expect) = (
+            self.plain_path(written.page),
+            self.filled(written.ask),
+            self.each(Some(written.expect.value), Self::filled),
+        );
+        Some(Question {
+            page: page?,
+            ask: ask?,
+            expect,
+        })
     }
 
     pub fn action(&mut self, table: At<written::Action>) -> Option<Action> {
-        let needs_done = table.value.done.is_none() && (table.value.confirm.is_some() || table.value.undo.is_some());
+        let needs_done = table.value.done.is_none()
+            && (table.value.confirm.is_some() || table.value.undo.is_some());
         self.ensure(
             !needs_done,
             &table.value.name,
@@ -97,18 +155,29 @@ impl Validator {
             "add `done`, by which their effect is judged",
         );
         let written = table.value;
-        let done = written
-            .done
-            .and_then(|done| Some(Done { path: self.request_path(done.path)?, pointer: self.pointer(done.pointer)?, equals: done.equals }));
+        let done = written.done.and_then(|done| {
+            Some(Done {
+                path: self.request_path(done.path)?,
+                pointer: self.pointer(done.pointer)?,
+                equals: done.equals,
+            })
+        });
         Some(Action {
             token_env: written.token_env.and_then(|name| self.token_variable(name)),
-            weak_token_env: written.weak_token_env.and_then(|name| self.token_variable(name)),
-            id: written.id.and_then(|pointer| self.pointer(pointer)).unwrap_or_else(|| "/id".into()),
+            weak_token_env: written
+                .weak_token_env
+                .and_then(|name| self.token_variable(name)),
+            id: written
+                .id
+                .and_then(|pointer| self.pointer(pointer))
+                .unwrap_or_else(|| "/id".into()),
             risky: written.risky.unwrap_or(false),
             confirm: written.confirm.and_then(|step| self.step(step)),
             done,
             undo: written.undo.and_then(|step| self.step(step)),
-            audit: written.audit.and_then(|audit| self.request_path(audit.path)),
+            audit: written
+                .audit
+                .and_then(|audit| self.request_path(audit.path)),
             request: self.step(written.request)?,
             name: self.filled(written.name)?,
         })
@@ -117,27 +186,55 @@ impl Validator {
     fn step(&mut self, written: written::Step) -> Option<Step> {
         let method = written.method.value.trim().to_ascii_uppercase();
         if !METHODS.contains(&method.as_str()) {
-            self.faults.push(Fault::unknown(written.method.span, "method", &written.method.value, METHODS));
+            self.faults.push(Fault::unknown(
+                written.method.span,
+                "method",
+                &written.method.value,
+                METHODS,
+            ));
         }
-        Some(Step { method, path: self.request_path(written.path)?, json: written.json })
+        Some(Step {
+            method,
+            path: self.request_path(written.path)?,
+            json: written.json,
+        })
     }
 
     fn request_path(&mut self, written: At<String>) -> Option<String> {
         let path = &written.value;
         let stays = path.starts_with('/') && !path.starts_with("//") && !path.contains('\\');
-        self.ensure(stays, &written, "an action's path must start with one `/`", "probes go only to the target, so give a path and no host")
-            .map(|()| written.value)
+        self.ensure(
+            stays,
+            &written,
+            "an action's path must start with one `/`",
+            "probes go only to the target, so give a path and no host",
+        )
+        .map(|()| written.value)
     }
 
     fn pointer(&mut self, written: At<String>) -> Option<String> {
-        self.ensure(written.value.starts_with('/'), &written, "a JSON pointer starts with `/`", "write it as `/id` or `/order/status`")
-            .map(|()| written.value)
+        self.ensure(
+            written.value.starts_with('/'),
+            &written,
+            "a JSON pointer starts with `/`",
+            "write it as `/id` or `/order/status`",
+        )
+        .map(|()| written.value)
     }
 
     fn token_variable(&mut self, written: At<String>) -> Option<String> {
-        let is_ours =
-            written.value.starts_with(TOKEN_PREFIX) && written.value.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let is_ours = written.value.starts_with(TOKEN_PREFIX)
+            && written
+                .value
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let help = "a pull request can edit the policy, so it may not name any other secret";
-        self.ensure(is_ours, &written, &format!("only variables named `{TOKEN_PREFIX}*` are accepted"), help).map(|()| written.value)
+        self.ensure(
+            is_ours,
+            &written,
+            &format!("only variables named `{TOKEN_PREFIX}*` are accepted"),
+            help,
+        )
+        .map(|()| written.value)
     }
 }

@@ -37,11 +37,24 @@ pub fn parse(text: &str) -> Result<Policy, Fault> {
         version: Option<At<i64>>,
     }
     // A newer format has keys that this one does not know, so its version is the first thing to say.
-    if let Some(version) =
-        toml::from_str::<Versioned>(text).map_err(|error| explain_syntax(error, text))?.version.filter(|version| version.value != VERSION)
+    if let Some(version) = toml::from_str::<Versioned>(text)
+        .map_err(|error| explain_syntax(error, text))?
+        .version
+        .filter(|version| version.value != VERSION)
     {
-        let help = if version.value > VERSION { "upgrade readygate to read a newer policy" } else { "write `version = 1`" };
-        return Err(Fault::new(version.span, format!("this readygate reads policy version {VERSION}, not {}", version.value), help));
+        let help = if version.value > VERSION {
+            "upgrade readygate to read a newer policy"
+        } else {
+            "write `version = 1`"
+        };
+        return Err(Fault::new(
+            version.span,
+            format!(
+                "this readygate reads policy version {VERSION}, not {}",
+                version.value
+            ),
+            help,
+        ));
     }
     toml::from_str(text).map_err(explain)
 }
@@ -49,8 +62,15 @@ pub fn parse(text: &str) -> Result<Policy, Fault> {
 /// Text that is pasted from a page or a chat brings characters that look right and are not.
 fn explain_syntax(error: toml::de::Error, text: &str) -> Fault {
     let fault = explain(error);
-    let line =
-        text.split_inclusive('\n').nth(text.bytes().take(fault.span.start).filter(|&byte| byte == b'\n').count()).unwrap_or_default();
+    let line = text
+        .split_inclusive('\n')
+        .nth(
+            text.bytes()
+                .take(fault.span.start)
+                .filter(|&byte| byte == b'\n')
+                .count(),
+        )
+        .unwrap_or_default();
     let help = if line.contains('\u{A0}') {
         "this line has a no-break space; type a plain one"
     } else if line.contains(['“', '”', '„', '‘', '’']) {
@@ -60,23 +80,39 @@ fn explain_syntax(error: toml::de::Error, text: &str) -> Fault {
     } else {
         return fault;
     };
-    Fault { help: help.into(), ..fault }
+    Fault {
+        help: help.into(),
+        ..fault
+    }
 }
 
 fn explain(error: toml::de::Error) -> Fault {
     let (span, message) = (error.span().unwrap_or_default(), error.message());
     let mut names = message.split('`').skip(1).step_by(2);
     match names.next() {
-        Some(key) if message.starts_with("unknown field") && FLAGS_ONLY.contains(&key.replace('-', "_").as_str()) => Fault::new(
-            span,
-            format!("unknown key `{key}`"),
-            "a pull request can edit the policy, so this can be set only on the command line; see `readygate scan --help`",
-        ),
-        Some(key) if message.starts_with("unknown field") => Fault::unknown(span, "key", key, names),
-        Some(value) if message.starts_with("unknown variant") => Fault::unknown(span, "value", value, names),
+        Some(key)
+            if message.starts_with("unknown field")
+                && FLAGS_ONLY.contains(&key.replace('-', "_").as_str()) =>
+        {
+            Fault::new(
+                span,
+                format!("unknown key `{key}`"),
+                "a pull request can edit the policy, so this can be set only on the command line; see `readygate scan --help`",
+            )
+        }
+        Some(key) if message.starts_with("unknown field") => {
+            Fault::unknown(span, "key", key, names)
+        }
+        Some(value) if message.starts_with("unknown variant") => {
+            Fault::unknown(span, "value", value, names)
+        }
         _ => Fault::new(
             span,
-            message.replace("a sequence", "a list").replace("i64", "a whole number").replace("f64", "a number").replace("field", "key"),
+            message
+                .replace("a sequence", "a list")
+                .replace("i64", "a whole number")
+                .replace("f64", "a number")
+                .replace("field", "key"),
             "",
         ),
     }
@@ -92,7 +128,10 @@ pub struct At<T> {
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for At<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let spanned = toml::Spanned::<T>::deserialize(deserializer)?;
-        Ok(Self { span: spanned.span(), value: spanned.into_inner() })
+        Ok(Self {
+            span: spanned.span(),
+            value: spanned.into_inner(),
+        })
     }
 }
 
@@ -132,13 +171,20 @@ completed_string!(
     "[*?{\\[]",
     CHECKS
         .iter()
-        .flat_map(|check| [check.id.to_owned(), format!("{}/*", check.id.split('/').next().unwrap_or_default())])
+        .flat_map(|check| [
+            check.id.to_owned(),
+            format!("{}/*", check.id.split('/').next().unwrap_or_default())
+        ])
         .collect::<BTreeSet<_>>()
 );
 completed_string!(
     AgentName,
     "^[A-Za-z0-9_-]+$",
-    Purpose::NAMED.map(Purpose::name).into_iter().chain(AGENTS.iter().map(|(token, _)| *token)).collect::<Vec<_>>()
+    Purpose::NAMED
+        .map(Purpose::name)
+        .into_iter()
+        .chain(AGENTS.iter().map(|(token, _)| *token))
+        .collect::<Vec<_>>()
 );
 
 pub type List = Option<Vec<At<String>>>;
@@ -303,7 +349,10 @@ pub struct Step {
 
 /// How to tell that the action has taken effect.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table with `path`, `pointer` and `equals`")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a table with `path`, `pointer` and `equals`"
+)]
 pub struct Done {
     pub path: At<String>,
     pub pointer: At<String>,

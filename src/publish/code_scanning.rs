@@ -29,17 +29,30 @@ impl GitHub {
         let runs = std::mem::take(&mut log.runs);
         for part in runs.chunks(RUNS_PER_UPLOAD) {
             let body = json!({ "commit_sha": commit, "ref": reference, "sarif": packed(&Sarif { runs: part.to_vec(), ..log.clone() })? });
-            let accepted =
-                self.api.send(Method::POST, &format!("{}/code-scanning/sarifs", self.repository), Some(&body)).await?.or_error()?;
-            self.wait_for_processing(&plain(&accepted.json["id"])).await?;
+            let accepted = self
+                .api
+                .send(
+                    Method::POST,
+                    &format!("{}/code-scanning/sarifs", self.repository),
+                    Some(&body),
+                )
+                .await?
+                .or_error()?;
+            self.wait_for_processing(&plain(&accepted.json["id"]))
+                .await?;
         }
-        Ok(format!("Code scanning has processed {} for {reference}.", count(runs.len(), "SARIF run")))
+        Ok(format!(
+            "Code scanning has processed {} for {reference}.",
+            count(runs.len(), "SARIF run")
+        ))
     }
 
     /// For these events `GITHUB_REF` is empty or names the default branch.
     async fn scanned_commit(&self) -> Result<(String, String)> {
         let Some(commit) = self.event_commit() else {
-            return variable("GITHUB_SHA").zip(variable("GITHUB_REF")).context("GITHUB_SHA and GITHUB_REF must be set");
+            return variable("GITHUB_SHA")
+                .zip(variable("GITHUB_REF"))
+                .context("GITHUB_SHA and GITHUB_REF must be set");
         };
         let reference = match self.pull_request().await? {
             Some(pull) => Some(format!("refs/pull/{}/head", pull.number)),
@@ -48,30 +61,66 @@ impl GitHub {
                     .iter()
                     .find_map(|place| self.event.pointer(place)?.as_str())
                     .filter(|name| *name != commit);
-                let own = variable("GITHUB_REF").filter(|_| variable("GITHUB_SHA").as_deref() == Some(commit));
-                own.or_else(|| branch.map(|name| if name.starts_with("refs/") { name.to_owned() } else { format!("refs/heads/{name}") }))
+                let own = variable("GITHUB_REF")
+                    .filter(|_| variable("GITHUB_SHA").as_deref() == Some(commit));
+                own.or_else(|| {
+                    branch.map(|name| {
+                        if name.starts_with("refs/") {
+                            name.to_owned()
+                        } else {
+                            format!("refs/heads/{name}")
+                        }
+                    })
+                })
             }
         };
-        Ok((commit.to_owned(), reference.context("the event names no branch or pull request for its commit; set GITHUB_REF")?))
+        Ok((
+            commit.to_owned(),
+            reference.context(
+                "the event names no branch or pull request for its commit; set GITHUB_REF",
+            )?,
+        ))
     }
 
     async fn wait_for_processing(&self, id: &str) -> Result<()> {
-        let (give_up, mut pause) = (tokio::time::Instant::now() + PATIENCE, Duration::from_millis(250));
+        let (give_up, mut pause) = (
+            tokio::time::Instant::now() + PATIENCE,
+            Duration::from_millis(250),
+        );
         while tokio::time::Instant::now() < give_up {
-            let reply = self.api.send(Method::GET, &format!("{}/code-scanning/sarifs/{id}", self.repository), None).await?;
+            let reply = self
+                .api
+                .send(
+                    Method::GET,
+                    &format!("{}/code-scanning/sarifs/{id}", self.repository),
+                    None,
+                )
+                .await?;
             // An upload is not found for a moment after it is accepted.
-            let state = if reply.status == 404 { json!({}) } else { reply.or_error()?.json };
+            let state = if reply.status == 404 {
+                json!({})
+            } else {
+                reply.or_error()?.json
+            };
             match state["processing_status"].as_str() {
                 Some("complete") => return Ok(()),
                 Some("failed") => bail!(
                     "GitHub could not process it: {}",
-                    some_of(one_or_many(&state["errors"]).iter().map(|error| quote(plain(error))), 10)
+                    some_of(
+                        one_or_many(&state["errors"])
+                            .iter()
+                            .map(|error| quote(plain(error))),
+                        10
+                    )
                 ),
                 _ => tokio::time::sleep(pause).await,
             }
             pause = (pause * 2).min(Duration::from_secs(5));
         }
-        bail!("GitHub accepted it, and had not processed it after {} s", PATIENCE.as_secs())
+        bail!(
+            "GitHub accepted it, and had not processed it after {} s",
+            PATIENCE.as_secs()
+        )
     }
 }
 
@@ -79,6 +128,9 @@ fn packed(log: &Sarif) -> Result<String> {
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
     gzip.write_all(&serde_json::to_vec(log)?)?;
     let gzipped = gzip.finish()?;
-    ensure!(gzipped.len() <= GZIPPED_BYTES, "it is beyond GitHub's limit of 10 MB gzipped; upload fewer sites at a time");
+    ensure!(
+        gzipped.len() <= GZIPPED_BYTES,
+        "it is beyond GitHub's limit of 10 MB gzipped; upload fewer sites at a time"
+    );
     Ok(base64::engine::general_purpose::STANDARD.encode(gzipped))
 }

@@ -27,26 +27,41 @@ pub struct Thread<'a> {
 
 /// Each comment's marker, and its text.
 fn comments(report: &Report) -> Vec<(String, String)> {
-    let marked =
-        |identity: &str, report: &Report| (format!("<!-- readygate:{} -->", &sha256_hex(identity)[..16]), markdown::render(report));
+    let marked = |identity: &str, report: &Report| {
+        (
+            format!("<!-- readygate:{} -->", &sha256_hex(identity)[..16]),
+            markdown::render(report),
+        )
+    };
     if report.targets.len() > SITES_APART || !report.shards.is_empty() {
         return vec![marked("\nfleet", report)];
     }
-    report.targets.iter().map(|target| marked(&target.name, &Report::of(target.clone()))).collect()
+    report
+        .targets
+        .iter()
+        .map(|target| marked(&target.name, &Report::of(target.clone())))
+        .collect()
 }
 
 impl Thread<'_> {
     /// Says what was done.
     pub async fn publish(&self, report: &Report) -> Result<String> {
         let existing = self.api.list(&self.path).await?;
-        let commit = self.commit.as_ref().filter(|id| id.len() <= 64 && id.bytes().all(|byte| byte.is_ascii_hexdigit()));
-        let commit = commit.map(|id| format!(" <sub>Commit {id}.</sub>")).unwrap_or_default();
+        let commit = self
+            .commit
+            .as_ref()
+            .filter(|id| id.len() <= 64 && id.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        let commit = commit
+            .map(|id| format!(" <sub>Commit {id}.</sub>"))
+            .unwrap_or_default();
         let (mut created, mut updated, mut unchanged) = (0, 0, 0);
         for (marker, text) in comments(report) {
             // Anyone can paste the marker, so the author counts too.
             let is_ours = |comment: &&Value| {
                 comment.pointer(self.author.0) == Some(&self.author.1)
-                    && comment["body"].as_str().is_some_and(|body| body.starts_with(&marker))
+                    && comment["body"]
+                        .as_str()
+                        .is_some_and(|body| body.starts_with(&marker))
             };
             let body = json!({ "body": format!("{marker}\n{}{commit}", text.trim_end()) });
             let edited = match existing.iter().find(is_ours) {
@@ -56,7 +71,11 @@ impl Thread<'_> {
                 }
                 Some(ours) => Some(
                     self.api
-                        .send(self.edit.0.clone(), &format!("{}/{}", self.edit.1, ours["id"].as_u64().unwrap_or(0)), Some(&body))
+                        .send(
+                            self.edit.0.clone(),
+                            &format!("{}/{}", self.edit.1, ours["id"].as_u64().unwrap_or(0)),
+                            Some(&body),
+                        )
                         .await?,
                 ),
                 None => None,
@@ -64,9 +83,16 @@ impl Thread<'_> {
             // It may have been deleted since it was listed.
             match edited.filter(|reply| reply.status != 404) {
                 Some(reply) => reply.or_error().map(|_| updated += 1)?,
-                None => self.api.send(Method::POST, &self.path, Some(&body)).await?.or_error().map(|_| created += 1)?,
+                None => self
+                    .api
+                    .send(Method::POST, &self.path, Some(&body))
+                    .await?
+                    .or_error()
+                    .map(|_| created += 1)?,
             }
         }
-        Ok(format!("{created} created, {updated} updated, {unchanged} unchanged"))
+        Ok(format!(
+            "{created} created, {updated} updated, {unchanged} unchanged"
+        ))
     }
 }

@@ -24,13 +24,27 @@ impl GitLab {
         let token = variable("GITLAB_TOKEN")
             .context("GITLAB_TOKEN is not set; CI_JOB_TOKEN cannot write notes, so give a project token with the `api` scope")?;
         // A merge request from a fork belongs to the project that it targets.
-        let project = variable("CI_MERGE_REQUEST_PROJECT_ID").or_else(|| variable("CI_PROJECT_ID")).context("CI_PROJECT_ID is not set")?;
-        let api = Api::new(network, &variable("CI_API_V4_URL").unwrap_or_default(), &[("private-token", &token)])?;
-        Ok(Self { api, project: format!("/projects/{}", project.replace('/', "%2F")) })
+        let project = variable("CI_MERGE_REQUEST_PROJECT_ID")
+            .or_else(|| variable("CI_PROJECT_ID"))
+            .context("CI_PROJECT_ID is not set")?;
+        let api = Api::new(
+            network,
+            &variable("CI_API_V4_URL").unwrap_or_default(),
+            &[("private-token", &token)],
+        )?;
+        Ok(Self {
+            api,
+            project: format!("/projects/{}", project.replace('/', "%2F")),
+        })
     }
 
     /// Says what was done.
-    pub async fn comment(&self, report: &Report, number: Option<u64>, author: Option<String>) -> Result<String> {
+    pub async fn comment(
+        &self,
+        report: &Report,
+        number: Option<u64>,
+        author: Option<String>,
+    ) -> Result<String> {
         let number = number
             .or_else(|| variable("CI_MERGE_REQUEST_IID")?.parse().ok())
             .context("this is not a merge request pipeline; `--pr N` names a merge request")?;
@@ -39,7 +53,16 @@ impl GitLab {
             None => ("/author/id", self.api.get("/user").await?["id"].clone()),
         };
         let path = format!("{}/merge_requests/{number}/notes", self.project);
-        let thread = Thread { api: &self.api, edit: (Method::PUT, path.clone()), path, author, commit: variable("CI_COMMIT_SHA") };
-        Ok(format!("Notes on merge request {number}: {}.", thread.publish(report).await?))
+        let thread = Thread {
+            api: &self.api,
+            edit: (Method::PUT, path.clone()),
+            path,
+            author,
+            commit: variable("CI_COMMIT_SHA"),
+        };
+        Ok(format!(
+            "Notes on merge request {number}: {}.",
+            thread.publish(report).await?
+        ))
     }
 }

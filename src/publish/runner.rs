@@ -10,19 +10,32 @@ use crate::output::escape;
 
 /// The event's payload; null outside a workflow.
 pub fn event() -> Value {
-    variable("GITHUB_EVENT_PATH").and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok()).unwrap_or_default()
+    variable("GITHUB_EVENT_PATH")
+        .and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok())
+        .unwrap_or_default()
 }
 
 /// The running workflow's file, from the repository's root.
 pub fn workflow_file() -> Option<String> {
     let reference = variable("GITHUB_WORKFLOW_REF")?;
-    Some(reference[reference.find(".github/workflows/")?..].split('@').next()?.to_owned())
+    Some(
+        reference[reference.find(".github/workflows/")?..]
+            .split('@')
+            .next()?
+            .to_owned(),
+    )
 }
 
 fn append(name: &str, text: &str) -> Result<()> {
-    let Some(path) = variable(name) else { return Ok(()) };
-    let file = std::fs::OpenOptions::new().create(true).append(true).open(path);
-    file.and_then(|mut file| file.write_all(text.as_bytes())).with_context(|| format!("cannot write to {name}"))
+    let Some(path) = variable(name) else {
+        return Ok(());
+    };
+    let file = std::fs::OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(path);
+    file.and_then(|mut file| file.write_all(text.as_bytes()))
+        .with_context(|| format!("cannot write to {name}"))
 }
 
 pub fn add_summary(markdown: &str) -> Result<()> {
@@ -31,5 +44,11 @@ pub fn add_summary(markdown: &str) -> Result<()> {
 
 /// Each value is made one line, so that none can define another output.
 pub fn set_outputs(outputs: &[(&str, String)]) -> Result<()> {
-    append("GITHUB_OUTPUT", &outputs.iter().map(|(name, value)| format!("{name}={}\n", escape::line(value))).collect::<String>())
+    append(
+        "GITHUB_OUTPUT",
+        &outputs
+            .iter()
+            .map(|(name, value)| format!("{name}={}\n", escape::line(value)))
+            .collect::<String>(),
+    )
 }

@@ -95,7 +95,11 @@ impl CheckResult {
     pub fn message(&self, finding: &Finding) -> String {
         match self.scope == Scope::Site || self.observation == finding.observation {
             true => finding.observation.clone(),
-            false => format!("{}: {}", crate::common::text::quote(&finding.page), finding.observation),
+            false => format!(
+                "{}: {}",
+                crate::common::text::quote(&finding.page),
+                finding.observation
+            ),
         }
     }
 

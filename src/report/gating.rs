@@ -34,7 +34,10 @@ pub struct Violation {
 impl Violation {
     /// The check or the threshold.
     pub fn rule(&self) -> &str {
-        self.check.as_deref().or(self.threshold.as_deref()).unwrap_or_default()
+        self.check
+            .as_deref()
+            .or(self.threshold.as_deref())
+            .unwrap_or_default()
     }
 }
 

@@ -72,11 +72,21 @@ pub struct Shard {
 impl Report {
     pub fn new(mut targets: Vec<Target>, shards: Vec<Shard>, missing_shards: Vec<Shard>) -> Self {
         targets.sort_by(|a, b| a.name.cmp(&b.name));
-        let least = if missing_shards.is_empty() { Verdict::Pass } else { Verdict::Inconclusive };
+        let least = if missing_shards.is_empty() {
+            Verdict::Pass
+        } else {
+            Verdict::Inconclusive
+        };
         Self {
             schema_version: SCHEMA_VERSION,
-            tool: Tool { name: PRODUCT_TOKEN.into(), version: VERSION.into() },
-            verdict: targets.iter().map(|target| target.verdict).fold(least, Verdict::max),
+            tool: Tool {
+                name: PRODUCT_TOKEN.into(),
+                version: VERSION.into(),
+            },
+            verdict: targets
+                .iter()
+                .map(|target| target.verdict)
+                .fold(least, Verdict::max),
             shards,
             missing_shards,
             targets,

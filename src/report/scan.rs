@@ -16,7 +16,12 @@ named_enum! { Band { Ready = "ready", Partial = "partial", NotReady = "not-ready
 named_enum! { Pillar { Discovery = "discovery", Entity = "entity", Content = "content", Transport = "transport" } }
 
 impl Pillar {
-    pub const ALL: [Self; 4] = [Self::Discovery, Self::Entity, Self::Content, Self::Transport];
+    pub const ALL: [Self; 4] = [
+        Self::Discovery,
+        Self::Entity,
+        Self::Content,
+        Self::Transport,
+    ];
 }
 
 named_enum! {
@@ -106,7 +111,9 @@ pub struct Scores {
 impl Scores {
     /// A pillar's score, or the overall one for `None`.
     pub fn of(&self, pillar: Option<Pillar>) -> Option<f64> {
-        pillar.map_or(Some(self.overall), |pillar| self.pillars.get(&pillar).copied().flatten())
+        pillar.map_or(Some(self.overall), |pillar| {
+            self.pillars.get(&pillar).copied().flatten()
+        })
     }
 }
 

@@ -13,9 +13,15 @@ fn read(path: &str) -> String {
 
 /// The README and each page of the manual, with its text.
 fn manual() -> Vec<(PathBuf, String)> {
-    let files = std::fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = files.filter(|file| file.extension().is_some_and(|extension| extension == "md")).chain([repository("README.md")]);
-    pages.map(|page| (page.clone(), std::fs::read_to_string(page).unwrap())).collect()
+    let files = std::fs::read_dir(repository("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let pages = files
+        .filter(|file| file.extension().is_some_and(|extension| extension == "md"))
+        .chain([repository("README.md")]);
+    pages
+        .map(|page| (page.clone(), std::fs::read_to_string(page).unwrap()))
+        .collect()
 }
 
 /// Each fenced block's language and text.
@@ -38,9 +44,13 @@ fn blocks(markdown: &str) -> Vec<(String, String)> {
 #[track_caller]
 fn assert_fits(schema: &str, value: &Value) {
     let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
-    compiler.add_resource("urn:schema", serde_json::from_str(&read(schema)).unwrap()).unwrap();
+    compiler
+        .add_resource("urn:schema", serde_json::from_str(&read(schema)).unwrap())
+        .unwrap();
     let compiled = compiler.compile("urn:schema", &mut schemas).unwrap();
-    schemas.validate(value, compiled).unwrap_or_else(|error| panic!("{error:#}"));
+    schemas
+        .validate(value, compiled)
+        .unwrap_or_else(|error| panic!("{error:#}"));
 }
 
 /// As editors hand TOML to a schema: dates become strings.
@@ -48,24 +58,40 @@ fn as_json(value: toml::Value) -> Value {
     match value {
         toml::Value::Datetime(date) => date.to_string().into(),
         toml::Value::Array(items) => items.into_iter().map(as_json).collect(),
-        toml::Value::Table(table) => table.into_iter().map(|(key, member)| (key, as_json(member))).collect(),
+        toml::Value::Table(table) => table
+            .into_iter()
+            .map(|(key, member)| (key, as_json(member)))
+            .collect(),
         plain => serde_json::to_value(plain).unwrap(),
     }
 }
 
 #[track_caller]
 fn assert_is_a_policy(text: &str) {
-    let run = Project::with_policy(text).build("dist", &Site::healthy()).scan_at("dist", "");
+    let run = Project::with_policy(text)
+        .build("dist", &Site::healthy())
+        .scan_at("dist", "");
     assert!(run.report.is_object(), "{}", run.text());
-    assert_fits("docs/policy.schema.json", &as_json(toml::from_str(text).unwrap()));
+    assert_fits(
+        "docs/policy.schema.json",
+        &as_json(toml::from_str(text).unwrap()),
+    );
 }
 
 #[test]
 fn the_generated_files_are_current() {
-    let files = [("checks --markdown -", "checks.md"), ("schema policy", "policy.schema.json"), ("schema report", "report.schema.json")];
+    let files = [
+        ("checks --markdown -", "checks.md"),
+        ("schema policy", "policy.schema.json"),
+        ("schema report", "report.schema.json"),
+    ];
     for (command, file) in files {
-        let is_current = Project::new().run(command).exits(0).stdout == read(&format!("docs/{file}"));
-        assert!(is_current, "it is stale; run `cargo run -- {command} > docs/{file}`");
+        let is_current =
+            Project::new().run(command).exits(0).stdout == read(&format!("docs/{file}"));
+        assert!(
+            is_current,
+            "it is stale; run `cargo run -- {command} > docs/{file}`"
+        );
     }
 }
 
@@ -76,7 +102,10 @@ fn each_example_in_the_manual_is_valid_or_gives_the_error_shown() {
     for (_, page) in manual() {
         let blocks = blocks(&page);
         for (place, (language, text)) in blocks.iter().enumerate() {
-            let error = blocks.get(place + 1).map(|(_, next)| next).filter(|next| next.starts_with("error:"));
+            let error = blocks
+                .get(place + 1)
+                .map(|(_, next)| next)
+                .filter(|next| next.starts_with("error:"));
             match (language.as_str(), error) {
                 ("toml", None) => {
                     assert_is_a_policy(text);
@@ -84,7 +113,11 @@ fn each_example_in_the_manual_is_valid_or_gives_the_error_shown() {
                 }
                 ("toml" | "json", Some(error)) => {
                     let project = Project::new();
-                    let (file, flags) = if language == "toml" { ("readygate.toml", "") } else { ("base.json", "--baseline base.json") };
+                    let (file, flags) = if language == "toml" {
+                        ("readygate.toml", "")
+                    } else {
+                        ("base.json", "--baseline base.json")
+                    };
                     project.build("dist", &Site::healthy()).write(file, text);
                     assert_eq!(&project.scan_at("dist", flags).exits(2).stderr, error);
                     invalid += 1;
@@ -93,47 +126,100 @@ fn each_example_in_the_manual_is_valid_or_gives_the_error_shown() {
             }
         }
     }
-    assert!(valid >= 4 && invalid >= 3, "{valid} valid and {invalid} invalid examples were found");
+    assert!(
+        valid >= 4 && invalid >= 3,
+        "{valid} valid and {invalid} invalid examples were found"
+    );
 }
 
 #[test]
 fn the_example_policies_are_valid_and_the_example_site_passes() {
-    ["examples/readygate.toml", "examples/shop/readygate.toml"].iter().for_each(|file| assert_is_a_policy(&read(file)));
+    ["examples/readygate.toml", "examples/shop/readygate.toml"]
+        .iter()
+        .for_each(|file| assert_is_a_policy(&read(file)));
     let command = "scan examples/site --policy examples/readygate.toml";
     assert_has(read("README.md"), command);
-    let output = Project::new().command(command).current_dir(repository("")).output().unwrap();
-    crate::support::Run::new(output, Value::Null).exits(0).prints("band ready");
+    let output = Project::new()
+        .command(command)
+        .current_dir(repository(""))
+        .output()
+        .unwrap();
+    crate::support::Run::new(output, Value::Null)
+        .exits(0)
+        .prints("band ready");
 }
 
 #[test]
 fn every_link_in_the_manual_leads_to_a_file_and_a_heading() {
-    let anchor = |line: &str| Some(line.strip_prefix('#')?.trim_start_matches('#').trim().to_lowercase().replace(' ', "-"));
+    let anchor = |line: &str| {
+        Some(
+            line.strip_prefix('#')?
+                .trim_start_matches('#')
+                .trim()
+                .to_lowercase()
+                .replace(' ', "-"),
+        )
+    };
     for (page, text) in manual() {
         for event in Parser::new_ext(&text, Options::ENABLE_TABLES) {
-            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event else { continue };
+            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event
+            else {
+                continue;
+            };
             let (path, heading) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
-            let target = if path.is_empty() { page.clone() } else { page.with_file_name(path) };
-            let has_heading = || std::fs::read_to_string(&target).unwrap().lines().filter_map(anchor).any(|found| found == heading);
-            assert!(target.exists() && (heading.is_empty() || has_heading()), "{} links to {dest_url}", page.display());
+            let target = if path.is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name(path)
+            };
+            let has_heading = || {
+                std::fs::read_to_string(&target)
+                    .unwrap()
+                    .lines()
+                    .filter_map(anchor)
+                    .any(|found| found == heading)
+            };
+            assert!(
+                target.exists() && (heading.is_empty() || has_heading()),
+                "{} links to {dest_url}",
+                page.display()
+            );
         }
     }
 }
 
 #[test]
 fn reports_fit_the_published_schema() {
-    let project = Project::with_policy("[gate]\nmin_level = 2\nmin_pages = 9\n[[waiver]]\ncheck = 'page/h1'\nreason = 'Soon'");
-    project.build("dist", &Site::healthy().without_h1("/docs").remove("/pricing")).build("old", &Site::healthy());
+    let project = Project::with_policy(
+        "[gate]\nmin_level = 2\nmin_pages = 9\n[[waiver]]\ncheck = 'page/h1'\nreason = 'Soon'",
+    );
+    project
+        .build(
+            "dist",
+            &Site::healthy().without_h1("/docs").remove("/pricing"),
+        )
+        .build("old", &Site::healthy());
     let down = Site::healthy().set("/", Reply::status(500)).serve();
-    for arguments in ["dist --baseline old".to_owned(), format!("dist {} --shard 1/1", down.origin)] {
-        assert_fits("docs/report.schema.json", &project.scan_at(&arguments, "").exits(1).report);
+    for arguments in [
+        "dist --baseline old".to_owned(),
+        format!("dist {} --shard 1/1", down.origin),
+    ] {
+        assert_fits(
+            "docs/report.schema.json",
+            &project.scan_at(&arguments, "").exits(1).report,
+        );
     }
 }
 
 /// Whether `now` has all that `stored` has. It may have more.
 fn keeps(now: &Value, stored: &Value) -> bool {
     match (now, stored) {
-        (_, Value::Object(members)) => members.iter().all(|(key, member)| now.get(key).is_some_and(|kept| keeps(kept, member))),
-        (Value::Array(kept), Value::Array(items)) => kept.len() == items.len() && kept.iter().zip(items).all(|(a, b)| keeps(a, b)),
+        (_, Value::Object(members)) => members
+            .iter()
+            .all(|(key, member)| now.get(key).is_some_and(|kept| keeps(kept, member))),
+        (Value::Array(kept), Value::Array(items)) => {
+            kept.len() == items.len() && kept.iter().zip(items).all(|(a, b)| keeps(a, b))
+        }
         _ => now == stored,
     }
 }
@@ -143,7 +229,13 @@ fn what_version_1_stored_opens_whole() {
     assert_is_a_policy(&read("tests/stored/policy-1.toml"));
     let project = Project::new();
     project.write("stored.json", read("tests/stored/report-1.json"));
-    project.run("report stored.json --json now.json").exits(1).prints("a retry acts twice");
-    assert!(keeps(&project.json("now.json")["targets"], &project.json("stored.json")["targets"]));
+    project
+        .run("report stored.json --json now.json")
+        .exits(1)
+        .prints("a retry acts twice");
+    assert!(keeps(
+        &project.json("now.json")["targets"],
+        &project.json("stored.json")["targets"]
+    ));
     assert_fits("docs/report.schema.json", &project.json("stored.json"));
 }

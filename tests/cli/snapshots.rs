@@ -24,8 +24,14 @@ fn pin_outputs(name: &str, project: &Project, target: &str, flags: &str) {
     let _bound = settings.bind_to_scope();
 
     insta::assert_snapshot!(format!("{name}-terminal"), run.stdout);
-    for (format, file) in [("markdown", "out.md"), ("sarif", "out.sarif"), ("junit", "out.xml"), ("json", "out.json")] {
-        let text = std::fs::read_to_string(project.path(file)).unwrap_or_else(|_| "(no file)".into());
+    for (format, file) in [
+        ("markdown", "out.md"),
+        ("sarif", "out.sarif"),
+        ("junit", "out.xml"),
+        ("json", "out.json"),
+    ] {
+        let text =
+            std::fs::read_to_string(project.path(file)).unwrap_or_else(|_| "(no file)".into());
         insta::assert_snapshot!(format!("{name}-{format}"), text);
     }
 }
@@ -38,14 +44,19 @@ fn baseline() -> Site {
 #[test]
 fn a_passing_scan() {
     let project = Project::with_policy(POLICY);
-    project.build("old", &baseline()).build("dist", &baseline().add("/news"));
+    project
+        .build("old", &baseline())
+        .build("dist", &baseline().add("/news"));
     pin_outputs("passing", &project, "dist", "--baseline old");
 }
 
 #[test]
 fn a_failing_scan() {
     let project = Project::with_policy(POLICY);
-    let now = baseline().without_h1("/docs").link("/pricing", "/typo").remove("/llms.txt");
+    let now = baseline()
+        .without_h1("/docs")
+        .link("/pricing", "/typo")
+        .remove("/llms.txt");
     project.build("old", &baseline()).build("dist", &now);
     pin_outputs("failing", &project, "dist", "--baseline old");
 }
@@ -53,5 +64,10 @@ fn a_failing_scan() {
 #[test]
 fn an_unobserved_scan() {
     let server = Site::healthy().set("/", Reply::status(403)).serve();
-    pin_outputs("unobserved", &Project::with_policy(POLICY), &server.origin, "");
+    pin_outputs(
+        "unobserved",
+        &Project::with_policy(POLICY),
+        &server.origin,
+        "",
+    );
 }

@@ -8,9 +8,16 @@ fn worn() -> Site {
     Site::healthy()
         .add("/about")
         .without_h1("/about")
-        .in_main("/pricing", &format!("{offer}<p>Only $57.</p><img src=fern.png>"))
+        .in_main(
+            "/pricing",
+            &format!("{offer}<p>Only $57.</p><img src=fern.png>"),
+        )
         .in_head("/docs", "<link rel=alternate hreflang=de href=/de/docs>")
-        .edit("/sitemap.xml", "/docs</loc>", "/docs</loc><lastmod>yesterday</lastmod>")
+        .edit(
+            "/sitemap.xml",
+            "/docs</loc>",
+            "/docs</loc><lastmod>yesterday</lastmod>",
+        )
         .link("/", "/gone")
         .link("/docs", "/gone")
         .link("/docs", "http://localhost:3000/pricing")
@@ -20,7 +27,8 @@ fn worn() -> Site {
 
 /// A project that holds the stored policy, and the stored report as `base.json`.
 fn upgraded() -> Project {
-    let stored = |name: &str| std::fs::read_to_string(repository("tests/stored").join(name)).unwrap();
+    let stored =
+        |name: &str| std::fs::read_to_string(repository("tests/stored").join(name)).unwrap();
     let project = Project::with_policy(&stored("worn-policy.toml"));
     project.write("base.json", stored("worn-report.json"));
     project
@@ -29,18 +37,32 @@ fn upgraded() -> Project {
 #[test]
 fn an_unchanged_site_keeps_its_verdict_outcomes_score_and_level() {
     let project = upgraded();
-    let run = project.build("dist", &worn()).scan_at("dist", "--baseline base.json");
+    let run = project
+        .build("dist", &worn())
+        .scan_at("dist", "--baseline base.json");
     let stored = &project.json("base.json")["targets"][0];
     run.exits(0);
     for check in stored["checks"].as_array().unwrap() {
-        run.is(check["id"].as_str().unwrap(), check["outcome"].as_str().unwrap());
+        run.is(
+            check["id"].as_str().unwrap(),
+            check["outcome"].as_str().unwrap(),
+        );
     }
-    assert_eq!((&run.target()["score"], &run.target()["levels"]), (&stored["score"], &stored["levels"]));
+    assert_eq!(
+        (&run.target()["score"], &run.target()["levels"]),
+        (&stored["score"], &stored["levels"])
+    );
 }
 
 #[test]
 fn a_stored_report_still_catches_a_lost_llms_txt() {
     let project = upgraded();
-    let run = project.build("dist", &worn().remove("/llms.txt")).scan_at("dist", "--baseline base.json");
-    assert!(run.exits(1).violations().contains(&"regression content/llms-txt /".into()));
+    let run = project
+        .build("dist", &worn().remove("/llms.txt"))
+        .scan_at("dist", "--baseline base.json");
+    assert!(
+        run.exits(1)
+            .violations()
+            .contains(&"regression content/llms-txt /".into())
+    );
 }

@@ -13,14 +13,19 @@ struct WebServer {
 }
 
 fn free_address() -> SocketAddr {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap()
+    TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
 }
 
 /// `directives` go in the `server` block.
 fn nginx(project: &Project, root: &Path, directives: &str) -> WebServer {
     let (authority, address) = (Authority::new(), free_address());
     let (certificate, key) = authority.issue("127.0.0.1", 2999);
-    let temporary: String = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path {kind};")).concat();
+    let temporary: String = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+        .map(|kind| format!("{kind}_temp_path {kind};"))
+        .concat();
     let config = format!(
         "daemon off; master_process off; pid nginx.pid; events {{}}
         http {{ include /etc/nginx/mime.types; default_type application/octet-stream; access_log access.log; gzip on; {temporary}
@@ -28,47 +33,103 @@ fn nginx(project: &Project, root: &Path, directives: &str) -> WebServer {
             root {}; try_files $uri $uri.html $uri/ =404; {directives} }} }}",
         root.display()
     );
-    for (name, text) in
-        [("ca.pem", authority.pem()), ("site.pem", certificate.pem()), ("site.key", key.serialize_pem()), ("nginx.conf", config)]
-    {
+    for (name, text) in [
+        ("ca.pem", authority.pem()),
+        ("site.pem", certificate.pem()),
+        ("site.key", key.serialize_pem()),
+        ("nginx.conf", config),
+    ] {
         project.write(name, text);
     }
-    WebServer::start(project.program("nginx").args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(project.path("")), "https", address)
+    WebServer::start(
+        project
+            .program("nginx")
+            .args(["-e", "stderr", "-c", "nginx.conf", "-p"])
+            .arg(project.path("")),
+        "https",
+        address,
+    )
 }
 
 /// `directives` go in `.htaccess`.
 fn apache(project: &Project, root: &Path, directives: &str) -> WebServer {
     let address = free_address();
-    let modules = ["mpm_event", "authz_core", "dir", "headers", "mime", "negotiation"];
-    let modules = modules.map(|name| format!("LoadModule {name}_module /usr/lib/apache2/modules/mod_{name}.so\n")).concat();
+    let modules = [
+        "mpm_event",
+        "authz_core",
+        "dir",
+        "headers",
+        "mime",
+        "negotiation",
+    ];
+    let modules = modules
+        .map(|name| format!("LoadModule {name}_module /usr/lib/apache2/modules/mod_{name}.so\n"))
+        .concat();
     let settings = "ServerName localhost\nPidFile apache.pid\nErrorLog apache.log\nUser nobody\nGroup nogroup\nTypesConfig /dev/null\nAddType text/html .html";
     let folder = "<Directory />\nAllowOverride All\nOptions +MultiViews\n</Directory>";
-    project.write("apache.conf", format!("{modules}{settings}\n{folder}\nListen {address}\nDocumentRoot {}\n", root.display()));
+    project.write(
+        "apache.conf",
+        format!(
+            "{modules}{settings}\n{folder}\nListen {address}\nDocumentRoot {}\n",
+            root.display()
+        ),
+    );
     std::fs::write(root.join(".htaccess"), directives).unwrap();
     // Started by root, it reads the site as another user.
     project.shell("chmod -R a+rX .").exits(0);
-    WebServer::start(project.program("apache2").args(["-X", "-f", "apache.conf", "-d"]).arg(project.path("")), "http", address)
+    WebServer::start(
+        project
+            .program("apache2")
+            .args(["-X", "-f", "apache.conf", "-d"])
+            .arg(project.path("")),
+        "http",
+        address,
+    )
 }
 
 /// `directives` go in the site block.
 fn caddy(project: &Project, root: &Path, directives: &str) -> WebServer {
     let address = free_address();
-    let site = format!("bind 127.0.0.1\nroot * {}\ntry_files {{path}} {{path}}.html\nfile_server\n{directives}", root.display());
-    project.write("Caddyfile", format!("{{\nadmin off\n}}\nhttp://{address} {{\n{site}\n}}\n"));
-    WebServer::start(project.program("caddy").env("HOME", project.path("")).arg("run").stderr(Stdio::null()), "http", address)
+    let site = format!(
+        "bind 127.0.0.1\nroot * {}\ntry_files {{path}} {{path}}.html\nfile_server\n{directives}",
+        root.display()
+    );
+    project.write(
+        "Caddyfile",
+        format!("{{\nadmin off\n}}\nhttp://{address} {{\n{site}\n}}\n"),
+    );
+    WebServer::start(
+        project
+            .program("caddy")
+            .env("HOME", project.path(""))
+            .arg("run")
+            .stderr(Stdio::null()),
+        "http",
+        address,
+    )
 }
 
 impl WebServer {
     fn start(command: &mut Command, scheme: &str, address: SocketAddr) -> Self {
-        let server = Self { process: command.spawn().unwrap(), origin: format!("{scheme}://{address}") };
-        let is_up =
-            (0..500).any(|_| TcpStream::connect(address).inspect_err(|_| std::thread::sleep(std::time::Duration::from_millis(20))).is_ok());
+        let server = Self {
+            process: command.spawn().unwrap(),
+            origin: format!("{scheme}://{address}"),
+        };
+        let is_up = (0..500).any(|_| {
+            TcpStream::connect(address)
+                .inspect_err(|_| std::thread::sleep(std::time::Duration::from_millis(20)))
+                .is_ok()
+        });
         assert!(is_up, "{command:?} did not start");
         server
     }
 
     fn scan(&self, project: &Project, flags: &str) -> Run {
-        let trust = if self.origin.starts_with("https") { "--ca-cert ca.pem" } else { "" };
+        let trust = if self.origin.starts_with("https") {
+            "--ca-cert ca.pem"
+        } else {
+            ""
+        };
         project.scan_at(&self.origin, &format!("{trust} --preview {flags}"))
     }
 }
@@ -86,8 +147,20 @@ fn a_served_site_has_the_page_findings_of_its_directory() {
         let (project, folder) = (Project::new(), shared("corpus/sites").join(name));
         let built = project.scan_at(folder.to_str().unwrap(), "");
         let served = nginx(&project, &folder, "").scan(&project, "--max-pages all");
-        assert_eq!(served.is("transport/tls", "pass").is("transport/cache-control", "warn").pages(), built.pages(), "{name}");
-        for id in built.list("checks").iter().filter(|check| check["scope"] == "pages").map(|check| check["id"].as_str().unwrap()) {
+        assert_eq!(
+            served
+                .is("transport/tls", "pass")
+                .is("transport/cache-control", "warn")
+                .pages(),
+            built.pages(),
+            "{name}"
+        );
+        for id in built
+            .list("checks")
+            .iter()
+            .filter(|check| check["scope"] == "pages")
+            .map(|check| check["id"].as_str().unwrap())
+        {
             assert_eq!(served.pages_of(id), built.pages_of(id), "{id} on {name}");
         }
         assert_has(project.read("access.log"), "HTTP/2.0");
@@ -97,14 +170,31 @@ fn a_served_site_has_the_page_findings_of_its_directory() {
 #[test]
 #[ignore = "needs nginx, Apache and Caddy"]
 fn each_server_s_snippets_make_their_checks_pass() {
-    for (host, start) in [("nginx", nginx as fn(&Project, &Path, &str) -> WebServer), ("Apache", apache), ("Caddy", caddy)] {
+    for (host, start) in [
+        ("nginx", nginx as fn(&Project, &Path, &str) -> WebServer),
+        ("Apache", apache),
+        ("Caddy", caddy),
+    ] {
         let project = Project::new();
         project.build("dist", &Site::healthy());
         let before = start(&project, &project.path("dist"), "").scan(&project, "");
         let snippets = before.snippets();
-        assert!(before.target()["site"]["host"] == host && snippets.len() >= 5, "{}", before.text());
+        assert!(
+            before.target()["site"]["host"] == host && snippets.len() >= 5,
+            "{}",
+            before.text()
+        );
         let after = start(&project, &project.path("dist"), &snippets.join("\n")).scan(&project, "");
-        assert_eq!((after.faults(), after.score()), (Vec::new(), 100.0), "{}", after.text());
-        assert_eq!(after.check("content/mirrors")["passed_pages"], serde_json::json!(["/"]), "{host}");
+        assert_eq!(
+            (after.faults(), after.score()),
+            (Vec::new(), 100.0),
+            "{}",
+            after.text()
+        );
+        assert_eq!(
+            after.check("content/mirrors")["passed_pages"],
+            serde_json::json!(["/"]),
+            "{host}"
+        );
     }
 }

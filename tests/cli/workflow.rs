@@ -7,12 +7,24 @@ use crate::support::{PRODUCTION, Project, Reply, Run, Server, Site, assert_has, 
 
 const POLICY: &str = "[gate]\nmin_level = 1\n";
 
-fn action(forge: &Forge, project: Project, event: &Value, inputs: &[(&str, &str)]) -> (Project, Run) {
+fn action(
+    forge: &Forge,
+    project: Project,
+    event: &Value,
+    inputs: &[(&str, &str)],
+) -> (Project, Run) {
     let temporary = project.path("").display().to_string();
-    let project =
-        forge.workflow(project, event).env("GITHUB_OUTPUT", "outputs").env("GITHUB_STEP_SUMMARY", "summary").env("RUNNER_TEMP", &temporary);
-    let inputs = [("TOKEN", TOKEN), ("ALLOW_PRIVATE", "true")].iter().chain(inputs);
-    let project = inputs.fold(project, |project, (name, value)| project.env(&format!("READYGATE_INPUT_{name}"), value));
+    let project = forge
+        .workflow(project, event)
+        .env("GITHUB_OUTPUT", "outputs")
+        .env("GITHUB_STEP_SUMMARY", "summary")
+        .env("RUNNER_TEMP", &temporary);
+    let inputs = [("TOKEN", TOKEN), ("ALLOW_PRIVATE", "true")]
+        .iter()
+        .chain(inputs);
+    let project = inputs.fold(project, |project, (name, value)| {
+        project.env(&format!("READYGATE_INPUT_{name}"), value)
+    });
     let run = project.run("action");
     (project, run)
 }
@@ -23,7 +35,13 @@ fn a_deployment_event_gives_the_target_and_says_that_it_is_a_preview() {
         Forge::start(),
         Site::healthy()
             .naming(PRODUCTION)
-            .hook(|request, reply| if request.header("x-bypass") == "s3cret" { reply } else { Reply::status(401) })
+            .hook(|request, reply| {
+                if request.header("x-bypass") == "s3cret" {
+                    reply
+                } else {
+                    Reply::status(401)
+                }
+            })
             .serve(),
     );
     let event = |state: &str| json!({ "deployment": { "sha": HEAD }, "deployment_status": { "state": state, "environment": "Preview", "environment_url": preview.origin } });
@@ -31,25 +49,55 @@ fn a_deployment_event_gives_the_target_and_says_that_it_is_a_preview() {
         &forge,
         Project::with_policy(POLICY),
         &event("success"),
-        &[("HEADERS", "x-bypass: s3cret\n"), ("ARGS", "--max-pages 2 --gitlab 'a b.json'")],
+        &[
+            ("HEADERS", "x-bypass: s3cret\n"),
+            ("ARGS", "--max-pages 2 --gitlab 'a b.json'"),
+        ],
     );
     run.exits(0).prints("(preview)").prints("2 pages");
-    assert_has(project.read("outputs"), "verdict=pass\nscore=100.0\nband=ready\nlevel=2\njson=");
+    assert_has(
+        project.read("outputs"),
+        "verdict=pass\nscore=100.0\nband=ready\nlevel=2\njson=",
+    );
     assert!(forge.bodies().len() == 1 && project.path("a b.json").exists());
-    action(&forge, Project::new(), &event("pending"), &[]).1.exits(2).prints("state == 'success'");
+    action(&forge, Project::new(), &event("pending"), &[])
+        .1
+        .exits(2)
+        .prints("state == 'success'");
 }
 
 #[test]
 fn an_empty_target_a_bad_input_and_a_deleted_policy_are_errors() {
     let (forge, server) = (Forge::start(), Site::healthy().serve());
-    action(&forge, Project::new(), &pull_request_event(), &[]).1.exits(2).prints("::error title=readygate::the input `target` is empty");
-    action(&forge, Project::new(), &pull_request_event(), &[("TARGET", &server.origin), ("PREVIEW", "yes")])
+    action(&forge, Project::new(), &pull_request_event(), &[])
         .1
         .exits(2)
-        .prints("true or false");
-    action(&forge, Project::new(), &pull_request_event(), &[("TARGET", &server.origin), ("WAIT", "soon")]).1.exits(2).prints("--wait");
+        .prints("::error title=readygate::the input `target` is empty");
+    action(
+        &forge,
+        Project::new(),
+        &pull_request_event(),
+        &[("TARGET", &server.origin), ("PREVIEW", "yes")],
+    )
+    .1
+    .exits(2)
+    .prints("true or false");
+    action(
+        &forge,
+        Project::new(),
+        &pull_request_event(),
+        &[("TARGET", &server.origin), ("WAIT", "soon")],
+    )
+    .1
+    .exits(2)
+    .prints("--wait");
     forge.state().base_policy = Some(POLICY.into());
-    let (project, run) = action(&forge, Project::new(), &pull_request_event(), &[("TARGET", &server.origin)]);
+    let (project, run) = action(
+        &forge,
+        Project::new(),
+        &pull_request_event(),
+        &[("TARGET", &server.origin)],
+    );
     run.exits(2);
     assert_has(project.read("summary"), "is missing here");
     assert!(server.requests().is_empty());
@@ -58,9 +106,14 @@ fn an_empty_target_a_bad_input_and_a_deleted_policy_are_errors() {
 /// Runs `action.yml` in a workflow. `with` is the step's inputs, as YAML flow mapping entries.
 fn under_act(forge: &Forge, token: &str, with: &str) -> Run {
     let home = tempfile::tempdir().unwrap();
-    let project = Project::with_policy(POLICY).env("ACT_DISABLE_VERSION_CHECK", "1").env("HOME", home.path().to_str().unwrap());
+    let project = Project::with_policy(POLICY)
+        .env("ACT_DISABLE_VERSION_CHECK", "1")
+        .env("HOME", home.path().to_str().unwrap());
     for file in ["action.yml", "Cargo.toml", "action/find-binary.sh"] {
-        project.write(&format!("gate/{file}"), std::fs::read(repository(file)).unwrap());
+        project.write(
+            &format!("gate/{file}"),
+            std::fs::read(repository(file)).unwrap(),
+        );
     }
     let workflow = format!(
         "on: pull_request
@@ -78,14 +131,21 @@ jobs:
     );
     project.write(".github/workflows/gate.yml", workflow);
     project.write("event.json", pull_request_event().to_string());
-    let git = "git init -q . && git add . && git -c user.name=t -c user.email=t@example.com commit -qm t";
-    let act =
-        "act pull_request -P ubuntu-latest=-self-hosted --action-offline-mode --no-cache-server --container-daemon-socket - -e event.json";
-    project.shell(&format!("{git} && {act} --env GITHUB_REPOSITORY=o/r --env GITHUB_API_URL={}", forge.api_url()))
+    let git =
+        "git init -q . && git add . && git -c user.name=t -c user.email=t@example.com commit -qm t";
+    let act = "act pull_request -P ubuntu-latest=-self-hosted --action-offline-mode --no-cache-server --container-daemon-socket - -e event.json";
+    project.shell(&format!(
+        "{git} && {act} --env GITHUB_REPOSITORY=o/r --env GITHUB_API_URL={}",
+        forge.api_url()
+    ))
 }
 
 fn with_binary(target: &Server) -> String {
-    format!("binary: '{}', target: '{}'", env!("CARGO_BIN_EXE_readygate"), target.origin)
+    format!(
+        "binary: '{}', target: '{}'",
+        env!("CARGO_BIN_EXE_readygate"),
+        target.origin
+    )
 }
 
 #[test]
@@ -94,19 +154,43 @@ fn the_action_passes_comments_uploads_and_reports_a_loosened_policy() {
     let forge = Forge::start();
     forge.state().base_policy = Some("[gate]\nmin_level = 2".into());
     let server = Site::healthy().serve();
-    under_act(&forge, TOKEN, &format!("{}, args: '--header \"x-a: $(id)\"'", with_binary(&server)))
-        .exits(0)
-        .prints("got pass,100.0,ready,2");
+    under_act(
+        &forge,
+        TOKEN,
+        &format!("{}, args: '--header \"x-a: $(id)\"'", with_binary(&server)),
+    )
+    .exits(0)
+    .prints("got pass,100.0,ready,2");
     assert_has(&forge.bodies()[0], "`min_level` is lowered from 2 to 1");
-    assert_eq!((forge.state().uploads.len(), server.requests()[0].header("x-a")), (1, "$(id)"));
+    assert_eq!(
+        (
+            forge.state().uploads.len(),
+            server.requests()[0].header("x-a")
+        ),
+        (1, "$(id)")
+    );
 }
 
 #[test]
 #[ignore = "needs act"]
 fn the_action_publishes_a_regression_and_then_fails() {
-    let (forge, production, preview) = (Forge::start(), Site::healthy().serve(), Site::healthy().without_h1("/docs").serve());
-    let run = under_act(&forge, TOKEN, &format!("{}, baseline: '{}'", with_binary(&preview), production.origin));
-    run.exits(1).prints("got fail,100.0,ready,1").prints("::error file=readygate.toml,line=1");
+    let (forge, production, preview) = (
+        Forge::start(),
+        Site::healthy().serve(),
+        Site::healthy().without_h1("/docs").serve(),
+    );
+    let run = under_act(
+        &forge,
+        TOKEN,
+        &format!(
+            "{}, baseline: '{}'",
+            with_binary(&preview),
+            production.origin
+        ),
+    );
+    run.exits(1)
+        .prints("got fail,100.0,ready,1")
+        .prints("::error file=readygate.toml,line=1");
     assert_has(&forge.bodies()[0], "there is no H1");
     assert_eq!(forge.state().uploads.len(), 1);
 }
@@ -114,8 +198,13 @@ fn the_action_publishes_a_regression_and_then_fails() {
 #[test]
 #[ignore = "needs act"]
 fn the_action_fails_an_unobserved_site_and_uploads_nothing() {
-    let (forge, server) = (Forge::start(), Site::healthy().set("/", Reply::status(401)).serve());
-    under_act(&forge, TOKEN, &with_binary(&server)).exits(1).prints("got inconclusive,,not-observed,");
+    let (forge, server) = (
+        Forge::start(),
+        Site::healthy().set("/", Reply::status(401)).serve(),
+    );
+    under_act(&forge, TOKEN, &with_binary(&server))
+        .exits(1)
+        .prints("got inconclusive,,not-observed,");
     assert_has(&forge.bodies()[0], "not observed");
     assert!(forge.state().uploads.is_empty());
 }
@@ -125,7 +214,10 @@ fn the_action_fails_an_unobserved_site_and_uploads_nothing() {
 fn a_fork_s_token_changes_no_verdict_and_the_summary_has_the_report() {
     let (forge, server) = (Forge::start(), Site::healthy().serve());
     let run = under_act(&forge, FORK_TOKEN, &with_binary(&server));
-    run.exits(0).prints("got pass").prints("The comment was not posted").prints("Summary - ## ✅ readygate: pass");
+    run.exits(0)
+        .prints("got pass")
+        .prints("The comment was not posted")
+        .prints("Summary - ## ✅ readygate: pass");
     assert!(forge.bodies().is_empty());
 }
 
@@ -134,36 +226,70 @@ fn a_fork_s_token_changes_no_verdict_and_the_summary_has_the_report() {
 #[ignore = "needs curl and sha256sum"]
 fn a_release_is_used_only_if_it_matches_its_checksum() {
     use sha2::Digest;
-    let digest: String = sha2::Sha256::digest("binary").iter().map(|byte| format!("{byte:02x}")).collect();
-    let sums = format!("{digest}  readygate-{}-unknown-linux-musl\n", std::env::consts::ARCH);
-    for (served, code, output) in
-        [(Reply::text("binary"), 0, "path="), (Reply::text("tampered"), 1, ""), (Reply::status(404), 0, "build-key=")]
-    {
+    let digest: String = sha2::Sha256::digest("binary")
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
+    let sums = format!(
+        "{digest}  readygate-{}-unknown-linux-musl\n",
+        std::env::consts::ARCH
+    );
+    for (served, code, output) in [
+        (Reply::text("binary"), 0, "path="),
+        (Reply::text("tampered"), 1, ""),
+        (Reply::status(404), 0, "build-key="),
+    ] {
         let sums = Reply::text(sums.clone());
-        let folder = format!("/o/readygate/releases/download/v{}/", env!("CARGO_PKG_VERSION"));
+        let folder = format!(
+            "/o/readygate/releases/download/v{}/",
+            env!("CARGO_PKG_VERSION")
+        );
         let releases = Server::start(move |request| {
             request
                 .path
                 .strip_prefix(&folder)
-                .map_or(Reply::status(404), |name| if name == "SHA256SUMS" { sums.clone() } else { served.clone() })
+                .map_or(Reply::status(404), |name| {
+                    if name == "SHA256SUMS" {
+                        sums.clone()
+                    } else {
+                        served.clone()
+                    }
+                })
         });
-        let project = Project::new().env("GITHUB_SERVER_URL", &releases.origin).env("ACTION_REPOSITORY", "o/readygate");
+        let project = Project::new()
+            .env("GITHUB_SERVER_URL", &releases.origin)
+            .env("ACTION_REPOSITORY", "o/readygate");
         project.write("outputs", "");
         let script = format!(
             "GITHUB_OUTPUT=$PWD/outputs RUNNER_TEMP=$PWD RUNNER_TOOL_CACHE=$PWD GITHUB_ACTION_PATH={0} bash {0}/action/find-binary.sh",
             repository("").display()
         );
         project.shell(&script).exits(code);
-        assert!(project.read("outputs").starts_with(output) && (code == 0 || project.read("outputs").is_empty()));
+        assert!(
+            project.read("outputs").starts_with(output)
+                && (code == 0 || project.read("outputs").is_empty())
+        );
     }
 }
 
 #[test]
 fn an_empty_baseline_is_an_error_and_the_comment_names_its_commit() {
     let (forge, server) = (Forge::start(), Site::healthy().serve());
-    let with = |input| action(&forge, Project::new(), &pull_request_event(), &[("TARGET", &server.origin), input]).1;
-    with(("BASELINE", "")).exits(2).prints("`baseline` is empty");
-    with(("WAIT_FOR", " ")).exits(2).prints("`wait-for` is empty");
+    let with = |input| {
+        action(
+            &forge,
+            Project::new(),
+            &pull_request_event(),
+            &[("TARGET", &server.origin), input],
+        )
+        .1
+    };
+    with(("BASELINE", ""))
+        .exits(2)
+        .prints("`baseline` is empty");
+    with(("WAIT_FOR", " "))
+        .exits(2)
+        .prints("`wait-for` is empty");
     with(("BASELINE", "none")).exits(0);
     assert_has(&forge.bodies()[0], &format!("Commit {HEAD}"));
 }
@@ -171,7 +297,11 @@ fn an_empty_baseline_is_an_error_and_the_comment_names_its_commit() {
 #[test]
 fn an_environment_is_production_by_a_whole_word() {
     let (forge, server) = (Forge::start(), Site::healthy().serve());
-    for (environment, kind) in [("product-docs", "(preview)"), ("pre-production", "(preview)"), ("acme (Production)", "(production)")] {
+    for (environment, kind) in [
+        ("product-docs", "(preview)"),
+        ("pre-production", "(preview)"),
+        ("acme (Production)", "(production)"),
+    ] {
         let event = json!({ "deployment_status": { "state": "success", "environment": environment, "environment_url": server.origin } });
         action(&forge, Project::new(), &event, &[]).1.prints(kind);
     }

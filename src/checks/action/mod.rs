@@ -15,39 +15,72 @@ use crate::common::text::{count, quote};
 use crate::report::{Basis, Outcome};
 
 /// What the probes saw, if they ran; else what the site declares.
-fn judge(evidence: &Evidence, declared: fn(&Offer) -> Option<Seen>, verified: fn(&Played) -> Seen) -> Judgement {
+fn judge(
+    evidence: &Evidence,
+    declared: fn(&Offer) -> Option<Seen>,
+    verified: fn(&Played) -> Seen,
+) -> Judgement {
     let seen = match &evidence.actions {
         None => return judge_declared(evidence, declared),
         Some(Err(why)) => Seen::unknown(format!("The actions were not probed: {why}")),
         Some(Ok(played)) => {
             let named = |played: &Played| {
                 let seen = verified(played);
-                Seen { observation: format!("Verified for {}: {}", quote(&played.action.name), seen.observation), ..seen }
+                Seen {
+                    observation: format!(
+                        "Verified for {}: {}",
+                        quote(&played.action.name),
+                        seen.observation
+                    ),
+                    ..seen
+                }
             };
-            let others = if played.len() > 1 { format!("{} probed", count(played.len(), "action")) } else { String::new() };
-            Seen::worst(played.iter().map(named)).unwrap_or_else(|| Seen::skip("The policy has no `[[action]]`")).adding(others)
+            let others = if played.len() > 1 {
+                format!("{} probed", count(played.len(), "action"))
+            } else {
+                String::new()
+            };
+            Seen::worst(played.iter().map(named))
+                .unwrap_or_else(|| Seen::skip("The policy has no `[[action]]`"))
+                .adding(others)
         }
     };
-    Judgement { basis: Some(Basis::Verified), ..seen.showing(Show::Probes).into() }
+    Judgement {
+        basis: Some(Basis::Verified),
+        ..seen.showing(Show::Probes).into()
+    }
 }
 
 /// `declared` gives nothing when the offer holds nothing for it to judge.
 fn judge_declared(evidence: &Evidence, declared: fn(&Offer) -> Option<Seen>) -> Judgement {
     let offer = Offer::new(evidence);
-    let mut seen = match (declared(&offer), evidence.apis.iter().find(|api| api.fetched.is_unknown())) {
-        (Some(seen), _) => Seen { observation: format!("Declared: {}", seen.observation), ..seen },
+    let mut seen = match (
+        declared(&offer),
+        evidence.apis.iter().find(|api| api.fetched.is_unknown()),
+    ) {
+        (Some(seen), _) => Seen {
+            observation: format!("Declared: {}", seen.observation),
+            ..seen
+        },
         (None, Some(unread)) => Seen::unusable(evidence, "", &unread.fetched),
-        _ if !evidence.wanted.actions.is_empty() => {
-            Seen::skip("No description covers this; `--run-actions` verifies the policy's `[[action]]`")
-        }
+        _ if !evidence.wanted.actions.is_empty() => Seen::skip(
+            "No description covers this; `--run-actions` verifies the policy's `[[action]]`",
+        ),
         _ if offer.has_actions() => Seen::info("Nothing that the site declares calls for this"),
         _ => Seen::info("The site offers no actions"),
     };
-    if let Some(api) = evidence.apis.iter().find(|api| api.fetched.found().is_some()).filter(|_| seen.url.is_none() && seen.show.is_none())
+    if let Some(api) = evidence
+        .apis
+        .iter()
+        .find(|api| api.fetched.found().is_some())
+        .filter(|_| seen.url.is_none() && seen.show.is_none())
     {
         seen = seen.about(&api.fetched.url).at_line(1).showing(Show::Start);
     }
-    Judgement { basis: (offer.has_actions() && seen.outcome != Outcome::Info).then_some(Basis::Declared), ..seen.into() }
+    Judgement {
+        basis: (offer.has_actions() && seen.outcome != Outcome::Info).then_some(Basis::Declared),
+        ..seen.into()
+    }
 }
 
 pub const INTERFACE: Check = Check {
@@ -63,8 +96,13 @@ pub const INTERFACE: Check = Check {
             return judgement;
         }
         // An interface that works and cannot be found is still broken for an agent.
-        match declared::interface(&Offer::new(evidence)).filter(|seen| seen.outcome == Outcome::Fail) {
-            Some(broken) => Judgement { site: broken, ..judgement },
+        match declared::interface(&Offer::new(evidence))
+            .filter(|seen| seen.outcome == Outcome::Fail)
+        {
+            Some(broken) => Judgement {
+                site: broken,
+                ..judgement
+            },
             None => judgement,
         }
     },

@@ -28,7 +28,10 @@ impl Interrupt {
     pub async fn stop_and_wait(&self) -> Vec<String> {
         self.requested.store(true, Ordering::Relaxed);
         let _idle = self.playing.write().await;
-        self.left_behind.lock().map(|left| left.clone()).unwrap_or_default()
+        self.left_behind
+            .lock()
+            .map(|left| left.clone())
+            .unwrap_or_default()
     }
 
     fn is_requested(&self) -> bool {
@@ -85,7 +88,10 @@ pub struct Played {
 }
 
 pub async fn play_all(session: &Session, probes: &Probes) -> Vec<Played> {
-    probes.tokens.values().for_each(|token| session.fetcher.credentials.add_secret(token));
+    probes
+        .tokens
+        .values()
+        .for_each(|token| session.fetcher.credentials.add_secret(token));
     let _playing = probes.interrupt.playing.read().await;
     let mut played = Vec::new();
     for action in &session.wanted.actions {
@@ -98,21 +104,50 @@ pub async fn play_all(session: &Session, probes: &Probes) -> Vec<Played> {
 }
 
 async fn play(mut player: Player<'_>, action: &Action) -> Played {
-    let (token, weak_token) = (player.token(&action.token_env), player.token(&action.weak_token_env));
-    let (body, key) = (action.request.json.as_ref().map(Value::to_string), idempotency_key());
-    let without_token = player.create("no token", None, &idempotency_key(), body.clone()).await;
+    let (token, weak_token) = (
+        player.token(&action.token_env),
+        player.token(&action.weak_token_env),
+    );
+    let (body, key) = (
+        action.request.json.as_ref().map(Value::to_string),
+        idempotency_key(),
+    );
+    let without_token = player
+        .create("no token", None, &idempotency_key(), body.clone())
+        .await;
     let with_weak_token = match weak_token {
-        Some(weak) => Some(player.create("weak token", Some(weak), &idempotency_key(), body.clone()).await),
+        Some(weak) => Some(
+            player
+                .create("weak token", Some(weak), &idempotency_key(), body.clone())
+                .await,
+        ),
         None => None,
     };
-    let malformed = player.create("malformed body", token, &idempotency_key(), Some("{\"readygate\":".into())).await;
+    let malformed = player
+        .create(
+            "malformed body",
+            token,
+            &idempotency_key(),
+            Some("{\"readygate\":".into()),
+        )
+        .await;
     // An old entry may happen to hold the new id, above all where ids count from one.
     let earlier_log = match action.audit.as_ref().filter(|path| !path.contains("{id}")) {
-        Some(path) => player.read("audit log before", path, "").await.map(|answer| answer.json).unwrap_or_default(),
+        Some(path) => player
+            .read("audit log before", path, "")
+            .await
+            .map(|answer| answer.json)
+            .unwrap_or_default(),
         None => Value::Null,
     };
-    let valid = player.create("valid request", token, &key, body.clone()).await;
-    let id = valid.as_ref().ok().filter(|answer| answer.succeeded()).and_then(|answer| answer.id.clone());
+    let valid = player
+        .create("valid request", token, &key, body.clone())
+        .await;
+    let id = valid
+        .as_ref()
+        .ok()
+        .filter(|answer| answer.succeeded())
+        .and_then(|answer| answer.id.clone());
     let mut played = Played {
         action: action.clone(),
         without_token,
@@ -136,7 +171,14 @@ async fn play(mut player: Player<'_>, action: &Action) -> Played {
             played.done_before_confirm = player.is_done("done before confirm?", id).await;
             played.confirmed = Some(player.step("confirm", confirm, id).await);
         }
-        played.done = player.settle("done?", id, played.confirmed.as_ref().unwrap_or(&played.valid), true).await;
+        played.done = player
+            .settle(
+                "done?",
+                id,
+                played.confirmed.as_ref().unwrap_or(&played.valid),
+                true,
+            )
+            .await;
         if let Some(path) = &action.audit {
             played.audit = Some(player.read("audit log", path, id).await);
         }
@@ -149,5 +191,12 @@ async fn play(mut player: Player<'_>, action: &Action) -> Played {
 /// A version 4 UUID.
 fn idempotency_key() -> String {
     let hex = format!("{:032x}", fastrand::u128(..));
-    format!("{}-{}-4{}-a{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])
+    format!(
+        "{}-{}-4{}-a{}-{}",
+        &hex[..8],
+        &hex[8..12],
+        &hex[13..16],
+        &hex[17..20],
+        &hex[20..]
+    )
 }

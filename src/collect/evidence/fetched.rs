@@ -38,11 +38,19 @@ pub enum Missing {
 
 impl<T> Fetched<T> {
     pub fn new(url: Url, state: State<T>) -> Self {
-        Self { url, state, media: MediaType::default() }
+        Self {
+            url,
+            state,
+            media: MediaType::default(),
+        }
     }
 
     pub fn found(&self) -> Option<&T> {
-        if let State::Found(value) = &self.state { Some(value) } else { None }
+        if let State::Found(value) = &self.state {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn is_missing(&self) -> bool {
@@ -73,7 +81,11 @@ impl<T> Fetched<T> {
             State::Unknown(why) => State::Unknown(why),
             State::Elsewhere => State::Elsewhere,
         };
-        Fetched { url: self.url, state, media: self.media }
+        Fetched {
+            url: self.url,
+            state,
+            media: self.media,
+        }
     }
 
     /// A sentence, without its full stop, on what came of the request.
@@ -85,7 +97,9 @@ impl<T> Fetched<T> {
             State::Unknown(why) => format!("{name} could not be read: {why}"),
             State::Elsewhere => format!("{name} leads to another host and was not followed"),
             State::Missing(Missing::Status(status)) => format!("{name} answers {status}"),
-            State::Missing(Missing::CatchAll) => format!("{name} is absent: a catch-all answers this path"),
+            State::Missing(Missing::CatchAll) => {
+                format!("{name} is absent: a catch-all answers this path")
+            }
             State::Missing(Missing::Html) => format!("{name} is an HTML page in disguise"),
             State::Missing(Missing::Empty) => format!("{name} is empty"),
             State::Missing(Missing::Login) => format!("{name} leads to a login page"),

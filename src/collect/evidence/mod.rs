@@ -57,16 +57,25 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn html_pages(&self) -> impl Iterator<Item = (&Page, &PageFacts)> {
-        self.crawl.pages.iter().filter_map(|page| Some((page, self.facts_of(page)?)))
+        self.crawl
+            .pages
+            .iter()
+            .filter_map(|page| Some((page, self.facts_of(page)?)))
     }
 
     /// A catch-all's answer is not the page's own. An empty shell is, since a script fills it in.
     pub fn facts_of<'a>(&self, page: &'a Page) -> Option<&'a PageFacts> {
-        page.facts().filter(|facts| !facts.like_control || facts.is_thin() || page.path == self.root.path)
+        page.facts()
+            .filter(|facts| !facts.like_control || facts.is_thin() || page.path == self.root.path)
     }
 
     pub fn page(&self, path: &str) -> Option<&Page> {
-        self.crawl.pages.get(self.crawl.pages.binary_search_by(|page| page.path.as_str().cmp(path)).ok()?)
+        self.crawl.pages.get(
+            self.crawl
+                .pages
+                .binary_search_by(|page| page.path.as_str().cmp(path))
+                .ok()?,
+        )
     }
 
     /// The file of a directory that a page was read from.
@@ -76,13 +85,23 @@ impl Evidence {
 
     /// The file that the policy says a page is made from.
     pub fn source_of(&self, page: &str) -> Option<String> {
-        self.wanted.for_page(page).find_map(|wishes| wishes.source.clone())
+        self.wanted
+            .for_page(page)
+            .find_map(|wishes| wishes.source.clone())
     }
 
     /// Where in a directory the file for a URL would be.
     pub fn file_at(&self, url: &Url) -> Option<PathBuf> {
-        let path = self.scope.page_at(url).unwrap_or_else(|| url.path().to_owned());
-        Some(self.directory.as_ref()?.path.join(path.trim_start_matches('/')))
+        let path = self
+            .scope
+            .page_at(url)
+            .unwrap_or_else(|| url.path().to_owned());
+        Some(
+            self.directory
+                .as_ref()?
+                .path
+                .join(path.trim_start_matches('/')),
+        )
     }
 
     pub fn root_facts(&self) -> &PageFacts {
@@ -176,7 +195,11 @@ pub struct Sitemaps {
 
 impl Sitemaps {
     pub fn all_read(&self) -> bool {
-        self.unread == 0 && !self.files.iter().any(|file| file.fetched.is_unknown() || file.fetched.is_elsewhere())
+        self.unread == 0
+            && !self
+                .files
+                .iter()
+                .any(|file| file.fetched.is_unknown() || file.fetched.is_elsewhere())
     }
 }
 

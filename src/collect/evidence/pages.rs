@@ -71,11 +71,20 @@ pub enum Content {
 
 impl Visit {
     pub fn without_answer(content: Content) -> Self {
-        Self { status: None, redirected_to: None, file: None, content }
+        Self {
+            status: None,
+            redirected_to: None,
+            file: None,
+            content,
+        }
     }
 
     pub fn facts(&self) -> Option<&PageFacts> {
-        if let Content::Html(facts) = &self.content { Some(facts) } else { None }
+        if let Content::Html(facts) = &self.content {
+            Some(facts)
+        } else {
+            None
+        }
     }
 }
 
@@ -123,7 +132,11 @@ pub struct Canonical {
 impl Canonical {
     /// A relative canonical is named by its path, so that no preview's host shows.
     pub fn written(&self, scope: &Scope) -> String {
-        if self.is_relative { scope.label(&self.url) } else { self.url.to_string() }
+        if self.is_relative {
+            scope.label(&self.url)
+        } else {
+            self.url.to_string()
+        }
     }
 }
 
@@ -137,7 +150,10 @@ pub enum HeadingFault {
 #[derive(Clone, Debug)]
 pub enum PriceFault {
     Malformed(String),
-    NotShown { marked_up: String, shown: Vec<String> },
+    NotShown {
+        marked_up: String,
+        shown: Vec<String>,
+    },
 }
 
 /// How a page compares with what the policy declares for it.

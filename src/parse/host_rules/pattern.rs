@@ -45,15 +45,25 @@ impl Captured {
 impl Pattern {
     /// Netlify's and Cloudflare's form: `*` for anything, `:name` for one segment.
     pub fn splat(source: &str) -> Result<Self, String> {
-        let path_start = source.find("://").map_or(0, |scheme| source[scheme + 3..].find('/').map_or(source.len(), |at| scheme + 3 + at));
+        let path_start = source.find("://").map_or(0, |scheme| {
+            source[scheme + 3..]
+                .find('/')
+                .map_or(source.len(), |at| scheme + 3 + at)
+        });
         let origin = (path_start > 0).then(|| source[..path_start].to_ascii_lowercase());
         let path = page_path::readable(&source[path_start..]);
         if origin.is_none() && !path.starts_with(['/', '*']) {
-            return Err(format!("its path {} does not start with a slash", quote(source)));
+            return Err(format!(
+                "its path {} does not start with a slash",
+                quote(source)
+            ));
         }
         let path = path.trim_end_matches('/');
         if !path.contains('*') && !path.contains("/:") {
-            return Ok(Self { origin, matcher: Matcher::Exact(path.to_owned()) });
+            return Ok(Self {
+                origin,
+                matcher: Matcher::Exact(path.to_owned()),
+            });
         }
         let (mut expression, mut names) = (String::new(), Vec::new());
         for (at, segment) in path.split('/').enumerate() {
@@ -68,7 +78,13 @@ impl Pattern {
                 expression.push_str("([^/]+)");
             } else {
                 names.extend(segment.matches('*').map(|_| "splat".to_owned()));
-                expression.push_str(&segment.split('*').map(fancy_regex::escape).collect::<Vec<_>>().join("(.*)"));
+                expression.push_str(
+                    &segment
+                        .split('*')
+                        .map(fancy_regex::escape)
+                        .collect::<Vec<_>>()
+                        .join("(.*)"),
+                );
             }
         }
         Self::compile(origin, &expression, names, source)
@@ -77,28 +93,53 @@ impl Pattern {
     /// Vercel's form: `:name` with `*`, `+` or `?`, and regular expressions in parentheses.
     pub fn path_to_regexp(source: &str) -> Result<Self, String> {
         if !source.contains([':', '(', '\\']) {
-            return Ok(Self { origin: None, matcher: Matcher::Exact(page_path::readable(source).trim_end_matches('/').to_owned()) });
+            return Ok(Self {
+                origin: None,
+                matcher: Matcher::Exact(
+                    page_path::readable(source).trim_end_matches('/').to_owned(),
+                ),
+            });
         }
-        let (mut expression, mut names, mut rest) = (String::new(), Vec::new(), source.trim_end_matches('/'));
+        let (mut expression, mut names, mut rest) =
+            (String::new(), Vec::new(), source.trim_end_matches('/'));
         while let Some(c) = rest.chars().next() {
             if !matches!(c, ':' | '(') {
-                let literal = rest.strip_prefix('\\').filter(|escaped| !escaped.is_empty()).unwrap_or(rest);
+                let literal = rest
+                    .strip_prefix('\\')
+                    .filter(|escaped| !escaped.is_empty())
+                    .unwrap_or(rest);
                 let (one, after) = literal.split_at(literal.ceil_char_boundary(1));
                 expression.push_str(&fancy_regex::escape(one));
                 rest = after;
                 continue;
             }
             let named = rest.strip_prefix(':').unwrap_or(rest);
-            let (name, after) = named.split_at(named.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(named.len()));
+            let (name, after) = named.split_at(
+                named
+                    .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                    .unwrap_or(named.len()),
+            );
             let (inner, after) = if after.starts_with('(') {
-                split_group(after).ok_or_else(|| format!("{} has an unclosed group", quote(source)))?
+                split_group(after)
+                    .ok_or_else(|| format!("{} has an unclosed group", quote(source)))?
             } else {
                 ("[^/]+?", after)
             };
-            let modifier = after.chars().next().filter(|c| matches!(c, '*' | '+' | '?'));
-            let repeated = if matches!(modifier, Some('*' | '+')) { format!("(?:{inner})(?:/(?:{inner}))*") } else { inner.to_owned() };
+            let modifier = after
+                .chars()
+                .next()
+                .filter(|c| matches!(c, '*' | '+' | '?'));
+            let repeated = if matches!(modifier, Some('*' | '+')) {
+                format!("(?:{inner})(?:/(?:{inner}))*")
+            } else {
+                inner.to_owned()
+            };
             if matches!(modifier, Some('*' | '?')) {
-                let slash = if expression.ends_with('/') { expression.split_off(expression.len() - 1) } else { String::new() };
+                let slash = if expression.ends_with('/') {
+                    expression.split_off(expression.len() - 1)
+                } else {
+                    String::new()
+                };
                 expression.push_str(&format!("(?:{slash}({repeated}))?"));
             } else {
                 expression.push_str(&format!("({repeated})"));
@@ -109,10 +150,30 @@ impl Pattern {
         Self::compile(None, &expression, names, source)
     }
 
-    fn compile(origin: Option<String>, expression: &str, names: Vec<String>, source: &str) -> Result<Self, String> {
-        let regex = RegexBuilder::new(&format!("^{expression}/?$")).backtrack_limit(100_000).delegate_size_limit(1 << 20).build();
-        let regex = regex.map_err(|error| format!("{} is not a usable pattern ({})", quote(source), quote(error.to_string())))?;
-        Ok(Self { origin, matcher: Matcher::Expression { regex: Box::new(regex), names } })
+    fn compile(
+        origin: Option<String>,
+        expression: &str,
+        names: Vec<String>,
+        source: &str,
+    ) -> Result<Self, String> {
+        let regex = RegexBuilder::new(&format!("^{expression}/?$"))
+            .backtrack_limit(100_000)
+            .delegate_size_limit(1 << 20)
+            .build();
+        let regex = regex.map_err(|error| {
+            format!(
+                "{} is not a usable pattern ({})",
+                quote(source),
+                quote(error.to_string())
+            )
+        })?;
+        Ok(Self {
+            origin,
+            matcher: Matcher::Expression {
+                regex: Box::new(regex),
+                names,
+            },
+        })
     }
 
     pub fn capture(&self, origin: &str, path: &str) -> Option<Captured> {
@@ -123,8 +184,18 @@ impl Pattern {
             Matcher::Exact(exact) => (exact == path.trim_end_matches('/')).then(Captured::default),
             Matcher::Expression { regex, names } => {
                 let groups = regex.captures(path).ok()??;
-                let value = |number: usize| groups.get(number).map_or("", |group| group.as_str()).to_owned();
-                Some(Captured((1..).zip(names).map(|(number, name)| (name.clone(), value(number))).collect()))
+                let value = |number: usize| {
+                    groups
+                        .get(number)
+                        .map_or("", |group| group.as_str())
+                        .to_owned()
+                };
+                Some(Captured(
+                    (1..)
+                        .zip(names)
+                        .map(|(number, name)| (name.clone(), value(number)))
+                        .collect(),
+                ))
             }
         }
     }

@@ -45,7 +45,17 @@ pub fn is_inline(name: &[u8]) -> bool {
 pub fn belongs_in_head(name: &[u8]) -> bool {
     matches!(
         name,
-        b"html" | b"head" | b"meta" | b"link" | b"title" | b"base" | b"script" | b"style" | b"noscript" | b"noframes" | b"template"
+        b"html"
+            | b"head"
+            | b"meta"
+            | b"link"
+            | b"title"
+            | b"base"
+            | b"script"
+            | b"style"
+            | b"noscript"
+            | b"noframes"
+            | b"template"
     )
 }
 
@@ -96,7 +106,13 @@ pub struct Context {
 }
 
 impl Context {
-    pub const TOP: Self = Self { zone: Zone::Body, in_template: false, in_foreign: false, in_section: false, silent: false };
+    pub const TOP: Self = Self {
+        zone: Zone::Body,
+        in_template: false,
+        in_foreign: false,
+        in_section: false,
+        silent: false,
+    };
 
     pub fn inside(mut self, tag: &Tag) -> Self {
         let mut zone = None;
@@ -104,24 +120,44 @@ impl Context {
             b"template" => self.in_template = true,
             b"svg" | b"math" => self.in_foreign = true,
             b"foreignobject" => self.in_foreign = false,
-            b"script" | b"style" | b"title" | b"desc" | b"iframe" | b"noembed" | b"noframes" | b"rt" | b"rp" => self.silent = true,
+            b"script" | b"style" | b"title" | b"desc" | b"iframe" | b"noembed" | b"noframes"
+            | b"rt" | b"rp" => self.silent = true,
             b"article" | b"section" => self.in_section = true,
             b"main" => zone = Some(Zone::Main),
             b"nav" => zone = Some(Zone::Navigation),
-            b"header" | b"footer" | b"aside" if self.zone == Zone::Body && !self.in_section => zone = Some(Zone::Navigation),
+            b"header" | b"footer" | b"aside" if self.zone == Zone::Body && !self.in_section => {
+                zone = Some(Zone::Navigation)
+            }
             b"noscript" => zone = Some(Zone::NoScript),
             _ => {}
         }
         for attribute in tag.attributes() {
             match attribute {
                 (b"role", b"main") => zone = Some(Zone::Main),
-                (b"role", b"navigation" | b"banner" | b"contentinfo") => zone = Some(Zone::Navigation),
+                (b"role", b"navigation" | b"banner" | b"contentinfo") => {
+                    zone = Some(Zone::Navigation)
+                }
                 // React streams a page's content into hidden elements with ids of this form.
-                (b"hidden", _) if tag.get("id").is_some_and(|id| id.starts_with("S:")) => return Self { zone: Zone::Main, ..self },
-                (b"hidden", value) if value != b"until-found" => return Self { zone: Zone::Hidden, ..self },
+                (b"hidden", _) if tag.get("id").is_some_and(|id| id.starts_with("S:")) => {
+                    return Self {
+                        zone: Zone::Main,
+                        ..self
+                    };
+                }
+                (b"hidden", value) if value != b"until-found" => {
+                    return Self {
+                        zone: Zone::Hidden,
+                        ..self
+                    };
+                }
                 // A hidden body is waiting for its styles, and is not hiding anything.
-                (b"style", style) if hides(style) && !matches!(tag.name.as_slice(), b"body" | b"html") => {
-                    return Self { zone: Zone::Hidden, ..self };
+                (b"style", style)
+                    if hides(style) && !matches!(tag.name.as_slice(), b"body" | b"html") =>
+                {
+                    return Self {
+                        zone: Zone::Hidden,
+                        ..self
+                    };
                 }
                 _ => {}
             }
@@ -136,12 +172,24 @@ impl Context {
 /// `opacity: 0` is left out: animation libraries start visible content that way.
 fn hides(style: &[u8]) -> bool {
     style.split(|&byte| byte == b';').any(|declaration| {
-        let Some(colon) = memchr::memchr(b':', declaration) else { return false };
-        let (property, value) = (declaration[..colon].trim_ascii(), &declaration[colon + 1..]);
-        let value = value.split(|&byte| byte == b'!').next().unwrap_or_default().trim_ascii();
-        let is = |name: &str, values: &[&str]| {
-            property.eq_ignore_ascii_case(name.as_bytes()) && values.iter().any(|one| value.eq_ignore_ascii_case(one.as_bytes()))
+        let Some(colon) = memchr::memchr(b':', declaration) else {
+            return false;
         };
-        is("display", &["none"]) || is("visibility", &["hidden"]) || is("font-size", &["0", "0px"]) || is("left", &["-9999px", "-10000px"])
+        let (property, value) = (declaration[..colon].trim_ascii(), &declaration[colon + 1..]);
+        let value = value
+            .split(|&byte| byte == b'!')
+            .next()
+            .unwrap_or_default()
+            .trim_ascii();
+        let is = |name: &str, values: &[&str]| {
+            property.eq_ignore_ascii_case(name.as_bytes())
+                && values
+                    .iter()
+                    .any(|one| value.eq_ignore_ascii_case(one.as_bytes()))
+        };
+        is("display", &["none"])
+            || is("visibility", &["hidden"])
+            || is("font-size", &["0", "0px"])
+            || is("left", &["-9999px", "-10000px"])
     })
 }

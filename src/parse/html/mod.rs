@@ -90,14 +90,21 @@ impl Document {
 
     /// Where the page sends its reader, if that is all it is there for.
     pub fn redirect_stub(&self) -> Option<&str> {
-        self.refresh.as_deref().filter(|_| self.content.characters < 500)
+        self.refresh
+            .as_deref()
+            .filter(|_| self.content.characters < 500)
     }
 }
 
 /// Whether a list of robots directives forbids indexing. `none` as a value, as in `max-image-preview: none`, does not.
 pub fn forbids_indexing(directives: &str) -> bool {
     directives.split([',', ';']).any(|directive| {
-        let words: Vec<String> = directive.split([':', ' ']).filter(|word| !word.is_empty()).map(str::to_ascii_lowercase).collect();
-        !words.iter().any(|word| word.starts_with("max-")) && words.iter().any(|word| word == "noindex" || word == "none")
+        let words: Vec<String> = directive
+            .split([':', ' '])
+            .filter(|word| !word.is_empty())
+            .map(str::to_ascii_lowercase)
+            .collect();
+        !words.iter().any(|word| word.starts_with("max-"))
+            && words.iter().any(|word| word == "noindex" || word == "none")
     })
 }

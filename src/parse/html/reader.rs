@@ -16,8 +16,15 @@ const MAX_OF_A_KIND: usize = 10_000;
 const OPENING_PARAGRAPHS: usize = 5;
 
 pub fn read(html: &str) -> Document {
-    let document = Document { text: Text::with_capacity(html.len().min(MIB)), ..Document::default() };
-    let mut reader = Reader { html: html.as_bytes(), document, ..Reader::default() };
+    let document = Document {
+        text: Text::with_capacity(html.len().min(MIB)),
+        ..Document::default()
+    };
+    let mut reader = Reader {
+        html: html.as_bytes(),
+        document,
+        ..Reader::default()
+    };
     tokens::tokenize(html, &mut reader);
     reader.close_from(0);
     let mut document = reader.document;
@@ -71,7 +78,12 @@ impl Reader<'_> {
     fn line(&mut self, tag: &Tag) -> u32 {
         let (from, breaks) = self.counted;
         let to = tag.offset.clamp(from, self.html.len());
-        self.counted = (to, breaks + u32::try_from(memchr::memchr_iter(b'\n', &self.html[from..to]).count()).unwrap_or(0));
+        self.counted = (
+            to,
+            breaks
+                + u32::try_from(memchr::memchr_iter(b'\n', &self.html[from..to]).count())
+                    .unwrap_or(0),
+        );
         self.counted.1 + 1
     }
 
@@ -87,24 +99,45 @@ impl Reader<'_> {
     fn finish(&mut self, open: &Open) {
         let document = &mut self.document;
         let content = document.text.since(open.text_start);
-        let start = || excerpt(&String::from_utf8_lossy(&content[..content.len().min(2048)]), 200);
+        let start = || {
+            excerpt(
+                &String::from_utf8_lossy(&content[..content.len().min(2048)]),
+                200,
+            )
+        };
         match open.capture {
             Capture::Title => document.title = excerpt(&String::from_utf8_lossy(&self.raw), 200),
-            Capture::ImageTitle => self.heading_alt = excerpt(&String::from_utf8_lossy(&self.raw), 200),
-            Capture::JsonLd { line } => document.json_ld.add_block(&String::from_utf8_lossy(&self.raw), line),
+            Capture::ImageTitle => {
+                self.heading_alt = excerpt(&String::from_utf8_lossy(&self.raw), 200)
+            }
+            Capture::JsonLd { line } => document
+                .json_ld
+                .add_block(&String::from_utf8_lossy(&self.raw), line),
             Capture::Heading { rank, line } if document.headings.len() < MAX_OF_A_KIND => {
-                let text = Some(start()).filter(|text| text.contains(char::is_alphanumeric)).unwrap_or_else(|| self.heading_alt.clone());
+                let text = Some(start())
+                    .filter(|text| text.contains(char::is_alphanumeric))
+                    .unwrap_or_else(|| self.heading_alt.clone());
                 document.definitions.extend([text.as_str(), "\n"]);
-                document.headings.push(Heading { rank, text, zone: open.context.zone, line });
+                document.headings.push(Heading {
+                    rank,
+                    text,
+                    zone: open.context.zone,
+                    line,
+                });
             }
             Capture::Paragraph => {
                 // Short lines such as a date or a byline may come first. Dense scripts need fewer characters.
                 let size = Size::of(content);
                 self.paragraphs += usize::from(size.characters > 0);
-                document.has_opening_paragraph |= size.characters >= 30 || size.characters >= 15 && size.words >= 7;
+                document.has_opening_paragraph |=
+                    size.characters >= 30 || size.characters >= 15 && size.words >= 7;
             }
-            Capture::Definition if document.definitions.len() < MIB => document.definitions.extend([start().as_str(), "\n"]),
-            Capture::ToolForm if document.tool_forms.len() < MAX_OF_A_KIND => document.tool_forms.extend(self.form.take()),
+            Capture::Definition if document.definitions.len() < MIB => {
+                document.definitions.extend([start().as_str(), "\n"])
+            }
+            Capture::ToolForm if document.tool_forms.len() < MAX_OF_A_KIND => {
+                document.tool_forms.extend(self.form.take())
+            }
             _ => {}
         }
     }
@@ -115,15 +148,25 @@ impl Reader<'_> {
         self.document.has_main |= context.zone == Zone::Main;
         match tag.name.as_slice() {
             b"a" | b"area" => self.read_anchor(tag, in_content),
-            b"svg" if self.heading_alt.is_empty() => self.heading_alt = excerpt(&tag.get("aria-label").unwrap_or_default(), 200),
-            b"title" if context.in_foreign && self.heading_alt.is_empty() => return Capture::ImageTitle,
+            b"svg" if self.heading_alt.is_empty() => {
+                self.heading_alt = excerpt(&tag.get("aria-label").unwrap_or_default(), 200)
+            }
+            b"title" if context.in_foreign && self.heading_alt.is_empty() => {
+                return Capture::ImageTitle;
+            }
             _ if context.in_foreign => {}
-            b"p" if in_content && !self.document.has_opening_paragraph && self.paragraphs < OPENING_PARAGRAPHS => {
+            b"p" if in_content
+                && !self.document.has_opening_paragraph
+                && self.paragraphs < OPENING_PARAGRAPHS =>
+            {
                 return Capture::Paragraph;
             }
             [b'h', digit @ b'1'..=b'6'] => {
                 self.heading_alt.clear();
-                return Capture::Heading { rank: digit - b'0', line: self.line(tag) };
+                return Capture::Heading {
+                    rank: digit - b'0',
+                    line: self.line(tag),
+                };
             }
             b"dfn" | b"dt" | b"abbr" => return Capture::Definition,
             b"title" if self.document.title.is_empty() => return Capture::Title,
@@ -133,7 +176,9 @@ impl Reader<'_> {
             b"img" => self.read_image(tag, in_content),
             b"form" => return self.read_form(tag),
             b"input" | b"select" | b"textarea" => self.read_control(tag, in_content),
-            b"base" if self.document.base.is_none() => self.document.base = tag.get("href").map(Into::into),
+            b"base" if self.document.base.is_none() => {
+                self.document.base = tag.get("href").map(Into::into)
+            }
             b"time" => self.document.has_time = true,
             b"cite" => self.document.has_citation = true,
             b"blockquote" | b"q" => self.document.has_citation |= tag.get("cite").is_some(),
@@ -143,9 +188,15 @@ impl Reader<'_> {
     }
 
     fn read_anchor(&mut self, tag: &Tag, in_content: bool) {
-        let href = tag.get("href").filter(|href| !href.is_empty() && !href.starts_with('#') && href.len() <= URL_BYTES);
+        let href = tag
+            .get("href")
+            .filter(|href| !href.is_empty() && !href.starts_with('#') && href.len() <= URL_BYTES);
         if let Some(href) = href.filter(|_| self.document.anchors.len() < LINKS_PER_PAGE) {
-            self.document.anchors.push(Anchor { href: href.into(), nofollow: tag.lists("rel", "nofollow"), in_content });
+            self.document.anchors.push(Anchor {
+                href: href.into(),
+                nofollow: tag.lists("rel", "nofollow"),
+                in_content,
+            });
         }
     }
 
@@ -153,10 +204,13 @@ impl Reader<'_> {
         let kind = tag.get("type").unwrap_or_default().to_ascii_lowercase();
         let kind = kind.split(';').next().unwrap_or_default().trim();
         if kind == "application/ld+json" && self.document.json_ld.blocks < MAX_OF_A_KIND {
-            return Capture::JsonLd { line: self.line(tag) };
+            return Capture::JsonLd {
+                line: self.line(tag),
+            };
         }
         // Data for a script shows that the page is put together by one.
-        self.document.runs_scripts |= matches!(kind, "" | "module" | "application/json") || kind.ends_with("script");
+        self.document.runs_scripts |=
+            matches!(kind, "" | "module" | "application/json") || kind.ends_with("script");
         Capture::Nothing
     }
 
@@ -165,22 +219,38 @@ impl Reader<'_> {
         let name = tag.get("name").unwrap_or_default();
         if name.eq_ignore_ascii_case("description") {
             self.document.has_description |= !content.is_empty();
-        } else if name.eq_ignore_ascii_case("robots") || AGENTS.iter().any(|(token, _)| name.eq_ignore_ascii_case(token)) {
+        } else if name.eq_ignore_ascii_case("robots")
+            || AGENTS
+                .iter()
+                .any(|(token, _)| name.eq_ignore_ascii_case(token))
+        {
             if forbids_indexing(&content) && self.document.noindex.is_none() {
                 self.document.noindex = Some(self.line(tag));
             }
-            self.document.nofollow |= name.eq_ignore_ascii_case("robots") && content.to_ascii_lowercase().contains("nofollow");
-        } else if tag.is("http-equiv", "refresh") && (context.zone != Zone::NoScript || content.starts_with('0')) {
+            self.document.nofollow |= name.eq_ignore_ascii_case("robots")
+                && content.to_ascii_lowercase().contains("nofollow");
+        } else if tag.is("http-equiv", "refresh")
+            && (context.zone != Zone::NoScript || content.starts_with('0'))
+        {
             self.document.refresh = refresh_target(&content);
-        } else if tag.is("itemprop", "price") && self.document.json_ld.prices.len() < MAX_OF_A_KIND {
+        } else if tag.is("itemprop", "price") && self.document.json_ld.prices.len() < MAX_OF_A_KIND
+        {
             self.document.json_ld.prices.insert(excerpt(&content, 100));
         }
     }
 
     fn read_link(&mut self, tag: &Tag) {
-        let (Some(relations), Some(href)) = (tag.get("rel"), tag.get("href").filter(|href| href.len() <= URL_BYTES)) else { return };
+        let (Some(relations), Some(href)) = (
+            tag.get("rel"),
+            tag.get("href").filter(|href| href.len() <= URL_BYTES),
+        ) else {
+            return;
+        };
         let line = self.line(tag);
-        for rel in relations.split_ascii_whitespace().take(MAX_OF_A_KIND - self.document.links.len()) {
+        for rel in relations
+            .split_ascii_whitespace()
+            .take(MAX_OF_A_KIND - self.document.links.len())
+        {
             let media_type = tag.get("type").map(|media_type| excerpt(&media_type, 100));
             self.document.links.push(LinkElement {
                 rel: rel.to_ascii_lowercase(),
@@ -199,11 +269,17 @@ impl Reader<'_> {
             }
             return;
         }
-        let decorative = tag.is("role", "presentation") || tag.is("role", "none") || tag.is("aria-hidden", "true") || tag.is("width", "1");
+        let decorative = tag.is("role", "presentation")
+            || tag.is("role", "none")
+            || tag.is("aria-hidden", "true")
+            || tag.is("width", "1");
         if in_content && !decorative {
             self.document.undescribed_images += 1;
             if self.document.first_undescribed_image.is_none() {
-                self.document.first_undescribed_image = Some((self.line(tag), excerpt(&tag.get("src").unwrap_or_default(), 200)));
+                self.document.first_undescribed_image = Some((
+                    self.line(tag),
+                    excerpt(&tag.get("src").unwrap_or_default(), 200),
+                ));
             }
         }
     }
@@ -224,11 +300,22 @@ impl Reader<'_> {
     }
 
     fn read_control(&mut self, tag: &Tag, in_content: bool) {
-        self.document.offers_a_choice |= in_content && (tag.name == b"select" || tag.is("type", "radio"));
+        self.document.offers_a_choice |=
+            in_content && (tag.name == b"select" || tag.is("type", "radio"));
         self.document.has_password_field |= tag.is("type", "password");
-        let is_parameter = !["submit", "button", "reset", "image", "hidden"].iter().any(|kind| tag.is("type", kind));
-        if let Some(form) = self.form.as_mut().filter(|_| is_parameter && tag.get("name").is_none_or(|name| name.is_empty())) {
-            *if tag.get("required").is_some() { &mut form.unnamed_required } else { &mut form.unnamed_optional } += 1;
+        let is_parameter = !["submit", "button", "reset", "image", "hidden"]
+            .iter()
+            .any(|kind| tag.is("type", kind));
+        if let Some(form) = self
+            .form
+            .as_mut()
+            .filter(|_| is_parameter && tag.get("name").is_none_or(|name| name.is_empty()))
+        {
+            *if tag.get("required").is_some() {
+                &mut form.unnamed_required
+            } else {
+                &mut form.unnamed_optional
+            } += 1;
         }
     }
 }
@@ -237,8 +324,13 @@ impl Reader<'_> {
 fn refresh_target(content: &str) -> Option<String> {
     let (seconds, rest) = content.split_once([';', ','])?;
     let rest = rest.trim();
-    let named = rest.split_once('=').filter(|(name, _)| name.trim().eq_ignore_ascii_case("url"));
-    let target = named.map_or(rest, |(_, target)| target).trim().trim_matches(['\'', '"']);
+    let named = rest
+        .split_once('=')
+        .filter(|(name, _)| name.trim().eq_ignore_ascii_case("url"));
+    let target = named
+        .map_or(rest, |(_, target)| target)
+        .trim()
+        .trim_matches(['\'', '"']);
     (seconds.trim().parse::<f32>().ok()? <= 5.0 && !target.is_empty()).then(|| target.to_owned())
 }
 
@@ -246,7 +338,11 @@ impl Sink for Reader<'_> {
     fn open(&mut self, tag: &Tag) -> Option<State> {
         let name = tag.name.as_slice();
         if !elements::is_inline(name) {
-            while self.stack.last().is_some_and(|open| elements::ends_implicitly(open.name, name)) {
+            while self
+                .stack
+                .last()
+                .is_some_and(|open| elements::ends_implicitly(open.name, name))
+            {
                 self.close_from(self.stack.len() - 1);
             }
             self.document.text.break_line();
@@ -256,25 +352,37 @@ impl Sink for Reader<'_> {
         let outer = self.context();
         let context = outer.inside(tag);
         if !self.in_body {
-            self.in_body = !(outer.in_template || outer.zone == Zone::NoScript || elements::belongs_in_head(name));
+            self.in_body = !(outer.in_template
+                || outer.zone == Zone::NoScript
+                || elements::belongs_in_head(name));
         }
-        let capture = if context.in_template { Capture::Nothing } else { self.read_element(tag, context) };
+        let capture = if context.in_template {
+            Capture::Nothing
+        } else {
+            self.read_element(tag, context)
+        };
         let raw_state = elements::raw_state(name).filter(|_| !outer.in_foreign);
         let has_content = !(elements::is_void(name) || context.in_foreign && tag.self_closing);
         // Past the depth limit, the elements that carry facts are still followed.
-        let matters = raw_state.is_some() || capture != Capture::Nothing && self.stack.len() < MAX_DEPTH + 8;
+        let matters =
+            raw_state.is_some() || capture != Capture::Nothing && self.stack.len() < MAX_DEPTH + 8;
         if has_content && (self.stack.len() < MAX_DEPTH || matters) {
             self.raw.clear();
-            self.stack.push(Open { name: name_id(name), context, capture, text_start: self.document.text.end() });
+            self.stack.push(Open {
+                name: name_id(name),
+                context,
+                capture,
+                text_start: self.document.text.end(),
+            });
         }
         raw_state
     }
 
     fn close(&mut self, name: &[u8]) {
         let (id, is_heading) = (name_id(name), elements::heading_rank(name).is_some());
-        if let Some(depth) =
-            self.stack.iter().rposition(|open| open.name == id || is_heading && matches!(open.capture, Capture::Heading { .. }))
-        {
+        if let Some(depth) = self.stack.iter().rposition(|open| {
+            open.name == id || is_heading && matches!(open.capture, Capture::Heading { .. })
+        }) {
             self.close_from(depth);
         }
         if elements::is_inline(name) {
@@ -287,11 +395,17 @@ impl Sink for Reader<'_> {
     fn text(&mut self, text: &[u8]) {
         let context = self.context();
         if context.silent {
-            if self.stack.last().is_some_and(|open| matches!(open.capture, Capture::Title | Capture::ImageTitle | Capture::JsonLd { .. })) {
+            if self.stack.last().is_some_and(|open| {
+                matches!(
+                    open.capture,
+                    Capture::Title | Capture::ImageTitle | Capture::JsonLd { .. }
+                )
+            }) {
                 self.raw.extend_from_slice(text);
             }
         } else if !context.in_template {
-            self.in_body = self.in_body || context.zone != Zone::NoScript && !text.trim_ascii().is_empty();
+            self.in_body =
+                self.in_body || context.zone != Zone::NoScript && !text.trim_ascii().is_empty();
             self.document.text.push(text, context.zone);
         }
     }

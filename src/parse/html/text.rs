@@ -30,19 +30,46 @@ pub struct Size {
 impl Size {
     pub fn of(text: &[u8]) -> Self {
         if NO_BREAK_SPACE.find(text).is_some() {
-            return Self::of(String::from_utf8_lossy(text).replace('\u{A0}', " ").as_bytes());
+            return Self::of(
+                String::from_utf8_lossy(text)
+                    .replace('\u{A0}', " ")
+                    .as_bytes(),
+            );
         }
         // Branch-free passes over fixed chunks, which the compiler turns into vector code.
-        let (mut letters, mut starts, mut wide) = (0, u32::from(text.first().is_some_and(|&byte| byte > b' ')), false);
+        let (mut letters, mut starts, mut wide) = (
+            0,
+            u32::from(text.first().is_some_and(|&byte| byte > b' ')),
+            false,
+        );
         for chunk in text.chunks(128) {
-            letters += u32::from(chunk.iter().fold(0_u8, |sum, &byte| sum + u8::from(byte > b' ' && byte & 0xC0 != 0x80)));
-            wide |= chunk.iter().fold(false, |found, &byte| found | matches!(byte, 0xE0 | 0xE1 | 0xE3..=0xE9));
+            letters += u32::from(chunk.iter().fold(0_u8, |sum, &byte| {
+                sum + u8::from(byte > b' ' && byte & 0xC0 != 0x80)
+            }));
+            wide |= chunk.iter().fold(false, |found, &byte| {
+                found | matches!(byte, 0xE0 | 0xE1 | 0xE3..=0xE9)
+            });
         }
-        for (chunk, next) in text.chunks(128).zip(text.get(1..).unwrap_or_default().chunks(128)) {
-            starts += u32::from(chunk.iter().zip(next).fold(0_u8, |sum, (&byte, &next)| sum + u8::from((byte <= b' ') & (next > b' '))));
+        for (chunk, next) in text
+            .chunks(128)
+            .zip(text.get(1..).unwrap_or_default().chunks(128))
+        {
+            starts += u32::from(chunk.iter().zip(next).fold(0_u8, |sum, (&byte, &next)| {
+                sum + u8::from((byte <= b' ') & (next > b' '))
+            }));
         }
-        let unspaced = if wide { String::from_utf8_lossy(text).chars().filter(|&c| is_unspaced_script(c)).count() } else { 0 };
-        Self { characters: letters + starts.saturating_sub(1), words: starts + u32::try_from(unspaced / 2).unwrap_or(0) }
+        let unspaced = if wide {
+            String::from_utf8_lossy(text)
+                .chars()
+                .filter(|&c| is_unspaced_script(c))
+                .count()
+        } else {
+            0
+        };
+        Self {
+            characters: letters + starts.saturating_sub(1),
+            words: starts + u32::try_from(unspaced / 2).unwrap_or(0),
+        }
     }
 }
 
@@ -60,7 +87,10 @@ const NOSCRIPT_FALLBACK: u32 = 300;
 
 impl Text {
     pub fn with_capacity(bytes: usize) -> Self {
-        Self { bytes: Vec::with_capacity(bytes), ..Self::default() }
+        Self {
+            bytes: Vec::with_capacity(bytes),
+            ..Self::default()
+        }
     }
 
     pub fn push(&mut self, text: &[u8], zone: Zone) {
@@ -78,7 +108,9 @@ impl Text {
     }
 
     pub fn mark_seam(&mut self) {
-        if self.bytes.last().is_some_and(u8::is_ascii_digit) && self.seams.last() != Some(&self.bytes.len()) {
+        if self.bytes.last().is_some_and(u8::is_ascii_digit)
+            && self.seams.last() != Some(&self.bytes.len())
+        {
             self.seams.push(self.bytes.len());
         }
     }
@@ -86,10 +118,23 @@ impl Text {
     /// The text with a space at each seam, so that `<b>$45</b><i>12 reviews</i>` has a price of 45. None if it has no seam.
     pub fn parted(&self) -> Option<Self> {
         self.seams.first()?;
-        let bounds: Vec<usize> = [0].into_iter().chain(self.seams.iter().copied()).chain([self.bytes.len()]).collect();
-        let moved = |&(start, zone): &(usize, Zone)| (start + self.seams.partition_point(|&seam| seam <= start), zone);
+        let bounds: Vec<usize> = [0]
+            .into_iter()
+            .chain(self.seams.iter().copied())
+            .chain([self.bytes.len()])
+            .collect();
+        let moved = |&(start, zone): &(usize, Zone)| {
+            (
+                start + self.seams.partition_point(|&seam| seam <= start),
+                zone,
+            )
+        };
         Some(Self {
-            bytes: bounds.windows(2).map(|piece| &self.bytes[piece[0]..piece[1]]).collect::<Vec<_>>().join(&b' '),
+            bytes: bounds
+                .windows(2)
+                .map(|piece| &self.bytes[piece[0]..piece[1]])
+                .collect::<Vec<_>>()
+                .join(&b' '),
             stretches: self.stretches.iter().map(moved).collect(),
             seams: Vec::new(),
         })
@@ -104,14 +149,26 @@ impl Text {
     }
 
     fn parts(&self, wanted: impl Fn(Zone) -> bool) -> impl Iterator<Item = &[u8]> {
-        let ends = self.stretches.iter().skip(1).map(|&(start, _)| start).chain([self.bytes.len()]);
-        self.stretches.iter().zip(ends).filter(move |((_, zone), _)| wanted(*zone)).map(|(&(start, _), end)| &self.bytes[start..end])
+        let ends = self
+            .stretches
+            .iter()
+            .skip(1)
+            .map(|&(start, _)| start)
+            .chain([self.bytes.len()]);
+        self.stretches
+            .iter()
+            .zip(ends)
+            .filter(move |((_, zone), _)| wanted(*zone))
+            .map(|(&(start, _), end)| &self.bytes[start..end])
     }
 
     fn size(&self, wanted: impl Fn(Zone) -> bool) -> Size {
         self.parts(wanted)
             .map(Size::of)
-            .fold(Size::default(), |sum, part| Size { characters: sum.characters + part.characters, words: sum.words + part.words })
+            .fold(Size::default(), |sum, part| Size {
+                characters: sum.characters + part.characters,
+                words: sum.words + part.words,
+            })
     }
 
     pub fn joined(&self, wanted: impl Fn(Zone) -> bool) -> String {
@@ -126,6 +183,10 @@ impl Text {
     pub fn content_size(&self, has_main: bool) -> Size {
         let content = self.size(|zone| zone == if has_main { Zone::Main } else { Zone::Body });
         let fallback = self.size(|zone| zone == Zone::NoScript);
-        if fallback.characters > NOSCRIPT_FALLBACK.max(content.characters) { fallback } else { content }
+        if fallback.characters > NOSCRIPT_FALLBACK.max(content.characters) {
+            fallback
+        } else {
+            content
+        }
     }
 }

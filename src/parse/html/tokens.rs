@@ -32,26 +32,41 @@ pub struct Tag {
 
 impl Tag {
     pub fn attributes(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
-        self.attributes.iter().map(|&[start, split, end]| (&self.bytes[start..split], &self.bytes[split..end]))
+        self.attributes
+            .iter()
+            .map(|&[start, split, end]| (&self.bytes[start..split], &self.bytes[split..end]))
     }
 
     /// The first attribute of that name.
     pub fn get(&self, name: &str) -> Option<Cow<'_, str>> {
-        self.attributes().find(|(key, _)| *key == name.as_bytes()).map(|(_, value)| String::from_utf8_lossy(value.trim_ascii()))
+        self.attributes()
+            .find(|(key, _)| *key == name.as_bytes())
+            .map(|(_, value)| String::from_utf8_lossy(value.trim_ascii()))
     }
 
     pub fn is(&self, name: &str, value: &str) -> bool {
-        self.get(name).is_some_and(|found| found.eq_ignore_ascii_case(value))
+        self.get(name)
+            .is_some_and(|found| found.eq_ignore_ascii_case(value))
     }
 
     /// Whether a space-separated attribute holds a token.
     pub fn lists(&self, name: &str, token: &str) -> bool {
-        self.get(name).is_some_and(|list| list.split_ascii_whitespace().any(|found| found.eq_ignore_ascii_case(token)))
+        self.get(name).is_some_and(|list| {
+            list.split_ascii_whitespace()
+                .any(|found| found.eq_ignore_ascii_case(token))
+        })
     }
 }
 
 pub fn tokenize(html: &str, sink: &mut impl Sink) {
-    let emitter = Tags { sink, tag: Tag::default(), closing: false, skipping: false, raw_element: Vec::new(), position: 0 };
+    let emitter = Tags {
+        sink,
+        tag: Tag::default(),
+        closing: false,
+        skipping: false,
+        raw_element: Vec::new(),
+        position: 0,
+    };
     let Ok(()) = Tokenizer::new_with_emitter(html, emitter).finish();
 }
 
@@ -123,7 +138,9 @@ impl<S: Sink> Emitter for Tags<'_, S> {
             self.sink.close(&self.tag.name);
             return None;
         }
-        self.sink.open(&self.tag).inspect(|_| self.raw_element.clone_from(&self.tag.name))
+        self.sink
+            .open(&self.tag)
+            .inspect(|_| self.raw_element.clone_from(&self.tag.name))
     }
     fn current_is_appropriate_end_tag_token(&mut self) -> bool {
         self.closing && self.tag.name == self.raw_element

@@ -10,9 +10,15 @@ const MAX_CHAIN: usize = 32;
 /// What a value refers to; null for a reference that is broken, cyclic or not followed.
 pub fn resolve<'a>(document: &'a Value, mut value: &'a Value) -> &'a Value {
     for _ in 0..MAX_CHAIN {
-        let Some(reference) = value["$ref"].as_str() else { return value };
-        let pointer = reference.strip_prefix('#').map(|pointer| percent_encoding::percent_decode_str(pointer).decode_utf8_lossy());
-        value = pointer.and_then(|pointer| document.pointer(&pointer)).unwrap_or(&Value::Null);
+        let Some(reference) = value["$ref"].as_str() else {
+            return value;
+        };
+        let pointer = reference
+            .strip_prefix('#')
+            .map(|pointer| percent_encoding::percent_decode_str(pointer).decode_utf8_lossy());
+        value = pointer
+            .and_then(|pointer| document.pointer(&pointer))
+            .unwrap_or(&Value::Null);
     }
     &Value::Null
 }
@@ -28,7 +34,12 @@ pub struct Bundle {
 
 impl Bundle {
     pub fn new(url: Url, mut document: Value) -> Self {
-        let mut bundle = Self { url: url.clone(), document: Value::Null, named: Vec::new(), added: Vec::new() };
+        let mut bundle = Self {
+            url: url.clone(),
+            document: Value::Null,
+            named: Vec::new(),
+            added: Vec::new(),
+        };
         bundle.make_local(&mut document, &url);
         Self { document, ..bundle }
     }
@@ -54,7 +65,9 @@ impl Bundle {
 
     fn make_local(&mut self, value: &mut Value, base: &Url) {
         match value {
-            Value::Array(members) => members.iter_mut().for_each(|member| self.make_local(member, base)),
+            Value::Array(members) => members
+                .iter_mut()
+                .for_each(|member| self.make_local(member, base)),
             Value::Object(members) => {
                 for (key, member) in members {
                     match member {
@@ -76,10 +89,14 @@ impl Bundle {
         *reference = if file == self.url {
             format!("#{pointer}")
         } else {
-            let place = self.named.iter().position(|named| *named == file).unwrap_or_else(|| {
-                self.named.push(file);
-                self.named.len() - 1
-            });
+            let place = self
+                .named
+                .iter()
+                .position(|named| *named == file)
+                .unwrap_or_else(|| {
+                    self.named.push(file);
+                    self.named.len() - 1
+                });
             format!("#/{BUNDLE_KEY}/{place}{pointer}")
         };
     }

@@ -38,7 +38,10 @@ impl Forge {
     pub fn start() -> Self {
         let state = Arc::<Mutex<State>>::default();
         let shared = state.clone();
-        Self { server: Server::start(move |request| shared.lock().unwrap().answer(request)), state }
+        Self {
+            server: Server::start(move |request| shared.lock().unwrap().answer(request)),
+            state,
+        }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -53,12 +56,22 @@ impl Forge {
     /// Gives the project the variables of a workflow run.
     pub fn workflow(&self, project: Project, event: &Value) -> Project {
         project.write("event.json", event.to_string());
-        let project = project.env("GITHUB_API_URL", &self.api_url()).env("GITHUB_REPOSITORY", "o/r").env("GITHUB_TOKEN", TOKEN);
-        project.env("GITHUB_EVENT_PATH", "event.json").env("GITHUB_SHA", HEAD).env("GITHUB_REF", "refs/pull/7/merge")
+        let project = project
+            .env("GITHUB_API_URL", &self.api_url())
+            .env("GITHUB_REPOSITORY", "o/r")
+            .env("GITHUB_TOKEN", TOKEN);
+        project
+            .env("GITHUB_EVENT_PATH", "event.json")
+            .env("GITHUB_SHA", HEAD)
+            .env("GITHUB_REF", "refs/pull/7/merge")
     }
 
     pub fn bodies(&self) -> Vec<String> {
-        self.state().comments.iter().map(|comment| comment["body"].as_str().unwrap().to_owned()).collect()
+        self.state()
+            .comments
+            .iter()
+            .map(|comment| comment["body"].as_str().unwrap().to_owned())
+            .collect()
     }
 }
 
@@ -77,10 +90,14 @@ impl State {
     }
 
     fn answer(&mut self, request: &Request) -> Reply {
-        let token = request.header("authorization").strip_prefix("Bearer ").unwrap_or(request.header("private-token"));
+        let token = request
+            .header("authorization")
+            .strip_prefix("Bearer ")
+            .unwrap_or(request.header("private-token"));
         if self.limited > 0 {
             self.limited -= 1;
-            return refusal(403, "You have exceeded a secondary rate limit").with("retry-after", "1");
+            return refusal(403, "You have exceeded a secondary rate limit")
+                .with("retry-after", "1");
         }
         if request.header("user-agent").is_empty() || ![TOKEN, FORK_TOKEN].contains(&token) {
             return refusal(401, "Bad credentials");
@@ -95,26 +112,44 @@ impl State {
             .find_map(|start| request.path.strip_prefix(start))
             .unwrap_or_default();
         let pull = |number: u32, state: &str, head: &str| json!({ "number": number, "state": state, "head": { "sha": head }, "base": { "sha": BASE } });
-        match (request.method.as_str(), &path.split('/').collect::<Vec<_>>()[..]) {
-            _ if text.len() > 65_536 => refusal(422, "Body is too long (maximum is 65536 characters)"),
-            _ if text.lines().any(|line| line.starts_with('/')) => refusal(500, "A quick action was run"),
+        match (
+            request.method.as_str(),
+            &path.split('/').collect::<Vec<_>>()[..],
+        ) {
+            _ if text.len() > 65_536 => {
+                refusal(422, "Body is too long (maximum is 65536 characters)")
+            }
+            _ if text.lines().any(|line| line.starts_with('/')) => {
+                refusal(500, "A quick action was run")
+            }
             ("GET", ["user"]) => Reply::json(json!({ "id": 1 })),
-            ("GET", ["issues", "7", "comments"] | ["merge_requests", "7", "notes"]) => self.page_of_comments(request),
+            ("GET", ["issues", "7", "comments"] | ["merge_requests", "7", "notes"]) => {
+                self.page_of_comments(request)
+            }
             ("POST", ["issues", "7", "comments"] | ["merge_requests", "7", "notes"]) => {
                 self.add_comment("github-actions[bot]", text);
                 Reply::json("{}").code(201)
             }
-            ("PATCH", ["issues", "comments", id]) | ("PUT", ["merge_requests", "7", "notes", id]) => {
+            ("PATCH", ["issues", "comments", id])
+            | ("PUT", ["merge_requests", "7", "notes", id]) => {
                 self.comments[id.parse::<usize>().unwrap()]["body"] = text.into();
                 Reply::json("{}")
             }
-            ("GET", ["commits", HEAD, "pulls"]) if !self.from_fork => {
-                Reply::json(json!([pull(3, "closed", HEAD), pull(5, "open", BASE), pull(7, "open", HEAD)]))
-            }
+            ("GET", ["commits", HEAD, "pulls"]) if !self.from_fork => Reply::json(json!([
+                pull(3, "closed", HEAD),
+                pull(5, "open", BASE),
+                pull(7, "open", HEAD)
+            ])),
             ("GET", ["commits", _, "pulls"]) => Reply::json("[]"),
-            ("GET", ["pulls"]) if request.query.contains("head=forker:change") => Reply::json(json!([pull(7, "open", HEAD)])),
-            ("GET", ["contents", "readygate.toml"]) if request.query == format!("ref={BASE}") && self.base_policy.is_some() => {
-                Reply::json(json!({ "content": STANDARD.encode(self.base_policy.as_ref().unwrap()) }))
+            ("GET", ["pulls"]) if request.query.contains("head=forker:change") => {
+                Reply::json(json!([pull(7, "open", HEAD)]))
+            }
+            ("GET", ["contents", "readygate.toml"])
+                if request.query == format!("ref={BASE}") && self.base_policy.is_some() =>
+            {
+                Reply::json(
+                    json!({ "content": STANDARD.encode(self.base_policy.as_ref().unwrap()) }),
+                )
             }
             ("POST", ["code-scanning", "sarifs"]) => self.accept_upload(body),
             ("GET", ["code-scanning", "sarifs", "upload-1"]) => {
@@ -126,29 +161,65 @@ impl State {
                 } else {
                     "complete"
                 };
-                Reply::json(json!({ "processing_status": status, "errors": self.processing_error.map(|error| [error]) }))
+                Reply::json(
+                    json!({ "processing_status": status, "errors": self.processing_error.map(|error| [error]) }),
+                )
             }
             _ => refusal(404, "Not Found"),
         }
     }
 
     fn page_of_comments(&self, request: &Request) -> Reply {
-        let number = |name: &str| request.query.split('&').find_map(|pair| pair.strip_prefix(name)?.parse::<usize>().ok());
-        let (size, page) = (number("per_page=").unwrap_or(30).min(100), number("page=").unwrap_or(1));
-        let reply = Reply::json(json!(self.comments.iter().skip((page - 1) * size).take(size).collect::<Vec<_>>()));
-        let next = format!("<http://{}{}?per_page={size}&page={}>; rel=\"next\"", request.header("host"), request.path, page + 1);
-        if page * size < self.comments.len() { reply.with("link", &next) } else { reply }
+        let number = |name: &str| {
+            request
+                .query
+                .split('&')
+                .find_map(|pair| pair.strip_prefix(name)?.parse::<usize>().ok())
+        };
+        let (size, page) = (
+            number("per_page=").unwrap_or(30).min(100),
+            number("page=").unwrap_or(1),
+        );
+        let reply = Reply::json(json!(
+            self.comments
+                .iter()
+                .skip((page - 1) * size)
+                .take(size)
+                .collect::<Vec<_>>()
+        ));
+        let next = format!(
+            "<http://{}{}?per_page={size}&page={}>; rel=\"next\"",
+            request.header("host"),
+            request.path,
+            page + 1
+        );
+        if page * size < self.comments.len() {
+            reply.with("link", &next)
+        } else {
+            reply
+        }
     }
 
     fn accept_upload(&mut self, mut body: Value) -> Reply {
-        let (gzipped, mut text) = (STANDARD.decode(body["sarif"].as_str().unwrap()).unwrap(), String::new());
-        flate2::read::GzDecoder::new(&gzipped[..]).read_to_string(&mut text).unwrap();
+        let (gzipped, mut text) = (
+            STANDARD.decode(body["sarif"].as_str().unwrap()).unwrap(),
+            String::new(),
+        );
+        flate2::read::GzDecoder::new(&gzipped[..])
+            .read_to_string(&mut text)
+            .unwrap();
         body["sarif"] = serde_json::from_str(&text).unwrap();
         let runs = body["sarif"]["runs"].as_array().unwrap();
-        if gzipped.len() > 10_000_000 || !(1..=20).contains(&runs.len()) || !body["ref"].as_str().unwrap().starts_with("refs/") {
+        if gzipped.len() > 10_000_000
+            || !(1..=20).contains(&runs.len())
+            || !body["ref"].as_str().unwrap().starts_with("refs/")
+        {
             return refusal(422, "Invalid request");
         }
-        let results = || runs.iter().flat_map(|run| run["results"].as_array().unwrap());
+        let results = || {
+            runs.iter()
+                .flat_map(|run| run["results"].as_array().unwrap())
+        };
         let in_repository = |result: &Value| {
             result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
                 .as_str()

@@ -33,15 +33,26 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
 
 /// As PowerShell saves text.
 pub fn utf16(text: &str) -> Vec<u8> {
-    format!("\u{FEFF}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect()
+    format!("\u{FEFF}{}", text.replace('\n', "\r\n"))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect()
 }
 
 #[track_caller]
 pub fn assert_has(text: impl AsRef<str>, wanted: &str) {
-    assert!(text.as_ref().contains(wanted), "{wanted:?} is not in:\n{}", text.as_ref());
+    assert!(
+        text.as_ref().contains(wanted),
+        "{wanted:?} is not in:\n{}",
+        text.as_ref()
+    );
 }
 
 #[track_caller]
 pub fn assert_lacks(text: impl AsRef<str>, unwanted: &str) {
-    assert!(!text.as_ref().contains(unwanted), "{unwanted:?} is in:\n{}", text.as_ref());
+    assert!(
+        !text.as_ref().contains(unwanted),
+        "{unwanted:?} is in:\n{}",
+        text.as_ref()
+    );
 }

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::{Server, Site};
 
-pub const ALL_FORMATS: &str = "--sarif out.sarif --junit out.xml --markdown out.md --html out.html --gitlab out.gitlab";
+pub const ALL_FORMATS: &str =
+    "--sarif out.sarif --junit out.xml --markdown out.md --html out.html --gitlab out.gitlab";
 
 pub struct Project {
     folder: tempfile::TempDir,
@@ -21,7 +22,10 @@ pub fn scan(site: Site) -> Run {
 
 impl Project {
     pub fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), variables: Vec::new() }
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+            variables: Vec::new(),
+        }
     }
 
     pub fn with_policy(policy: &str) -> Self {
@@ -82,14 +86,24 @@ impl Project {
     }
 
     pub fn shell(&self, script: &str) -> Run {
-        Run::new(self.program("sh").env("readygate", env!("CARGO_BIN_EXE_readygate")).args(["-c", script]).output().unwrap(), Value::Null)
+        Run::new(
+            self.program("sh")
+                .env("readygate", env!("CARGO_BIN_EXE_readygate"))
+                .args(["-c", script])
+                .output()
+                .unwrap(),
+            Value::Null,
+        )
     }
 
     /// Scans a server, presses Ctrl-C once it has been asked for `path`, and gives the exit code.
     #[cfg(unix)]
     pub fn interrupt_scan(&self, server: &Server, flags: &str, path: &str) -> Option<i32> {
-        let mut scan =
-            self.command(&format!("scan {} --allow-private {flags}", server.origin)).stderr(std::process::Stdio::null()).spawn().unwrap();
+        let mut scan = self
+            .command(&format!("scan {} --allow-private {flags}", server.origin))
+            .stderr(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
         server.await_request(path);
         self.shell(&format!("kill -INT {}", scan.id())).exits(0);
         scan.wait().unwrap().code()
@@ -98,8 +112,20 @@ impl Project {
     /// Scans a target, and reads the report back from `out.json`.
     pub fn scan_at(&self, target: &str, flags: &str) -> Run {
         let _ = std::fs::remove_file(self.path("out.json"));
-        let output = self.command(&format!("scan {target} --allow-private --json out.json {flags}")).output().unwrap();
-        Run::new(output, if self.path("out.json").exists() { self.json("out.json") } else { Value::Null })
+        let output = self
+            .command(&format!(
+                "scan {target} --allow-private --json out.json {flags}"
+            ))
+            .output()
+            .unwrap();
+        Run::new(
+            output,
+            if self.path("out.json").exists() {
+                self.json("out.json")
+            } else {
+                Value::Null
+            },
+        )
     }
 
     pub fn scan(&self, server: &Server, flags: &str) -> Run {
@@ -112,11 +138,18 @@ impl Project {
 
     /// The text of each file that [`Self::scan_to_all_formats`] wrote.
     pub fn all_formats(&self) -> Vec<String> {
-        ["out.json", "out.sarif", "out.xml", "out.md", "out.html", "out.gitlab"]
-            .iter()
-            .filter(|name| self.path(name).exists())
-            .map(|name| self.read(name))
-            .collect()
+        [
+            "out.json",
+            "out.sarif",
+            "out.xml",
+            "out.md",
+            "out.html",
+            "out.gitlab",
+        ]
+        .iter()
+        .filter(|name| self.path(name).exists())
+        .map(|name| self.read(name))
+        .collect()
     }
 }
 
@@ -130,7 +163,12 @@ pub struct Run {
 impl Run {
     pub fn new(output: Output, report: Value) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        let run = Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr), report };
+        let run = Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+            report,
+        };
         super::assert_lacks(&run.stderr, "panicked");
         run
     }
@@ -167,34 +205,64 @@ impl Run {
 
     #[track_caller]
     pub fn is(&self, id: &str, outcome: &str) -> &Self {
-        assert_eq!(self.check(id)["outcome"], outcome, "{id}: {}", self.check(id)["observation"]);
+        assert_eq!(
+            self.check(id)["outcome"],
+            outcome,
+            "{id}: {}",
+            self.check(id)["observation"]
+        );
         self
     }
 
     #[track_caller]
     pub fn says(&self, id: &str, outcome: &str, words: &str) -> &Self {
-        super::assert_has(self.is(id, outcome).check(id)["observation"].as_str().unwrap(), words);
+        super::assert_has(
+            self.is(id, outcome).check(id)["observation"]
+                .as_str()
+                .unwrap(),
+            words,
+        );
         self
     }
 
     #[track_caller]
     pub fn unseen(&self, reason: &str) -> &Self {
-        assert_eq!(self.target()["not_observed"]["reason"], reason, "{}", self.text());
-        assert!(self.target()["score"].is_null() && self.list("checks").is_empty() && self.target()["band"] == "not-observed");
+        assert_eq!(
+            self.target()["not_observed"]["reason"],
+            reason,
+            "{}",
+            self.text()
+        );
+        assert!(
+            self.target()["score"].is_null()
+                && self.list("checks").is_empty()
+                && self.target()["band"] == "not-observed"
+        );
         self.exits(3)
     }
 
     pub fn pages_of(&self, id: &str) -> Vec<&str> {
-        self.check(id)["findings"].as_array().unwrap().iter().map(|finding| finding["page"].as_str().unwrap()).collect()
+        self.check(id)["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|finding| finding["page"].as_str().unwrap())
+            .collect()
     }
 
     pub fn pages(&self) -> Vec<&str> {
-        self.list("pages").iter().map(|page| page["path"].as_str().unwrap()).collect()
+        self.list("pages")
+            .iter()
+            .map(|page| page["path"].as_str().unwrap())
+            .collect()
     }
 
     /// The checks that have one of these outcomes.
     pub fn with_outcome(&self, outcomes: &[&str]) -> Vec<&str> {
-        let found = self.list("checks").iter().filter(|check| outcomes.iter().any(|outcome| check["outcome"] == *outcome));
+        let found = self
+            .list("checks")
+            .iter()
+            .filter(|check| outcomes.iter().any(|outcome| check["outcome"] == *outcome));
         found.map(|check| check["id"].as_str().unwrap()).collect()
     }
 
@@ -205,13 +273,20 @@ impl Run {
     /// Each as "kind rule page".
     pub fn violations(&self) -> Vec<String> {
         let words = |violation: &Value| {
-            ["kind", "check", "threshold", "page"].iter().filter_map(|field| violation[field].as_str()).collect::<Vec<_>>().join(" ")
+            ["kind", "check", "threshold", "page"]
+                .iter()
+                .filter_map(|field| violation[field].as_str())
+                .collect::<Vec<_>>()
+                .join(" ")
         };
         self.list("violations").iter().map(words).collect()
     }
 
     pub fn snippets(&self) -> Vec<&str> {
-        self.list("checks").iter().filter_map(|check| check["snippet"]["text"].as_str()).collect()
+        self.list("checks")
+            .iter()
+            .filter_map(|check| check["snippet"]["text"].as_str())
+            .collect()
     }
 
     pub fn score(&self) -> f64 {
@@ -220,7 +295,11 @@ impl Run {
 
     pub fn outside_run(&self) -> Value {
         let mut report = self.report.clone();
-        report["targets"].as_array_mut().unwrap().iter_mut().for_each(|target| target["run"] = Value::Null);
+        report["targets"]
+            .as_array_mut()
+            .unwrap()
+            .iter_mut()
+            .for_each(|target| target["run"] = Value::Null);
         report
     }
 }

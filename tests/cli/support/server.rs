@@ -18,7 +18,10 @@ pub struct Request {
 
 impl Request {
     pub fn header(&self, name: &str) -> &str {
-        self.headers.iter().find(|(known, _)| known == name).map_or("", |(_, value)| value)
+        self.headers
+            .iter()
+            .find(|(known, _)| known == name)
+            .map_or("", |(_, value)| value)
     }
 }
 
@@ -32,7 +35,12 @@ pub struct Reply {
 
 impl Reply {
     pub fn new(media_type: &str, body: impl Into<Vec<u8>>) -> Self {
-        Self { status: 200, body: body.into(), ..Self::default() }.with("content-type", media_type)
+        Self {
+            status: 200,
+            body: body.into(),
+            ..Self::default()
+        }
+        .with("content-type", media_type)
     }
 
     pub fn html(body: impl Into<Vec<u8>>) -> Self {
@@ -56,8 +64,13 @@ impl Reply {
     }
 
     /// Writes anything, and then closes the connection.
-    pub fn raw(write: impl Fn(&mut dyn Write) -> std::io::Result<()> + Send + Sync + 'static) -> Self {
-        Self { raw: Some(Arc::new(write)), ..Self::default() }
+    pub fn raw(
+        write: impl Fn(&mut dyn Write) -> std::io::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            raw: Some(Arc::new(write)),
+            ..Self::default()
+        }
     }
 
     pub fn reset() -> Self {
@@ -100,11 +113,18 @@ impl Server {
         Self::start_on("127.0.0.1", None, answer)
     }
 
-    pub fn start_on(ip: &str, tls: Option<Arc<rustls::ServerConfig>>, answer: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
+    pub fn start_on(
+        ip: &str,
+        tls: Option<Arc<rustls::ServerConfig>>,
+        answer: impl Fn(&Request) -> Reply + Send + Sync + 'static,
+    ) -> Self {
         let listener = TcpListener::bind((ip, 0)).unwrap();
         let address = listener.local_addr().unwrap();
         let server = Self {
-            origin: format!("{}://{address}", if tls.is_some() { "https" } else { "http" }),
+            origin: format!(
+                "{}://{address}",
+                if tls.is_some() { "https" } else { "http" }
+            ),
             address,
             log: Arc::default(),
             stopped: Arc::default(),
@@ -115,11 +135,21 @@ impl Server {
             answer(&request)
         });
         std::thread::spawn(move || {
-            for stream in listener.incoming().flatten().take_while(|_| !stopped.load(Ordering::SeqCst)) {
+            for stream in listener
+                .incoming()
+                .flatten()
+                .take_while(|_| !stopped.load(Ordering::SeqCst))
+            {
                 let (answer, tls) = (answer.clone(), tls.clone());
                 let _ = stream.set_nodelay(true);
                 std::thread::spawn(move || match tls {
-                    Some(config) => converse(rustls::StreamOwned::new(rustls::ServerConnection::new(config).unwrap(), stream), &*answer),
+                    Some(config) => converse(
+                        rustls::StreamOwned::new(
+                            rustls::ServerConnection::new(config).unwrap(),
+                            stream,
+                        ),
+                        &*answer,
+                    ),
                     None => converse(stream, &*answer),
                 });
             }
@@ -132,7 +162,10 @@ impl Server {
     }
 
     pub fn requests_for(&self, path: &str) -> usize {
-        self.requests().iter().filter(|request| request.path == path).count()
+        self.requests()
+            .iter()
+            .filter(|request| request.path == path)
+            .count()
     }
 
     /// Blocks until the server has been asked for `path`.
@@ -156,16 +189,31 @@ fn converse(stream: impl Read + Write, answer: &dyn Fn(Request) -> Reply) -> Opt
     let mut stream = BufReader::new(stream);
     loop {
         if !stream.fill_buf().ok()?.first()?.is_ascii_uppercase() {
-            return stream.get_mut().write_all(b"HTTP/1.1 400 Bad Request\r\n\r\n").ok();
+            return stream
+                .get_mut()
+                .write_all(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+                .ok();
         }
-        let head: Vec<String> = stream.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+        let head: Vec<String> = stream
+            .by_ref()
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|line| !line.is_empty())
+            .collect();
         let (method, rest) = head.first()?.split_once(' ')?;
         let target = rest.split(' ').next()?;
         let (path, query) = target.split_once('?').unwrap_or((target, ""));
-        let headers =
-            head[1..].iter().filter_map(|line| line.split_once(':')).map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()));
-        let mut request =
-            Request { method: method.into(), path: path.into(), query: query.into(), headers: headers.collect(), body: Vec::new() };
+        let headers = head[1..]
+            .iter()
+            .filter_map(|line| line.split_once(':'))
+            .map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()));
+        let mut request = Request {
+            method: method.into(),
+            path: path.into(),
+            query: query.into(),
+            headers: headers.collect(),
+            body: Vec::new(),
+        };
         request.body = vec![0; request.header("content-length").parse().unwrap_or(0)];
         stream.read_exact(&mut request.body).ok()?;
 
@@ -173,8 +221,20 @@ fn converse(stream: impl Read + Write, answer: &dyn Fn(Request) -> Reply) -> Opt
         if let Some(write) = reply.raw {
             return write(stream.get_mut()).ok();
         }
-        let fields: String = reply.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-        let head = format!("HTTP/1.1 {} X\r\n{fields}content-length: {}\r\n\r\n", reply.status, reply.body.len());
-        stream.get_mut().write_all(&[head.as_bytes(), &reply.body].concat()).and_then(|()| stream.get_mut().flush()).ok()?;
+        let fields: String = reply
+            .headers
+            .iter()
+            .map(|(name, value)| format!("{name}: {value}\r\n"))
+            .collect();
+        let head = format!(
+            "HTTP/1.1 {} X\r\n{fields}content-length: {}\r\n\r\n",
+            reply.status,
+            reply.body.len()
+        );
+        stream
+            .get_mut()
+            .write_all(&[head.as_bytes(), &reply.body].concat())
+            .and_then(|()| stream.get_mut().flush())
+            .ok()?;
     }
 }
