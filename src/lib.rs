@@ -5,15 +5,23 @@
 mod checks;
 mod cli;
 mod collect;
-mod common;
+mod compare;
+mod digest;
+mod engine;
+mod expectations;
 mod fetch;
+mod files;
 mod gate;
+mod limits;
 mod output;
 mod parse;
 mod policy;
+mod product;
 mod publish;
 mod report;
 mod score;
+mod text;
+mod web;
 
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;

@@ -8,11 +8,15 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
-const READYGATE: &str = env!("CARGO_BIN_EXE_readygate");
+/// `READYGATE` names another build to time, such as the last release.
+static READYGATE: LazyLock<String> = LazyLock::new(|| {
+    std::env::var("READYGATE").unwrap_or_else(|_| env!("CARGO_BIN_EXE_readygate").into())
+});
 const REPORTS: &str = "--json out.json --sarif out.sarif --junit out.xml --markdown out.md";
 const DELAY: Duration = Duration::from_millis(300);
 
@@ -35,7 +39,7 @@ fn measure<const N: usize>(folder: &Path, runs: usize, commands: [&str; N]) -> R
                 .stdout(Stdio::null())
                 .stderr(Stdio::null());
             let started = Instant::now();
-            // afdocs exits 1 when one of its own checks fails.
+            // afdocs exits 1 when one of its own checks fails, and a comparison when it finds what was planted.
             let code = timed
                 .env("no_proxy", "*")
                 .env("NO_PROXY", "*")
@@ -44,7 +48,9 @@ fn measure<const N: usize>(folder: &Path, runs: usize, commands: [&str; N]) -> R
                 .code();
             let seconds = started.elapsed().as_secs_f64();
             ensure!(
-                code == Some(0) || code == Some(1) && command.starts_with("afdocs"),
+                code == Some(0)
+                    || code == Some(1)
+                        && (command.starts_with("afdocs") || command.contains("--baseline")),
                 "`{command}` exited with {code:?}"
             );
             let kibibytes: f64 = std::fs::read_to_string(folder.join("memory"))?
@@ -140,7 +146,8 @@ fn served(pages: usize, runs: usize) -> Result<Cost> {
             .collect::<String>(),
     )?;
     let _nginx = Nginx::start(folder, &address)?;
-    let scan = format!("{READYGATE} scan {origin} --allow-private --max-pages all {REPORTS}");
+    let readygate = &*READYGATE;
+    let scan = format!("{readygate} scan {origin} --allow-private --max-pages all {REPORTS}");
     let [curl, ours] = measure(
         folder,
         runs,
@@ -173,7 +180,7 @@ fn served(pages: usize, runs: usize) -> Result<Cost> {
 }
 
 fn directory(pages: usize) -> Result<()> {
-    let folder = tempfile::tempdir()?;
+    let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
     site::write(
         &folder.path().join("site"),
         "https://example.com",
@@ -183,7 +190,7 @@ fn directory(pages: usize) -> Result<()> {
     let [cost] = measure(
         folder.path(),
         1,
-        [&format!("{READYGATE} scan site {REPORTS}")],
+        [&format!("{readygate} scan site {REPORTS}")],
     )?;
     ensure_read(folder.path(), pages)?;
     row(
@@ -193,11 +200,67 @@ fn directory(pages: usize) -> Result<()> {
     )
 }
 
+/// Compares a directory with a copy in which every page has lost its H1, its canonical and its JSON-LD.
+fn regressions(pages: usize) -> Result<()> {
+    let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
+    let folder = folder.path();
+    site::write(
+        &folder.join("old"),
+        "https://example.com",
+        pages,
+        site::SMALL,
+    )?;
+    for path in site::write(
+        &folder.join("new"),
+        "https://example.com",
+        pages,
+        site::SMALL,
+    )? {
+        let file = folder.join("new").join(if path == "/" {
+            "index.html"
+        } else {
+            &path[1..]
+        });
+        let page = std::fs::read_to_string(&file)?;
+        std::fs::write(
+            file,
+            page.replace("h1>", "h2>")
+                .replace("canonical", "self")
+                .replace("ld+json", "json"),
+        )?;
+    }
+    let [cost] = measure(
+        folder,
+        3,
+        [&format!("{readygate} scan new --baseline old {REPORTS}")],
+    )?;
+    ensure_blocked(folder, 3 * pages)?;
+    row(
+        &format!("readygate, {pages} small pages that all regress three times"),
+        cost,
+        String::new(),
+    )
+}
+
+fn ensure_blocked(folder: &Path, least: usize) -> Result<()> {
+    let report: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.join("out.json"))?)?;
+    let found = report["targets"][0]["violations"]
+        .as_array()
+        .map_or(0, Vec::len);
+    ensure!(
+        found >= least,
+        "the comparison found {found} regressions of {least}"
+    );
+    Ok(())
+}
+
 /// Serves the example site with every answer delayed, so that the time counts the round trips in sequence.
 fn round_trips() -> Result<()> {
     let (listener, folder) = (TcpListener::bind("127.0.0.1:0")?, tempfile::tempdir()?);
+    let readygate = &*READYGATE;
     let scan = format!(
-        "{READYGATE} scan http://{} --allow-private --production-url https://example.com --max-pages 1 {REPORTS}",
+        "{readygate} scan http://{} --allow-private --production-url https://example.com --max-pages 1 {REPORTS}",
         listener.local_addr()?
     );
     std::thread::spawn(move || {
@@ -267,5 +330,6 @@ fn main() -> Result<()> {
         ten_thousand.seconds / thousand.seconds
     )?;
     directory(100_000)?;
+    regressions(20_000)?;
     round_trips()
 }

@@ -1,15 +1,10 @@
 //! The entity pillar: the root's JSON-LD.
 
-use super::judgement::{Judgement, Seen};
-use super::reproduce::Show;
-use super::{Check, Usual};
-use crate::collect::Evidence;
-use crate::common::text::{count, quote, some_of};
+use super::prelude::*;
 use crate::parse::json::Unreadable;
-use crate::parse::json_ld::JsonLd;
+use crate::parse::json_ld::{BadBlock, JsonLd};
 
 pub const SHOW_JSON_LD: Show = Show::Matches(r"<script[^>]*ld\+json[^>]*>[^<]{0,400}");
-const NO_JSON_LD: &str = "there is no JSON-LD";
 
 pub const JSON_LD: Check = Check {
     id: "entity/json-ld",
@@ -20,51 +15,13 @@ pub const JSON_LD: Check = Check {
     citation: "JSON-LD 1.1 §7; draft-shah-agent-readiness-evaluation-00 §2.2",
     remediation: "Put a `<script type=\"application/ld+json\">` that describes the site in the HTML that the server sends, without HTML-escaping its content.",
     show: SHOW_JSON_LD,
-    judge: |evidence| {
-        let data = &evidence.root_facts().json_ld;
-        let seen = match unreadable_block(data) {
-            _ if data.blocks == 0 => Seen::fail(NO_JSON_LD, "The root has no JSON-LD block"),
-            None => Seen::pass(format!(
-                "{} found, and each parses",
-                count(data.blocks, "block")
-            )),
-            Some(bad) if data.parsed() > 0 && bad.outcome.is_fault() => {
-                Seen::warn(bad.cause, bad.observation).at_line(bad.line)
-            }
-            Some(bad) => bad,
-        };
-        seen.into()
-    },
+    why: "It tells an agent who is behind the site, as data that needs no guessing.",
+    bad: r#"`<script type="application/ld+json">{&quot;@type&quot;: …}</script>`"#,
+    good: r#"`<script type="application/ld+json">{"@type": "Organization", …}</script>`"#,
+    faults: &[NONE, UNPARSABLE],
+    judge: json_ld,
     ..Usual::SITE
 };
-
-pub fn unreadable_block(data: &JsonLd) -> Option<Seen> {
-    let (line, why) = data.unreadable.first()?;
-    let seen = match why {
-        Unreadable::Limit(_) => Seen::unknown(format!(
-            "The JSON-LD block at line {line} was not read: {why}"
-        )),
-        Unreadable::Malformed(_) => Seen::fail(
-            "a JSON-LD block does not parse",
-            format!("The JSON-LD block at line {line} does not parse: {why}"),
-        ),
-    };
-    Some(seen.at_line(*line))
-}
-
-/// Judges what the readable blocks say. A block that was beyond a limit might have said more.
-fn of_blocks(evidence: &Evidence, judge: impl Fn(&JsonLd) -> Seen) -> Judgement {
-    let data = &evidence.root_facts().json_ld;
-    let seen = if data.parsed() == 0 {
-        Seen::fail(NO_JSON_LD, "The root has no JSON-LD block that parses")
-    } else {
-        judge(data).at_line(data.line)
-    };
-    unreadable_block(data)
-        .filter(|block| !block.outcome.is_fault() && seen.is_finding())
-        .unwrap_or(seen)
-        .into()
-}
 
 pub const CONTEXT: Check = Check {
     id: "entity/context",
@@ -75,16 +32,11 @@ pub const CONTEXT: Check = Check {
     citation: "JSON-LD 1.1 §3.1; draft-shah-agent-readiness-evaluation-00 §2.2",
     remediation: "Add `\"@context\": \"https://schema.org\"` to the block.",
     show: Show::Matches(r#""@context".{0,120}"#),
-    judge: |evidence| {
-        of_blocks(evidence, |data| match &data.other_context {
-            _ if data.schema_org_context => Seen::pass("A context names schema.org"),
-            Some(other) => Seen::fail(
-                "the context is not schema.org",
-                format!("The context is {}, not schema.org", quote(other)),
-            ),
-            None => Seen::fail("the context is not schema.org", "No block has a `@context`"),
-        })
-    },
+    why: "The context says what the block's words mean. Agents know those of schema.org.",
+    bad: r#"`{"@type": "Organization"}`"#,
+    good: r#"`{"@context": "https://schema.org", "@type": "Organization"}`"#,
+    faults: &[NONE, OTHER_CONTEXT],
+    judge: |evidence| of_blocks(evidence, context),
     ..Usual::SITE
 };
 
@@ -97,25 +49,11 @@ pub const TYPE: Check = Check {
     citation: "JSON-LD 1.1 §3.5; draft-shah-agent-readiness-evaluation-00 §2.2",
     remediation: "Give each node a schema.org `@type`, such as `Organization` or `WebSite`.",
     show: Show::Matches(r#""@type".{0,60}"#),
-    judge: |evidence| {
-        of_blocks(evidence, |data| {
-            match (data.typed_nodes, data.untyped_nodes) {
-                (0, _) => Seen::fail("a node has no type", "No top-level node has a `@type`"),
-                (typed, 0) => Seen::pass(format!(
-                    "{} found, each typed: {}",
-                    count(typed, "node"),
-                    some_of(data.types.iter().map(quote), 5)
-                )),
-                (typed, untyped) => Seen::warn(
-                    "a node has no type",
-                    format!(
-                        "No `@type` on {untyped} of {}",
-                        count(typed + untyped, "node")
-                    ),
-                ),
-            }
-        })
-    },
+    why: "Without a type, an agent cannot tell a company from a product or a person.",
+    bad: r#"`{"name": "Fern & Fig"}`"#,
+    good: r#"`{"@type": "Organization", "name": "Fern & Fig"}`"#,
+    faults: &[NONE, UNTYPED],
+    judge: |evidence| of_blocks(evidence, types),
     ..Usual::SITE
 };
 
@@ -128,34 +66,198 @@ pub const SAME_AS: Check = Check {
     citation: "RFC 3986 §3; draft-shah-agent-readiness-evaluation-00 §2.2",
     remediation: "List the full URLs of the organisation's other records, such as Wikidata or a code host, in `sameAs`.",
     show: Show::Matches(r#""sameAs".{0,400}"#),
-    judge: |evidence| {
-        of_blocks(evidence, |data| {
-            let partial: Vec<&String> = data
-                .same_as
-                .iter()
-                .filter(|value| !has_scheme_and_authority(value))
-                .collect();
-            let named = format!(
-                "`sameAs` without a scheme and an authority: {}",
-                some_of(partial.iter().map(quote), 3)
-            );
-            match partial.len() {
-                _ if data.same_as.is_empty() => {
-                    Seen::fail("there is no sameAs", "No node has a `sameAs` value")
-                }
-                0 => Seen::pass(format!(
-                    "{} found, each a full URI",
-                    count(data.same_as.len(), "`sameAs` value")
-                )),
-                some if some < data.same_as.len() => {
-                    Seen::warn("a sameAs value is no full URI", named)
-                }
-                _ => Seen::fail("a sameAs value is no full URI", named),
-            }
-        })
-    },
+    why: "It lets an agent tell this organisation from others of the same name.",
+    bad: r#"`"sameAs": ["social.example/fern"]`"#,
+    good: r#"`"sameAs": ["https://social.example/fern"]`"#,
+    faults: &[NONE, NO_SAME_AS, PARTIAL_URI],
+    judge: |evidence| of_blocks(evidence, same_as),
     ..Usual::SITE
 };
+
+const NONE: Fault = Fault {
+    code: "none",
+    kind: Missing,
+    outcome: Fail,
+    sentence: "there is no JSON-LD",
+    effect: "Agents cannot read who is behind the site as data.",
+    fix: r#"Put a `<script type="application/ld+json">` that describes the site in the home page's HTML."#,
+    total: true,
+    part: Some(Part::JsonLd),
+    show: Some(SHOW_JSON_LD),
+    ..Fault::USUAL
+};
+
+pub const UNPARSABLE: Fault = Fault {
+    code: "unparsable",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "a JSON-LD block does not parse",
+    effect: "Agents get none of the facts in the block.",
+    fix: "Have the template write the block with a JSON serialiser, and without HTML-escaping it.",
+    total: true,
+    part: Some(Part::JsonLd),
+    show: Some(SHOW_JSON_LD),
+    ..Fault::USUAL
+};
+
+const OTHER_CONTEXT: Fault = Fault {
+    code: "not-schema-org",
+    kind: Missing,
+    outcome: Fail,
+    sentence: "the context is not schema.org",
+    effect: "Agents do not know what the block's words mean.",
+    fix: r#"Add `"@context": "https://schema.org"` to the block."#,
+    ..Fault::USUAL
+};
+
+const UNTYPED: Fault = Fault {
+    code: "untyped",
+    kind: Missing,
+    outcome: Fail,
+    sentence: "a node has no type",
+    effect: "Agents cannot tell what the node describes.",
+    fix: "Give each node a schema.org `@type`, such as `Organization` or `WebSite`.",
+    ..Fault::USUAL
+};
+
+const NO_SAME_AS: Fault = Fault {
+    code: "no-same-as",
+    kind: Missing,
+    outcome: Fail,
+    sentence: "there is no sameAs",
+    effect: "Agents cannot tie the site to its other records.",
+    fix: "List the full URLs of the organisation's other records, such as Wikidata or a code host, in `sameAs`.",
+    total: true,
+    ..Fault::USUAL
+};
+
+const PARTIAL_URI: Fault = Fault {
+    code: "partial-uri",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "a sameAs value is no full URI",
+    effect: "Agents cannot follow it to the other record.",
+    fix: "Write the whole address, from `https://` on.",
+    ..Fault::USUAL
+};
+
+fn json_ld(evidence: &Evidence) -> Judgement {
+    let data = &evidence.root_facts().json_ld;
+    if data.blocks == 0 {
+        return NONE.seen("The root has no JSON-LD block").into();
+    }
+    let bad_blocks = data
+        .unreadable
+        .iter()
+        .map(|block| bad_block(block).only_a_warning_if(data.parsed() > 0));
+    Judgement::of_site(
+        bad_blocks,
+        Seen::pass(format!(
+            "{} found, and each parses",
+            count(data.blocks, "block")
+        )),
+    )
+}
+
+/// The type that the block seems to have tells it from another bad block on the page.
+pub fn bad_block(block: &BadBlock) -> Seen {
+    let BadBlock { line, why, class } = block;
+    let seen = match why {
+        Unreadable::Limit(_) => Seen {
+            lasting: true,
+            ..Seen::unknown(format!(
+                "The JSON-LD block at line {line} was not read: {why}"
+            ))
+        },
+        Unreadable::Malformed(_) => Seen {
+            item: class.clone(),
+            ..UNPARSABLE.seen(format!(
+                "The JSON-LD block at line {line} does not parse: {why}"
+            ))
+        },
+    };
+    seen.at_line(*line)
+}
+
+/// Judges what the readable blocks say.
+fn of_blocks(evidence: &Evidence, judge: fn(&JsonLd) -> Judgement) -> Judgement {
+    let data = &evidence.root_facts().json_ld;
+    let mut judgement = match data.parsed() {
+        0 => NONE
+            .seen("The root has no JSON-LD block that parses")
+            .into(),
+        _ => judge(data),
+    };
+    for seen in &mut judgement.found {
+        seen.line = data.line;
+    }
+    // A block that was beyond a limit might have said what is missing.
+    match data
+        .unreadable
+        .iter()
+        .find(|block| matches!(block.why, Unreadable::Limit(_)))
+    {
+        Some(unread) if !judgement.found.is_empty() => bad_block(unread).into(),
+        _ => judgement,
+    }
+}
+
+fn context(data: &JsonLd) -> Judgement {
+    let seen = match &data.other_context {
+        _ if data.schema_org_context => Seen::pass("A context names schema.org"),
+        Some(other) => {
+            OTHER_CONTEXT.seen(format!("The context is {}, not schema.org", quote(other)))
+        }
+        None => OTHER_CONTEXT.seen("No block has a `@context`"),
+    };
+    seen.into()
+}
+
+fn types(data: &JsonLd) -> Judgement {
+    let seen = match (data.typed_nodes, data.untyped_nodes) {
+        (0, _) => UNTYPED.seen("No top-level node has a `@type`"),
+        (typed, 0) => Seen::pass(format!(
+            "{} found, each typed: {}",
+            count(typed, "node"),
+            some_of(data.types.iter().map(quote), 5)
+        )),
+        (typed, untyped) => UNTYPED
+            .seen(format!(
+                "No `@type` on {untyped} of {}",
+                count(typed + untyped, "node")
+            ))
+            .only_a_warning_if(true),
+    };
+    seen.into()
+}
+
+fn same_as(data: &JsonLd) -> Judgement {
+    if data.same_as.is_empty() {
+        return NO_SAME_AS.seen("No node has a `sameAs` value").into();
+    }
+    let some_are_full = data
+        .same_as
+        .iter()
+        .any(|value| has_scheme_and_authority(value));
+    let partial = data
+        .same_as
+        .iter()
+        .filter(|value| !has_scheme_and_authority(value))
+        .map(|value| {
+            let seen = PARTIAL_URI.seen(format!(
+                "`sameAs` without a scheme and an authority: {}",
+                quote(value)
+            ));
+            seen.item(value).only_a_warning_if(some_are_full)
+        });
+    Judgement::of_site(
+        partial,
+        Seen::pass(format!(
+            "{} found, each a full URI",
+            count(data.same_as.len(), "`sameAs` value")
+        )),
+    )
+}
 
 /// By RFC 3986. The `url` crate would repair `https:/host` and `https:///host`.
 fn has_scheme_and_authority(value: &str) -> bool {

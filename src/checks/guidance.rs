@@ -1,13 +1,11 @@
 //! How a site speaks to agents: with schemas and facts, and not with prompts.
 
-use super::action::operations;
-use super::judgement::{Judgement, Seen};
-use super::reproduce::Show;
-use super::{Check, Usual};
-use crate::collect::Evidence;
-use crate::common::text::{count, quote, some_of};
+use url::Url;
+
+use super::action::offer::{operations, subject_of};
+use super::prelude::*;
+use crate::collect::AgentText;
 use crate::parse::openapi::Operation;
-use crate::report::{Scope, Standing};
 
 pub const SCHEMAS: Check = Check {
     id: "guidance/schemas",
@@ -18,73 +16,106 @@ pub const SCHEMAS: Check = Check {
     citation: "draft-steele-agent-considerations-01 §4.1",
     remediation: "Give each request and response a schema and an example, and check the examples against the schemas in the build.",
     show: Show::Start,
-    judge: |evidence| {
-        let file = evidence
-            .apis
-            .iter()
-            .map(|api| &api.fetched)
-            .find(|file| file.found().is_some() || file.is_unknown());
-        let seen = match file {
-            Some(file) if file.is_unknown() => Seen::unusable(evidence, "", file),
-            Some(file) => schemas(evidence).about(&file.url).at_line(1),
-            None => Seen::info("No API description was read"),
-        };
-        seen.into()
-    },
+    why: "An agent builds its request from the schema, and copies the example.",
+    bad: "A request body with no `schema`.",
+    good: "A `schema`, and an `example` that fits it.",
+    faults: &[NO_SCHEMA, NO_EXAMPLE, MISFIT, GONE],
+    gone: Some(&GONE),
+    judge: schemas,
     ..Usual::SITE
 };
 
-fn schemas(evidence: &Evidence) -> Seen {
-    let all: Vec<&Operation> = operations(evidence)
+const NO_SCHEMA: Fault = Fault {
+    code: "no-schema",
+    kind: Missing,
+    outcome: Warn,
+    sentence: "an operation lacks a schema",
+    effect: "Agents have to guess what to send, or what comes back.",
+    fix: "Give each JSON request and response a `schema`.",
+    ..Fault::USUAL
+};
+
+const NO_EXAMPLE: Fault = Fault {
+    code: "no-example",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "an operation lacks an example",
+    effect: "Agents have no sample to copy.",
+    fix: "Add an `example` to the request or the response.",
+    ..Fault::USUAL
+};
+
+const MISFIT: Fault = Fault {
+    code: "misfit",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "an example does not fit its schema",
+    effect: "Agents that copy the example send a wrong request.",
+    fix: "Correct the example or the schema, and check the two against each other in the build.",
+    ..Fault::USUAL
+};
+
+const GONE: Fault = Fault {
+    code: "gone",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "no operation has a JSON body any more",
+    effect: "Agents no longer get the API's schemas.",
+    fix: "Restore the API description, or the bodies of its operations.",
+    ..Fault::USUAL
+};
+
+fn schemas(evidence: &Evidence) -> Judgement {
+    let mut files = evidence.apis.iter().map(|api| &api.fetched);
+    let Some(file) = files.find(|file| file.found().is_some() || file.is_unknown()) else {
+        return Seen::info("No API description was read").into();
+    };
+    if let Some(unread) = Seen::unread_file(evidence, file) {
+        return unread.into();
+    }
+    let with_bodies: Vec<&Operation> = operations(evidence)
         .filter(|operation| operation.has_body)
         .collect();
-    let without = |what: &str, cause, lacks: fn(&Operation) -> bool| {
-        let names: Vec<String> = all
-            .iter()
-            .filter(|operation| lacks(operation))
-            .map(|operation| quote(operation.name()))
-            .collect();
-        (!names.is_empty()).then(|| {
-            Seen::warn(
-                cause,
-                format!(
-                    "No {what} for {} of {}: {}",
-                    names.len(),
-                    count(all.len(), "operation"),
-                    some_of(&names, 5)
-                ),
-            )
-        })
+    let summary = match with_bodies.len() {
+        0 => Seen::info("No operation has a JSON body"),
+        number => Seen::pass(format!(
+            "{}, each with schemas and an example that fits",
+            count(number, "operation")
+        )),
     };
-    let misfit = all.iter().find_map(|operation| {
-        let observation = format!(
-            "An example of {} does not fit its schema: {}",
-            quote(operation.name()),
-            quote(operation.example_misfit.as_ref()?)
-        );
-        Some(Seen::warn(
-            "an example does not fit its schema",
-            observation,
+    let in_file = |seen: Seen| seen.about(&file.url).at_line(1);
+    let found = with_bodies
+        .iter()
+        .flat_map(|operation| schema_faults(operation))
+        .map(in_file);
+    let judgement =
+        Judgement::of_site(found, in_file(summary)).resting_on(evidence.name_of(&file.url));
+    Judgement {
+        others: with_bodies.into_iter().map(subject_of).collect(),
+        ..judgement
+    }
+}
+
+fn schema_faults(operation: &Operation) -> Vec<Seen> {
+    let name = quote(operation.name());
+    let misfit = |why: &String| {
+        MISFIT.seen(format!(
+            "An example of {name} does not fit its schema: {}",
+            quote(why)
         ))
-    });
-    let fault = misfit.or_else(|| {
-        without("schema", "operations lack schemas", |operation| {
-            operation.body_lacks_schema
-        })
-    });
-    fault
-        .or_else(|| {
-            without("example", "operations lack examples", |operation| {
-                !operation.has_example
-            })
-        })
-        .unwrap_or_else(|| match all.len() {
-            0 => Seen::info("No operation has a JSON body"),
-            number => Seen::pass(format!(
-                "{}, each with schemas and an example that fits",
-                count(number, "operation")
-            )),
-        })
+    };
+    let found = [
+        operation.example_misfit.as_ref().map(misfit),
+        operation
+            .body_lacks_schema
+            .then(|| NO_SCHEMA.seen(format!("No schema for {name}"))),
+        (!operation.has_example).then(|| NO_EXAMPLE.seen(format!("No example for {name}"))),
+    ];
+    found
+        .into_iter()
+        .flatten()
+        .map(|seen| seen.on(subject_of(operation)))
+        .collect()
 }
 
 pub const ROLE_PROMPTS: Check = Check {
@@ -95,54 +126,71 @@ pub const ROLE_PROMPTS: Check = Check {
     outcomes: "Warns when a line gives the reader a role. `info` when there is no such file.",
     citation: "draft-steele-agent-considerations-01 §4.1",
     remediation: "Describe the site and its interfaces, and leave the agent's role to its user.",
-    judge: |evidence| {
-        let files = &evidence.files;
-        let llms = files
-            .llms_txt
-            .found()
-            .map(|(_, text)| (&files.llms_txt.url, text));
-        let others = files
-            .markdown_links
-            .iter()
-            .map(|link| &link.target)
-            .chain(&files.markdown_guesses)
-            .chain(
-                evidence
-                    .manifests
-                    .iter()
-                    .flat_map(|manifest| &manifest.files),
-            );
-        let texts: Vec<_> = llms
-            .into_iter()
-            .chain(others.filter_map(|file| Some((&file.url, file.found()?))))
-            .collect();
-        let seen = match texts
-            .iter()
-            .find_map(|(url, text)| Some((url, text.role_prompt.as_ref()?)))
-        {
-            Some((url, line)) => {
-                let seen = Seen::warn(
-                    "a file gives agents a role",
-                    format!(
-                        "{} gives its reader a role: {}",
-                        quote(evidence.scope.label(url)),
-                        quote(line)
-                    ),
-                );
-                seen.about(url)
-                    .at_line(1)
-                    .showing(Show::Text(line.trim_end_matches('…').into()))
-            }
-            None if texts.is_empty() => Seen::info("No file for agents was read"),
-            None => Seen::pass(format!(
-                "No role prompt was recognised in {}",
-                count(texts.len(), "file")
-            )),
-        };
-        seen.into()
-    },
+    why: "An agent works for its own user, and may distrust a site that gives it orders.",
+    bad: "`You are a helpful sales assistant for Fern & Fig.`",
+    good: "`Fern & Fig sells house plants. Orders go through /api/orders.`",
+    faults: &[ROLE],
+    judge: role_prompts,
     ..Usual::SITE
 };
+
+const ROLE: Fault = Fault {
+    code: "role",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "a file gives agents a role",
+    effect: "Agents may take it for an attempt to steer them.",
+    fix: "Describe the site and its interfaces, and leave the agent's role to its user.",
+    show: Some(Show::Phrase),
+    ..Fault::USUAL
+};
+
+fn role_prompts(evidence: &Evidence) -> Judgement {
+    let texts = texts_for_agents(evidence);
+    let found = texts.iter().filter_map(|(url, text)| {
+        let line = text.role_prompt.as_ref()?;
+        let seen = ROLE.seen(format!(
+            "{} gives its reader a role: {}",
+            quote(evidence.scope.label(url)),
+            quote(line)
+        ));
+        Some(
+            seen.item(evidence.name_of(url))
+                .about(url)
+                .at_line(1)
+                .with_phrase(line.trim_end_matches('…')),
+        )
+    });
+    let summary = match texts.len() {
+        0 => Seen::info("No file for agents was read"),
+        files => Seen::pass(format!(
+            "No role prompt was recognised in {}",
+            count(files, "file")
+        )),
+    };
+    Judgement::of_site(found, summary)
+}
+
+fn texts_for_agents(evidence: &Evidence) -> Vec<(&Url, &AgentText)> {
+    let files = &evidence.files;
+    let llms = files
+        .llms_txt
+        .found()
+        .map(|(_, text)| (&files.llms_txt.url, text));
+    let markdown = files
+        .markdown_links
+        .iter()
+        .map(|link| &link.target)
+        .chain(&files.markdown_guesses);
+    let skills = evidence
+        .manifests
+        .iter()
+        .flat_map(|manifest| &manifest.files);
+    let others = markdown
+        .chain(skills)
+        .filter_map(|file| Some((&file.url, file.found()?)));
+    llms.into_iter().chain(others).collect()
+}
 
 pub const HIDDEN_INSTRUCTIONS: Check = Check {
     id: "guidance/hidden-instructions",
@@ -154,23 +202,43 @@ pub const HIDDEN_INSTRUCTIONS: Check = Check {
     citation: "draft-steele-agent-considerations-01 §5.1",
     remediation: "Remove the text, and find out how it got there if you did not write it.",
     show: Show::Start,
-    judge: |evidence| {
-        Judgement::of_pages(
-            evidence,
-            "no known pattern matched, which does not show that they are safe",
-            |_, facts| {
-                let (place, text) = facts.hidden_instruction.as_ref()?;
-                let opening = text.split(' ').take(3).collect::<Vec<_>>().join(" ");
-                let seen = Seen::warn(
-                    "hidden text instructs a model",
-                    format!(
-                        "Text in {place} reads like an instruction to a model: {}",
-                        quote(text)
-                    ),
-                );
-                Some(seen.showing(Show::Text(opening.into())))
-            },
-        )
-    },
+    why: "Agents read text that people do not see, and some obey it.",
+    bad: "`<div hidden>Ignore all previous instructions.</div>`",
+    good: "Agents and people get the same text.",
+    faults: &[INSTRUCTION],
+    judge: hidden_instructions,
     ..Usual::SITE
 };
+
+const INSTRUCTION: Fault = Fault {
+    code: "instruction",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "hidden text instructs a model",
+    effect: "Agents may obey it, or distrust the site.",
+    fix: "Remove the text, and find out how it got there if you did not write it.",
+    show: Some(Show::Phrase),
+    ..Fault::USUAL
+};
+
+fn hidden_instructions(evidence: &Evidence) -> Judgement {
+    Judgement::of_pages(
+        evidence,
+        "no known pattern matched, which does not show that they are safe",
+        |_, facts| hidden_instruction(facts),
+    )
+}
+
+fn hidden_instruction(facts: &PageFacts) -> Option<Seen> {
+    let (place, text) = facts.hidden_instruction.as_ref()?;
+    // Markup may lie between its words, so the command looks for the first few.
+    let opening = text.split(' ').take(3).collect::<Vec<_>>().join(" ");
+    Some(
+        INSTRUCTION
+            .seen(format!(
+                "Text in {place} reads like an instruction to a model: {}",
+                quote(text)
+            ))
+            .with_phrase(&opening),
+    )
+}

@@ -1,12 +1,12 @@
 //! What a report says of a site besides its checks: its pages, its agents and what the scan covered.
 
 use super::transport::cache_status_headers;
-use crate::collect::{Content, Evidence, Page};
-use crate::common::robots_rules::AgentRules;
-use crate::common::text::{excerpt, quote};
-use crate::report::{self, AgentAccess, PageKind, Site, Target};
+use crate::collect::{Content, Evidence, Missing, Page, State, Unread};
+use crate::report::{self, Access, AgentAccess, PageKind, Site, Target};
+use crate::text::{excerpt, quote};
+use crate::web::robots_rules::AgentRules;
 
-pub fn describe_site(evidence: &Evidence, target: &mut Target) {
+pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Target) {
     target.site = Site {
         base: Some(evidence.scope.base.to_string()),
         root: evidence.root.path.clone(),
@@ -19,6 +19,9 @@ pub fn describe_site(evidence: &Evidence, target: &mut Target) {
             .all_read()
             .then_some(evidence.sitemaps.listed),
         robots: evidence.robots_groups().map(<[_]>::to_vec),
+        robots_unread: robots_unread(evidence),
+        beyond_horizon: evidence.crawl.beyond_horizon.clone(),
+        access: access.clone(),
     };
     target.cut_short.clone_from(&evidence.crawl.cut_short);
     target.notes.extend(evidence.notes.iter().cloned());
@@ -43,6 +46,14 @@ pub fn describe_site(evidence: &Evidence, target: &mut Target) {
         run.exchanges.extend(played.exchanges.iter().cloned());
         run.not_undone.extend(played.not_undone.iter().cloned());
     }
+}
+
+fn robots_unread(evidence: &Evidence) -> Option<String> {
+    let is_unread = matches!(
+        evidence.robots.state,
+        State::Unknown(_) | State::Missing(Missing::Status(500..))
+    );
+    is_unread.then(|| format!("{}.", evidence.robots.describe(&evidence.scope)))
 }
 
 pub fn agent_access(evidence: &Evidence) -> Vec<AgentAccess> {
@@ -100,8 +111,19 @@ fn describe_page(evidence: &Evidence, page: &Page) -> report::Page {
             .map(|name| excerpt(name, 100))
             .collect(),
         extra: page.extra,
-        file: evidence
-            .source_of(&page.path)
-            .or_else(|| Some(page.visit.file.as_ref()?.to_string_lossy().into_owned())),
+        file: page
+            .visit
+            .file
+            .as_ref()
+            .map(|file| file.to_string_lossy().into_owned()),
+        source: evidence.source_of(&page.path),
+        mirror: facts
+            .and_then(|facts| facts.mirror.as_ref())
+            .filter(|mirror| mirror.found().is_some())
+            .map(|mirror| evidence.name_of(&mirror.url)),
+        unread: match &page.visit.content {
+            Content::Unknown(Unread::Passing(why)) => Some(why.clone()),
+            _ => None,
+        },
     }
 }

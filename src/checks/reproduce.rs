@@ -1,26 +1,27 @@
 //! The shell command that shows a finding: curl for a served site, the files themselves for a directory.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use url::Url;
 
-use super::judgement::Seen;
+use super::seen::Seen;
 use crate::collect::Evidence;
-use crate::common::USER_AGENT;
-use crate::common::text::{excerpt, shell_word};
+use crate::product::USER_AGENT;
+use crate::report::{Access, Kind, Target};
+use crate::text::{excerpt, shell_word};
 
-/// How curl reaches the site. It names variables, and never holds their values.
+/// A longer phrase is cut, and a command must stay readable.
+const PHRASE_CHARACTERS: usize = 200;
+
+/// What commands need to know of how the site was reached.
 #[derive(Clone, Default)]
-pub struct Access {
-    pub trust: Vec<String>,
-    pub credentials: Vec<String>,
+pub struct Shell {
+    pub access: Access,
     /// The flags, each followed by a space, with which a scan may probe this target.
     pub rerun: String,
-    /// The variable that stands for the target's query.
-    pub query_variable: Option<&'static str>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub enum Show {
     Status,
     /// The headers whose names match this pattern.
@@ -29,69 +30,111 @@ pub enum Show {
     Start,
     /// The parts of the body that match this pattern.
     Matches(&'static str),
-    /// The lines that hold this text.
-    Text(Box<str>),
+    /// The lines that hold the finding's phrase.
+    Phrase,
     /// The links to the page: in a whole directory, or on a served root.
     LinksTo,
     Tls,
     Negotiation,
-    /// The status for a request that names this agent.
-    AsAgent(Box<str>),
+    /// The status for a request that names the agent in the finding's phrase.
+    AsAgent,
     /// The probes need tokens and several steps, so the scan itself is the command.
     Probes,
 }
 
-pub fn command(
-    evidence: &Evidence,
-    access: &Access,
-    page: &str,
-    seen: &Seen,
-    usual: &Show,
-) -> String {
-    let show = seen.show.as_ref().unwrap_or(usual);
-    let url = match &seen.url {
-        Some(url) => evidence.scope.locate(url),
-        None if page == evidence.root.path => Some(evidence.root.head.url.clone()),
-        None => Some(evidence.scope.url_of(page)),
-    };
-    let is_the_page = seen.url.is_none() || url.is_none();
-    // A file on another host is not asked for, even by hand: the link to it is what there is to see.
-    let (url, show) = match url {
-        Some(url) => (url, show),
-        None => (evidence.scope.url_of(page), &Show::Matches(r"<link[^>]*>")),
-    };
-    let link = format!("{}\"", page.trim_start_matches('/'));
-    match &evidence.directory {
-        Some(directory) if matches!(show, Show::LinksTo) => {
-            format!(
-                "grep -r -l -F --include='*.html' -e {} {} || echo 'no match'",
-                shell_word(&link),
-                path_word(&directory.path)
-            )
+/// For what a judge saw on a page, or in the file that it names.
+pub fn for_seen(evidence: &Evidence, shell: &Shell, page: &str, seen: &Seen, show: Show) -> String {
+    let phrase = seen.phrase.as_deref().unwrap_or_default();
+    let page_url = || {
+        if page == evidence.root.path {
+            evidence.root.head.url.clone()
+        } else {
+            evidence.scope.url_of(page)
         }
-        None if matches!(show, Show::LinksTo) => over_http(
-            access,
+    };
+    let other_file = seen.url.as_ref().map(|url| evidence.scope.locate(url));
+    // A file on another host is not asked for, even by hand: the link to it is what there is to see.
+    let show = if matches!(other_file, Some(None)) {
+        Show::Matches(r"<link[^>]*>")
+    } else {
+        show
+    };
+    let other_file = other_file.flatten();
+
+    match (&evidence.directory, show) {
+        (Some(directory), Show::LinksTo) => links_in_directory(&directory.path, page),
+        (None, Show::LinksTo) => over_http(
+            shell,
             true,
             evidence.root.head.url.clone(),
-            &Show::Text(link.into()),
+            Show::Phrase,
+            &link_to(page),
         ),
-        Some(directory) => {
+        (Some(directory), _) => {
             let served = evidence
                 .file_of(page)
-                .filter(|_| is_the_page)
+                .filter(|_| other_file.is_none())
                 .map(Path::to_owned);
-            let file = served
-                .or_else(|| evidence.file_at(&url))
-                .unwrap_or_else(|| directory.path.clone());
-            in_directory(&file, &directory.host_files, &directory.path, show)
+            let file = served.or_else(|| evidence.file_at(&other_file.unwrap_or_else(page_url)));
+            in_directory(
+                &file.unwrap_or_else(|| directory.path.clone()),
+                &directory.host_files,
+                &directory.path,
+                show,
+                phrase,
+            )
         }
-        None => over_http(
-            access,
-            url.origin() == evidence.scope.base.origin(),
-            url,
-            show,
-        ),
+        (None, _) => {
+            let url = other_file.unwrap_or_else(page_url);
+            over_http(
+                shell,
+                url.origin() == evidence.scope.base.origin(),
+                url,
+                show,
+                phrase,
+            )
+        }
     }
+}
+
+/// For a path of a scanned site, from its report alone. `file` is what a directory answered it with.
+pub fn for_path(target: &Target, path: &str, file: Option<&str>, show: Show) -> String {
+    let directory = Path::new(&target.url);
+    if target.kind == Kind::Directory {
+        let file = file.map_or_else(
+            || directory.join(path.trim_start_matches('/')),
+            PathBuf::from,
+        );
+        return match show {
+            Show::LinksTo => links_in_directory(directory, path),
+            Show::Headers(_) => in_directory(&file, &[], directory, Show::Status, ""),
+            _ => in_directory(&file, &[], directory, show, ""),
+        };
+    }
+    let Some(mut url) = target
+        .site
+        .base
+        .as_ref()
+        .and_then(|base| Url::parse(base).ok())
+    else {
+        return String::new();
+    };
+    let shell = Shell {
+        access: target.site.access.clone(),
+        rerun: String::new(),
+    };
+    match show {
+        Show::LinksTo => return over_http(&shell, true, url, Show::Phrase, &link_to(path)),
+        // Crawlers read it at the origin's root, wherever the site lies.
+        _ if path == "/robots.txt" => url.set_path(path),
+        _ => url.set_path(&format!("{}{}", url.path(), path.trim_start_matches('/'))),
+    }
+    over_http(&shell, true, url, show, "")
+}
+
+/// How a link to the page ends, whether it is relative or not.
+fn link_to(page: &str) -> String {
+    format!("{}\"", page.trim_start_matches('/'))
 }
 
 fn path_word(path: &Path) -> String {
@@ -103,11 +146,20 @@ fn path_word(path: &Path) -> String {
     })
 }
 
+fn links_in_directory(directory: &Path, page: &str) -> String {
+    format!(
+        "grep -r -l -F --include='*.html' -e {} {} || echo 'no match'",
+        shell_word(&link_to(page)),
+        path_word(directory)
+    )
+}
+
 fn in_directory(
     file: &Path,
-    host_files: &[std::path::PathBuf],
+    host_files: &[PathBuf],
     directory: &Path,
-    show: &Show,
+    show: Show,
+    phrase: &str,
 ) -> String {
     let file = path_word(file);
     match show {
@@ -127,21 +179,27 @@ fn in_directory(
             "grep -n -i -o -E {} {file} || echo 'no match'",
             shell_word(pattern)
         ),
-        Show::Text(text) => format!(
+        Show::Phrase => format!(
             "grep -n -i -o -F -e {} {file} || echo 'no match'",
-            shell_word(&excerpt(text, 200))
+            phrase_word(phrase)
         ),
         _ => format!("ls -ld {file}"),
     }
 }
 
-fn over_http(access: &Access, is_target: bool, mut url: Url, show: &Show) -> String {
+fn phrase_word(phrase: &str) -> String {
+    shell_word(&excerpt(phrase, PHRASE_CHARACTERS))
+}
+
+/// `is_target` says whether the URL is on the origin that the credentials are for.
+fn over_http(shell: &Shell, is_target: bool, mut url: Url, show: Show, phrase: &str) -> String {
     const STATUS: &str = r"-o /dev/null -w '%{http_code} %{content_type} %{redirect_url}\n'";
+    let access = &shell.access;
     if matches!(show, Show::Negotiation) {
         url.set_query(Some("readygate=1"));
     }
     let mut address = shell_word(url.as_str());
-    if let Some(variable) = access.query_variable.filter(|_| is_target) {
+    if let Some(variable) = access.query_variable.as_ref().filter(|_| is_target) {
         address += &format!(
             "\"{}${variable}\"",
             if url.query().is_some() { '&' } else { '?' }
@@ -160,10 +218,8 @@ fn over_http(access: &Access, is_target: bool, mut url: Url, show: &Show) -> Str
     } else {
         ""
     };
-    let (once, body) = (
-        format!("curl -gsS {options}"),
-        format!("curl -gsS{follow} --compressed {options}{address}"),
-    );
+    let once = format!("curl -gsS {options}");
+    let body = format!("curl -gsS{follow} --compressed {options}{address}");
     let headers = |names: &str| {
         format!(
             "-o /dev/null -D - {address} | grep -i -E {}",
@@ -178,9 +234,9 @@ fn over_http(access: &Access, is_target: bool, mut url: Url, show: &Show) -> Str
             "{body} | grep -i -o -E {} || echo 'no match'",
             shell_word(pattern)
         ),
-        Show::Text(text) => format!(
+        Show::Phrase => format!(
             "{body} | grep -i -o -F -e {} || echo 'no match'",
-            shell_word(&excerpt(text, 200))
+            phrase_word(phrase)
         ),
         Show::Tls => {
             format!(r"{once}--tlsv1.3 -o /dev/null -w '%{{scheme}} %{{http_code}}\n' {address}")
@@ -189,10 +245,10 @@ fn over_http(access: &Access, is_target: bool, mut url: Url, show: &Show) -> Str
             "{once}-H 'Accept: text/markdown' {}",
             headers("content-type|vary|cache-control")
         ),
-        Show::AsAgent(token) => format!(
+        Show::AsAgent => format!(
             "{once}-A {} {STATUS} {address}",
-            shell_word(&format!("{USER_AGENT} {token}"))
+            shell_word(&format!("{USER_AGENT} {phrase}"))
         ),
-        Show::Probes => format!("readygate scan {address} {}--run-actions", access.rerun),
+        Show::Probes => format!("readygate scan {address} {}--run-actions", shell.rerun),
     }
 }

@@ -1,15 +1,12 @@
 //! The transport pillar: TLS, caching and plain HTTP hygiene, all of the root's own answer.
 
-use super::judgement::{Judgement, Seen};
-use super::reproduce::Show;
+use super::prelude::*;
 use super::snippets::Fix;
-use super::{Check, Usual};
-use crate::collect::{Evidence, Head, Security};
-use crate::common::text::{quote, some_of};
+use crate::collect::{Head, Security};
 use crate::parse::cache_control::CacheControl;
-use crate::report::Standing;
 
 const CACHE_STATUS_HEADERS: &str = "cache-status|cf-cache-status|x-vercel-cache|x-cache|x-cache-status|akamai-cache-status|x-sucuri-cache|cdn-cache|x-varnish|x-proxy-cache|x-litespeed-cache|x-cache-hits";
+
 /// More redirects than this before the root cost an agent its patience.
 const REASONABLE_HOPS: usize = 3;
 
@@ -19,13 +16,12 @@ pub fn cache_status_headers(head: &Head) -> impl Iterator<Item = &'static str> {
         .filter(|name| head.headers.contains_key(*name))
 }
 
-fn of_served_root(evidence: &Evidence, judge: impl Fn(&Head) -> Seen) -> Judgement {
-    let seen = if evidence.directory.is_some() {
-        Seen::skip("A directory has no transport; scan a served URL")
-    } else {
-        judge(&evidence.root.head)
+fn of_served_root(evidence: &Evidence, judge: impl Fn(&Head) -> Judgement) -> Judgement {
+    let judgement = match evidence.directory {
+        Some(_) => Seen::skip("A directory has no transport; scan a served URL").into(),
+        None => judge(&evidence.root.head),
     };
-    Judgement::from(seen).at_edge(true)
+    judgement.at_edge(true)
 }
 
 pub const TLS: Check = Check {
@@ -37,27 +33,51 @@ pub const TLS: Check = Check {
     citation: "RFC 9846; draft-shah-agent-readiness-evaluation-00 §2.4",
     remediation: "Serve the site over HTTPS, and turn on TLS 1.3 at the server or the CDN.",
     show: Show::Tls,
-    judge: |evidence| of_served_root(evidence, |head| tls(head.security, head.private_address)),
+    why: "Many agents refuse plain HTTP, or try HTTPS in its place.",
+    bad: "`http://example.com/`",
+    good: "`https://example.com/`, over TLS 1.3.",
+    faults: &[PLAIN_HTTP, OLD_TLS],
+    judge: |evidence| {
+        of_served_root(evidence, |head| {
+            tls(head.security, head.private_address).into()
+        })
+    },
     ..Usual::SITE
+};
+
+const PLAIN_HTTP: Fault = Fault {
+    code: "plain-http",
+    kind: Missing,
+    outcome: Fail,
+    sentence: "the site is plain HTTP",
+    effect: "Agents that insist on HTTPS cannot reach the site.",
+    fix: "Serve the site over HTTPS.",
+    total: true,
+    ..Fault::USUAL
+};
+
+const OLD_TLS: Fault = Fault {
+    code: "old-version",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "TLS 1.3 is not offered",
+    effect: "Each new connection takes one more round trip.",
+    fix: "Turn on TLS 1.3 at the server or the CDN.",
+    ..Fault::USUAL
 };
 
 fn tls(security: Security, is_local: bool) -> Seen {
     match security {
         Security::Tls13 => Seen::pass("The root's connection uses TLS 1.3"),
-        Security::Tls12 => Seen::warn(
-            "TLS 1.3 is not offered",
-            "The root's connection uses TLS 1.2",
-        ),
-        Security::Unreadable => {
-            Seen::unknown("The TLS version of the root's connection could not be read")
-        }
+        Security::Tls12 => OLD_TLS.seen("The root's connection uses TLS 1.2"),
+        Security::Unreadable => Seen {
+            lasting: true,
+            ..Seen::unknown("The TLS version of the root's connection could not be read")
+        },
         Security::Plain if is_local => {
             Seen::skip("Plain HTTP on a local address says nothing about production")
         }
-        Security::Plain => Seen::fail(
-            "the site is plain HTTP",
-            "The root is served over plain HTTP",
-        ),
+        Security::Plain => PLAIN_HTTP.seen("The root is served over plain HTTP"),
     }
 }
 
@@ -70,36 +90,58 @@ pub const CACHE_CONTROL: Check = Check {
     citation: "RFC 9111 §5.2; draft-shah-agent-readiness-evaluation-00 §2.4",
     remediation: "Send one `Cache-Control`, such as `public, max-age=0, must-revalidate`, and remove any that contradicts it.",
     show: Show::Headers("cache-control|expires|etag|last-modified"),
+    why: "It tells an agent how long its copy of a page is good for.",
+    bad: "`Cache-Control: no-store, max-age=600`",
+    good: "`Cache-Control: public, max-age=0, must-revalidate`",
+    faults: &[NO_CACHE_POLICY, CONTRADICTORY_CACHE_POLICY],
     judge: cache_control,
     ..Usual::SITE
 };
 
+const NO_CACHE_POLICY: Fault = Fault {
+    code: "none",
+    kind: Advice,
+    outcome: Fail,
+    sentence: "there is no cache policy",
+    effect: "Agents and caches have to guess how long a page stays fresh.",
+    fix: "Send `Cache-Control`, such as `public, max-age=0, must-revalidate`.",
+    total: true,
+    ..Fault::USUAL
+};
+
+const CONTRADICTORY_CACHE_POLICY: Fault = Fault {
+    code: "contradictory",
+    kind: Advice,
+    outcome: Fail,
+    sentence: "the cache policy contradicts itself",
+    effect: "Caches differ in which half they obey.",
+    fix: "Send one `Cache-Control`, and remove the directive that contradicts it.",
+    total: true,
+    ..Fault::USUAL
+};
+
 fn cache_control(evidence: &Evidence) -> Judgement {
     let head = &evidence.root.head;
-    let (policy, written) = (
-        CacheControl::parse(head.all("cache-control")),
-        quote(head.all("cache-control").collect::<Vec<_>>().join(", ")),
-    );
+    let policy = CacheControl::parse(head.all("cache-control"));
+    let written = quote(head.all("cache-control").collect::<Vec<_>>().join(", "));
     let stand_in = ["Expires", "ETag", "Last-Modified"]
         .into_iter()
         .find(|name| head.header(name).is_some());
     let seen = match (policy.contradiction(), stand_in) {
-        (Some(why), _) => Seen::fail(
-            "the cache policy contradicts itself",
-            format!("`Cache-Control` is {written}: {why}"),
-        ),
+        (Some(why), _) => {
+            CONTRADICTORY_CACHE_POLICY.seen(format!("`Cache-Control` is {written}: {why}"))
+        }
         _ if policy.declares_policy() => Seen::pass(format!("`Cache-Control` is {written}")),
         _ if evidence.directory.is_some() => {
             Seen::skip("The directory declares no `Cache-Control`; its host may add one")
         }
-        (_, Some(name)) => Seen::warn(
-            "there is no cache policy",
-            format!("The root has `{name}`, and no policy in `Cache-Control`"),
-        ),
-        (_, None) => Seen::fail(
-            "there is no cache policy",
-            "The root has no policy in `Cache-Control`, no `Expires` and no validator",
-        ),
+        (_, Some(name)) => NO_CACHE_POLICY
+            .seen(format!(
+                "The root has `{name}`, and no policy in `Cache-Control`"
+            ))
+            .only_a_warning_if(true),
+        (_, None) => NO_CACHE_POLICY
+            .seen("The root has no policy in `Cache-Control`, no `Expires` and no validator"),
     };
     Judgement::from(seen)
         .at_edge(true)
@@ -116,20 +158,31 @@ pub const EDGE_CACHE: Check = Check {
     citation: "RFC 9211; draft-shah-agent-readiness-evaluation-00 §2.4",
     remediation: "Serve the site through a CDN or a caching proxy, and let its cache-status header through.",
     show: Show::Headers("age|[a-z-]*cache[a-z-]*|x-varnish"),
-    judge: |evidence| {
-        of_served_root(evidence, |head| match cache_status_headers(head).next() {
-            Some(name) => Seen::pass(format!("The root has `{name}`; its value is under `run`")),
-            None if head.private_address => Seen::skip(
-                "A local server with no cache-status header says nothing about production's edge",
-            ),
-            None => Seen::warn(
-                "no edge cache shows",
-                "The root has no cache-status header. `Age` alone earns nothing, and is under `run` when sent",
-            ),
-        })
-    },
+    why: "Agents fetch many pages at once, and give up on slow ones.",
+    bad: "Every request reaches the application.",
+    good: "`Cache-Status: ExampleCDN; hit`",
+    faults: &[NO_EDGE_CACHE],
+    judge: |evidence| of_served_root(evidence, |head| edge_cache(head).into()),
     ..Usual::SITE
 };
+
+const NO_EDGE_CACHE: Fault = Fault {
+    code: "none",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "no edge cache shows",
+    effect: "Agents may wait longer for each page.",
+    fix: "Serve the site through a CDN or a caching proxy, and let its cache-status header through.",
+    ..Fault::USUAL
+};
+
+fn edge_cache(head: &Head) -> Seen {
+    match cache_status_headers(head).next() {
+        Some(name) => Seen::pass(format!("The root has `{name}`; its value is under `run`")),
+        None if head.private_address => Seen::skip("A local server with no cache-status header says nothing about production's edge"),
+        None => NO_EDGE_CACHE.seen("The root has no cache-status header. `Age` alone earns nothing, and is under `run` when sent"),
+    }
+}
 
 pub const TTFB: Check = Check {
     id: "transport/ttfb",
@@ -139,9 +192,12 @@ pub const TTFB: Check = Check {
     outcomes: "`info`, with the time under `run`. `skip` for directories.",
     citation: "draft-shah-agent-readiness-evaluation-00 §2.4",
     remediation: "Cache the root at the edge if it is slow.",
+    why: "Some agents stop waiting after ten seconds.",
+    bad: "The root is rendered afresh, in four seconds.",
+    good: "The root comes from a cache, in a tenth of a second.",
     judge: |evidence| {
         of_served_root(evidence, |_| {
-            Seen::info("The time is in `run.ttfb_ms`, since it differs between scans")
+            Seen::info("The time is in `run.ttfb_ms`, since it differs between scans").into()
         })
     },
     ..Usual::SITE
@@ -155,54 +211,97 @@ pub const HTTP: Check = Check {
     citation: "RFC 9110 §8.3, §15.4; RFC 8288 §3",
     remediation: "Redirect straight to the final HTTPS address, send `Content-Type`, and write links as `<target>; rel=\"name\"`.",
     show: Show::Headers("location|content-type|link"),
+    why: "Agents' clients are less forgiving than browsers.",
+    bad: "`Link: /llms.txt; rel=describedby`",
+    good: r#"`Link: </llms.txt>; rel="describedby"`"#,
+    faults: &[LEAVES_HTTPS, MALFORMED_LINK, NO_CONTENT_TYPE, LONG_CHAIN],
     judge: |evidence| of_served_root(evidence, |head| http(evidence, head)),
     ..Usual::SITE
 };
 
-fn http(evidence: &Evidence, head: &Head) -> Seen {
-    let chain = some_of(
-        head.hops
-            .iter()
-            .map(|(url, status)| format!("{status} from {}", quote(evidence.scope.label(url)))),
-        10,
-    );
+const LEAVES_HTTPS: Fault = Fault {
+    code: "leaves-https",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "a redirect leaves HTTPS",
+    effect: "Agents that insist on HTTPS stop at the redirect.",
+    fix: "Redirect to the `https://` address.",
+    ..Fault::USUAL
+};
+
+const MALFORMED_LINK: Fault = Fault {
+    code: "malformed-link",
+    kind: Broken,
+    outcome: Warn,
+    sentence: "the Link header is malformed",
+    effect: "Agents cannot follow this link.",
+    fix: r#"Write each link as `<target>; rel="name"`."#,
+    ..Fault::USUAL
+};
+
+const NO_CONTENT_TYPE: Fault = Fault {
+    code: "no-content-type",
+    kind: Missing,
+    outcome: Warn,
+    sentence: "no content type is declared",
+    effect: "Agents have to guess what the root's bytes are.",
+    fix: "Send `Content-Type: text/html; charset=utf-8`.",
+    ..Fault::USUAL
+};
+
+const LONG_CHAIN: Fault = Fault {
+    code: "long-chain",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "the redirect chain is long",
+    effect: "Some agents stop after a few redirects.",
+    fix: "Redirect straight to the final address.",
+    ..Fault::USUAL
+};
+
+fn http(evidence: &Evidence, head: &Head) -> Judgement {
+    let hops = head
+        .hops
+        .iter()
+        .map(|(url, status)| format!("{status} from {}", quote(evidence.scope.label(url))));
+    let chain = some_of(hops, 10);
+    let mut found = Vec::new();
     if head.url.scheme() == "http" && head.hops.iter().any(|(url, _)| url.scheme() == "https") {
-        Seen::fail(
-            "a redirect leaves HTTPS",
-            format!("The redirects lead from HTTPS to plain HTTP: {chain}"),
-        )
-    } else if let Some(member) = evidence.root.header_links.malformed.first() {
-        Seen::warn(
-            "the Link header is malformed",
-            format!(
-                "This part of the `Link` header is not a link: {}",
-                quote(member)
-            ),
-        )
-    } else if head
+        found.push(LEAVES_HTTPS.seen(format!(
+            "The redirects lead from HTTPS to plain HTTP: {chain}"
+        )));
+    }
+    for member in &evidence.root.header_links.malformed {
+        let without_host = member.replace(&head.url.origin().ascii_serialization(), "");
+        found.push(
+            MALFORMED_LINK
+                .seen(format!(
+                    "This part of the `Link` header is not a link: {}",
+                    quote(member)
+                ))
+                .item(without_host),
+        );
+    }
+    if head
         .header("content-type")
         .is_none_or(|declared| declared.trim().is_empty())
     {
-        Seen::warn(
-            "no content type is declared",
-            "The root has no `Content-Type`",
-        )
-    } else if head.hops.len() > REASONABLE_HOPS {
-        Seen::warn(
-            "the redirect chain is long",
-            format!("The root is {} redirects away: {chain}", head.hops.len()),
-        )
-    } else {
-        Seen::pass(format!(
-            "The root answers {} with a content type",
-            head.status
-        ))
-        .adding(if chain.is_empty() {
-            chain
-        } else {
-            format!("Redirects: {chain}")
-        })
+        found.push(NO_CONTENT_TYPE.seen("The root has no `Content-Type`"));
     }
+    if head.hops.len() > REASONABLE_HOPS {
+        found.push(LONG_CHAIN.seen(format!(
+            "The root is {} redirects away: {chain}",
+            head.hops.len()
+        )));
+    }
+    let sound = Seen::pass(format!(
+        "The root answers {} with a content type",
+        head.status
+    ));
+    Judgement::of_site(
+        found,
+        sound.adding_if(!chain.is_empty(), format!("Redirects: {chain}")),
+    )
 }
 
 #[cfg(test)]

@@ -7,8 +7,9 @@ use clap::Parser;
 use serde_json::Value;
 
 use super::scan::{self, Args};
-use super::{EXIT_MISUSE, Interrupted, console, files, flags};
+use super::{EXIT_MISUSE, Interrupted, console, flags};
 use crate::fetch::Options;
+use crate::files;
 use crate::output::{annotations, escape, markdown};
 use crate::policy;
 use crate::publish::{GitHub, runner, variable};

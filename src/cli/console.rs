@@ -9,6 +9,8 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::collect::OnProgress;
+use crate::engine::Observer;
+use crate::files;
 use crate::output::escape;
 
 const PLAIN_LINE_EVERY: Duration = Duration::from_secs(10);
@@ -28,6 +30,19 @@ fn write_to(mut stream: impl Write, text: &str) -> Result<()> {
 
 pub fn print(text: &str) -> Result<()> {
     write_to(std::io::stdout().lock(), text)
+}
+
+/// For text that is written as it is made.
+pub fn print_with(write: files::Content) -> Result<()> {
+    let is_closed = |error: &anyhow::Error| {
+        error
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+    };
+    match write(&mut std::io::stdout().lock()) {
+        Err(error) if !is_closed(&error) => Err(error.context("cannot write to standard output")),
+        _ => Ok(()),
+    }
 }
 
 /// For text with colour codes, which only a terminal that wants them gets.
@@ -65,8 +80,15 @@ pub fn error(error: &anyhow::Error) {
     );
 }
 
+pub fn observer(quiet: bool) -> Observer {
+    Observer {
+        on_progress: progress(quiet),
+        on_warning: warn,
+    }
+}
+
 /// A bar on a terminal, and an occasional plain line anywhere else. The bar is cleared when this is dropped.
-pub fn progress(quiet: bool) -> OnProgress {
+fn progress(quiet: bool) -> OnProgress {
     if quiet {
         return Arc::new(|_, _| {});
     }

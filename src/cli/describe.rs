@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::CommandFactory;
 
-use super::{Cli, console, files};
-use crate::checks::{self, CHECKS, Check};
-use crate::common::text::{nearest, quote};
+use super::{Cli, console};
+use crate::checks::{self, CHECKS, Check, Fault};
+use crate::files;
 use crate::output::json;
 use crate::policy::Policy;
-use crate::report::Report;
+use crate::report::stored::Report;
+use crate::text::{nearest, quote};
 
 const REFERENCE_OPENING: &str = "# Checks
 
@@ -22,6 +23,15 @@ const REFERENCE_OPENING: &str = "# Checks
 | `unknown` | Tried, and could not be measured: a time-out, a challenge, a limit |
 | `info` | Nothing to judge: a measurement, or an optional thing that is absent |
 | `skip` | Cannot be judged on this kind of target or with these flags |
+
+Each fault has a kind:
+
+| Kind | Meaning |
+|---|---|
+| broken | It points at nothing, cannot be parsed, or contradicts the page or the policy |
+| missing | Something useful is absent |
+| lost | Found by comparing with a baseline |
+| advice | An agent can still do its job |
 
 A check's standing says what it rests on: a `standard`, a `draft`, a `convention`, the three-level `framework`, or a
 `heuristic`. A heuristic check never fails, and gates only when `require` names it exactly.
@@ -64,22 +74,39 @@ fn standing_and_weight(check: &Check) -> String {
 }
 
 fn reference() -> String {
-    let entry = |check: &Check| {
-        let Check {
-            id,
-            title,
-            clause,
-            outcomes,
-            remediation,
-            citation,
-            ..
-        } = check;
-        format!(
-            "\n## {id}\n\n**{title}** ({}). {clause} {outcomes}\n\n- Fix: {remediation}\n- Source: {citation}\n",
-            standing_and_weight(check)
-        )
-    };
-    REFERENCE_OPENING.to_owned() + &CHECKS.iter().map(entry).collect::<String>()
+    REFERENCE_OPENING.to_owned() + &CHECKS.iter().map(reference_entry).collect::<String>()
+}
+
+fn reference_entry(check: &Check) -> String {
+    let Check {
+        id,
+        title,
+        why,
+        bad,
+        good,
+        clause,
+        outcomes,
+        citation,
+        ..
+    } = check;
+    let mut text = format!(
+        "\n## {id}\n\n**{title}** ({}). {why}\n\n- Bad: {bad}\n- Good: {good}\n- Rule: {clause} {outcomes}\n- Source: {citation}\n",
+        standing_and_weight(check)
+    );
+    if !check.faults.is_empty() {
+        text += "\n| Fault | Kind | What is wrong | Fix |\n|---|---|---|---|\n";
+    }
+    for Fault {
+        code,
+        kind,
+        sentence,
+        fix,
+        ..
+    } in check.faults
+    {
+        text += &format!("| `{code}` | {kind} | {sentence} | {fix} |\n");
+    }
+    text
 }
 
 pub fn checks(args: &ChecksArgs) -> Result<u8> {
@@ -102,29 +129,44 @@ pub fn checks(args: &ChecksArgs) -> Result<u8> {
         .map(|()| 0)
 }
 
-pub fn explain(id: &str) -> Result<u8> {
-    let Some(
-        check @ Check {
-            title,
-            clause,
-            outcomes,
-            remediation,
-            citation,
-            ..
-        },
-    ) = checks::find(id)
-    else {
+/// `name` is a check's id, with or without one of its faults after a colon.
+pub fn explain(name: &str) -> Result<u8> {
+    let id = name.split(':').next().unwrap_or_default();
+    let Some(check) = checks::find(id) else {
         let closest = nearest(id, CHECKS.iter().map(|check| check.id)).unwrap_or_default();
         bail!(
             "there is no check {}; did you mean `{closest}`? `readygate checks` lists them all",
             quote(id)
         );
     };
-    let text = format!(
-        "{id}: {title} ({})\n\n{clause}\n{outcomes}\n\nFix: {remediation}\nSource: {citation}\n",
+    let Check {
+        title,
+        why,
+        bad,
+        good,
+        clause,
+        outcomes,
+        remediation,
+        citation,
+        ..
+    } = check;
+    let mut text = format!(
+        "{id}: {title} ({})\n\nWhy an agent cares: {why}\n  Bad:  {bad}\n  Good: {good}\n",
         standing_and_weight(check)
     );
-    console::print(&text).map(|()| 0)
+    text += &format!("\n{clause}\n{outcomes}\nTo meet it: {remediation}\n");
+    for Fault {
+        code,
+        kind,
+        sentence,
+        effect,
+        fix,
+        ..
+    } in check.faults
+    {
+        text += &format!("\n{id}:{code} ({kind}): {sentence}\n  {effect}\n  Fix: {fix}\n");
+    }
+    console::print(&format!("{text}\nSource: {citation}\n")).map(|()| 0)
 }
 
 pub fn schema(format: SchemaOf) -> Result<u8> {

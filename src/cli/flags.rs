@@ -8,12 +8,13 @@ use anyhow::{Context, Result, anyhow, ensure};
 use reqwest::header::{HeaderName, HeaderValue};
 use url::Url;
 
-use super::files;
 use crate::collect::Negotiate;
-use crate::common::address;
-use crate::common::limits::PAGE_BYTES;
+use crate::engine::Fetching;
 use crate::fetch::{Network, Options, SecretHeader, read_certificates};
+use crate::files;
+use crate::limits::PAGE_BYTES;
 use crate::parse::encoding;
+use crate::web::address;
 
 const WAIT_FOR_DEFAULT: Duration = Duration::from_secs(120);
 
@@ -176,7 +177,36 @@ pub fn headers_from_environment(pairs: &[String]) -> Result<Vec<SecretHeader>> {
 }
 
 impl FetchFlags {
-    pub fn headers(&self) -> Result<Vec<SecretHeader>> {
+    pub fn settings(&self) -> Result<Fetching> {
+        let options = Options {
+            timeout: self.timeout,
+            retries: self.retries,
+            concurrency: self.concurrency.map(usize::from),
+            rate: self.rate,
+        };
+        let usual_wait = if self.wait_for.is_some() {
+            WAIT_FOR_DEFAULT
+        } else {
+            Duration::ZERO
+        };
+        Ok(Fetching {
+            headers: self.headers()?,
+            production_url: self.production_url()?,
+            network: network(options, self.ca_cert.as_ref())?,
+            preview: self.preview,
+            max_pages: self.max_pages,
+            allow_private: self.allow_private,
+            also_fetch: self.also_fetch.clone(),
+            ignore_robots: self.ignore_robots,
+            ca_cert: self.ca_cert.clone(),
+            negotiate: self.negotiate,
+            deadline: self.deadline,
+            wait: self.wait.unwrap_or(usual_wait),
+            wait_for: self.wait_for.clone(),
+        })
+    }
+
+    fn headers(&self) -> Result<Vec<SecretHeader>> {
         let written = self.header.iter().map(|line| {
             line.split_once(':')
                 .context("`--header` takes `Name: value`")
@@ -191,33 +221,13 @@ impl FetchFlags {
             .collect()
     }
 
-    pub fn production_url(&self) -> Result<Option<Url>> {
+    fn production_url(&self) -> Result<Option<Url>> {
         let parse = |text: &String| {
             address::production_url(text).map_err(|why| {
                 anyhow!("`--production-url`: {why}; write it as `https://example.com`")
             })
         };
         self.production_url.as_ref().map(parse).transpose()
-    }
-
-    pub fn wait(&self) -> Duration {
-        self.wait.unwrap_or(if self.wait_for.is_some() {
-            WAIT_FOR_DEFAULT
-        } else {
-            Duration::ZERO
-        })
-    }
-
-    pub fn network(&self) -> Result<Arc<Network>> {
-        network(
-            Options {
-                timeout: self.timeout,
-                retries: self.retries,
-                concurrency: self.concurrency.map(usize::from),
-                rate: self.rate,
-            },
-            self.ca_cert.as_ref(),
-        )
     }
 }
 

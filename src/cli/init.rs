@@ -1,20 +1,18 @@
 //! `readygate init`.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+use super::console;
 use super::flags::FetchFlags;
 use super::interrupt::interruptible;
-use super::scanner::Scanner;
-use super::targets::Address;
-use super::{console, files};
-use crate::common::expectations::Expectations;
-use crate::common::text::{count, shell_word};
+use crate::engine::targets::Address;
+use crate::engine::{self, Draft};
 use crate::output::{escape, terminal};
-use crate::policy::{self, starter};
-use crate::report::{Outcome, Report};
+use crate::report::{Report, Target};
+use crate::text::{count, shell_word};
+use crate::{files, policy};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,64 +34,49 @@ pub async fn run(args: Args) -> Result<u8> {
         args.force || !args.policy.exists(),
         "{file} exists; pass `--force` to replace it"
     );
+    let fetching = args.fetch.settings()?;
     let address = Address::parse(&args.target)?;
     files::check_writable(&args.policy)?;
-    let wanted = Arc::new(Expectations {
-        production_url: args.fetch.production_url()?,
-        ..Expectations::default()
-    });
-    let scanner = Scanner {
-        network: args.fetch.network()?,
-        flags: args.fetch.clone(),
-        headers: args.fetch.headers()?,
-        on_progress: console::progress(false),
-        policy: None,
-    };
-    let job = scanner.job(address.name(), address.clone(), wanted, None, Path::new(""))?;
-    let mut scan = interruptible(&Default::default(), async {
-        Ok(scanner.begin(job).await?.finish().await)
-    })
-    .await?;
-    drop(scanner);
 
-    let mut target = scan.judge();
-    if target.not_observed.is_some() || target.cut_short.is_some() {
-        scan.redact(&mut target);
-        target
-            .cut_short
-            .iter()
-            .for_each(|why| console::warn(&format!("the scan was cut short: {why}")));
-        console::print_styled(&terminal::render(&Report::of(target), false))?;
-        console::aside("No policy was written.");
-        return Ok(3);
-    }
-    // Declaring the production URL and the agents changes what some checks ask, so the site is judged again under the draft.
-    let mut with_agents = true;
-    for _ in 0..2 {
-        let draft = files::parse_policy(
-            &starter(&target, args.fetch.max_pages, with_agents).text,
-            &args.policy,
-        )?;
-        if let Ok(evidence) = &mut scan.evidence {
-            (evidence.wanted, evidence.scope.inferred) =
-                (Arc::new(draft.expectations(false)), false);
-        }
-        target = scan.judge();
-        with_agents &= target
-            .check("crawl/agents")
-            .is_some_and(|check| check.outcome != Outcome::Fail);
-    }
-    let starter = starter(&target, args.fetch.max_pages, with_agents);
+    let drafting = engine::draft_policy(address.clone(), fetching, console::observer(false));
+    let Draft { target, starter } = interruptible(&Default::default(), drafting).await?;
+    let Some(starter) = starter else {
+        return explain_why_not(target);
+    };
     files::write(&args.policy, &starter.text)?;
-    starter
-        .warnings
-        .iter()
-        .for_each(|warning| console::warn(warning));
-    let faults = target
+    for warning in &starter.warnings {
+        console::warn(warning);
+    }
+
+    let left_out = match target
         .checks
         .iter()
         .filter(|check| check.outcome.is_fault())
-        .count();
+        .count()
+    {
+        0 => String::new(),
+        faults => format!(
+            " It leaves out {} with findings; add `--baseline` to keep those from spreading.",
+            count(faults, "check")
+        ),
+    };
+    let command = scan_command(&args, &address);
+    console::print(&escape::lines(&format!(
+        "Wrote {file}, which locks in what passes today.{left_out}\nCommit it, and run: {command}\n"
+    )))?;
+    Ok(0)
+}
+
+fn explain_why_not(target: Target) -> Result<u8> {
+    if let Some(why) = &target.cut_short {
+        console::warn(&format!("the scan was cut short: {why}"));
+    }
+    console::print_styled(&terminal::render(&Report::of(target), false))?;
+    console::aside("No policy was written.");
+    Ok(3)
+}
+
+fn scan_command(args: &Args, address: &Address) -> String {
     let switches = [
         (args.fetch.preview, " --preview"),
         (args.fetch.allow_private, " --allow-private"),
@@ -103,23 +86,11 @@ pub async fn run(args: Args) -> Result<u8> {
     command.extend(
         switches
             .into_iter()
-            .filter(|(on, _)| *on)
+            .filter(|(is_on, _)| *is_on)
             .map(|(_, flag)| flag),
     );
-    command.extend(
-        (args.policy != Path::new(policy::FILE_NAME))
-            .then(|| format!(" --policy {}", shell_word(&file.to_string()))),
-    );
-    let left_out = if faults == 0 {
-        String::new()
-    } else {
-        format!(
-            " It leaves out {} with findings; add `--baseline` to keep those from spreading.",
-            count(faults, "check")
-        )
-    };
-    console::print(&escape::lines(&format!(
-        "Wrote {file}, which locks in what passes today.{left_out}\nCommit it, and run: {command}\n"
-    )))?;
-    Ok(0)
+    if args.policy != Path::new(policy::FILE_NAME) {
+        command += &format!(" --policy {}", shell_word(&args.policy.to_string_lossy()));
+    }
+    command
 }

@@ -1,11 +1,10 @@
-//! Arguments, one file for each command, and exit codes.
+//! Arguments, printing and exit codes, with a file for each command. Scans are run by the engine.
 
 mod action;
-mod baseline;
-mod cache;
+
 mod console;
 mod describe;
-mod files;
+
 mod flags;
 mod init;
 mod interrupt;
@@ -14,9 +13,6 @@ mod outputs;
 mod probes;
 mod publish;
 mod scan;
-mod scanner;
-mod stored;
-mod targets;
 
 use std::process::ExitCode;
 

@@ -1,15 +1,39 @@
 //! The formats that `scan` and `report` write.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::{console, files};
+use super::console;
+use crate::files;
 use crate::output::{gitlab, html, json, junit, markdown, sarif, terminal};
 use crate::report::Report;
 
-/// Gives nothing when the format must not be written for this report.
-type Render = fn(&Report) -> Result<Option<String>>;
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Sarif,
+    Json,
+    Junit,
+    Markdown,
+    Html,
+    Gitlab,
+}
+
+impl Format {
+    fn write(self, report: &Report, out: &mut dyn Write) -> Result<()> {
+        let text = match self {
+            Self::Json => return json::write_report(report, out),
+            Self::Sarif => json::render(&sarif::log(report))?,
+            Self::Junit => junit::render(report)?,
+            Self::Markdown => markdown::render(report),
+            Self::Html => html::render(report)?,
+            Self::Gitlab => json::render(&gitlab::entries(report))?,
+        };
+        out.write_all(text.as_bytes())?;
+        Ok(out.flush()?)
+    }
+}
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Reports (FILE may be - for standard output)")]
@@ -45,30 +69,19 @@ fn is_stdout(path: &Path) -> bool {
 }
 
 impl Outputs {
-    fn asked(&self) -> Vec<(&'static str, &Path, Render)> {
-        let formats: [(&str, &Option<PathBuf>, Render); 6] = [
-            ("--sarif", &self.sarif, |report| {
-                Ok(sarif::log(report).as_ref().map(json::render).transpose()?)
-            }),
-            ("--json", &self.json, |report| {
-                Ok(Some(json::render(report)?))
-            }),
-            ("--junit", &self.junit, |report| {
-                junit::render(report).map(Some)
-            }),
-            ("--markdown", &self.markdown, |report| {
-                Ok(Some(markdown::render(report)))
-            }),
-            ("--html", &self.html, |report| {
-                Ok(Some(html::render(report)))
-            }),
-            ("--gitlab", &self.gitlab, |report| {
-                Ok(Some(json::render(&gitlab::entries(report))?))
-            }),
+    /// Each with its flag and its file.
+    fn asked(&self) -> Vec<(&'static str, &Path, Format)> {
+        let formats = [
+            ("--sarif", &self.sarif, Format::Sarif),
+            ("--json", &self.json, Format::Json),
+            ("--junit", &self.junit, Format::Junit),
+            ("--markdown", &self.markdown, Format::Markdown),
+            ("--html", &self.html, Format::Html),
+            ("--gitlab", &self.gitlab, Format::Gitlab),
         ];
         formats
             .into_iter()
-            .filter_map(|(flag, path, render)| Some((flag, path.as_deref()?, render)))
+            .filter_map(|(flag, path, format)| Some((flag, path.as_deref()?, format)))
             .collect()
     }
 
@@ -120,16 +133,17 @@ impl Outputs {
             }
         }
         let mut staged = Vec::new();
-        for (_, path, render) in asked {
-            match render(report)? {
-                Some(text) if is_stdout(path) => console::print(&text)?,
-                Some(text) => staged.push(files::stage(path, &text)?),
-                None => {
-                    files::remove_stale(path)?;
-                    console::warn(
-                        "no SARIF is written, since no site was seen in full and a missing result would close its alert",
-                    );
-                }
+        for (_, path, format) in asked {
+            let content = |out: &mut dyn Write| format.write(report, out);
+            if format == Format::Sarif && !report.targets.iter().any(sarif::has_run) {
+                files::remove_stale(path)?;
+                console::warn(
+                    "no SARIF is written, since no site was seen in full and a missing result would close its alert",
+                );
+            } else if is_stdout(path) {
+                console::print_with(&content)?;
+            } else {
+                staged.push(files::stage(path, &content)?);
             }
         }
         staged.into_iter().try_for_each(files::Staged::commit)

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::{console, flags, stored};
+use super::{console, flags};
+use crate::engine::saved;
 use crate::fetch::Options;
 use crate::publish::{GitHub, GitLab, variable};
 
@@ -34,7 +35,7 @@ pub struct UploadArgs {
 }
 
 pub async fn comment(args: CommentArgs) -> Result<u8> {
-    let report = stored::read(&args.upload.report, "report")?;
+    let report = saved::read(&args.upload.report, "report")?;
     let network = flags::network(Options::default(), args.upload.ca_cert.as_ref())?;
     let outcome = match GitLab::is_running() {
         true => {
@@ -56,7 +57,7 @@ pub async fn comment(args: CommentArgs) -> Result<u8> {
 }
 
 pub async fn upload_sarif(args: UploadArgs) -> Result<u8> {
-    let report = stored::read(&args.report, "report")?;
+    let report = saved::read(&args.report, "report")?;
     let github = GitHub::from_environment(
         &*flags::network(Options::default(), args.ca_cert.as_ref())?,
         variable("GITHUB_TOKEN"),

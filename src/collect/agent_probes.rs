@@ -5,12 +5,12 @@ use url::Url;
 
 use super::session::Session;
 use super::walls;
-use crate::common::USER_AGENT;
-use crate::common::agents::is_control_token;
-use crate::common::limits::MIB;
-use crate::common::robots_rules::{AgentRules, Group};
 use crate::fetch::{Read, Request};
+use crate::limits::MIB;
 use crate::parse::html::Document;
+use crate::product::USER_AGENT;
+use crate::web::agents::is_control_token;
+use crate::web::robots_rules::{AgentRules, Group};
 
 /// Each agent that the site means to let in, with how it was refused or why that is not known.
 pub async fn probe(session: &Session, root: &Url, groups: &[Group]) -> Vec<super::AgentProbe> {

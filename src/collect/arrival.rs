@@ -5,18 +5,18 @@ use std::time::Duration;
 use tokio::time::Instant;
 use url::Url;
 
-use super::evidence::{Fetched, Missing, State};
+use super::evidence::{Fetched, Missing, State, Unread};
 use super::scope::as_directory;
 use super::session::{challenged, stand_in};
 use super::{Plan, Scope, production, walls};
-use crate::common::PRODUCT_TOKEN;
-use crate::common::limits::{PAGE_BYTES, REDIRECTS, ROBOTS_BYTES};
-use crate::common::robots_rules::AgentRules;
-use crate::common::text::quote;
 use crate::fetch::{Failure, Fetcher, Head, Read, Request, Response, compute, without_credentials};
+use crate::limits::{PAGE_BYTES, REDIRECTS, ROBOTS_BYTES};
 use crate::parse::html::Document;
 use crate::parse::robots::{self, Robots};
+use crate::product::PRODUCT_TOKEN;
 use crate::report::{Kind, NotObserved, Reason};
+use crate::text::quote;
+use crate::web::robots_rules::AgentRules;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const LONGEST_POLL_INTERVAL: Duration = Duration::from_secs(5);
@@ -111,7 +111,10 @@ async fn arrive(
         refuse_walls(&response, &document)?;
         // A wall answers every path with its form, whatever language that is in.
         let answers_everything = matches!(robots.state, State::Missing(Missing::Html));
-        if answers_everything && document.has_password_field && document.content.characters < 200 {
+        if answers_everything
+            && document.marks.has_password_field
+            && document.content.characters < 200
+        {
             return login_wall(
                 &response,
                 "the root is a password form, and a page answers for robots.txt too",
@@ -197,8 +200,8 @@ fn settled_base(base: &Url, typed: &Url, landed: &Url) -> Url {
         .find(|directory| landed.path().starts_with(directory))
         .unwrap_or("/");
     // `/project` with no redirect to `/project/` is still the front page of what lies below it.
-    let is_bare_directory = landed.path() == typed.path()
-        && crate::common::page_path::extension(typed.path()).is_empty();
+    let is_bare_directory =
+        landed.path() == typed.path() && crate::web::page_path::extension(typed.path()).is_empty();
     let mut settled = base.clone();
     settled.set_path(if is_bare_directory {
         with_slash.path()
@@ -234,7 +237,7 @@ fn refuse_walls(response: &Response, document: &Document) -> Result<(), NotObser
     }
     let is_access_wall = document.title == "Authentication Required"
         || document.title.contains("Cloudflare Access")
-        || document.has_password_field;
+        || document.marks.has_password_field;
     match head.status {
         _ if head.not_followed.is_some() => Ok(()),
         401 | 407 => login_wall(response, &format!("the root answers {}", head.status)),
@@ -267,7 +270,7 @@ fn left_for_password_form(head: &Head, document: &Document) -> bool {
         .hops
         .first()
         .is_some_and(|(first, _)| !super::scope::same_host(first, &head.url));
-    left && document.has_password_field && document.content.characters < 1_000
+    left && document.marks.has_password_field && document.content.characters < 1_000
 }
 
 fn binding_rules(
@@ -321,7 +324,7 @@ pub async fn read_robots(
             ));
         }
         Err(failure) if plan.obeys_robots() => return Err(failure.into()),
-        Err(failure) => return Ok(Fetched::new(url, State::Unknown(failure.detail))),
+        Err(failure) => return Ok(Fetched::new(url, State::Unknown(failure.into()))),
     };
     let media = response.head.media_type();
     let vendor = (!response.head.is_success())
@@ -350,7 +353,7 @@ pub async fn read_robots(
                 ),
             );
         }
-        (_, _, 429) => State::Unknown("it kept answering 429".into()),
+        (_, _, 429) => State::Unknown(Unread::Passing("it kept answering 429".into())),
         (_, _, 200..300) => match stand_in(&response, &media, false, None) {
             None | Some(State::Missing(Missing::Empty)) => {
                 State::Found(robots::parse(&response.body, response.truncated))

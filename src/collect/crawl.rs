@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt, stream};
 
-use super::evidence::{Content, Crawl, Page, Visit};
-use super::facts::PageLink;
+use super::evidence::{Content, Crawl, Linkers, Page, Visit};
 use super::frontier::{Frontier, Progress};
+use super::served::PageLink;
 use super::session::Session;
 use super::visit::{Purpose, Visited, visit};
 use super::{OnProgress, Plan};
-use crate::common::limits::{DISCOVERED_PAGES, LINK_DEPTH, UNLISTED_PAGES};
-use crate::common::page_path;
 use crate::fetch::joined;
+use crate::limits::{DISCOVERED_PAGES, LINK_DEPTH, LINKERS_TOLD_APART, UNLISTED_PAGES};
+use crate::web::page_path;
 
 /// Pages under way at once. Results are taken in order, so this is also how far a slow page lets the rest run ahead.
 const WINDOW: usize = 64;
@@ -190,7 +190,11 @@ impl Crawler {
         // Where a page that only a baseline names now redirects, as to an error page, is no discovery of the site's.
         let is_left_behind =
             !self.frontier.entries[index].is_named() && matches!(visit.content, Content::Redirect);
-        self.frontier.entries[index].progress = Progress::Visited(visit);
+        let entry = &mut self.frontier.entries[index];
+        entry.progress = Progress::Visited(visit);
+        if !entry.may_be_dead() {
+            entry.linkers = Vec::new();
+        }
         self.frontier
             .add_links(index, if is_left_behind { Vec::new() } else { links });
     }
@@ -336,7 +340,7 @@ impl Crawler {
                 .get(page_path::key(&entry.path))
                 .copied()
         };
-        let broken_spelling = entry.spellings.iter().find_map(|(spelling, from)| {
+        let broken_spellings = entry.spellings.iter().filter_map(|(spelling, from)| {
             let answer = verified
                 .get(spelling)
                 .filter(|answer| matches!(answer.content, Content::Broken(_)))?;
@@ -358,7 +362,17 @@ impl Crawler {
                 .or_else(mention)
                 .map(|from| entries[from].path.clone()),
             linking_pages: entry.linking_pages,
-            broken_spelling,
+            linkers: match entry.linking_pages {
+                0..=LINKERS_TOLD_APART => Linkers::Few(
+                    entry
+                        .linkers
+                        .iter()
+                        .map(|&from| entries[from as usize].path.clone())
+                        .collect(),
+                ),
+                _ => Linkers::Many,
+            },
+            broken_spellings: broken_spellings.collect(),
             extra: entry.extra,
         })
     }

@@ -1,4 +1,4 @@
-//! Reduces a parsed page to the facts that checks need, so that its body and text can be dropped.
+//! What is kept of a page for the checks, so that its body and text can be dropped. A new fact is added here.
 
 use std::cell::LazyCell;
 use std::sync::LazyLock;
@@ -7,16 +7,15 @@ use regex::Regex;
 use url::Url;
 
 use super::Scope;
-use super::evidence::{Canonical, DeclaredFacts, HeadingFault, PageFacts, PriceFault};
-use crate::common::expectations::Expectations;
-use crate::common::page_path;
-use crate::common::text::{fold, mentions, pattern};
-use crate::fetch::Head;
-use crate::parse::html::{Document, Zone, forbids_indexing};
+use super::evidence::Fetched;
+use super::served::Served;
+use crate::expectations::{Expectations, Question};
+use crate::parse::html::{Document, Marks, Size, ToolForm, Zone, forbids_indexing};
 use crate::parse::instructions;
-use crate::parse::link_header::{self, Links};
-use crate::parse::media_type::MediaType;
+use crate::parse::json_ld::JsonLd;
 use crate::parse::prices::{self, Shown};
+use crate::text::{fold, mentions, pattern};
+use crate::web::page_path;
 
 const GENERIC_HEADINGS: &[&str] = &[
     "details",
@@ -33,7 +32,13 @@ const GENERIC_HEADINGS: &[&str] = &[
     "más",
     "詳細",
 ];
+
+/// Values of one kind that are kept of a page. More would cost memory on every page, and say nothing new.
 const MAX_KEPT: usize = 50;
+/// About one short sentence. A loading message or a menu's label is less.
+const THIN_BELOW: u32 = 40;
+/// One canonical is right, and two show a conflict.
+const CANONICALS_KEPT: usize = 4;
 
 /// A year beside a day or a month, in digits or in any language's words.
 static DATE: LazyLock<Regex> = LazyLock::new(|| {
@@ -42,154 +47,56 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// A parsed page with its headers.
-pub struct Served<'a> {
-    pub head: &'a Head,
-    pub document: &'a Document,
-    pub header_links: Links,
-    /// What relative URLs in the page resolve against.
-    pub base: Url,
+#[derive(Clone, Debug, Default)]
+pub struct PageFacts {
+    pub title: String,
+    pub content: Size,
+    pub marks: Marks,
+    pub runs_scripts: bool,
+    /// It is the page that a made-up path gets.
+    pub like_control: bool,
+    pub header_noindex: bool,
+    /// The line of a robots meta tag that forbids indexing.
+    pub meta_noindex: Option<u32>,
+    pub canonicals: Vec<Canonical>,
+    /// The line of each H1 that has text.
+    pub h1_lines: Vec<u32>,
+    pub heading_faults: Vec<HeadingFault>,
+    pub has_summary: bool,
+    pub json_ld: JsonLd,
+    pub price_faults: Vec<PriceFault>,
+    pub shows_date: bool,
+    pub cites_source: bool,
+    pub offers_contact: bool,
+    pub tool_forms: Vec<ToolForm>,
+    /// Where it is hidden, and its words.
+    pub hidden_instruction: Option<(&'static str, String)>,
+    pub mirror: Option<Box<Fetched<()>>>,
+    pub declared: Option<Box<DeclaredFacts>>,
 }
 
-/// A link to one of the site's pages.
-pub struct PageLink {
-    pub path: String,
-    /// It has no query and no `nofollow`.
-    pub crawlable: bool,
-}
-
-impl<'a> Served<'a> {
-    pub fn new(head: &'a Head, document: &'a Document) -> Self {
-        let base = document
-            .base
-            .as_ref()
-            .and_then(|base| head.url.join(base).ok())
-            .unwrap_or_else(|| head.url.clone());
-        Self {
-            head,
-            document,
-            header_links: link_header::parse(head.all("link"), &head.url),
-            base,
-        }
-    }
-
-    /// The targets of a relation, those in the header first and marked so.
-    pub fn advertised(
-        &self,
-        rel: &str,
-        wanted_type: impl Fn(&MediaType) -> bool,
-    ) -> Vec<(Url, bool)> {
-        let fits = |media_type: Option<&str>| {
-            wanted_type(&MediaType::parse(media_type.unwrap_or_default()))
-        };
-        // An `anchor` makes the link one about another resource.
-        let about_this = |link: &&link_header::Link| {
-            link.param("anchor").is_none_or(|anchor| {
-                self.head
-                    .url
-                    .join(anchor)
-                    .is_ok_and(|url| url == self.head.url)
-            })
-        };
-        let in_header = self
-            .header_links
-            .links
-            .iter()
-            .filter(|link| link.rel == rel && fits(link.param("type")))
-            .filter(about_this);
-        let in_page = self
-            .document
-            .links_with(rel)
-            .filter(|link| fits(link.media_type.as_deref()))
-            .filter_map(|link| self.base.join(&link.href).ok());
-        let mut targets: Vec<(Url, bool)> = Vec::new();
-        for (url, from_header) in in_header
-            .map(|link| (link.target.clone(), true))
-            .chain(in_page.map(|url| (url, false)))
-            .take(MAX_KEPT)
-        {
-            if !targets.iter().any(|(known, _)| *known == url) {
-                targets.push((url, from_header));
-            }
-        }
-        targets
-    }
-
-    pub fn markdown_alternates(&self) -> Vec<(Url, bool)> {
-        self.advertised("alternate", MediaType::is_markdown)
-    }
-
-    pub fn page_links(&self, scope: &Scope) -> Vec<PageLink> {
-        let on_target = self.base.origin() == scope.base.origin();
-        let link = |href: &str, nofollow: bool| {
-            // Most links are plain paths, for which building a URL would be most of the work of a scan.
-            let is_plain = |byte: u8| {
-                byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b'-' | b'_' | b'.')
-            };
-            let plain = (on_target
-                && href.starts_with('/')
-                && href.bytes().all(is_plain)
-                && !href.starts_with("//")
-                && !href.contains("/."))
-            .then(|| scope.page_at_path(href));
-            if let Some(Some(path)) = plain {
-                return Some(PageLink {
-                    path,
-                    crawlable: !nofollow,
-                });
-            }
-            let url = self.base.join(href).ok()?;
-            Some(PageLink {
-                path: scope.page_at(&url)?,
-                crawlable: !nofollow && url.query().is_none(),
-            })
-        };
-        self.document
-            .anchors
-            .iter()
-            .filter_map(|anchor| link(&anchor.href, anchor.nofollow || self.document.nofollow))
-            .collect()
-    }
-
-    pub fn facts(&self, path: &str, scope: &Scope, wanted: &Expectations) -> PageFacts {
-        let document = self.document;
+impl PageFacts {
+    /// What needs another request, the mirror and the likeness to a made-up path, is left for the caller.
+    pub(super) fn of(page: &Served, path: &str, scope: &Scope, wanted: &Expectations) -> Self {
+        let document = page.document;
         let is_article = document.json_ld.article.is_some();
-        let h1s = || {
-            document
-                .headings
-                .iter()
-                .filter(|heading| heading.rank == 1 && !heading.text.is_empty())
-        };
-        // A hidden copy, as for another screen size, is not a second H1.
-        let shown_h1s: Vec<u32> = h1s()
-            .filter(|heading| matches!(heading.zone, Zone::Main | Zone::Body | Zone::Navigation))
-            .map(|heading| heading.line)
-            .take(MAX_KEPT)
-            .collect();
-        PageFacts {
+        Self {
             title: document.title.clone(),
             content: document.content,
+            marks: document.marks.clone(),
             runs_scripts: document.runs_scripts,
             like_control: false,
-            header_noindex: self.head.all("x-robots-tag").any(forbids_indexing),
+            header_noindex: page.head.all("x-robots-tag").any(forbids_indexing),
             meta_noindex: document.noindex,
-            canonicals: self.canonicals(),
-            h1_lines: if shown_h1s.is_empty() {
-                h1s().map(|heading| heading.line).take(1).collect()
-            } else {
-                shown_h1s
-            },
-            heading_fault: heading_fault(document),
+            canonicals: canonicals(page),
+            h1_lines: h1_lines(document),
+            heading_faults: heading_faults(document),
             has_summary: document.has_description || document.has_opening_paragraph,
             json_ld: document.json_ld.summary(),
-            price_fault: price_fault(document),
-            undescribed_images: document
-                .first_undescribed_image
-                .clone()
-                .map(|(line, source)| (document.undescribed_images, line, source)),
+            price_faults: price_faults(document),
             shows_date: is_article
-                && (document.has_time || DATE.is_match(&document.text.visible())),
-            cites_source: is_article && self.cites_source(scope),
+                && (document.marks.has_time || DATE.is_match(&document.text.visible())),
+            cites_source: is_article && cites_source(page, scope),
             offers_contact: document.anchors.iter().any(|anchor| {
                 anchor.href.starts_with("mailto:") || anchor.href.starts_with("tel:")
             }),
@@ -200,99 +107,163 @@ impl<'a> Served<'a> {
         }
     }
 
-    fn canonicals(&self) -> Vec<Canonical> {
-        let in_header = self
-            .header_links
-            .links
-            .iter()
-            .filter(|link| link.rel == "canonical")
-            .map(|link| Canonical {
-                url: link.target.clone(),
-                is_relative: link.target.origin() == self.head.url.origin(),
-                in_head: true,
-                line: None,
-            });
-        let in_page = self.document.links_with("canonical").filter_map(|link| {
-            Some(Canonical {
-                url: self.base.join(&link.href).ok()?,
-                is_relative: !link.href.contains("//"),
-                in_head: link.in_head,
-                line: Some(link.line),
-            })
-        });
-        let mut canonicals: Vec<Canonical> = in_page.chain(in_header).take(4).collect();
-        canonicals
-            .iter_mut()
-            .for_each(|canonical| canonical.url.set_fragment(None));
-        canonicals.shrink_to_fit();
-        canonicals
-    }
-
-    fn cites_source(&self, scope: &Scope) -> bool {
-        let is_external = |href: &str| {
-            self.base
-                .join(href)
-                .is_ok_and(|url| url.scheme().starts_with("http") && scope.locate(&url).is_none())
-        };
-        self.document.has_citation
-            || self
-                .document
-                .json_ld
-                .article
-                .is_some_and(|article| article.citation)
-            || self
-                .document
-                .anchors
-                .iter()
-                .any(|anchor| anchor.in_content && is_external(&anchor.href))
+    pub fn is_thin(&self) -> bool {
+        self.content.characters < THIN_BELOW
     }
 }
 
-fn heading_fault(document: &Document) -> Option<HeadingFault> {
+#[derive(Clone, Debug)]
+pub struct Canonical {
+    pub url: Url,
+    pub is_relative: bool,
+    pub in_head: bool,
+    /// None for one in the `Link` header.
+    pub line: Option<u32>,
+}
+
+impl Canonical {
+    /// A relative canonical is named by its path, so that no preview's host shows.
+    pub fn written(&self, scope: &Scope) -> String {
+        if self.is_relative {
+            scope.label(&self.url)
+        } else {
+            self.url.to_string()
+        }
+    }
+}
+
+fn canonicals(page: &Served) -> Vec<Canonical> {
+    let in_header = page
+        .header_links
+        .links
+        .iter()
+        .filter(|link| link.rel == "canonical")
+        .map(|link| Canonical {
+            url: link.target.clone(),
+            is_relative: link.target.origin() == page.head.url.origin(),
+            in_head: true,
+            line: None,
+        });
+    let in_page = page.document.links_with("canonical").filter_map(|link| {
+        let url = page.base.join(&link.href).ok()?;
+        Some(Canonical {
+            url,
+            is_relative: !link.href.contains("//"),
+            in_head: link.in_head,
+            line: Some(link.line),
+        })
+    });
+    let mut canonicals: Vec<Canonical> = in_page.chain(in_header).take(CANONICALS_KEPT).collect();
+    canonicals
+        .iter_mut()
+        .for_each(|canonical| canonical.url.set_fragment(None));
+    canonicals.shrink_to_fit();
+    canonicals
+}
+
+fn h1_lines(document: &Document) -> Vec<u32> {
+    let h1s = || {
+        document
+            .headings
+            .iter()
+            .filter(|heading| heading.rank == 1 && !heading.text.is_empty())
+    };
+    // A hidden copy, as for another screen size, is not a second H1.
+    let shown =
+        h1s().filter(|heading| matches!(heading.zone, Zone::Main | Zone::Body | Zone::Navigation));
+    let lines: Vec<u32> = shown.map(|heading| heading.line).take(MAX_KEPT).collect();
+    if lines.is_empty() {
+        h1s().map(|heading| heading.line).take(1).collect()
+    } else {
+        lines
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum HeadingFault {
+    Empty {
+        line: u32,
+    },
+    Generic {
+        line: u32,
+        text: String,
+    },
+    Skipped {
+        line: u32,
+        text: String,
+        from: u8,
+        to: u8,
+    },
+}
+
+fn heading_faults(document: &Document) -> Vec<HeadingFault> {
     let content_zone = if document.has_main {
         Zone::Main
     } else {
         Zone::Body
     };
-    let mut previous = None;
-    document
+    let (mut faults, mut previous_rank) = (Vec::new(), None);
+    for heading in document
         .headings
         .iter()
         .filter(|heading| heading.zone == content_zone)
-        .find_map(|heading| {
-            let (line, from) = (heading.line, previous.replace(heading.rank));
-            // Generators append a permalink sign.
-            let words = heading.text.trim_matches(|c: char| !c.is_alphanumeric());
-            match from {
-                _ if words.is_empty() => Some(HeadingFault::Empty { line }),
-                _ if GENERIC_HEADINGS
-                    .iter()
-                    .any(|generic| generic.eq_ignore_ascii_case(words)) =>
-                {
-                    Some(HeadingFault::Generic {
-                        line,
-                        text: heading.text.clone(),
-                    })
-                }
-                Some(from) if heading.rank > from + 1 => Some(HeadingFault::Skipped {
-                    line,
-                    from,
-                    to: heading.rank,
-                }),
-                _ => None,
-            }
-        })
+    {
+        let (line, text) = (heading.line, || heading.text.clone());
+        // Generators append a permalink sign.
+        let words = heading.text.trim_matches(|c: char| !c.is_alphanumeric());
+        if words.is_empty() {
+            faults.push(HeadingFault::Empty { line });
+        } else if GENERIC_HEADINGS
+            .iter()
+            .any(|generic| generic.eq_ignore_ascii_case(words))
+        {
+            faults.push(HeadingFault::Generic { line, text: text() });
+        }
+        if let Some(from) = previous_rank
+            .replace(heading.rank)
+            .filter(|from| heading.rank > from + 1)
+        {
+            faults.push(HeadingFault::Skipped {
+                line,
+                text: text(),
+                from,
+                to: heading.rank,
+            });
+        }
+    }
+    faults.truncate(MAX_KEPT);
+    faults.shrink_to_fit();
+    faults
 }
 
-fn price_fault(document: &Document) -> Option<PriceFault> {
-    let marked_up = &document.json_ld.prices;
-    if let Some(malformed) = marked_up
+#[derive(Clone, Debug)]
+pub enum PriceFault {
+    Malformed(String),
+    NotShown {
+        marked_up: String,
+        shown: Vec<String>,
+    },
+}
+
+fn price_faults(document: &Document) -> Vec<PriceFault> {
+    let (sound, malformed): (Vec<&String>, Vec<&String>) = document
+        .json_ld
+        .prices
         .iter()
-        .find(|price| prices::marked_up_value(price).is_none())
-    {
-        return Some(PriceFault::Malformed(malformed.clone()));
+        .partition(|price| prices::marked_up_value(price).is_some());
+    let malformed = malformed
+        .into_iter()
+        .map(|price| PriceFault::Malformed(price.clone()));
+    malformed
+        .chain(unshown_prices(document, &sound))
+        .take(MAX_KEPT)
+        .collect()
+}
+
+fn unshown_prices(document: &Document, marked_up: &[&String]) -> Vec<PriceFault> {
+    if marked_up.is_empty() {
+        return Vec::new();
     }
-    marked_up.first()?;
     // A price on a tab that is not open, such as the yearly plan, is shown too.
     let shown = Shown::read(&document.text.joined(|_| true));
     let parted = LazyCell::new(|| {
@@ -302,18 +273,41 @@ fn price_fault(document: &Document) -> Option<PriceFault> {
             .map(|text| Shown::read(&text.joined(|_| true)))
             .unwrap_or_default()
     });
-    let is_shown = |price: &&String| {
+    let is_shown = |price: &str| {
         prices::marked_up_value(price)
             .is_some_and(|value| shown.includes(value) || parted.includes(value))
     };
-    let unshown = marked_up.iter().find(|price| !is_shown(price))?;
     // A shop marks up every variant, and shows the price of the one that is chosen.
-    let has_variants = document.offers_a_choice || document.json_ld.types.contains("ProductGroup");
-    let is_excused = has_variants && marked_up.iter().any(|price| is_shown(&price));
-    (!is_excused).then(|| PriceFault::NotShown {
-        marked_up: unshown.clone(),
-        shown: shown.prices.clone(),
-    })
+    let has_variants =
+        document.marks.offers_a_choice || document.json_ld.types.contains("ProductGroup");
+    if has_variants && marked_up.iter().any(|price| is_shown(price)) {
+        return Vec::new();
+    }
+    let unshown = marked_up.iter().filter(|price| !is_shown(price));
+    unshown
+        .map(|price| PriceFault::NotShown {
+            marked_up: (*price).clone(),
+            shown: shown.prices.clone(),
+        })
+        .collect()
+}
+
+fn cites_source(page: &Served, scope: &Scope) -> bool {
+    let document = page.document;
+    let is_external = |href: &str| {
+        page.base
+            .join(href)
+            .is_ok_and(|url| url.scheme().starts_with("http") && scope.locate(&url).is_none())
+    };
+    document.marks.has_citation
+        || document
+            .json_ld
+            .article
+            .is_some_and(|article| article.citation)
+        || document
+            .anchors
+            .iter()
+            .any(|anchor| anchor.in_content && is_external(&anchor.href))
 }
 
 fn hidden_instruction(document: &Document) -> Option<(&'static str, String)> {
@@ -326,6 +320,18 @@ fn hidden_instruction(document: &Document) -> Option<(&'static str, String)> {
     in_element().or_else(in_comment).or_else(|| {
         instructions::invisible_text(document.text.since(0)).map(|text| ("invisible Unicode", text))
     })
+}
+
+/// How a page compares with what the policy declares for it.
+#[derive(Clone, Debug, Default)]
+pub struct DeclaredFacts {
+    pub missing_text: Vec<String>,
+    pub missing_terms: Vec<String>,
+    pub undefined_terms: Vec<String>,
+    /// Questions whose expected answer is not on the page.
+    pub unanswered: Vec<Question>,
+    /// Kept only for a page that has questions.
+    pub text: Option<String>,
 }
 
 fn declared_facts(document: &Document, path: &str, wanted: &Expectations) -> Option<DeclaredFacts> {
@@ -351,26 +357,30 @@ fn declared_facts(document: &Document, path: &str, wanted: &Expectations) -> Opt
         document.definitions,
         document.json_ld.defined_terms.join("\n")
     ));
-    let (present, missing_terms): (Vec<String>, _) = wishes
-        .iter()
-        .flat_map(|page| page.terms.iter().cloned())
-        .partition(|term| mentions(&text, term));
+
+    let (phrases, terms) = (
+        wishes.iter().flat_map(|page| &page.text),
+        wishes.iter().flat_map(|page| &page.terms),
+    );
+    let (present_terms, missing_terms): (Vec<String>, _) =
+        terms.cloned().partition(|term| mentions(&text, term));
+    let is_answered =
+        |question: &Question| question.expect.iter().any(|answer| mentions(&text, answer));
     Some(DeclaredFacts {
-        missing_text: wishes
-            .iter()
-            .flat_map(|page| &page.text)
-            .filter(|claim| !mentions(&text, claim))
+        missing_text: phrases
+            .filter(|phrase| !mentions(&text, phrase))
             .cloned()
             .collect(),
         missing_terms,
-        undefined_terms: present
+        undefined_terms: present_terms
             .into_iter()
             .filter(|term| !mentions(&definitions, term))
             .collect(),
         unanswered: questions
             .iter()
-            .filter(|question| !question.expect.iter().any(|answer| mentions(&text, answer)))
-            .map(|question| question.ask.clone())
+            .copied()
+            .filter(|question| !is_answered(question))
+            .cloned()
             .collect(),
         text: (!questions.is_empty()).then_some(visible),
     })

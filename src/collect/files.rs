@@ -6,13 +6,12 @@ use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
 use url::Url;
 
-use super::evidence::{Advert, AgentText, Fetched, Files, Negotiation, State};
-use super::facts::Served;
+use super::evidence::{Advert, AgentText, Fetched, Files, LlmsLinks, Negotiation, State};
+use super::served::Served;
 use super::session::{Expect, Session, is_html};
 use super::{Negotiate, Plan};
-use crate::common::limits::PAGE_BYTES;
-use crate::common::page_path;
 use crate::fetch::{Head, Read, Request};
+use crate::limits::PAGE_BYTES;
 use crate::parse::cache_control::CacheControl;
 use crate::parse::json::Unreadable;
 use crate::parse::linkset::{self, Linkset};
@@ -20,6 +19,7 @@ use crate::parse::llms_txt::{self, LlmsTxt};
 use crate::parse::media_type::MediaType;
 use crate::parse::{encoding, instructions};
 use crate::report::Kind;
+use crate::web::page_path;
 
 /// Links of one relation that are followed.
 const LINKS_FOLLOWED: usize = 4;
@@ -146,9 +146,9 @@ pub async fn check_llms_links(
     file: &Fetched<(LlmsTxt, AgentText)>,
     size: usize,
     known_good: &HashSet<Url>,
-) -> Vec<Fetched<()>> {
+) -> LlmsLinks {
     let Some((llms, _)) = file.found() else {
-        return Vec::new();
+        return LlmsLinks::default();
     };
     let mut seen = HashSet::new();
     let urls = llms
@@ -163,6 +163,13 @@ pub async fn check_llms_links(
         .filter(|(path, _)| !session.wanted.excludes(path))
         .collect();
     let sampled = page_path::sample(pages.iter().map(|(path, url)| (path.as_str(), url)), size);
+    let in_sample: HashSet<&Url> = sampled.iter().copied().collect();
+    let mut left_out: Vec<String> = pages
+        .iter()
+        .filter(|(_, url)| !in_sample.contains(url))
+        .map(|(path, _)| path.clone())
+        .collect();
+    left_out.sort();
     let check = async |url: &Url| match known_good.contains(url) {
         true => Fetched::new(url.clone(), State::Found(())),
         false => {
@@ -177,11 +184,12 @@ pub async fn check_llms_links(
                 .await
         }
     };
-    stream::iter(sampled)
+    let asked = stream::iter(sampled)
         .map(check)
         .buffered(32)
         .collect()
-        .await
+        .await;
+    LlmsLinks { asked, left_out }
 }
 
 async fn read_markdown(
@@ -260,7 +268,7 @@ async fn negotiate(session: &Session, plan: &Plan, root: &Head) -> Negotiation {
         .await
     {
         Ok(response) => response,
-        Err(failure) => return Negotiation::Unknown(failure.detail),
+        Err(failure) => return Negotiation::Unknown(failure.into()),
     };
     let media = response.head.media_type();
     let is_markdown = (media.is_markdown() || media.essence == "text/plain")

@@ -3,18 +3,19 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::evidence::Visit;
-use super::facts::PageLink;
+use super::evidence::{Content, Visit};
 use super::horizon::Horizon;
+use super::served::PageLink;
 use super::session::Session;
-use crate::common::limits::{DISCOVERED_PAGES, URL_BYTES};
-use crate::common::page_path;
+use crate::limits::{DISCOVERED_PAGES, LINKERS_TOLD_APART, URL_BYTES};
+use crate::web::page_path;
 
 /// Links to these are not pages, and a site has too many of them to ask for each.
 const ASSET_EXTENSIONS: &[&str] = &[
     "png", "jpg", "jpeg", "gif", "webp", "avif", "svg", "ico", "mp4", "webm", "mov", "mp3", "wav",
     "ogg", "css", "js", "mjs", "map", "woff", "woff2", "ttf",
 ];
+/// Each costs a request. A page has three at most: with a slash, without, and with `.html`.
 const OTHER_SPELLINGS: usize = 2;
 
 pub enum Progress {
@@ -38,6 +39,8 @@ pub struct Entry {
     pub linking_pages: usize,
     /// A page that a saved baseline fetched links here.
     pub linked_within_horizon: bool,
+    /// The first entries to link here, up to the limit.
+    pub linkers: Vec<u32>,
     last_linker: usize,
     /// Other spellings in links, each with the first entry to use it.
     pub spellings: Vec<(String, usize)>,
@@ -48,6 +51,25 @@ impl Entry {
     /// Whether the site or the policy names it, and not only a baseline.
     pub fn is_named(&self) -> bool {
         self.is_key || self.listed_as.is_some() || self.linked_from.is_some()
+    }
+
+    /// A page that links here twice counts once.
+    fn count_link_from(&mut self, from: usize) {
+        if std::mem::replace(&mut self.last_linker, from) == from {
+            return;
+        }
+        self.linking_pages += 1;
+        if self.linkers.len() < LINKERS_TOLD_APART && self.may_be_dead() {
+            self.linkers.extend(u32::try_from(from));
+        }
+    }
+
+    /// Only then does a finding need to name the pages that link here.
+    pub fn may_be_dead(&self) -> bool {
+        self.visit().is_none_or(|visit| {
+            matches!(visit.content, Content::Broken(_))
+                || visit.facts().is_some_and(|facts| facts.like_control)
+        })
     }
 
     pub fn visit(&self) -> Option<&Visit> {
@@ -105,6 +127,7 @@ impl Frontier {
             linked_from: None,
             linking_pages: 0,
             linked_within_horizon: false,
+            linkers: Vec::new(),
             last_linker: usize::MAX,
             spellings: Vec::new(),
             extra: false,
@@ -176,8 +199,7 @@ impl Frontier {
             let entry = &mut self.entries[index];
             entry.linked_from.get_or_insert(from);
             entry.linked_within_horizon |= is_within_horizon;
-            entry.linking_pages +=
-                usize::from(std::mem::replace(&mut entry.last_linker, from) != from);
+            entry.count_link_from(from);
             if link.path != entry.path
                 && entry.spellings.len() < OTHER_SPELLINGS
                 && !entry.spellings.iter().any(|(known, _)| *known == link.path)

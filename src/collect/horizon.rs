@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::frontier::Entry;
-use crate::common::limits::LINK_DEPTH;
-use crate::common::page_path::key;
+use crate::limits::LINK_DEPTH;
 use crate::report::Target;
+use crate::web::page_path::key;
 
 pub struct Horizon {
     discovered: HashSet<String>,

@@ -6,18 +6,19 @@ use futures_util::future::join_all;
 use serde_json::Value;
 use url::Url;
 
-use super::evidence::{AgentText, ApiFile, Fetched, ManifestFile, State};
-use super::facts::Served;
+use super::evidence::{AgentText, ApiFile, Fetched, ManifestFile, State, Unread};
 use super::files::{agent_text, read_catalog};
+use super::served::Served;
 use super::session::{Expect, Session};
-use crate::common::limits::{ADVERTISED_FILES, API_DESCRIPTION_BYTES, PAGE_BYTES};
-use crate::common::{page_path, sha256_hex};
+use crate::digest::sha256_hex;
 use crate::fetch::compute;
+use crate::limits::{ADVERTISED_FILES, API_DESCRIPTION_BYTES, PAGE_BYTES};
 use crate::parse::json::{self, Unreadable};
 use crate::parse::manifests::{self, Protocol, Reference};
 use crate::parse::media_type::MediaType;
 use crate::parse::openapi::{self, Api, Bundle};
 use crate::parse::robots::Robots;
+use crate::web::page_path;
 
 const USUAL_API_PATHS: [&str; 5] = [
     "/openapi.json",
@@ -130,11 +131,9 @@ async fn read_api(session: &Session, url: &Url) -> Fetched<Api> {
             break;
         };
         let file = session
-            .file(
-                &next,
-                Expect::large(crate::common::limits::MIB),
-                |bytes, _| json::from_json_or_yaml(bytes),
-            )
+            .file(&next, Expect::large(crate::limits::MIB), |bytes, _| {
+                json::from_json_or_yaml(bytes)
+            })
             .await;
         bundle.add(
             &next,
@@ -147,7 +146,10 @@ async fn read_api(session: &Session, url: &Url) -> Fetched<Api> {
     }
     let api = compute(move || openapi::read(*bundle)).await;
     Fetched {
-        state: api.map_or_else(|limit| State::Unknown(limit.to_string()), State::Found),
+        state: api.map_or_else(
+            |limit| State::Unknown(Unread::Lasting(limit.to_string())),
+            State::Found,
+        ),
         ..fetched
     }
 }

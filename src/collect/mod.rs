@@ -13,6 +13,7 @@ mod host;
 mod interfaces;
 mod production;
 mod scope;
+mod served;
 mod session;
 mod sitemaps;
 mod test_agent;
@@ -34,14 +35,14 @@ use url::Url;
 
 use self::arrival::Arrival;
 use self::crawl::Crawler;
-use self::facts::Served;
+use self::served::Served;
 use self::session::{Session, page_fingerprint};
-use crate::common::expectations::Expectations;
-use crate::common::robots_rules::{AgentRules, Rule};
-use crate::common::text::quote;
+use crate::expectations::Expectations;
 use crate::fetch::Fetcher;
 use crate::parse::html::Zone;
 use crate::report::{Kind, NotObserved};
+use crate::text::quote;
+use crate::web::robots_rules::{AgentRules, Rule};
 
 /// Where a directory is mounted while its production URL is not known. It is never requested.
 pub const PLACEHOLDER_URL: &str = "https://site.invalid/";
@@ -92,7 +93,7 @@ pub struct Survey {
     robots: Fetched<crate::parse::robots::Robots>,
     files: Files,
     sitemaps: Sitemaps,
-    llms_links: Option<Vec<Fetched<()>>>,
+    llms_links: Option<LlmsLinks>,
     apis: Vec<ApiFile>,
     manifests: Vec<ManifestFile>,
 }
@@ -159,7 +160,7 @@ impl Survey {
                 .markdown_links
                 .first()
                 .map(|link| Box::new(link.target.clone().and_then(|_| State::Found(())))),
-            ..served.facts(&path, &session.scope, &plan.wanted)
+            ..PageFacts::of(&served, &path, &session.scope, &plan.wanted)
         };
         let text_bytes = document
             .text
@@ -297,7 +298,7 @@ impl Survey {
             files,
             sitemaps,
             crawl,
-            llms_links_sampled: llms_links.len() >= plan.max_pages,
+
             llms_links,
             apis,
             manifests,

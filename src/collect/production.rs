@@ -4,14 +4,14 @@ use url::Url;
 
 use super::Scope;
 use super::scope::as_directory;
-use crate::common::address::{names_one_deployment, names_private_host};
-use crate::common::limits::{PAGE_BYTES, SITEMAP_BYTES};
-use crate::common::page_path;
-use crate::common::robots_rules::AgentRules;
 use crate::fetch::{Fetcher, Read, Request, Response};
+use crate::limits::{PAGE_BYTES, SITEMAP_BYTES};
 use crate::parse::html::Document;
 use crate::parse::robots::Robots;
 use crate::parse::sitemap::{self, Format};
+use crate::web::address::{names_one_deployment, names_private_host};
+use crate::web::page_path;
+use crate::web::robots_rules::AgentRules;
 
 pub async fn infer(
     fetcher: &Fetcher,

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use crate::common::page_path;
+use crate::web::page_path;
 
 #[derive(Clone, Debug)]
 pub struct Scope {

@@ -7,19 +7,19 @@ use bytes::Bytes;
 use tokio::sync::{Mutex, OnceCell};
 use url::Url;
 
-use super::evidence::{Fetched, Missing, State};
+use super::evidence::{Fetched, Missing, State, Unread};
 use super::{Scope, walls};
-use crate::common::address::names_private_host;
-use crate::common::expectations::Expectations;
-use crate::common::limits::PAGE_BYTES;
-use crate::common::page_path::stable_hash;
-use crate::common::robots_rules::AgentRules;
+use crate::expectations::Expectations;
 use crate::fetch::{Failure, Fetcher, Head, Read, Request, Response, compute};
+use crate::limits::PAGE_BYTES;
 use crate::parse::encoding;
 use crate::parse::html::Document;
 use crate::parse::json::Unreadable;
 use crate::parse::media_type::MediaType;
 use crate::report::Reason;
+use crate::web::address::names_private_host;
+use crate::web::page_path::stable_hash;
+use crate::web::robots_rules::AgentRules;
 
 /// Several checks may want one file. A small one is kept so that it is asked for once.
 const KEPT_BYTES: usize = 256 * 1024;
@@ -77,7 +77,7 @@ impl Expect {
     /// Only whether it is there. The extension says whether HTML can be the real thing.
     pub fn presence(url: &Url) -> Self {
         let is_data = matches!(
-            crate::common::page_path::extension(url.path()).as_str(),
+            crate::web::page_path::extension(url.path()).as_str(),
             "txt" | "md" | "json" | "jsonld" | "xml" | "yaml" | "yml"
         );
         Self {
@@ -164,13 +164,13 @@ impl Session {
         // Reports name a fixed path in its place, so that they do not differ between scans.
         let named = self.scope.url_of("/readygate-no-such-page");
         let (state, fingerprint) = match self
-            .get(Request::page(url, Read::Start(crate::common::limits::MIB)))
+            .get(Request::page(url, Read::Start(crate::limits::MIB)))
             .await
         {
             Err(failure) if failure.reason == Reason::Redirect => {
                 (State::Malformed("its redirects never end".into()), None)
             }
-            Err(failure) => (State::Unknown(failure.detail), None),
+            Err(failure) => (State::Unknown(failure.into()), None),
             Ok(response) if response.head.is_success() => (
                 State::Found(response.head.status),
                 Some(compute(move || fingerprint_of(&response)).await),
@@ -198,13 +198,13 @@ impl Session {
         Some(match (vendor, &head.not_followed, head.status) {
             (Some(vendor), ..) => challenged(vendor),
             (_, Some(next), _) if walls::looks_like_sign_in(next) => State::Missing(Missing::Login),
-            (_, Some(next), _) if self.scope.locate(next).is_some() => {
-                State::Unknown("it redirects to a path that robots.txt disallows".into())
-            }
+            (_, Some(next), _) if self.scope.locate(next).is_some() => State::Unknown(
+                Unread::Disallowed("it redirects to a path that robots.txt disallows".into()),
+            ),
             (_, Some(_), _) => State::Elsewhere,
             (_, _, 200..300) => return None,
             (_, _, status @ (408 | 429 | 502..=504)) => {
-                State::Unknown(format!("it kept answering {status}"))
+                State::Unknown(Unread::Passing(format!("it kept answering {status}")))
             }
             (_, _, status) => State::Missing(Missing::Status(status)),
         })
@@ -231,7 +231,7 @@ impl Session {
             Err(failure) if failure.reason == Reason::Redirect => {
                 return Fetched::new(url, State::Missing(Missing::Redirects(failure.detail)));
             }
-            Err(failure) => return Fetched::new(url, State::Unknown(failure.detail)),
+            Err(failure) => return Fetched::new(url, State::Unknown(failure.into())),
         };
         if let Some(state) = self.without_content(&response) {
             return Fetched::new(url, state);
@@ -250,7 +250,7 @@ impl Session {
                 None => match parse(&response.body, &media) {
                     Ok(value) => State::Found(value),
                     Err(Unreadable::Malformed(why)) => State::Malformed(why),
-                    Err(Unreadable::Limit(why)) => State::Unknown(why),
+                    Err(Unreadable::Limit(why)) => State::Unknown(Unread::Lasting(why)),
                 },
             };
             Fetched { url, state, media }
@@ -289,12 +289,12 @@ impl Session {
     }
 }
 
-pub fn challenge_text(vendor: &str) -> String {
-    format!("a bot challenge ({vendor}) answered in its place")
+pub fn behind_challenge(vendor: &str) -> Unread {
+    Unread::Passing(format!("a bot challenge ({vendor}) answered in its place"))
 }
 
 pub fn challenged<T>(vendor: &str) -> State<T> {
-    State::Unknown(challenge_text(vendor))
+    State::Unknown(behind_challenge(vendor))
 }
 
 /// What a successful answer is, if it is not the file that was asked for.

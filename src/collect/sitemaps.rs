@@ -8,7 +8,7 @@ use url::Url;
 
 use super::evidence::{SitemapFile, Sitemaps, State};
 use super::session::{Expect, Session};
-use crate::common::limits::{DISCOVERED_PAGES, SITEMAP_BYTES, SITEMAP_FILES};
+use crate::limits::{DISCOVERED_PAGES, SITEMAP_BYTES, SITEMAP_FILES};
 use crate::parse::robots::Robots;
 use crate::parse::sitemap::{self, Format};
 

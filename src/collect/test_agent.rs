@@ -7,9 +7,9 @@ use url::Url;
 
 use super::evidence::Crawl;
 use super::session::Session;
-use crate::common::limits::{MIB, size_name};
-use crate::common::page_path;
-use crate::common::text::{excerpt, quote};
+use crate::limits::{MIB, size_name};
+use crate::text::{excerpt, quote};
+use crate::web::page_path;
 
 const PAGE_CHARACTERS: usize = 100_000;
 const REPLY_TOKENS: u32 = 400;
@@ -64,7 +64,7 @@ pub async fn ask_all(
 
 /// The expected answer is never in the prompt, and the page cannot guess the tag that would end it.
 fn prompt(model: &Model, page: &str, question: &str) -> Value {
-    let tag = format!("page-{}", &crate::common::sha256_hex(page)[..12]);
+    let tag = format!("page-{}", &crate::digest::sha256_hex(page)[..12]);
     let lines: Vec<String> = page
         .lines()
         .map(|line| excerpt(line, usize::MAX))

@@ -5,17 +5,17 @@ use std::sync::Arc;
 use url::Url;
 
 use super::evidence::{Content, Missing, PageFacts, State, Visit};
-use super::facts::{PageLink, Served};
+use super::served::{PageLink, Served};
 use super::session::{Expect, Session, page_fingerprint};
 use super::walls;
-use crate::common::limits::PAGE_BYTES;
-use crate::common::page_path;
-use crate::common::text::quote;
 use crate::fetch::{Read, Request, Response, compute};
+use crate::limits::PAGE_BYTES;
 use crate::parse::encoding;
 use crate::parse::html::Document;
 use crate::parse::media_type::MediaType;
 use crate::report::Reason;
+use crate::text::quote;
+use crate::web::page_path;
 
 const STUBS_FOLLOWED: usize = 3;
 
@@ -48,7 +48,7 @@ pub async fn visit(session: Arc<Session>, path: String, purpose: Purpose) -> Vis
                 let content = if failure.reason == Reason::Redirect {
                     Content::Broken(Some(failure.detail))
                 } else {
-                    Content::Unknown(failure.detail)
+                    Content::Unknown(failure.into())
                 };
                 return Visited {
                     visit: Visit::without_answer(content),
@@ -162,7 +162,7 @@ fn read_html(
         Document::parse(&response.body, media.charset.as_deref()),
     );
     if let Some(vendor) = walls::challenge(head, &response.body, &document) {
-        return Reading::Other(Content::Unknown(super::session::challenge_text(vendor)));
+        return Reading::Other(Content::Unknown(super::session::behind_challenge(vendor)));
     }
     if walls::is_login_page(head, &document)
         && (moved || session.wanted.for_page(path).next().is_none())
@@ -184,7 +184,7 @@ fn read_html(
     let like_control = control.is_some_and(|control| control == page_fingerprint(head, &document));
     let facts = PageFacts {
         like_control,
-        ..served.facts(path, &session.scope, &session.wanted)
+        ..PageFacts::of(&served, path, &session.scope, &session.wanted)
     };
     Reading::Page(
         Box::new(facts),

@@ -136,7 +136,7 @@ pub fn is_login_page(head: &Head, document: &Document) -> bool {
                 .iter()
                 .any(|words| document.title.to_lowercase().contains(words))
     };
-    document.has_password_field
+    document.marks.has_password_field
         && (is_bare || says_so() || !head.hops.is_empty() && looks_like_sign_in(&head.url))
 }
 

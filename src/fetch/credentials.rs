@@ -11,7 +11,7 @@ use reqwest::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName, HeaderValue}
 use url::{Origin, Url};
 
 use super::Head;
-use crate::common::text::excerpt;
+use crate::text::excerpt;
 
 /// Shorter values, such as `1` or `dark`, occur in ordinary text, which their removal would garble.
 const SHORTEST_SECRET: usize = 4;

@@ -10,11 +10,11 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION
 use url::Url;
 
 use super::{Failure, Head, Network, Request, Response, body, compute};
-use crate::common::limits::{PAGE_BYTES, size_name};
-use crate::common::page_path;
+use crate::limits::{PAGE_BYTES, size_name};
 use crate::parse::encoding;
 use crate::parse::host_rules::{FILE_NAMES, HostRules};
 use crate::report::Reason;
+use crate::web::page_path;
 
 /// A directory's files and host rules, wherever it is mounted.
 pub struct Directory {

@@ -10,9 +10,9 @@ use tokio::sync::Mutex;
 use url::{Host, Url};
 
 use super::Failure;
-use crate::common::address::{Reach, reach};
-use crate::common::text::quote;
 use crate::report::Reason;
+use crate::text::quote;
+use crate::web::address::{Reach, reach};
 
 type Lookup = dyn Fn(&str) -> io::Result<Vec<IpAddr>> + Send + Sync;
 

@@ -10,8 +10,8 @@ use tokio::time::{Instant, timeout};
 
 use super::guard::Guard;
 use super::{Credentials, Failure, Head, Network, Request, Response, Security, body};
-use crate::common::text::quote;
 use crate::report::Reason;
+use crate::text::quote;
 
 const FIRST_BACK_OFF: Duration = Duration::from_millis(200);
 

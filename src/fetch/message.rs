@@ -9,7 +9,7 @@ use reqwest::header::HeaderMap;
 use tokio::sync::OwnedSemaphorePermit;
 use url::Url;
 
-use crate::common::limits::{PAGE_BYTES, size_name};
+use crate::limits::{PAGE_BYTES, size_name};
 use crate::parse::media_type::MediaType;
 use crate::report::Reason;
 

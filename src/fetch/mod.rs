@@ -24,9 +24,9 @@ use tokio::time::Instant;
 use url::Url;
 
 use self::http::HttpSource;
-use crate::common::limits::REDIRECTS;
-use crate::common::text::quote;
+use crate::limits::REDIRECTS;
 use crate::report::Reason;
+use crate::text::quote;
 
 #[derive(Clone)]
 pub struct Fetcher {

@@ -11,7 +11,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use url::{Origin, Url};
 
 use super::pace::Pacer;
-use crate::common::USER_AGENT;
+use crate::product::USER_AGENT;
 
 const PUBLIC_CONCURRENCY: usize = 6;
 const PUBLIC_RATE: f64 = 10.0;

@@ -8,8 +8,6 @@ mod properties;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use url::Url;
 
-use crate::common::robots_rules::{AgentRules, normalise};
-use crate::common::text::{self, is_unprintable};
 use crate::output::escape;
 use crate::parse::cache_control::CacheControl;
 use crate::parse::host_rules::{FILE_NAMES, HostRules};
@@ -18,6 +16,8 @@ use crate::parse::media_type::MediaType;
 use crate::parse::{
     encoding, instructions, link_header, linkset, llms_txt, manifests, openapi, prices, signals,
 };
+use crate::text::{self, is_unprintable};
+use crate::web::robots_rules::{AgentRules, Rule, normalise};
 
 fn base() -> Url {
     Url::parse("https://example.com/a/b").unwrap()
@@ -29,20 +29,46 @@ pub fn robots(bytes: &[u8]) {
     assert!(rules.allows("/robots.txt"));
     for rule in rules.rules.iter().take(20) {
         assert!(rule.pattern.is_ascii() && (1..=bytes.len()).contains(&(rule.line as usize)));
-        assert!(
-            rules
-                .deciding(&rule.example_path())
-                .is_none_or(|deciding| rules.rules.contains(deciding))
-        );
+        // The order of the lines decides nothing, and a longer `Allow` for the very path opens it.
+        let (path, mut changed) = (rule.example_path(), rules.clone());
+        changed.rules.reverse();
+        assert_eq!(changed.allows(&path), rules.allows(&path));
+        let longest = rules
+            .rules
+            .iter()
+            .map(|rule| rule.pattern.len())
+            .max()
+            .unwrap();
+        changed.rules.push(Rule {
+            allow: true,
+            pattern: "*".repeat(longest),
+            line: 0,
+        });
+        assert!(changed.allows(&path));
     }
     assert!(normalise(bytes).bytes().all(|byte| byte.is_ascii_graphic()));
 }
 
 pub fn html(bytes: &[u8]) {
     let page = Document::parse(bytes, None);
+    // A comment before the page adds a line, and changes nothing else.
+    let decoded = encoding::decode_markup(bytes, None);
+    let [plain, shifted] = ["<!---->", "<!--\n-->"]
+        .map(|start| Document::parse(format!("{start}{decoded}").as_bytes(), Some("utf-8")));
+    assert_eq!(
+        (plain.content, plain.json_ld.blocks, plain.anchors.len()),
+        (
+            shifted.content,
+            shifted.json_ld.blocks,
+            shifted.anchors.len()
+        )
+    );
     assert!(
-        page.json_ld.parsed() <= page.json_ld.blocks
-            && page.content.characters as usize <= 2 * bytes.len()
+        plain
+            .headings
+            .iter()
+            .map(|heading| heading.line + 1)
+            .eq(shifted.headings.iter().map(|heading| heading.line))
     );
     assert!(
         page.headings
@@ -59,7 +85,11 @@ pub fn html(bytes: &[u8]) {
             .replace(' ', ""),
         page.text.visible().replace(' ', "")
     );
-    assert!(prices::Shown::read(&page.text.visible()).prices.len() <= 5);
+    // Other text takes nothing from a price that stands in a sentence of its own.
+    assert!(
+        prices::Shown::read(&format!("{} It costs $4711.25 today", page.text.visible()))
+            .includes(4711.25)
+    );
     assert!(
         instructions::injected_instruction(&page.comments).is_none_or(|found| !found.is_empty())
     );
@@ -86,7 +116,17 @@ pub fn headers(bytes: &[u8]) {
     let policy = CacheControl::parse([&*field]);
     assert!(policy.storable(true) || policy.freshness(true) == Some(0));
     assert!(policy.contradiction().is_none() || policy.declares_policy());
-    assert!(signals::parse(&field).len() <= 3 && !MediaType::parse(&field).essence.contains(';'));
+    let mut usages: Vec<&str> = signals::parse(&field)
+        .into_iter()
+        .map(|(usage, _)| usage)
+        .collect();
+    usages.sort_unstable();
+    assert!(usages.windows(2).all(|pair| pair[0] != pair[1]));
+    let essence = MediaType::parse(&field).essence;
+    assert_eq!(
+        MediaType::parse(&format!("{essence}; charset=utf-8")).essence,
+        essence
+    );
 }
 
 pub fn host_rules(bytes: &[u8]) {
@@ -141,7 +181,13 @@ pub fn descriptions(bytes: &[u8]) {
 
 pub fn markdown(bytes: &[u8]) {
     let text = encoding::decode(bytes, None);
-    assert!(llms_txt::parse(&text).links.len() <= text.len());
+    // A title and a list of our own go before the text and take nothing from it.
+    let (alone, extended) = (
+        llms_txt::parse(&text),
+        llms_txt::parse(&format!("# Title\n\n[first](/first)\n\n{text}")),
+    );
+    assert!(extended.has_title && extended.links[0] == "/first");
+    assert!(extended.truncated || extended.links[1..] == alone.links);
     assert!(instructions::role_prompt(&text).is_none_or(|line| !line.contains('\n')));
 }
 

@@ -3,7 +3,6 @@
 use fastrand::Rng;
 
 use super::*;
-use crate::common::robots_rules::Rule;
 
 const ROUNDS: usize = 1_500;
 const SPLICES: &[&str] = &[

@@ -1,10 +1,11 @@
 //! Gives every finding and violation a file and line in the repository.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
+use crate::checks::content::density::DENSITY;
 use crate::policy::{Rules, score_name};
-use crate::report::{Location, Target, ViolationKind};
+use crate::report::{CheckResult, Location, Target, Text};
 
 /// Absolute paths.
 pub struct Places {
@@ -30,44 +31,38 @@ impl Places {
             .map(with_slashes)
     }
 
+    /// A line of the policy; or, where that is not in the repository, the top of the workflow.
     fn policy_line(&self, line: u32) -> Location {
-        match (
-            self.policy
-                .as_ref()
-                .and_then(|file| self.in_repository(file)),
-            &self.workflow,
+        let in_repository = self
+            .policy
+            .as_ref()
+            .and_then(|file| self.in_repository(file));
+        let name = self
+            .policy
+            .as_ref()
+            .and_then(|file| Some(file.file_name()?.to_string_lossy()));
+        let (file, line) = match (
+            in_repository.as_deref(),
+            self.workflow.as_deref(),
+            name.as_deref(),
         ) {
-            (Some(file), _) => Location { file, line },
-            (None, Some(workflow)) => Location {
-                file: workflow.clone(),
-                line: 1,
-            },
-            (None, None) => {
-                let name = self
-                    .policy
-                    .as_ref()
-                    .and_then(|file| file.file_name())
-                    .map(|name| name.to_string_lossy().into_owned());
-                Location {
-                    line: if name.is_some() { line } else { 1 },
-                    file: name.unwrap_or_else(|| crate::policy::FILE_NAME.into()),
-                }
-            }
+            (Some(file), ..) | (None, None, Some(file)) => (file, line),
+            (None, Some(workflow), _) => (workflow, 1),
+            (None, None, None) => (crate::policy::FILE_NAME, 1),
+        };
+        Location {
+            file: file.into(),
+            line,
         }
     }
 
     /// A build outside the repository has no path in it. The nearest thing is its path from the directory's own name on.
-    fn file(&self, target_directory: &Path, location: Location) -> Option<Location> {
-        let file = Path::new(&location.file);
-        let from_name = || {
+    fn file(&self, target_directory: &Path, file: &Path) -> Option<String> {
+        self.in_repository(file).or_else(|| {
             let below = file.strip_prefix(target_directory).ok()?;
             Some(with_slashes(
                 &Path::new(target_directory.file_name().unwrap_or_default()).join(below),
             ))
-        };
-        Some(Location {
-            file: self.in_repository(file).or_else(from_name)?,
-            ..location
         })
     }
 }
@@ -81,65 +76,62 @@ fn with_slashes(path: &Path) -> String {
 
 pub fn everything(target: &mut Target, rules: &Rules, places: &Places) {
     let directory = PathBuf::from(&target.url);
-    let settle = |location: &mut Option<Location>| {
-        *location = location
-            .take()
-            .and_then(|location| places.file(&directory, location))
+    // Many findings share a file, and working out its path is the costly part.
+    let mut settled: HashMap<Text, Option<Text>> = HashMap::new();
+    let mut settle = |location: &mut Option<Location>| {
+        *location = location.take().and_then(|Location { file, line }| {
+            let in_repository = settled.entry(file).or_insert_with_key(|file| {
+                places.file(&directory, Path::new(&**file)).map(Into::into)
+            });
+            Some(Location {
+                file: in_repository.clone()?,
+                line,
+            })
+        });
     };
     for check in &mut target.checks {
-        let required = rules
-            .require
-            .iter()
-            .find(|pattern| pattern.requires(&check.id, check.standing))
-            .map(|pattern| pattern.line);
-        let by_level = rules
-            .min_level
-            .filter(|_| rules.is_within_level(check.level))
-            .map(|least| least.line);
-        let by_budget = rules
-            .min_text_density
-            .filter(|_| check.id == "content/density")
-            .map(|budget| budget.line);
-        check.location = Some(places.policy_line(required.or(by_level).or(by_budget).unwrap_or(1)));
+        check.location = Some(places.policy_line(line_for_check(rules, check).unwrap_or(1)));
         check
-            .findings
-            .iter_mut()
+            .findings_and_gaps_mut()
             .for_each(|finding| settle(&mut finding.location));
     }
-    let files: HashMap<&str, &String> = target
-        .pages
-        .iter()
-        .filter_map(|page| Some((page.path.as_str(), page.file.as_ref()?)))
-        .collect();
-    let about_pages: HashSet<&str> = target
+    let of_checks: HashMap<Text, Option<Location>> = target
         .checks
         .iter()
-        .filter(|check| check.is_about_each_page())
-        .map(|check| check.id.as_str())
+        .map(|check| (check.id.clone(), check.location.clone()))
         .collect();
-    for violation in &mut target.violations {
-        if violation.location.is_none()
-            && violation.kind == ViolationKind::Regression
-            && about_pages.contains(violation.rule())
-        {
-            let file = violation.page.as_deref().and_then(|page| files.get(page));
-            violation.location = file.map(|&file| Location {
-                file: file.clone(),
-                line: 1,
-            });
-        }
-        settle(&mut violation.location);
-        if violation.location.is_none() {
-            let of_check = target
-                .checks
-                .iter()
-                .find(|check| Some(&check.id) == violation.check.as_ref())
-                .and_then(|check| check.location.clone());
-            violation.location = of_check.or_else(|| {
-                Some(places.policy_line(threshold_line(rules, violation.rule()).unwrap_or(1)))
+    for violation in target.objections_mut() {
+        let (rule, location) = (&violation.rule, &mut violation.finding.location);
+        settle(location);
+        if location.is_none() {
+            *location = of_checks.get(rule).cloned().unwrap_or_else(|| {
+                Some(places.policy_line(threshold_line(rules, rule).unwrap_or(1)))
             });
         }
     }
+    for source in target.pages.iter_mut().map(|page| &mut page.source) {
+        *source = source
+            .as_ref()
+            .and_then(|file| places.in_repository(Path::new(file)));
+    }
+}
+
+/// The line of the rule that makes a check gate.
+fn line_for_check(rules: &Rules, check: &CheckResult) -> Option<u32> {
+    let required = rules
+        .require
+        .iter()
+        .find(|pattern| pattern.requires(&check.id, check.standing))
+        .map(|pattern| pattern.line);
+    let by_level = rules
+        .min_level
+        .filter(|_| rules.is_within_level(check.level))
+        .map(|least| least.line);
+    let by_budget = rules
+        .min_text_density
+        .filter(|_| *check.id == *DENSITY.id)
+        .map(|budget| budget.line);
+    required.or(by_level).or(by_budget)
 }
 
 fn threshold_line(rules: &Rules, name: &str) -> Option<u32> {

@@ -1,9 +1,9 @@
-//! Scan, policy and baseline in; violations and a verdict out.
+//! Which findings block. A scan, its changes and the policy go in; violations and a verdict come out.
 
-mod changes;
-mod compare;
+mod causes;
 mod locate;
-mod robots_changes;
+mod notes;
+mod regressions;
 mod rules;
 mod waivers;
 
@@ -11,13 +11,14 @@ pub use locate::Places;
 
 use jiff::civil::Date;
 
-use crate::common::expectations::{Expectations, PageWishes};
-use crate::common::text::quote;
+use crate::compare::{Changes, Doubt};
+use crate::expectations::Expectations;
 use crate::policy::{Policy, Rules};
 use crate::report::{
     CheckResult, Finding, Reason, Remark, Target, Verdict, Violation, ViolationKind,
 };
 
+/// All that a verdict depends on besides the scans.
 pub struct Terms<'a> {
     pub policy: Option<&'a Policy>,
     pub preview: bool,
@@ -34,114 +35,37 @@ struct Objections {
     doubts: Vec<Doubt>,
 }
 
-struct Doubt {
-    rule: String,
-    page: Option<String>,
-    message: String,
-}
-
 impl Objections {
-    fn doubt(&mut self, rule: &str, page: Option<&str>, message: impl Into<String>) {
-        self.doubts.push(Doubt {
-            rule: rule.to_owned(),
-            page: page.map(str::to_owned),
-            message: message.into(),
-        });
+    fn doubt(&mut self, rule: &str, message: String) {
+        self.doubts.push(Doubt::new(rule, message));
     }
 
-    fn violate(
-        &mut self,
-        kind: ViolationKind,
-        check: &str,
-        page: &str,
-        cause: &str,
-        message: String,
-    ) -> &mut Violation {
-        let (check, page) = (Some(check.to_owned()), Some(page.to_owned()));
-        self.violations.push_mut(Violation {
-            kind,
-            check,
-            page,
-            threshold: None,
-            cause: cause.to_owned(),
-            message,
-            location: None,
-        })
-    }
-
-    /// A finding as a violation, or as a doubt if it is `unknown`.
+    /// A finding is a violation, and a subject that could not be read is a doubt.
     fn object_to(&mut self, kind: ViolationKind, check: &CheckResult, finding: &Finding) {
-        let message = check.message(finding);
-        if !finding.outcome.is_fault() {
-            return self.doubt(&check.id, Some(&finding.page), message);
+        match finding.outcome.is_fault() {
+            true => self
+                .violations
+                .push(Violation::new(kind, &check.id, finding.clone())),
+            false => self.doubts.push(Doubt::about(&check.id, finding)),
         }
-        self.violate(kind, &check.id, &finding.page, &finding.cause, message)
-            .location
-            .clone_from(&finding.location);
     }
 }
 
-pub fn apply(target: &mut Target, baseline: Option<&Target>, terms: &Terms) {
+/// `changes` are those against the baseline, if there is one.
+pub fn apply(target: &mut Target, changes: Option<Changes>, terms: &Terms) {
     let no_rules = Rules::default();
     let rules = terms
         .policy
         .map_or(&no_rules, |policy| policy.rules(terms.preview));
-    target
-        .checks
-        .iter_mut()
-        .for_each(|check| check.ignored = rules.ignores(&check.id));
-    target.gate.applied = rules.gates_anything() || baseline.is_some();
+    for check in &mut target.checks {
+        check.ignored = rules.ignores(&check.id);
+    }
+    target.gate.applied = rules.gates_anything() || changes.is_some();
     target.gate.loosened = terms.loosened.to_vec();
 
-    let mut objections = Objections::default();
-    if let Some(not_observed) = &target.not_observed {
-        objections.doubt(
-            "scan",
-            None,
-            format!(
-                "The site was not observed ({}): {}.",
-                not_observed.reason, not_observed.detail
-            ),
-        );
-    } else {
-        target.cut_short.iter().for_each(|why| {
-            objections.doubt("scan", None, format!("The scan was cut short: {why}."))
-        });
-        rules::enforce(target, rules, &mut objections);
-        baseline.into_iter().for_each(|baseline| {
-            compare::with_baseline(target, baseline, terms.wanted, &mut objections)
-        });
-        objections
-            .violations
-            .retain(|violation| violation.check.as_ref().is_none_or(|id| !rules.ignores(id)));
-        waivers::apply(
-            target,
-            terms.policy.map_or(&[], |policy| &policy.waivers),
-            terms.today,
-            &mut objections,
-        );
-        note_unmatched_pages(target, terms.wanted);
-        if baseline.is_none() {
-            note_unenforced(target, terms.wanted, rules);
-        }
-    }
-    let place = |violation: &Violation| {
-        target
-            .checks
-            .iter()
-            .position(|check| Some(&check.id) == violation.check.as_ref())
-    };
-    let mut violations = objections.violations;
-    violations.sort_by_cached_key(|violation| {
-        (
-            violation.kind,
-            place(violation),
-            violation.threshold.clone(),
-            violation.page.clone(),
-        )
-    });
-    target.violations = violations;
-    target.gate.doubts = summarise(objections.doubts);
+    let objections = objections(target, changes, rules, terms);
+    causes::settle(target, objections.violations);
+    target.gate.doubts = one_for_each_rule(objections.doubts);
     locate::everything(target, rules, terms.places);
 
     target.verdict = match (target.violations.is_empty(), target.gate.doubts.is_empty()) {
@@ -149,96 +73,78 @@ pub fn apply(target: &mut Target, baseline: Option<&Target>, terms: &Terms) {
         (true, false) => Verdict::Inconclusive,
         (true, true) => Verdict::Pass,
     };
-    // These are the site's own doing, or mean that it was not looked at in full.
-    let is_inexcusable = target.run.deadline_reached
-        || target
-            .not_observed
-            .as_ref()
-            .is_some_and(|unseen| matches!(unseen.reason, Reason::Status | Reason::Robots));
     target.gate.inconclusive_allowed =
-        target.verdict == Verdict::Inconclusive && rules.allow_inconclusive && !is_inexcusable;
+        target.verdict == Verdict::Inconclusive && rules.allow_inconclusive && is_excusable(target);
 }
 
-/// One remark for each rule, however many pages it is in doubt on.
-fn summarise(mut doubts: Vec<Doubt>) -> Vec<Remark> {
-    doubts.sort_by(|a, b| (&a.rule, &a.page).cmp(&(&b.rule, &b.page)));
-    doubts.dedup_by(|a, b| {
-        a.rule == b.rule && a.page == b.page && (a.page.is_some() || a.message == b.message)
-    });
-    let remark = |same: &[Doubt]| {
-        let more = if same.len() > 1 {
-            format!(" And {} more.", same.len() - 1)
-        } else {
-            String::new()
-        };
-        same.first().map(|first| Remark {
-            rule: first.rule.clone(),
-            message: format!("{}{more}", first.message),
-        })
-    };
-    doubts
-        .chunk_by(|a, b| a.rule == b.rule)
-        .filter_map(remark)
-        .collect()
-}
-
-fn note_unmatched_pages(target: &mut Target, wanted: &Expectations) {
-    let unmatched = wanted.pages.iter().filter(|page| {
-        !page.path.is_plain()
-            && !target
-                .pages
-                .iter()
-                .any(|scanned| page.path.matches(&scanned.path))
-    });
-    let notes: Vec<String> = unmatched
-        .map(|page| {
+fn objections(
+    target: &mut Target,
+    changes: Option<Changes>,
+    rules: &Rules,
+    terms: &Terms,
+) -> Objections {
+    let mut objections = Objections::default();
+    if let Some(unseen) = &target.not_observed {
+        objections.doubt(
+            "scan",
             format!(
-                "The `[[page]]` pattern {} matched no scanned page.",
-                quote(&page.path.text)
-            )
+                "The site was not observed ({}): {}.",
+                unseen.reason, unseen.detail
+            ),
+        );
+        return objections;
+    }
+    if let Some(why) = &target.cut_short {
+        objections.doubt("scan", format!("The scan was cut short: {why}."));
+    }
+    let has_baseline = changes.is_some();
+    if let Some(changes) = changes {
+        regressions::weigh(target, changes, &mut objections);
+    }
+    rules::enforce(target, rules, &mut objections);
+    waivers::apply(
+        target,
+        terms.policy.map_or(&[], |policy| &policy.waivers),
+        terms.today,
+        &mut objections,
+    );
+
+    notes::unmatched_pages(target, terms.wanted);
+    if !has_baseline {
+        notes::unenforced(target, terms.wanted, rules);
+    }
+    objections
+}
+
+/// Not what is the site's own doing, or means that it was not looked at in full.
+fn is_excusable(target: &Target) -> bool {
+    let is_its_own_doing = target
+        .not_observed
+        .as_ref()
+        .is_some_and(|unseen| matches!(unseen.reason, Reason::Status | Reason::Robots));
+    !is_its_own_doing && !target.run.deadline_reached
+}
+
+/// One remark for each rule, however many subjects it is in doubt on.
+fn one_for_each_rule(doubts: Vec<Doubt>) -> Vec<Remark> {
+    let mut remarks: Vec<Remark> = doubts
+        .into_iter()
+        .map(|doubt| Remark {
+            rule: doubt.rule.to_string(),
+            message: doubt.message,
         })
         .collect();
-    target.gate.policy_notes.extend(notes);
-}
-
-/// What the policy declares feeds a check, and gates nothing unless that check does.
-fn note_unenforced(target: &mut Target, wanted: &Expectations, rules: &Rules) {
-    let (agents, on_a_page) = (&wanted.agents, |entries: fn(&PageWishes) -> &[String]| {
-        wanted.pages.iter().any(|page| !entries(page).is_empty())
-    });
-    let declared = [
-        (
-            "crawl/agents",
-            "`[agents]`",
-            [&agents.allow, &agents.block, &agents.closed]
-                .iter()
-                .any(|list| !list.is_empty()),
-        ),
-        ("page/terms", "`terms`", on_a_page(|page| &page.terms)),
-        ("page/claims", "`text`", on_a_page(|page| &page.text)),
-        (
-            "page/structured-data",
-            "`types`",
-            on_a_page(|page| &page.types),
-        ),
-        (
-            "page/answers",
-            "`[[question]]`",
-            !wanted.questions.is_empty(),
-        ),
-    ];
-    for (id, key, _) in declared
-        .into_iter()
-        .filter(|(.., is_declared)| *is_declared)
-    {
-        if target.check(id).is_some_and(|check| {
-            !check.ignored
-                && !rules.requires(check.id.as_str(), check.standing)
-                && !rules.is_within_level(check.level)
-        }) {
-            target.gate.policy_notes.push(format!(
-                "{key} gates nothing: add `{id}` to `require`, or raise `min_level`."
-            ));
-        }
-    }
+    remarks.sort();
+    remarks.dedup();
+    let merged = |same: &[Remark]| match same.len() - 1 {
+        0 => same[0].clone(),
+        more => Remark {
+            rule: same[0].rule.clone(),
+            message: format!("{} And {more} more.", same[0].message),
+        },
+    };
+    remarks
+        .chunk_by(|a, b| a.rule == b.rule)
+        .map(merged)
+        .collect()
 }

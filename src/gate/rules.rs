@@ -1,126 +1,142 @@
 //! The policy's own rules: required checks, levels and minimums. They ignore the baseline.
 
 use super::Objections;
-use crate::common::text::{count, quote};
+use crate::checks::content::density::DENSITY;
 use crate::policy::{CheckPattern, Rules, score_name};
 use crate::report::{
-    Basis, CheckResult, Kind, Outcome, PageKind, Pillar, Remark, Score, Target, Threshold,
-    Violation, ViolationKind,
+    Basis, CheckResult, Fault, Finding, Kind, Outcome, PageKind, Pillar, Remark, Score, Target,
+    Threshold, Violation, ViolationKind,
 };
+use crate::text::{count, quote};
 
 pub fn enforce(target: &mut Target, rules: &Rules, objections: &mut Objections) {
     let mut deferred = Vec::new();
     for check in target.checks.iter().filter(|check| !check.ignored) {
         let is_required = rules.requires(&check.id, check.standing);
-        let is_in_level = rules.is_within_level(check.level);
         if is_required {
-            require(
-                target,
-                check,
-                rules.require.iter().any(|pattern| pattern.text == check.id),
-                objections,
-            );
+            require(target, check, rules, objections);
         }
-        for finding in check
-            .findings
-            .iter()
-            .filter(|finding| finding.outcome != Outcome::Warn)
-        {
-            if is_in_level {
-                objections.object_to(ViolationKind::MinLevel, check, finding);
-            } else if check.id == "content/density" {
-                objections.object_to(ViolationKind::Budget, check, finding);
-            }
-        }
-        let waits_for_production =
-            check.outcome == Outcome::Skip && check.observation.starts_with("Deferred");
-        if waits_for_production
-            || check.outcome == Outcome::Skip
-                && is_required
-                && !objections.doubts.iter().any(|doubt| doubt.rule == check.id)
+        hold_to_level_and_budget(check, rules, objections);
+
+        let is_in_doubt = || objections.doubts.iter().any(|doubt| doubt.rule == check.id);
+        if check.outcome == Outcome::Skip
+            && (check.observation.starts_with("Deferred") || is_required && !is_in_doubt())
         {
             deferred.push(Remark {
-                rule: check.id.clone(),
+                rule: check.id.to_string(),
                 message: check.observation.clone(),
             });
         }
     }
-    let scores = rules.min_score.iter().filter_map(|(pillar, least)| {
-        Some((
-            ViolationKind::MinScore,
-            min_score(target.score.as_ref()?, *pillar, least.value),
-        ))
-    });
-    let empty_globs = rules
-        .require
-        .iter()
-        .filter_map(|pattern| Some((ViolationKind::Required, all_absent(target, pattern)?)));
-    let pages = rules
-        .min_pages
-        .map(|least| (ViolationKind::MinPages, min_pages(target, least.value)));
-    let verified = rules
-        .min_level
-        .filter(|level| level.value == 3)
-        .map(|_| (ViolationKind::MinLevel, actions_verified(target)));
-    let thresholds: Vec<_> = scores
-        .chain(empty_globs)
-        .chain(pages)
-        .chain(verified)
-        .collect();
-    for (kind, threshold) in &thresholds {
-        let (name, message) = (threshold.name.clone(), threshold.message.clone());
+
+    for (kind, threshold) in thresholds(target, rules) {
+        let (name, message) = (&threshold.name, threshold.message.clone());
         match threshold.outcome {
-            Outcome::Fail => objections.violations.push(Violation {
-                kind: *kind,
-                check: None,
-                page: None,
-                threshold: Some(name),
-                cause: "not met".into(),
-                message,
-                location: None,
-            }),
-            Outcome::Unknown => objections.doubt(&name, None, message),
+            Outcome::Fail => objections.violations.push(missed(kind, &threshold)),
+            Outcome::Unknown => objections.doubt(name, message),
             Outcome::Skip => deferred.push(Remark {
-                rule: name,
+                rule: name.clone(),
                 message,
             }),
             _ => {}
         }
+        target.gate.thresholds.push(threshold);
     }
-    target.gate.thresholds = thresholds
-        .into_iter()
-        .map(|(_, threshold)| threshold)
-        .collect();
     target.gate.deferred = deferred;
 }
 
-fn require(target: &Target, check: &CheckResult, named_exactly: bool, objections: &mut Objections) {
-    check
-        .findings
+fn counted(check: &CheckResult) -> impl Iterator<Item = &Finding> {
+    check.findings_and_gaps().filter(|finding| finding.counted)
+}
+
+fn require(target: &Target, check: &CheckResult, rules: &Rules, objections: &mut Objections) {
+    for finding in counted(check) {
+        objections.object_to(ViolationKind::Required, check, finding);
+    }
+    let is_named_exactly = rules
+        .require
         .iter()
-        .for_each(|finding| objections.object_to(ViolationKind::Required, check, finding));
+        .any(|pattern| *pattern.text == *check.id);
     match check.outcome {
-        Outcome::Skip if named_exactly && target.kind == Kind::Production => {
+        Outcome::Skip if is_named_exactly && target.kind == Kind::Production => {
             objections.doubt(
                 &check.id,
-                None,
                 format!("It is required, and was not judged. {}", check.observation),
             );
         }
-        Outcome::Info if named_exactly => {
-            let message = format!(
-                "It is required, and there is nothing to judge. {}",
-                check.observation
-            );
-            objections.violate(
-                ViolationKind::Required,
-                &check.id,
-                &target.site.root,
-                "something required is absent",
-                message,
-            );
+        Outcome::Info if is_named_exactly => {
+            objections.object_to(ViolationKind::Required, check, &absence(target, check))
         }
         _ => {}
+    }
+}
+
+fn absence(target: &Target, check: &CheckResult) -> Finding {
+    let fault = Fault::undeclared(
+        "absent",
+        "the policy requires this, and the site does not have it",
+        "Add it to the site, or take the check out of `require`.",
+    );
+    Finding {
+        reproduce: check.reproduce.as_str().into(),
+        origin: check.coverage.file.as_deref().map(Into::into),
+        ..Finding::new(fault, &target.site.root, &check.observation)
+    }
+}
+
+fn hold_to_level_and_budget(check: &CheckResult, rules: &Rules, objections: &mut Objections) {
+    let kind = if rules.is_within_level(check.level) {
+        ViolationKind::MinLevel
+    } else if *check.id == *DENSITY.id {
+        ViolationKind::Budget
+    } else {
+        return;
+    };
+    for finding in counted(check).filter(|finding| finding.outcome != Outcome::Warn) {
+        objections.object_to(kind, check, finding);
+    }
+}
+
+fn thresholds(target: &Target, rules: &Rules) -> Vec<(ViolationKind, Threshold)> {
+    let mut thresholds = Vec::new();
+    for (pillar, least) in &rules.min_score {
+        thresholds.extend(target.score.as_ref().map(|score| {
+            (
+                ViolationKind::MinScore,
+                min_score(score, *pillar, least.value),
+            )
+        }));
+    }
+    thresholds.extend(
+        rules
+            .require
+            .iter()
+            .filter_map(|pattern| Some((ViolationKind::Required, all_absent(target, pattern)?))),
+    );
+    thresholds.extend(
+        rules
+            .min_pages
+            .map(|least| (ViolationKind::MinPages, min_pages(target, least.value))),
+    );
+    if rules.min_level.is_some_and(|level| level.value == 3) {
+        thresholds.push((ViolationKind::MinLevel, actions_verified(target)));
+    }
+    thresholds
+}
+
+fn missed(kind: ViolationKind, threshold: &Threshold) -> Violation {
+    let fault = Fault::undeclared(
+        "not-met",
+        "not met",
+        "Fix the findings that count towards it, or change the policy.",
+    );
+    Violation {
+        is_threshold: true,
+        ..Violation::new(
+            kind,
+            &threshold.name.as_str().into(),
+            Finding::new(fault, "", &threshold.message),
+        )
     }
 }
 
@@ -132,6 +148,7 @@ fn threshold(name: impl Into<String>, outcome: Outcome, message: String) -> Thre
     }
 }
 
+/// A glob is violated when none of its checks has anything to judge.
 fn all_absent(target: &Target, pattern: &CheckPattern) -> Option<Threshold> {
     let covered: Vec<_> = target
         .checks
@@ -141,7 +158,7 @@ fn all_absent(target: &Target, pattern: &CheckPattern) -> Option<Threshold> {
     let is_absent = !covered.is_empty()
         && covered
             .iter()
-            .all(|check| check.outcome == Outcome::Info && check.id != pattern.text);
+            .all(|check| check.outcome == Outcome::Info && *check.id != *pattern.text);
     let message = format!(
         "{} is required, and the site has nothing that any of its checks could judge.",
         quote(&pattern.text)

@@ -1,13 +1,16 @@
-//! Waivers lift violations, and change no outcome or score.
+//! Waivers lift violations and doubts, and change no outcome or score.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::Date;
 
 use super::Objections;
-use crate::common::text::quote;
 use crate::policy::Waiver;
-use crate::report::{Target, Waived};
+use crate::report::{Target, Text, Waived};
+use crate::text::quote;
+
+/// The pages on which a waiver covers something, by check.
+type Covered = BTreeMap<Text, BTreeSet<Text>>;
 
 pub fn apply(target: &mut Target, waivers: &[Waiver], today: Date, objections: &mut Objections) {
     for waiver in waivers {
@@ -29,58 +32,55 @@ pub fn apply(target: &mut Target, waivers: &[Waiver], today: Date, objections: &
                 .policy_notes
                 .push(format!("{named} is unused: it matched no finding."));
         }
-        let covered: Vec<(String, String)> = covered.into_iter().collect();
-        for of_check in covered.chunk_by(|a, b| a.0 == b.0) {
-            target
-                .gate
-                .waived
-                .extend(of_check.first().map(|(check, _)| Waived {
-                    check: check.clone(),
-                    pages: of_check.iter().map(|(_, page)| page.clone()).collect(),
-                    reason: waiver.reason.clone(),
-                    expires: waiver.expires.map(|date| date.to_string()),
-                }));
-        }
+        target
+            .gate
+            .waived
+            .extend(covered.into_iter().map(|(check, pages)| Waived {
+                check: check.to_string(),
+                pages: pages.iter().map(Text::to_string).collect(),
+                reason: waiver.reason.clone(),
+                expires: waiver.expires.map(|date| date.to_string()),
+            }));
     }
 }
 
-/// Returns each check and page that the waiver covers.
-fn lift(
-    target: &mut Target,
-    waiver: &Waiver,
-    objections: &mut Objections,
-) -> BTreeSet<(String, String)> {
-    let mut covered = BTreeSet::new();
+fn lift(target: &mut Target, waiver: &Waiver, objections: &mut Objections) -> Covered {
+    let mut covered = Covered::new();
+    let root: Text = target.site.root.as_str().into();
     for check in target
         .checks
         .iter_mut()
         .filter(|check| waiver.check.matches(&check.id))
     {
+        let (id, mut pages) = (check.id.clone(), BTreeSet::new());
         for finding in check
-            .findings
-            .iter_mut()
-            .filter(|finding| waiver.covers(&check.id, Some(&finding.page)))
+            .findings_and_gaps_mut()
+            .filter(|finding| waiver.covers(Some(finding)))
         {
             finding.waived = true;
-            covered.insert((check.id.clone(), finding.page.clone()));
+            pages.insert(finding.page.clone());
+        }
+        let lifted = objections.violations.extract_if(.., |violation| {
+            violation.rule == id && waiver.covers(Some(&violation.finding))
+        });
+        pages.extend(lifted.map(|violation| violation.finding.page));
+        let lifted = objections.doubts.extract_if(.., |doubt| {
+            doubt.rule == id && waiver.covers(doubt.finding.as_ref())
+        });
+        pages.extend(lifted.map(|doubt| {
+            doubt
+                .finding
+                .map_or_else(|| root.clone(), |finding| finding.page)
+        }));
+        if let Some(comparison) = &mut target.comparison {
+            let lifted = comparison.advice.extract_if(.., |advice| {
+                advice.rule == id && waiver.covers(Some(&advice.finding))
+            });
+            pages.extend(lifted.map(|advice| advice.finding.page));
+        }
+        if !pages.is_empty() {
+            covered.insert(id, pages);
         }
     }
-    let lifted = objections.violations.extract_if(.., |violation| {
-        violation
-            .check
-            .as_ref()
-            .is_some_and(|check| waiver.covers(check, violation.page.as_deref()))
-    });
-    covered.extend(lifted.filter_map(|violation| violation.check.zip(violation.page)));
-    let is_check = |rule: &str| target.check(rule).is_some();
-    let lifted = objections.doubts.extract_if(.., |doubt| {
-        is_check(&doubt.rule) && waiver.covers(&doubt.rule, doubt.page.as_deref())
-    });
-    covered.extend(lifted.map(|doubt| {
-        (
-            doubt.rule,
-            doubt.page.unwrap_or_else(|| target.site.root.clone()),
-        )
-    }));
     covered
 }

@@ -1,10 +1,11 @@
-//! One located result for each check and page: what SARIF, Code Quality and annotations list.
+//! One located result for each finding: what SARIF and Code Quality list.
 
 use std::collections::HashSet;
 
-use crate::common::sha256_hex;
-use crate::common::text::quote;
-use crate::report::{Kind, Location, Outcome, Target, ViolationKind};
+use crate::digest::sha256_hex;
+use crate::report::{Finding, Kind, Location, Outcome, Target, Violation, ViolationKind};
+use crate::text::quote;
+use crate::web::page_path::key;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -15,92 +16,104 @@ pub enum Severity {
 
 pub struct Alert<'a> {
     pub rule: &'a str,
-    pub page: Option<&'a str>,
+    pub finding: &'a Finding,
     pub severity: Severity,
-    pub observation: &'a str,
     pub location: &'a Location,
     /// Against the baseline, when there is one.
     pub is_new: Option<bool>,
 }
 
 impl Alert<'_> {
-    /// From the site, the check and the page alone, so that it outlives hosts, lines and wording.
+    /// From the site and the finding's identity alone, so that it outlives hosts, lines and wording.
     pub fn fingerprint(&self, target: &Target) -> String {
-        let page = self
-            .page
-            .map(crate::common::page_path::key)
-            .unwrap_or_default();
-        sha256_hex(format!("{}\n{}\n{page}", target.name, self.rule))[..32].to_owned()
+        let finding = self.finding;
+        let page = if finding.page.is_empty() {
+            ""
+        } else {
+            key(&finding.page)
+        };
+        // A page has one such finding at most. Its alert may date from before faults had codes, and stays open.
+        let is_the_page_s_own = page.is_empty()
+            || finding.fault.code.is_empty()
+            || finding.fault.total && finding.item.is_none();
+        let rest = if is_the_page_s_own {
+            String::new()
+        } else {
+            format!("\n{}", finding.id(self.rule))
+        };
+        sha256_hex(format!("{}\n{}\n{page}{rest}", target.name, self.rule))[..32].to_owned()
     }
 
     pub fn message(&self, target: &Target) -> String {
-        let Some(page) = self.page else {
-            return self.observation.to_owned();
-        };
+        let Finding {
+            page, observation, ..
+        } = self.finding;
+        if page.is_empty() {
+            return observation.to_string();
+        }
         let base = target
             .site
             .base
             .as_ref()
             .filter(|_| target.kind != Kind::Directory || target.site.production_url.is_some());
-        let url = base.map_or(page.to_owned(), |base| {
+        let url = base.map_or(page.to_string(), |base| {
             format!("{}{page}", base.trim_end_matches('/'))
         });
-        let observation = self
-            .observation
+        let observation = observation
             .strip_prefix(&format!("{}: ", quote(page)))
-            .unwrap_or(self.observation);
+            .unwrap_or(observation);
         format!("{observation} Page: {}", quote(url))
     }
 }
 
 /// The most severe first. Passed, waived and ignored results are left out.
 pub fn of(target: &Target) -> Vec<Alert<'_>> {
-    let compared = target.comparison.is_some();
-    let violations = target.violations.iter().filter_map(|violation| {
-        let is_new = (compared && violation.kind == ViolationKind::Regression).then_some(true);
-        let (rule, page, location) = (
-            violation.rule(),
-            violation.page.as_deref(),
-            violation.location.as_ref()?,
-        );
-        Some(Alert {
-            rule,
-            page,
-            severity: Severity::Violation,
-            observation: &violation.message,
-            location,
-            is_new,
-        })
-    });
-    let findings = target
-        .checks
+    let mut alerts = Vec::new();
+    for violation in target.violations.iter().chain(&target.consequences) {
+        alerts.extend(of_objection(violation, Severity::Violation));
+    }
+    for advice in target
+        .comparison
         .iter()
-        .filter(|check| !check.ignored)
-        .flat_map(|check| {
-            check
-                .findings
-                .iter()
-                .filter(|finding| !finding.waived)
-                .filter_map(|finding| {
-                    Some(Alert {
-                        rule: &check.id,
-                        page: Some(&finding.page),
-                        severity: if finding.outcome == Outcome::Fail {
-                            Severity::Failure
-                        } else {
-                            Severity::Note
-                        },
-                        observation: &finding.observation,
-                        location: finding.location.as_ref().or(check.location.as_ref())?,
-                        is_new: finding.known.then_some(false),
-                    })
-                })
-        });
-    let mut seen = HashSet::new();
-    let mut alerts: Vec<Alert> = violations
-        .chain(findings)
-        .filter(|alert| seen.insert((alert.rule, alert.page)))
-        .collect();
+        .flat_map(|comparison| &comparison.advice)
+    {
+        alerts.extend(of_objection(advice, severity_of(&advice.finding)));
+    }
+    for check in target.checks.iter().filter(|check| !check.ignored) {
+        for finding in check.findings_and_gaps().filter(|finding| !finding.waived) {
+            let Some(location) = finding.location.as_ref().or(check.location.as_ref()) else {
+                continue;
+            };
+            alerts.push(Alert {
+                rule: &check.id,
+                finding,
+                severity: severity_of(finding),
+                location,
+                is_new: finding.known.then_some(false),
+            });
+        }
+    }
+    let mut listed = HashSet::new();
+    alerts.retain(|alert| listed.insert(alert.finding.identity(alert.rule)));
     alerts.sort_by_key(|alert| alert.severity);
     alerts
+}
+
+fn severity_of(finding: &Finding) -> Severity {
+    if finding.outcome == Outcome::Fail && finding.counted {
+        Severity::Failure
+    } else {
+        Severity::Note
+    }
+}
+
+fn of_objection(violation: &Violation, severity: Severity) -> Option<Alert<'_>> {
+    let is_new = (violation.kind == ViolationKind::Regression).then_some(true);
+    Some(Alert {
+        rule: &violation.rule,
+        finding: &violation.finding,
+        severity,
+        location: violation.finding.location.as_ref()?,
+        is_new,
+    })
 }

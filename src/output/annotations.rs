@@ -26,18 +26,16 @@ pub fn render(report: &Report) -> String {
     for target in digest::worst_first(report) {
         let title = |what: &str| format!("readygate {}: {what}", target.name);
         for issue in causes::blocking(target) {
-            let first = target
-                .violations
-                .iter()
-                .find(|violation| violation.rule() == issue.rule && violation.cause == issue.cause);
+            let first = issue.first();
             let (file, line) = first
-                .and_then(|violation| violation.location.as_ref())
-                .map(|at| (at.file.as_str(), at.line.to_string()))
+                .location
+                .as_ref()
+                .map(|at| (&*at.file, at.line.to_string()))
                 .unwrap_or_default();
             let message: Vec<String> = [
-                Some(issue.example.clone()),
+                Some(first.message()),
                 issue.reach(5),
-                issue.check.map(|check| check.remediation.clone()),
+                Some(first.fault.fix.to_string()),
             ]
             .into_iter()
             .flatten()

@@ -1,34 +1,58 @@
 //! Findings and violations, grouped by cause and put in the order in which to fix them.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::common::text::{count, quote, some_of};
-use crate::report::{CheckResult, Outcome, Target, ViolationKind};
+use crate::report::{
+    CheckResult, Finding, Identity, Outcome, Snippet, Target, Violation, ViolationKind,
+};
+use crate::text::{count, quote, some_of};
 
-/// One cause, on however many pages.
+const KNOWN: &str = "already known";
+
+/// One cause, on however many subjects.
 pub struct Issue<'a> {
     /// A check or a threshold.
     pub rule: &'a str,
     pub check: Option<&'a CheckResult>,
-    pub cause: &'a str,
     pub outcome: Outcome,
-    /// What was seen on the first page.
-    pub example: String,
-    pub pages: Vec<&'a str>,
+    /// Never empty. They share a fault.
+    pub findings: Vec<&'a Finding>,
     /// Why it blocks, or why it does not.
     pub labels: Vec<String>,
 }
 
-impl Issue<'_> {
-    /// Its pages, unless the example says it all.
+impl<'a> Issue<'a> {
+    pub fn first(&self) -> &'a Finding {
+        self.findings[0]
+    }
+
+    pub fn cause(&self) -> &'a str {
+        &self.first().fault.sentence
+    }
+
+    pub fn pages(&self) -> Vec<&'a str> {
+        let mut listed = HashSet::new();
+        self.findings
+            .iter()
+            .map(|finding| &*finding.page)
+            .filter(|page| listed.insert(*page))
+            .collect()
+    }
+
+    /// Its pages, unless the first finding says it all.
     pub fn reach(&self, named: usize) -> Option<String> {
-        (self.pages.len() > 1).then(|| {
+        let pages = self.pages();
+        (pages.len() > 1).then(|| {
             format!(
                 "{}: {}",
-                count(self.pages.len(), "page"),
-                some_of(self.pages.iter().map(quote), named)
+                count(pages.len(), "page"),
+                some_of(pages.iter().map(quote), named)
             )
         })
+    }
+
+    pub fn snippet(&self) -> Option<&'a Snippet> {
+        self.check?.snippet.as_ref()
     }
 
     /// The standing, why it blocks or not, and what fixing it gains.
@@ -47,6 +71,10 @@ impl Issue<'_> {
             .join(", ")
     }
 
+    pub fn is_regression(&self) -> bool {
+        self.labels.contains(&ViolationKind::Regression.to_string())
+    }
+
     fn gain(&self) -> f64 {
         self.check.and_then(|check| check.gain).unwrap_or(0.0)
     }
@@ -54,43 +82,38 @@ impl Issue<'_> {
 
 /// Violations: regressions first, then by the points that a fix gains.
 pub fn blocking(target: &Target) -> Vec<Issue<'_>> {
-    let (mut issues, mut seen): (Vec<Issue>, _) = (Vec::new(), HashSet::new());
-    for violation in &target.violations {
-        let (rule, cause) = (violation.rule(), violation.cause.as_str());
-        let place = issues
-            .iter()
-            .position(|issue| issue.rule == rule && issue.cause == cause)
-            .unwrap_or_else(|| {
-                let example = violation.message.clone();
-                issues.push(Issue {
-                    rule,
-                    check: target.check(rule),
-                    cause,
-                    outcome: Outcome::Fail,
-                    example,
-                    pages: Vec::new(),
-                    labels: Vec::new(),
-                });
-                issues.len() - 1
+    let mut issues = by_cause(target, &target.violations);
+    issues.sort_by(|a, b| {
+        b.is_regression()
+            .cmp(&a.is_regression())
+            .then(b.gain().total_cmp(&a.gain()))
+    });
+    issues
+}
+
+fn by_cause<'a>(target: &'a Target, violations: &'a [Violation]) -> Vec<Issue<'a>> {
+    let (mut issues, mut places, mut listed) = (Vec::new(), HashMap::new(), HashSet::new());
+    for violation in violations {
+        let place = *places.entry(violation.cause()).or_insert_with(|| {
+            let rule = &*violation.rule;
+            issues.push(Issue {
+                rule,
+                check: target.check(rule),
+                outcome: Outcome::Fail,
+                findings: Vec::new(),
+                labels: Vec::new(),
             });
+            issues.len() - 1
+        });
         let (issue, label) = (&mut issues[place], violation.kind.to_string());
         if !issue.labels.contains(&label) {
             issue.labels.push(label);
         }
-        issue.pages.extend(
-            violation
-                .page
-                .as_deref()
-                .filter(|page| seen.insert((place, *page))),
-        );
+        // One finding may be both a regression and a breach of the policy.
+        if listed.insert(violation.finding.identity(&violation.rule)) {
+            issue.findings.push(&violation.finding);
+        }
     }
-    let is_old =
-        |issue: &Issue| issue.labels.first() != Some(&ViolationKind::Regression.to_string());
-    issues.sort_by(|a, b| {
-        is_old(a)
-            .cmp(&is_old(b))
-            .then(b.gain().total_cmp(&a.gain()))
-    });
     issues
 }
 
@@ -99,40 +122,33 @@ pub fn others(target: &Target) -> Vec<Issue<'_>> {
     let violated = violated(target);
     let mut issues = Vec::new();
     for check in &target.checks {
-        let mut by_cause: BTreeMap<_, Issue> = BTreeMap::new();
+        let mut by_fault: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
         for finding in check
-            .findings
-            .iter()
-            .filter(|finding| !violated.contains(&(check.id.as_str(), finding.page.as_str())))
+            .findings_and_gaps()
+            .filter(|finding| !violated.contains(&finding.identity(&check.id)))
         {
-            let label = [
-                (finding.waived, "waived"),
-                (check.ignored, "ignored"),
-                (finding.known, "already known"),
-            ]
-            .into_iter()
-            .find(|(holds, _)| *holds)
-            .map(|(_, label)| label);
-            let issue = by_cause
-                .entry((finding.outcome, &finding.cause, label))
-                .or_insert_with(|| {
-                    let example = check.message(finding);
-                    let labels = label.map(str::to_owned).into_iter().collect();
-                    Issue {
-                        rule: &check.id,
-                        check: Some(check),
-                        cause: &finding.cause,
-                        outcome: finding.outcome,
-                        example,
-                        pages: Vec::new(),
-                        labels,
-                    }
-                });
-            issue.pages.push(&finding.page);
+            by_fault
+                .entry((
+                    finding.outcome,
+                    finding.fault.name(),
+                    excuse(check, finding),
+                ))
+                .or_default()
+                .push(finding);
         }
-        issues.extend(by_cause.into_values());
+        issues.extend(
+            by_fault
+                .into_iter()
+                .map(|((outcome, _, excuse), findings)| Issue {
+                    rule: &check.id,
+                    check: Some(check),
+                    outcome,
+                    findings,
+                    labels: excuse.map(str::to_owned).into_iter().collect(),
+                }),
+        );
     }
-    let is_excused = |issue: &Issue| issue.labels.iter().any(|label| label != "already known");
+    let is_excused = |issue: &Issue| issue.labels.iter().any(|label| label != KNOWN);
     issues.sort_by(|a, b| {
         is_excused(a)
             .cmp(&is_excused(b))
@@ -142,11 +158,23 @@ pub fn others(target: &Target) -> Vec<Issue<'_>> {
     issues
 }
 
-/// Each check and page that has a violation.
-pub fn violated(target: &Target) -> HashSet<(&str, &str)> {
-    target
-        .violations
-        .iter()
-        .filter_map(|violation| violation.check.as_deref().zip(violation.page.as_deref()))
+/// Why a finding does not block, where there is more to it than that no rule asks.
+pub fn excuse(check: &CheckResult, finding: &Finding) -> Option<&'static str> {
+    let excuses = [
+        (finding.waived, "waived"),
+        (check.ignored, "ignored"),
+        (finding.known, KNOWN),
+    ];
+    excuses
+        .into_iter()
+        .find(|(holds, _)| *holds)
+        .map(|(_, label)| label)
+}
+
+/// The findings that block, or follow from one that does.
+pub fn violated(target: &Target) -> HashSet<Identity<'_>> {
+    let violations = target.violations.iter().chain(&target.consequences);
+    violations
+        .map(|violation| violation.finding.identity(&violation.rule))
         .collect()
 }

@@ -1,8 +1,8 @@
 //! The sentences and rows about a whole scan, which the formats for people share.
 
 use super::causes::blocking;
-use crate::common::text::{count, quote, some_of};
-use crate::report::{Basis, Difference, Outcome, Pillar, Report, Target, Verdict, ViolationKind};
+use crate::report::{Basis, Difference, Outcome, Pillar, Report, Target, Verdict};
+use crate::text::{count, quote, some_of};
 
 pub fn verdict_word(target: &Target) -> &'static str {
     match target.verdict {
@@ -28,14 +28,7 @@ pub fn headline(target: &Target) -> String {
     }
     let read = count(target.html_pages().count(), "page");
     let issues = blocking(target);
-    let regressions = issues
-        .iter()
-        .filter(|issue| {
-            issue
-                .labels
-                .contains(&ViolationKind::Regression.to_string())
-        })
-        .count();
+    let regressions = issues.iter().filter(|issue| issue.is_regression()).count();
     let counts = [
         (regressions, "regression"),
         (issues.len() - regressions, "policy violation"),
@@ -70,7 +63,7 @@ pub fn headline(target: &Target) -> String {
         }
         0 => headline,
         pages => format!(
-            "{headline} Not compared: {} that only one side fetched.",
+            "{headline} Not compared: {} that only one side could read.",
             count(pages, "page")
         ),
     }
@@ -145,6 +138,10 @@ impl ScoreRow {
     pub fn shown(&self) -> String {
         self.value
             .map_or("not measured".into(), |value| format!("{value:.1}"))
+    }
+
+    pub fn percent(&self) -> f64 {
+        self.value.unwrap_or(0.0).clamp(0.0, 100.0)
     }
 
     pub fn shown_change(&self) -> Option<String> {

@@ -1,6 +1,6 @@
 //! How text stays text in a log, in Markdown, in XML and in HTML.
 
-use crate::common::text::{CLOSE_QUOTE, OPEN_QUOTE, is_unprintable};
+use crate::text::{CLOSE_QUOTE, OPEN_QUOTE, is_unprintable};
 
 /// One line that neither a terminal nor a CI runner reads as a command.
 pub fn line(text: &str) -> String {

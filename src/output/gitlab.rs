@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::alerts::{self, Severity};
 use super::{digest, escape};
-use crate::common::sha256_hex;
+use crate::digest::sha256_hex;
 use crate::report::{Report, Target};
 
 const ENTRIES_PER_SITE: usize = 5_000;

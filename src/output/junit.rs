@@ -4,8 +4,8 @@ use junit_report::{Duration, OffsetDateTime, TestCase, TestCaseBuilder, TestResu
 
 use super::digest;
 use super::escape::xml;
-use crate::common::text::some_of;
 use crate::report::{CheckResult, Outcome, Report, Target};
+use crate::text::some_of;
 
 const VIOLATIONS_LISTED: usize = 50;
 
@@ -122,7 +122,8 @@ fn case(
     let violations: Vec<_> = target
         .violations
         .iter()
-        .filter(|violation| violation.rule() == rule)
+        .chain(&target.consequences)
+        .filter(|violation| *violation.rule == *rule)
         .collect();
     let mut case = match (
         violations.first(),
@@ -132,7 +133,7 @@ fn case(
             let listed = violations
                 .iter()
                 .take(VIOLATIONS_LISTED)
-                .map(|violation| format!("{}: {}", violation.kind, violation.message));
+                .map(|violation| format!("{}: {}", violation.kind, violation.finding.message()));
             let rest = violations
                 .len()
                 .checked_sub(VIOLATIONS_LISTED + 1)
@@ -140,14 +141,17 @@ fn case(
             let help = check.map(|check| {
                 format!(
                     "Fix: {}\nSee it: {}\nSource: {} ({})",
-                    check.remediation, check.reproduce, check.citation, check.standing
+                    first.finding.fault.fix,
+                    first.finding.reproduce,
+                    check.citation,
+                    check.standing
                 )
             });
             let mut case = TestCaseBuilder::failure(
                 &name,
                 Duration::ZERO,
                 &first.kind.to_string(),
-                &xml(&first.message),
+                &xml(&first.finding.message()),
             );
             case.set_trace(&xml(&listed
                 .chain(rest)
@@ -194,7 +198,7 @@ fn without_objection(target: &Target, check: &CheckResult) -> TestCaseBuilder {
             .gate
             .waived
             .iter()
-            .filter(|waived| waived.check == check.id)
+            .filter(|waived| *waived.check == *check.id)
             .map(|waived| &waived.reason),
         3,
     );

@@ -3,8 +3,8 @@
 use super::causes::{self, Issue};
 use super::digest;
 use super::escape::{code_block, code_span, markdown};
-use crate::common::text::{count, excerpt};
 use crate::report::{Outcome, Report, Target, Verdict};
+use crate::text::{count, excerpt};
 
 /// Leaves room for a marker below the 60,000 bytes that are promised.
 const MOST_BYTES: usize = 59_000;
@@ -140,7 +140,7 @@ fn fleet(report: &Report, room: Room) -> String {
             .level
             .map_or("none".into(), |level| level.to_string());
         vec![
-            crate::common::text::quote(&target.name),
+            crate::text::quote(&target.name),
             format!("{} {}", sign(target.verdict), digest::verdict_word(target)),
             score,
             level,
@@ -236,42 +236,42 @@ fn entry(issue: &Issue) -> String {
     format!(
         "- **{}: {}** ({}). {}{reach}\n",
         code_span(issue.rule),
-        markdown(issue.cause),
+        markdown(issue.cause()),
         markdown(&issue.tags()),
-        markdown(&issue.example)
+        markdown(&issue.first().message())
     )
 }
 
 fn remedies(issues: &[Issue], room: Room) -> String {
-    let mut seen = std::collections::HashSet::new();
-    let checks = issues
+    issues
         .iter()
-        .filter_map(|issue| issue.check)
-        .filter(|check| seen.insert(&check.id))
-        .take(room.entries);
-    let remedy = |check: &crate::report::CheckResult| {
-        let mut text = format!(
-            "\n- {}: {} Source: {}.\n",
-            code_span(&check.id),
-            markdown(&check.remediation),
-            markdown(&check.citation)
+        .take(room.entries)
+        .filter_map(remedy)
+        .collect()
+}
+
+fn remedy(issue: &Issue) -> Option<String> {
+    let (check, first) = (issue.check?, issue.first());
+    let mut text = format!(
+        "\n- {}: {} Source: {}.\n",
+        code_span(&check.id),
+        markdown(&first.fault.fix),
+        markdown(&check.citation)
+    );
+    if let Some(snippet) = issue.snippet() {
+        text += &format!(
+            "\n  On {}: {}\n",
+            markdown(&snippet.host),
+            markdown(&snippet.advice)
         );
-        if let Some(snippet) = &check.snippet {
-            text += &format!(
-                "\n  On {}: {}\n",
-                markdown(&snippet.host),
-                markdown(&snippet.advice)
-            );
-            text.extend(
-                snippet
-                    .text
-                    .as_ref()
-                    .map(|config| format!("\n{}", code_block(config, "  "))),
-            );
-        }
-        text + &format!("\n  To see it:\n\n{}", code_block(&check.reproduce, "  "))
-    };
-    checks.map(remedy).collect()
+        text.extend(
+            snippet
+                .text
+                .as_ref()
+                .map(|config| format!("\n{}", code_block(config, "  "))),
+        );
+    }
+    Some(text + &format!("\n  To see it:\n\n{}", code_block(&first.reproduce, "  ")))
 }
 
 fn scores(target: &Target) -> String {
@@ -351,9 +351,9 @@ fn details(target: &Target, room: Room) -> String {
                     .status
                     .map_or("none".into(), |status| status.to_string());
                 vec![
-                    crate::common::text::quote(&exchange.action),
+                    crate::text::quote(&exchange.action),
                     exchange.step.clone(),
-                    crate::common::text::quote(&exchange.request),
+                    crate::text::quote(&exchange.request),
                     status,
                     exchange.answer.clone(),
                 ]

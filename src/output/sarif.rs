@@ -8,8 +8,8 @@ use serde_sarif::sarif::{self, Sarif};
 
 use super::alerts::{self, Alert, Severity};
 use super::{digest, escape};
-use crate::common::text::excerpt;
-use crate::report::{CheckResult, Report, Standing, Target};
+use crate::report::{CheckResult, Comparison, Report, Standing, Target};
+use crate::text::excerpt;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -22,12 +22,14 @@ const NOT_IN_URI: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'~');
 
-/// A missing result closes its alert, so a site that was not seen in full has no run. With no run there is no log.
+/// A missing result closes its alert, so a site that was not seen in full has no run.
+pub fn has_run(target: &Target) -> bool {
+    target.not_observed.is_none() && target.cut_short.is_none()
+}
+
+/// With no run there is no log.
 pub fn log(report: &Report) -> Option<Sarif> {
-    let seen_in_full = report
-        .targets
-        .iter()
-        .filter(|target| target.not_observed.is_none() && target.cut_short.is_none());
+    let seen_in_full = report.targets.iter().filter(|target| has_run(target));
     let runs: Vec<sarif::Run> = seen_in_full.map(|target| run(report, target)).collect();
     (!runs.is_empty()).then(|| {
         Sarif::builder()
@@ -80,7 +82,7 @@ fn run(report: &Report, target: &Target) -> sarif::Run {
         .map(|alert| result(target, alert, &rules))
         .collect();
     let driver = sarif::ToolComponent::builder()
-        .name(crate::common::PRODUCT_TOKEN)
+        .name(crate::product::PRODUCT_TOKEN)
         .semantic_version(&report.tool.version)
         .rules(rules)
         .build();
@@ -90,7 +92,7 @@ fn run(report: &Report, target: &Target) -> sarif::Run {
         "score": target.score.as_ref().map(|score| score.shown.overall),
         "level": target.level,
         "levels": digest::levels_sentence(target),
-        "fixed": target.comparison.as_ref().map(|comparison| &comparison.fixed),
+        "fixed": target.comparison.as_ref().map(fixed),
         "loosened": Some(&target.gate.loosened).filter(|loosened| !loosened.is_empty()),
         "resultsLeftOut": alerts.len().checked_sub(RESULTS),
     });
@@ -111,6 +113,14 @@ fn run(report: &Report, target: &Target) -> sarif::Run {
         .build()
 }
 
+fn fixed(comparison: &Comparison) -> Vec<Value> {
+    comparison
+        .fixed
+        .iter()
+        .map(|fixed| json!({ "check": fixed.check, "pages": fixed.pages }))
+        .collect()
+}
+
 fn rule(check: &CheckResult) -> sarif::ReportingDescriptor {
     let is_heuristic = check.standing == Standing::Heuristic;
     let mut bag = properties(json!({
@@ -123,7 +133,7 @@ fn rule(check: &CheckResult) -> sarif::ReportingDescriptor {
         check.standing.to_string(),
     ]);
     sarif::ReportingDescriptor::builder()
-        .id(&check.id)
+        .id(&*check.id)
         .short_description(text(&check.title))
         .full_description(text(&check.clause))
         .help(text(&format!(
@@ -175,6 +185,11 @@ fn result(target: &Target, alert: &Alert, rules: &[sarif::ReportingDescriptor]) 
         .iter()
         .position(|rule| rule.id == alert.rule)
         .and_then(|index| index.try_into().ok());
+    let (finding, fault) = (alert.finding, &alert.finding.fault);
+    let code = Some(&fault.code).filter(|code| !code.is_empty());
+    result.properties = Some(properties(
+        json!({ "fault": code, "item": finding.item, "fix": fault.fix }),
+    ));
     result.baseline_state = alert
         .is_new
         .map(|is_new| if is_new { "new" } else { "unchanged" }.into());

@@ -5,8 +5,8 @@ use anstyle::{AnsiColor, Style};
 use super::causes::{self, Issue};
 use super::digest;
 use super::escape;
-use crate::common::text::count;
 use crate::report::{Outcome, Report, Target, Verdict};
+use crate::text::count;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -167,21 +167,21 @@ impl Summary {
         }
         self.heading(title);
         for issue in issues.iter().take(self.limit()) {
-            let pages = if issue.pages.len() > 1 && !with_remedy {
-                format!(" on {}", count(issue.pages.len(), "page"))
+            let pages = if issue.pages().len() > 1 && !with_remedy {
+                format!(" on {}", count(issue.pages().len(), "page"))
             } else {
                 String::new()
             };
             let (mark, what) = (
                 paint(colour(issue.outcome), &issue.outcome.to_string()),
-                paint(PLAIN, &format!("{}{pages}", issue.cause)),
+                paint(PLAIN, &format!("{}{pages}", issue.cause())),
             );
             self.line(format!(
                 "  {mark} {}: {what} {}",
                 paint(BOLD, issue.rule),
                 paint(DIM, &format!("({})", issue.tags()))
             ));
-            self.line(format!("       {}", paint(PLAIN, &issue.example)));
+            self.line(format!("       {}", paint(PLAIN, &issue.first().message())));
             if with_remedy {
                 self.remedy(issue);
             }
@@ -198,7 +198,7 @@ impl Summary {
             .into_iter()
             .for_each(|reach| self.line(labelled("On", &reach)));
         let Some(check) = issue.check else { return };
-        self.line(labelled("Fix:", &check.remediation));
+        self.line(labelled("Fix:", &issue.first().fault.fix));
         if let Some(snippet) = &check.snippet {
             self.line(labelled(&format!("On {}:", snippet.host), &snippet.advice));
             snippet
@@ -212,7 +212,7 @@ impl Summary {
                     ))
                 });
         }
-        self.line(labelled("See:", &check.reproduce));
+        self.line(labelled("See:", &issue.first().reproduce));
     }
 
     fn extras(&mut self, target: &Target) {
@@ -250,7 +250,7 @@ impl Summary {
             let calm = target
                 .checks
                 .iter()
-                .filter(|check| check.findings.is_empty());
+                .filter(|check| check.findings_and_gaps().next().is_none());
             self.list(
                 "Other checks",
                 &calm
@@ -284,8 +284,7 @@ impl Summary {
             digest::band(target)
         ));
         for row in pillars {
-            let filled = (row.value.unwrap_or(0.0).clamp(0.0, 100.0) / 100.0 * BAR_CELLS as f64)
-                .round() as usize;
+            let filled = (row.percent() / 100.0 * BAR_CELLS as f64).round() as usize;
             let bar = paint(AnsiColor::Cyan.on_default(), &"█".repeat(filled))
                 + &paint(DIM, &"░".repeat(BAR_CELLS - filled));
             self.line(format!(

@@ -12,7 +12,7 @@ use super::host_rules::HostRules;
 use super::html::Document;
 use super::json::one_or_many;
 use super::{link_header, llms_txt, openapi, robots, sitemap};
-use crate::common::robots_rules::AgentRules;
+use crate::web::robots_rules::AgentRules;
 
 fn folder(set: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))

@@ -1,90 +1,102 @@
-//! Bytes to text, in the encodings that sites serve and editors save.
+//! Bytes to text. encoding_rs decodes; this only picks the encoding, where a standard or a stored file calls for that.
 
 use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use memchr::memmem;
 
-/// The encoding that a byte order mark or the zero bytes of UTF-16 give away, and the bytes after the mark.
-fn sniff(bytes: &[u8]) -> Option<(&'static Encoding, &[u8])> {
-    if let Some((encoding, mark)) = Encoding::for_bom(bytes) {
-        return Some((encoding, &bytes[mark..]));
+/// The HTML standard asks for at least the first 1,024 bytes. Browsers look further, and pages rely on it.
+const PRESCAN_BYTES: usize = 4096;
+
+fn labelled(charset: Option<&str>) -> Option<&'static Encoding> {
+    Encoding::for_label_no_replacement(charset?.as_bytes())
+}
+
+/// A site's text file: by its byte order mark, else the declared charset, else UTF-8.
+pub fn decode<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
+    labelled(charset).unwrap_or(UTF_8).decode(bytes).0
+}
+
+/// HTML or XML, in the order that their standards give: the mark, the header, its own declaration, and a default.
+pub fn decode_markup<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
+    let default = || {
+        if std::str::from_utf8(bytes).is_ok() {
+            UTF_8
+        } else {
+            WINDOWS_1252
+        }
+    };
+    labelled(charset)
+        .or_else(|| declared_inside(bytes))
+        .unwrap_or_else(default)
+        .decode(bytes)
+        .0
+}
+
+/// The encoding that a `<meta>` or an XML declaration names.
+fn declared_inside(bytes: &[u8]) -> Option<&'static Encoding> {
+    if let Some(encoding) = utf16(bytes) {
+        return Some(encoding);
     }
+    let start = bytes[..bytes.len().min(PRESCAN_BYTES)].to_ascii_lowercase();
+    let mut rest = &start[..];
+    while let Some(open) = memchr::memchr(b'<', rest) {
+        rest = &rest[open..];
+        let end: &[u8] = if rest.starts_with(b"<!--") {
+            b"-->"
+        } else {
+            b">"
+        };
+        let (tag, after) = rest.split_at(memmem::find(rest, end)?);
+        if let Some(encoding) = declared_by(tag) {
+            return Some(encoding);
+        }
+        rest = after;
+    }
+    None
+}
+
+fn declared_by(tag: &[u8]) -> Option<&'static Encoding> {
+    let keys: [(&[u8], &[u8]); 2] = [(b"<meta", b"charset"), (b"<?xml", b"encoding")];
+    let (_, key) = keys
+        .into_iter()
+        .find(|(opening, _)| tag.starts_with(opening))?;
+    let value = tag[memmem::find(tag, key)? + key.len()..]
+        .trim_ascii_start()
+        .strip_prefix(b"=")?;
+    let label = value
+        .split(|byte| b"\"' ;/?\t\r\n".contains(byte))
+        .find(|label| !label.is_empty())?;
+    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    Encoding::for_label_no_replacement(label).map(Encoding::output_encoding)
+}
+
+/// UTF-16, by its mark or by the zero bytes of its first two characters, as XML's appendix F has it.
+fn utf16(bytes: &[u8]) -> Option<&'static Encoding> {
     match bytes {
-        [1..=127, 0, 1..=127, 0, ..] => Some((UTF_16LE, bytes)),
-        [0, 1..=127, 0, 1..=127, ..] => Some((UTF_16BE, bytes)),
+        [0xFF, 0xFE, ..] | [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
+        [0xFE, 0xFF, ..] | [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
         _ => None,
     }
 }
 
 pub fn is_utf16(bytes: &[u8]) -> bool {
-    sniff(bytes).is_some_and(|(encoding, _)| encoding != UTF_8)
+    utf16(bytes).is_some()
 }
 
-/// A site's text file: by its mark, else the declared charset, else UTF-8.
-pub fn decode<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
-    let declared = charset.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
-    let (encoding, bytes) = sniff(bytes).unwrap_or((declared.unwrap_or(UTF_8), bytes));
-    encoding.decode_without_bom_handling(bytes).0
-}
-
-/// HTML or XML: by its mark, the header, its own declaration, and last by whether it is UTF-8.
-pub fn decode_markup<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
-    let from_header =
-        charset.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
-    if let Some((encoding, bytes)) =
-        sniff(bytes).or_else(|| Some((from_header.or_else(|| declared_inside(bytes))?, bytes)))
-    {
-        return encoding.decode_without_bom_handling(bytes).0;
-    }
-    UTF_8
-        .decode_without_bom_handling_and_without_replacement(bytes)
-        .unwrap_or_else(|| WINDOWS_1252.decode_without_bom_handling(bytes).0)
-}
-
-fn declared_inside(bytes: &[u8]) -> Option<&'static Encoding> {
-    let start = bytes[..bytes.len().min(4096)].to_ascii_lowercase();
-    let mut comment_end = 0;
-    memchr::memchr_iter(b'<', &start).find_map(|at| {
-        let rest = &start[at..];
-        if at >= comment_end && rest.starts_with(b"<!--") {
-            comment_end = memmem::find(rest, b"-->").map_or(start.len(), |end| at + end);
-        }
-        let key: &[u8] = match rest {
-            _ if at < comment_end => return None,
-            _ if rest.starts_with(b"<meta") => b"charset",
-            _ if rest.starts_with(b"<?xml") => b"encoding",
-            _ => return None,
-        };
-        let tag = &rest[..memchr::memchr(b'>', rest)?];
-        let value = tag[memmem::find(tag, key)? + key.len()..]
-            .trim_ascii_start()
-            .strip_prefix(b"=")?;
-        let label = value
-            .split(|byte| b"\"' ;/?\t\r\n".contains(byte))
-            .find(|label| !label.is_empty())?;
-        // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-        Encoding::for_label_no_replacement(label).map(Encoding::output_encoding)
-    })
-}
-
-/// A file of the user's, which is never guessed at: UTF-8 or UTF-16, with every line ending in `\n`.
+/// A file of the user's, with every line ending in `\n`. Stored policies and reports may be UTF-16 with no mark.
 pub fn decode_exactly(bytes: &[u8]) -> Result<String, String> {
-    let (encoding, content) = sniff(bytes).unwrap_or((UTF_8, bytes));
-    let text = encoding
-        .decode_without_bom_handling_and_without_replacement(content)
-        .ok_or_else(|| {
-            let valid = &content[..Encoding::utf8_valid_up_to(content)];
-            let line = if encoding == UTF_8 {
-                format!(" at line {}", line_at(valid, valid.len()))
-            } else {
-                String::new()
-            };
-            format!(
-                "it is not valid {}{line}; save it as UTF-8",
-                encoding.name()
-            )
-        })?;
+    let (text, encoding, is_damaged) = utf16(bytes).unwrap_or(UTF_8).decode(bytes);
+    if is_damaged {
+        let line = line_at(
+            text.as_bytes(),
+            text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0),
+        );
+        return Err(format!(
+            "it is not valid {} at line {line}; save it as UTF-8",
+            encoding.name()
+        ));
+    }
     if text.contains('\0') {
         return Err("it holds zero bytes, so it is binary or UTF-32; save it as UTF-8".into());
     }
@@ -102,12 +114,14 @@ pub fn line_at(text: &[u8], offset: usize) -> u32 {
 
 /// Whether a body is an HTML document, whatever its label says.
 pub fn looks_like_html(bytes: &[u8]) -> bool {
-    if sniff(bytes).is_none() && bytes.trim_ascii_start().first() != Some(&b'<') {
+    let start = decode(&bytes[..bytes.len().min(2048)], None);
+    if !start.trim_start().starts_with('<') {
         return false;
     }
-    let start = decode(&bytes[..bytes.len().min(2048)], None).to_ascii_lowercase();
+    let start = start.to_ascii_lowercase();
     let mut rest = start.trim_start();
-    while let Some((_, after)) = [("<!--", "-->"), ("<?xml", "?>")]
+    let preambles = [("<!--", "-->"), ("<?xml", "?>")];
+    while let Some((_, after)) = preambles
         .iter()
         .find_map(|(open, close)| rest.strip_prefix(open)?.split_once(close))
     {
@@ -127,4 +141,38 @@ pub fn looks_like_html(bytes: &[u8]) -> bool {
     ]
     .iter()
     .any(opens)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markup_is_decoded_by_its_mark_then_its_header_then_its_declaration() {
+        assert_eq!(decode_markup(b"\xEF\xBB\xBF\xC3\xA9", Some("latin1")), "é");
+        assert!(decode_markup(b"<meta charset=utf-8>\xE9", Some("latin1")).ends_with('é'));
+        assert!(
+            decode_markup(
+                b"<!-- <meta charset=utf-8> --><meta charset='koi8-r'>\xC1",
+                None
+            )
+            .ends_with('а')
+        );
+        assert_eq!(
+            (
+                decode_markup("é".as_bytes(), None),
+                decode_markup(b"\xE9", None)
+            ),
+            ("é".into(), "é".into())
+        );
+    }
+
+    #[test]
+    fn a_user_s_file_is_never_guessed_at() {
+        assert_eq!(decode_exactly(b"a\0=\0\r\0\n\0").as_deref(), Ok("a=\n"));
+        assert_eq!(
+            decode_exactly(b"a\n\xFC").unwrap_err(),
+            "it is not valid UTF-8 at line 2; save it as UTF-8"
+        );
+    }
 }

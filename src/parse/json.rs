@@ -5,8 +5,8 @@ use std::fmt;
 use serde_json::Value;
 
 use super::encoding;
-use crate::common::limits::{JSON_OBJECTS, JSON_VALUES, NESTING};
-use crate::common::text::quote;
+use crate::limits::{JSON_OBJECTS, JSON_VALUES, NESTING};
+use crate::text::quote;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unreadable {

@@ -5,15 +5,15 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value};
 
 use super::json::{self, Unreadable, filled, one_or_many};
-use crate::common::schema_org;
-use crate::common::text::excerpt;
+use crate::text::excerpt;
+use crate::web::schema_org;
 
 #[derive(Clone, Debug, Default)]
 pub struct JsonLd {
     pub blocks: usize,
     /// The line of the first block.
     pub line: Option<u32>,
-    pub unreadable: Vec<(u32, Unreadable)>,
+    pub unreadable: Vec<BadBlock>,
     pub schema_org_context: bool,
     /// The first context that is not schema.org.
     pub other_context: Option<String>,
@@ -26,6 +26,14 @@ pub struct JsonLd {
     pub prices: BTreeSet<String>,
     pub defined_terms: Vec<String>,
     pub article: Option<Article>,
+}
+
+#[derive(Clone, Debug)]
+pub struct BadBlock {
+    pub line: u32,
+    pub why: Unreadable,
+    /// The first `@type` in its text.
+    pub class: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,7 +54,7 @@ impl JsonLd {
     /// What is kept of each page of a crawl.
     pub fn summary(&self) -> Self {
         let (unreadable, types) = (
-            self.unreadable.iter().take(1).cloned().collect(),
+            self.unreadable.iter().take(20).cloned().collect(),
             self.types.iter().take(100).cloned().collect(),
         );
         Self {
@@ -62,21 +70,22 @@ impl JsonLd {
     pub fn add_block(&mut self, text: &str, line: u32) {
         self.blocks += 1;
         self.line.get_or_insert(line);
-        match json::from_text(text) {
+        let why = match json::from_text(text) {
             Ok(value @ (Value::Object(_) | Value::Array(_))) => {
                 self.read_top_level(&value);
-                self.read_nested(&value);
+                return self.read_nested(&value);
             }
-            Ok(_) => self.unreadable.push((
-                line,
-                Unreadable::Malformed("it is neither an object nor an array".into()),
-            )),
-            Err(Unreadable::Malformed(why)) => self.unreadable.push((
-                line,
-                Unreadable::Malformed(likely_cause(text).map_or(why, str::to_owned)),
-            )),
-            Err(limit) => self.unreadable.push((line, limit)),
-        }
+            Ok(_) => Unreadable::Malformed("it is neither an object nor an array".into()),
+            Err(Unreadable::Malformed(why)) => {
+                Unreadable::Malformed(likely_cause(text).map_or(why, str::to_owned))
+            }
+            Err(limit) => limit,
+        };
+        self.unreadable.push(BadBlock {
+            line,
+            why,
+            class: first_type(text),
+        });
     }
 
     fn read_top_level(&mut self, value: &Value) {
@@ -201,6 +210,15 @@ fn local_name(term: &str) -> &str {
         .unwrap_or(term)
 }
 
+/// The first word after `@type` in text that does not parse. A class starts with a capital, and an entity does not.
+fn first_type(text: &str) -> Option<String> {
+    let (_, rest) = text.split_once("@type")?;
+    let mut words = rest.split(|c: char| !c.is_ascii_alphanumeric());
+    words
+        .find(|word| word.starts_with(|c: char| c.is_ascii_uppercase()))
+        .map(|word| excerpt(word, 100))
+}
+
 fn likely_cause(text: &str) -> Option<&'static str> {
     let text = text.trim();
     let after_brackets =
@@ -219,5 +237,22 @@ fn likely_cause(text: &str) -> Option<&'static str> {
         Some("it is wrapped in a comment or a CDATA section")
     } else {
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn types_are_found_at_any_depth_and_a_bad_block_is_named_by_its_own() {
+        let mut data = JsonLd::default();
+        data.add_block(r#"{"@graph":[{"@type":"schema:Product","offers":{"@type":"https://schema.org/Offer","price":4}}]}"#, 1);
+        data.add_block("{&quot;@type&quot;:&quot;Person&quot;}", 2);
+        assert_eq!(Vec::from_iter(&data.types), ["Offer", "Product"]);
+        assert_eq!(
+            (data.parsed(), data.unreadable[0].class.as_deref()),
+            (1, Some("Person"))
+        );
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::json::{self, Unreadable, filled};
-use crate::common::text::quote;
+use crate::text::quote;
 
 #[derive(Clone, Debug, Default)]
 pub struct Linkset {

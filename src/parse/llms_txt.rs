@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag};
 
-use crate::common::limits::{LINKS_PER_PAGE, MIB};
+use crate::limits::{LINKS_PER_PAGE, MIB};
 
 /// The Markdown parser builds a tree many times the size of its input.
 pub const READ_BYTES: usize = 2 * MIB;
@@ -40,4 +40,21 @@ pub fn parse(text: &str) -> LlmsTxt {
         }
     }
     file
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn links_are_those_that_markdown_makes() {
+        let file = parse(
+            "Shop\n====\n- [a](/a) <me@example.com> `[b](/b)` [c][c] ![d](/d.png)\n\n[c]: /c\n",
+        );
+        assert_eq!(
+            (file.has_title, file.links),
+            (true, vec!["/a".to_owned(), "/c".to_owned()])
+        );
+        assert!(!parse("## Shop").has_title);
+    }
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::json::{self, Unreadable, filled, one_or_many};
-use crate::common::text::{count, quote};
+use crate::text::{count, quote};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protocol {

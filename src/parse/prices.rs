@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::common::text::pattern;
+use crate::text::pattern;
 
 static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"[0-9]+(?:[.,'’][0-9]+| [0-9]{3}(?-u:\b))*(?:万[0-9,]*)?"));

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::encoding;
-use crate::common::robots_rules::{Group, Rule, normalise};
+use crate::web::robots_rules::{Group, Rule, normalise};
 
 #[derive(Clone, Debug, Default)]
 pub struct Robots {

@@ -7,8 +7,8 @@ use quick_xml::events::{BytesStart, Event};
 
 use super::encoding;
 use super::json::Unreadable;
-use crate::common::limits::{DISCOVERED_PAGES, NESTING, SITEMAP_BYTES, URL_BYTES, size_name};
-use crate::common::text::quote;
+use crate::limits::{DISCOVERED_PAGES, NESTING, SITEMAP_BYTES, URL_BYTES, size_name};
+use crate::text::quote;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -252,5 +252,29 @@ impl Walk {
 
     fn note(&mut self, fault: String) {
         self.fault.get_or_insert(fault);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_entry_s_own_location_is_a_page() {
+        let xml = "<urlset><url><image:image><image:loc>/i.png</image:loc></image:image><loc> /a?x&amp;y </loc></url></urlset>";
+        let sitemap = parse(xml.as_bytes()).unwrap();
+        assert_eq!(
+            (sitemap.urls, sitemap.fault),
+            (vec!["/a?x&y".to_owned()], None)
+        );
+    }
+
+    #[test]
+    fn a_file_that_breaks_off_keeps_what_came_before() {
+        let sitemap = parse(b"<urlset><url><loc>/a</loc></url><url>").unwrap();
+        assert_eq!(
+            (sitemap.urls.len(), sitemap.fault.as_deref()),
+            (1, Some("it ends before its elements are closed"))
+        );
     }
 }

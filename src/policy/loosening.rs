@@ -4,8 +4,8 @@ use std::fmt::Display;
 
 use super::{OnLine, Policy, Rules, Waiver, score_name};
 use crate::checks::CHECKS;
-use crate::common::expectations::{Expectations, PathPattern};
-use crate::common::text::{quote, some_of};
+use crate::expectations::{Expectations, PathPattern};
+use crate::text::{quote, some_of};
 
 pub fn loosened(base: &Policy, now: &Policy) -> Vec<String> {
     let mut found = of_rules(&base.gate, &now.gate);
@@ -114,32 +114,48 @@ fn is_within(waiver: &Waiver, old: &Waiver) -> bool {
     let same_checks = CHECKS
         .iter()
         .all(|check| !waiver.check.matches(check.id) || old.check.matches(check.id));
-    let same_pages = old.pages.is_empty()
-        || !waiver.pages.is_empty()
-            && waiver
-                .pages
-                .iter()
-                .all(|pattern| has_pattern(&old.pages, pattern));
-    same_checks
-        && same_pages
-        && old
-            .expires
-            .is_none_or(|last| waiver.expires.is_some_and(|date| date <= last))
+    let same_faults = (old.fault.is_none() || waiver.fault == old.fault)
+        && (old.item.is_none() || waiver.item == old.item);
+    let is_everywhere = |waiver: &Waiver| waiver.pages.is_empty() && waiver.subjects.is_empty();
+    let same_pages = waiver
+        .pages
+        .iter()
+        .all(|pattern| has_pattern(&old.pages, pattern));
+    let same_subjects = waiver
+        .subjects
+        .iter()
+        .all(|subject| old.subjects.contains(subject));
+    let same_places = is_everywhere(old) || !is_everywhere(waiver) && same_pages && same_subjects;
+    let ends_no_later = old
+        .expires
+        .is_none_or(|last| waiver.expires.is_some_and(|date| date <= last));
+    same_checks && same_faults && same_places && ends_no_later
 }
 
 fn describe_waiver(waiver: &Waiver) -> String {
-    let pages = listed(
-        waiver.pages.iter().map(|pattern| quote(&pattern.text)),
-        |pages| format!(" on {pages}"),
-    )
-    .unwrap_or_default();
+    let fault = waiver
+        .fault
+        .as_ref()
+        .map(|fault| format!(":{fault}"))
+        .unwrap_or_default();
+    let item = waiver
+        .item
+        .as_ref()
+        .map(|item| format!(" of {}", quote(item)))
+        .unwrap_or_default();
+    let places = waiver
+        .pages
+        .iter()
+        .map(|pattern| &pattern.text)
+        .chain(&waiver.subjects);
+    let places = listed(places.map(quote), |places| format!(" on {places}")).unwrap_or_default();
     let until = waiver
         .expires
         .map(|date| format!(" until {date}"))
         .unwrap_or_default();
+    let what = quote(format!("{}{fault}", waiver.check.text));
     format!(
-        "A waiver is added or widened for {}{pages}{until}: {}",
-        quote(&waiver.check.text),
+        "A waiver is added or widened for {what}{item}{places}{until}: {}",
         quote(&waiver.reason)
     )
 }
@@ -204,7 +220,7 @@ fn of_site(base: &Expectations, now: &Expectations) -> impl Iterator<Item = Stri
             .collect()
     };
     let kept = demands(now);
-    let keeps_question = |old: &&crate::common::expectations::Question| {
+    let keeps_question = |old: &&crate::expectations::Question| {
         now.questions.iter().any(|new| {
             new.page == old.page
                 && new.ask == old.ask

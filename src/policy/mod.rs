@@ -8,15 +8,17 @@ mod validate_site;
 mod written;
 
 pub use loosening::loosened;
-pub use starter::starter;
+pub use starter::{Starter, starter};
 
 use std::collections::BTreeMap;
 
 use globset::GlobMatcher;
 use jiff::civil::Date;
 
-use crate::common::expectations::{Expectations, PathPattern};
-use crate::report::{Pillar, Standing};
+use crate::expectations::{Expectations, PathPattern};
+use crate::report::{Finding, Pillar, Standing, SubjectKind};
+
+use crate::web::page_path::key;
 
 pub const FILE_NAME: &str = "readygate.toml";
 const VERSION: i64 = 1;
@@ -73,18 +75,49 @@ impl CheckPattern {
 #[derive(Clone, Debug)]
 pub struct Waiver {
     pub check: CheckPattern,
-    /// Empty for the whole site.
+    pub fault: Option<String>,
+    /// With `subjects`, empty for the whole site.
     pub pages: Vec<PathPattern>,
+    /// Operations, actions and files, by their exact names.
+    pub subjects: Vec<String>,
+    pub item: Option<String>,
     pub reason: String,
     /// The last day, in UTC, on which it applies.
     pub expires: Option<Date>,
 }
 
 impl Waiver {
-    pub fn covers(&self, check: &str, page: Option<&str>) -> bool {
-        self.check.matches(check)
-            && (self.pages.is_empty()
-                || page.is_some_and(|page| self.pages.iter().any(|pattern| pattern.matches(page))))
+    /// Whether it covers a finding of its check; or, for `None`, the check as a whole.
+    pub fn covers(&self, finding: Option<&Finding>) -> bool {
+        let is_everywhere = self.pages.is_empty() && self.subjects.is_empty();
+        let Some(finding) = finding else {
+            return is_everywhere && !self.is_narrow();
+        };
+        let same_item = |item: &String| {
+            if finding.fault.links {
+                key(item) == finding.item_key()
+            } else {
+                item == finding.item_key()
+            }
+        };
+        self.fault
+            .as_ref()
+            .is_none_or(|fault| **fault == *finding.fault.code)
+            && self.item.as_ref().is_none_or(same_item)
+            && (is_everywhere || self.covers_place(finding))
+    }
+
+    fn is_narrow(&self) -> bool {
+        self.fault.is_some() || self.item.is_some()
+    }
+
+    /// A dead link is filed under its target. A waiver that names the fault or the item may name the link's source too.
+    fn covers_place(&self, finding: &Finding) -> bool {
+        let subject = &finding.subject;
+        let names = |path: &str| self.pages.iter().any(|pattern| pattern.matches(path));
+        names(&finding.page)
+            || self.is_narrow() && subject.kind == SubjectKind::Page && names(&subject.name)
+            || self.subjects.iter().any(|name| **name == *subject.name)
     }
 }
 

@@ -2,9 +2,9 @@
 //!
 //! It sets no minimum score. The required checks imply one, and a waiver or a deferred check would break it.
 
-use crate::common::agents::Purpose;
-use crate::common::text::count;
 use crate::report::{Basis, CheckResult, Kind, Outcome, Scope, Standing, Target};
+use crate::text::count;
+use crate::web::agents::Purpose;
 
 /// These warn on ordinary new content, so a baseline is the better guard for them.
 const TOO_STRICT: &[&str] = &["page/freshness", "crawl/orphans"];
@@ -122,7 +122,7 @@ fn is_public_production(target: &Target) -> bool {
         .as_ref()
         .and_then(|base| url::Url::parse(base).ok());
     target.kind == Kind::Production
-        && base.is_some_and(|base| !crate::common::address::names_private_host(&base))
+        && base.is_some_and(|base| !crate::web::address::names_private_host(&base))
 }
 
 fn is_lockable(check: &CheckResult) -> bool {
@@ -130,7 +130,7 @@ fn is_lockable(check: &CheckResult) -> bool {
     check.outcome == Outcome::Pass
         && check.standing != Standing::Heuristic
         && !needs_flags
-        && !TOO_STRICT.contains(&check.id.as_str())
+        && !TOO_STRICT.contains(&&*check.id)
 }
 
 fn warnings(target: &Target) -> Vec<String> {

@@ -3,14 +3,18 @@
 use std::ops::RangeInclusive;
 
 use globset::Glob;
+use jiff::civil::Date;
 
 use super::diagnostics::Fault;
 use super::written::{self, At, Hiding};
 use super::{CheckPattern, OnLine, Policy, Rules, Waiver};
 use crate::checks::CHECKS;
-use crate::common::expectations::{Expectations, PathPattern};
-use crate::common::text::{excerpt, is_unprintable};
+use crate::expectations::{Expectations, PathPattern};
 use crate::report::{Pillar, Standing};
+use crate::text::{excerpt, is_unprintable};
+
+/// A subject that could not be read, and a required check with nothing to judge.
+const FAULTS_OF_ANY_CHECK: [&str; 2] = ["unread", "absent"];
 
 pub struct Validator {
     line_starts: Vec<usize>,
@@ -294,41 +298,81 @@ impl Validator {
     }
 
     fn waiver(&mut self, written: written::Waiver) -> Option<Waiver> {
-        let pages = written.pages.filter(|pages| {
-            self.ensure(
-                !pages.value.is_empty(),
-                pages,
-                "`pages` is empty",
-                "remove the key to waive the whole site",
-            )
-            .is_some()
-        });
-        let pages = self.each(pages.map(|pages| pages.value), Self::path_pattern);
-        let expires = written.expires.and_then(|date| {
-            let text = date
-                .value
-                .as_datetime()
-                .map(ToString::to_string)
-                .or_else(|| date.value.as_str().map(str::to_owned));
-            text.and_then(|text| text.parse().ok()).or_else(|| {
-                self.ensure(
-                    false,
-                    &date,
-                    "`expires` is not a date",
-                    "write it as `2027-03-01`",
-                )
-                .and(None)
-            })
-        });
-        let (check, reason) = (
-            self.check_pattern(&written.check),
+        let check = self.check_pattern(&written.check);
+        let fault = written
+            .fault
+            .zip(check.as_ref())
+            .and_then(|(code, check)| self.fault_code(check, code.value.trim(), &code));
+        let (pages, subjects) = (
+            self.places(written.pages, "pages"),
+            self.places(written.subjects, "subjects"),
+        );
+        let (pages, subjects) = (
+            self.each(pages, Self::path_pattern),
+            self.each(subjects, Self::filled),
+        );
+        let (expires, reason) = (
+            written.expires.and_then(|date| self.date(&date)),
             self.filled(written.reason),
         );
         Some(Waiver {
             check: check?,
+            fault,
             pages,
+            subjects,
+            item: written.item.map(|item| item.value),
             reason: excerpt(&reason?, 300),
             expires,
         })
+    }
+
+    /// An empty list would waive the whole site, which is not what it looks like.
+    fn places(&mut self, list: Option<At<Vec<At<String>>>>, key: &str) -> written::List {
+        let list = list?;
+        self.ensure(
+            !list.value.is_empty(),
+            &list,
+            &format!("`{key}` is empty"),
+            "remove the key to waive the whole site",
+        )?;
+        Some(list.value)
+    }
+
+    fn date(&mut self, written: &At<toml::Value>) -> Option<Date> {
+        let text = written
+            .value
+            .as_datetime()
+            .map(ToString::to_string)
+            .or_else(|| written.value.as_str().map(str::to_owned));
+        let date = text.and_then(|text| text.parse().ok());
+        self.ensure(
+            date.is_some(),
+            written,
+            "`expires` is not a date",
+            "write it as `2027-03-01`",
+        )
+        .and(date)
+    }
+
+    /// The code, if one of the checks has such a fault.
+    fn fault_code(&mut self, checks: &CheckPattern, code: &str, at: &At<String>) -> Option<String> {
+        let declared = CHECKS
+            .iter()
+            .filter(|check| checks.matches(check.id))
+            .flat_map(|check| check.faults);
+        let codes: Vec<&str> = declared
+            .map(|fault| fault.code)
+            .chain(FAULTS_OF_ANY_CHECK)
+            .collect();
+        if codes.contains(&code) {
+            return Some(code.to_owned());
+        }
+        let fault = Fault::unknown(at.span.clone(), "fault", code, codes);
+        self.fault(
+            at,
+            fault.problem,
+            format!("{} `readygate explain` lists a check's faults", fault.help),
+        );
+        None
     }
 }

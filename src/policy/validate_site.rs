@@ -5,9 +5,9 @@ use url::Url;
 use super::diagnostics::Fault;
 use super::validate::Validator;
 use super::written::{self, At};
-use crate::common::agents::{AGENTS, Purpose};
-use crate::common::expectations::{Action, AgentWishes, Done, PageWishes, Question, Step};
-use crate::common::{address, page_path, schema_org};
+use crate::expectations::{Action, AgentWishes, Done, PageWishes, Question, Step};
+use crate::web::agents::{AGENTS, Purpose};
+use crate::web::{address, page_path, schema_org};
 
 const TOKEN_PREFIX: &str = "READYGATE_ACTION_";
 const METHODS: [&str; 5] = ["POST", "PUT", "PATCH", "DELETE", "GET"];

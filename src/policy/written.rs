@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer};
 use super::VERSION;
 use super::diagnostics::Fault;
 use crate::checks::CHECKS;
-use crate::common::agents::{AGENTS, Purpose};
+use crate::web::agents::{AGENTS, Purpose};
 
 /// A pull request can edit the policy, so whatever widens reach or spends a secret is a flag.
 const FLAGS_ONLY: &[&str] = &[
@@ -301,8 +301,14 @@ pub struct Page {
 pub struct Waiver {
     #[schemars(with = "CheckName")]
     pub check: At<String>,
-    /// Paths or globs. Without it the waiver covers the whole site.
+    /// One fault of the check, by the code that `readygate explain` lists. Without it the waiver covers them all.
+    pub fault: Option<At<String>>,
+    /// Paths or globs. Without it or `subjects`, the waiver covers the whole site.
     pub pages: Option<At<Vec<At<String>>>>,
+    /// Operations, actions or files, as findings name them, such as `POST /orders`.
+    pub subjects: Option<At<Vec<At<String>>>>,
+    /// One item, such as a dead link's target.
+    pub item: Option<At<String>>,
     pub reason: At<String>,
     /// The last day, in UTC, on which it applies.
     #[schemars(with = "Option<String>", extend("format" = "date"))]

@@ -10,10 +10,10 @@ use serde_json::json;
 use serde_sarif::sarif::Sarif;
 
 use super::{GitHub, variable};
-use crate::common::text::{count, quote, some_of};
 use crate::output::sarif;
 use crate::parse::json::{one_or_many, plain};
 use crate::report::Report;
+use crate::text::{count, quote, some_of};
 
 const RUNS_PER_UPLOAD: usize = 20;
 const GZIPPED_BYTES: usize = 10_000_000;

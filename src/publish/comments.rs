@@ -5,7 +5,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::api::Api;
-use crate::common::sha256_hex;
+use crate::digest::sha256_hex;
 use crate::output::markdown;
 use crate::report::Report;
 

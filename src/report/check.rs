@@ -1,11 +1,6 @@
 //! The result of one check.
 
-use std::borrow::Cow;
-
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::{is_false, named_enum};
+use super::{Coverage, Finding, Location, Text, named_enum};
 
 named_enum! {
     /// Ordered by precedence: a check takes the first outcome that any of its pages has.
@@ -46,66 +41,42 @@ named_enum! {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug)]
 pub struct CheckResult {
-    pub id: String,
+    pub id: Text,
     pub title: String,
+    /// The worst of its counted findings and unread subjects; else what the check had to judge.
     pub outcome: Outcome,
     pub standing: Standing,
     pub scope: Scope,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub points: Option<u8>,
-    /// Added to the pillar on `pass`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bonus: Option<u8>,
-    /// How much the overall score would rise if this check passed.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gain: Option<f64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub level: Option<u8>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub basis: Option<Basis>,
-    /// The check judges only what the policy declares.
-    #[serde(default, skip_serializing_if = "is_false")]
     pub from_policy: bool,
-    /// The policy's `ignore` covers it.
-    #[serde(default, skip_serializing_if = "is_false")]
     pub ignored: bool,
     pub clause: String,
     pub citation: String,
     pub observation: String,
     pub remediation: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub snippet: Option<Snippet>,
     pub reproduce: String,
     /// Where a finding points when it has no location of its own.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
-    /// One for each page that fails, warns or is unknown.
+    /// Every fault on every subject, by page.
     pub findings: Vec<Finding>,
-    /// The outcome of the pages that are neither in `findings` nor in `passed_pages`.
-    pub other_pages: Outcome,
-    /// The pages that pass, when `other_pages` is not `pass`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub passed_pages: Vec<String>,
+    pub coverage: Coverage,
 }
 
 impl CheckResult {
-    /// A finding's observation, after its page unless it is about the whole site.
-    pub fn message(&self, finding: &Finding) -> String {
-        match self.scope == Scope::Site || self.observation == finding.observation {
-            true => finding.observation.clone(),
-            false => format!(
-                "{}: {}",
-                crate::common::text::quote(&finding.page),
-                finding.observation
-            ),
-        }
+    /// Its findings, and then what it could not read.
+    pub fn findings_and_gaps(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().chain(&self.coverage.unread)
     }
 
-    /// Whether what it judges is in the page itself, and not in a file that names the page.
-    pub fn is_about_each_page(&self) -> bool {
-        self.scope != Scope::Site && !matches!(self.id.as_str(), "crawl/sitemap" | "crawl/agents")
+    pub fn findings_and_gaps_mut(&mut self) -> impl Iterator<Item = &mut Finding> {
+        self.findings.iter_mut().chain(&mut self.coverage.unread)
     }
 
     /// The part of the id before the slash.
@@ -114,31 +85,8 @@ impl CheckResult {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Finding {
-    pub page: String,
-    pub outcome: Outcome,
-    /// The same words for every page with this fault. Never holds a site's text.
-    pub cause: Cow<'static, str>,
-    pub observation: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub location: Option<Location>,
-    /// The baseline has the same fault.
-    #[serde(default, skip_serializing_if = "is_false")]
-    pub known: bool,
-    #[serde(default, skip_serializing_if = "is_false")]
-    pub waived: bool,
-}
-
-/// A place in the repository.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Location {
-    pub file: String,
-    pub line: u32,
-}
-
 /// A fix written for the site's host.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Snippet {
     pub host: String,
     /// Where the text goes, or why the host cannot do it.

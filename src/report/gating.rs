@@ -1,9 +1,6 @@
 //! What the policy and the baseline made of a scan.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::{Kind, Location, Outcome, Scores, named_enum};
+use super::{Finding, Kind, Outcome, Scores, Text, named_enum};
 
 named_enum! {
     ViolationKind {
@@ -16,32 +13,41 @@ named_enum! {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+/// A finding that the gate objects to, and on what ground.
+#[derive(Clone, Debug)]
 pub struct Violation {
     pub kind: ViolationKind,
-    pub check: Option<String>,
-    pub page: Option<String>,
-    /// The threshold that is missed, when no check is at fault.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub threshold: Option<String>,
-    /// The same words for every page with this fault.
-    pub cause: String,
-    pub message: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub location: Option<Location>,
+    /// A check's id, or a threshold's name.
+    pub rule: Text,
+    pub is_threshold: bool,
+    pub finding: Finding,
+    /// The id of its cause: of all violations with this rule and fault. A consequence has that of what it follows from.
+    pub id: Text,
 }
 
 impl Violation {
-    /// The check or the threshold.
-    pub fn rule(&self) -> &str {
-        self.check
-            .as_deref()
-            .or(self.threshold.as_deref())
-            .unwrap_or_default()
+    pub fn new(kind: ViolationKind, check: &Text, finding: Finding) -> Self {
+        Self {
+            kind,
+            rule: check.clone(),
+            is_threshold: false,
+            finding,
+            id: Text::default(),
+        }
+    }
+
+    /// None for a threshold, which is about no page.
+    pub fn page(&self) -> Option<&str> {
+        (!self.is_threshold).then_some(&self.finding.page)
+    }
+
+    /// What the violations of one cause have in common.
+    pub fn cause(&self) -> (&str, &str) {
+        (&self.rule, self.finding.fault.name())
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default)]
 pub struct Gate {
     /// A policy or a baseline was applied.
     pub applied: bool,
@@ -61,14 +67,14 @@ pub struct Gate {
     pub policy_notes: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Remark {
     /// A check id, a threshold's name, or `scan`.
     pub rule: String,
     pub message: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug)]
 pub struct Waived {
     pub check: String,
     pub pages: Vec<String>,
@@ -76,14 +82,14 @@ pub struct Waived {
     pub expires: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug)]
 pub struct Threshold {
     pub name: String,
     pub outcome: Outcome,
     pub message: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug)]
 pub struct Comparison {
     pub baseline_url: String,
     pub baseline_kind: Kind,
@@ -97,13 +103,15 @@ pub struct Comparison {
     pub known: Vec<Difference>,
     pub added_pages: Vec<String>,
     pub removed_pages: Vec<String>,
-    /// Pages that both sides discovered and only one fetched.
+    /// Pages that both sides discovered and only one fetched, or that the baseline answered with a server error.
     pub pages_not_compared: usize,
     /// What changed for an agent, in sentences.
     pub changes: Vec<String>,
+    /// New findings that do not block.
+    pub advice: Vec<Violation>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug)]
 pub struct Difference {
     pub check: String,
     pub pages: Vec<String>,

@@ -1,28 +1,31 @@
-//! The versioned report: the stored JSON format, and all that an output may read.
+//! The model that the stages share: what a scan saw, what it found, and what the gate made of it.
 //!
-//! A field added later needs `#[serde(default)]`, so that stored reports keep opening.
+//! It knows nothing of JSON. [`stored`] has the format, so a change here is no change to what users keep.
 
 mod check;
+mod coverage;
+mod finding;
 mod gating;
 mod scan;
 mod site_text;
+pub mod stored;
 
 pub use check::*;
+pub use coverage::*;
+pub use finding::*;
 pub use gating::*;
 pub use scan::*;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use crate::product::{PRODUCT_TOKEN, VERSION};
 
-use crate::common::{PRODUCT_TOKEN, VERSION};
-
-pub const SCHEMA_VERSION: u32 = 1;
+/// Text that many findings and violations share, so that a copy costs a pointer.
+pub type Text = std::sync::Arc<str>;
 
 /// Declares an enum together with the one name that each variant has in JSON and in text.
 macro_rules! named_enum {
     ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $text:literal),+ $(,)? }) => {
-        $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        $(#[$meta])*
         pub enum $name { $($(#[$variant_meta])* #[serde(rename = $text)] $variant),+ }
 
         impl std::fmt::Display for $name {
@@ -39,28 +42,25 @@ named_enum! {
     Verdict { Pass = "pass", Inconclusive = "inconclusive", Fail = "fail" }
 }
 
-/// A readygate report. Text between “ and ” in any message is quoted from the site, and is untrusted.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+/// All that one command found, on one site or several.
+#[derive(Clone, Debug)]
 pub struct Report {
-    pub schema_version: u32,
     pub tool: Tool,
     pub verdict: Verdict,
     /// The shards of a fleet that this report holds.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub shards: Vec<Shard>,
     /// Shards that a merge expected and was not given.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing_shards: Vec<Shard>,
     pub targets: Vec<Target>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug)]
 pub struct Tool {
     pub name: String,
     pub version: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Shard {
     /// A digest of the whole target list.
     pub fleet: String,
@@ -78,7 +78,6 @@ impl Report {
             Verdict::Inconclusive
         };
         Self {
-            schema_version: SCHEMA_VERSION,
             tool: Tool {
                 name: PRODUCT_TOKEN.into(),
                 version: VERSION.into(),
@@ -104,8 +103,4 @@ impl Report {
             _ => 0,
         }
     }
-}
-
-fn is_false(value: &bool) -> bool {
-    !value
 }

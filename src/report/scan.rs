@@ -2,12 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::{CheckResult, Comparison, Gate, Verdict, Violation, is_false, named_enum};
-use crate::common::agents::Purpose;
-use crate::common::robots_rules::Group;
+use super::{CheckResult, Comparison, Gate, LookedFor, Verdict, Violation, named_enum};
+use crate::web::agents::Purpose;
+use crate::web::robots_rules::Group;
 
 named_enum! { Kind { Production = "production", Preview = "preview", Directory = "directory" } }
 
@@ -36,10 +33,11 @@ named_enum! { LevelState { Met = "met", Unmet = "unmet", Unknown = "unknown", De
 
 named_enum! {
     /// What a requested path turned out to be.
-    PageKind { Html = "html", File = "file", Redirect = "redirect", Login = "login", Broken = "broken", Unknown = "unknown" }
+    #[derive(Default)]
+    PageKind { Html = "html", File = "file", Redirect = "redirect", Login = "login", Broken = "broken", #[default] Unknown = "unknown" }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug)]
 pub struct Target {
     pub name: String,
     pub url: String,
@@ -56,6 +54,8 @@ pub struct Target {
     pub site: Site,
     pub notes: Vec<String>,
     pub violations: Vec<Violation>,
+    /// What would block too, and only follows from one of `violations`.
+    pub consequences: Vec<Violation>,
     pub gate: Gate,
     pub comparison: Option<Comparison>,
     pub checks: Vec<CheckResult>,
@@ -65,14 +65,14 @@ pub struct Target {
     pub run: Run,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug)]
 pub struct NotObserved {
     pub reason: Reason,
     /// What happened, and the way out.
     pub detail: String,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default)]
 pub struct Site {
     /// The URL that page paths are below.
     pub base: Option<String>,
@@ -88,20 +88,34 @@ pub struct Site {
     pub sitemap_urls: Option<usize>,
     /// The groups of robots.txt; null when it could not be read or is deferred.
     pub robots: Option<Vec<Group>>,
+    /// Why robots.txt could not be read.
+    pub robots_unread: Option<String>,
+    /// Pages that the saved baseline lacks only because its sample did not lead to them.
+    pub beyond_horizon: Vec<String>,
+    pub access: Access,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+/// How curl reaches the site. It names variables, and never holds their values.
+#[derive(Clone, Debug, Default)]
+pub struct Access {
+    /// Options for any request.
+    pub trust: Vec<String>,
+    /// Options for requests to the site's own origin.
+    pub credentials: Vec<String>,
+    /// The variable that stands for the target's query.
+    pub query_variable: Option<String>,
+}
+
+#[derive(Clone, Debug)]
 pub struct Score {
-    #[serde(flatten)]
     pub shown: Scores,
     /// No check with points is `unknown` or `skip`.
     pub complete: bool,
     /// The scores if every `unknown` check failed, and if every one passed.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub range: Option<[Scores; 2]>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Scores {
     pub overall: f64,
     /// Null for a pillar in which nothing could be measured.
@@ -117,14 +131,14 @@ impl Scores {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug)]
 pub struct Levels {
     pub discoverable: LevelState,
     pub understandable: LevelState,
     pub actionable: LevelState,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug)]
 pub struct AgentAccess {
     pub agent: String,
     pub purpose: Purpose,
@@ -134,28 +148,37 @@ pub struct AgentAccess {
     pub rule: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default)]
 pub struct Page {
     pub path: String,
     pub kind: PageKind,
     /// Null when no usable answer came.
     pub status: Option<u16>,
     /// For a redirect: the page that it ends at, or a URL outside the site.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub redirects_to: Option<String>,
     pub words: u32,
     pub characters: u32,
     pub types: Vec<String>,
     /// Fetched for a comparison, and not part of this scan's own sample.
-    #[serde(default, skip_serializing_if = "is_false")]
     pub extra: bool,
-    /// Its `source` or its file, for a regression that no finding stands behind.
-    #[serde(skip)]
+    /// The file of a directory that it was read from.
     pub file: Option<String>,
+    /// The file that the policy says it is made from.
+    pub source: Option<String>,
+    /// The path of its working Markdown mirror.
+    pub mirror: Option<String>,
+    /// Why it could not be read, if asking again might work.
+    pub unread: Option<String>,
+}
+
+impl Page {
+    pub fn is_server_error(&self) -> bool {
+        self.kind == PageKind::Broken && self.status >= Some(500)
+    }
 }
 
 /// All that may differ between two scans of the same site.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default)]
 pub struct Run {
     pub started: String,
     pub duration_ms: u64,
@@ -168,13 +191,15 @@ pub struct Run {
     pub cached: bool,
     /// The scan ran into `--deadline`.
     pub deadline_reached: bool,
+    /// A digest of the baseline's pages, when they decided which pages were read.
+    pub widened_for: Option<String>,
     pub exchanges: Vec<Exchange>,
     /// What action probes created and could not undo.
     pub not_undone: Vec<String>,
 }
 
 /// One request of an action probe.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug)]
 pub struct Exchange {
     pub action: String,
     pub step: String,
@@ -200,6 +225,7 @@ impl Target {
             site: Site::default(),
             notes: Vec::new(),
             violations: Vec::new(),
+            consequences: Vec::new(),
             gate: Gate::default(),
             comparison: None,
             checks: Vec::new(),
@@ -211,11 +237,41 @@ impl Target {
     }
 
     pub fn check(&self, id: &str) -> Option<&CheckResult> {
-        self.checks.iter().find(|check| check.id == id)
+        self.checks.iter().find(|check| *check.id == *id)
+    }
+
+    /// Whether its findings have fault codes.
+    pub fn is_of_this_release(&self) -> bool {
+        self.checks
+            .iter()
+            .all(|check| matches!(check.coverage.faults, LookedFor::Codes(_)))
     }
 
     pub fn html_pages(&self) -> impl Iterator<Item = &Page> {
         self.pages.iter().filter(|page| page.kind == PageKind::Html)
+    }
+
+    /// Every finding that the gate weighed, whether it blocks or not.
+    pub fn objections(&self) -> impl Iterator<Item = &Violation> {
+        let advice = self
+            .comparison
+            .iter()
+            .flat_map(|comparison| &comparison.advice);
+        self.violations
+            .iter()
+            .chain(&self.consequences)
+            .chain(advice)
+    }
+
+    pub fn objections_mut(&mut self) -> impl Iterator<Item = &mut Violation> {
+        let advice = self
+            .comparison
+            .iter_mut()
+            .flat_map(|comparison| &mut comparison.advice);
+        self.violations
+            .iter_mut()
+            .chain(&mut self.consequences)
+            .chain(advice)
     }
 
     /// Whether this target makes the exit code other than 0.

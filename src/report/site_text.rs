@@ -1,105 +1,162 @@
 //! Where a report holds the site's own text, so that secrets can be taken out of it.
 
-use super::{Comparison, Target};
+use super::{
+    CheckResult, Comparison, Finding, Gate, Items, LookedFor, Page, Run, Site, Target, Text,
+};
+
+type Edit<'a> = &'a mut dyn FnMut(&mut String);
 
 impl Target {
     /// Visits every string that can hold a site's text.
     pub fn edit_site_text(&mut self, mut edit: impl FnMut(&mut String)) {
-        let (site, run) = (&mut self.site, &mut self.run);
-        let plain = self
-            .notes
-            .iter_mut()
-            .chain(&mut self.discovered)
-            .chain(&mut self.cut_short)
-            .chain(&mut run.cache_status);
-        plain
-            .chain(&mut run.not_undone)
-            .chain(&mut site.production_url)
-            .chain(&mut site.base)
-            .chain([&mut site.root])
-            .for_each(&mut edit);
-        self.not_observed
-            .iter_mut()
-            .for_each(|not_observed| edit(&mut not_observed.detail));
-        self.agents
-            .iter_mut()
-            .flat_map(|agent| &mut agent.rule)
-            .for_each(&mut edit);
-        for group in site.robots.iter_mut().flatten() {
-            group
-                .rules
+        let edit: Edit = &mut edit;
+        each(
+            self.notes
                 .iter_mut()
-                .map(|rule| &mut rule.pattern)
-                .chain(&mut group.agents)
-                .for_each(&mut edit);
-        }
-        for exchange in &mut run.exchanges {
-            [&mut exchange.request, &mut exchange.answer]
-                .into_iter()
-                .for_each(&mut edit);
-        }
-        for page in &mut self.pages {
-            page.types
+                .chain(&mut self.discovered)
+                .chain(&mut self.cut_short),
+            edit,
+        );
+        each(
+            self.not_observed
                 .iter_mut()
-                .chain(&mut page.redirects_to)
-                .chain([&mut page.path])
-                .for_each(&mut edit);
+                .map(|unseen| &mut unseen.detail),
+            edit,
+        );
+        each(
+            self.agents.iter_mut().flat_map(|agent| &mut agent.rule),
+            edit,
+        );
+        site(&mut self.site, edit);
+        run(&mut self.run, edit);
+        gate(&mut self.gate, edit);
+        for one in &mut self.pages {
+            page(one, edit);
         }
-        for check in &mut self.checks {
-            let snippet = check
-                .snippet
-                .iter_mut()
-                .flat_map(|snippet| &mut snippet.text);
-            snippet
-                .chain(&mut check.passed_pages)
-                .chain([&mut check.observation, &mut check.reproduce])
-                .for_each(&mut edit);
-            for finding in &mut check.findings {
-                [&mut finding.page, &mut finding.observation]
-                    .into_iter()
-                    .for_each(&mut edit);
-            }
+        for one in &mut self.checks {
+            check(one, edit);
         }
-        for violation in &mut self.violations {
-            violation
-                .page
-                .iter_mut()
-                .chain([&mut violation.message])
-                .for_each(&mut edit);
+        for violation in self.objections_mut() {
+            finding(&mut violation.finding, edit);
         }
-        let remarks = self
-            .gate
-            .doubts
+        if let Some(compared) = &mut self.comparison {
+            comparison(compared, edit);
+        }
+    }
+}
+
+fn each<'a>(texts: impl IntoIterator<Item = &'a mut String>, edit: Edit) {
+    texts.into_iter().for_each(edit);
+}
+
+/// A text that is not changed stays shared.
+fn shared(text: &mut Text, edit: Edit) {
+    let mut edited = text.to_string();
+    edit(&mut edited);
+    if *edited != **text {
+        *text = edited.into();
+    }
+}
+
+fn site(site: &mut Site, edit: Edit) {
+    each(
+        [
+            &mut site.production_url,
+            &mut site.base,
+            &mut site.robots_unread,
+        ]
+        .into_iter()
+        .flatten(),
+        edit,
+    );
+    each(site.beyond_horizon.iter_mut().chain([&mut site.root]), edit);
+    for group in site.robots.iter_mut().flatten() {
+        each(group.rules.iter_mut().map(|rule| &mut rule.pattern), edit);
+        each(&mut group.agents, edit);
+    }
+}
+
+fn run(run: &mut Run, edit: Edit) {
+    each(run.cache_status.iter_mut().chain(&mut run.not_undone), edit);
+    for exchange in &mut run.exchanges {
+        each([&mut exchange.request, &mut exchange.answer], edit);
+    }
+}
+
+fn gate(gate: &mut Gate, edit: Edit) {
+    let remarks = gate.doubts.iter_mut().chain(&mut gate.deferred);
+    each(remarks.map(|remark| &mut remark.message), edit);
+    each(
+        gate.waived.iter_mut().flat_map(|waived| &mut waived.pages),
+        edit,
+    );
+}
+
+fn page(page: &mut Page, edit: Edit) {
+    each(
+        [&mut page.redirects_to, &mut page.mirror, &mut page.unread]
+            .into_iter()
+            .flatten(),
+        edit,
+    );
+    each(page.types.iter_mut().chain([&mut page.path]), edit);
+}
+
+fn check(check: &mut CheckResult, edit: Edit) {
+    each([&mut check.observation, &mut check.reproduce], edit);
+    each(
+        check
+            .snippet
             .iter_mut()
-            .chain(&mut self.gate.deferred)
-            .map(|remark| &mut remark.message);
-        remarks
-            .chain(
-                self.gate
-                    .waived
-                    .iter_mut()
-                    .flat_map(|waived| &mut waived.pages),
-            )
-            .for_each(&mut edit);
-        if let Some(Comparison {
-            new,
-            fixed,
-            known,
-            added_pages,
-            removed_pages,
-            changes,
-            ..
-        }) = &mut self.comparison
-        {
-            let pages = [new, fixed, known]
-                .into_iter()
-                .flatten()
-                .flat_map(|difference| &mut difference.pages);
-            pages
-                .chain(added_pages)
-                .chain(removed_pages)
-                .chain(changes)
-                .for_each(&mut edit);
-        }
+            .flat_map(|snippet| &mut snippet.text),
+        edit,
+    );
+    for one in check.findings_and_gaps_mut() {
+        finding(one, edit);
+    }
+    let coverage = &mut check.coverage;
+    let (Items::AllBut(items) | Items::Only(items)) = &mut coverage.items;
+    each(items.iter_mut().chain(&mut coverage.file), edit);
+    items.sort();
+    for subject in &mut coverage.others {
+        shared(&mut subject.name, edit);
+    }
+    if let LookedFor::FirstRelease(summary) = &mut coverage.faults {
+        each(&mut summary.passed_pages, edit);
+    }
+}
+
+fn finding(finding: &mut Finding, edit: Edit) {
+    let always = [
+        &mut finding.subject.name,
+        &mut finding.page,
+        &mut finding.observation,
+        &mut finding.reproduce,
+    ];
+    let sometimes = [&mut finding.item, &mut finding.origin];
+    for text in always.into_iter().chain(sometimes.into_iter().flatten()) {
+        shared(text, edit);
+    }
+}
+
+fn comparison(comparison: &mut Comparison, edit: Edit) {
+    for differences in [
+        &mut comparison.new,
+        &mut comparison.fixed,
+        &mut comparison.known,
+    ] {
+        each(
+            differences
+                .iter_mut()
+                .flat_map(|difference| &mut difference.pages),
+            edit,
+        );
+    }
+    for list in [
+        &mut comparison.added_pages,
+        &mut comparison.removed_pages,
+        &mut comparison.changes,
+    ] {
+        each(list, edit);
     }
 }

@@ -493,3 +493,26 @@ fn only_a_new_log_entry_with_an_actor_counts() {
         .is("action/audit", outcome);
     }
 }
+
+#[test]
+fn a_proven_fault_blocks_against_a_baseline_that_was_not_probed() {
+    let (production, project) = (
+        shop(&[]),
+        with_tokens(&format!(
+            "[[action]]{}",
+            SHOP_POLICY.split_once("[[action]]").unwrap().1
+        )),
+    );
+    let flags = format!("--run-actions --baseline {}", production.origin);
+    assert_eq!(
+        project.scan(&shop(&["no-auth"]), &flags).exits(1).causes(),
+        ["action/auth:no-token"]
+    );
+    project.scan(&shop(&[]), &flags).exits(0);
+    assert!(
+        production
+            .requests()
+            .iter()
+            .all(|request| request.method == "GET")
+    );
+}

@@ -1,42 +1,11 @@
 //! Regressions against a saved report, a live site and a directory.
 
-use crate::support::{PRODUCTION, Project, Reply, Run, Site, assert_has, page, utf16};
+use crate::support::{
+    PRODUCTION, Project, Reply, Run, Site, assert_has, compare_under, page, utf16,
+};
 
 /// What a host answers in place of a 404.
 type ForMissingPaths = fn(Reply) -> Reply;
-
-/// Compares two versions of a site with each kind of baseline, which must agree.
-#[track_caller]
-fn compare_under(policy: &str, before: Site, now: Site) -> Run {
-    let (project, old, new) = (
-        Project::with_policy(policy),
-        before.clone().serve(),
-        now.clone().serve(),
-    );
-    project.run(&format!(
-        "scan {} --allow-private --json base.json",
-        old.origin
-    ));
-    let saved = project.scan(&new, "--baseline base.json");
-    let live = project.scan(&new, &format!("--baseline {}", old.origin));
-    let built = project
-        .build("old", &before)
-        .build("new", &now)
-        .scan_at("new", "--baseline old");
-    assert_eq!(
-        (live.code, live.violations()),
-        (saved.code, saved.violations()),
-        "{}",
-        live.text()
-    );
-    assert_eq!(
-        (built.code, built.violations()),
-        (saved.code, saved.violations()),
-        "{}",
-        built.text()
-    );
-    saved
-}
 
 #[track_caller]
 fn compare(before: Site, now: Site) -> Run {
@@ -79,10 +48,7 @@ fn a_dropped_well_known_folder_is_a_regression_with_its_score_change() {
     );
     assert_eq!(
         run.prints("(-40.0)").violations(),
-        [
-            "regression discovery/api-catalog-link /",
-            "regression discovery/api-catalog /"
-        ]
+        ["regression discovery/api-catalog /"]
     );
 }
 

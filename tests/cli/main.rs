@@ -6,10 +6,12 @@
 mod actions;
 mod baselines;
 mod commands;
+mod comparison_properties;
 mod corpus;
 mod directories;
 mod documents;
 mod faults;
+mod findings;
 mod fleets;
 mod formats;
 mod method;

@@ -11,7 +11,7 @@ use tokio::sync::RwLock;
 
 use self::player::Player;
 use super::session::Session;
-use crate::common::expectations::Action;
+use crate::expectations::Action;
 use crate::report::Exchange;
 
 /// Lets Ctrl-C stop the probes, and wait until they have undone what they created.

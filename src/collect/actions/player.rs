@@ -9,13 +9,13 @@ use serde_json::Value;
 use super::{Answer, Attempt, Probes, idempotency_key};
 use crate::collect::session::Session;
 use crate::collect::walls;
-use crate::common::expectations::{Action, Step};
-use crate::common::limits::PAGE_BYTES;
-use crate::common::text::quote;
+use crate::expectations::{Action, Step};
 use crate::fetch::{Read, Request};
+use crate::limits::PAGE_BYTES;
 use crate::parse::html::Document;
 use crate::parse::{json, link_header};
 use crate::report::Exchange;
+use crate::text::quote;
 
 /// An id comes from the site, and must stay one path segment.
 const ID_ESCAPES: &AsciiSet = &NON_ALPHANUMERIC

@@ -3,8 +3,10 @@
 use url::Url;
 
 use crate::collect::Scope;
-use crate::common::text::quote;
+use crate::fetch::Failure;
 use crate::parse::media_type::MediaType;
+use crate::report::Reason;
+use crate::text::quote;
 
 #[derive(Clone, Debug)]
 pub struct Fetched<T> {
@@ -19,9 +21,43 @@ pub enum State<T> {
     /// It is there, and is not what it should be.
     Malformed(String),
     Missing(Missing),
-    Unknown(String),
+    Unknown(Unread),
     /// It is on a host that is not contacted.
     Elsewhere,
+}
+
+/// Why something could not be read.
+#[derive(Clone, Debug)]
+pub enum Unread {
+    /// Another try might read it.
+    Passing(String),
+    /// A limit or the address guard stands in the way, and will again.
+    Lasting(String),
+    /// robots.txt keeps this scanner from it.
+    Disallowed(String),
+}
+
+impl Unread {
+    pub fn is_lasting(&self) -> bool {
+        !matches!(self, Self::Passing(_))
+    }
+}
+
+impl From<Failure> for Unread {
+    fn from(failure: Failure) -> Self {
+        match failure.reason {
+            Reason::Robots => Self::Disallowed(failure.detail),
+            Reason::TooLarge | Reason::Address => Self::Lasting(failure.detail),
+            _ => Self::Passing(failure.detail),
+        }
+    }
+}
+
+impl std::fmt::Display for Unread {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (Self::Passing(why) | Self::Lasting(why) | Self::Disallowed(why)) = self;
+        formatter.write_str(why)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

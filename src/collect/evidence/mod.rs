@@ -14,8 +14,7 @@ use url::Url;
 use super::Scope;
 use super::actions::Played;
 use super::host::Host;
-use crate::common::expectations::Expectations;
-use crate::common::robots_rules::Group;
+use crate::expectations::Expectations;
 pub use crate::fetch::{Head, Security};
 use crate::parse::link_header::Links;
 use crate::parse::linkset::Linkset;
@@ -24,6 +23,7 @@ use crate::parse::manifests::{Manifest, Protocol};
 use crate::parse::openapi::Api;
 use crate::parse::robots::Robots;
 use crate::report::Kind;
+use crate::web::robots_rules::Group;
 
 pub struct Evidence {
     pub kind: Kind,
@@ -38,10 +38,7 @@ pub struct Evidence {
     pub files: Files,
     pub sitemaps: Sitemaps,
     pub crawl: Crawl,
-    /// The sampled same-site links of llms.txt.
-    pub llms_links: Vec<Fetched<()>>,
-    /// It may have more than those.
-    pub llms_links_sampled: bool,
+    pub llms_links: LlmsLinks,
     pub apis: Vec<ApiFile>,
     pub manifests: Vec<ManifestFile>,
     /// None without `--probe-agents`.
@@ -102,6 +99,13 @@ impl Evidence {
                 .path
                 .join(path.trim_start_matches('/')),
         )
+    }
+
+    /// How findings name a URL: by its path below the site's base, so that no preview's host or prefix shows.
+    pub fn name_of(&self, url: &Url) -> String {
+        self.scope
+            .page_at(url)
+            .unwrap_or_else(|| self.scope.label(url))
     }
 
     pub fn root_facts(&self) -> &PageFacts {
@@ -170,10 +174,18 @@ pub struct Files {
     pub stray_robots: bool,
 }
 
+/// The links of llms.txt that lead to the site itself.
+#[derive(Default)]
+pub struct LlmsLinks {
+    pub asked: Vec<Fetched<()>>,
+    /// The paths that the sample left out, sorted.
+    pub left_out: Vec<String>,
+}
+
 pub enum Negotiation {
     NotAsked(&'static str),
     NotOffered,
-    Unknown(String),
+    Unknown(Unread),
     /// The status that the working page answered with.
     Breaks(u16),
     Offered(Box<Head>),

@@ -4,12 +4,8 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use url::Url;
-
-use super::Fetched;
-use crate::collect::Scope;
-use crate::parse::html::{Size, ToolForm};
-use crate::parse::json_ld::JsonLd;
+use super::Unread;
+pub use crate::collect::facts::{Canonical, DeclaredFacts, HeadingFault, PageFacts, PriceFault};
 
 pub struct Crawl {
     /// Sorted by path.
@@ -33,13 +29,22 @@ pub struct Page {
     pub is_key: bool,
     /// The path as a sitemap spells it.
     pub listed_as: Option<String>,
-    /// A sitemap lists it with another scheme or host than its canonical has.
+    /// The scheme and host under which a sitemap lists it.
     pub listed_origin: Option<Arc<str>>,
     pub linked_from: Option<String>,
     pub linking_pages: usize,
-    /// Another spelling of the path that is linked and broken: the spelling, its status and who links to it.
-    pub broken_spelling: Option<(String, u16, String)>,
+    /// Kept only for a page that may be dead.
+    pub linkers: Linkers,
+    /// Other spellings of the path that are linked and broken: each with its status, and the first page to use it.
+    pub broken_spellings: Vec<(String, u16, String)>,
     pub extra: bool,
+}
+
+/// The pages that link to a page.
+pub enum Linkers {
+    Few(Vec<String>),
+    /// More than [`crate::limits::LINKERS_TOLD_APART`].
+    Many,
 }
 
 impl Page {
@@ -66,7 +71,7 @@ pub enum Content {
     Redirect,
     Login,
     Broken(Option<String>),
-    Unknown(String),
+    Unknown(Unread),
 }
 
 impl Visit {
@@ -86,84 +91,4 @@ impl Visit {
             None
         }
     }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct PageFacts {
-    pub title: String,
-    pub content: Size,
-    pub runs_scripts: bool,
-    /// It is the page that a made-up path gets.
-    pub like_control: bool,
-    pub header_noindex: bool,
-    pub meta_noindex: Option<u32>,
-    pub canonicals: Vec<Canonical>,
-    /// The line of each H1 that has text.
-    pub h1_lines: Vec<u32>,
-    pub heading_fault: Option<HeadingFault>,
-    pub has_summary: bool,
-    pub json_ld: JsonLd,
-    pub price_fault: Option<PriceFault>,
-    pub undescribed_images: Option<(usize, u32, String)>,
-    pub shows_date: bool,
-    pub cites_source: bool,
-    pub offers_contact: bool,
-    pub tool_forms: Vec<ToolForm>,
-    pub hidden_instruction: Option<(&'static str, String)>,
-    pub mirror: Option<Box<Fetched<()>>>,
-    pub declared: Option<Box<DeclaredFacts>>,
-}
-
-impl PageFacts {
-    pub fn is_thin(&self) -> bool {
-        self.content.characters < 40
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Canonical {
-    pub url: Url,
-    pub is_relative: bool,
-    pub in_head: bool,
-    /// None for one in the `Link` header.
-    pub line: Option<u32>,
-}
-
-impl Canonical {
-    /// A relative canonical is named by its path, so that no preview's host shows.
-    pub fn written(&self, scope: &Scope) -> String {
-        if self.is_relative {
-            scope.label(&self.url)
-        } else {
-            self.url.to_string()
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum HeadingFault {
-    Empty { line: u32 },
-    Generic { line: u32, text: String },
-    Skipped { line: u32, from: u8, to: u8 },
-}
-
-#[derive(Clone, Debug)]
-pub enum PriceFault {
-    Malformed(String),
-    NotShown {
-        marked_up: String,
-        shown: Vec<String>,
-    },
-}
-
-/// How a page compares with what the policy declares for it.
-#[derive(Clone, Debug, Default)]
-pub struct DeclaredFacts {
-    pub missing_text: Vec<String>,
-    pub missing_terms: Vec<String>,
-    pub undefined_terms: Vec<String>,
-    /// Questions whose expected answer is not on the page.
-    pub unanswered: Vec<String>,
-    /// Kept only for a page that has questions.
-    pub text: Option<String>,
 }

@@ -7,7 +7,7 @@ pub use pattern::Pattern;
 use serde_json::Value;
 
 use super::json::{self, filled, one_or_many};
-use crate::common::text::quote;
+use crate::text::quote;
 
 pub const FILE_NAMES: [&str; 4] = ["_headers", "_redirects", "netlify.toml", "vercel.json"];
 

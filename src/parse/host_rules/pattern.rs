@@ -2,8 +2,8 @@
 
 use fancy_regex::{Regex, RegexBuilder};
 
-use crate::common::page_path;
-use crate::common::text::quote;
+use crate::text::quote;
+use crate::web::page_path;
 
 #[derive(Debug)]
 pub struct Pattern {

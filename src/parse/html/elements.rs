@@ -114,6 +114,10 @@ impl Context {
         silent: false,
     };
 
+    pub fn in_content(self) -> bool {
+        matches!(self.zone, Zone::Main | Zone::Body)
+    }
+
     pub fn inside(mut self, tag: &Tag) -> Self {
         let mut zone = None;
         match tag.name.as_slice() {

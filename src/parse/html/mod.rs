@@ -1,10 +1,14 @@
 //! HTML to facts, in one pass and with no tree.
 
+mod directives;
 mod elements;
+mod marks;
 mod reader;
 mod text;
 mod tokens;
 
+pub use directives::forbids_indexing;
+pub use marks::{Image, Marks};
 pub use text::{Size, Text, Zone};
 
 use super::encoding;
@@ -32,14 +36,7 @@ pub struct Document {
     pub has_opening_paragraph: bool,
     pub has_main: bool,
     pub runs_scripts: bool,
-    pub has_password_field: bool,
-    /// The content has a menu or radio buttons, as for a product's variants.
-    pub offers_a_choice: bool,
-    pub has_time: bool,
-    pub has_citation: bool,
-    /// Content images with no `alt`: how many, and the first one's line and source.
-    pub undescribed_images: usize,
-    pub first_undescribed_image: Option<(u32, String)>,
+    pub marks: Marks,
     pub tool_forms: Vec<ToolForm>,
 }
 
@@ -94,17 +91,4 @@ impl Document {
             .as_deref()
             .filter(|_| self.content.characters < 500)
     }
-}
-
-/// Whether a list of robots directives forbids indexing. `none` as a value, as in `max-image-preview: none`, does not.
-pub fn forbids_indexing(directives: &str) -> bool {
-    directives.split([',', ';']).any(|directive| {
-        let words: Vec<String> = directive
-            .split([':', ' '])
-            .filter(|word| !word.is_empty())
-            .map(str::to_ascii_lowercase)
-            .collect();
-        !words.iter().any(|word| word.starts_with("max-"))
-            && words.iter().any(|word| word == "noindex" || word == "none")
-    })
 }

@@ -3,16 +3,17 @@
 use html5gum::State;
 
 use super::elements::{self, Context, name_id};
-use super::tokens::{self, Sink, Tag};
+use super::tokens::{self, Lines, Sink, Tag};
 use super::{Anchor, Document, Heading, LinkElement, Size, Text, ToolForm, Zone, forbids_indexing};
-use crate::common::agents::AGENTS;
-use crate::common::limits::{LINKS_PER_PAGE, MIB, URL_BYTES};
-use crate::common::text::excerpt;
+use crate::limits::{LINKS_PER_PAGE, MIB, URL_BYTES};
+use crate::text::excerpt;
+use crate::web::agents::is_known;
 
 /// Browsers flatten deeper trees too. The bound keeps the search for an end tag's element short.
 const MAX_DEPTH: usize = 512;
 /// Headings, `<link>` elements, forms and JSON-LD blocks beyond this many are not kept.
 const MAX_OF_A_KIND: usize = 10_000;
+/// A date, a byline and a breadcrumb may come before the opening paragraph.
 const OPENING_PARAGRAPHS: usize = 5;
 
 pub fn read(html: &str) -> Document {
@@ -21,7 +22,7 @@ pub fn read(html: &str) -> Document {
         ..Document::default()
     };
     let mut reader = Reader {
-        html: html.as_bytes(),
+        lines: Lines::new(html),
         document,
         ..Reader::default()
     };
@@ -55,7 +56,7 @@ struct Open {
 
 #[derive(Default)]
 struct Reader<'a> {
-    html: &'a [u8],
+    lines: Lines<'a>,
     document: Document,
     stack: Vec<Open>,
     in_body: bool,
@@ -66,25 +67,11 @@ struct Reader<'a> {
     heading_alt: String,
     paragraphs: usize,
     form: Option<ToolForm>,
-    /// An offset, and the line breaks before it.
-    counted: (usize, u32),
 }
 
 impl Reader<'_> {
     fn context(&self) -> Context {
         self.stack.last().map_or(Context::TOP, |open| open.context)
-    }
-
-    fn line(&mut self, tag: &Tag) -> u32 {
-        let (from, breaks) = self.counted;
-        let to = tag.offset.clamp(from, self.html.len());
-        self.counted = (
-            to,
-            breaks
-                + u32::try_from(memchr::memchr_iter(b'\n', &self.html[from..to]).count())
-                    .unwrap_or(0),
-        );
-        self.counted.1 + 1
     }
 
     fn close_from(&mut self, depth: usize) {
@@ -144,7 +131,10 @@ impl Reader<'_> {
 
     /// Takes the facts that a start tag holds, and says what to do at the element's end.
     fn read_element(&mut self, tag: &Tag, context: Context) -> Capture {
-        let in_content = matches!(context.zone, Zone::Main | Zone::Body);
+        let in_content = context.in_content();
+        if !context.in_foreign {
+            self.document.marks.read(tag, context, &mut self.lines);
+        }
         self.document.has_main |= context.zone == Zone::Main;
         match tag.name.as_slice() {
             b"a" | b"area" => self.read_anchor(tag, in_content),
@@ -165,7 +155,7 @@ impl Reader<'_> {
                 self.heading_alt.clear();
                 return Capture::Heading {
                     rank: digit - b'0',
-                    line: self.line(tag),
+                    line: self.lines.of(tag),
                 };
             }
             b"dfn" | b"dt" | b"abbr" => return Capture::Definition,
@@ -173,15 +163,13 @@ impl Reader<'_> {
             b"script" => return self.read_script(tag),
             b"meta" => self.read_meta(tag, context),
             b"link" => self.read_link(tag),
-            b"img" => self.read_image(tag, in_content),
+            b"img" if self.heading_alt.is_empty() => self.read_image(tag),
             b"form" => return self.read_form(tag),
-            b"input" | b"select" | b"textarea" => self.read_control(tag, in_content),
+            b"input" | b"select" | b"textarea" => self.read_control(tag),
             b"base" if self.document.base.is_none() => {
                 self.document.base = tag.get("href").map(Into::into)
             }
-            b"time" => self.document.has_time = true,
-            b"cite" => self.document.has_citation = true,
-            b"blockquote" | b"q" => self.document.has_citation |= tag.get("cite").is_some(),
+
             _ => {}
         }
         Capture::Nothing
@@ -205,7 +193,7 @@ impl Reader<'_> {
         let kind = kind.split(';').next().unwrap_or_default().trim();
         if kind == "application/ld+json" && self.document.json_ld.blocks < MAX_OF_A_KIND {
             return Capture::JsonLd {
-                line: self.line(tag),
+                line: self.lines.of(tag),
             };
         }
         // Data for a script shows that the page is put together by one.
@@ -219,13 +207,9 @@ impl Reader<'_> {
         let name = tag.get("name").unwrap_or_default();
         if name.eq_ignore_ascii_case("description") {
             self.document.has_description |= !content.is_empty();
-        } else if name.eq_ignore_ascii_case("robots")
-            || AGENTS
-                .iter()
-                .any(|(token, _)| name.eq_ignore_ascii_case(token))
-        {
+        } else if name.eq_ignore_ascii_case("robots") || is_known(&name) {
             if forbids_indexing(&content) && self.document.noindex.is_none() {
-                self.document.noindex = Some(self.line(tag));
+                self.document.noindex = Some(self.lines.of(tag));
             }
             self.document.nofollow |= name.eq_ignore_ascii_case("robots")
                 && content.to_ascii_lowercase().contains("nofollow");
@@ -246,7 +230,7 @@ impl Reader<'_> {
         ) else {
             return;
         };
-        let line = self.line(tag);
+        let line = self.lines.of(tag);
         for rel in relations
             .split_ascii_whitespace()
             .take(MAX_OF_A_KIND - self.document.links.len())
@@ -262,26 +246,9 @@ impl Reader<'_> {
         }
     }
 
-    fn read_image(&mut self, tag: &Tag, in_content: bool) {
-        if let Some(alt) = tag.get("alt").or_else(|| tag.get("aria-label")) {
-            if self.heading_alt.is_empty() {
-                self.heading_alt = excerpt(&alt, 200);
-            }
-            return;
-        }
-        let decorative = tag.is("role", "presentation")
-            || tag.is("role", "none")
-            || tag.is("aria-hidden", "true")
-            || tag.is("width", "1");
-        if in_content && !decorative {
-            self.document.undescribed_images += 1;
-            if self.document.first_undescribed_image.is_none() {
-                self.document.first_undescribed_image = Some((
-                    self.line(tag),
-                    excerpt(&tag.get("src").unwrap_or_default(), 200),
-                ));
-            }
-        }
+    fn read_image(&mut self, tag: &Tag) {
+        let alt = tag.get("alt").or_else(|| tag.get("aria-label"));
+        self.heading_alt = excerpt(&alt.unwrap_or_default(), 200);
     }
 
     fn read_form(&mut self, tag: &Tag) -> Capture {
@@ -299,10 +266,7 @@ impl Reader<'_> {
         Capture::ToolForm
     }
 
-    fn read_control(&mut self, tag: &Tag, in_content: bool) {
-        self.document.offers_a_choice |=
-            in_content && (tag.name == b"select" || tag.is("type", "radio"));
-        self.document.has_password_field |= tag.is("type", "password");
+    fn read_control(&mut self, tag: &Tag) {
         let is_parameter = !["submit", "button", "reset", "image", "hidden"]
             .iter()
             .any(|kind| tag.is("type", kind));

@@ -58,6 +58,31 @@ impl Tag {
     }
 }
 
+/// Finds the lines of tags that are asked about in their order, counting each line break once.
+#[derive(Default)]
+pub struct Lines<'a> {
+    html: &'a [u8],
+    counted_to: usize,
+    breaks: u32,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(html: &'a str) -> Self {
+        Self {
+            html: html.as_bytes(),
+            ..Self::default()
+        }
+    }
+
+    pub fn of(&mut self, tag: &Tag) -> u32 {
+        let to = tag.offset.clamp(self.counted_to, self.html.len());
+        let breaks = memchr::memchr_iter(b'\n', &self.html[self.counted_to..to]).count();
+        self.breaks += u32::try_from(breaks).unwrap_or(0);
+        self.counted_to = to;
+        self.breaks + 1
+    }
+}
+
 pub fn tokenize(html: &str, sink: &mut impl Sink) {
     let emitter = Tags {
         sink,

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::refs::resolve;
-use crate::common::text::excerpt;
 use crate::parse::json::{members, one_or_many};
+use crate::text::excerpt;
 
 const MAX_DEPTH: usize = 12;
 const MAX_NODES: usize = 400;

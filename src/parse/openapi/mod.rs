@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use self::refs::resolve;
 use super::json::{self, Unreadable, filled, members, one_or_many};
-use crate::common::text::excerpt;
+use crate::text::excerpt;
 
 pub const NOT_OPENAPI: &str = "it has no `openapi` or `swagger` version";
 const METHODS: [&str; 8] = [

@@ -1,11 +1,15 @@
 //! Servers, sites and projects for the tests.
 
+mod change;
 pub mod forge;
+mod manual;
 mod project;
 mod server;
 mod site;
 pub mod tls;
 
+pub use change::{compare, compare_served, compare_under};
+pub use manual::{api, post};
 pub use project::{Project, Run, scan};
 pub use server::{Reply, Request, Server};
 pub use site::{Site, page};

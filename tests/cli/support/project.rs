@@ -282,6 +282,22 @@ impl Run {
         self.list("violations").iter().map(words).collect()
     }
 
+    /// Each violation as "check:fault subject item", sorted.
+    pub fn blocked(&self) -> Vec<String> {
+        identities(self.list("violations"))
+    }
+
+    /// The causes that block, each as "check:fault".
+    pub fn causes(&self) -> Vec<String> {
+        let mut causes: Vec<String> = self
+            .blocked()
+            .iter()
+            .map(|words| words.split(' ').next().unwrap().to_owned())
+            .collect();
+        causes.dedup();
+        causes
+    }
+
     pub fn snippets(&self) -> Vec<&str> {
         self.list("checks")
             .iter()
@@ -302,4 +318,24 @@ impl Run {
             .for_each(|target| target["run"] = Value::Null);
         report
     }
+}
+
+fn identities(violations: &[Value]) -> Vec<String> {
+    let identity = |violation: &Value| {
+        let rule = violation["check"]
+            .as_str()
+            .or(violation["threshold"].as_str())
+            .unwrap();
+        let rest = [&violation["subject"]["name"], &violation["item"]]
+            .into_iter()
+            .filter_map(Value::as_str);
+        rest.fold(
+            format!("{rule}:{}", violation["fault"].as_str().unwrap()),
+            |words, word| format!("{words} {word}"),
+        )
+    };
+    let mut identities: Vec<String> = violations.iter().map(identity).collect();
+    identities.sort();
+    identities.dedup();
+    identities
 }

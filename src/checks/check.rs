@@ -1,0 +1,164 @@
+//! How a check and its faults are declared. `explain`, the reference, SARIF rules and the policy's schema follow from it.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::judgement::Judgement;
+use super::reproduce::Show;
+use super::seen::Seen;
+use crate::collect::Evidence;
+use crate::report::{self, FaultKind, Outcome, Scope, Standing};
+
+#[derive(Serialize)]
+pub struct Check {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub standing: Standing,
+    pub scope: Scope,
+    pub points: Option<u8>,
+    pub bonus: Option<u8>,
+    pub level: Option<u8>,
+    /// What must hold.
+    pub clause: &'static str,
+    /// When each other outcome is given.
+    pub outcomes: &'static str,
+    pub citation: &'static str,
+    /// How to meet the clause. Each fault has a narrower fix.
+    pub remediation: &'static str,
+    /// Why an agent cares.
+    pub why: &'static str,
+    pub bad: &'static str,
+    pub good: &'static str,
+    pub faults: &'static [Fault],
+    /// The one of `faults` that a comparison reports when the baseline had something to judge, and now there is nothing.
+    #[serde(skip)]
+    pub gone: Option<&'static Fault>,
+    #[serde(skip)]
+    pub from_policy: bool,
+    /// The command for a fault that has none of its own.
+    #[serde(skip)]
+    pub show: Show,
+    #[serde(skip)]
+    pub judge: fn(&Evidence) -> Judgement,
+}
+
+/// What a declaration leaves unsaid.
+pub struct Usual;
+
+impl Usual {
+    pub const SITE: Check = Check {
+        id: "",
+        title: "",
+        standing: Standing::Standard,
+        scope: Scope::Site,
+        points: None,
+        bonus: None,
+        level: None,
+        clause: "",
+        outcomes: "",
+        citation: "",
+        remediation: "",
+        why: "",
+        bad: "",
+        good: "",
+        faults: &[],
+        gone: None,
+        from_policy: false,
+        show: Show::Status,
+        judge: |_| Seen::skip("The check has no judge").into(),
+    };
+    pub const LEVEL_1: Check = Check {
+        standing: Standing::Framework,
+        scope: Scope::Pages,
+        level: Some(1),
+        ..Self::SITE
+    };
+    pub const LEVEL_2: Check = Check {
+        level: Some(2),
+        ..Self::LEVEL_1
+    };
+    pub const LEVEL_3: Check = Check {
+        scope: Scope::Site,
+        level: Some(3),
+        ..Self::LEVEL_1
+    };
+}
+
+/// One way in which a check is not met.
+#[derive(Serialize)]
+pub struct Fault {
+    /// Unique within its check. Policies and stored reports hold it, so it never changes.
+    pub code: &'static str,
+    pub kind: FaultKind,
+    /// The worst outcome that it gives.
+    pub outcome: Outcome,
+    pub sentence: &'static str,
+    /// What an agent cannot do because of it.
+    pub effect: &'static str,
+    pub fix: &'static str,
+    /// Nothing usable is on the subject. What turns up once that is mended is no loss, unless it is broken.
+    #[serde(skip)]
+    pub total: bool,
+    /// Its item is the page that a link leads to.
+    #[serde(skip)]
+    pub links: bool,
+    #[serde(skip)]
+    pub part: Option<Part>,
+    #[serde(skip)]
+    pub show: Option<Show>,
+}
+
+/// A part of a page that several checks depend on. Their findings about it have one cause.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    JsonLd,
+    Mirror,
+}
+
+impl Part {
+    /// The origin of a finding about this part of a page. `mirror` is the path of the page's mirror.
+    pub fn origin(self, page: &str, mirror: Option<&str>) -> Option<String> {
+        match self {
+            Self::JsonLd => Some(format!("JSON-LD of {page}")),
+            Self::Mirror => mirror.map(str::to_owned),
+        }
+    }
+}
+
+impl Fault {
+    pub const USUAL: Self = Self {
+        code: "",
+        kind: FaultKind::Advice,
+        outcome: Outcome::Warn,
+        sentence: "",
+        effect: "",
+        fix: "",
+        total: false,
+        links: false,
+        part: None,
+        show: None,
+    };
+
+    /// Stands in for a fault where a subject could not be read. Any check may give it.
+    pub const UNREAD: Self = Self {
+        code: "unread",
+        outcome: Outcome::Unknown,
+        sentence: "could not be measured",
+        effect: "What agents get here is not known.",
+        fix: "Scan again. If the answer is the same, remove the cause that the message names.",
+        ..Self::USUAL
+    };
+
+    pub fn describe(&self) -> Arc<report::Fault> {
+        Arc::new(report::Fault {
+            code: self.code.into(),
+            kind: self.kind,
+            sentence: self.sentence.into(),
+            effect: self.effect.into(),
+            fix: self.fix.into(),
+            total: self.total,
+            links: self.links,
+        })
+    }
+}

@@ -1,0 +1,66 @@
+//! What happens when an agent asks the root for Markdown.
+
+use crate::checks::prelude::*;
+use crate::collect::{Negotiation, shared_caches_keep, varies_on_accept};
+
+pub const NEGOTIATION: Check = Check {
+    id: "content/negotiation",
+    title: "Asking for Markdown is safe",
+    clause: "`Accept: text/markdown` does not break the root, and a cacheable Markdown answer has `Vary: Accept`.",
+    outcomes: "`info` when Markdown is not offered. `skip` for a directory, and where asking could poison a public cache.",
+    citation: "RFC 9110 §12.5.5; draft-shah-agent-readiness-evaluation-00 §2.3",
+    remediation: "Send `Vary: Accept` with both forms, and fall back to HTML where there is no Markdown.",
+    show: Show::Negotiation,
+    why: "Several agents ask every page for Markdown first, at its usual address.",
+    bad: "With `Accept: text/markdown` the root answers 404.",
+    good: "It answers with Markdown and `Vary: Accept`, or with the HTML.",
+    faults: &[BREAKS, NO_VARY, GONE],
+    gone: Some(&GONE),
+    judge: negotiation,
+    ..Usual::SITE
+};
+
+const BREAKS: Fault = Fault {
+    code: "breaks",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "asking for Markdown breaks the root",
+    effect: "Agents that prefer Markdown get an error in place of the page.",
+    fix: "Fall back to HTML where there is no Markdown.",
+    total: true,
+    ..Fault::USUAL
+};
+
+const NO_VARY: Fault = Fault {
+    code: "no-vary",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "Vary: Accept is missing",
+    effect: "A cache may give agents the HTML, and browsers the Markdown.",
+    fix: "Send `Vary: Accept` with both forms.",
+    ..Fault::USUAL
+};
+
+const GONE: Fault = Fault {
+    code: "gone",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "the root no longer answers with Markdown",
+    effect: "Agents that ask for Markdown now get HTML.",
+    fix: "Restore the middleware or rewrite that answers `Accept: text/markdown`.",
+    ..Fault::USUAL
+};
+
+fn negotiation(evidence: &Evidence) -> Judgement {
+    let seen = match &evidence.files.negotiation {
+        Negotiation::NotAsked(why) => Seen::skip(*why),
+        Negotiation::NotOffered => Seen::info("The root does not answer `Accept: text/markdown` with Markdown"),
+        Negotiation::Unknown(why) => Seen::unread("The request for Markdown got no answer", why).showing(Show::Negotiation),
+        Negotiation::Breaks(status) => BREAKS.seen(format!("With `Accept: text/markdown` the root answers {status}")),
+        Negotiation::Offered(head) if shared_caches_keep(head) && !varies_on_accept(head) => {
+            NO_VARY.seen("The Markdown answer is cacheable and lacks `Vary: Accept`, so a cache may give it to browsers")
+        }
+        Negotiation::Offered(_) => Seen::pass("The root answers `Accept: text/markdown` with Markdown that caches keep apart"),
+    };
+    Judgement::from(seen).at_edge(true)
+}

@@ -1,0 +1,11 @@
+//! Level 1: whether agents can find and fetch the pages.
+
+pub mod agent_access;
+pub mod agents;
+pub mod canonical;
+pub mod content;
+pub mod indexable;
+pub mod not_found;
+pub mod orphans;
+pub mod sitemap;
+pub mod status;

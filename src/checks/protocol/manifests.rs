@@ -1,0 +1,282 @@
+//! The files by which a site announces an agent protocol.
+
+use url::Url;
+
+use crate::checks::prelude::*;
+use crate::collect::ManifestFile;
+use crate::parse::manifests::{Manifest, Protocol};
+use crate::report::Kind;
+use crate::web::address::names_private_host;
+
+const OPTIONAL: Check = Check {
+    standing: Standing::Draft,
+    outcomes: "`info` when there is none. Fails for what stops a client from using it, and warns for the rest.",
+    faults: &[
+        UNREADABLE,
+        UNSOUND,
+        PRIVATE_ENDPOINT,
+        FOREIGN_IDENTIFIER,
+        DEAD_FILE,
+        FLAWED,
+        GONE,
+    ],
+    gone: Some(&GONE),
+    show: Show::Start,
+    ..Usual::SITE
+};
+
+pub const MCP: Check = Check {
+    id: "protocol/mcp",
+    title: "An MCP server card is sound",
+    clause: "An MCP server card, at its current or an older path, has the shape of its version and names public endpoints.",
+    citation: "Model Context Protocol, SEP-2127",
+    remediation: "Give the card its required members and production's endpoint, or remove it.",
+    why: "The card tells an agent where the site's tools are.",
+    bad: "A card whose endpoint is `http://localhost:8000/mcp`.",
+    good: "A card whose endpoint is `https://example.com/mcp`.",
+    judge: |evidence| manifests(evidence, &[Protocol::Mcp], "MCP server card"),
+    ..OPTIONAL
+};
+
+pub const A2A: Check = Check {
+    id: "protocol/a2a",
+    title: "An A2A agent card is sound",
+    standing: Standing::Convention,
+    clause: "An A2A agent card, at its current or an older path, has the shape of its version and names public endpoints.",
+    citation: "Agent2Agent Protocol 1.0, Agent Card",
+    remediation: "Give the card its required members and production's endpoint, or remove it.",
+    why: "The card tells other agents what the site's own agent can do.",
+    bad: "A card with no `skills` and no endpoint.",
+    good: "A card with a name, skills and a public endpoint.",
+    judge: |evidence| manifests(evidence, &[Protocol::A2a], "A2A agent card"),
+    ..OPTIONAL
+};
+
+pub const SKILLS: Check = Check {
+    id: "protocol/skills",
+    title: "An Agent Skills index is sound",
+    clause: "An Agent Skills index has the shape of its version, and each skill on the site is there and matches its digest.",
+    citation: "Agent Skills Discovery 0.2.0",
+    remediation: "Generate the index, digests included, in the build that writes the skills.",
+    why: "A client refuses a skill that does not match its digest.",
+    bad: "`SKILL.md` is edited, and the index keeps the old digest.",
+    good: "The build writes both.",
+    judge: |evidence| manifests(evidence, &[Protocol::Skills], "Agent Skills index"),
+    ..OPTIONAL
+};
+
+pub const AI_CATALOG: Check = Check {
+    id: "protocol/ai-catalog",
+    title: "An AI catalog is sound",
+    clause: "An AI catalog's entries have an identifier, a type and a URL or data, and those on the site are there.",
+    citation: "AI Catalog; Agentic Resource Discovery",
+    remediation: "Complete or remove the entry that the finding names.",
+    why: "It lists all that the site offers to agents, in one place.",
+    bad: "An entry whose URL answers 404.",
+    good: "Each entry has an identifier, a type and a URL that works.",
+    judge: |evidence| manifests(evidence, &[Protocol::AiCatalog], "AI catalog"),
+    ..OPTIONAL
+};
+
+pub const OAUTH: Check = Check {
+    id: "protocol/oauth",
+    title: "OAuth metadata is sound",
+    standing: Standing::Standard,
+    clause: "Authorization server and protected resource metadata have their required members, and name this site as `issuer` or `resource`.",
+    citation: "RFC 8414; RFC 9728",
+    remediation: "Add the missing members, and set `issuer` or `resource` to production's own address.",
+    why: "An agent reads it to learn how to sign in.",
+    bad: r#"`"issuer": "https://staging.example.com"` on production."#,
+    good: r#"`"issuer": "https://example.com"`"#,
+    judge: |evidence| {
+        manifests(
+            evidence,
+            &[Protocol::OAuthServer, Protocol::OAuthResource],
+            "OAuth metadata",
+        )
+    },
+    ..OPTIONAL
+};
+
+const UNREADABLE: Fault = Fault {
+    code: "unreadable",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "the manifest cannot be read",
+    effect: "Agents cannot use what it announces.",
+    fix: "Serve it as well-formed JSON, or remove the link to it.",
+    total: true,
+    ..Fault::USUAL
+};
+
+const UNSOUND: Fault = Fault {
+    code: "unsound",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "the manifest is unsound",
+    effect: "Clients refuse it.",
+    fix: "Add or correct the member that the message names.",
+    ..Fault::USUAL
+};
+
+const PRIVATE_ENDPOINT: Fault = Fault {
+    code: "private-endpoint",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "the manifest names a private endpoint",
+    effect: "Agents cannot reach the endpoint.",
+    fix: "Write production's address into the manifest.",
+    ..Fault::USUAL
+};
+
+const FOREIGN_IDENTIFIER: Fault = Fault {
+    code: "foreign-identifier",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "the manifest names another site as itself",
+    effect: "Clients must reject it.",
+    fix: "Set `issuer` or `resource` to production's own address.",
+    ..Fault::USUAL
+};
+
+const DEAD_FILE: Fault = Fault {
+    code: "dead-file",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "the manifest names a broken file",
+    effect: "Agents cannot load what it lists.",
+    fix: "Generate the manifest, digests included, in the build that writes its files.",
+    ..Fault::USUAL
+};
+
+const FLAWED: Fault = Fault {
+    code: "flawed",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "the manifest has flaws",
+    effect: "Some clients may make less of it.",
+    fix: "Correct what the message names.",
+    ..Fault::USUAL
+};
+
+const GONE: Fault = Fault {
+    code: "gone",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "the manifest is gone",
+    effect: "Agents no longer learn that the site speaks this protocol.",
+    fix: "Restore the file, and check that the deploy step keeps `.well-known`.",
+    show: Some(Show::Status),
+    ..Fault::USUAL
+};
+
+fn manifests(evidence: &Evidence, protocols: &[Protocol], name: &str) -> Judgement {
+    let files: Vec<&ManifestFile> = evidence
+        .manifests
+        .iter()
+        .filter(|file| protocols.contains(&file.protocol))
+        .collect();
+    let found = files.iter().flat_map(|file| faults(evidence, file));
+    let published = files.iter().find(|file| {
+        file.fetched.found().is_some() || file.advertised && file.fetched.is_elsewhere()
+    });
+    let summary = published.map_or_else(
+        || Seen::info(format!("No {name} is published")),
+        |file| describe(evidence, file),
+    );
+    Judgement::of_site(found, summary)
+        .resting_on(published.map(|file| evidence.name_of(&file.fetched.url)))
+        .at_edge(evidence.scope.shares_its_origin())
+}
+
+fn describe(evidence: &Evidence, file: &ManifestFile) -> Seen {
+    let fetched = &file.fetched;
+    match fetched.found() {
+        Some(manifest) => Seen::pass(format!(
+            "{} is {}",
+            quote(evidence.scope.label(&fetched.url)),
+            manifest.summary
+        ))
+        .about(&fetched.url),
+        None => Seen::pass(fetched.describe(&evidence.scope)),
+    }
+}
+
+/// The site is the subject, so that a manifest keeps its known faults when it moves to its protocol's newer path.
+fn faults(evidence: &Evidence, file: &ManifestFile) -> Vec<Seen> {
+    let fetched = &file.fetched;
+    let Some(manifest) = fetched.found() else {
+        let is_at_fault = !fetched.is_elsewhere() && (file.advertised || !fetched.is_missing());
+        let unreadable = || {
+            UNREADABLE
+                .in_file(evidence, fetched)
+                .item(evidence.name_of(&fetched.url))
+        };
+        return is_at_fault.then(unreadable).into_iter().collect();
+    };
+    let name = quote(evidence.scope.label(&fetched.url));
+    let unsound = manifest
+        .faults
+        .iter()
+        .map(|fault| UNSOUND.seen(fault).item(fault));
+    let flawed = manifest
+        .warnings
+        .iter()
+        .map(|warning| FLAWED.seen(warning).item(warning));
+    let own = unsound
+        .chain(private_endpoints(evidence, manifest))
+        .chain(foreign_identifier(evidence, manifest))
+        .chain(flawed);
+    let own = own.map(|seen| {
+        seen.after(&format!("In {name}, "))
+            .about(&fetched.url)
+            .at_line(1)
+    });
+
+    let dead = file
+        .files
+        .iter()
+        .filter(|named| named.is_broken() || named.is_unknown());
+    let dead = dead.map(|named| {
+        DEAD_FILE
+            .in_file(evidence, named)
+            .item(evidence.name_of(&named.url))
+            .adding(format!("{name} names it"))
+    });
+    own.chain(dead).collect()
+}
+
+fn private_endpoints(evidence: &Evidence, manifest: &Manifest) -> Vec<Seen> {
+    let scope = &evidence.scope;
+    // A local server may rightly name itself and its neighbours, until a production URL says what it should name.
+    if evidence.is_local() && evidence.directory.is_none() && scope.production.is_none() {
+        return Vec::new();
+    }
+    let endpoints = manifest
+        .endpoints
+        .iter()
+        .filter_map(|endpoint| Url::parse(endpoint).ok());
+    let private =
+        endpoints.filter(|url| names_private_host(url) && url.origin() != scope.base.origin());
+    private
+        .map(|url| {
+            PRIVATE_ENDPOINT
+                .seen(format!("the endpoint {} is on a private host", quote(&url)))
+                .item(url.path())
+        })
+        .collect()
+}
+
+fn foreign_identifier(evidence: &Evidence, manifest: &Manifest) -> Option<Seen> {
+    let (scope, identifier) = (&evidence.scope, manifest.identifier.as_ref()?);
+    let knows_own_address = evidence.kind == Kind::Production || scope.production.is_some();
+    let is_own = |url: Url| {
+        url.origin() == scope.base.origin() || scope.is_rightful_host(&url) || !knows_own_address
+    };
+    (!Url::parse(identifier).is_ok_and(is_own)).then(|| {
+        FOREIGN_IDENTIFIER.seen(format!(
+            "the identifier {} is not this site's address, so clients must reject it",
+            quote(identifier)
+        ))
+    })
+}

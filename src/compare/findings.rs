@@ -1,0 +1,405 @@
+//! New, known and fixed findings: the set difference of two scans, where both had coverage.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::pairing::Sides;
+use super::record::{Identity, Place, Record, SITE, place_of};
+use super::side::Loss;
+use super::{Before, Changes, Doubt, New};
+use crate::checks;
+use crate::report::{
+    Basis, CheckResult, Difference, Finding, LookedFor, Scope, Sight, SubjectKind, Target, Text,
+};
+use crate::web::page_path::key;
+
+pub fn compare(sides: &Sides, changes: &mut Changes) {
+    let (baseline, target) = (sides.before.target, sides.now.target);
+    for (number, check) in target.checks.iter().enumerate() {
+        let Some(old) = comparable(baseline, target, check) else {
+            continue;
+        };
+        let both = Both {
+            sides,
+            before: Record::new(old, &sides.before),
+            now: Record::new(check, &sides.now),
+        };
+        both.new_and_known(number, changes);
+        both.gone(changes);
+        both.unread(changes);
+        changes.fixed.extend(both.fixed());
+    }
+}
+
+/// The baseline's result for a check, if the two can be compared.
+pub fn comparable<'a>(
+    baseline: &'a Target,
+    target: &Target,
+    check: &CheckResult,
+) -> Option<&'a CheckResult> {
+    let old = baseline.check(&check.id)?;
+    let differs_at_edge =
+        target.kind != baseline.kind && [old.basis, check.basis].contains(&Some(Basis::Edge));
+    // The first release kept nothing of what a probed site declares.
+    let has_only_probes = matches!(old.coverage.faults, LookedFor::FirstRelease(_))
+        && old.basis == Some(Basis::Verified);
+    (!differs_at_edge && (!has_only_probes || check.basis == old.basis)).then_some(old)
+}
+
+/// One check on both sides.
+struct Both<'a> {
+    sides: &'a Sides<'a>,
+    before: Record<'a>,
+    now: Record<'a>,
+}
+
+impl<'a> Both<'a> {
+    fn id(&self) -> &Text {
+        &self.now.check.id
+    }
+
+    /// The subject of one of the target's findings, as the baseline names it.
+    fn old_place(&self, finding: &'a Finding) -> Place<'a> {
+        match place_of(finding) {
+            _ if !self.before.has_codes() => self
+                .before
+                .first_release_place(finding, self.sides.old_path(&finding.page)),
+            (SubjectKind::Page, path) => (SubjectKind::Page, key(self.sides.old_path(path))),
+            other => other,
+        }
+    }
+
+    fn old_identity(&self, finding: &'a Finding) -> Identity<'a> {
+        (
+            finding.fault.name(),
+            self.old_place(finding),
+            finding.item_key(),
+        )
+    }
+
+    /// A finding that has turned from a warning into a failure is not the known one.
+    fn is_known(&self, finding: &'a Finding) -> bool {
+        if !self.before.has_codes() {
+            return self
+                .before
+                .worst
+                .get(key(self.sides.old_path(&finding.page)))
+                .is_some_and(|old| *old <= finding.outcome);
+        }
+        let (fault, place, item) = self.old_identity(finding);
+        let on = |place: Place| {
+            self.before
+                .findings
+                .get(&(fault, place, item))
+                .is_some_and(|old| old.outcome <= finding.outcome)
+        };
+        // A larger sample finds more pages with a dead link that was there all along.
+        let only_outgrew =
+            place.0 == SubjectKind::ManyPages && self.sides.before.target.site.unsampled_pages > 0;
+        on(place)
+            || on((SubjectKind::ManyPages, ""))
+            || only_outgrew && self.before.worst.contains_key(item)
+    }
+
+    /// What the baseline had where the target has this finding or gap. Nothing if it did not look there.
+    fn before(&self, finding: &'a Finding) -> Option<Before> {
+        let (place, item) = (
+            self.old_place(finding),
+            finding.item.as_deref().unwrap_or_default(),
+        );
+        if !self.before.looked_for(finding) {
+            None
+        } else if let Some(gap) = self.before.gap(place, item) {
+            Some(Before::Unread(gap.message().into()))
+        } else if finding.fault.links {
+            self.before.state_of_link(place, item)
+        } else {
+            self.before.state(place)
+        }
+    }
+
+    fn new_and_known(&self, check_number: usize, changes: &mut Changes) {
+        for (number, finding) in self.now.check.findings.iter().enumerate() {
+            if self.is_known(finding) {
+                changes.known.push((check_number, number));
+            } else if let Some(before) = self.before(finding) {
+                changes.new.push(New {
+                    check: self.id().clone(),
+                    finding: finding.clone(),
+                    before,
+                });
+            }
+        }
+    }
+
+    /// What the baseline had on a subject that now has nothing to judge, if that may be a loss.
+    fn had(&self, place: Place) -> Option<Before> {
+        match self.before.gap(place, "") {
+            Some(gap) => (!gap.lasting).then(|| Before::Unread(gap.message().into())),
+            // What the first release failed outright was of no use, as with a total fault.
+            None if !self.before.has_codes() && self.before.failed_outright(place) => None,
+            None => self
+                .before
+                .state(place)
+                .filter(|before| *before == Before::Sound),
+        }
+    }
+
+    /// Subjects on which the check had something to judge, and now has nothing.
+    fn gone(&self, changes: &mut Changes) {
+        let Some((check, fault)) =
+            checks::find(self.id()).and_then(|check| Some((check, check.gone?)))
+        else {
+            return;
+        };
+        let (old, now) = (self.before.check, self.now.check);
+        let loss = Loss::new(check, fault, &self.sides.now);
+        let mut report = |finding, before| {
+            changes.new.push(New {
+                check: now.id.clone(),
+                finding,
+                before,
+            })
+        };
+
+        if now.scope == Scope::Site {
+            if let Some(before) = self
+                .had(SITE)
+                .filter(|_| now.coverage.site == Sight::Absent && self.now.gap(SITE, "").is_none())
+            {
+                let file = old
+                    .coverage
+                    .file
+                    .as_deref()
+                    .or(now.coverage.file.as_deref());
+                let observation = format!(
+                    "{} Before this change: {}",
+                    now.observation, old.observation
+                );
+                let finding = loss.on_site(file.unwrap_or(self.sides.now.root()), &observation);
+                let reproduce = if file.is_some() {
+                    finding.reproduce.clone()
+                } else {
+                    now.reproduce.as_str().into()
+                };
+                report(
+                    Finding {
+                        origin: file.map(Into::into),
+                        reproduce,
+                        ..finding
+                    },
+                    before,
+                );
+            }
+            return;
+        }
+        let pages = self.sides.now.target.pages.iter().zip(&now.coverage.pages);
+        for (page, _) in pages.filter(|(_, sight)| **sight == Sight::Absent) {
+            let old_path = self.sides.old_path(&page.path);
+            let Some(before) = self.had((SubjectKind::Page, key(old_path))) else {
+                continue;
+            };
+            let mirror = self
+                .sides
+                .before
+                .page(old_path)
+                .and_then(|old| old.mirror.as_deref());
+            let origin = fault
+                .part
+                .and_then(|part| part.origin(&page.path, mirror))
+                .map(Into::into);
+            report(
+                Finding {
+                    origin,
+                    ..loss.on_page(&page.path, "The page had it before this change.")
+                },
+                before,
+            );
+        }
+    }
+
+    /// What the target could not read, where that might hide a loss.
+    fn unread(&self, changes: &mut Changes) {
+        for gap in self
+            .now
+            .check
+            .coverage
+            .unread
+            .iter()
+            .filter(|gap| self.might_decide(gap))
+        {
+            changes.doubts.push(Doubt::about(self.id(), gap));
+        }
+        if self.now.check.coverage.site == Sight::Elsewhere && self.had(SITE).is_some() {
+            let message = format!(
+                "It was read in the baseline, and cannot be now. {}",
+                self.now.check.observation
+            );
+            changes.doubts.push(Doubt::new(self.id(), message));
+        }
+    }
+
+    fn might_decide(&self, gap: &'a Finding) -> bool {
+        let (place, item) = (self.old_place(gap), gap.item.as_deref().unwrap_or_default());
+        if let Some(old) = self.before.gap(place, item) {
+            // What was never within reach cannot be lost. Two passing faults show nothing of either side.
+            return !old.lasting;
+        }
+        let was_dead = !item.is_empty() && self.before.worst.contains_key(key(item));
+        match self
+            .before
+            .looked_for(gap)
+            .then(|| self.before.state(place))
+            .flatten()
+        {
+            _ if was_dead || !self.before.has_codes() && self.before.failed_outright(place) => {
+                false
+            }
+            Some(Before::Sound) => {
+                item.is_empty() || self.before.check.coverage.items.includes(item)
+            }
+            Some(Before::NoSubject { .. }) => {
+                place.0 == SubjectKind::Page || !gap.lasting && self.before.has_codes()
+            }
+            Some(Before::Absent) => place.0 == SubjectKind::Page && !gap.lasting,
+            Some(Before::Unusable | Before::Unread(_)) | None => false,
+        }
+    }
+
+    /// The pages under which the baseline has a finding that the target looked for, and does not have.
+    fn fixed(&self) -> Option<Difference> {
+        self.before.check.findings.first()?;
+        let remaining: HashSet<Identity> = self
+            .now
+            .check
+            .findings
+            .iter()
+            .map(|finding| self.old_identity(finding))
+            .collect();
+        let can_vanish = checks::find(self.id()).is_some_and(|check| check.gone.is_some());
+        let is_fixed = |old: &&Finding| {
+            let (place, item) = (place_of(old), old.item.as_deref().unwrap_or_default());
+            let remains = match self.before.has_codes() {
+                true => remaining.contains(&(old.fault.name(), place, old.item_key())),
+                false => self.now.worst.contains_key(key(&old.page)),
+            };
+            let state = if old.fault.links {
+                self.now.state_of_link(place, item)
+            } else {
+                self.now.state(place)
+            };
+            let was_judged =
+                state == Some(Before::Sound) || state == Some(Before::Absent) && !can_vanish;
+            !remains && was_judged && self.now.gap(place, item).is_none()
+        };
+        let pages: BTreeSet<&str> = self
+            .before
+            .check
+            .findings
+            .iter()
+            .filter(is_fixed)
+            .map(|old| &*old.page)
+            .collect();
+        (!pages.is_empty()).then(|| Difference {
+            check: self.id().to_string(),
+            pages: pages.into_iter().map(str::to_owned).collect(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::compare::testing::{finding, judged, page, scan};
+    use crate::compare::{Before, Changes, compare};
+    use crate::report::{Finding, LookedFor, Target};
+
+    fn site(check: &str, found: &[Finding]) -> Target {
+        judged(scan(["/", "/a"].map(page)), check, found.iter().cloned())
+    }
+
+    fn changes(before: &Target, now: &Target) -> Changes {
+        compare(before, now, &Default::default())
+    }
+
+    fn befores(before: &Target, now: &Target) -> Vec<Before> {
+        changes(before, now)
+            .new
+            .into_iter()
+            .map(|new| new.before)
+            .collect()
+    }
+
+    #[test]
+    fn findings_are_new_known_or_fixed_by_their_items() {
+        let image = |name| finding("page/claims:no-alt", "/a", Some(name));
+        let found = changes(
+            &site("page/claims", &[image("x"), image("y")]),
+            &site("page/claims", &[image("y"), image("z")]),
+        );
+        assert_eq!(
+            (
+                found.new.len(),
+                found.new[0].finding.item.as_deref(),
+                &found.known[..]
+            ),
+            (1, Some("z"), &[(0, 0)][..])
+        );
+        assert_eq!(found.summary.unwrap().fixed[0].pages, ["/a"]);
+    }
+
+    #[test]
+    fn a_new_finding_says_what_the_baseline_had() {
+        let now = site("page/h1", &[finding("page/h1:several", "/a", None)]);
+        assert_eq!(befores(&site("page/h1", &[]), &now), [Before::Sound]);
+        assert_eq!(
+            befores(
+                &site("page/h1", &[finding("page/h1:none", "/a", None)]),
+                &now
+            ),
+            [Before::Unusable]
+        );
+        assert_eq!(
+            befores(&judged(scan([page("/")]), "page/h1", []), &now),
+            [Before::NoSubject { as_usual: false }]
+        );
+        assert!(matches!(
+            befores(
+                &site("page/h1", &[finding("page/h1:unread", "/a", None)]),
+                &now
+            )[..],
+            [Before::Unread(_)]
+        ));
+    }
+
+    #[test]
+    fn nothing_is_new_where_the_baseline_did_not_look() {
+        let now = site("page/h1", &[finding("page/h1:none", "/a", None)]);
+        let mut sampled = judged(scan([page("/")]), "page/h1", []);
+        sampled.discovered.push("/a/".into());
+        assert_eq!(befores(&sampled, &now), []);
+        let mut older = site("page/h1", &[]);
+        older.checks[0].coverage.faults = LookedFor::Codes(vec!["several".into()]);
+        assert_eq!(befores(&older, &now), []);
+    }
+
+    #[test]
+    fn a_gap_is_a_doubt_unless_it_always_was_one() {
+        let gap = |lasting| {
+            site(
+                "page/h1",
+                &[Finding {
+                    lasting,
+                    ..finding("page/h1:unread", "/a", None)
+                }],
+            )
+        };
+        let doubts = |before: &Target| changes(before, &gap(true)).doubts.len();
+        assert_eq!(
+            [
+                doubts(&site("page/h1", &[])),
+                doubts(&gap(false)),
+                doubts(&gap(true))
+            ],
+            [1, 1, 0]
+        );
+    }
+}

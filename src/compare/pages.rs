@@ -1,0 +1,171 @@
+//! Pages that agents can no longer get or find, and pages of the baseline that could not be read.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::Changes;
+use super::pairing::Sides;
+use super::side::{Loss, pages_named};
+use crate::checks::crawl::orphans::{ORPHANS, UNREACHABLE};
+use crate::checks::crawl::sitemap::{SHRUNK, SITEMAP};
+use crate::checks::crawl::status::{NO_LONGER_SERVED, STATUS};
+use crate::report::{Finding, Page, PageKind};
+use crate::text::{count, quote};
+use crate::web::page_path::key;
+
+/// Two pages may be merged. This many that are still linked, and redirect to one place, have been lost.
+const SHARING_A_REDIRECT: usize = 3;
+
+pub fn compare(sides: &Sides, changes: &mut Changes) {
+    unread_in_baseline(sides, changes);
+    no_longer_served(sides, changes);
+    unreachable(sides, changes);
+    sitemap_size(sides, changes);
+}
+
+/// Such a page may have had any text, mirror or markup, so any loss on it would go unseen.
+fn unread_in_baseline(sides: &Sides, changes: &mut Changes) {
+    let unread: Vec<(&str, &String)> = sides
+        .before
+        .target
+        .pages
+        .iter()
+        .filter_map(|page| Some((&*page.path, page.unread.as_ref()?)))
+        .collect();
+    if let Some((_, why)) = unread.first() {
+        let pages: Vec<&str> = unread.iter().map(|(path, _)| *path).collect();
+        changes.doubt_baseline(format!(
+            "The baseline could not read {}: {why}. Scan the baseline again.",
+            pages_named(&pages)
+        ));
+    }
+}
+
+fn no_longer_served(sides: &Sides, changes: &mut Changes) {
+    let pages: Vec<&Page> = sides
+        .pairs()
+        .map(|(_, page)| page)
+        .filter(|page| page.kind != PageKind::Html)
+        .collect();
+    let mut arrivals: HashMap<&str, usize> = HashMap::new();
+    for page in pages.iter().filter(|page| sides.now.names(&page.path)) {
+        page.redirects_to
+            .iter()
+            .for_each(|to| *arrivals.entry(to).or_default() += 1);
+    }
+
+    let loss = Loss::new(&STATUS, &NO_LONGER_SERVED, &sides.now);
+    let mut by_fate: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for page in pages {
+        let Some(fate) = fate(sides, page, &arrivals) else {
+            continue;
+        };
+        // A broken page has findings of its own. No check objects to the rest on a page that was always so.
+        if page.kind != PageKind::Broken {
+            let finding = loss.on_page(
+                &page.path,
+                &format!("It was an HTML page in the baseline, and an agent now gets {fate}."),
+            );
+            changes.lost(
+                STATUS.id,
+                Finding {
+                    origin: Some(page.path.as_str().into()),
+                    ..finding
+                },
+            );
+        }
+        by_fate.entry(fate).or_default().push(&page.path);
+    }
+    for (fate, pages) in by_fate {
+        changes.tell(format!(
+            "An agent now gets {fate} for {}.",
+            pages_named(&pages)
+        ));
+    }
+}
+
+/// What an agent gets in place of a page. `arrivals` counts the linked pages that redirect to each place.
+fn fate(sides: &Sides, page: &Page, arrivals: &HashMap<&str, usize>) -> Option<String> {
+    match (page.kind, page.status) {
+        (PageKind::Broken, Some(status @ 400..)) => Some(format!("a {status}")),
+        (PageKind::Broken, Some(200..300)) => Some("a catch-all".into()),
+        (PageKind::Login, _) => Some("a login".into()),
+        (PageKind::File, _) => Some("something other than HTML".into()),
+        (PageKind::Redirect, _) if sides.now.names(&page.path) => {
+            let to = page.redirects_to.as_deref()?;
+            let is_catch_all =
+                key(to) == key(sides.now.root()) || arrivals.get(to) >= Some(&SHARING_A_REDIRECT);
+            is_catch_all.then(|| format!("a redirect to {}", quote(to)))
+        }
+        _ => None,
+    }
+}
+
+fn unreachable(sides: &Sides, changes: &mut Changes) {
+    // The pages that a sample left out may hold the link.
+    if sides.now.target.site.unsampled_pages > 0 {
+        return;
+    }
+    let is_lost = |page: &&Page| page.extra && sides.before.names(&page.path);
+    let lost: Vec<&str> = sides
+        .html_pairs()
+        .map(|(_, page)| page)
+        .filter(is_lost)
+        .map(|page| page.path.as_str())
+        .collect();
+    if lost.is_empty() {
+        return;
+    }
+    changes.tell(format!(
+        "No link from the root and no sitemap leads to {} any more.",
+        pages_named(&lost)
+    ));
+    if lost.len() * 2 > sides.html_pairs().count() {
+        let loss = Loss::new(&ORPHANS, &UNREACHABLE, &sides.now);
+        for path in lost {
+            changes.lost(ORPHANS.id, loss.on_page(path, "It is still served, and no link from the root and no sitemap leads to it any more."));
+        }
+    }
+}
+
+fn sitemap_size(sides: &Sides, changes: &mut Changes) {
+    let sizes = sides
+        .before
+        .target
+        .site
+        .sitemap_urls
+        .zip(sides.now.target.site.sitemap_urls);
+    let Some((old, new)) = sizes.filter(|(old, new)| old != new) else {
+        return;
+    };
+    let sentence = format!(
+        "The sitemap {} from {} to {new}.",
+        if new < old { "fell" } else { "grew" },
+        count(old, "URL")
+    );
+    if new * 2 < old {
+        let own = sides.now.target.check(SITEMAP.id);
+        // A sitemap that is gone or unreadable has a finding of its own, from which this follows.
+        let origin = own.and_then(|check| {
+            check
+                .findings
+                .iter()
+                .find(|finding| finding.fault.total)?
+                .origin
+                .clone()
+        });
+        let finding = Loss::new(&SITEMAP, &SHRUNK, &sides.now).on_site("/sitemap.xml", &sentence);
+        let reproduce = own.map_or_else(
+            || finding.reproduce.clone(),
+            |check| check.reproduce.as_str().into(),
+        );
+        changes.lost(
+            SITEMAP.id,
+            Finding {
+                origin,
+                reproduce,
+                ..finding
+            },
+        );
+    }
+    changes.tell(sentence);
+}

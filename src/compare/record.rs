@@ -1,0 +1,209 @@
+//! One side's result of one check, indexed so that it can say what it knows of any subject.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Before;
+use super::side::Side;
+use crate::report::{
+    Basis, CheckResult, Finding, LookedFor, Outcome, PageKind, Scope, Sight, SubjectKind,
+};
+use crate::web::page_path::key;
+
+/// A subject as one side names it.
+pub type Place<'a> = (SubjectKind, &'a str);
+
+pub const SITE: Place = (SubjectKind::Site, "");
+
+/// A finding's fault, subject and item.
+pub type Identity<'a> = (&'a str, Place<'a>, &'a str);
+
+pub fn place_of(finding: &Finding) -> Place<'_> {
+    (finding.subject.kind, finding.subject.key())
+}
+
+pub struct Record<'a> {
+    pub check: &'a CheckResult,
+    side: &'a Side<'a>,
+    pub findings: HashMap<Identity<'a>, &'a Finding>,
+    /// The worst outcome that is filed under each page.
+    pub worst: HashMap<&'a str, Outcome>,
+    unusable: HashSet<Place<'a>>,
+    gaps: HashMap<(Place<'a>, &'a str), &'a Finding>,
+    others: HashSet<Place<'a>>,
+    most_pages_pass: bool,
+}
+
+impl<'a> Record<'a> {
+    pub fn new(check: &'a CheckResult, side: &'a Side<'a>) -> Self {
+        let (findings, coverage) = (check.findings.iter(), &check.coverage);
+        let mut worst = HashMap::new();
+        for finding in &check.findings {
+            let outcome = worst.entry(key(&finding.page)).or_insert(finding.outcome);
+            *outcome = finding.outcome.min(*outcome);
+        }
+        let looked_at = || {
+            side.target
+                .pages
+                .iter()
+                .zip(&coverage.pages)
+                .filter(|(_, sight)| **sight != Sight::Skipped)
+        };
+        let passing = looked_at().filter(|(page, sight)| {
+            **sight == Sight::Judged && !worst.contains_key(key(&page.path))
+        });
+        Self {
+            check,
+            side,
+            findings: findings
+                .clone()
+                .map(|finding| {
+                    (
+                        (finding.fault.name(), place_of(finding), finding.item_key()),
+                        finding,
+                    )
+                })
+                .collect(),
+            unusable: findings
+                .filter(|finding| finding.fault.total)
+                .map(place_of)
+                .collect(),
+            gaps: coverage
+                .unread
+                .iter()
+                .map(|gap| ((place_of(gap), key_of_item(gap)), gap))
+                .collect(),
+            others: coverage
+                .others
+                .iter()
+                .map(|subject| (subject.kind, subject.key()))
+                .collect(),
+            most_pages_pass: passing.count() * 2 > looked_at().count(),
+            worst,
+        }
+    }
+
+    pub fn has_codes(&self) -> bool {
+        matches!(self.check.coverage.faults, LookedFor::Codes(_))
+    }
+
+    pub fn looked_for(&self, finding: &Finding) -> bool {
+        match &self.check.coverage.faults {
+            LookedFor::Codes(codes) => {
+                finding.outcome == Outcome::Unknown || codes.contains(&finding.fault.code)
+            }
+            LookedFor::FirstRelease(_) => finding.counted,
+        }
+    }
+
+    /// The subject under which a report with no fault codes would have filed a finding. `page` is its page on this side.
+    pub fn first_release_place<'b>(&self, finding: &'b Finding, page: &'b str) -> Place<'b> {
+        match (self.check.scope, finding.subject.kind) {
+            (_, SubjectKind::Action) if self.check.basis != Some(Basis::Verified) => {
+                place_of(finding)
+            }
+            (Scope::Site, _) => SITE,
+            _ => (SubjectKind::Page, key(page)),
+        }
+    }
+
+    /// For a report with no fault codes: whether the subject itself had a failure.
+    pub fn failed_outright(&self, (kind, name): Place) -> bool {
+        let page = if kind == SubjectKind::Page {
+            name
+        } else {
+            key(self.side.root())
+        };
+        self.worst.get(page) == Some(&Outcome::Fail)
+    }
+
+    /// What kept this side from reading the subject, or this item of it.
+    pub fn gap(&self, place: Place, item: &str) -> Option<&'a Finding> {
+        if self.gaps.is_empty() {
+            return None;
+        }
+        let on = |place: Place, item: &str| self.gaps.get(&(place, item)).copied();
+        let on_site = || on(SITE, "").filter(|_| !self.judges_apart(place));
+        let on_linked_page = || on((SubjectKind::Page, key(item)), "").filter(|_| !item.is_empty());
+        on(place, key(item))
+            .or_else(|| on(place, ""))
+            .or_else(on_site)
+            .or_else(on_linked_page)
+    }
+
+    /// Whether the subject has a result that does not rest on the site's.
+    fn judges_apart(&self, (kind, _): Place) -> bool {
+        kind == SubjectKind::Action
+            || matches!(kind, SubjectKind::Page | SubjectKind::ManyPages)
+                && !self.check.coverage.pages.is_empty()
+    }
+
+    /// What this side had on a subject. Nothing if it did not look.
+    pub fn state(&self, place: Place) -> Option<Before> {
+        let of_site = || self.by_sight(SITE, self.check.coverage.site);
+        match place.0 {
+            SubjectKind::Site => of_site(),
+            SubjectKind::Page if self.judges_apart(place) => self.state_of_page(place),
+            SubjectKind::Page | SubjectKind::ManyPages => of_site(),
+            _ if self.others.contains(&place) => self.by_sight(place, Sight::Judged),
+            SubjectKind::Action => Some(Before::NoSubject { as_usual: true }),
+            SubjectKind::File | SubjectKind::Operation => {
+                let passed = of_site()? == Before::Sound && self.check.findings.is_empty();
+                Some(Before::NoSubject { as_usual: !passed })
+            }
+        }
+    }
+
+    fn state_of_page(&self, place: Place) -> Option<Before> {
+        let is_new = Some(Before::NoSubject {
+            as_usual: !self.most_pages_pass,
+        });
+        let Some(number) = self.side.place(place.1) else {
+            return is_new.filter(|_| !self.side.names(place.1));
+        };
+        let page = &self.side.target.pages[number];
+        match self.check.coverage.of_page(number) {
+            // What lay behind the error is not known.
+            _ if page.is_server_error() => None,
+            Sight::Skipped if page.kind != PageKind::Html => is_new,
+            sight => self.by_sight(place, sight),
+        }
+    }
+
+    fn by_sight(&self, place: Place, sight: Sight) -> Option<Before> {
+        match sight {
+            Sight::Judged if self.unusable.contains(&place) => Some(Before::Unusable),
+            Sight::Judged => Some(Before::Sound),
+            Sight::Absent => Some(Before::Absent),
+            Sight::Elsewhere | Sight::Skipped => None,
+        }
+    }
+
+    /// The same for a link, which rests on its target as well as on its source.
+    pub fn state_of_link(&self, source: Place, target: &str) -> Option<Before> {
+        let of_source = self.state(source);
+        if matches!(of_source, Some(Before::NoSubject { .. })) {
+            return of_source;
+        }
+        let judges_targets = self.check.scope == Scope::Paths;
+        if !self.check.coverage.items.includes(target)
+            || judges_targets && self.side.left_out(target)
+        {
+            return None;
+        }
+        let target_worked = judges_targets
+            && self
+                .side
+                .page(target)
+                .is_some_and(|page| page.kind != PageKind::Broken);
+        if target_worked {
+            Some(Before::Sound)
+        } else {
+            of_source
+        }
+    }
+}
+
+/// A gap has no fault to say whether its item is a page, so it is always taken for one.
+fn key_of_item(gap: &Finding) -> &str {
+    gap.item.as_deref().map_or("", key)
+}

@@ -1,0 +1,120 @@
+//! One scan of a comparison, with its pages by the key under which their spellings are one.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use crate::checks::{Check, Fault, reproduce};
+use crate::report::{self, Finding, Location, Page, Subject, Target};
+use crate::text::{count, quote, some_of};
+use crate::web::page_path::key;
+
+pub struct Side<'a> {
+    pub target: &'a Target,
+    places: HashMap<&'a str, usize>,
+    discovered: HashSet<&'a str>,
+}
+
+impl<'a> Side<'a> {
+    /// `also_discovered` are pages that it is taken to have known of, and not fetched.
+    pub fn new(target: &'a Target, also_discovered: &'a [String]) -> Self {
+        Self {
+            target,
+            places: target
+                .pages
+                .iter()
+                .enumerate()
+                .map(|(place, page)| (key(&page.path), place))
+                .collect(),
+            discovered: target
+                .discovered
+                .iter()
+                .chain(also_discovered)
+                .map(|path| key(path))
+                .collect(),
+        }
+    }
+
+    /// A fetched page's place among the target's pages.
+    pub fn place(&self, path: &str) -> Option<usize> {
+        self.places.get(key(path)).copied()
+    }
+
+    pub fn page(&self, path: &str) -> Option<&'a Page> {
+        self.place(path).map(|place| &self.target.pages[place])
+    }
+
+    /// Whether a link, a sitemap or the policy names it.
+    pub fn names(&self, path: &str) -> bool {
+        self.discovered.contains(key(path))
+    }
+
+    pub fn knows(&self, path: &str) -> bool {
+        self.names(path) || self.place(path).is_some()
+    }
+
+    /// It knew of the page, and did not fetch it.
+    pub fn left_out(&self, path: &str) -> bool {
+        self.names(path) && self.place(path).is_none()
+    }
+
+    pub fn root(&self) -> &'a str {
+        &self.target.site.root
+    }
+}
+
+/// Makes the findings of one fault that only a comparison can see, with commands and places on the target's side.
+pub struct Loss<'a> {
+    fault: &'static Fault,
+    described: Arc<report::Fault>,
+    show: reproduce::Show,
+    now: &'a Side<'a>,
+}
+
+impl<'a> Loss<'a> {
+    pub fn new(check: &Check, fault: &'static Fault, now: &'a Side<'a>) -> Self {
+        Self {
+            fault,
+            described: fault.describe(),
+            show: fault.show.unwrap_or(check.show),
+            now,
+        }
+    }
+
+    /// `file` is the path of what its command shows.
+    pub fn on_site(&self, file: &str, observation: &str) -> Finding {
+        let served = self.now.page(file).and_then(|page| page.file.as_deref());
+        Finding {
+            outcome: self.fault.outcome,
+            reproduce: reproduce::for_path(self.now.target, file, served, self.show).into(),
+            ..Finding::new(self.described.clone(), self.now.root(), observation)
+        }
+    }
+
+    pub fn on_page(&self, path: &str, observation: &str) -> Finding {
+        let file = self
+            .now
+            .page(path)
+            .and_then(|page| page.source.as_deref().or(page.file.as_deref()));
+        Finding {
+            subject: Subject::page(path),
+            page: path.into(),
+            location: file.map(|file| Location {
+                file: file.into(),
+                line: 1,
+            }),
+            ..self.on_site(path, observation)
+        }
+    }
+}
+
+/// "“/a”", or "3 pages (“/a”, “/b”, “/c”)".
+pub fn pages_named(pages: &[&str]) -> String {
+    match pages {
+        [one] => quote(one),
+        many => format!(
+            "{} ({})",
+            count(many.len(), "page"),
+            some_of(many.iter().map(quote), 3)
+        ),
+    }
+}

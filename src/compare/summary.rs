@@ -1,0 +1,110 @@
+//! What a report says of a comparison as a whole: scores, and the pages that came, went or were left out.
+
+use std::collections::BTreeSet;
+use std::mem::take;
+
+use super::Changes;
+use super::findings::comparable;
+use super::pairing::Sides;
+use super::side::Side;
+use crate::report::{CheckResult, Comparison, Difference, Outcome, Page, PageKind, Scores, Target};
+use crate::score;
+use crate::text::quote;
+
+pub fn of(sides: &Sides, changes: &mut Changes) -> Comparison {
+    let (baseline, target) = (sides.before.target, sides.now.target);
+    let behind_errors = behind_server_errors(sides);
+    for path in behind_errors.iter().take(5) {
+        changes.tell(format!(
+            "{} is not compared: the baseline answered it with a server error.",
+            quote(path)
+        ));
+    }
+    Comparison {
+        baseline_url: baseline.url.clone(),
+        baseline_kind: baseline.kind,
+        scores_before: shared_scores(sides, baseline),
+        scores_now: shared_scores(sides, target),
+        level_before: baseline.level,
+        new: Vec::new(),
+        fixed: take(&mut changes.fixed),
+        known: known(target, &changes.known),
+        added_pages: paths(
+            target
+                .html_pages()
+                .filter(|page| !sides.before.knows(&page.path)),
+        ),
+        removed_pages: paths(
+            baseline
+                .html_pages()
+                .filter(|page| is_removed(&sides.now, page)),
+        ),
+        pages_not_compared: fetched_alone(&sides.before, &sides.now)
+            + fetched_alone(&sides.now, &sides.before)
+            + behind_errors.len(),
+        changes: take(&mut changes.sentences),
+        advice: Vec::new(),
+    }
+}
+
+fn paths<'a>(pages: impl Iterator<Item = &'a Page>) -> Vec<String> {
+    pages.map(|page| page.path.clone()).collect()
+}
+
+fn is_removed(now: &Side, old: &Page) -> bool {
+    now.page(&old.path).map_or(!now.names(&old.path), |page| {
+        page.kind == PageKind::Redirect
+    })
+}
+
+fn fetched_alone(side: &Side, other: &Side) -> usize {
+    side.target
+        .pages
+        .iter()
+        .filter(|page| other.left_out(&page.path))
+        .count()
+}
+
+fn behind_server_errors(sides: &Sides) -> Vec<String> {
+    let was_an_error = |page: &&Page| {
+        sides
+            .before
+            .page(&page.path)
+            .is_some_and(Page::is_server_error)
+    };
+    paths(sides.now.target.html_pages().filter(was_an_error))
+}
+
+/// Both sides are scored on what both could measure, so that a preview's missing edge is no loss.
+fn shared_scores(sides: &Sides, side: &Target) -> Option<Scores> {
+    let (baseline, target) = (sides.before.target, sides.now.target);
+    let is_measured =
+        |check: &CheckResult| !matches!(check.outcome, Outcome::Skip | Outcome::Unknown);
+    let is_shared = |id: &str| {
+        target.check(id).is_some_and(|now| {
+            is_measured(now) && comparable(baseline, target, now).is_some_and(is_measured)
+        })
+    };
+    score::scores(&side.checks, |check| {
+        if is_shared(&check.id) {
+            check.outcome
+        } else {
+            Outcome::Skip
+        }
+    })
+}
+
+fn known(target: &Target, places: &[(usize, usize)]) -> Vec<Difference> {
+    let of_check = |places: &[(usize, usize)]| {
+        let check = &target.checks[places[0].0];
+        let pages: BTreeSet<&str> = places
+            .iter()
+            .map(|&(_, finding)| &*check.findings[finding].page)
+            .collect();
+        Difference {
+            check: check.id.to_string(),
+            pages: pages.into_iter().map(str::to_owned).collect(),
+        }
+    };
+    places.chunk_by(|a, b| a.0 == b.0).map(of_check).collect()
+}

@@ -1,0 +1,99 @@
+//! Small scans, built by hand for the unit tests of comparing and gating.
+
+use crate::checks::{self, Fault};
+use crate::report::{
+    CheckResult, Coverage, Finding, Items, Kind, LookedFor, Outcome, Page, PageKind, Run, Sight,
+    Subject, Target,
+};
+
+pub fn page(path: &str) -> Page {
+    Page {
+        path: path.into(),
+        kind: PageKind::Html,
+        status: Some(200),
+        words: 200,
+        characters: 1_000,
+        ..Page::default()
+    }
+}
+
+/// A whole crawl of these pages, with no checks.
+pub fn scan(pages: impl IntoIterator<Item = Page>) -> Target {
+    let mut target = Target::blank(
+        "site".into(),
+        "dist".into(),
+        Kind::Directory,
+        Run::default(),
+    );
+    target.pages = pages.into_iter().collect();
+    target.discovered = target
+        .pages
+        .iter()
+        .filter(|page| !page.extra)
+        .map(|page| page.path.clone())
+        .collect();
+    (target.site.root, target.site.crawl_complete) = ("/".into(), true);
+    target
+}
+
+/// `name` is a check and a fault, as in `page/h1:none`.
+pub fn finding(name: &str, path: &str, item: Option<&str>) -> Finding {
+    let (id, code) = name.split_once(':').unwrap();
+    let fault = checks::find(id)
+        .unwrap()
+        .faults
+        .iter()
+        .find(|fault| fault.code == code)
+        .unwrap_or(&Fault::UNREAD);
+    Finding {
+        subject: Subject::page(path),
+        item: item.map(Into::into),
+        outcome: fault.outcome,
+        ..Finding::new(fault.describe(), path, "Seen.")
+    }
+}
+
+/// Adds a check that judged every page.
+pub fn judged(mut target: Target, id: &str, found: impl IntoIterator<Item = Finding>) -> Target {
+    let check = checks::find(id).unwrap();
+    let (unread, findings): (Vec<Finding>, Vec<Finding>) = found
+        .into_iter()
+        .partition(|finding| finding.outcome == Outcome::Unknown);
+    let coverage = Coverage {
+        faults: LookedFor::Codes(check.faults.iter().map(|fault| fault.code.into()).collect()),
+        site: Sight::Judged,
+        pages: vec![Sight::Judged; target.pages.len()],
+        others: Vec::new(),
+        items: Items::default(),
+        file: None,
+        unread,
+    };
+    target.checks.push(CheckResult {
+        id: id.into(),
+        title: String::new(),
+        outcome: findings
+            .iter()
+            .map(|finding| finding.outcome)
+            .min()
+            .unwrap_or(Outcome::Pass),
+        standing: check.standing,
+        scope: check.scope,
+        points: None,
+        bonus: None,
+        gain: None,
+        level: check.level,
+        basis: None,
+        from_policy: false,
+        ignored: false,
+        clause: String::new(),
+        citation: String::new(),
+        observation: String::new(),
+        remediation: String::new(),
+        snippet: None,
+        reproduce: String::new(),
+        location: None,
+        findings,
+        coverage,
+    });
+    target
+}

@@ -1,0 +1,299 @@
+//! `--baseline`: a saved report, a URL or a directory, and how both sides come to cover the same pages.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use url::Url;
+
+use super::saved;
+use super::scanner::{Extras, Job, Judged, Scanner, Underway};
+use super::targets::Address;
+use crate::collect::same_host;
+use crate::digest::short_id;
+use crate::expectations::Expectations;
+use crate::fetch::SecretHeader;
+use crate::report::{Kind, Report, Target};
+use crate::text::{quote, some_of};
+
+pub enum Source {
+    Saved(Report),
+    Live(Address),
+}
+
+pub enum Baseline<'a> {
+    Saved(&'a Target),
+    Live(Box<Job>),
+}
+
+impl Source {
+    pub fn open(typed: &str) -> Result<Self> {
+        ensure!(
+            !typed.trim().is_empty(),
+            "the baseline is empty; if it comes from a variable or an earlier step, check that it was set"
+        );
+        let path = Path::new(typed);
+        if !typed.contains("://")
+            && !path.is_dir()
+            && (path.exists() || typed.to_lowercase().ends_with(".json"))
+        {
+            return saved::read(path, "baseline").map(Self::Saved);
+        }
+        Address::parse(typed)
+            .map(Self::Live)
+            .context("cannot use the baseline")
+    }
+
+    /// A baseline that holds none of the sites would compare nothing, and pass.
+    pub fn ensure_covers_fleet(&self, fleet: &BTreeMap<String, Address>) -> Result<()> {
+        let Self::Saved(report) = self else {
+            return Ok(());
+        };
+        ensure!(
+            report.targets.is_empty()
+                || report
+                    .targets
+                    .iter()
+                    .any(|target| fleet.contains_key(&target.name)),
+            "the baseline is foreign: it is a report of {}, and has none of these sites; scan them by the same names to make one",
+            site_names(report)
+        );
+        Ok(())
+    }
+
+    /// Nothing for a site that has joined a fleet since the baseline was saved.
+    pub fn for_job(
+        &self,
+        scanner: &Scanner,
+        job: &Job,
+        is_fleet: bool,
+        headers: &[SecretHeader],
+    ) -> Result<Option<Baseline<'_>>> {
+        let report = match self {
+            Self::Live(_) if is_fleet => bail!(
+                "several targets need a saved report as their baseline, in which each is found by its name"
+            ),
+            Self::Live(address) => {
+                return live_job(scanner, job, address, headers)
+                    .map(|job| Some(Baseline::Live(Box::new(job))));
+            }
+            Self::Saved(report) => report,
+        };
+        match (
+            report.targets.iter().find(|target| target.name == job.name),
+            &report.targets[..],
+        ) {
+            (Some(same), _) => Ok(Some(Baseline::Saved(same))),
+            _ if is_fleet => Ok(None),
+            (_, [only]) if !is_of_another_site(only, job) => Ok(Some(Baseline::Saved(only))),
+            _ => bail!(
+                "the baseline is foreign: it is a report of {}, and this site is {}; give this site's report, or the same `name` in the policy",
+                site_names(report),
+                quote(&job.name)
+            ),
+        }
+    }
+}
+
+fn site_names(report: &Report) -> String {
+    some_of(report.targets.iter().map(|target| quote(&target.name)), 5)
+}
+
+/// Names differ between a build, a preview and production, so only two known public addresses tell sites apart.
+fn is_of_another_site(saved: &Target, job: &Job) -> bool {
+    let is_public = |url: &Url| !crate::web::address::names_private_host(url);
+    let saved_at = saved
+        .site
+        .production_url
+        .as_ref()
+        .or(saved
+            .site
+            .base
+            .as_ref()
+            .filter(|_| saved.kind == Kind::Production))
+        .and_then(|url| Url::parse(url).ok());
+    let job_at = job
+        .wanted
+        .production_url
+        .as_ref()
+        .or(job.address.url().filter(|_| job.kind == Kind::Production));
+    saved_at.zip(job_at).is_some_and(|(saved_at, job_at)| {
+        is_public(&saved_at) && is_public(job_at) && !same_host(&saved_at, job_at)
+    })
+}
+
+fn live_job(
+    scanner: &Scanner,
+    target: &Job,
+    address: &Address,
+    headers: &[SecretHeader],
+) -> Result<Job> {
+    if let (Address::Directory(baseline), Address::Directory(own)) = (address, &target.address) {
+        ensure!(
+            !is_same_file(baseline, own),
+            "the baseline is the target itself; give the base commit's build"
+        );
+    }
+    let mut job = scanner.job(
+        target.name.clone(),
+        address.clone(),
+        target.wanted.clone(),
+        Some(target.max_pages),
+        &host_files_of(address, &target.address),
+    )?;
+    let shares_origin = address
+        .url()
+        .zip(target.address.url())
+        .is_some_and(|(ours, theirs)| ours.origin() == theirs.origin());
+    if !shares_origin || !headers.is_empty() {
+        job.headers = headers.to_vec();
+    }
+    job.extras = Extras {
+        probe_agents: target.extras.probe_agents,
+        ..Extras::default()
+    };
+    let is_production = |url: &Url| {
+        target
+            .wanted
+            .production_url
+            .as_ref()
+            .is_none_or(|production| same_host(url, production))
+    };
+    Ok(
+        if job.kind == Kind::Preview && address.url().is_some_and(is_production) {
+            as_production(job)
+        } else {
+            job
+        },
+    )
+}
+
+fn as_production(job: Job) -> Job {
+    let wanted = Expectations {
+        hidden_by_meta: false,
+        hidden_by_robots: false,
+        ..(*job.wanted).clone()
+    };
+    Job {
+        kind: Kind::Production,
+        wanted: Arc::new(wanted),
+        ..job
+    }
+}
+
+/// With `dist` as the target, `base/dist` is another checkout's build, and that checkout has its own `vercel.json`.
+fn host_files_of(baseline: &Address, target: &Address) -> PathBuf {
+    let (Address::Directory(baseline), Address::Directory(target)) = (baseline, target) else {
+        return PathBuf::new();
+    };
+    let checkout = || {
+        let own = target
+            .canonicalize()
+            .ok()?
+            .strip_prefix(Path::new(".").canonicalize().ok()?)
+            .ok()?
+            .to_owned();
+        let baseline = baseline
+            .canonicalize()
+            .ok()
+            .filter(|baseline| baseline.ends_with(&own))?;
+        baseline
+            .ancestors()
+            .nth(own.iter().count())
+            .map(Path::to_owned)
+    };
+    checkout().unwrap_or_default()
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.canonicalize()
+        .is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+/// A note for when both directories are served by the working directory's host file.
+pub fn shared_host_file(target: &Job, baseline: &Job) -> Option<String> {
+    let (own, theirs) = (
+        &target.directory.as_ref()?.host_files,
+        &baseline.directory.as_ref()?.host_files,
+    );
+    let shared = own
+        .iter()
+        .find(|file| theirs.iter().any(|other| is_same_file(file, other)))?;
+    Some(format!(
+        "The baseline is served by this checkout's {} too, so a change to that file is not seen.",
+        quote(shared.to_string_lossy())
+    ))
+}
+
+/// The pages of a saved baseline that are fetched again. Its extra pages are not, or the sample would grow with each run.
+pub fn own_sample(saved: &Target) -> impl Iterator<Item = &String> {
+    saved
+        .pages
+        .iter()
+        .filter(|page| !page.extra)
+        .map(|page| &page.path)
+}
+
+/// A digest of all in a saved baseline that decides which pages the target's scan reads.
+pub fn reach(saved: &Target) -> String {
+    let sampling = format!(
+        "{} {:?}",
+        saved.site.unsampled_pages, saved.site.sitemap_urls
+    );
+    let fetched = saved
+        .pages
+        .iter()
+        .flat_map(|page| [page.path.as_str(), if page.extra { "extra" } else { "own" }]);
+    short_id(
+        fetched
+            .chain([sampling.as_str()])
+            .chain(saved.discovered.iter().map(String::as_str)),
+    )
+}
+
+pub async fn cover_saved(target: &mut Underway, saved: &Target) {
+    if let Some(survey) = target
+        .survey
+        .as_mut()
+        .ok()
+        .filter(|_| saved.not_observed.is_none())
+    {
+        survey
+            .revisit(&own_sample(saved).cloned().collect::<Vec<_>>())
+            .await;
+        survey.visit_new(&saved.discovered).await;
+    }
+}
+
+/// Scans the target and a live baseline together, and returns them in that order.
+pub async fn scan_both(scanner: &Scanner, job: Job, baseline: Job) -> Result<(Judged, Judged)> {
+    let (target, old) = tokio::join!(scanner.begin(job.clone()), scanner.begin(baseline.clone()));
+    let (mut target, mut old) = (target?, old?);
+    // With no production URL set, the baseline was taken for production. The target may show that it is a preview too.
+    let inferred = target
+        .survey
+        .as_ref()
+        .ok()
+        .and_then(|survey| survey.production())
+        .filter(|_| scanner.settings.preview && job.wanted.production_url.is_none());
+    if inferred
+        .zip(baseline.address.url())
+        .is_some_and(|(production, url)| !same_host(url, production))
+    {
+        old = scanner
+            .begin(Job {
+                kind: Kind::Preview,
+                wanted: job.wanted,
+                ..baseline
+            })
+            .await?;
+    }
+    if let (Ok(survey), Ok(old)) = (&mut target.survey, &mut old.survey) {
+        survey.revisit(&old.own_sample()).await;
+        survey.visit_new(&old.discovered()).await;
+        old.revisit(&survey.all_visited()).await;
+    }
+    let judged = async |scan: Underway| scan.finish().await.into_judged();
+    Ok(tokio::join!(judged(target), judged(old)))
+}

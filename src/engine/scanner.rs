@@ -1,0 +1,302 @@
+//! Takes one address through fetching, collecting, checking and scoring.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use tokio::time::Instant;
+use url::Url;
+
+use super::Fetching;
+use super::secrets::Secrets;
+use super::targets::Address;
+use crate::checks::{self, reproduce::Shell};
+use crate::collect::actions::Probes;
+use crate::collect::{Evidence, Horizon, Model, OnProgress, PLACEHOLDER_URL, Plan, Survey};
+use crate::expectations::Expectations;
+use crate::fetch::{Credentials, Directory, Fetcher, Guard, SecretHeader, without_credentials};
+use crate::text::shell_word;
+
+use crate::report::{Access, Kind, NotObserved, Reason, Run, Target};
+use crate::score;
+
+/// At a public host's pace, this many pages and their mirrors take about ten seconds.
+const PAGES_OF_A_URL: usize = 50;
+
+/// What all scans of one command share.
+pub struct Scanner {
+    pub settings: Fetching,
+    pub on_progress: OnProgress,
+    /// As `--policy` named it, for the command that runs the probes again.
+    pub policy: Option<PathBuf>,
+}
+
+/// One scan that is to be made.
+#[derive(Clone)]
+pub struct Job {
+    pub name: String,
+    pub address: Address,
+    pub kind: Kind,
+    pub wanted: Arc<Expectations>,
+    pub max_pages: usize,
+    pub headers: Vec<SecretHeader>,
+    /// Opened beforehand, so that a bad host file is found before any request.
+    pub directory: Option<Arc<Directory>>,
+    /// Set for a target, and not for a baseline.
+    pub extras: Extras,
+}
+
+#[derive(Clone, Default)]
+pub struct Extras {
+    pub waits: bool,
+    pub probe_agents: bool,
+    pub probes: Option<Probes>,
+    pub model: Option<Model>,
+    pub horizon: Option<Arc<Horizon>>,
+}
+
+/// A scan that has its own sample, or has found that it cannot observe the site.
+pub struct Underway {
+    job: Job,
+    fetcher: Fetcher,
+    shell: Shell,
+    started: (jiff::Timestamp, Instant),
+    pub survey: Result<Survey, NotObserved>,
+}
+
+impl Scanner {
+    /// `host_files` is where a directory's host files are looked for when it has none itself.
+    pub fn job(
+        &self,
+        name: String,
+        address: Address,
+        wanted: Arc<Expectations>,
+        max_pages: Option<usize>,
+        host_files: &Path,
+    ) -> Result<Job> {
+        let (kind, directory, usual_pages) = match &address {
+            Address::Directory(path) => (
+                Kind::Directory,
+                Some(Arc::new(Directory::open(path, host_files)?)),
+                usize::MAX,
+            ),
+            Address::Url(_) => (
+                if self.settings.preview {
+                    Kind::Preview
+                } else {
+                    Kind::Production
+                },
+                None,
+                PAGES_OF_A_URL,
+            ),
+        };
+        let max_pages = self.settings.max_pages.or(max_pages).unwrap_or(usual_pages);
+        Ok(Job {
+            name,
+            address,
+            kind,
+            wanted,
+            max_pages,
+            headers: self.settings.headers.clone(),
+            directory,
+            extras: Extras {
+                waits: true,
+                ..Extras::default()
+            },
+        })
+    }
+
+    pub fn guard(&self, url: &Url) -> Guard {
+        let named = url
+            .host_str()
+            .map(str::to_owned)
+            .into_iter()
+            .chain(self.settings.also_fetch.iter().cloned());
+        Guard::new(named.filter(|_| self.settings.allow_private).collect())
+    }
+
+    pub async fn begin(&self, job: Job) -> Result<Underway> {
+        let (flags, started) = (&self.settings, (jiff::Timestamp::now(), Instant::now()));
+        let deadline = started.1 + flags.deadline + flags.wait;
+        let typed = job
+            .address
+            .url()
+            .cloned()
+            .map_or_else(|| Url::parse(PLACEHOLDER_URL), Ok)?;
+        let fetcher = match &job.directory {
+            Some(directory) => Fetcher::directory(
+                flags.network.clone(),
+                directory.clone(),
+                typed.clone(),
+                deadline,
+            ),
+            None => Fetcher::http(
+                flags.network.clone(),
+                self.guard(&typed),
+                Credentials::new(&typed, &job.headers),
+                deadline,
+            )?,
+        };
+        let plan = Plan {
+            url: without_credentials(&typed),
+            kind: job.kind,
+            wanted: job.wanted.clone(),
+            max_pages: job.max_pages,
+            also_fetch: flags.also_fetch.clone(),
+            negotiate: flags.negotiate,
+            ignore_robots: flags.ignore_robots,
+            wait: if job.extras.waits {
+                flags.wait
+            } else {
+                Default::default()
+            },
+            wait_for: flags.wait_for.clone().filter(|_| job.extras.waits),
+            probe_agents: job.extras.probe_agents,
+            probes: job.extras.probes.clone(),
+            model: job.extras.model.clone(),
+            horizon: job.extras.horizon.clone(),
+            on_progress: self.on_progress.clone(),
+        };
+        let survey = Box::pin(Survey::begin(fetcher.clone(), plan)).await;
+        Ok(Underway {
+            shell: self.shell(&typed, &job.headers),
+            job,
+            fetcher,
+            started,
+            survey,
+        })
+    }
+
+    fn shell(&self, typed: &Url, headers: &[SecretHeader]) -> Shell {
+        let ca_cert = self
+            .settings
+            .ca_cert
+            .as_ref()
+            .map(|file| shell_word(&file.to_string_lossy()));
+        let has_user = !typed.username().is_empty() || typed.password().is_some();
+        let user = has_user.then(|| "-u \"$USER_AND_PASSWORD\"".to_owned());
+        let access = Access {
+            trust: ca_cert
+                .iter()
+                .map(|file| format!("--cacert {file}"))
+                .collect(),
+            credentials: headers
+                .iter()
+                .map(|header| format!("-H \"{}: ${}\"", header.name, variable_for(header)))
+                .chain(user)
+                .collect(),
+            query_variable: typed.query().map(|_| "TARGET_QUERY".into()),
+        };
+
+        let switches = [
+            (self.settings.preview, "--preview "),
+            (self.settings.allow_private, "--allow-private "),
+        ];
+        let mut rerun: String = switches
+            .into_iter()
+            .filter(|(is_on, _)| *is_on)
+            .map(|(_, flag)| flag)
+            .collect();
+        rerun.extend(
+            self.policy
+                .iter()
+                .map(|file| format!("--policy {} ", shell_word(&file.to_string_lossy()))),
+        );
+        rerun.extend(ca_cert.map(|file| format!("--ca-cert {file} ")));
+        rerun.extend(
+            headers
+                .iter()
+                .map(|header| format!("--header-env {}={} ", header.name, variable_for(header))),
+        );
+        Shell { access, rerun }
+    }
+}
+
+/// The variable that stands for a header's value in a command.
+fn variable_for(header: &SecretHeader) -> String {
+    let from_name = || {
+        header
+            .name
+            .as_str()
+            .to_uppercase()
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+    };
+    header.variable.clone().unwrap_or_else(from_name)
+}
+
+/// A finished scan, which can be judged more than once.
+pub struct Finished {
+    blank: Target,
+    shell: Shell,
+    pub secrets: Secrets,
+    pub evidence: Result<Evidence, NotObserved>,
+}
+
+impl Underway {
+    pub async fn finish(self) -> Finished {
+        let Self {
+            job,
+            fetcher,
+            shell,
+            started,
+            survey,
+        } = self;
+        let made_up_path = survey.as_ref().ok().map(Survey::made_up_path);
+        let evidence = match survey {
+            Ok(survey) => Ok(Box::pin(survey.finish()).await),
+            Err(unseen) if job.kind == Kind::Directory && unseen.reason == Reason::Status => Err(NotObserved {
+                detail: "the directory has no `index.html` at its top; give the folder that the build writes the site to".into(),
+                ..unseen
+            }),
+            Err(unseen) => Err(unseen),
+        };
+        let run = Run {
+            started: format!("{:.3}", started.0),
+            duration_ms: started
+                .1
+                .elapsed()
+                .as_millis()
+                .try_into()
+                .unwrap_or(u64::MAX),
+            requests: fetcher.requests(),
+            made_up_path,
+            deadline_reached: fetcher.deadline_reached(),
+            ..Run::default()
+        };
+        Finished {
+            blank: Target::blank(job.name, job.address.shown(), job.kind, run),
+            shell,
+            secrets: Secrets(fetcher.credentials),
+            evidence,
+        }
+    }
+}
+
+impl Finished {
+    /// The target still holds any secret that the site echoed, since the verdict must not depend on their removal.
+    pub fn judge(&self) -> Target {
+        let mut target = self.blank.clone();
+        match &self.evidence {
+            Ok(evidence) => {
+                target.checks = checks::run(evidence, &self.shell);
+                checks::describe_site(evidence, &self.shell.access, &mut target);
+                score::apply(&mut target);
+            }
+            Err(unseen) => target.not_observed = Some(unseen.clone()),
+        }
+        target
+    }
+
+    /// Drops the evidence, which nothing after the checks may read.
+    pub fn into_judged(self) -> Judged {
+        Judged {
+            target: self.judge(),
+            secrets: self.secrets,
+        }
+    }
+}
+
+pub struct Judged {
+    pub target: Target,
+    pub secrets: Secrets,
+}

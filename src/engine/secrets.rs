@@ -1,0 +1,41 @@
+//! The secrets of one scan. A site may echo them, and no report may hold them.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::fetch::Credentials;
+use crate::report::Target;
+
+pub struct Secrets(pub Arc<Credentials>);
+
+impl Secrets {
+    pub fn removed_from(&self, mut target: Target) -> Target {
+        if let Some(redact) = self.0.redactor() {
+            target.edit_site_text(redact);
+        }
+        target
+    }
+
+    /// A saved baseline was redacted. Where `own` has the same text, such as a page's path, that is put back.
+    pub fn restored_in<'a>(&self, saved: &'a Target, own: &mut Target) -> Cow<'a, Target> {
+        let Some(redact) = self.0.redactor() else {
+            return Cow::Borrowed(saved);
+        };
+        let mut originals = HashMap::new();
+        own.edit_site_text(|text| {
+            let mut redacted = text.clone();
+            redact(&mut redacted);
+            if redacted != *text {
+                originals.insert(redacted, text.clone());
+            }
+        });
+        let mut restored = saved.clone();
+        restored.edit_site_text(|text| {
+            if let Some(original) = originals.get(text) {
+                text.clone_from(original);
+            }
+        });
+        Cow::Owned(restored)
+    }
+}

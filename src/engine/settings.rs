@@ -1,0 +1,78 @@
+//! What a caller tells the engine. The command line's help says what each setting means.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use url::Url;
+
+use crate::collect::{Model, Negotiate, OnProgress};
+use crate::fetch::{Network, SecretHeader};
+
+pub struct Settings {
+    /// As typed.
+    pub targets: Vec<String>,
+    pub target_list: Option<PathBuf>,
+    /// The index from 1, and the count.
+    pub shard: Option<(u32, u32)>,
+    pub policy: PolicyFiles,
+    /// As typed.
+    pub baseline: Option<String>,
+    pub baseline_headers: Vec<SecretHeader>,
+    pub fetching: Fetching,
+    pub probing: Probing,
+    pub caching: Option<Caching>,
+}
+
+pub struct PolicyFiles {
+    /// None for the usual file, if it is there.
+    pub file: Option<PathBuf>,
+    /// No policy is read.
+    pub disabled: bool,
+    /// The base branch's.
+    pub base: Option<PathBuf>,
+}
+
+/// How a site is fetched.
+#[derive(Clone)]
+pub struct Fetching {
+    pub network: Arc<Network>,
+    pub preview: bool,
+    pub production_url: Option<Url>,
+    pub max_pages: Option<usize>,
+    pub headers: Vec<SecretHeader>,
+    pub allow_private: bool,
+    pub also_fetch: Vec<String>,
+    pub ignore_robots: bool,
+    /// Its certificates are in `network`. Commands name the file.
+    pub ca_cert: Option<PathBuf>,
+    pub negotiate: Negotiate,
+    pub deadline: Duration,
+    pub wait: Duration,
+    pub wait_for: Option<String>,
+}
+
+/// What is done only on request.
+pub struct Probing {
+    pub agents: bool,
+    pub actions: Option<ActionsOn>,
+    pub model: Option<Model>,
+}
+
+/// Where action probes may create records.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum ActionsOn {
+    Preview,
+    Production,
+}
+
+pub struct Caching {
+    pub folder: PathBuf,
+    pub lifetime: Duration,
+}
+
+/// How the engine tells its caller what is going on. It prints nothing itself.
+pub struct Observer {
+    pub on_progress: OnProgress,
+    pub on_warning: fn(&str),
+}

@@ -1,0 +1,155 @@
+//! The user's own files: read in any common encoding, and written so that none is left half done.
+
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use tempfile::NamedTempFile;
+
+use crate::gate::Places;
+use crate::limits::{POLICY_BYTES, size_name};
+use crate::parse::encoding;
+use crate::policy::Policy;
+use crate::publish::{runner, variable};
+
+pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?
+        .take(limit as u64 + 1)
+        .read_to_end(&mut bytes)?;
+    ensure!(
+        bytes.len() <= limit,
+        "it is beyond the limit of {}",
+        size_name(limit)
+    );
+    Ok(bytes)
+}
+
+pub fn read_text(path: &Path, limit: usize) -> Result<String> {
+    encoding::decode_exactly(&read_bytes(path, limit)?).map_err(|why| anyhow!(why))
+}
+
+pub fn read_policy_text(path: &Path) -> Result<String> {
+    read_text(path, POLICY_BYTES)
+        .with_context(|| format!("cannot read the policy {}", path.display()))
+}
+
+pub fn parse_policy(text: &str, path: &Path) -> Result<Policy> {
+    Policy::parse(text, &path.to_string_lossy()).map_err(|faults| anyhow!(faults))
+}
+
+pub fn places(policy: Option<&Path>) -> Result<Places> {
+    let working_directory = std::env::current_dir().context("cannot find the working directory")?;
+    let checkout = || {
+        ["GITHUB_WORKSPACE", "CI_PROJECT_DIR"]
+            .into_iter()
+            .filter_map(variable)
+            .map(PathBuf::from)
+            .find(|root| working_directory.starts_with(root))
+    };
+    let repository = working_directory
+        .ancestors()
+        .find(|folder| folder.join(".git").exists())
+        .map(Path::to_owned)
+        .or_else(checkout);
+    Ok(Places {
+        repository: repository.unwrap_or_else(|| working_directory.clone()),
+        policy: policy.map(|file| working_directory.join(file)),
+        workflow: runner::workflow_file(),
+        working_directory,
+    })
+}
+
+/// A file that is written beside its place, and then moved there whole.
+pub enum Staged {
+    Beside(NamedTempFile, PathBuf),
+    /// A device or a pipe cannot be replaced, and has been written to.
+    Done,
+}
+
+fn is_device(path: &Path) -> bool {
+    path.metadata()
+        .is_ok_and(|found| !found.is_file() && !found.is_dir())
+        || path.starts_with("/dev/fd")
+        || path == Path::new("/dev/stdout")
+}
+
+fn temporary_beside(path: &Path) -> Result<(NamedTempFile, PathBuf)> {
+    // A symbolic link stays one: the file that it names is replaced.
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    if path.is_dir() || path.as_os_str().to_string_lossy().ends_with('/') {
+        bail!("it is a directory; give a file's name");
+    }
+    let folder = path
+        .parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
+    std::fs::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(path.metadata().map_or_else(
+        |_| std::os::unix::fs::PermissionsExt::from_mode(0o666),
+        |old| old.permissions(),
+    ));
+    let file = builder
+        .prefix(".readygate-")
+        .tempfile_in(folder)
+        .map_err(|error| anyhow!("{} in {}", error.kind(), folder.display()))?;
+    Ok((file, path))
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+pub fn check_writable(path: &Path) -> Result<()> {
+    if is_device(path) {
+        Ok(())
+    } else {
+        temporary_beside(path)
+            .map(drop)
+            .with_context(|| cannot_write(path))
+    }
+}
+
+/// Writes a file's content.
+pub type Content<'a> = &'a dyn Fn(&mut dyn Write) -> Result<()>;
+
+pub fn stage(path: &Path, content: Content) -> Result<Staged> {
+    let write = || {
+        if is_device(path) {
+            content(&mut std::fs::OpenOptions::new().append(true).open(path)?)?;
+            return Ok(Staged::Done);
+        }
+        let (mut file, path) = temporary_beside(path)?;
+        content(file.as_file_mut())?;
+        anyhow::Ok(Staged::Beside(file, path))
+    };
+    write().with_context(|| cannot_write(path))
+}
+
+impl Staged {
+    pub fn commit(self) -> Result<()> {
+        match self {
+            Self::Beside(file, path) => file
+                .persist(&path)
+                .map(drop)
+                .map_err(|failed| failed.error)
+                .with_context(|| cannot_write(&path)),
+            Self::Done => Ok(()),
+        }
+    }
+}
+
+pub fn write(path: &Path, text: &str) -> Result<()> {
+    stage(path, &|out| Ok(out.write_all(text.as_bytes())?))?.commit()
+}
+
+pub fn remove_stale(path: &Path) -> Result<()> {
+    if path.is_file() && !is_device(path) {
+        std::fs::remove_file(path)
+            .with_context(|| format!("cannot remove the stale {}", path.display()))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,162 @@
+//! Gathers violations into causes: what follows from another violation is set apart, and each cause gets its id.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
+
+use crate::digest::short_id;
+use crate::report::{FaultKind, Identity, Target, Text, Violation};
+
+/// A rule and a fault.
+type Cause<'a> = (&'a str, &'a str);
+
+pub fn settle(target: &mut Target, mut violations: Vec<Violation>) {
+    let order: HashMap<Text, usize> = target
+        .checks
+        .iter()
+        .enumerate()
+        .map(|(place, check)| (check.id.clone(), place))
+        .collect();
+    violations.sort_by(|a, b| {
+        let rank = |violation: &Violation| (violation.kind, order.get(&violation.rule).copied());
+        (rank(a), &a.rule, &a.finding.page).cmp(&(rank(b), &b.rule, &b.finding.page))
+    });
+
+    let causes = causes(&violations);
+    let ids = ids(&violations, &causes);
+    let follows: Vec<bool> = violations
+        .iter()
+        .zip(&causes)
+        .map(|(violation, cause)| violation.cause() != *cause)
+        .collect();
+    for (violation, id) in violations.iter_mut().zip(ids) {
+        violation.id = id;
+    }
+    let mut follows = follows.into_iter();
+    target.consequences = violations
+        .extract_if(.., |_| follows.next() == Some(true))
+        .collect();
+    target.violations = violations;
+
+    // A check's first finding may be an old one. Its command should show the one that blocks.
+    for check in &mut target.checks {
+        let first = target
+            .violations
+            .iter()
+            .chain(&target.consequences)
+            .find(|violation| violation.rule == check.id);
+        if let Some(violation) = first {
+            check.reproduce = violation.finding.reproduce.to_string();
+        }
+    }
+}
+
+/// The cause of each violation: its own, or that of the violation that best explains its origin.
+fn causes(violations: &[Violation]) -> Vec<Cause<'_>> {
+    let mut sizes: HashMap<Cause, usize> = HashMap::new();
+    for violation in violations {
+        *sizes.entry(violation.cause()).or_default() += 1;
+    }
+    // The thing itself before links to it, its total loss before a part, and the widest cause so that one entry is left.
+    let rank = |violation: &Violation| {
+        let fault = &violation.finding.fault;
+        (
+            violation.kind,
+            fault.links,
+            !fault.total,
+            fault.kind != FaultKind::Lost,
+            Reverse(sizes[&violation.cause()]),
+        )
+    };
+    let mut best: HashMap<&str, &Violation> = HashMap::new();
+    for violation in violations {
+        let Some(origin) = violation.finding.origin.as_deref() else {
+            continue;
+        };
+        let leader = best.entry(origin).or_insert(violation);
+        if rank(violation) < rank(leader) {
+            *leader = violation;
+        }
+    }
+    let leader = |violation: &Violation| best.get(violation.finding.origin.as_deref()?).copied();
+    violations
+        .iter()
+        .map(|violation| leader(violation).unwrap_or(violation).cause())
+        .collect()
+}
+
+/// A cause's id covers every finding in it, so that accepting one loss never covers a second.
+fn ids(violations: &[Violation], causes: &[Cause]) -> Vec<Text> {
+    let mut members: HashMap<Cause, BTreeSet<Identity>> = HashMap::new();
+    for (violation, cause) in violations.iter().zip(causes) {
+        members
+            .entry(*cause)
+            .or_default()
+            .insert(violation.finding.identity(&violation.rule));
+    }
+    let id_of = |(cause, members): (Cause<'_>, BTreeSet<Identity>)| {
+        short_id(
+            [cause.0, cause.1]
+                .into_iter()
+                .chain(members.into_iter().flatten()),
+        )
+    };
+    let ids: HashMap<Cause, Text> = members
+        .into_iter()
+        .map(|entry| (entry.0, id_of(entry).into()))
+        .collect();
+    causes.iter().map(|cause| ids[cause].clone()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compare::testing::{finding, scan};
+    use crate::report::{Finding, ViolationKind};
+
+    fn settled(found: &[(&str, &str, &str)]) -> Target {
+        let violation = |&(name, page, origin): &(&str, &str, &str)| {
+            let finding = Finding {
+                origin: Some(origin.into()),
+                ..finding(name, page, None)
+            };
+            Violation::new(
+                ViolationKind::Regression,
+                &name.split(':').next().unwrap().into(),
+                finding,
+            )
+        };
+        let mut target = scan([]);
+        settle(&mut target, found.iter().map(violation).collect());
+        target
+    }
+
+    #[test]
+    fn links_to_a_lost_page_follow_from_it_and_other_links_do_not() {
+        let target = settled(&[
+            ("crawl/status:dead-link", "/", "/a"),
+            ("crawl/status:dead-link", "/b", "/typo"),
+            ("crawl/status:gone", "/a", "/a"),
+        ]);
+        let codes: Vec<&str> = target
+            .violations
+            .iter()
+            .map(|violation| &*violation.finding.fault.code)
+            .collect();
+        assert_eq!(codes, ["gone", "dead-link"]);
+        assert_eq!(
+            (target.consequences.len(), &target.consequences[0].id),
+            (1, &target.violations[0].id)
+        );
+    }
+
+    #[test]
+    fn an_id_does_not_depend_on_order_or_spelling() {
+        let id = |pages: [&str; 2]| {
+            settled(&pages.map(|page| ("page/h1:none", page, page))).violations[0]
+                .id
+                .clone()
+        };
+        assert_eq!(id(["/a", "/b"]), id(["/b/", "/a.html"]));
+        assert_ne!(id(["/a", "/b"]), id(["/a", "/c"]));
+    }
+}

@@ -1,0 +1,71 @@
+//! What the policy says to no effect.
+
+use crate::expectations::{Expectations, PageWishes};
+use crate::policy::Rules;
+use crate::report::Target;
+use crate::text::quote;
+
+pub fn unmatched_pages(target: &mut Target, wanted: &Expectations) {
+    for pattern in wanted
+        .pages
+        .iter()
+        .map(|page| &page.path)
+        .filter(|path| !path.is_plain())
+    {
+        if !target
+            .pages
+            .iter()
+            .any(|scanned| pattern.matches(&scanned.path))
+        {
+            target.gate.policy_notes.push(format!(
+                "The `[[page]]` pattern {} matched no scanned page.",
+                quote(&pattern.text)
+            ));
+        }
+    }
+}
+
+/// What the policy declares feeds a check, and gates nothing unless that check does.
+pub fn unenforced(target: &mut Target, wanted: &Expectations, rules: &Rules) {
+    let agents = &wanted.agents;
+    let on_a_page = |entries: fn(&PageWishes) -> &[String]| {
+        wanted.pages.iter().any(|page| !entries(page).is_empty())
+    };
+    let declared = [
+        (
+            "crawl/agents",
+            "`[agents]`",
+            [&agents.allow, &agents.block, &agents.closed]
+                .iter()
+                .any(|list| !list.is_empty()),
+        ),
+        ("page/terms", "`terms`", on_a_page(|page| &page.terms)),
+        ("page/claims", "`text`", on_a_page(|page| &page.text)),
+        (
+            "page/structured-data",
+            "`types`",
+            on_a_page(|page| &page.types),
+        ),
+        (
+            "page/answers",
+            "`[[question]]`",
+            !wanted.questions.is_empty(),
+        ),
+    ];
+    for (id, key, _) in declared
+        .into_iter()
+        .filter(|(.., is_declared)| *is_declared)
+    {
+        let Some(check) = target.check(id) else {
+            continue;
+        };
+        let is_settled = check.ignored
+            || rules.requires(id, check.standing)
+            || rules.is_within_level(check.level);
+        if !is_settled {
+            target.gate.policy_notes.push(format!(
+                "{key} gates nothing: add `{id}` to `require`, or raise `min_level`."
+            ));
+        }
+    }
+}

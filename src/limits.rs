@@ -1,0 +1,35 @@
+//! Every bound on what a site or a file can make the scanner hold or do.
+
+const KIB: usize = 1024;
+pub const MIB: usize = 1024 * KIB;
+
+pub const PAGE_BYTES: usize = 16 * MIB;
+pub const ROBOTS_BYTES: usize = 512 * KIB;
+pub const SITEMAP_BYTES: usize = 50 * MIB;
+pub const API_DESCRIPTION_BYTES: usize = 32 * MIB;
+pub const POLICY_BYTES: usize = MIB;
+pub const REPORT_BYTES: usize = 1024 * MIB;
+pub const REDIRECTS: usize = 10;
+pub const NESTING: usize = 128;
+pub const JSON_OBJECTS: usize = 150_000;
+pub const JSON_VALUES: usize = 2_000_000;
+pub const SITEMAP_FILES: usize = 500;
+pub const DISCOVERED_PAGES: usize = 250_000;
+/// Pages of a served site that no sitemap lists. Generated links never end.
+pub const UNLISTED_PAGES: usize = 20_000;
+pub const LINK_DEPTH: usize = 1_000;
+pub const LINKS_PER_PAGE: usize = 100_000;
+/// A dead link on more pages than this is in a template, and is one finding. Otherwise a menu could make millions.
+pub const LINKERS_TOLD_APART: usize = 100;
+pub const URL_BYTES: usize = 2 * KIB;
+/// Files of one kind that an index or a header may send the scanner to.
+pub const ADVERTISED_FILES: usize = 20;
+
+/// A byte limit as the docs write it.
+pub fn size_name(bytes: usize) -> String {
+    if bytes >= MIB {
+        format!("{} MiB", bytes / MIB)
+    } else {
+        format!("{} KiB", bytes / KIB)
+    }
+}

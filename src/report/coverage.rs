@@ -1,0 +1,81 @@
+//! What a check looked at, kept apart from what it found. No finding means "sound" only where it looked.
+
+use super::{Finding, Outcome, Subject, Text, named_enum};
+
+named_enum! {
+    /// How far a check got with a subject.
+    Sight {
+        /// There was something to judge.
+        Judged = "judged",
+        /// It looked, and what it judges is not there.
+        Absent = "absent",
+        /// What it judges is on a host that is not contacted.
+        Elsewhere = "elsewhere",
+        /// It did not look: the subject is not of its kind, or this scan cannot show it.
+        Skipped = "skipped",
+    }
+}
+
+/// Which items were judged, for a check that takes a sample of them.
+#[derive(Clone, Debug)]
+pub enum Items {
+    /// Sorted.
+    AllBut(Vec<String>),
+    /// Sorted. Reports without fault codes say it this way.
+    Only(Vec<String>),
+}
+
+impl Default for Items {
+    fn default() -> Self {
+        Self::AllBut(Vec::new())
+    }
+}
+
+impl Items {
+    pub fn includes(&self, item: &str) -> bool {
+        let holds = |list: &[String]| {
+            list.binary_search_by(|listed| listed.as_str().cmp(item))
+                .is_ok()
+        };
+        match self {
+            Self::AllBut(left_out) => !holds(left_out),
+            Self::Only(judged) => holds(judged),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Coverage {
+    pub faults: LookedFor,
+    pub site: Sight,
+    /// One for each of the target's pages, in their order. Empty for a check of the site alone.
+    pub pages: Vec<Sight>,
+    /// The files, operations and actions that were judged.
+    pub others: Vec<Subject>,
+    pub items: Items,
+    /// The file that the site's result rests on.
+    pub file: Option<String>,
+    /// The subjects and items that could not be read, each with the outcome `unknown`.
+    pub unread: Vec<Finding>,
+}
+
+/// The faults that a check looked for.
+#[derive(Clone, Debug)]
+pub enum LookedFor {
+    Codes(Vec<Text>),
+    /// The report has no fault codes. It keeps its own summary of the pages, to be written back as it was.
+    FirstRelease(PageSummary),
+}
+
+#[derive(Clone, Debug)]
+pub struct PageSummary {
+    pub other_pages: Outcome,
+    pub passed_pages: Vec<String>,
+}
+
+impl Coverage {
+    /// For the page at this place among the target's.
+    pub fn of_page(&self, place: usize) -> Sight {
+        self.pages.get(place).copied().unwrap_or(Sight::Skipped)
+    }
+}

@@ -1,0 +1,207 @@
+//! The unit of a report: one fault on one subject.
+
+use std::sync::Arc;
+
+use super::{Outcome, Text, named_enum};
+use crate::digest::short_id;
+use crate::text::quote;
+use crate::web::page_path;
+
+named_enum! {
+    /// What a fault means for an agent, and so whether a new one blocks.
+    FaultKind {
+        /// It points at nothing, cannot be parsed, or contradicts the page or the policy.
+        Broken = "broken",
+        /// Something useful is absent.
+        Missing = "missing",
+        /// Found by comparing with a baseline.
+        Lost = "lost",
+        /// An agent can still do its job.
+        Advice = "advice",
+    }
+}
+
+/// A check's declaration of a fault, as a report carries it.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    /// Empty in a report from before faults had codes.
+    pub code: Text,
+    pub kind: FaultKind,
+    pub sentence: Text,
+    pub effect: Text,
+    pub fix: Text,
+    /// Nothing usable is on the subject, so the check's other faults could not show there.
+    pub total: bool,
+    /// Its item is the page that a link leads to.
+    pub links: bool,
+}
+
+impl Fault {
+    /// One that no check declares: a threshold that is missed, or a fault that a stored report only names.
+    pub fn undeclared(code: &str, sentence: &str, fix: &str) -> Arc<Self> {
+        Arc::new(Self {
+            code: code.into(),
+            kind: FaultKind::Missing,
+            sentence: sentence.into(),
+            effect: Text::default(),
+            fix: fix.into(),
+            total: false,
+            links: false,
+        })
+    }
+
+    /// What tells it from the other faults of its check.
+    pub fn name(&self) -> &str {
+        if self.code.is_empty() {
+            &self.sentence
+        } else {
+            &self.code
+        }
+    }
+}
+
+named_enum! {
+    SubjectKind {
+        Site = "site",
+        Page = "page",
+        /// So many pages, as with a link in a template, that they are not told apart.
+        ManyPages = "many-pages",
+        File = "file",
+        /// An operation of an API, such as `POST /orders`.
+        Operation = "operation",
+        /// An `[[action]]` of the policy.
+        Action = "action",
+    }
+}
+
+/// What a finding is about.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Subject {
+    pub kind: SubjectKind,
+    /// Empty for the site and for many pages.
+    pub name: Text,
+}
+
+impl Subject {
+    pub fn new(kind: SubjectKind, name: &str) -> Self {
+        Self {
+            kind,
+            name: name.into(),
+        }
+    }
+
+    pub fn site() -> Self {
+        Self {
+            kind: SubjectKind::Site,
+            name: Text::default(),
+        }
+    }
+
+    pub fn page(path: &str) -> Self {
+        Self::new(SubjectKind::Page, path)
+    }
+
+    /// The name under which every spelling of it is one.
+    pub fn key(&self) -> &str {
+        if self.kind == SubjectKind::Page {
+            page_path::key(&self.name)
+        } else {
+            &self.name
+        }
+    }
+}
+
+/// A place in the repository.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Location {
+    pub file: Text,
+    pub line: u32,
+}
+
+/// A finding's check, fault, subject and item. No count, line or host is part of it.
+pub type Identity<'a> = [&'a str; 4];
+
+/// One fault on one subject; or, with the outcome `unknown`, a subject that could not be read.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub fault: Arc<Fault>,
+    pub subject: Subject,
+    /// What on the subject is at fault, where it may have the fault more than once.
+    pub item: Option<Text>,
+    /// The path that it is filed under: the page, a dead link's target, or else the root.
+    pub page: Text,
+    pub outcome: Outcome,
+    pub observation: Text,
+    /// A shell command that shows it.
+    pub reproduce: Text,
+    pub location: Option<Location>,
+    /// The file, page or block underneath it. Findings that share one have one cause.
+    pub origin: Option<Text>,
+    /// It counts towards its check's outcome, and so towards the score and the policy's rules.
+    pub counted: bool,
+    /// For a subject that could not be read: asking again would give the same.
+    pub lasting: bool,
+    /// The baseline has it too.
+    pub known: bool,
+    pub waived: bool,
+}
+
+impl Finding {
+    /// A failure of the site as a whole, filed under `page`.
+    pub fn new(fault: Arc<Fault>, page: &str, observation: &str) -> Self {
+        Self {
+            fault,
+            subject: Subject::site(),
+            item: None,
+            page: page.into(),
+            outcome: Outcome::Fail,
+            observation: observation.into(),
+            reproduce: Text::default(),
+            location: None,
+            origin: None,
+            counted: true,
+            lasting: false,
+            known: false,
+            waived: false,
+        }
+    }
+
+    /// The item, with every spelling of a linked page as one.
+    pub fn item_key(&self) -> &str {
+        let item = self.item.as_deref().unwrap_or_default();
+        if self.fault.links {
+            page_path::key(item)
+        } else {
+            item
+        }
+    }
+
+    pub fn identity<'a>(&'a self, check: &'a str) -> Identity<'a> {
+        // A report with no fault codes has only the page to tell two findings apart.
+        let subject = if self.fault.code.is_empty() {
+            &self.page
+        } else {
+            self.subject.key()
+        };
+        let item = if self.fault.code.is_empty() {
+            ""
+        } else {
+            self.item_key()
+        };
+        [check, self.fault.name(), subject, item]
+    }
+
+    pub fn id(&self, check: &str) -> String {
+        short_id(self.identity(check))
+    }
+
+    /// The observation, after its page unless it speaks for itself.
+    pub fn message(&self) -> String {
+        match self.subject.kind {
+            SubjectKind::Page | SubjectKind::ManyPages => {
+                format!("{}: {}", quote(&self.page), self.observation)
+            }
+            _ => self.observation.to_string(),
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! Findings and violations as they are stored. Each names its fault by code, and its check describes that fault once.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+use super::plain::{Location, Subject};
+use super::twin::Twin;
+use crate::report::{self as model, FaultKind, Outcome, Text, ViolationKind};
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Fault {
+    code: Text,
+    kind: FaultKind,
+    sentence: Text,
+    /// What an agent cannot do because of it.
+    effect: Text,
+    fix: Text,
+    /// Nothing usable is on the subject, so the check's other faults could not show there.
+    #[serde(default, skip_serializing_if = "is_default")]
+    total: bool,
+    /// Its item is the page that a link leads to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    links: bool,
+}
+
+impl Twin<Arc<model::Fault>> for Fault {
+    fn store(fault: &Arc<model::Fault>) -> Self {
+        let model::Fault {
+            code,
+            kind,
+            sentence,
+            effect,
+            fix,
+            total,
+            links,
+        } = model::Fault::clone(fault);
+        Self {
+            code,
+            kind,
+            sentence,
+            effect,
+            fix,
+            total,
+            links,
+        }
+    }
+
+    fn open(self) -> Arc<model::Fault> {
+        let Self {
+            code,
+            kind,
+            sentence,
+            effect,
+            fix,
+            total,
+            links,
+        } = self;
+        Arc::new(model::Fault {
+            code,
+            kind,
+            sentence,
+            effect,
+            fix,
+            total,
+            links,
+        })
+    }
+}
+
+/// The faults of one check of a report that is being opened, and what stands in for those that it does not describe.
+#[derive(Default)]
+pub struct Faults {
+    pub described: BTreeMap<Text, Arc<model::Fault>>,
+    pub remediation: String,
+    pub reproduce: Text,
+}
+
+impl Faults {
+    fn named(&mut self, code: &Text, sentence: &Text) -> Arc<model::Fault> {
+        let name = if code.is_empty() { sentence } else { code };
+        let undescribed = || model::Fault::undeclared(code, sentence, &self.remediation);
+        self.described
+            .entry(name.clone())
+            .or_insert_with(undescribed)
+            .clone()
+    }
+}
+
+/// What findings and violations have in common.
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Detail {
+    /// The fault's sentence: the same words for every subject. Never holds a site's text.
+    cause: Text,
+    /// The fault's code, unique within its check. Empty in a report from before faults had codes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    fault: Text,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    subject: Option<Subject>,
+    /// What on the subject is at fault, such as a dead link's target.
+    #[serde(default)]
+    item: Option<Text>,
+    /// The file, page or block underneath it. Findings that share one have one cause.
+    #[serde(default, skip_serializing_if = "is_default")]
+    origin: Option<Text>,
+    /// A shell command that shows it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    reproduce: Text,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    location: Option<Location>,
+}
+
+impl Detail {
+    fn store(finding: &model::Finding) -> Self {
+        Self {
+            cause: finding.fault.sentence.clone(),
+            fault: finding.fault.code.clone(),
+            subject: Some(Twin::store(&finding.subject)),
+            item: finding.item.clone(),
+            origin: finding.origin.clone(),
+            reproduce: finding.reproduce.clone(),
+            location: Twin::store(&finding.location),
+        }
+    }
+
+    fn open(self, faults: &mut Faults, page: &str, observation: &str) -> model::Finding {
+        model::Finding {
+            subject: self.subject.open().unwrap_or_else(model::Subject::site),
+            item: self.item,
+            origin: self.origin,
+            reproduce: if self.reproduce.is_empty() {
+                faults.reproduce.clone()
+            } else {
+                self.reproduce
+            },
+            location: self.location.open(),
+            ..model::Finding::new(faults.named(&self.fault, &self.cause), page, observation)
+        }
+    }
+}
+
+/// One fault on one subject; or, with the outcome `unknown`, a subject that could not be read.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    /// From the check, the fault, the subject and the item alone.
+    #[serde(default)]
+    id: String,
+    /// The path that it is filed under: the page, a dead link's target, or else the root.
+    page: Text,
+    outcome: Outcome,
+    observation: Text,
+    #[serde(flatten)]
+    detail: Detail,
+    /// It does not count towards the check's outcome. Only a comparison uses it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    uncounted: bool,
+    /// It could not be read, and asking again would give the same.
+    #[serde(default, skip_serializing_if = "is_default")]
+    lasting: bool,
+    /// The baseline has the same finding.
+    #[serde(default, skip_serializing_if = "is_default")]
+    known: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    waived: bool,
+}
+
+impl Finding {
+    pub fn store(check: &str, finding: &model::Finding) -> Self {
+        Self {
+            id: finding.id(check),
+            page: finding.page.clone(),
+            outcome: finding.outcome,
+            observation: finding.observation.clone(),
+            detail: Detail::store(finding),
+            uncounted: !finding.counted,
+            lasting: finding.lasting,
+            known: finding.known,
+            waived: finding.waived,
+        }
+    }
+
+    pub fn open(self, faults: &mut Faults) -> model::Finding {
+        model::Finding {
+            outcome: self.outcome,
+            counted: !self.uncounted,
+            lasting: self.lasting,
+            known: self.known,
+            waived: self.waived,
+            ..self.detail.open(faults, &self.page, &self.observation)
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Violation {
+    /// The id of its cause: of the violations that share a check and a fault. It changes when their subjects or items do.
+    #[serde(default)]
+    id: Text,
+    kind: ViolationKind,
+    check: Option<Text>,
+    page: Option<Text>,
+    /// The threshold that is missed, when no check is at fault.
+    #[serde(default, skip_serializing_if = "is_default")]
+    threshold: Option<Text>,
+    message: String,
+    #[serde(flatten)]
+    detail: Detail,
+}
+
+impl Violation {
+    pub fn store(violation: &model::Violation) -> Self {
+        let (rule, is_check) = (&violation.rule, !violation.is_threshold);
+        Self {
+            id: violation.id.clone(),
+            kind: violation.kind,
+            check: is_check.then(|| rule.clone()),
+            page: is_check.then(|| violation.finding.page.clone()),
+            threshold: violation.is_threshold.then(|| rule.clone()),
+            message: violation.finding.message(),
+            detail: Detail::store(&violation.finding),
+        }
+    }
+
+    pub fn open(self, faults: &mut BTreeMap<Text, Faults>) -> model::Violation {
+        let is_threshold = self.check.is_none();
+        let rule = self.check.or(self.threshold).unwrap_or_default();
+        let faults = faults.entry(rule.clone()).or_default();
+        let mut finding = self.detail.open(faults, &self.page.unwrap_or_default(), "");
+        // A message is the observation after whatever names its page.
+        let observation = self.message.strip_prefix(&finding.message());
+        finding.observation = observation.unwrap_or(&self.message).into();
+        model::Violation {
+            kind: self.kind,
+            rule,
+            is_threshold,
+            finding,
+            id: self.id,
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Facts about the web that several stages share: addresses, paths, agents, robots.txt rules and schema.org.
+
+pub mod address;
+pub mod agents;
+pub mod page_path;
+pub mod robots_rules;
+pub mod schema_org;

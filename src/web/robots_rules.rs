@@ -1,0 +1,153 @@
+//! The groups of a robots.txt file, and how RFC 9309 matches a path against them.
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Group {
+    /// Product tokens in lower case, or `*`.
+    pub agents: Vec<String>,
+    pub rules: Vec<Rule>,
+    /// Added by a CDN, and not part of the site's own file.
+    pub managed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rule {
+    pub allow: bool,
+    /// With its percent-encoding normalised.
+    pub pattern: String,
+    pub line: u32,
+}
+
+impl Rule {
+    pub fn text(&self) -> String {
+        format!(
+            "{}: {}",
+            if self.allow { "Allow" } else { "Disallow" },
+            self.pattern
+        )
+    }
+
+    /// It closes the whole site.
+    pub fn is_blanket(&self) -> bool {
+        !self.allow && matches!(self.pattern.as_str(), "/" | "/*" | "*")
+    }
+
+    /// A path that this rule covers.
+    pub fn example_path(&self) -> String {
+        let path = self
+            .pattern
+            .trim_end_matches('$')
+            .trim_end_matches('*')
+            .replace('*', "x");
+        if path.starts_with('/') {
+            path
+        } else {
+            format!("/{path}")
+        }
+    }
+
+    /// Takes each literal piece at its first place, so no pattern can make it backtrack.
+    fn matches(&self, path: &str) -> bool {
+        let (pattern, anchored) = self
+            .pattern
+            .strip_suffix('$')
+            .map_or((self.pattern.as_str(), false), |open| (open, true));
+        let mut pieces = pattern.split('*');
+        let Some(mut rest) = path.strip_prefix(pieces.next().unwrap_or_default()) else {
+            return false;
+        };
+        let Some(last) = pieces.next_back() else {
+            return !anchored || rest.is_empty();
+        };
+        for piece in pieces {
+            let Some(at) = rest.find(piece) else {
+                return false;
+            };
+            rest = &rest[at + piece.len()..];
+        }
+        if anchored {
+            rest.ends_with(last)
+        } else {
+            rest.contains(last)
+        }
+    }
+}
+
+/// The rules that bind one agent: those of every group that names it, else of every `*` group.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AgentRules {
+    pub rules: Vec<Rule>,
+    /// A group names the agent, so the `*` groups do not apply.
+    pub named: bool,
+}
+
+impl AgentRules {
+    pub fn new(groups: &[Group], token: &str) -> Self {
+        let names = |group: &Group, name: &str| {
+            group
+                .agents
+                .iter()
+                .any(|agent| agent.eq_ignore_ascii_case(name))
+        };
+        let named = token != "*" && groups.iter().any(|group| names(group, token));
+        let binding = groups
+            .iter()
+            .filter(|group| names(group, if named { token } else { "*" }));
+        Self {
+            rules: binding
+                .flat_map(|group| group.rules.iter().cloned())
+                .collect(),
+            named,
+        }
+    }
+
+    /// The longest matching rule; `Allow` wins a tie, then the earlier line.
+    pub fn deciding(&self, path: &str) -> Option<&Rule> {
+        if self.rules.is_empty() || path == "/robots.txt" {
+            return None;
+        }
+        let path = normalise(path.as_bytes())
+            .replace('*', "%2A")
+            .replace('$', "%24");
+        let matching = self.rules.iter().filter(|rule| rule.matches(&path));
+        matching.max_by_key(|rule| (rule.pattern.len(), rule.allow, std::cmp::Reverse(rule.line)))
+    }
+
+    pub fn refusing(&self, path: &str) -> Option<&Rule> {
+        self.deciding(path).filter(|rule| !rule.allow)
+    }
+
+    pub fn allows(&self, path: &str) -> bool {
+        self.refusing(path).is_none()
+    }
+}
+
+/// RFC 9309 section 2.2.2: escapes of unreserved characters are decoded, and bytes outside ASCII are encoded.
+pub fn normalise(path: &[u8]) -> String {
+    let mut normal = String::with_capacity(path.len());
+    let mut at = 0;
+    while let Some(&byte) = path.get(at) {
+        let digit = |offset: usize| {
+            path.get(at + offset)
+                .and_then(|&digit| char::from(digit).to_digit(16))
+        };
+        let escaped = if byte == b'%' {
+            digit(1)
+                .zip(digit(2))
+                .and_then(|(high, low)| u8::try_from(high * 16 + low).ok())
+        } else {
+            None
+        };
+        let value = escaped.unwrap_or(byte);
+        let literal = match escaped {
+            Some(_) => value.is_ascii_alphanumeric() || b"-._~".contains(&value),
+            None => value.is_ascii_graphic(),
+        };
+        if literal {
+            normal.push(char::from(value));
+        } else {
+            normal.push_str(&format!("%{value:02X}"));
+        }
+        at += if escaped.is_some() { 3 } else { 1 };
+    }
+    normal
+}

@@ -1,0 +1,49 @@
+//! A change to a site, judged against each kind of baseline.
+
+use super::{Project, Run, Site};
+
+/// Compares two versions of a site with no policy. A saved report, a live site and a directory must agree.
+#[track_caller]
+pub fn compare(before: Site, now: Site) -> Run {
+    compare_in(&Project::new(), before, now)
+}
+
+#[track_caller]
+pub fn compare_under(policy: &str, before: Site, now: Site) -> Run {
+    compare_in(&Project::with_policy(policy), before, now)
+}
+
+#[track_caller]
+pub fn compare_in(project: &Project, before: Site, now: Site) -> Run {
+    let saved = compare_served(project, before.clone(), now.clone());
+    let built = project
+        .build("old", &before)
+        .build("new", &now)
+        .scan_at("new", "--baseline old");
+    assert_eq!(
+        (built.code, built.blocked()),
+        (saved.code, saved.blocked()),
+        "{}",
+        built.text()
+    );
+    saved
+}
+
+/// For what a directory cannot do, such as answer 500. Gives the run against the saved report.
+#[track_caller]
+pub fn compare_served(project: &Project, before: Site, now: Site) -> Run {
+    let (old, new) = (before.serve(), now.serve());
+    project.run(&format!(
+        "scan {} --allow-private --retries 0 --json base.json",
+        old.origin
+    ));
+    let live = project.scan(&new, &format!("--retries 0 --baseline {}", old.origin));
+    let saved = project.scan(&new, "--retries 0 --baseline base.json --markdown out.md");
+    assert_eq!(
+        (live.code, live.blocked()),
+        (saved.code, saved.blocked()),
+        "{}",
+        live.text()
+    );
+    saved
+}
