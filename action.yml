@@ -1,5 +1,5 @@
 name: readygate
-description: Fail a pull request or a deployment that makes a website harder for AI agents to find, understand or use
+description: Compare what AI agents get from a website before and after a change, and block the losses
 branding:
   icon: check-circle
   color: green

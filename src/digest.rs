@@ -3,7 +3,7 @@
 use sha2::Digest;
 
 /// 48 bits: short enough to paste, and two of a million ids are still unlikely to meet.
-const ID_DIGITS: usize = 12;
+pub const ID_DIGITS: usize = 12;
 
 /// The SHA-256 digest of `bytes` in lower-case hexadecimal.
 pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use tempfile::NamedTempFile;
 
-use crate::gate::Places;
 use crate::limits::{POLICY_BYTES, size_name};
 use crate::parse::encoding;
 use crate::policy::Policy;
 use crate::publish::{runner, variable};
+use crate::sources::Places;
 
 pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();

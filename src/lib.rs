@@ -20,6 +20,8 @@ mod product;
 mod publish;
 mod report;
 mod score;
+mod sketch;
+mod sources;
 mod text;
 mod web;
 

@@ -17,6 +17,10 @@ pub const SITEMAP_FILES: usize = 500;
 pub const DISCOVERED_PAGES: usize = 250_000;
 /// Pages of a served site that no sitemap lists. Generated links never end.
 pub const UNLISTED_PAGES: usize = 20_000;
+/// Pages of a loopback or private server that are read when no limit is set. A sample is taken of a larger site.
+pub const LOCAL_PAGES: usize = 10_000;
+/// Redirects that are followed although no link leads to them.
+pub const STANDING_REDIRECTS: usize = 20_000;
 pub const LINK_DEPTH: usize = 1_000;
 pub const LINKS_PER_PAGE: usize = 100_000;
 /// A dead link on more pages than this is in a template, and is one finding. Otherwise a menu could make millions.

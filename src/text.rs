@@ -60,6 +60,14 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// "2,001".
+pub fn with_thousands(number: usize) -> String {
+    match number / 1_000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", with_thousands(thousands), number % 1_000),
+    }
+}
+
 /// The first `shown` items, then how many are left.
 pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>, shown: usize) -> String {
     let mut items = items.into_iter();
@@ -158,6 +166,14 @@ pub fn nearest<'a>(given: &str, candidates: impl IntoIterator<Item = &'a str>) -
 )]
 pub fn pattern(source: &'static str) -> regex::Regex {
     regex::Regex::new(source).expect("a valid pattern")
+}
+
+#[expect(
+    clippy::expect_used,
+    reason = "the pattern is a constant, and the tests run each one"
+)]
+pub fn byte_pattern(source: &'static str) -> regex::bytes::Regex {
+    regex::bytes::Regex::new(source).expect("a valid pattern")
 }
 
 #[cfg(test)]

@@ -242,6 +242,61 @@ fn regressions(pages: usize) -> Result<()> {
     )
 }
 
+/// Compares a directory with a copy in which every page has a new path, beside a plain scan of that copy.
+fn moves(pages: usize) -> Result<()> {
+    let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
+    let folder = folder.path();
+    let paths = site::write(
+        &folder.join("old"),
+        "https://example.com",
+        pages,
+        site::SMALL,
+    )?;
+    let files = paths.iter().map(|path| {
+        if path == "/" {
+            "index.html"
+        } else {
+            &path[1..]
+        }
+    });
+    let moved = |text: &str| {
+        text.replace("section-", "chapter-")
+            .replace("page-", "topic-")
+    };
+    for file in files.chain(["sitemap.xml", "llms.txt", "robots.txt"]) {
+        let copy = folder.join("new").join(moved(file));
+        std::fs::create_dir_all(copy.parent().context("no folder")?)?;
+        std::fs::write(
+            copy,
+            moved(&std::fs::read_to_string(folder.join("old").join(file))?),
+        )?;
+    }
+    let scan = |flags: &str| format!("{readygate} scan new {flags} {REPORTS}");
+    let [plain, saved, live] = measure(
+        folder,
+        3,
+        [
+            &format!("{readygate} scan old --json old.json"),
+            &scan("--baseline old.json"),
+            &scan("--baseline old"),
+        ],
+    )?;
+    ensure_blocked(folder, pages - 1)?;
+    row(
+        &format!("readygate, {pages} small pages"),
+        plain,
+        String::new(),
+    )?;
+    for (baseline, cost) in [("a report", saved), ("a directory", live)] {
+        row(
+            &format!("readygate, those all moved, against {baseline}"),
+            cost,
+            format!("{:.1} plain scans", cost.seconds / plain.seconds),
+        )?;
+    }
+    Ok(())
+}
+
 fn ensure_blocked(folder: &Path, least: usize) -> Result<()> {
     let report: serde_json::Value =
         serde_json::from_slice(&std::fs::read(folder.join("out.json"))?)?;
@@ -331,5 +386,6 @@ fn main() -> Result<()> {
     )?;
     directory(100_000)?;
     regressions(20_000)?;
+    moves(20_000)?;
     round_trips()
 }

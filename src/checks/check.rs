@@ -8,6 +8,7 @@ use super::judgement::Judgement;
 use super::reproduce::Show;
 use super::seen::Seen;
 use crate::collect::Evidence;
+use crate::expectations::RuleSet;
 use crate::report::{self, FaultKind, Outcome, Scope, Standing};
 
 #[derive(Serialize)]
@@ -19,6 +20,8 @@ pub struct Check {
     pub points: Option<u8>,
     pub bonus: Option<u8>,
     pub level: Option<u8>,
+    /// The work that meeting it takes, from 1 for a line of text to 5 for a new service. It orders an audit.
+    pub effort: u8,
     /// What must hold.
     pub clause: &'static str,
     /// When each other outcome is given.
@@ -55,6 +58,7 @@ impl Usual {
         points: None,
         bonus: None,
         level: None,
+        effort: 2,
         clause: "",
         outcomes: "",
         citation: "",
@@ -81,6 +85,7 @@ impl Usual {
     pub const LEVEL_3: Check = Check {
         scope: Scope::Site,
         level: Some(3),
+        effort: 4,
         ..Self::LEVEL_1
     };
 }
@@ -97,6 +102,8 @@ pub struct Fault {
     /// What an agent cannot do because of it.
     pub effect: &'static str,
     pub fix: &'static str,
+    /// The rules that brought it. Under earlier ones it changes no outcome.
+    pub rules: RuleSet,
     /// Nothing usable is on the subject. What turns up once that is mended is no loss, unless it is broken.
     #[serde(skip)]
     pub total: bool,
@@ -109,11 +116,14 @@ pub struct Fault {
     pub show: Option<Show>,
 }
 
-/// A part of a page that several checks depend on. Their findings about it have one cause.
+/// A part of a page or a site that several faults depend on. Their findings about it have one cause.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Part {
     JsonLd,
     Mirror,
+    Text,
+    /// The address that the generator was given.
+    SiteUrl,
 }
 
 impl Part {
@@ -122,6 +132,8 @@ impl Part {
         match self {
             Self::JsonLd => Some(format!("JSON-LD of {page}")),
             Self::Mirror => mirror.map(str::to_owned),
+            Self::Text => Some(format!("text of {page}")),
+            Self::SiteUrl => Some("site URL".into()),
         }
     }
 }
@@ -134,6 +146,7 @@ impl Fault {
         sentence: "",
         effect: "",
         fix: "",
+        rules: RuleSet::First,
         total: false,
         links: false,
         part: None,
@@ -157,6 +170,7 @@ impl Fault {
             sentence: self.sentence.into(),
             effect: self.effect.into(),
             fix: self.fix.into(),
+            rules: self.rules.number(),
             total: self.total,
             links: self.links,
         })

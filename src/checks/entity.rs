@@ -8,6 +8,7 @@ pub const SHOW_JSON_LD: Show = Show::Matches(r"<script[^>]*ld\+json[^>]*>[^<]{0,
 
 pub const JSON_LD: Check = Check {
     id: "entity/json-ld",
+    effort: 1,
     title: "The root has JSON-LD",
     points: Some(25),
     clause: "The root has JSON-LD, and every block parses to an object or an array.",
@@ -25,6 +26,7 @@ pub const JSON_LD: Check = Check {
 
 pub const CONTEXT: Check = Check {
     id: "entity/context",
+    effort: 1,
     title: "The JSON-LD uses schema.org",
     points: Some(25),
     clause: "A `@context` on the root names schema.org, in any JSON-LD form.",
@@ -42,6 +44,7 @@ pub const CONTEXT: Check = Check {
 
 pub const TYPE: Check = Check {
     id: "entity/type",
+    effort: 1,
     title: "The JSON-LD nodes have types",
     points: Some(25),
     clause: "Every top-level or `@graph` node on the root has a `@type`, bare references aside.",
@@ -59,6 +62,7 @@ pub const TYPE: Check = Check {
 
 pub const SAME_AS: Check = Check {
     id: "entity/same-as",
+    effort: 1,
     title: "The entity is tied to other records",
     points: Some(25),
     clause: "The root's JSON-LD has `sameAs` values, and each has a scheme and an authority. They are not requested.",

@@ -12,13 +12,14 @@ mod overview;
 pub mod page;
 mod prelude;
 mod protocol;
+pub mod redirect_lines;
 pub mod reproduce;
 mod result;
 mod seen;
 mod snippets;
 mod transport;
 
-pub use check::{Check, Fault};
+pub use check::{Check, Fault, Part};
 pub use overview::describe_site;
 
 use self::reproduce::Shell;
@@ -56,6 +57,8 @@ pub const CHECKS: &[Check] = &[
     crawl::sitemap::SITEMAP,
     crawl::orphans::ORPHANS,
     crawl::canonical::CANONICAL,
+    crawl::redirects::REDIRECTS,
+    crawl::addresses::ADDRESSES,
     crawl::not_found::NOT_FOUND,
     crawl::agent_access::AGENT_ACCESS,
     page::headings::H1,

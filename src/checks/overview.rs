@@ -1,9 +1,15 @@
 //! What a report says of a site besides its checks: its pages, its agents and what the scan covered.
 
+use std::collections::HashSet;
+
+use url::Url;
+
 use super::transport::cache_status_headers;
-use crate::collect::{Content, Evidence, Missing, Page, State, Unread};
-use crate::report::{self, Access, AgentAccess, PageKind, Site, Target};
+use crate::collect::{Content, Evidence, Fetched, Missing, Page, State, Unread, Visit};
+use crate::report::{self, Access, AgentAccess, AgentFile, PageKind, Redirect, Site, Target};
 use crate::text::{excerpt, quote};
+use crate::web::page_path::extension;
+use crate::web::page_path::key;
 use crate::web::robots_rules::AgentRules;
 
 pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Target) {
@@ -22,6 +28,20 @@ pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Target) 
         robots_unread: robots_unread(evidence),
         beyond_horizon: evidence.crawl.beyond_horizon.clone(),
         access: access.clone(),
+        production_is_inferred: evidence.scope.inferred,
+        unlisted: (evidence.sitemaps.listed > 0).then(|| evidence.crawl.unlisted.clone()),
+        gone: evidence.crawl.gone.clone(),
+        redirects: evidence
+            .crawl
+            .redirects
+            .iter()
+            .filter_map(|(from, visit)| describe_redirect(from, visit))
+            .collect(),
+        agent_files: agent_files(evidence),
+        has_functions: evidence
+            .directory
+            .as_ref()
+            .is_some_and(|directory| directory.has_functions),
     };
     target.cut_short.clone_from(&evidence.crawl.cut_short);
     target.notes.extend(evidence.notes.iter().cloned());
@@ -46,6 +66,72 @@ pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Target) 
         run.exchanges.extend(played.exchanges.iter().cloned());
         run.not_undone.extend(played.not_undone.iter().cloned());
     }
+}
+
+fn describe_redirect(from: &str, visit: &Visit) -> Option<Redirect> {
+    let to = visit.redirected_to.clone().unwrap_or_default();
+    visit.redirects().then(|| Redirect {
+        from: from.to_owned(),
+        to,
+        works: matches!(visit.content, Content::Redirect),
+    })
+}
+
+fn agent_files(evidence: &Evidence) -> Vec<AgentFile> {
+    fn found<T>(evidence: &Evidence, file: &Fetched<T>) -> Option<AgentFile> {
+        file.found()?;
+        Some(AgentFile {
+            path: evidence.scope.page_at(&file.url)?,
+            any_origin: file.any_origin,
+        })
+    }
+    let files = &evidence.files;
+    let markdown = files
+        .markdown_links
+        .iter()
+        .map(|link| &link.target)
+        .chain(&files.markdown_guesses);
+    let mut all: Vec<AgentFile> = [
+        found(evidence, &files.llms_txt),
+        found(evidence, &files.catalog),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
+    all.extend(markdown.filter_map(|file| found(evidence, file)));
+    all.extend(
+        evidence
+            .apis
+            .iter()
+            .filter_map(|api| found(evidence, &api.fetched)),
+    );
+    all.extend(
+        evidence
+            .manifests
+            .iter()
+            .filter_map(|manifest| found(evidence, &manifest.fetched)),
+    );
+
+    // Most generators advertise their Markdown in llms.txt alone. An advertised mirror is recorded with its page.
+    let advertised: HashSet<&Url> = evidence
+        .crawl
+        .pages
+        .iter()
+        .filter_map(|page| Some(&page.visit.facts()?.mirror.as_ref()?.url))
+        .collect();
+    let listed = evidence
+        .llms_links
+        .asked
+        .iter()
+        .filter(|link| !advertised.contains(&link.url));
+    all.extend(
+        listed
+            .filter_map(|link| found(evidence, link))
+            .filter(|file| ["md", "mdx", "txt"].contains(&&*extension(&file.path))),
+    );
+    let mut paths = HashSet::new();
+    all.retain(|file| paths.insert(file.path.clone()));
+    all
 }
 
 fn robots_unread(evidence: &Evidence) -> Option<String> {
@@ -86,6 +172,7 @@ pub fn agent_access(evidence: &Evidence) -> Vec<AgentAccess> {
 fn describe_page(evidence: &Evidence, page: &Page) -> report::Page {
     let facts = evidence.facts_of(page);
     let size = facts.map(|facts| facts.content).unwrap_or_default();
+    let canonical = facts.and_then(|facts| evidence.scope.page_at(&facts.canonicals.first()?.url));
     report::Page {
         path: page.path.clone(),
         kind: match page.visit.content {
@@ -102,6 +189,7 @@ fn describe_page(evidence: &Evidence, page: &Page) -> report::Page {
             .redirected_to
             .clone()
             .filter(|_| matches!(page.visit.content, Content::Redirect)),
+        is_stub: page.visit.via_stub,
         words: size.words,
         characters: size.characters,
         types: facts
@@ -116,7 +204,18 @@ fn describe_page(evidence: &Evidence, page: &Page) -> report::Page {
             .file
             .as_ref()
             .map(|file| file.to_string_lossy().into_owned()),
-        source: evidence.source_of(&page.path),
+        edit_link: facts.and_then(|facts| facts.marks.edit_link.clone()),
+        text: facts.map(|facts| facts.text.clone()).unwrap_or_default(),
+        main_types: facts
+            .iter()
+            .flat_map(|facts| &facts.json_ld.main_types)
+            .take(100)
+            .map(|name| excerpt(name, 100))
+            .collect(),
+        noindex: facts.is_some_and(|facts| facts.meta_noindex.is_some())
+            && evidence.root_facts().meta_noindex.is_none(),
+        is_a_copy: canonical.is_some_and(|canonical| key(&canonical) != key(&page.path)),
+        mentioned: page.mentioned,
         mirror: facts
             .and_then(|facts| facts.mirror.as_ref())
             .filter(|mirror| mirror.found().is_some())

@@ -10,8 +10,8 @@ use super::snippets;
 use crate::collect::Evidence;
 use crate::limits::URL_BYTES;
 use crate::report::{
-    self, CheckResult, Coverage, Finding, Location, LookedFor, Outcome, Sight, Subject,
-    SubjectKind, Text,
+    self, CheckResult, Coverage, Finding, LookedFor, Outcome, Sight, Spot, Subject, SubjectKind,
+    Text,
 };
 use crate::text::{count, excerpt};
 
@@ -46,11 +46,21 @@ pub fn run(check: &Check, evidence: &Evidence, shell: &Shell) -> CheckResult {
             worst.reproduce.to_string(),
         ),
         None => {
-            let summary = &judgement.summary;
+            let later = findings
+                .iter()
+                .filter(|finding| finding.fault.rules > evidence.wanted.rules.number())
+                .count();
+            let summary = judgement.summary.adding_if(
+                later > 0,
+                format!(
+                    "That leaves aside {} that only later `rules` count",
+                    count(later, "finding")
+                ),
+            );
             (
                 summary.outcome,
                 sentence(&summary.observation),
-                writer.command(summary, &evidence.root.path),
+                writer.command(&summary, &evidence.root.path),
             )
         }
     };
@@ -70,6 +80,7 @@ pub fn run(check: &Check, evidence: &Evidence, shell: &Shell) -> CheckResult {
         bonus: check.bonus,
         gain: None,
         level: check.level,
+        effort: check.effort,
         basis: judgement.basis,
         from_policy: check.from_policy,
         ignored: false,
@@ -159,8 +170,9 @@ impl Writer<'_> {
             fault.code
         );
         let subject = seen.subject.clone().unwrap_or_else(Subject::site);
-        let own_page: Text = match subject.kind {
-            SubjectKind::Page => subject.name.clone(),
+        let own_page: Text = match (subject.kind, &seen.within) {
+            (SubjectKind::Page, _) => subject.name.clone(),
+            (SubjectKind::ManyPages, Some(example)) => example.as_str().into(),
             _ => self.evidence.root.path.as_str().into(),
         };
         let of_part = || fault.part?.origin(&own_page, None);
@@ -174,11 +186,13 @@ impl Writer<'_> {
             outcome: seen.outcome,
             observation: sentence(&seen.observation).into(),
             reproduce: self.command(&seen, &own_page).into(),
-            location: self.location(&seen, &own_page),
-            origin: seen.origin.or_else(of_part).map(Into::into),
+            location: None,
+            spot: self.spot(&seen, &own_page),
+            line_to_add: None,
+            origin: of_part().or(seen.origin).map(Into::into),
             item: seen.item.map(|item| excerpt(&item, URL_BYTES).into()),
             page: seen.page.map_or(own_page, Into::into),
-            counted: seen.counted,
+            counted: seen.counted && fault.rules <= self.evidence.wanted.rules,
             lasting: seen.lasting,
             known: false,
             waived: false,
@@ -193,32 +207,25 @@ impl Writer<'_> {
         reproduce::for_seen(self.evidence, self.shell, page, seen, show)
     }
 
-    /// The page's `source`, else the file of a directory. A finding about a line of another file points there.
-    fn location(&self, seen: &Seen, page: &str) -> Option<Location> {
-        let evidence = self.evidence;
+    /// A line of another file if the judge names one, else the page that it is on.
+    fn spot(&self, seen: &Seen, page: &Text) -> Option<Spot> {
         let is_on_a_page = seen
             .subject
             .as_ref()
             .is_some_and(|subject| subject.kind == SubjectKind::Page);
-        let file = match (&seen.url, seen.line) {
-            (Some(url), Some(_)) => evidence.file_at(url)?,
-            (Some(_), None) if !is_on_a_page => return None,
-            _ => match evidence.source_of(page) {
-                Some(source) => {
-                    return Some(Location {
-                        file: source.into(),
-                        line: 1,
-                    });
-                }
-                None => evidence
-                    .file_of(page)
-                    .or_else(|| evidence.file_of(evidence.page(page)?.linked_from.as_ref()?))?
-                    .to_owned(),
-            },
+        let path = match (&seen.within, &seen.url) {
+            (Some(path), _) => path.as_str().into(),
+            (None, Some(url)) if seen.line.is_some() => self.evidence.name_of(url).into(),
+            (None, Some(_)) if !is_on_a_page => return None,
+            (None, _) => page.clone(),
         };
-        Some(Location {
-            file: file.to_string_lossy().into(),
-            line: seen.line.unwrap_or(1),
+        Some(Spot {
+            path,
+            line: seen.line,
+            phrase: seen
+                .phrase
+                .as_deref()
+                .map(|phrase| excerpt(phrase, URL_BYTES).into()),
         })
     }
 }

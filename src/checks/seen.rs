@@ -3,6 +3,7 @@
 use url::Url;
 
 use super::check::Fault;
+use super::prelude::{Page, PageFacts, Part};
 use super::reproduce::Show;
 use crate::collect::{Evidence, Fetched, State, Unread};
 use crate::report::{Outcome, Subject};
@@ -21,10 +22,12 @@ pub struct Seen {
     pub origin: Option<String>,
     /// The file that it is about, when that is not the page.
     pub url: Option<Box<Url>>,
+    /// The path of the page or file in which it is mended, when that is not its subject.
+    pub within: Option<String>,
     pub line: Option<u32>,
     /// Replaces the fault's way of showing it.
     pub show: Option<Show>,
-    /// The site's words that its command looks for.
+    /// The site's words that its command, and the search for its line, look for.
     pub phrase: Option<String>,
     pub counted: bool,
     pub lasting: bool,
@@ -66,6 +69,7 @@ impl Seen {
             page: None,
             origin: None,
             url: None,
+            within: None,
             line: None,
             show: None,
             phrase: None,
@@ -116,7 +120,11 @@ impl Seen {
             lasting: why.is_lasting(),
             ..Self::unknown(file.describe(&evidence.scope))
         };
-        Some(seen.about(&file.url).showing(Show::Status))
+        Some(
+            seen.about(&file.url)
+                .because_of(evidence.name_of(&file.url))
+                .showing(Show::Status),
+        )
     }
 
     pub fn on(self, subject: Subject) -> Self {
@@ -148,9 +156,26 @@ impl Seen {
         }
     }
 
+    /// A page with next to no text lacks all that text would have, for that one cause.
+    pub fn maybe_for_want_of_text(self, page: &Page, facts: &PageFacts) -> Self {
+        Self {
+            origin: Part::Text
+                .origin(&page.path, None)
+                .filter(|_| facts.is_thin()),
+            ..self
+        }
+    }
+
     pub fn about(self, url: &Url) -> Self {
         Self {
             url: Some(Box::new(url.clone())),
+            ..self
+        }
+    }
+
+    pub fn within(self, path: &str) -> Self {
+        Self {
+            within: Some(path.to_owned()),
             ..self
         }
     }

@@ -39,21 +39,25 @@ enum On {
     Catalog,
 }
 
+pub fn safe_in_config(path: &str) -> String {
+    utf8_percent_encode(path, UNSAFE_IN_CONFIG).to_string()
+}
+
 pub fn for_host(evidence: &Evidence, fix: &Fix) -> Option<Snippet> {
     let host = evidence.host?;
-    let safe = |path: &str| utf8_percent_encode(path, UNSAFE_IN_CONFIG).to_string();
+
     let (on, name, value) = match fix {
         Fix::SiteLink { rel, path } => (
             On::Everything,
             "Link",
-            format!("<{}>; rel=\"{rel}\"", safe(path)),
+            format!("<{}>; rel=\"{rel}\"", safe_in_config(path)),
         ),
         Fix::MarkdownLink(path) => (
             On::Root,
             "Link",
             format!(
                 "<{}>; rel=\"alternate\"; type=\"text/markdown\"",
-                safe(path)
+                safe_in_config(path)
             ),
         ),
         Fix::MarkdownType => (On::MarkdownFiles, "Content-Type", MARKDOWN_TYPE.into()),
@@ -62,7 +66,7 @@ pub fn for_host(evidence: &Evidence, fix: &Fix) -> Option<Snippet> {
     };
     // A directory's rules name paths below its own top, wherever it is mounted.
     let served_at = evidence.root.head.url.path();
-    let root = safe(
+    let root = safe_in_config(
         &evidence
             .directory
             .as_ref()

@@ -26,6 +26,7 @@ fn of_served_root(evidence: &Evidence, judge: impl Fn(&Head) -> Judgement) -> Ju
 
 pub const TLS: Check = Check {
     id: "transport/tls",
+    effort: 3,
     title: "The root is served over TLS 1.3",
     points: Some(40),
     clause: "The root's own connection uses TLS 1.3.",
@@ -150,6 +151,7 @@ fn cache_control(evidence: &Evidence) -> Judgement {
 
 pub const EDGE_CACHE: Check = Check {
     id: "transport/edge-cache",
+    effort: 5,
     title: "An edge cache serves the root",
     standing: Standing::Convention,
     points: Some(20),

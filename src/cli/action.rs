@@ -104,16 +104,29 @@ async fn scan_and_publish() -> Result<u8> {
     let github =
         GitHub::from_environment(&*flags::network(Options::default(), None)?, input("token"));
     if args.base_policy.is_none() && !args.no_policy {
-        args.base_policy = base_policy(&args, &event, github.as_ref().ok(), &folder).await.unwrap_or_else(|error| {
-            annotate(
-                "warning",
-                &format!("The base branch's policy could not be read, so a loosened or deleted one is not noticed: {error:#}"),
-            );
-            None
-        });
+        match base_policy(&args, &event, github.as_ref().ok(), &folder).await {
+            Ok(file) => args.base_policy = file,
+            Err(error) => {
+                annotate(
+                    "warning",
+                    &format!(
+                        "The base branch's policy could not be read, so a loosened or deleted one is not noticed: {error:#}"
+                    ),
+                );
+                args.base_is_unknown = true;
+            }
+        }
     }
-
-    let report = scan::scan(&args).await?;
+    if let Some(github) = github.as_ref().ok().filter(|_| args.changed.is_none()) {
+        // Without the list, a sample is only less well aimed.
+        match changed_files(github, &folder).await {
+            Ok(list) => args.changed = list,
+            Err(error) => {
+                console::aside(&format!("The changed files could not be listed: {error:#}"))
+            }
+        }
+    }
+    let report = scan::scan(&args, github.as_ref().ok()).await?;
     let written = paths.map(|(name, path)| {
         (
             name,
@@ -151,6 +164,16 @@ async fn scan_and_publish() -> Result<u8> {
         );
     }
     Ok(report.exit_code())
+}
+
+/// Saves the list of the pull request's files. Nothing if there is no pull request.
+async fn changed_files(github: &GitHub, folder: &Path) -> Result<Option<PathBuf>> {
+    let Some(names) = github.changed_files().await? else {
+        return Ok(None);
+    };
+    let list = folder.join("changed-files.txt");
+    std::fs::write(&list, names.join("\n"))?;
+    Ok(Some(list))
 }
 
 async fn post_comment(github: &GitHub, report: &Report) -> Result<String> {

@@ -7,6 +7,7 @@ use clap::CommandFactory;
 
 use super::{Cli, console};
 use crate::checks::{self, CHECKS, Check, Fault};
+use crate::expectations::RuleSet;
 use crate::files;
 use crate::output::json;
 use crate::policy::Policy;
@@ -26,14 +27,16 @@ const REFERENCE_OPENING: &str = "# Checks
 
 Each fault has a kind:
 
-| Kind | Meaning |
-|---|---|
-| broken | It points at nothing, cannot be parsed, or contradicts the page or the policy |
-| missing | Something useful is absent |
-| lost | Found by comparing with a baseline |
-| advice | An agent can still do its job |
+| Kind | Meaning | Against a baseline |
+|---|---|---|
+| broken | It points at nothing, cannot be parsed, or contradicts the page or the policy | Blocks when it is new, on any page |
+| missing | Something useful is absent | Blocks only where the baseline had it |
+| lost | Found by comparing | Blocks |
+| advice | An agent can still do its job | Shown when it is new, and does not block |
 
-A check's standing says what it rests on: a `standard`, a `draft`, a `convention`, the three-level `framework`, or a
+A fault that is marked with its [rules](policy.md#rules) changes no outcome under earlier ones.
+
+A check's standing says what it rests on: a `standard`, a `draft`, a `convention`, the method's three `levels`, or a
 `heuristic`. A heuristic check never fails, and gates only when `require` names it exactly.
 [Scoring](scoring.md) says how points and levels add up.
 ";
@@ -66,7 +69,7 @@ fn weight(check: &Check) -> Option<String> {
 fn standing_and_weight(check: &Check) -> String {
     format!(
         "{}{}",
-        check.standing,
+        check.standing.in_words(),
         weight(check)
             .map(|weight| format!(", {weight}"))
             .unwrap_or_default()
@@ -101,10 +104,16 @@ fn reference_entry(check: &Check) -> String {
         kind,
         sentence,
         fix,
+        rules,
         ..
     } in check.faults
     {
-        text += &format!("| `{code}` | {kind} | {sentence} | {fix} |\n");
+        let since = if *rules == RuleSet::First {
+            String::new()
+        } else {
+            format!(", rules {}", rules.number())
+        };
+        text += &format!("| `{code}` | {kind}{since} | {sentence} | {fix} |\n");
     }
     text
 }
@@ -114,7 +123,7 @@ pub fn checks(args: &ChecksArgs) -> Result<u8> {
         format!(
             "{:29}{:11}{:10}{}\n",
             check.id,
-            check.standing,
+            check.standing.in_words(),
             weight(check).unwrap_or_default(),
             check.title
         )

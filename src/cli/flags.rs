@@ -26,7 +26,7 @@ pub struct FetchFlags {
     /// Production's address. Overrides `site.production_url`
     #[arg(long, value_name = "URL")]
     production_url: Option<String>,
-    /// How many pages to scan [default: 50 for a URL, all for a directory]
+    /// How many pages to scan [default: all of a directory or a local server, else 50]
     #[arg(long, value_name = "N|all", value_parser = page_count)]
     pub max_pages: Option<usize>,
 

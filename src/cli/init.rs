@@ -8,10 +8,11 @@ use super::console;
 use super::flags::FetchFlags;
 use super::interrupt::interruptible;
 use crate::engine::targets::Address;
-use crate::engine::{self, Draft};
+use crate::engine::{self, Draft, Fetching};
 use crate::output::{escape, terminal};
-use crate::report::{Report, Target};
+use crate::report::{Reason, Report, Target};
 use crate::text::{count, shell_word};
+use crate::web::address::is_loopback;
 use crate::{files, policy};
 
 #[derive(clap::Args)]
@@ -34,12 +35,32 @@ pub async fn run(args: Args) -> Result<u8> {
         args.force || !args.policy.exists(),
         "{file} exists; pass `--force` to replace it"
     );
-    let fetching = args.fetch.settings()?;
-    let address = Address::parse(&args.target)?;
+    let mut fetching = args.fetch.settings()?;
+    let mut address = Address::parse(&args.target)?;
     files::check_writable(&args.policy)?;
+    // Whoever types their own machine's address means it, and what runs there is not production.
+    let is_local = address.url().is_some_and(is_loopback);
+    fetching.allow_private |= is_local;
+    fetching.preview |= is_local;
 
-    let drafting = engine::draft_policy(address.clone(), fetching, console::observer(false));
-    let Draft { target, starter } = interruptible(&Default::default(), drafting).await?;
+    let draft = async |address: &Address| {
+        interruptible(
+            &Default::default(),
+            engine::draft_policy(address.clone(), fetching.clone(), console::observer(false)),
+        )
+        .await
+    };
+    let mut drafted = draft(&address).await?;
+    let speaks_no_tls = drafted
+        .target
+        .not_observed
+        .as_ref()
+        .is_some_and(|unseen| unseen.reason == Reason::Tls);
+    if is_local && speaks_no_tls && !args.target.contains("://") {
+        address = Address::parse(&format!("http://{}", args.target.trim()))?;
+        drafted = draft(&address).await?;
+    }
+    let Draft { target, starter } = drafted;
     let Some(starter) = starter else {
         return explain_why_not(target);
     };
@@ -48,21 +69,16 @@ pub async fn run(args: Args) -> Result<u8> {
         console::warn(warning);
     }
 
-    let left_out = match target
-        .checks
-        .iter()
-        .filter(|check| check.outcome.is_fault())
-        .count()
-    {
-        0 => String::new(),
-        faults => format!(
-            " It leaves out {} with findings; add `--baseline` to keep those from spreading.",
-            count(faults, "check")
-        ),
+    let command = scan_command(&args, &address, &fetching);
+    let baseline = if address.url().is_some() {
+        "URL"
+    } else {
+        "DIR"
     };
-    let command = scan_command(&args, &address);
     console::print(&escape::lines(&format!(
-        "Wrote {file}, which locks in what passes today.{left_out}\nCommit it, and run: {command}\n"
+        "Wrote {file}, which locks in what passes today for the site as a whole.\nCommit it, and run: {command}\n\
+         Add `--baseline {baseline}`, the site before a change, to guard each of its {}.\n",
+        count(target.html_pages().count(), "page")
     )))?;
     Ok(0)
 }
@@ -76,10 +92,10 @@ fn explain_why_not(target: Target) -> Result<u8> {
     Ok(3)
 }
 
-fn scan_command(args: &Args, address: &Address) -> String {
+fn scan_command(args: &Args, address: &Address, fetching: &Fetching) -> String {
     let switches = [
-        (args.fetch.preview, " --preview"),
-        (args.fetch.allow_private, " --allow-private"),
+        (fetching.preview, " --preview"),
+        (fetching.allow_private, " --allow-private"),
         (args.fetch.ignore_robots, " --ignore-robots"),
     ];
     let mut command = format!("readygate scan {}", shell_word(&address.shown()));

@@ -1,6 +1,8 @@
 //! Arguments, printing and exit codes, with a file for each command. Scans are run by the engine.
 
+mod accept;
 mod action;
+mod description;
 
 mod console;
 mod describe;
@@ -25,7 +27,7 @@ const EXIT_MISUSE: u8 = 2;
 const EXIT_INTERRUPTED: u8 = 130;
 const AFTER_HELP: &str = "Exit codes: 0 pass, 1 fail, 2 bad flags or files, 3 inconclusive.\nScan only sites that you own or have leave to scan.";
 
-/// Fails a pull request or a deployment that makes a website harder for AI agents to find, understand or use.
+/// Shows what a change does to what AI agents get from a website, and blocks the losses.
 #[derive(Parser)]
 #[command(name = "readygate", version, after_help = AFTER_HELP, max_term_width = 110)]
 struct Cli {
@@ -41,6 +43,8 @@ enum Command {
     /// Write a readygate.toml that locks in what passes today
     #[command(after_help = AFTER_HELP)]
     Init(Box<init::Args>),
+    /// Accept what blocks in a saved report, by adding the narrowest waivers to the policy
+    Accept(accept::Args),
     /// Merge saved JSON reports, write any format, and exit with their verdict
     Report(merge::Args),
     /// Create or update the pull or merge request comment
@@ -67,6 +71,7 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Scan(args) => block_on(scan::run(*args)),
         Command::Init(args) => block_on(init::run(*args)),
+        Command::Accept(args) => accept::run(&args),
         Command::Report(args) => merge::run(&args),
         Command::Comment(args) => block_on(publish::comment(args)),
         Command::UploadSarif(args) => block_on(publish::upload_sarif(args)),

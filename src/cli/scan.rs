@@ -6,13 +6,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::console;
 use super::flags::{self, FetchFlags};
 use super::interrupt::interruptible;
 use super::outputs::Outputs;
 use super::probes::ProbeFlags;
+use super::{console, description};
 use crate::engine::{Caching, PolicyFiles, Scan, Settings, targets};
-use crate::report::Report;
+use crate::gate::acceptance;
+use crate::publish::GitHub;
+use crate::report::{Report, Verdict};
 
 #[derive(clap::Parser)]
 #[command(name = "readygate scan", no_binary_name = true)]
@@ -26,12 +28,21 @@ pub struct Args {
     /// Do not read ./readygate.toml
     #[arg(long, conflicts_with_all = ["policy", "base_policy"])]
     pub no_policy: bool,
-    /// Fail on what is worse than in this saved report, URL or directory
+    /// Fail on what agents lose, or is newly broken, against this saved report, URL or directory
     #[arg(long, value_name = "REPORT|URL|DIR")]
     baseline: Option<String>,
     /// The base branch's policy. Any loosening is put at the top of the report
     #[arg(long, value_name = "FILE")]
     pub base_policy: Option<PathBuf>,
+    /// Let the cause with this id through, for this run
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    accept: Vec<String>,
+    /// Changed source files, one on each line. A sample takes their pages first
+    #[arg(long, value_name = "FILE")]
+    pub changed: Option<PathBuf>,
+    /// The Action could not read the base branch's policy.
+    #[arg(skip)]
+    pub base_is_unknown: bool,
     #[command(flatten)]
     fetch: FetchFlags,
     /// A header for a protected baseline URL, which does not get the target's
@@ -62,16 +73,21 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<u8> {
-    scan(&args).await.map(|report| report.exit_code())
+    scan(&args, None).await.map(|report| report.exit_code())
 }
 
-/// Scans, gates, and writes the reports.
-pub async fn scan(args: &Args) -> Result<Report> {
+/// Scans, gates, and writes the reports. `github` is the Action's.
+pub async fn scan(args: &Args, github: Option<&GitHub>) -> Result<Report> {
     let scan = Scan::prepare(args.settings()?)?;
-    let others = [&args.base_policy, &args.targets, &args.fetch.ca_cert]
-        .into_iter()
-        .flatten()
-        .map(PathBuf::as_path);
+    let others = [
+        &args.changed,
+        &args.base_policy,
+        &args.targets,
+        &args.fetch.ca_cert,
+    ]
+    .into_iter()
+    .flatten()
+    .map(PathBuf::as_path);
     let inputs: Vec<&Path> = scan.policy_file().into_iter().chain(others).collect();
     args.outputs.check(
         &inputs,
@@ -79,11 +95,18 @@ pub async fn scan(args: &Args) -> Result<Report> {
     )?;
 
     let interrupt = Arc::default();
-    let report = interruptible(
-        &interrupt,
-        scan.run(console::observer(args.outputs.quiet), &interrupt),
-    )
-    .await?;
+    let scanning = async {
+        let mut report = scan
+            .run(console::observer(args.outputs.quiet), &interrupt)
+            .await?;
+        acceptance::accept(&mut report, &args.accept, "`--accept`");
+        // Outside the Action, a scan that passes has no need of the API.
+        if report.verdict == Verdict::Fail || github.is_some() {
+            description::accept_from(&mut report, github).await;
+        }
+        Ok(report)
+    };
+    let report = interruptible(&interrupt, scanning).await?;
     args.outputs.write(&report)?;
     Ok(report)
 }
@@ -100,9 +123,11 @@ impl Args {
                 file: self.policy.clone(),
                 disabled: self.no_policy,
                 base: self.base_policy.clone(),
+                base_is_unknown: self.base_is_unknown,
             },
             baseline: self.baseline.clone(),
             baseline_headers: flags::headers_from_environment(&self.baseline_header_env)?,
+            changed: self.changed.clone(),
             probing: self.probes.settings()?,
             caching: self.cache.clone().map(|folder| Caching {
                 folder,

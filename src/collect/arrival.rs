@@ -362,5 +362,8 @@ pub async fn read_robots(
         },
         (_, _, status) => State::Missing(Missing::Status(status)),
     };
-    Ok(Fetched { url, state, media })
+    Ok(Fetched {
+        media,
+        ..Fetched::new(url, state)
+    })
 }

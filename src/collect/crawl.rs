@@ -1,12 +1,13 @@
 //! The crawl: which pages are requested, in rounds, so that the order of answers changes nothing.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt, stream};
 
+use super::choice::Chooser;
 use super::evidence::{Content, Crawl, Linkers, Page, Visit};
-use super::frontier::{Frontier, Progress};
+use super::frontier::{Entry, Frontier, Progress};
 use super::served::PageLink;
 use super::session::Session;
 use super::visit::{Purpose, Visited, visit};
@@ -19,28 +20,43 @@ use crate::web::page_path;
 const WINDOW: usize = 64;
 
 pub struct Crawler {
-    session: Arc<Session>,
-    pub frontier: Frontier,
-    max_pages: usize,
+    pub(super) session: Arc<Session>,
+    pub(super) frontier: Frontier,
+    pub(super) chooser: Chooser,
+    pub(super) max_pages: usize,
+    /// No flag or policy set `max_pages`.
+    is_unbidden: bool,
     visited: usize,
     unlisted: usize,
     unsampled: usize,
-    cut_short: Option<String>,
+    pub(super) cut_short: Option<String>,
+    /// The sources of redirects that no link need lead to.
+    pub(super) standing: BTreeSet<String>,
+    /// The baseline's mirrors of pages that have left.
+    pub(super) old_mirrors: Vec<String>,
+    pub(super) was_widened: bool,
     on_progress: OnProgress,
 }
 
 impl Crawler {
-    pub fn new(session: Arc<Session>, plan: &Plan) -> Self {
-        let (max_pages, on_progress) = (plan.max_pages, plan.on_progress.clone());
+    pub fn new(session: Arc<Session>, plan: &Plan, max_pages: usize) -> Self {
         Self {
             frontier: Frontier::new(session.clone(), plan.horizon.clone()),
+            chooser: Chooser {
+                rules: plan.wanted.rules,
+                changed: plan.changed.clone(),
+            },
             session,
             max_pages,
+            is_unbidden: plan.max_pages.is_none() && max_pages != usize::MAX,
             visited: 0,
             unlisted: 0,
             unsampled: 0,
             cut_short: None,
-            on_progress,
+            standing: BTreeSet::new(),
+            old_mirrors: Vec::new(),
+            was_widened: false,
+            on_progress: plan.on_progress.clone(),
         }
     }
 
@@ -72,8 +88,9 @@ impl Crawler {
         .await;
 
         for _ in 0..LINK_DEPTH {
-            let round = page_path::sample(
-                self.frontier.waiting(),
+            let round = self.chooser.round(
+                &self.frontier,
+                root,
                 self.max_pages.saturating_sub(self.visited),
             );
             if round.is_empty() || self.cut_short.is_some() {
@@ -82,18 +99,14 @@ impl Crawler {
             }
             self.visit_all(round, false).await;
         }
+        // Nobody asked for every page, so an endless calendar makes this a sample and no failure.
+        if self.is_unbidden {
+            self.unsampled = self.frontier.waiting().count();
+            return;
+        }
         self.cut_short = Some(format!(
             "links lead deeper than the limit of {LINK_DEPTH}; `exclude` the generated pages, or list real ones in a sitemap"
         ));
-    }
-
-    pub fn visited_paths(&self, with_extras: bool) -> Vec<String> {
-        let visited = self
-            .frontier
-            .entries
-            .iter()
-            .filter(|entry| entry.visit().is_some() && (with_extras || !entry.extra));
-        visited.map(|entry| entry.path.clone()).collect()
     }
 
     pub fn discovered(&self) -> Vec<String> {
@@ -105,40 +118,8 @@ impl Crawler {
             .collect()
     }
 
-    /// Adds pages that the other side of a comparison has looked at.
-    pub async fn revisit(&mut self, paths: &[String]) {
-        let admitted: BTreeSet<usize> = paths
-            .iter()
-            .filter_map(|path| self.frontier.admit(path))
-            .collect();
-        self.visit_all(
-            admitted
-                .into_iter()
-                .filter(|&index| matches!(self.frontier.entries[index].progress, Progress::Waiting))
-                .collect(),
-            true,
-        )
-        .await;
-    }
-
-    /// Adds pages that the baseline had not discovered, up to as many as the sample holds.
-    pub async fn visit_new(&mut self, known: &[String]) {
-        let known: HashSet<&str> = known.iter().map(|path| page_path::key(path)).collect();
-        let mut allowance = self.max_pages;
-        while self.cut_short.is_none() {
-            let is_new = |&(path, index): &(&str, usize)| {
-                !known.contains(page_path::key(path)) && !self.frontier.is_beyond_horizon(index)
-            };
-            let round = page_path::sample(self.frontier.waiting().filter(is_new), allowance);
-            if round.is_empty() {
-                return;
-            }
-            allowance -= round.len();
-            self.visit_all(round, true).await;
-        }
-    }
-
-    async fn visit_all(&mut self, indexes: Vec<usize>, extra: bool) {
+    pub(super) async fn visit_all(&mut self, indexes: Vec<usize>, extra: bool) {
+        self.was_widened |= extra && !indexes.is_empty();
         let entries = &self.frontier.entries;
         let jobs = indexes.iter().map(|&index| {
             (
@@ -174,7 +155,12 @@ impl Crawler {
         }
     }
 
-    fn record(&mut self, index: usize, Visited { visit, links }: Visited) {
+    fn record(&mut self, index: usize, Visited { mut visit, links }: Visited) {
+        let entry = &self.frontier.entries[index];
+        // An endpoint is not a page, unless the site says that it is one.
+        if visit.is_an_endpoint() && !entry.is_key && entry.listed_as.is_none() {
+            visit.content = Content::File;
+        }
         let stands_for = visit
             .redirected_to
             .as_deref()
@@ -199,17 +185,106 @@ impl Crawler {
             .add_links(index, if is_left_behind { Vec::new() } else { links });
     }
 
-    /// Asks for the canonical targets and other spellings that the crawl has not seen, and hands over the pages.
+    /// Asks for the canonical targets, other spellings and old addresses that the crawl has not seen, and hands over the pages.
     pub async fn finish(mut self) -> Crawl {
-        let wanted = self.paths_to_verify();
+        let (verified, redirects, missing_mirrors) = tokio::join!(
+            self.verify(),
+            self.ask_for_redirects(),
+            self.missing_mirrors()
+        );
+        if self.frontier.overflowed && self.max_pages == usize::MAX {
+            self.cut_short.get_or_insert(format!("the site names more than the limit of {DISCOVERED_PAGES} pages; `exclude` some, or set `--max-pages`"));
+        }
+        let absence = self.absence().await;
+        let entries = &self.frontier.entries;
+        let paths = |holds: &dyn Fn(usize, &Entry) -> bool| {
+            let mut paths: Vec<String> = entries
+                .iter()
+                .enumerate()
+                .filter(|(index, entry)| holds(*index, entry))
+                .map(|(_, entry)| entry.path.clone())
+                .collect();
+            paths.sort_unstable();
+            paths
+        };
+        // Only the other side of a comparison named it, and it is not here: it was removed cleanly, or is new there.
+        let is_gone = |entry: &Entry| {
+            !entry.is_named() && entry.visit().is_some_and(|visit| absence.shows_in(visit))
+        };
+        let mut gone = paths(&|_, entry| is_gone(entry));
+        gone.extend(
+            redirects
+                .iter()
+                .filter(|(_, visit)| !visit.redirects() && absence.shows_in(visit))
+                .map(|(from, _)| from.clone()),
+        );
+        gone.extend(missing_mirrors);
+        gone.sort_unstable();
+        gone.dedup();
+
+        let mut pages: Vec<Page> = entries
+            .iter()
+            .filter(|entry| !is_gone(entry))
+            .filter_map(|entry| self.page(entry, &verified))
+            .collect();
+        pages.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        let is_unsettled = |entry: &Entry| {
+            matches!(
+                entry.progress,
+                Progress::Waiting
+                    | Progress::Visited(Visit {
+                        content: Content::Unknown(_),
+                        ..
+                    })
+            )
+        };
+        let disallowed = entries
+            .iter()
+            .filter(|entry| matches!(entry.progress, Progress::Disallowed) && entry.is_named());
+        Crawl {
+            pages,
+            discovered: paths(&|_, entry| entry.is_named()),
+            unlisted: paths(&|_, entry| entry.is_named() && entry.listed_as.is_none()),
+            beyond_horizon: paths(&|index, _| self.frontier.is_beyond_horizon(index)),
+            disallowed: disallowed
+                .map(|entry| (entry.path.clone(), entry.listed_as.is_some()))
+                .collect(),
+            complete: self.cut_short.is_none()
+                && !self.frontier.overflowed
+                && !entries.iter().any(is_unsettled),
+            unsampled: self.unsampled,
+            cut_short: self.cut_short.clone(),
+            canonical_targets: verified,
+            gone,
+            redirects,
+            was_widened: self.was_widened,
+        }
+    }
+
+    async fn absence(&self) -> Absence {
+        let made_up = self.session.control().await.answer.found().copied();
+        // A catch-all's text may vary. If the site's pages are all known, one that it does not name is taken for that.
+        let knows_its_pages = self.unsampled == 0
+            || self
+                .frontier
+                .entries
+                .iter()
+                .any(|entry| entry.listed_as.is_some());
+        Absence {
+            status: made_up.filter(|&status| status >= 400 || knows_its_pages),
+        }
+    }
+
+    async fn verify(&self) -> HashMap<String, Visit> {
         let (mut verified, mut to_ask) = (HashMap::new(), Vec::new());
-        for path in wanted {
-            match self
+        for path in self.paths_to_verify() {
+            let entry = self
                 .frontier
                 .find(&path)
-                .map(|index| &self.frontier.entries[index])
+                .map(|index| &self.frontier.entries[index]);
+            match entry
                 .filter(|entry| entry.path == path && !entry.is_key)
-                .and_then(|entry| entry.visit())
+                .and_then(Entry::visit)
             {
                 Some(known) => drop(verified.insert(path, known.clone())),
                 None if self.cut_short.is_none()
@@ -234,56 +309,11 @@ impl Crawler {
                 .into_iter()
                 .zip(answers.into_iter().map(|answer| answer.visit)),
         );
-
-        if self.frontier.overflowed && self.max_pages == usize::MAX {
-            self.cut_short.get_or_insert(format!(
-                "the site names more than the limit of {DISCOVERED_PAGES} pages; `exclude` some, or set `--max-pages`"
-            ));
-        }
-        let made_up = self.session.control().await.answer.found().copied();
-        let entries = &self.frontier.entries;
-        // A catch-all's text may vary. If the site's pages are all known, one that it does not name is taken for that.
-        let knows_its_pages =
-            self.unsampled == 0 || entries.iter().any(|entry| entry.listed_as.is_some());
-        let absent_status = made_up.filter(|&status| status >= 400 || knows_its_pages);
-        let unsettled = |progress: &Progress| {
-            matches!(
-                progress,
-                Progress::Waiting
-                    | Progress::Visited(Visit {
-                        content: Content::Unknown(_),
-                        ..
-                    })
-            )
-        };
-        let mut crawl = Crawl {
-            pages: (0..entries.len())
-                .filter_map(|index| self.page(index, &verified, absent_status))
-                .collect(),
-            discovered: self.discovered(),
-            beyond_horizon: (0..entries.len())
-                .filter(|&index| self.frontier.is_beyond_horizon(index))
-                .map(|index| entries[index].path.clone())
-                .collect(),
-            disallowed: entries
-                .iter()
-                .filter(|entry| matches!(entry.progress, Progress::Disallowed) && entry.is_named())
-                .map(|entry| (entry.path.clone(), entry.listed_as.is_some()))
-                .collect(),
-            complete: self.cut_short.is_none()
-                && !self.frontier.overflowed
-                && !entries.iter().any(|entry| unsettled(&entry.progress)),
-            unsampled: self.unsampled,
-            cut_short: self.cut_short,
-            canonical_targets: verified,
-        };
-        crawl.pages.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        crawl.discovered.sort_unstable();
-        crawl
+        verified
     }
 
     fn paths_to_verify(&self) -> BTreeSet<String> {
-        let mut paths = BTreeSet::new();
+        let (mut paths, mut translations) = (BTreeSet::new(), BTreeSet::new());
         for (entry, visit) in self
             .frontier
             .entries
@@ -307,27 +337,17 @@ impl Crawler {
                     .chain(spellings)
                     .filter(|path| path != served_at),
             );
+            translations.extend(facts.translations.iter().filter(|path| {
+                self.frontier.find(path).is_none() && !self.session.wanted.excludes(path)
+            }));
         }
+        // They give only advice, so they cost no more requests than the sample itself.
+        paths.extend(translations.into_iter().take(self.max_pages - 1).cloned());
         paths
     }
 
-    fn page(
-        &self,
-        index: usize,
-        verified: &HashMap<String, Visit>,
-        absent_status: Option<u16>,
-    ) -> Option<Page> {
-        let entries = &self.frontier.entries;
-        let (entry, visit) = (&entries[index], entries[index].visit()?);
-        // Only the other side of a comparison named it, and it is not here: it was removed cleanly, or is new there.
-        let is_absent = !matches!(visit.content, Content::Redirect | Content::Unknown(_))
-            && visit
-                .status
-                .is_some_and(|status| matches!(status, 404 | 410) || Some(status) == absent_status);
-        if !entry.is_named() && (is_absent || visit.facts().is_some_and(|facts| facts.like_control))
-        {
-            return None;
-        }
+    fn page(&self, entry: &Entry, verified: &HashMap<String, Visit>) -> Option<Page> {
+        let (entries, visit) = (&self.frontier.entries, entry.visit()?);
         let alias = visit
             .redirected_to
             .as_deref()
@@ -362,6 +382,7 @@ impl Crawler {
                 .or_else(mention)
                 .map(|from| entries[from].path.clone()),
             linking_pages: entry.linking_pages,
+            mentioned: mention().is_some(),
             linkers: match entry.linking_pages {
                 0..=LINKERS_TOLD_APART => Linkers::Few(
                     entry
@@ -378,8 +399,27 @@ impl Crawler {
     }
 }
 
+/// How the site answers for what it does not have.
+struct Absence {
+    /// Besides 404 and 410.
+    status: Option<u16>,
+}
+
+impl Absence {
+    fn shows_in(&self, visit: &Visit) -> bool {
+        let by_status = visit
+            .status
+            .is_some_and(|status| matches!(status, 404 | 410) || Some(status) == self.status);
+        by_status && !matches!(visit.content, Content::Redirect | Content::Unknown(_))
+            || visit.facts().is_some_and(|facts| facts.like_control)
+    }
+}
+
 /// Visits pages concurrently, and yields the results in the order of the jobs.
-fn visits(session: Arc<Session>, jobs: Vec<(String, Purpose)>) -> impl Stream<Item = Visited> {
+pub(super) fn visits(
+    session: Arc<Session>,
+    jobs: Vec<(String, Purpose)>,
+) -> impl Stream<Item = Visited> {
     stream::iter(jobs)
         .map(move |(path, purpose)| joined(tokio::spawn(visit(session.clone(), path, purpose))))
         .buffered(WINDOW)
@@ -399,6 +439,7 @@ pub fn root_visit(session: &Session, root: &super::Root, links: Vec<PageLink>) -
         visit: Visit {
             status: Some(root.head.status),
             redirected_to,
+            via_stub: false,
             file: root.head.file.clone(),
             content: Content::Html(root.facts.clone()),
         },

@@ -9,12 +9,14 @@ use url::Url;
 use super::Scope;
 use super::evidence::Fetched;
 use super::served::Served;
+use super::strays::{self, Stray};
 use crate::expectations::{Expectations, Question};
-use crate::parse::html::{Document, Marks, Size, ToolForm, Zone, forbids_indexing};
+use crate::parse::html::{Document, Heading, Marks, Size, ToolForm, Zone, forbids_indexing};
 use crate::parse::instructions;
 use crate::parse::json_ld::JsonLd;
 use crate::parse::prices::{self, Shown};
-use crate::text::{fold, mentions, pattern};
+use crate::sketch::Sketch;
+use crate::text::{byte_pattern, fold, mentions, pattern};
 use crate::web::page_path;
 
 const GENERIC_HEADINGS: &[&str] = &[
@@ -51,7 +53,17 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
 pub struct PageFacts {
     pub title: String,
     pub content: Size,
+    pub text: Sketch,
     pub marks: Marks,
+    /// However short, it looks like all that its author wrote, and not like a shell.
+    pub is_complete: bool,
+    /// The first characters that look like UTF-8 read in another encoding.
+    pub garbled: Option<String>,
+    pub strays: Vec<Stray>,
+    /// Set by the caller, who has the page's links.
+    pub links_within_the_site: bool,
+    /// The pages that it names as its translations.
+    pub translations: Vec<String>,
     pub runs_scripts: bool,
     /// It is the page that a made-up path gets.
     pub like_control: bool,
@@ -61,6 +73,7 @@ pub struct PageFacts {
     pub canonicals: Vec<Canonical>,
     /// The line of each H1 that has text.
     pub h1_lines: Vec<u32>,
+    pub second_h1: Option<String>,
     pub heading_faults: Vec<HeadingFault>,
     pub has_summary: bool,
     pub json_ld: JsonLd,
@@ -79,17 +92,24 @@ impl PageFacts {
     /// What needs another request, the mirror and the likeness to a made-up path, is left for the caller.
     pub(super) fn of(page: &Served, path: &str, scope: &Scope, wanted: &Expectations) -> Self {
         let document = page.document;
-        let is_article = document.json_ld.article.is_some();
+        let (is_article, h1s) = (document.json_ld.article.is_some(), h1s(document));
         Self {
             title: document.title.clone(),
             content: document.content,
+            text: Sketch::of(document.text.parts(|zone| zone == document.content_zone)),
             marks: document.marks.clone(),
+            is_complete: is_complete(document),
+            garbled: garbled(document),
+            strays: strays::of(page, scope),
+            links_within_the_site: true,
+            translations: translations(page, scope),
             runs_scripts: document.runs_scripts,
             like_control: false,
             header_noindex: page.head.all("x-robots-tag").any(forbids_indexing),
             meta_noindex: document.noindex,
             canonicals: canonicals(page),
-            h1_lines: h1_lines(document),
+            h1_lines: h1s.iter().map(|heading| heading.line).collect(),
+            second_h1: h1s.get(1).map(|heading| heading.text.clone()),
             heading_faults: heading_faults(document),
             has_summary: document.has_description || document.has_opening_paragraph,
             json_ld: document.json_ld.summary(),
@@ -161,22 +181,56 @@ fn canonicals(page: &Served) -> Vec<Canonical> {
     canonicals
 }
 
-fn h1_lines(document: &Document) -> Vec<u32> {
-    let h1s = || {
+fn h1s(document: &Document) -> Vec<&Heading> {
+    let all = || {
         document
             .headings
             .iter()
             .filter(|heading| heading.rank == 1 && !heading.text.is_empty())
     };
     // A hidden copy, as for another screen size, is not a second H1.
-    let shown =
-        h1s().filter(|heading| matches!(heading.zone, Zone::Main | Zone::Body | Zone::Navigation));
-    let lines: Vec<u32> = shown.map(|heading| heading.line).take(MAX_KEPT).collect();
-    if lines.is_empty() {
-        h1s().map(|heading| heading.line).take(1).collect()
+    let shown: Vec<&Heading> = all()
+        .filter(|heading| matches!(heading.zone, Zone::Main | Zone::Body | Zone::Navigation))
+        .take(MAX_KEPT)
+        .collect();
+    if shown.is_empty() {
+        all().take(1).collect()
     } else {
-        lines
+        shown
     }
+}
+
+fn translations(page: &Served, scope: &Scope) -> Vec<String> {
+    let links = page
+        .document
+        .links_with("alternate")
+        .filter(|link| link.has_language)
+        .take(MAX_KEPT);
+    links
+        .filter_map(|link| scope.page_at(&page.base.join(&link.href).ok()?))
+        .collect()
+}
+
+/// An accented letter or a typographic mark in UTF-8, read as Windows-1252; or bytes that were no text at all.
+static GARBLED: LazyLock<regex::bytes::Regex> =
+    LazyLock::new(|| byte_pattern(r"Ã[\u{A1}-\u{BF}]|â€[™œ“”˜¦]|ã[ƒ‚]|\u{FFFD}"));
+
+/// A heading, with links to choose from or with nothing that waits for a script.
+fn is_complete(document: &Document) -> bool {
+    let links = document.anchors.iter().filter(|anchor| anchor.in_content);
+    !document.headings.is_empty() && (links.count() > 1 || !document.marks.has_mount_point)
+}
+
+fn garbled(document: &Document) -> Option<String> {
+    let mut found = document
+        .text
+        .parts(|zone| zone == document.content_zone)
+        .flat_map(|part| GARBLED.find_iter(part));
+    let first = found.next()?;
+    // A page about encodings quotes one or two. A page that is garbled is so throughout.
+    found
+        .nth(1)
+        .map(|_| String::from_utf8_lossy(first.as_bytes()).into_owned())
 }
 
 #[derive(Clone, Debug)]

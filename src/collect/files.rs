@@ -19,7 +19,7 @@ use crate::parse::llms_txt::{self, LlmsTxt};
 use crate::parse::media_type::MediaType;
 use crate::parse::{encoding, instructions};
 use crate::report::Kind;
-use crate::web::page_path;
+use crate::web::sample;
 
 /// Links of one relation that are followed.
 const LINKS_FOLLOWED: usize = 4;
@@ -162,7 +162,7 @@ pub async fn check_llms_links(
         .filter_map(|url| Some((session.scope.page_at(&url)?, url)))
         .filter(|(path, _)| !session.wanted.excludes(path))
         .collect();
-    let sampled = page_path::sample(pages.iter().map(|(path, url)| (path.as_str(), url)), size);
+    let sampled = sample::by_turns(pages.iter().map(|(path, url)| (path.as_str(), url)), size);
     let in_sample: HashSet<&Url> = sampled.iter().copied().collect();
     let mut left_out: Vec<String> = pages
         .iter()

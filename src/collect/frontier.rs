@@ -7,6 +7,7 @@ use super::evidence::{Content, Visit};
 use super::horizon::Horizon;
 use super::served::PageLink;
 use super::session::Session;
+use crate::expectations::RuleSet;
 use crate::limits::{DISCOVERED_PAGES, LINKERS_TOLD_APART, URL_BYTES};
 use crate::web::page_path;
 
@@ -137,19 +138,30 @@ impl Frontier {
 
     /// The entry for a path, made if the path is a page that the crawl may take.
     pub fn admit(&mut self, path: &str) -> Option<usize> {
-        if let Some(index) = self.find(path) {
-            return Some(index);
-        }
-        if self.left_out.contains(path) {
+        self.find(path).or_else(|| self.admit_new(path, true))
+    }
+
+    /// The same for what a sitemap or a baseline says is a page, as `/tags/node.js` may be. Rules 1 went by its name alone.
+    pub fn admit_page(&mut self, path: &str) -> Option<usize> {
+        self.find(path)
+            .or_else(|| self.admit_new(path, self.session.wanted.rules == RuleSet::First))
+    }
+
+    fn admit_new(&mut self, path: &str, may_be_an_asset: bool) -> Option<usize> {
+        if may_be_an_asset && self.left_out.contains(path) {
             return None;
         }
         if self.entries.len() + self.left_out.len() >= DISCOVERED_PAGES {
             self.overflowed = true;
             return None;
         }
-        let is_asset = ASSET_EXTENSIONS.contains(&page_path::extension(path).as_str())
-            || path.starts_with("/cdn-cgi/");
-        if is_asset || path.len() > URL_BYTES || self.session.wanted.excludes(path) {
+        let is_asset =
+            may_be_an_asset && ASSET_EXTENSIONS.contains(&page_path::extension(path).as_str());
+        if is_asset
+            || path.starts_with("/cdn-cgi/")
+            || path.len() > URL_BYTES
+            || self.session.wanted.excludes(path)
+        {
             self.left_out.insert(path.to_owned());
             return None;
         }
@@ -168,7 +180,7 @@ impl Frontier {
     }
 
     pub fn add_listed(&mut self, path: String, origin: Arc<str>) {
-        let Some(index) = self.admit(&path) else {
+        let Some(index) = self.admit_page(&path) else {
             return;
         };
         let entry = &mut self.entries[index];

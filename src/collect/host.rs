@@ -29,6 +29,20 @@ impl Host {
         }
     }
 
+    pub fn named(name: &str) -> Option<Self> {
+        let hosts = [
+            Self::Vercel,
+            Self::Netlify,
+            Self::Cloudflare,
+            Self::NetlifyOrCloudflare,
+            Self::GitHubPages,
+            Self::Nginx,
+            Self::Apache,
+            Self::Caddy,
+        ];
+        hosts.into_iter().find(|host| host.name() == name)
+    }
+
     /// A platform's own headers come first, since a CDN in front of it replaces `Server`.
     pub fn from_headers(head: &Head) -> Option<Self> {
         let own = [

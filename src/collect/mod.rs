@@ -3,6 +3,7 @@
 pub mod actions;
 mod agent_probes;
 mod arrival;
+mod choice;
 mod crawl;
 mod evidence;
 mod facts;
@@ -11,20 +12,26 @@ mod frontier;
 mod horizon;
 mod host;
 mod interfaces;
+mod leads;
 mod production;
 mod scope;
 mod served;
 mod session;
 mod sitemaps;
+mod standing;
+mod strays;
 mod test_agent;
 mod visit;
 mod walls;
+mod widening;
 
 pub use evidence::*;
 pub use files::{shared_caches_keep, varies_on_accept};
 pub use horizon::Horizon;
 pub use host::Host;
+pub use leads::Leads;
 pub use scope::{Scope, same_host};
+pub use strays::{Astray, Stray, astray};
 pub use test_agent::Model;
 
 use std::collections::HashSet;
@@ -37,15 +44,19 @@ use self::arrival::Arrival;
 use self::crawl::Crawler;
 use self::served::Served;
 use self::session::{Session, page_fingerprint};
-use crate::expectations::Expectations;
+use crate::expectations::{Expectations, RuleSet};
 use crate::fetch::Fetcher;
+use crate::limits::LOCAL_PAGES;
 use crate::parse::html::Zone;
 use crate::report::{Kind, NotObserved};
 use crate::text::quote;
 use crate::web::robots_rules::{AgentRules, Rule};
+use crate::web::source_path::Changed;
 
 /// Where a directory is mounted while its production URL is not known. It is never requested.
 pub const PLACEHOLDER_URL: &str = "https://site.invalid/";
+/// At a public host's pace, this many pages and their mirrors take about ten seconds.
+const PUBLIC_PAGES: usize = 50;
 const DEADLINE_NOTE: &str =
     "the scan reached its deadline; raise `--deadline` or lower `--max-pages`";
 
@@ -65,7 +76,9 @@ pub struct Plan {
     pub url: Url,
     pub kind: Kind,
     pub wanted: Arc<Expectations>,
-    pub max_pages: usize,
+    /// None leaves it to the kind of target.
+    pub max_pages: Option<usize>,
+    pub changed: Changed,
     pub also_fetch: Vec<String>,
     pub negotiate: Negotiate,
     pub ignore_robots: bool,
@@ -79,6 +92,14 @@ pub struct Plan {
 }
 
 impl Plan {
+    fn pages_to_read(&self, is_local_server: bool) -> usize {
+        self.max_pages.unwrap_or(match self.kind {
+            Kind::Directory => usize::MAX,
+            _ if is_local_server && self.wanted.rules > RuleSet::First => LOCAL_PAGES,
+            _ => PUBLIC_PAGES,
+        })
+    }
+
     fn obeys_robots(&self) -> bool {
         !self.ignore_robots && self.kind != Kind::Directory
     }
@@ -118,7 +139,7 @@ impl Survey {
             is_local_server,
         ));
 
-        let (served, one_page) = (Served::new(&head, &document), plan.max_pages == 1);
+        let (served, one_page) = (Served::new(&head, &document), plan.max_pages == Some(1));
         let linked_sitemaps = served
             .advertised("sitemap", |_| true)
             .into_iter()
@@ -151,7 +172,9 @@ impl Survey {
             .scope
             .page_at_path(typed.path())
             .unwrap_or_else(|| "/".into());
+        let links = served.page_links(&session.scope);
         let facts = PageFacts {
+            links_within_the_site: !links.is_empty(),
             json_ld: document.json_ld.clone(),
             like_control: control
                 .fingerprint
@@ -169,7 +192,7 @@ impl Survey {
             .map(|word| word.len() + 1)
             .sum::<usize>()
             .saturating_sub(1);
-        let (links, header_links) = (served.page_links(&session.scope), served.header_links);
+        let header_links = served.header_links;
         let root = Root {
             path,
             head,
@@ -179,7 +202,7 @@ impl Survey {
             html_bytes,
         };
 
-        let mut crawler = Crawler::new(session.clone(), &plan);
+        let mut crawler = Crawler::new(session.clone(), &plan, plan.pages_to_read(is_local_server));
         crawler
             .sample(
                 &root.path,
@@ -187,6 +210,7 @@ impl Survey {
                 listed,
             )
             .await;
+        crawler.find_standing();
         Ok(Self {
             plan,
             session,
@@ -209,24 +233,21 @@ impl Survey {
         self.session.scope.production.as_ref()
     }
 
-    pub fn own_sample(&self) -> Vec<String> {
-        self.crawler.visited_paths(false)
+    /// Makes two scans that are under way look at the same things.
+    pub async fn align_with(&mut self, baseline: &mut Self) {
+        /// A public baseline is not asked for every page of a large build: this many times its own sample is enough.
+        const SAMPLES: usize = 10;
+        let (own, old) = (&mut self.crawler, &mut baseline.crawler);
+        old.visit_new(&own.discovered()).await;
+        own.follow(old.leads()).await;
+        let mut visited = own.visited_by_interest();
+        visited.truncate(old.max_pages.saturating_mul(SAMPLES));
+        old.revisit(&visited).await;
+        old.add_standing(own.redirect_sources().into_iter().collect());
     }
 
-    pub fn all_visited(&self) -> Vec<String> {
-        self.crawler.visited_paths(true)
-    }
-
-    pub fn discovered(&self) -> Vec<String> {
-        self.crawler.discovered()
-    }
-
-    pub async fn revisit(&mut self, paths: &[String]) {
-        self.crawler.revisit(paths).await;
-    }
-
-    pub async fn visit_new(&mut self, known: &[String]) {
-        self.crawler.visit_new(known).await;
+    pub async fn follow(&mut self, leads: Leads) {
+        self.crawler.follow(leads).await;
     }
 
     pub async fn finish(self) -> Evidence {
@@ -242,6 +263,7 @@ impl Survey {
             apis,
             manifests,
         } = self;
+        let max_pages = crawler.max_pages;
         let mut crawl = crawler.finish().await;
         crawl.complete &= sitemaps.all_read();
         let llms_links = match llms_links {
@@ -250,7 +272,7 @@ impl Survey {
                 files::check_llms_links(
                     &session,
                     &files.llms_txt,
-                    plan.max_pages,
+                    max_pages,
                     &urls_seen_working(&session, &crawl),
                 )
                 .await
@@ -312,6 +334,7 @@ impl Survey {
             directory: directory.map(|directory| DirectoryFacts {
                 path: directory.path.clone(),
                 host_files: directory.host_files.clone(),
+                has_functions: directory.has_functions,
             }),
             notes: notes(&session, plan.kind),
             root,

@@ -26,7 +26,7 @@ pub async fn infer(
         rules,
     };
     let named = match canonical(root).filter(|url| reader.could_be_production(url)) {
-        Some(canonical) => canonical,
+        Some(canonical) => reader.with_its_real_scheme(canonical, robots).await,
         None => reader
             .front_page_in_sitemap(robots)
             .await
@@ -110,6 +110,19 @@ impl Reader<'_> {
             && url.origin() != self.scope.base.origin()
             && !names_one_deployment(url)
             && (is_local_pair || !names_private_host(url))
+    }
+
+    /// Canonicals that say `http` where the sitemap says `https` are at fault, and must not make the sitemap look so.
+    async fn with_its_real_scheme(&self, mut canonical: Url, robots: Option<&Robots>) -> Url {
+        if canonical.scheme() == "http" {
+            let listed = self.front_page_in_sitemap(robots).await;
+            if listed.is_some_and(|listed| {
+                listed.scheme() == "https" && listed.host() == canonical.host()
+            }) {
+                let _ = canonical.set_scheme("https");
+            }
+        }
+        canonical
     }
 
     async fn get(&self, page: &str, limit: usize) -> Option<Response> {

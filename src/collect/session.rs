@@ -253,7 +253,13 @@ impl Session {
                     Err(Unreadable::Limit(why)) => State::Unknown(Unread::Lasting(why)),
                 },
             };
-            Fetched { url, state, media }
+            let any_origin = response.head.header("access-control-allow-origin") == Some("*");
+            Fetched {
+                url,
+                state,
+                media,
+                any_origin,
+            }
         };
         if is_light {
             judge()

@@ -8,6 +8,7 @@ use url::Url;
 
 use super::evidence::{SitemapFile, Sitemaps, State};
 use super::session::{Expect, Session};
+use super::strays::{Astray, astray};
 use crate::limits::{DISCOVERED_PAGES, SITEMAP_BYTES, SITEMAP_FILES};
 use crate::parse::robots::Robots;
 use crate::parse::sitemap::{self, Format};
@@ -107,6 +108,7 @@ impl Reader<'_> {
                         Format::Index => urls.extend(self.files_of_index(&base, &sitemap.urls)),
                         _ => self.add_pages(&base, sitemap.urls),
                     }
+                    self.found.bad_date = self.found.bad_date.take().or(sitemap.bad_date);
                     State::Found(sitemap.fault)
                 });
                 self.found.files.push(SitemapFile {
@@ -152,6 +154,22 @@ impl Reader<'_> {
                     .wrong_host
                     .get_or_insert_with(|| (0, written.clone()))
                     .0 += 1;
+            }
+            let scope = &self.session.scope;
+            // Most entries are sound, and start with the site's own address.
+            let is_sound =
+                written.starts_with(scope.production.as_ref().unwrap_or(&scope.base).as_str());
+            match (!is_sound).then(|| astray(scope, &url)).flatten() {
+                Some((Astray::Scheme, _)) => {
+                    self.found.plain_http.get_or_insert_with(|| written.clone());
+                }
+                Some((Astray::Base, _)) => {
+                    self.found
+                        .outside_base
+                        .get_or_insert_with(|| (0, written.clone()))
+                        .0 += 1
+                }
+                Some((Astray::Host, _)) | None => {}
             }
             if *origin != url[..url::Position::BeforePath] {
                 origin = url[..url::Position::BeforePath].into();

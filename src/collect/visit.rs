@@ -72,6 +72,7 @@ pub async fn visit(session: Arc<Session>, path: String, purpose: Purpose) -> Vis
         let mut visit = Visit {
             status: Some(head.status),
             redirected_to,
+            via_stub,
             file: head.file.clone(),
             content: Content::Redirect,
         };
@@ -182,13 +183,15 @@ fn read_html(
         return Reading::Stub(target);
     }
     let like_control = control.is_some_and(|control| control == page_fingerprint(head, &document));
+    let links = served.page_links(&session.scope);
     let facts = PageFacts {
         like_control,
+        links_within_the_site: !links.is_empty(),
         ..PageFacts::of(&served, path, &session.scope, &session.wanted)
     };
     Reading::Page(
         Box::new(facts),
-        served.page_links(&session.scope),
+        links,
         served
             .markdown_alternates()
             .into_iter()

@@ -14,6 +14,7 @@ const CHALLENGE_HEADERS: &[(&str, &str)] = &[
     ("x-amzn-waf-action", "AWS WAF"),
     ("x-sucuri-block", "Sucuri"),
     ("x-dd-b", "DataDome"),
+    ("sg-captcha", "SiteGround"),
 ];
 
 /// Markup of challenge pages. An article may quote it, so it counts only outside a page's text.

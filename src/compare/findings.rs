@@ -79,11 +79,12 @@ impl<'a> Both<'a> {
     /// A finding that has turned from a warning into a failure is not the known one.
     fn is_known(&self, finding: &'a Finding) -> bool {
         if !self.before.has_codes() {
-            return self
-                .before
-                .worst
-                .get(key(self.sides.old_path(&finding.page)))
-                .is_some_and(|old| *old <= finding.outcome);
+            return self.before.looked_for(finding)
+                && self
+                    .before
+                    .worst
+                    .get(key(self.sides.old_path(&finding.page)))
+                    .is_some_and(|old| *old <= finding.outcome);
         }
         let (fault, place, item) = self.old_identity(finding);
         let on = |place: Place| {
@@ -110,11 +111,19 @@ impl<'a> Both<'a> {
             None
         } else if let Some(gap) = self.before.gap(place, item) {
             Some(Before::Unread(gap.message().into()))
+        } else if self.now.check.scope == Scope::Paths && self.has_left_the_sitemap(&finding.page) {
+            Some(Before::Sound)
         } else if finding.fault.links {
             self.before.state_of_link(place, item)
         } else {
             self.before.state(place)
         }
+    }
+
+    /// The baseline did not read the page, and its sitemap vouched for it. That this one does not shows that it was removed.
+    fn has_left_the_sitemap(&self, path: &str) -> bool {
+        let Sides { before, now, .. } = self.sides;
+        before.left_out(path) && before.lists(path) && !now.lists(path) && now.found_gone(path)
     }
 
     fn new_and_known(&self, check_number: usize, changes: &mut Changes) {

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use super::Changes;
 use super::pairing::Sides;
-use super::side::pages_named;
+use super::side::{Loss, pages_named};
+use crate::checks::page::structured_data::{STRUCTURED_DATA, TYPE_LOST};
+use crate::report::Finding;
 use crate::text::{quote, some_of};
+use crate::web::schema_org::{is_a, is_akin, is_general};
 
 /// Sentences about lost types, and as many about new ones.
 const SENTENCES: usize = 5;
@@ -23,8 +26,66 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
             come.entry(name).or_default().push(&page.path);
         }
     }
+    if sides.baseline_looked_for(&STRUCTURED_DATA, &TYPE_LOST) {
+        lost_types(sides, changes);
+    }
     tell(gone, "gone from", changes);
     tell(come, "new on", changes);
+}
+
+fn lost_types(sides: &Sides, changes: &mut Changes) {
+    let loss = Loss::new(&STRUCTURED_DATA, &TYPE_LOST, &sides.now);
+    let site_wide = sides
+        .before
+        .page(sides.before.root())
+        .map_or(&[][..], |root| &root.types);
+    for (old, page) in sides
+        .html_pairs()
+        .filter(|(old, page)| old.types != page.types)
+    {
+        let is_kept = |class: &str| page.types.iter().any(|other| is_akin(class, other));
+        // An author who gives the page another type of its own has chosen to.
+        let is_retyped = page.main_types.iter().any(|class| {
+            !is_general(class)
+                && !old
+                    .types
+                    .iter()
+                    .chain(site_wide)
+                    .any(|known| is_akin(known, class))
+        });
+        // Inside a node, what an agent acts on. Its images, addresses and list items come and go with any edit.
+        let is_sold = |class: &str| is_a(class, "Offer") || is_a(class, "Product");
+        let mattered = |class: &&String| {
+            if old.main_types.contains(class) {
+                !is_retyped && !is_general(class)
+            } else {
+                is_sold(class)
+            }
+        };
+        for class in old
+            .types
+            .iter()
+            .filter(mattered)
+            .filter(|class| !is_kept(class))
+        {
+            let finding = loss.on_page(
+                &page.path,
+                &format!("Its JSON-LD no longer has {}.", quote(class)),
+            );
+            let origin = TYPE_LOST
+                .part
+                .and_then(|part| part.origin(&page.path, None))
+                .map(Into::into);
+            changes.lost(
+                STRUCTURED_DATA.id,
+                Finding {
+                    item: Some(class.as_str().into()),
+                    origin,
+                    ..finding
+                },
+            );
+        }
+    }
 }
 
 /// Types that came or went together, as those of one block do, share a sentence.

@@ -2,7 +2,10 @@
 //!
 //! It reads only what a stored report holds, so a live, a saved and a cached baseline give the same changes.
 
+mod addresses;
+mod agent_files;
 mod findings;
+mod likeness;
 mod markup;
 mod pages;
 mod pairing;
@@ -99,6 +102,8 @@ pub fn compare(baseline: &Target, target: &Target, wishes: &AgentWishes) -> Chan
     findings::compare(&sides, &mut changes);
     robots::compare(&sides, wishes, &mut changes);
     pages::compare(&sides, &mut changes);
+    addresses::compare(&sides, &mut changes);
+    agent_files::cors(&sides, &mut changes);
     text::compare(&sides, &mut changes);
     markup::compare(&sides, &mut changes);
     changes.summary = Some(summary::of(&sides, &mut changes));

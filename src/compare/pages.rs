@@ -8,7 +8,7 @@ use super::side::{Loss, pages_named};
 use crate::checks::crawl::orphans::{ORPHANS, UNREACHABLE};
 use crate::checks::crawl::sitemap::{SHRUNK, SITEMAP};
 use crate::checks::crawl::status::{NO_LONGER_SERVED, STATUS};
-use crate::report::{Finding, Page, PageKind};
+use crate::report::{Finding, Page, PageKind, Text};
 use crate::text::{count, quote};
 use crate::web::page_path::key;
 
@@ -59,8 +59,10 @@ fn no_longer_served(sides: &Sides, changes: &mut Changes) {
         let Some(fate) = fate(sides, page, &arrivals) else {
             continue;
         };
-        // A broken page has findings of its own. No check objects to the rest on a page that was always so.
-        if page.kind != PageKind::Broken {
+        // A broken page has findings of its own, unless a function might answer for it. This one was a file.
+        let is_excused = sides.now.target.site.has_functions && page.status == Some(404);
+        // No check objects to the rest on a page that was always so.
+        if page.kind != PageKind::Broken || is_excused {
             let finding = loss.on_page(
                 &page.path,
                 &format!("It was an HTML page in the baseline, and an agent now gets {fate}."),
@@ -101,30 +103,78 @@ fn fate(sides: &Sides, page: &Page, arrivals: &HashMap<&str, usize>) -> Option<S
 }
 
 fn unreachable(sides: &Sides, changes: &mut Changes) {
+    let site = &sides.now.target.site;
     // The pages that a sample left out may hold the link.
-    if sides.now.target.site.unsampled_pages > 0 {
+    if site.unsampled_pages > 0 {
         return;
     }
-    let is_lost = |page: &&Page| page.extra && sides.before.names(&page.path);
+    let is_lost = |(old, page): &(&Page, &Page)| {
+        page.extra
+            && sides.before.names(&old.path)
+            && (!old.extra || sides.before.target.site.unsampled_pages > 0)
+            && !page.mentioned
+    };
+    // Nobody has to find a page that is hidden from indexes, or that is a copy of another.
+    let is_missed = |page: &&Page| !page.noindex && !page.is_a_copy;
     let lost: Vec<&str> = sides
         .html_pairs()
-        .map(|(_, page)| page)
         .filter(is_lost)
+        .map(|(_, page)| page)
+        .filter(is_missed)
         .map(|page| page.path.as_str())
         .collect();
-    if lost.is_empty() {
+    // So may a page that could not be read.
+    if lost.is_empty()
+        || sides
+            .now
+            .target
+            .pages
+            .iter()
+            .any(|page| page.kind == PageKind::Unknown)
+    {
         return;
     }
-    changes.tell(format!(
-        "No link from the root and no sitemap leads to {} any more.",
-        pages_named(&lost)
-    ));
-    if lost.len() * 2 > sides.html_pairs().count() {
-        let loss = Loss::new(&ORPHANS, &UNREACHABLE, &sides.now);
-        for path in lost {
-            changes.lost(ORPHANS.id, loss.on_page(path, "It is still served, and no link from the root and no sitemap leads to it any more."));
-        }
+    // The first release blocked only the loss of most pages.
+    if lost.len() * 2 <= sides.html_pairs().count() && !sides.before.target.is_of_this_release() {
+        return changes.tell(format!(
+            "No link from the root and no sitemap leads to {} any more.",
+            pages_named(&lost)
+        ));
     }
+    let loss = Loss::new(&ORPHANS, &UNREACHABLE, &sides.now);
+    let origin = lost_sitemap(sides);
+    for path in lost {
+        let finding = loss.on_page(
+            path,
+            "It is still served, and no link from the root and no sitemap leads to it any more.",
+        );
+        changes.lost(
+            ORPHANS.id,
+            Finding {
+                origin: origin.clone(),
+                ..finding
+            },
+        );
+    }
+}
+
+/// A sitemap that is gone or unreadable has a finding of its own. This is its origin, for what follows from it.
+fn lost_sitemap(sides: &Sides) -> Option<Text> {
+    sides
+        .before
+        .target
+        .site
+        .sitemap_urls
+        .filter(|urls| *urls > 0)?;
+    sides
+        .now
+        .target
+        .check(SITEMAP.id)?
+        .findings
+        .iter()
+        .find(|finding| finding.fault.total)?
+        .origin
+        .clone()
 }
 
 fn sitemap_size(sides: &Sides, changes: &mut Changes) {
@@ -144,15 +194,7 @@ fn sitemap_size(sides: &Sides, changes: &mut Changes) {
     );
     if new * 2 < old {
         let own = sides.now.target.check(SITEMAP.id);
-        // A sitemap that is gone or unreadable has a finding of its own, from which this follows.
-        let origin = own.and_then(|check| {
-            check
-                .findings
-                .iter()
-                .find(|finding| finding.fault.total)?
-                .origin
-                .clone()
-        });
+        let origin = lost_sitemap(sides);
         let finding = Loss::new(&SITEMAP, &SHRUNK, &sides.now).on_site("/sitemap.xml", &sentence);
         let reproduce = own.map_or_else(
             || finding.reproduce.clone(),

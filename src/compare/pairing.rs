@@ -1,16 +1,29 @@
-//! Which page of the baseline is which page of the target: by path, and then by redirect.
+//! Which page of the baseline is which page of the target: by path, then by redirect, then by text.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use super::likeness::{self, Passages};
 use super::side::Side;
-use crate::report::{Page, PageKind, Target};
+use crate::checks::{Check, Fault};
+use crate::expectations::RuleSet;
+use crate::report::{LookedFor, Page, PageKind, Target};
 use crate::web::page_path::key;
 
 pub struct Sides<'a> {
     pub before: Side<'a>,
     pub now: Side<'a>,
-    /// For the key of each page that has a new path, its old self.
+    /// Which passages many of the baseline's pages share.
+    pub passages: Passages<'a>,
+    /// The pages that have a new path, in the order of their old ones.
+    pub moves: Vec<Move<'a>>,
+    /// For the key of each of those, its old self.
     former: HashMap<&'a str, &'a Page>,
+}
+
+pub struct Move<'a> {
+    pub old: &'a Page,
+    pub new: &'a Page,
+    pub is_redirected: bool,
 }
 
 impl<'a> Sides<'a> {
@@ -20,20 +33,61 @@ impl<'a> Sides<'a> {
             Side::new(baseline, &target.site.beyond_horizon),
             Side::new(target, &[]),
         );
-        let mut former = HashMap::new();
-        for redirect in &target.pages {
-            let old = before
-                .page(&redirect.path)
-                .filter(|old| old.kind == PageKind::Html);
-            let new_path = redirect
-                .redirects_to
-                .as_deref()
-                .filter(|to| before.place(to).is_none());
-            former.extend(new_path.map(key).zip(old));
+        let is_added = |page: &&Page| {
+            page.kind == PageKind::Html
+                && before
+                    .page(&page.path)
+                    .is_none_or(|old| old.kind != PageKind::Html)
+        };
+
+        let (mut moves, mut taken) = (Vec::new(), HashSet::new());
+        for old in baseline.html_pages() {
+            let end = now
+                .page(&old.path)
+                .and_then(|page| page.redirects_to.as_deref());
+            let new = end
+                .and_then(|to| now.page(to))
+                .filter(is_added)
+                .filter(|new| taken.insert(key(&new.path)));
+            moves.extend(new.map(|new| Move {
+                old,
+                new,
+                is_redirected: true,
+            }));
         }
+
+        let passages = Passages::of(baseline);
+        let gone: Vec<&Page> = baseline
+            .html_pages()
+            .filter(|old| now.found_gone(&old.path))
+            .collect();
+        let is_free = |new: &&Page| !taken.contains(key(&new.path)) && !before.left_out(&new.path);
+        let added: Vec<&Page> = target
+            .pages
+            .iter()
+            .filter(is_added)
+            .filter(is_free)
+            .collect();
+        moves.extend(
+            likeness::pair(&gone, &added, &passages)
+                .into_iter()
+                .map(|(old, new)| Move {
+                    old,
+                    new,
+                    is_redirected: false,
+                }),
+        );
+        moves.sort_by_key(|moved| &moved.old.path);
+
+        let former = moves
+            .iter()
+            .map(|moved| (key(&moved.new.path), moved.old))
+            .collect();
         Self {
             before,
             now,
+            passages,
+            moves,
             former,
         }
     }
@@ -57,5 +111,92 @@ impl<'a> Sides<'a> {
     /// Those that are HTML pages still.
     pub fn html_pairs(&self) -> impl Iterator<Item = (&'a Page, &'a Page)> {
         self.pairs().filter(|(_, page)| page.kind == PageKind::Html)
+    }
+
+    /// Whether the release that scanned the baseline knew this fault. If not, an upgrade must not make it block.
+    pub fn baseline_looked_for(&self, check: &Check, fault: &Fault) -> bool {
+        match self
+            .before
+            .target
+            .check(check.id)
+            .map(|old| &old.coverage.faults)
+        {
+            Some(LookedFor::Codes(codes)) => codes.iter().any(|code| **code == *fault.code),
+            _ => fault.rules == RuleSet::First,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compare::testing::{page, scan};
+    use crate::sketch::Sketch;
+    use crate::sketch::tests::letters;
+
+    fn saying(path: &str, text: &str) -> Page {
+        Page {
+            text: Sketch::of([text.as_bytes()]),
+            ..page(path)
+        }
+    }
+
+    /// Every old page that is not among the new ones was found gone.
+    fn moves(before: Vec<Page>, now: Vec<Page>) -> Vec<String> {
+        let (baseline, mut target) = (scan(before), scan(now));
+        target.site.gone = baseline
+            .discovered
+            .iter()
+            .filter(|path| !target.discovered.contains(path))
+            .cloned()
+            .collect();
+        Sides::new(&baseline, &target)
+            .moves
+            .iter()
+            .map(|moved| format!("{} {}", moved.old.path, moved.new.path))
+            .collect()
+    }
+
+    #[test]
+    fn a_page_is_paired_with_the_one_that_has_its_text_and_with_no_other() {
+        let (first, second) = (letters(1, 2_000), letters(2, 2_000));
+        let before = vec![saying("/a", &first), saying("/b", &second)];
+        let now = vec![
+            saying("/x/b", &letters(3, 2_000)),
+            saying("/y", &format!("{first}{}", letters(4, 200))),
+        ];
+        assert_eq!(moves(before, now), ["/a /y"]);
+    }
+
+    #[test]
+    fn text_that_a_template_gives_every_page_pairs_nothing() {
+        let product =
+            |path: &str, seed| saying(path, &format!("{}{}", letters(seed, 40), letters(0, 3_000)));
+        let kept = || vec![product("/a", 1), product("/b", 2)];
+        let with = |page| [kept(), vec![page]].concat();
+        assert_eq!(
+            moves(with(product("/c", 3)), with(product("/d", 4))),
+            [""; 0]
+        );
+        assert_eq!(
+            moves(with(product("/c", 3)), with(product("/d", 3))),
+            ["/c /d"]
+        );
+    }
+
+    #[test]
+    fn copies_of_one_page_keep_their_own_names() {
+        let versions = |top: &str| {
+            (1..=4)
+                .map(|version| saying(&format!("/{top}/v{version}/install"), &letters(1, 900)))
+                .collect()
+        };
+        let paired = moves(versions("docs"), versions("manual"));
+        assert_eq!(
+            paired,
+            (1..=4)
+                .map(|version| format!("/docs/v{version}/install /manual/v{version}/install"))
+                .collect::<Vec<_>>()
+        );
     }
 }

@@ -91,7 +91,7 @@ impl<'a> Record<'a> {
             LookedFor::Codes(codes) => {
                 finding.outcome == Outcome::Unknown || codes.contains(&finding.fault.code)
             }
-            LookedFor::FirstRelease(_) => finding.counted,
+            LookedFor::FirstRelease(_) => finding.counted && finding.fault.rules == 1,
         }
     }
 

@@ -4,14 +4,16 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::checks::{Check, Fault, reproduce};
-use crate::report::{self, Finding, Location, Page, Subject, Target};
+use crate::report::{self, Finding, Page, PageKind, Spot, Subject, Target};
 use crate::text::{count, quote, some_of};
 use crate::web::page_path::key;
 
 pub struct Side<'a> {
     pub target: &'a Target,
     places: HashMap<&'a str, usize>,
-    discovered: HashSet<&'a str>,
+    /// Each with its spelling.
+    discovered: HashMap<&'a str, &'a str>,
+    gone: HashSet<&'a str>,
 }
 
 impl<'a> Side<'a> {
@@ -29,8 +31,9 @@ impl<'a> Side<'a> {
                 .discovered
                 .iter()
                 .chain(also_discovered)
-                .map(|path| key(path))
+                .map(|path| (key(path), path.as_str()))
                 .collect(),
+            gone: target.site.gone.iter().map(|path| key(path)).collect(),
         }
     }
 
@@ -45,7 +48,7 @@ impl<'a> Side<'a> {
 
     /// Whether a link, a sitemap or the policy names it.
     pub fn names(&self, path: &str) -> bool {
-        self.discovered.contains(key(path))
+        self.discovered.contains_key(key(path))
     }
 
     pub fn knows(&self, path: &str) -> bool {
@@ -55,6 +58,26 @@ impl<'a> Side<'a> {
     /// It knew of the page, and did not fetch it.
     pub fn left_out(&self, path: &str) -> bool {
         self.names(path) && self.place(path).is_none()
+    }
+
+    pub fn lists(&self, path: &str) -> bool {
+        let is_its_own = |path: &str| {
+            self.target
+                .discovered
+                .binary_search_by(|own| own.as_str().cmp(path))
+                .is_ok()
+        };
+        self.discovered
+            .get(key(path))
+            .is_some_and(|path| is_its_own(path) && self.target.site.lists(path))
+    }
+
+    /// It asked for the path, and nothing is there.
+    pub fn found_gone(&self, path: &str) -> bool {
+        self.gone.contains(key(path))
+            || self.page(path).is_some_and(|page| {
+                page.kind == PageKind::Broken && page.status.is_some() && !page.is_server_error()
+            })
     }
 
     pub fn root(&self) -> &'a str {
@@ -80,6 +103,18 @@ impl<'a> Loss<'a> {
         }
     }
 
+    /// Ends its fix with words that depend on the site.
+    pub fn fixed_by(self, more: &str) -> Self {
+        let fix = format!("{} {more}", self.described.fix).into();
+        Self {
+            described: Arc::new(report::Fault {
+                fix,
+                ..report::Fault::clone(&self.described)
+            }),
+            ..self
+        }
+    }
+
     /// `file` is the path of what its command shows.
     pub fn on_site(&self, file: &str, observation: &str) -> Finding {
         let served = self.now.page(file).and_then(|page| page.file.as_deref());
@@ -91,17 +126,10 @@ impl<'a> Loss<'a> {
     }
 
     pub fn on_page(&self, path: &str, observation: &str) -> Finding {
-        let file = self
-            .now
-            .page(path)
-            .and_then(|page| page.source.as_deref().or(page.file.as_deref()));
         Finding {
             subject: Subject::page(path),
             page: path.into(),
-            location: file.map(|file| Location {
-                file: file.into(),
-                line: 1,
-            }),
+            spot: Some(Spot::on(path)),
             ..self.on_site(path, observation)
         }
     }

@@ -1,6 +1,6 @@
 //! What a report says of a comparison as a whole: scores, and the pages that came, went or were left out.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::mem::take;
 
 use super::Changes;
@@ -20,6 +20,7 @@ pub fn of(sides: &Sides, changes: &mut Changes) -> Comparison {
             quote(path)
         ));
     }
+    let moved: HashSet<&String> = sides.moves.iter().map(|moved| &moved.old.path).collect();
     Comparison {
         baseline_url: baseline.url.clone(),
         baseline_kind: baseline.kind,
@@ -32,12 +33,12 @@ pub fn of(sides: &Sides, changes: &mut Changes) -> Comparison {
         added_pages: paths(
             target
                 .html_pages()
-                .filter(|page| !sides.before.knows(&page.path)),
+                .filter(|page| !sides.before.knows(sides.old_path(&page.path))),
         ),
         removed_pages: paths(
             baseline
                 .html_pages()
-                .filter(|page| is_removed(&sides.now, page)),
+                .filter(|page| is_removed(&sides.now, page) && !moved.contains(&page.path)),
         ),
         pages_not_compared: fetched_alone(&sides.before, &sides.now)
             + fetched_alone(&sides.now, &sides.before)

@@ -82,6 +82,7 @@ pub fn judged(mut target: Target, id: &str, found: impl IntoIterator<Item = Find
         bonus: None,
         gain: None,
         level: check.level,
+        effort: check.effort,
         basis: None,
         from_policy: false,
         ignored: false,

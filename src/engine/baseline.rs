@@ -10,7 +10,7 @@ use url::Url;
 use super::saved;
 use super::scanner::{Extras, Job, Judged, Scanner, Underway};
 use super::targets::Address;
-use crate::collect::same_host;
+use crate::collect::{Leads, same_host};
 use crate::digest::short_id;
 use crate::expectations::Expectations;
 use crate::fetch::SecretHeader;
@@ -139,7 +139,10 @@ fn live_job(
         target.name.clone(),
         address.clone(),
         target.wanted.clone(),
-        Some(target.max_pages),
+        // A directory is read whole, and its baseline with it.
+        target
+            .max_pages
+            .or((target.kind == Kind::Directory).then_some(usize::MAX)),
         &host_files_of(address, &target.address),
     )?;
     let shares_origin = address
@@ -226,15 +229,6 @@ pub fn shared_host_file(target: &Job, baseline: &Job) -> Option<String> {
     ))
 }
 
-/// The pages of a saved baseline that are fetched again. Its extra pages are not, or the sample would grow with each run.
-pub fn own_sample(saved: &Target) -> impl Iterator<Item = &String> {
-    saved
-        .pages
-        .iter()
-        .filter(|page| !page.extra)
-        .map(|page| &page.path)
-}
-
 /// A digest of all in a saved baseline that decides which pages the target's scan reads.
 pub fn reach(saved: &Target) -> String {
     let sampling = format!(
@@ -245,10 +239,20 @@ pub fn reach(saved: &Target) -> String {
         .pages
         .iter()
         .flat_map(|page| [page.path.as_str(), if page.extra { "extra" } else { "own" }]);
+    let Leads {
+        discovered,
+        listed_unread,
+        redirects,
+        mirrors,
+        ..
+    } = Leads::of(saved);
+    let mirrors = mirrors.into_iter().map(|(_, mirror)| mirror).collect();
+    let lists =
+        [discovered, listed_unread, redirects, mirrors].map(|paths: Vec<String>| paths.join("\n"));
     short_id(
         fetched
             .chain([sampling.as_str()])
-            .chain(saved.discovered.iter().map(String::as_str)),
+            .chain(lists.iter().map(String::as_str)),
     )
 }
 
@@ -259,10 +263,7 @@ pub async fn cover_saved(target: &mut Underway, saved: &Target) {
         .ok()
         .filter(|_| saved.not_observed.is_none())
     {
-        survey
-            .revisit(&own_sample(saved).cloned().collect::<Vec<_>>())
-            .await;
-        survey.visit_new(&saved.discovered).await;
+        survey.follow(Leads::of(saved)).await;
     }
 }
 
@@ -290,9 +291,7 @@ pub async fn scan_both(scanner: &Scanner, job: Job, baseline: Job) -> Result<(Ju
             .await?;
     }
     if let (Ok(survey), Ok(old)) = (&mut target.survey, &mut old.survey) {
-        survey.revisit(&old.own_sample()).await;
-        survey.visit_new(&old.discovered()).await;
-        old.revisit(&survey.all_visited()).await;
+        survey.align_with(old).await;
     }
     let judged = async |scan: Underway| scan.finish().await.into_judged();
     Ok(tokio::join!(judged(target), judged(old)))

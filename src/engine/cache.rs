@@ -9,12 +9,13 @@ use jiff::Timestamp;
 
 use super::scanner::Job;
 use super::{Caching, Fetching, baseline, saved};
+use crate::collect::Leads;
 use crate::digest::sha256_hex;
 use crate::fetch::without_credentials;
 use crate::files;
 use crate::output::json;
 use crate::product::VERSION;
-use crate::report::{Kind, Report, Target};
+use crate::report::{Kind, PageKind, Report, Target};
 use crate::web::page_path::key;
 
 pub struct Cache {
@@ -104,5 +105,30 @@ fn has_the_same_pages(cached: &Target, baseline: Option<&Target>) -> bool {
             .discovered
             .iter()
             .all(|path| known.contains(key(path)));
-    has_nothing_new && baseline::own_sample(baseline).all(|path| fetched.contains(key(path)))
+    let leads = Leads::of(baseline);
+    let is_a_redirect = |path: &String| {
+        cached
+            .site
+            .redirects
+            .iter()
+            .any(|redirect| redirect.from == *path)
+    };
+    // A mirror is asked for again only when its page has left.
+    let is_a_page = |(page, _): &(String, String)| {
+        cached
+            .page(page)
+            .is_some_and(|page| page.kind == PageKind::Html)
+    };
+    has_nothing_new
+        && leads
+            .sample
+            .iter()
+            .chain(&leads.extras)
+            .all(|path| fetched.contains(key(path)))
+        && leads
+            .listed_unread
+            .iter()
+            .all(|path| fetched.contains(key(path)) || cached.site.lists(path))
+        && leads.redirects.iter().all(is_a_redirect)
+        && leads.mirrors.iter().all(is_a_page)
 }

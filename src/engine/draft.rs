@@ -35,6 +35,7 @@ pub async fn draft_policy(
         settings: fetching,
         on_progress: observer.on_progress,
         policy: None,
+        changed: Default::default(),
     };
     let job = scanner.job(address.name(), address, wanted, None, Path::new(""))?;
     let mut scan = scanner.begin(job).await?.finish().await;

@@ -4,6 +4,7 @@
 
 mod baseline;
 mod cache;
+mod changed;
 mod draft;
 mod policy;
 mod probes;
@@ -32,9 +33,11 @@ use self::targets::Address;
 use crate::collect::actions::Interrupt;
 use crate::collect::same_host;
 use crate::expectations::Expectations;
-use crate::gate::{Places, Terms};
+use crate::gate::Terms;
 use crate::report::{Report, Shard, Target};
+use crate::sources::Places;
 use crate::web::page_path::key;
+use crate::web::source_path::Changed;
 
 /// Each site keeps its own pace, so more at once would only cost memory.
 const SITES_AT_ONCE: usize = 8;
@@ -49,6 +52,7 @@ pub struct Scan {
     is_fleet: bool,
     shard: Option<Shard>,
     baseline: Option<Source>,
+    changed: Vec<String>,
 }
 
 impl Scan {
@@ -58,7 +62,6 @@ impl Scan {
         let wanted = Arc::new(policy::expectations(
             chosen.policy.as_ref(),
             &settings.fetching,
-            &places,
         ));
         let mut addresses = targets::gather(&settings.targets, settings.target_list.as_deref())?;
         let is_fleet = addresses.len() > 1 || settings.target_list.is_some();
@@ -69,7 +72,14 @@ impl Scan {
         let shard = settings
             .shard
             .map(|shard| targets::take_shard(&mut addresses, shard));
+        let changed = settings
+            .changed
+            .as_deref()
+            .map(changed::read)
+            .transpose()?
+            .unwrap_or_default();
         Ok(Self {
+            changed,
             settings,
             chosen,
             places,
@@ -97,6 +107,7 @@ impl Scan {
             settings: settings.fetching.clone(),
             on_progress: observer.on_progress,
             policy: settings.policy.file.clone(),
+            changed: Changed::new(self.changed.iter().map(String::as_str)),
         };
         let mut jobs = Vec::new();
         for (name, address) in &self.addresses {
@@ -108,9 +119,10 @@ impl Scan {
             preview: settings.fetching.preview,
             wanted: &self.wanted,
             loosened: &self.chosen.loosened,
-            today: jiff::tz::Offset::UTC
-                .to_datetime(jiff::Timestamp::now())
-                .date(),
+            description_counts: self.chosen.description_counts(settings.fetching.preview)
+                && !settings.policy.base_is_unknown,
+            is_fleet: self.is_fleet,
+            today: today(),
             places: &self.places,
         };
         let scans = stream::iter(jobs).map(async |(job, baseline)| {
@@ -222,10 +234,18 @@ impl Scan {
             also_fetch,
             ca_cert,
             self.settings.probing.agents,
+            &self.changed,
         );
         format!(
             "{flags:?}\n{:?}\n{:?}\n{}",
             self.wanted.production_url, self.chosen.file, self.chosen.text
         )
     }
+}
+
+/// In UTC, by which waivers expire.
+pub fn today() -> jiff::civil::Date {
+    jiff::tz::Offset::UTC
+        .to_datetime(jiff::Timestamp::now())
+        .date()
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::{Fetching, PolicyFiles};
 use crate::expectations::Expectations;
 use crate::files;
-use crate::gate::Places;
+
 use crate::policy::{self, Policy};
 
 #[derive(Default)]
@@ -16,6 +16,20 @@ pub struct Chosen {
     pub text: String,
     pub policy: Option<Policy>,
     pub loosened: Vec<String>,
+    /// The base branch's policy, if one is named. Inside, none if it is not valid.
+    base: Option<Option<Policy>>,
+}
+
+impl Chosen {
+    /// A change must not be able to turn this on for itself, so the base branch has to allow it too.
+    pub fn description_counts(&self, preview: bool) -> bool {
+        let allows = |policy: &Policy| policy.rules(preview).accepts_in_description();
+        self.policy.as_ref().is_none_or(allows)
+            && self
+                .base
+                .as_ref()
+                .is_none_or(|base| base.as_ref().is_some_and(allows))
+    }
 }
 
 pub fn choose(named: &PolicyFiles) -> Result<Chosen> {
@@ -35,54 +49,33 @@ pub fn choose(named: &PolicyFiles) -> Result<Chosen> {
     }
     let text = files::read_policy_text(&file)?;
     let policy = files::parse_policy(&text, &file)?;
-    let loosened = named
-        .base
-        .as_deref()
-        .map(|base| loosened(base, &policy))
-        .transpose()?
-        .unwrap_or_default();
+    // A broken policy on the base branch must not block the change that mends it.
+    let read_base =
+        |base: &Path| anyhow::Ok(files::parse_policy(&files::read_policy_text(base)?, base).ok());
+    let base = named.base.as_deref().map(read_base).transpose()?;
+    let loosened = match &base {
+        Some(Some(base)) => policy::loosened(base, &policy),
+        Some(None) => vec![
+            "The base branch's policy is not valid, so any loosening has to be found by eye."
+                .into(),
+        ],
+        None => Vec::new(),
+    };
     Ok(Chosen {
         file: Some(file),
         text,
         policy: Some(policy),
         loosened,
+        base,
     })
 }
 
-/// A broken policy on the base branch must not block the change that mends it.
-fn loosened(base: &Path, policy: &Policy) -> Result<Vec<String>> {
-    Ok(
-        match files::parse_policy(&files::read_policy_text(base)?, base) {
-            Ok(base) => policy::loosened(&base, policy),
-            Err(_) => vec![
-                "The base branch's policy is not valid, so any loosening has to be found by eye."
-                    .into(),
-            ],
-        },
-    )
-}
-
-pub fn expectations(policy: Option<&Policy>, fetching: &Fetching, places: &Places) -> Expectations {
-    let mut wanted = policy
+pub fn expectations(policy: Option<&Policy>, fetching: &Fetching) -> Expectations {
+    let wanted = policy
         .map(|policy| policy.expectations(fetching.preview))
         .unwrap_or_default();
-    wanted.production_url = fetching.production_url.clone().or(wanted.production_url);
-    // In a monorepo, `source` is as likely to be written from the policy's folder as from the repository's root.
-    for source in wanted
-        .pages
-        .iter_mut()
-        .filter_map(|page| page.source.as_mut())
-    {
-        let beside_policy = places
-            .policy
-            .as_ref()
-            .and_then(|file| Some(file.parent()?.join(&*source)));
-        let beside_policy =
-            beside_policy.filter(|file| file.exists() && file.starts_with(&places.repository));
-        *source = beside_policy
-            .unwrap_or_else(|| places.repository.join(&*source))
-            .to_string_lossy()
-            .into_owned();
+    Expectations {
+        production_url: fetching.production_url.clone().or(wanted.production_url),
+        ..wanted
     }
-    wanted
 }

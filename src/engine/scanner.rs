@@ -19,9 +19,7 @@ use crate::text::shell_word;
 
 use crate::report::{Access, Kind, NotObserved, Reason, Run, Target};
 use crate::score;
-
-/// At a public host's pace, this many pages and their mirrors take about ten seconds.
-const PAGES_OF_A_URL: usize = 50;
+use crate::web::source_path::Changed;
 
 /// What all scans of one command share.
 pub struct Scanner {
@@ -29,6 +27,7 @@ pub struct Scanner {
     pub on_progress: OnProgress,
     /// As `--policy` named it, for the command that runs the probes again.
     pub policy: Option<PathBuf>,
+    pub changed: Changed,
 }
 
 /// One scan that is to be made.
@@ -38,7 +37,7 @@ pub struct Job {
     pub address: Address,
     pub kind: Kind,
     pub wanted: Arc<Expectations>,
-    pub max_pages: usize,
+    pub max_pages: Option<usize>,
     pub headers: Vec<SecretHeader>,
     /// Opened beforehand, so that a bad host file is found before any request.
     pub directory: Option<Arc<Directory>>,
@@ -74,23 +73,15 @@ impl Scanner {
         max_pages: Option<usize>,
         host_files: &Path,
     ) -> Result<Job> {
-        let (kind, directory, usual_pages) = match &address {
+        let (kind, directory) = match &address {
             Address::Directory(path) => (
                 Kind::Directory,
                 Some(Arc::new(Directory::open(path, host_files)?)),
-                usize::MAX,
             ),
-            Address::Url(_) => (
-                if self.settings.preview {
-                    Kind::Preview
-                } else {
-                    Kind::Production
-                },
-                None,
-                PAGES_OF_A_URL,
-            ),
+            Address::Url(_) if self.settings.preview => (Kind::Preview, None),
+            Address::Url(_) => (Kind::Production, None),
         };
-        let max_pages = self.settings.max_pages.or(max_pages).unwrap_or(usual_pages);
+        let max_pages = self.settings.max_pages.or(max_pages);
         Ok(Job {
             name,
             address,
@@ -142,6 +133,7 @@ impl Scanner {
             kind: job.kind,
             wanted: job.wanted.clone(),
             max_pages: job.max_pages,
+            changed: self.changed.clone(),
             also_fetch: flags.also_fetch.clone(),
             negotiate: flags.negotiate,
             ignore_robots: flags.ignore_robots,
@@ -291,6 +283,10 @@ impl Finished {
     pub fn into_judged(self) -> Judged {
         Judged {
             target: self.judge(),
+            was_widened: self
+                .evidence
+                .as_ref()
+                .is_ok_and(|evidence| evidence.crawl.was_widened),
             secrets: self.secrets,
         }
     }
@@ -298,5 +294,7 @@ impl Finished {
 
 pub struct Judged {
     pub target: Target,
+    /// A baseline made it ask for something.
+    pub was_widened: bool,
     pub secrets: Secrets,
 }

@@ -19,6 +19,8 @@ pub struct Settings {
     /// As typed.
     pub baseline: Option<String>,
     pub baseline_headers: Vec<SecretHeader>,
+    /// A list of changed source files.
+    pub changed: Option<PathBuf>,
     pub fetching: Fetching,
     pub probing: Probing,
     pub caching: Option<Caching>,
@@ -31,6 +33,8 @@ pub struct PolicyFiles {
     pub disabled: bool,
     /// The base branch's.
     pub base: Option<PathBuf>,
+    /// The base branch may have a policy, and it could not be read.
+    pub base_is_unknown: bool,
 }
 
 /// How a site is fetched.

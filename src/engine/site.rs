@@ -41,6 +41,7 @@ pub async fn scan_and_gate(
     let Judged {
         mut target,
         secrets,
+        ..
     } = scan_beside(scanner, job, saved).await?;
     if let Some(cache) = cache {
         cache.put(secrets.removed_from(target.clone()));
@@ -57,8 +58,7 @@ async fn scan_beside(scanner: &Scanner, mut job: Job, saved: Option<&Target>) ->
         baseline::cover_saved(&mut underway, saved).await;
     }
     let mut judged = underway.finish().await.into_judged();
-    let was_widened = judged.target.pages.iter().any(|page| page.extra)
-        || !judged.target.site.beyond_horizon.is_empty();
+    let was_widened = judged.was_widened || !judged.target.site.beyond_horizon.is_empty();
     judged.target.run.widened_for = saved.filter(|_| was_widened).map(baseline::reach);
     Ok(judged)
 }

@@ -10,9 +10,10 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION
 use url::Url;
 
 use super::{Failure, Head, Network, Request, Response, body, compute};
-use crate::limits::{PAGE_BYTES, size_name};
+use crate::limits::{PAGE_BYTES, STANDING_REDIRECTS, size_name};
 use crate::parse::encoding;
 use crate::parse::host_rules::{FILE_NAMES, HostRules};
+use crate::parse::html::Document;
 use crate::report::Reason;
 use crate::web::page_path;
 
@@ -27,6 +28,8 @@ pub struct Directory {
     pub host_files: Vec<PathBuf>,
     /// A Wrangler configuration shows that Cloudflare's reading of the rules applies.
     pub cloudflare: bool,
+    /// Code beside the files may answer other paths.
+    pub has_functions: bool,
 }
 
 /// What a path leads to, before any file is read.
@@ -64,6 +67,7 @@ impl Directory {
             rules: HostRules::default(),
             host_files: Vec::new(),
             cloudflare,
+            has_functions: has_functions(path, fallback),
         };
         for (name, file) in FILE_NAMES
             .into_iter()
@@ -96,6 +100,38 @@ impl Directory {
         encoding::decode_exactly(&std::fs::read(real)?)
             .and_then(|text| self.rules.add_file(name, &text))
             .map_err(|why| anyhow!(why))
+    }
+
+    /// The paths of the small HTML files that hold a meta refresh, sorted. `is_page` spares those that were read as pages.
+    pub fn refresh_stubs(&self, is_page: impl Fn(&Path) -> bool) -> Vec<String> {
+        let walk = ignore::WalkBuilder::new(&self.path)
+            .standard_filters(false)
+            .hidden(true)
+            .filter_entry(|entry| entry.file_name() != "node_modules")
+            .build();
+        let files = walk
+            .flatten()
+            .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+            .map(ignore::DirEntry::into_path);
+        let stubs = files
+            .filter(|file| is_html(file) && !is_page(file))
+            .take(STANDING_REDIRECTS)
+            .filter(|file| is_refresh_stub(file));
+        let path_of = |file: PathBuf| {
+            let segments = file
+                .strip_prefix(&self.path)
+                .ok()?
+                .iter()
+                .map(|segment| format!("/{}", segment.to_string_lossy()));
+            let path: String = segments.collect();
+            Some(
+                path.strip_suffix("/index.html")
+                    .map_or_else(|| path.clone(), |folder| format!("{folder}/")),
+            )
+        };
+        let mut paths: Vec<String> = stubs.filter_map(path_of).collect();
+        paths.sort();
+        paths
     }
 
     /// Answers a request as if the directory were served at `mount`.
@@ -300,6 +336,43 @@ impl Directory {
             ..Response::empty(head)
         }))
     }
+}
+
+fn is_refresh_stub(file: &Path) -> bool {
+    /// Generators' stubs have well under this. A larger file is a page that nothing links to.
+    const STUB_BYTES: u64 = 8 * 1024;
+    let is_small = file.metadata().is_ok_and(|found| found.len() <= STUB_BYTES);
+    is_small
+        && std::fs::read(file)
+            .is_ok_and(|bytes| Document::parse(&bytes, None).redirect_stub().is_some())
+}
+
+/// Cloudflare's, Netlify's and Vercel's places for server code: in the project's folder, or a worker in the build itself.
+fn has_functions(directory: &Path, project: &Path) -> bool {
+    let real = |folder: &Path| folder.join(".").canonicalize().ok();
+    let in_project = |project: &Path| {
+        let has = |name: &str| project.join(name).exists();
+        let of_vercel = has("vercel.json")
+            && ["api", "middleware.js", "middleware.ts"]
+                .into_iter()
+                .any(has);
+        // A manual may well have a section that is named `functions`.
+        real(project) != real(directory)
+            && (of_vercel
+                || [
+                    "functions",
+                    "netlify/functions",
+                    "netlify/edge-functions",
+                    "_worker.js",
+                ]
+                .into_iter()
+                .any(has))
+    };
+    directory.join("_worker.js").exists()
+        || [Some(project), directory.parent()]
+            .into_iter()
+            .flatten()
+            .any(in_project)
 }
 
 fn is_html(file: &Path) -> bool {

@@ -4,12 +4,14 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
 use crate::digest::short_id;
+use crate::expectations::RuleSet;
 use crate::report::{FaultKind, Identity, Target, Text, Violation};
 
 /// A rule and a fault.
 type Cause<'a> = (&'a str, &'a str);
 
-pub fn settle(target: &mut Target, mut violations: Vec<Violation>) {
+/// `site` is a name that is the same on every run, or empty. It keeps one site's id from accepting another's loss.
+pub fn settle(target: &mut Target, mut violations: Vec<Violation>, site: &str, rules: RuleSet) {
     let order: HashMap<Text, usize> = target
         .checks
         .iter()
@@ -21,8 +23,8 @@ pub fn settle(target: &mut Target, mut violations: Vec<Violation>) {
         (rank(a), &a.rule, &a.finding.page).cmp(&(rank(b), &b.rule, &b.finding.page))
     });
 
-    let causes = causes(&violations);
-    let ids = ids(&violations, &causes);
+    let causes = causes(&violations, rules);
+    let ids = ids(&violations, &causes, site);
     let follows: Vec<bool> = violations
         .iter()
         .zip(&causes)
@@ -51,7 +53,7 @@ pub fn settle(target: &mut Target, mut violations: Vec<Violation>) {
 }
 
 /// The cause of each violation: its own, or that of the violation that best explains its origin.
-fn causes(violations: &[Violation]) -> Vec<Cause<'_>> {
+fn causes(violations: &[Violation], rules: RuleSet) -> Vec<Cause<'_>> {
     let mut sizes: HashMap<Cause, usize> = HashMap::new();
     for violation in violations {
         *sizes.entry(violation.cause()).or_default() += 1;
@@ -67,9 +69,9 @@ fn causes(violations: &[Violation]) -> Vec<Cause<'_>> {
             Reverse(sizes[&violation.cause()]),
         )
     };
-    let mut best: HashMap<&str, &Violation> = HashMap::new();
+    let mut best: HashMap<(&str, &str), &Violation> = HashMap::new();
     for violation in violations {
-        let Some(origin) = violation.finding.origin.as_deref() else {
+        let Some(origin) = origin(violation, rules) else {
             continue;
         };
         let leader = best.entry(origin).or_insert(violation);
@@ -77,15 +79,25 @@ fn causes(violations: &[Violation]) -> Vec<Cause<'_>> {
             *leader = violation;
         }
     }
-    let leader = |violation: &Violation| best.get(violation.finding.origin.as_deref()?).copied();
+    let leader = |violation| best.get(&origin(violation, rules)?).copied();
     violations
         .iter()
         .map(|violation| leader(violation).unwrap_or(violation).cause())
         .collect()
 }
 
+/// Programs that were written against rules 1 expect a violation for each check, so there a cause stays within one.
+fn origin(violation: &Violation, rules: RuleSet) -> Option<(&str, &str)> {
+    let check = if rules == RuleSet::First {
+        &violation.rule
+    } else {
+        ""
+    };
+    Some((check, violation.finding.origin.as_deref()?))
+}
+
 /// A cause's id covers every finding in it, so that accepting one loss never covers a second.
-fn ids(violations: &[Violation], causes: &[Cause]) -> Vec<Text> {
+fn ids(violations: &[Violation], causes: &[Cause], site: &str) -> Vec<Text> {
     let mut members: HashMap<Cause, BTreeSet<Identity>> = HashMap::new();
     for (violation, cause) in violations.iter().zip(causes) {
         members
@@ -95,7 +107,7 @@ fn ids(violations: &[Violation], causes: &[Cause]) -> Vec<Text> {
     }
     let id_of = |(cause, members): (Cause<'_>, BTreeSet<Identity>)| {
         short_id(
-            [cause.0, cause.1]
+            [site, cause.0, cause.1]
                 .into_iter()
                 .chain(members.into_iter().flatten()),
         )
@@ -126,7 +138,12 @@ mod tests {
             )
         };
         let mut target = scan([]);
-        settle(&mut target, found.iter().map(violation).collect());
+        settle(
+            &mut target,
+            found.iter().map(violation).collect(),
+            "",
+            RuleSet::Second,
+        );
         target
     }
 

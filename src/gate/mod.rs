@@ -1,5 +1,6 @@
 //! Which findings block. A scan, its changes and the policy go in; violations and a verdict come out.
 
+pub mod acceptance;
 mod causes;
 mod locate;
 mod notes;
@@ -7,7 +8,7 @@ mod regressions;
 mod rules;
 mod waivers;
 
-pub use locate::Places;
+pub mod waiving;
 
 use jiff::civil::Date;
 
@@ -17,6 +18,7 @@ use crate::policy::{Policy, Rules};
 use crate::report::{
     CheckResult, Finding, Reason, Remark, Target, Verdict, Violation, ViolationKind,
 };
+use crate::sources::{self, Places};
 
 /// All that a verdict depends on besides the scans.
 pub struct Terms<'a> {
@@ -24,6 +26,10 @@ pub struct Terms<'a> {
     pub preview: bool,
     pub wanted: &'a Expectations,
     pub loosened: &'a [String],
+    /// Whether a line in a pull request's description may accept a cause.
+    pub description_counts: bool,
+    /// The sites share a pull request, so an id has to say which of them it is for.
+    pub is_fleet: bool,
     pub today: Date,
     pub places: &'a Places,
 }
@@ -63,18 +69,36 @@ pub fn apply(target: &mut Target, changes: Option<Changes>, terms: &Terms) {
     target.gate.applied = rules.gates_anything() || changes.is_some();
     target.gate.loosened = terms.loosened.to_vec();
 
-    let objections = objections(target, changes, rules, terms);
-    causes::settle(target, objections.violations);
-    target.gate.doubts = one_for_each_rule(objections.doubts);
-    locate::everything(target, rules, terms.places);
+    target.gate.policy_name = terms.policy.and_then(|policy| policy.name.clone());
+    target.gate.description_is_off = !terms.description_counts;
+    target.gate.excuses_doubts = rules.allow_inconclusive && is_excusable(target);
 
+    let objections = objections(target, changes, rules, terms);
+    let site = if terms.is_fleet {
+        Some(target.name.clone())
+    } else {
+        target.gate.policy_name.clone()
+    };
+    causes::settle(
+        target,
+        objections.violations,
+        &site.unwrap_or_default(),
+        rules.set,
+    );
+    target.gate.doubts = one_for_each_rule(objections.doubts);
+    sources::locate(target, terms.wanted, terms.places);
+    locate::in_policy(target, rules, terms.places);
+    verdict(target);
+}
+
+fn verdict(target: &mut Target) {
     target.verdict = match (target.violations.is_empty(), target.gate.doubts.is_empty()) {
         (false, _) => Verdict::Fail,
         (true, false) => Verdict::Inconclusive,
         (true, true) => Verdict::Pass,
     };
     target.gate.inconclusive_allowed =
-        target.verdict == Verdict::Inconclusive && rules.allow_inconclusive && is_excusable(target);
+        target.verdict == Verdict::Inconclusive && target.gate.excuses_doubts;
 }
 
 fn objections(
@@ -99,7 +123,7 @@ fn objections(
     }
     let has_baseline = changes.is_some();
     if let Some(changes) = changes {
-        regressions::weigh(target, changes, &mut objections);
+        regressions::weigh(target, changes, rules, &mut objections);
     }
     rules::enforce(target, rules, &mut objections);
     waivers::apply(
@@ -110,6 +134,7 @@ fn objections(
     );
 
     notes::unmatched_pages(target, terms.wanted);
+    notes::only_advice(target, rules);
     if !has_baseline {
         notes::unenforced(target, terms.wanted, rules);
     }

@@ -1,8 +1,9 @@
 //! What the policy says to no effect.
 
+use crate::checks;
 use crate::expectations::{Expectations, PageWishes};
 use crate::policy::Rules;
-use crate::report::Target;
+use crate::report::{Standing, Target};
 use crate::text::quote;
 
 pub fn unmatched_pages(target: &mut Target, wanted: &Expectations) {
@@ -66,6 +67,25 @@ pub fn unenforced(target: &mut Target, wanted: &Expectations, rules: &Rules) {
             target.gate.policy_notes.push(format!(
                 "{key} gates nothing: add `{id}` to `require`, or raise `min_level`."
             ));
+        }
+    }
+}
+
+/// Under rules 2 a check's advice counts only where its fault is named.
+pub fn only_advice(target: &mut Target, rules: &Rules) {
+    for pattern in &rules.require {
+        let Some(check) =
+            checks::find(&pattern.text).filter(|check| check.standing == Standing::Heuristic)
+        else {
+            continue;
+        };
+        if let Some(fault) = check
+            .faults
+            .first()
+            .filter(|fault| !rules.counts_kind(fault.kind))
+        {
+            let (id, code) = (check.id, fault.code);
+            target.gate.policy_notes.push(format!("`{id}` in `require` gates nothing, since it gives only advice. Name a fault, such as `{id}:{code}`."));
         }
     }
 }

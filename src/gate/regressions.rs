@@ -1,14 +1,16 @@
-//! Which of the findings that are new against the baseline block.
+//! Which of the findings that are new against the baseline block. Their kinds decide.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Objections;
 use crate::compare::{Before, Changes, Doubt, New};
+use crate::expectations::RuleSet;
+use crate::policy::{Block, Rules};
 use crate::report::{
     Difference, FaultKind, Finding, Outcome, Standing, Target, Violation, ViolationKind,
 };
 
-pub fn weigh(target: &mut Target, changes: Changes, objections: &mut Objections) {
+pub fn weigh(target: &mut Target, changes: Changes, rules: &Rules, objections: &mut Objections) {
     for &(check, finding) in &changes.known {
         target.checks[check].findings[finding].known = true;
     }
@@ -36,7 +38,9 @@ pub fn weigh(target: &mut Target, changes: Changes, objections: &mut Objections)
         .into_iter()
         .filter(|new| !is_ignored(&new.check))
     {
-        match (blocks(&finding, &before) && !is_heuristic(&check), before) {
+        let is_blocked = rules.names_fault(&check, &finding.fault.code)
+            || blocks(&finding, &before, rules) && !is_heuristic(&check);
+        match (is_blocked, before) {
             (true, Before::Unread(why)) => {
                 let message =
                     format!("The baseline could not be read where this might be a loss. {why}");
@@ -46,12 +50,15 @@ pub fn weigh(target: &mut Target, changes: Changes, objections: &mut Objections)
                     message,
                 });
             }
-            (false, Before::Unread(_)) => {}
             (true, _) => objections.violations.push(Violation::new(
                 ViolationKind::Regression,
                 &check,
                 finding,
             )),
+            (false, Before::Unread(_)) => {}
+            // That a new page lacks what the old ones lack is no news to its author.
+            (false, Before::NoSubject { as_usual: true })
+                if finding.fault.kind == FaultKind::Missing => {}
             (false, _) => advice.push(Violation::new(ViolationKind::Regression, &check, finding)),
         }
     }
@@ -62,12 +69,24 @@ pub fn weigh(target: &mut Target, changes: Changes, objections: &mut Objections)
     }
 }
 
-fn blocks(finding: &Finding, before: &Before) -> bool {
-    match (finding.fault.kind, before) {
-        (FaultKind::Broken | FaultKind::Lost, _) | (_, Before::Sound | Before::Unread(_)) => true,
-        (_, Before::Unusable) => false,
-        (_, Before::Absent) => finding.outcome == Outcome::Fail,
-        (_, Before::NoSubject { as_usual }) => !as_usual,
+fn blocks(finding: &Finding, before: &Before, rules: &Rules) -> bool {
+    let had_it = matches!(before, Before::Sound | Before::Unread(_));
+    match (finding.fault.kind, rules.block()) {
+        (FaultKind::Broken | FaultKind::Lost, _) => true,
+        (FaultKind::Missing, Block::Losses) => had_it,
+        (FaultKind::Advice, Block::Losses) => false,
+        (_, Block::All) => had_it || is_a_step_down(finding, before, rules.set),
+    }
+}
+
+/// For `block = "all"`, where the baseline did not have the thing at all.
+fn is_a_step_down(finding: &Finding, before: &Before, rules: RuleSet) -> bool {
+    match (before, rules) {
+        (Before::Unusable, _) => false,
+        // Rules 1 passed a mild fault in something new, and a new page that is like the old ones.
+        (Before::Absent, RuleSet::First) => finding.outcome == Outcome::Fail,
+        (Before::NoSubject { as_usual }, RuleSet::First) => !as_usual,
+        _ => true,
     }
 }
 
@@ -84,4 +103,41 @@ fn pages_by_check(regressions: &[Violation]) -> Vec<Difference> {
         pages: pages.into_iter().map(str::to_owned).collect(),
     };
     by_check.into_iter().map(difference).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compare::testing::finding;
+
+    /// Whether it blocks on an old page that was sound, on one that was unusable, and on a new page.
+    fn verdicts(name: &str, block: Block) -> [bool; 3] {
+        let rules = Rules {
+            block: Some(block),
+            ..Rules::default()
+        };
+        [
+            Before::Sound,
+            Before::Unusable,
+            Before::NoSubject { as_usual: true },
+        ]
+        .map(|before| blocks(&finding(name, "/a", None), &before, &rules))
+    }
+
+    #[test]
+    fn kinds_decide() {
+        assert_eq!(
+            verdicts("content/mirrors:dead", Block::Losses),
+            [true, true, true]
+        );
+        assert_eq!(
+            verdicts("page/h1:none", Block::Losses),
+            [true, false, false]
+        );
+        assert_eq!(
+            verdicts("page/h1:several", Block::Losses),
+            [false, false, false]
+        );
+        assert_eq!(verdicts("page/h1:several", Block::All), [true, false, true]);
+    }
 }

@@ -50,7 +50,10 @@ fn counted(check: &CheckResult) -> impl Iterator<Item = &Finding> {
 }
 
 fn require(target: &Target, check: &CheckResult, rules: &Rules, objections: &mut Objections) {
-    for finding in counted(check) {
+    for finding in check
+        .findings_and_gaps()
+        .filter(|finding| rules.forbids(&check.id, check.standing, finding))
+    {
         objections.object_to(ViolationKind::Required, check, finding);
     }
     let is_named_exactly = rules
@@ -125,18 +128,14 @@ fn thresholds(target: &Target, rules: &Rules) -> Vec<(ViolationKind, Threshold)>
 }
 
 fn missed(kind: ViolationKind, threshold: &Threshold) -> Violation {
-    let fault = Fault::undeclared(
-        "not-met",
-        "not met",
-        "Fix the findings that count towards it, or change the policy.",
-    );
+    // The figures are its item, so that accepting one shortfall does not cover a larger one.
+    let finding = Finding {
+        item: Some(threshold.message.as_str().into()),
+        ..Finding::new(Fault::of_a_threshold(), "", &threshold.message)
+    };
     Violation {
         is_threshold: true,
-        ..Violation::new(
-            kind,
-            &threshold.name.as_str().into(),
-            Finding::new(fault, "", &threshold.message),
-        )
+        ..Violation::new(kind, &threshold.name.as_str().into(), finding)
     }
 }
 
@@ -155,7 +154,8 @@ fn all_absent(target: &Target, pattern: &CheckPattern) -> Option<Threshold> {
         .iter()
         .filter(|check| !check.ignored && pattern.requires(&check.id, check.standing))
         .collect();
-    let is_absent = !covered.is_empty()
+    let is_absent = pattern.fault.is_none()
+        && !covered.is_empty()
         && covered
             .iter()
             .all(|check| check.outcome == Outcome::Info && *check.id != *pattern.text);

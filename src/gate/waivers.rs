@@ -19,7 +19,7 @@ pub fn apply(target: &mut Target, waivers: &[Waiver], today: Date, objections: &
             quote(&waiver.check.text),
             waiver.check.line
         );
-        if let Some(expired) = waiver.expires.filter(|last_day| *last_day < today) {
+        if let Some(expired) = waiver.expires.filter(|_| waiver.has_expired(today)) {
             target.gate.policy_notes.push(format!(
                 "{named} expired on {expired}, and no longer applies."
             ));
@@ -36,6 +36,7 @@ pub fn apply(target: &mut Target, waivers: &[Waiver], today: Date, objections: &
             .gate
             .waived
             .extend(covered.into_iter().map(|(check, pages)| Waived {
+                waiver: waiver.id(),
                 check: check.to_string(),
                 pages: pages.iter().map(Text::to_string).collect(),
                 reason: waiver.reason.clone(),

@@ -66,7 +66,7 @@ impl Alert<'_> {
     }
 }
 
-/// The most severe first. Passed, waived and ignored results are left out.
+/// The most severe first. Passed, waived, accepted and ignored results are left out.
 pub fn of(target: &Target) -> Vec<Alert<'_>> {
     let mut alerts = Vec::new();
     for violation in target.violations.iter().chain(&target.consequences) {
@@ -93,7 +93,11 @@ pub fn of(target: &Target) -> Vec<Alert<'_>> {
             });
         }
     }
-    let mut listed = HashSet::new();
+    let mut listed: HashSet<_> = target
+        .accepted
+        .iter()
+        .map(|accepted| accepted.finding.identity(&accepted.rule))
+        .collect();
     alerts.retain(|alert| listed.insert(alert.finding.identity(alert.rule)));
     alerts.sort_by_key(|alert| alert.severity);
     alerts

@@ -1,7 +1,7 @@
 //! GitHub Actions workflow commands that put what blocks on the run's page.
 
 use super::causes;
-use super::{digest, escape};
+use super::{digest, escape, verdict};
 use crate::report::Report;
 
 /// As many of one level as a step may show.
@@ -32,14 +32,23 @@ pub fn render(report: &Report) -> String {
                 .as_ref()
                 .map(|at| (&*at.file, at.line.to_string()))
                 .unwrap_or_default();
-            let message: Vec<String> = [
-                Some(first.message()),
-                issue.reach(5),
-                Some(first.fault.fix.to_string()),
-            ]
-            .into_iter()
-            .flatten()
-            .collect();
+            let accept = (!issue.id.is_empty() && !target.gate.description_is_off).then(|| {
+                format!(
+                    "If it is meant, add to the description: {}",
+                    digest::accept_line(&issue)
+                )
+            });
+            let told = [
+                format!("Blocked because {}. {}", issue.title(), issue.effect()),
+                first.message(),
+                format!("Fix: {}", first.fault.fix),
+            ];
+            let lines = issue
+                .lines_to_add()
+                .into_iter()
+                .take(SHOWN)
+                .map(str::to_owned);
+            let message: Vec<String> = told.into_iter().chain(lines).chain(accept).collect();
             errors.push(command(
                 "error",
                 &[
@@ -58,16 +67,25 @@ pub fn render(report: &Report) -> String {
         let doubts = target
             .not_observed
             .as_ref()
-            .map(|_| digest::headline(target))
+            .map(|_| verdict::headline(target))
             .into_iter()
             .chain(digest::doubts(target));
-        list.extend(doubts.map(|doubt| {
-            command(
-                level,
-                &[("title", &title(digest::verdict_word(target)))],
-                &doubt,
-            )
-        }));
+        list.extend(
+            doubts.map(|doubt| command(level, &[("title", &title(verdict::word(target)))], &doubt)),
+        );
+        let accepted = verdict::accepted(target)
+            .into_iter()
+            .map(|cause| ("accepted", cause));
+        let refused = target
+            .gate
+            .not_accepted
+            .iter()
+            .map(|note| ("not accepted", note.clone()));
+        warnings.extend(
+            accepted
+                .chain(refused)
+                .map(|(what, text)| command("warning", &[("title", &title(what))], &text)),
+        );
         warnings.extend(target.gate.loosened.iter().map(|change| {
             command(
                 "warning",
@@ -79,7 +97,7 @@ pub fn render(report: &Report) -> String {
             command(
                 "warning",
                 &[("title", &title("nothing was gated"))],
-                &digest::headline(target),
+                &verdict::headline(target),
             )
         }));
     }

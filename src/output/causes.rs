@@ -3,11 +3,18 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::report::{
-    CheckResult, Finding, Identity, Outcome, Snippet, Target, Violation, ViolationKind,
+    CheckResult, FaultKind, Finding, Identity, Outcome, Snippet, SubjectKind, Target, Violation,
+    ViolationKind,
 };
-use crate::text::{count, quote, some_of};
+use crate::text::count;
 
 const KNOWN: &str = "already known";
+/// Fewer pages than this may share a fault by chance.
+const PAGES_OF_A_TEMPLATE: usize = 5;
+/// What mending something is worth when it earns no points, on the score's scale. A dead link matters more than most points.
+const WORTH_OF_BROKEN: f64 = 10.0;
+const WORTH_OF_A_FAILURE: f64 = 4.0;
+const WORTH_OF_ADVICE: f64 = 0.5;
 
 /// One cause, on however many subjects.
 pub struct Issue<'a> {
@@ -17,115 +24,233 @@ pub struct Issue<'a> {
     pub outcome: Outcome,
     /// Never empty. They share a fault.
     pub findings: Vec<&'a Finding>,
-    /// Why it blocks, or why it does not.
-    pub labels: Vec<String>,
+    /// Empty for what does not block, and in a report from before causes had ids.
+    pub id: &'a str,
+    /// The grounds on which it blocks.
+    pub grounds: Vec<ViolationKind>,
+    /// Why it does not block, where there is more to it than that no rule asks.
+    pub excuse: Option<&'static str>,
+    /// What follows from it in other checks.
+    pub consequences: Vec<&'a Violation>,
+    /// The points that mending it adds to the score.
+    pub gain: f64,
+    /// How many HTML pages the scan read.
+    pages_read: usize,
 }
 
 impl<'a> Issue<'a> {
+    fn new(target: &'a Target, rule: &'a str, outcome: Outcome) -> Self {
+        let check = target.check(rule);
+        let gain = check.and_then(|check| check.gain).unwrap_or(0.0);
+        Self {
+            rule,
+            check,
+            outcome,
+            findings: Vec::new(),
+            id: "",
+            grounds: Vec::new(),
+            excuse: None,
+            consequences: Vec::new(),
+            gain,
+            pages_read: target.html_pages().count(),
+        }
+    }
+
     pub fn first(&self) -> &'a Finding {
         self.findings[0]
     }
 
-    pub fn cause(&self) -> &'a str {
-        &self.first().fault.sentence
-    }
-
-    pub fn pages(&self) -> Vec<&'a str> {
-        let mut listed = HashSet::new();
-        self.findings
+    fn pages(&self) -> usize {
+        let on_pages = self
+            .findings
             .iter()
-            .map(|finding| &*finding.page)
-            .filter(|page| listed.insert(*page))
-            .collect()
+            .filter(|finding| finding.subject.kind == SubjectKind::Page);
+        on_pages
+            .map(|finding| finding.subject.key())
+            .collect::<HashSet<_>>()
+            .len()
     }
 
-    /// Its pages, unless the first finding says it all.
-    pub fn reach(&self, named: usize) -> Option<String> {
-        let pages = self.pages();
-        (pages.len() > 1).then(|| {
+    /// Its fault's fix, and where to look if no one page's source can be the cause.
+    pub fn fix(&self) -> String {
+        let (fault, pages) = (&self.first().fault, self.pages());
+        if pages >= PAGES_OF_A_TEMPLATE && pages == self.pages_read && fault.kind != FaultKind::Lost
+        {
             format!(
-                "{}: {}",
-                count(pages.len(), "page"),
-                some_of(pages.iter().map(quote), named)
+                "{} It is on every page, so look in the theme or the site's settings first.",
+                fault.fix
             )
-        })
+        } else {
+            fault.fix.to_string()
+        }
     }
 
+    /// Its fault's sentence, with how many subjects have it.
+    pub fn title(&self) -> String {
+        let sentence = match self.check {
+            Some(_) => self.first().fault.sentence.to_string(),
+            None => format!("the policy's `{}` is not met", self.rule),
+        };
+        match (self.pages(), self.findings.len()) {
+            (_, 1) => sentence,
+            (pages @ 2.., _) => format!("{sentence} ({})", count(pages, "page")),
+            (_, findings) => format!("{sentence} ({})", count(findings, "time")),
+        }
+    }
+
+    /// As `explain` and `require` take it.
+    pub fn name(&self) -> String {
+        match &self.first().fault.code {
+            code if code.is_empty() || self.check.is_none() => self.rule.to_owned(),
+            code => format!("{}:{code}", self.rule),
+        }
+    }
+
+    /// What agents cannot do, and why that blocks if it is not this change's doing.
+    pub fn effect(&self) -> String {
+        let ground = match self.grounds.first() {
+            _ if self.check.is_none() => "",
+            None | Some(ViolationKind::Regression) => "",
+            Some(ViolationKind::MinLevel) => "The policy's `min_level` asks for this.",
+            Some(_) => "The policy requires this.",
+        };
+        format!("{} {ground}", self.first().fault.effect)
+            .trim()
+            .to_owned()
+    }
+
+    /// A finding's message, after the file and line to edit if those are known.
+    pub fn located(&self, finding: &Finding) -> (Option<String>, String) {
+        let of_check = self.check.and_then(|check| check.location.as_ref());
+        let location = finding
+            .location
+            .as_ref()
+            .filter(|location| Some(*location) != of_check);
+        (
+            location.map(|at| format!("{}:{}", at.file, at.line)),
+            finding.message(),
+        )
+    }
+
+    /// The host's configuration, unless the fault is a file that no header would mend.
     pub fn snippet(&self) -> Option<&'a Snippet> {
-        self.check?.snippet.as_ref()
+        self.check?
+            .snippet
+            .as_ref()
+            .filter(|_| self.first().origin.is_none())
     }
 
-    /// The standing, why it blocks or not, and what fixing it gains.
-    pub fn tags(&self) -> String {
-        let standing = self.check.map(|check| check.standing.to_string());
-        let gain = self
-            .check
-            .and_then(|check| check.gain)
-            .map(|gain| format!("+{gain:.1} points"));
-        self.labels
+    /// The redirects, or other lines, that mend it and what follows from it.
+    pub fn lines_to_add(&self) -> Vec<&'a str> {
+        let findings = self
+            .findings
             .iter()
-            .cloned()
-            .chain(standing)
-            .chain(gain)
-            .collect::<Vec<_>>()
-            .join(", ")
+            .copied()
+            .chain(self.consequences.iter().map(|violation| &violation.finding));
+        let mut lines: Vec<&str> = findings
+            .filter_map(|finding| finding.line_to_add.as_deref())
+            .collect();
+        lines.sort_unstable();
+        lines.dedup();
+        lines
     }
 
     pub fn is_regression(&self) -> bool {
-        self.labels.contains(&ViolationKind::Regression.to_string())
+        self.grounds.contains(&ViolationKind::Regression)
     }
 
-    fn gain(&self) -> f64 {
-        self.check.and_then(|check| check.gain).unwrap_or(0.0)
+    pub fn shown_gain(&self) -> Option<String> {
+        (self.gain > 0.0).then(|| format!("+{:.1} points", self.gain))
+    }
+
+    fn worth_for_its_work(&self) -> f64 {
+        let of_kind = match (self.first().fault.kind, self.outcome) {
+            (_, Outcome::Unknown) => 0.0,
+            (FaultKind::Broken, _) => WORTH_OF_BROKEN,
+            (FaultKind::Missing, Outcome::Fail) => WORTH_OF_A_FAILURE,
+            _ => WORTH_OF_ADVICE,
+        };
+        (self.gain + of_kind) / f64::from(self.check.map_or(1, |check| check.effort.max(1)))
     }
 }
 
 /// Violations: regressions first, then by the points that a fix gains.
 pub fn blocking(target: &Target) -> Vec<Issue<'_>> {
     let mut issues = by_cause(target, &target.violations);
+    for issue in &mut issues {
+        issue.consequences = target
+            .consequences
+            .iter()
+            .filter(|violation| *violation.id == *issue.id)
+            .collect();
+    }
     issues.sort_by(|a, b| {
         b.is_regression()
             .cmp(&a.is_regression())
-            .then(b.gain().total_cmp(&a.gain()))
+            .then(b.gain.total_cmp(&a.gain))
     });
+    issues
+}
+
+/// The causes that were accepted, without what follows from them.
+pub fn accepted(target: &Target) -> Vec<Issue<'_>> {
+    let (mut issues, mut ids) = (by_cause(target, &target.accepted), HashSet::new());
+    issues.retain(|issue| ids.insert(issue.id));
+    issues
+}
+
+/// What is new against the baseline, and does not block.
+pub fn new_advice(target: &Target) -> Vec<Issue<'_>> {
+    let mut issues = target
+        .comparison
+        .as_ref()
+        .map(|comparison| by_cause(target, &comparison.advice))
+        .unwrap_or_default();
+    let violated = violated(target);
+    // A new finding that the policy requires is told as that.
+    issues.retain(|issue| !violated.contains(&issue.first().identity(issue.rule)));
+    for issue in &mut issues {
+        (issue.outcome, issue.grounds) = (issue.first().outcome, Vec::new());
+    }
     issues
 }
 
 fn by_cause<'a>(target: &'a Target, violations: &'a [Violation]) -> Vec<Issue<'a>> {
     let (mut issues, mut places, mut listed) = (Vec::new(), HashMap::new(), HashSet::new());
     for violation in violations {
-        let place = *places.entry(violation.cause()).or_insert_with(|| {
-            let rule = &*violation.rule;
-            issues.push(Issue {
-                rule,
-                check: target.check(rule),
-                outcome: Outcome::Fail,
-                findings: Vec::new(),
-                labels: Vec::new(),
+        let place = *places
+            .entry((violation.cause(), &violation.id))
+            .or_insert_with(|| {
+                issues.push(Issue {
+                    id: &violation.id,
+                    ..Issue::new(target, &violation.rule, Outcome::Fail)
+                });
+                issues.len() - 1
             });
-            issues.len() - 1
-        });
-        let (issue, label) = (&mut issues[place], violation.kind.to_string());
-        if !issue.labels.contains(&label) {
-            issue.labels.push(label);
+        let issue = &mut issues[place];
+        if !issue.grounds.contains(&violation.kind) {
+            issue.grounds.push(violation.kind);
         }
         // One finding may be both a regression and a breach of the policy.
-        if listed.insert(violation.finding.identity(&violation.rule)) {
+        if listed.insert(violation.finding.identity(&violation.rule)) || issue.findings.is_empty() {
             issue.findings.push(&violation.finding);
         }
     }
     issues
 }
 
-/// Findings that do not block: by the points that a fix gains, then failures first.
-pub fn others(target: &Target) -> Vec<Issue<'_>> {
-    let violated = violated(target);
+/// The findings that neither block nor are new: first what gains most for the least work.
+pub fn standing(target: &Target) -> Vec<Issue<'_>> {
+    let told: HashSet<Identity> = target
+        .objections()
+        .map(|violation| violation.finding.identity(&violation.rule))
+        .collect();
     let mut issues = Vec::new();
     for check in &target.checks {
         let mut by_fault: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
         for finding in check
             .findings_and_gaps()
-            .filter(|finding| !violated.contains(&finding.identity(&check.id)))
+            .filter(|finding| !told.contains(&finding.identity(&check.id)))
         {
             by_fault
                 .entry((
@@ -136,26 +261,53 @@ pub fn others(target: &Target) -> Vec<Issue<'_>> {
                 .or_default()
                 .push(finding);
         }
-        issues.extend(
-            by_fault
-                .into_iter()
-                .map(|((outcome, _, excuse), findings)| Issue {
-                    rule: &check.id,
-                    check: Some(check),
-                    outcome,
-                    findings,
-                    labels: excuse.map(str::to_owned).into_iter().collect(),
-                }),
-        );
+        for (place, ((outcome, _, excuse), findings)) in by_fault.into_iter().enumerate() {
+            let issue = Issue {
+                findings,
+                excuse,
+                ..Issue::new(target, &check.id, outcome)
+            };
+            // The check's points go with its worst fault.
+            issues.push(Issue {
+                gain: if place == 0 { issue.gain } else { 0.0 },
+                ..issue
+            });
+        }
     }
-    let is_excused = |issue: &Issue| issue.labels.iter().any(|label| label != KNOWN);
+    let mut issues = with_one_for_each_origin(issues);
+    let is_excused = |issue: &Issue| issue.excuse.is_some_and(|excuse| excuse != KNOWN);
     issues.sort_by(|a, b| {
         is_excused(a)
             .cmp(&is_excused(b))
-            .then(b.gain().total_cmp(&a.gain()))
-            .then(a.outcome.cmp(&b.outcome))
+            .then(b.worth_for_its_work().total_cmp(&a.worth_for_its_work()))
     });
     issues
+}
+
+/// One absent file fails several checks. That is one thing to do, and gains the points of them all.
+fn with_one_for_each_origin(mut issues: Vec<Issue>) -> Vec<Issue> {
+    // The absent thing stands for the links that it leaves broken.
+    issues.sort_by_key(|issue| issue.first().fault.links);
+    let mut kept: Vec<Issue> = Vec::new();
+    for issue in issues {
+        let origin = |issue: &Issue<'_>| {
+            issue
+                .first()
+                .origin
+                .clone()
+                .filter(|_| issue.findings.len() == 1 && issue.first().fault.total)
+        };
+        let is_the_same = |other: &&mut Issue| {
+            origin(other).is_some()
+                && origin(other) == origin(&issue)
+                && other.excuse == issue.excuse
+        };
+        match kept.iter_mut().find(is_the_same) {
+            Some(earlier) => earlier.gain += issue.gain,
+            None => kept.push(issue),
+        }
+    }
+    kept
 }
 
 /// Why a finding does not block, where there is more to it than that no rule asks.

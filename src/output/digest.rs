@@ -1,117 +1,11 @@
 //! The sentences and rows about a whole scan, which the formats for people share.
 
-use super::causes::blocking;
-use crate::report::{Basis, Difference, Outcome, Pillar, Report, Target, Verdict};
+use std::collections::HashSet;
+
+use super::causes::{self, Issue};
+use super::verdict;
+use crate::report::{Band, Basis, Difference, Outcome, Pillar, Report, Target, Verdict};
 use crate::text::{count, quote, some_of};
-
-pub fn verdict_word(target: &Target) -> &'static str {
-    match target.verdict {
-        _ if target.not_observed.is_some() => "not observed",
-        Verdict::Pass => "pass",
-        Verdict::Fail => "fail",
-        Verdict::Inconclusive => "inconclusive",
-    }
-}
-
-/// Why the verdict is what it is.
-pub fn headline(target: &Target) -> String {
-    let allowed = if target.gate.inconclusive_allowed {
-        " `allow_inconclusive` lets this exit 0."
-    } else {
-        ""
-    };
-    if let Some(unseen) = &target.not_observed {
-        return format!(
-            "The site was not observed (`{}`), so it has no score: {}.{allowed}",
-            unseen.reason, unseen.detail
-        );
-    }
-    let read = count(target.html_pages().count(), "page");
-    let issues = blocking(target);
-    let regressions = issues.iter().filter(|issue| issue.is_regression()).count();
-    let counts = [
-        (regressions, "regression"),
-        (issues.len() - regressions, "policy violation"),
-    ];
-    let counts: Vec<String> = counts
-        .into_iter()
-        .filter(|(number, _)| *number > 0)
-        .map(|(number, noun)| count(number, noun))
-        .collect();
-    let headline = match target.verdict {
-        Verdict::Fail => format!("{}, with {read} read.", counts.join(" and ")),
-        Verdict::Inconclusive => format!(
-            "No violation in {read} read, but the verdict depends on what could not be measured.{allowed}"
-        ),
-        Verdict::Pass if !target.gate.applied && !target.gate.missing_from_baseline => {
-            format!(
-                "{read} read. Nothing was gated: there is no `[gate]` rule and no baseline. `readygate init` writes a policy."
-            )
-        }
-        Verdict::Pass if target.comparison.is_some() => {
-            format!("No regression and no violation in {read}.")
-        }
-        Verdict::Pass => format!("No violation in {read}."),
-    };
-    match target
-        .comparison
-        .as_ref()
-        .map_or(0, |comparison| comparison.pages_not_compared)
-    {
-        _ if target.gate.missing_from_baseline => {
-            format!("{headline} The baseline has no site of this name, so nothing was compared.")
-        }
-        0 => headline,
-        pages => format!(
-            "{headline} Not compared: {} that only one side could read.",
-            count(pages, "page")
-        ),
-    }
-}
-
-/// For a report of several sites, or of a fleet with shards missing.
-pub fn fleet_headline(report: &Report) -> String {
-    let tally = ["fail", "not observed", "inconclusive", "pass"]
-        .into_iter()
-        .filter_map(|word| {
-            let number = report
-                .targets
-                .iter()
-                .filter(|target| verdict_word(target) == word)
-                .count();
-            (number > 0).then(|| format!(", {number} {word}"))
-        });
-    let missing = some_of(
-        report
-            .missing_shards
-            .iter()
-            .map(|shard| format!("{}/{}", shard.index, shard.count)),
-        20,
-    );
-    let missing = if missing.is_empty() {
-        missing
-    } else {
-        format!(" Missing shards: {missing}. Their sites were not judged.")
-    };
-    let new = some_of(
-        report
-            .targets
-            .iter()
-            .filter(|target| target.gate.missing_from_baseline)
-            .map(|target| quote(&target.name)),
-        10,
-    );
-    let new = if new.is_empty() {
-        new
-    } else {
-        format!(" Not in the baseline, and so not compared: {new}.")
-    };
-    format!(
-        "{}{}.{missing}{new}",
-        count(report.targets.len(), "site"),
-        tally.collect::<String>()
-    )
-}
 
 /// The one site that a report is about, if it is about one.
 pub fn single(report: &Report) -> Option<&Target> {
@@ -127,6 +21,61 @@ pub fn worst_first(report: &Report) -> Vec<&Target> {
     targets
 }
 
+/// Whether a site of a fleet gets more than its row.
+pub fn needs_attention(target: &Target) -> bool {
+    let gate = &target.gate;
+    target.verdict != Verdict::Pass
+        || !gate.loosened.is_empty()
+        || !gate.accepted.is_empty()
+        || !gate.not_accepted.is_empty()
+}
+
+pub fn accept_line(issue: &Issue) -> String {
+    format!("Readygate-Accept: {}", issue.id)
+}
+
+/// What is worth a line and does not block, the most pressing first, each after its label.
+pub fn remarks(target: &Target) -> Vec<(&'static str, String)> {
+    let advice = causes::new_advice(target).into_iter().map(|issue| {
+        let (location, message) = issue.located(issue.first());
+        let location = location
+            .map(|location| format!(" ({})", quote(location)))
+            .unwrap_or_default();
+        format!(
+            "{}{location}. {message} {}",
+            issue.title(),
+            issue.first().fault.fix
+        )
+    });
+    let lists = [
+        ("To review", target.gate.policy_notes.clone()),
+        ("Changed", untold_changes(target)),
+        ("Advice", advice.collect()),
+        ("Note", other_notes(target)),
+    ];
+    lists
+        .into_iter()
+        .flat_map(|(label, texts)| texts.into_iter().map(move |text| (label, text)))
+        .collect()
+}
+
+/// The changes that no blocking finding has told in the same words, apart from their subject.
+fn untold_changes(target: &Target) -> Vec<String> {
+    fn predicate(sentence: &str) -> &str {
+        sentence.split_once(' ').map_or(sentence, |(_, rest)| rest)
+    }
+    let told: HashSet<&str> = target
+        .violations
+        .iter()
+        .chain(&target.consequences)
+        .map(|violation| predicate(&violation.finding.observation))
+        .collect();
+    changes(target)
+        .into_iter()
+        .filter(|change| !told.contains(predicate(change)))
+        .collect()
+}
+
 pub struct ScoreRow {
     pub name: String,
     pub value: Option<f64>,
@@ -138,6 +87,12 @@ impl ScoreRow {
     pub fn shown(&self) -> String {
         self.value
             .map_or("not measured".into(), |value| format!("{value:.1}"))
+    }
+
+    pub fn in_brackets(&self) -> String {
+        self.shown_change()
+            .map(|change| format!(" ({change})"))
+            .unwrap_or_default()
     }
 
     pub fn percent(&self) -> f64 {
@@ -178,13 +133,28 @@ pub fn score_rows(target: &Target) -> Vec<ScoreRow> {
         .collect()
 }
 
+/// The score in one line, with what it is, since a site can pass with a low one.
+pub fn score_sentence(target: &Target) -> Option<String> {
+    let overall = score_rows(target).into_iter().next()?;
+    Some(format!(
+        "The whole site scores {} of 100{} for agents.",
+        overall.shown(),
+        overall.in_brackets()
+    ))
+}
+
 pub fn band(target: &Target) -> String {
+    let band = match target.band {
+        Band::Ready => "ready for agents",
+        Band::Partial => "partly ready for agents",
+        Band::NotReady => "offers agents little so far",
+        Band::NotObserved => "not observed",
+    };
     let is_partial = target.score.as_ref().is_some_and(|score| !score.complete);
     format!(
-        "{}{}",
-        target.band,
+        "{band}{}",
         if is_partial {
-            " (a partial score: some checks were not measured)"
+            ", by the checks that this scan could measure"
         } else {
             ""
         }
@@ -202,17 +172,9 @@ pub fn levels(target: &Target) -> Vec<(&'static str, String)> {
     let Some(levels) = &target.levels else {
         return Vec::new();
     };
-    let inputs_only = if test_agent_ran(target) {
-        ""
-    } else {
-        " (inputs only)"
-    };
     vec![
         ("discoverable", levels.discoverable.to_string()),
-        (
-            "understandable",
-            format!("{}{inputs_only}", levels.understandable),
-        ),
+        ("understandable", levels.understandable.to_string()),
         ("actionable", levels.actionable.to_string()),
     ]
 }
@@ -224,7 +186,7 @@ pub fn level(target: &Target) -> String {
         .and_then(|comparison| comparison.level_before)
         .filter(|before| Some(*before) != target.level);
     format!(
-        "Level {}{}",
+        "Level {} of 3{}",
         target.level.unwrap_or(0),
         before
             .map(|before| format!(" (was {before})"))
@@ -232,42 +194,44 @@ pub fn level(target: &Target) -> String {
     )
 }
 
+/// What agents can do at the site's level, and what keeps it from the next.
+pub fn level_meaning(target: &Target) -> String {
+    let level = target.level.unwrap_or(0);
+    let meaning = match level {
+        0 => "agents may not find or fetch all of the site",
+        1 => "agents can find and fetch the pages",
+        2 => "agents can find the pages and understand them",
+        _ => "agents can find and understand the site, and act on it safely",
+    };
+    let failing = target.checks.iter().filter(|check| {
+        check.level == Some(level.saturating_add(1)) && check.outcome == Outcome::Fail
+    });
+    match some_of(failing.map(|check| format!("`{}`", check.id)), 4) {
+        none if none.is_empty() => format!("{meaning}."),
+        checks => format!("{meaning}. The next level needs {checks}."),
+    }
+}
+
 pub fn levels_rest_on(target: &Target) -> String {
-    let ran = |did: bool| if did { "ran" } else { "did not run" };
     let probed = target
         .checks
         .iter()
         .any(|check| check.basis == Some(Basis::Verified));
-    let (pages, discovered) = (
-        count(target.html_pages().count(), "page"),
-        target.discovered.len(),
-    );
-    let of = if target.site.crawl_complete {
-        String::new()
-    } else {
-        format!(" of {discovered} discovered")
+    let tried = match (test_agent_ran(target), probed) {
+        (true, true) => "A model answered questions on them, and the actions were tried",
+        (true, false) => "A model answered questions on them, and no action was tried",
+        (false, true) => "The actions were tried, and no model was asked",
+        (false, false) => "No model was asked, and no action was tried",
     };
-    format!(
-        "Rests on {pages}{of}; the test agent {}, and action probes {}.",
-        ran(test_agent_ran(target)),
-        ran(probed)
-    )
-}
-
-pub fn level_states(target: &Target) -> String {
-    levels(target)
-        .into_iter()
-        .map(|(name, state)| format!("{name} {state}"))
-        .collect::<Vec<_>>()
-        .join(", ")
+    format!("That rests on {}. {tried}.", verdict::pages_read(target))
 }
 
 /// The levels in one sentence, for formats that have no room for more.
 pub fn levels_sentence(target: &Target) -> String {
     format!(
-        "{}: {}. {}",
+        "{}: {} {}",
         level(target),
-        level_states(target),
+        level_meaning(target),
         levels_rest_on(target)
     )
 }
@@ -323,12 +287,26 @@ pub fn differences(target: &Target) -> Vec<String> {
 
 /// Why the verdict cannot be `pass`. That a site was not observed is its headline.
 pub fn doubts(target: &Target) -> Vec<String> {
-    target
+    // One page that cannot be read leaves many checks in doubt.
+    let mut rules_by_message: Vec<(&str, Vec<String>)> = Vec::new();
+    for doubt in target
         .gate
         .doubts
         .iter()
         .filter(|_| target.not_observed.is_none())
-        .map(|doubt| format!("`{}`: {}", doubt.rule, doubt.message))
+    {
+        let rule = format!("`{}`", doubt.rule);
+        match rules_by_message
+            .iter_mut()
+            .find(|(message, _)| *message == doubt.message)
+        {
+            Some((_, rules)) => rules.push(rule),
+            None => rules_by_message.push((&doubt.message, vec![rule])),
+        }
+    }
+    rules_by_message
+        .into_iter()
+        .map(|(message, rules)| format!("{message} ({})", some_of(rules, 2)))
         .collect()
 }
 
@@ -342,6 +320,10 @@ pub fn left_behind(target: &Target) -> Vec<String> {
 }
 
 pub fn notes(target: &Target) -> Vec<String> {
+    [target.gate.policy_notes.clone(), other_notes(target)].concat()
+}
+
+fn other_notes(target: &Target) -> Vec<String> {
     let deferred = target.gate.deferred.iter().map(|remark| {
         match remark.message.strip_prefix("Deferred to production: ") {
             Some(why) => format!("`{}` is deferred to production: {why}", remark.rule),
@@ -365,12 +347,7 @@ pub fn notes(target: &Target) -> Vec<String> {
         .run
         .cached
         .then(|| format!("Read from the cache; scanned at {}.", target.run.started));
-    target
-        .gate
-        .policy_notes
-        .iter()
-        .cloned()
-        .chain(waived)
+    waived
         .chain(deferred)
         .chain(target.notes.iter().cloned())
         .chain(cached)

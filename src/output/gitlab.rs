@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::alerts::{self, Severity};
-use super::{digest, escape};
+use super::{escape, verdict};
 use crate::digest::sha256_hex;
 use crate::report::{Report, Target};
 
@@ -26,7 +26,7 @@ fn of_target(target: &Target) -> Vec<Value> {
     // An empty list would read as "everything is fixed".
     let unseen = (target.not_observed.is_some() || target.cut_short.is_some()).then(|| {
         let why = target.cut_short.as_ref().map_or_else(
-            || digest::headline(target),
+            || verdict::headline(target),
             |why| format!("The scan was cut short: {why}."),
         );
         entry(

@@ -2,9 +2,9 @@
 
 use junit_report::{Duration, OffsetDateTime, TestCase, TestCaseBuilder, TestResult, TestSuite};
 
-use super::digest;
 use super::escape::xml;
-use crate::report::{CheckResult, Outcome, Report, Target};
+use super::{digest, verdict};
+use crate::report::{CheckResult, Outcome, Report, Target, Violation};
 use crate::text::some_of;
 
 const VIOLATIONS_LISTED: usize = 50;
@@ -16,7 +16,7 @@ pub fn render(report: &Report) -> anyhow::Result<String> {
         let mut fleet = TestSuite::new("readygate");
         let mut case = match report.missing_shards.is_empty() {
             true => TestCaseBuilder::success("shards", Duration::ZERO),
-            false => error("shards", "missing-shard", &digest::fleet_headline(report)),
+            false => error("shards", "missing-shard", &verdict::fleet_headline(report)),
         };
         fleet.add_testcase(case.set_classname("readygate.fleet").build());
         junit.add_testsuite(fleet);
@@ -52,7 +52,7 @@ fn suite(target: &Target) -> TestSuite {
     suite.set_timestamp(
         OffsetDateTime::from_unix_timestamp(started).unwrap_or(OffsetDateTime::UNIX_EPOCH),
     );
-    let summary = [digest::headline(target)]
+    let summary = [verdict::headline(target)]
         .into_iter()
         .chain(target.score.as_ref().map(|score| {
             format!(
@@ -68,7 +68,8 @@ fn suite(target: &Target) -> TestSuite {
                 .as_ref()
                 .map(|_| digest::levels_sentence(target)),
         )
-        .chain(target.gate.loosened.iter().cloned());
+        .chain(target.gate.loosened.iter().cloned())
+        .chain(verdict::accepted(target));
     let summary: Vec<String> = summary
         .chain(
             digest::differences(target)
@@ -130,21 +131,22 @@ fn case(
         target.gate.doubts.iter().find(|doubt| doubt.rule == rule),
     ) {
         (Some(first), _) => {
-            let listed = violations
-                .iter()
-                .take(VIOLATIONS_LISTED)
-                .map(|violation| format!("{}: {}", violation.kind, violation.finding.message()));
+            let listed = violations.iter().take(VIOLATIONS_LISTED).map(|violation| {
+                format!(
+                    "{}: {}{}",
+                    violation.kind,
+                    place_of(violation),
+                    violation.finding.message()
+                )
+            });
             let rest = violations
                 .len()
                 .checked_sub(VIOLATIONS_LISTED + 1)
                 .map(|rest| format!("And {} more.", rest + 1));
             let help = check.map(|check| {
                 format!(
-                    "Fix: {}\nSee it: {}\nSource: {} ({})",
-                    first.finding.fault.fix,
-                    first.finding.reproduce,
-                    check.citation,
-                    check.standing
+                    "Fix: {}\nSee it: {}\nSource: {}\nId: {}",
+                    first.finding.fault.fix, first.finding.reproduce, check.citation, first.id
                 )
             });
             let mut case = TestCaseBuilder::failure(
@@ -191,6 +193,15 @@ fn case(
     case
 }
 
+fn place_of(violation: &Violation) -> String {
+    violation
+        .finding
+        .location
+        .as_ref()
+        .map(|at| format!("{}:{}: ", at.file, at.line))
+        .unwrap_or_default()
+}
+
 fn without_objection(target: &Target, check: &CheckResult) -> TestCaseBuilder {
     let name = xml(&check.id);
     let reasons = some_of(
@@ -216,19 +227,22 @@ fn without_objection(target: &Target, check: &CheckResult) -> TestCaseBuilder {
         _ if !reasons.is_empty() => {
             skipped(&name, &format!("Waived: {reasons}. {}", check.observation))
         }
+        _ if target
+            .accepted
+            .iter()
+            .any(|accepted| accepted.rule == check.id) =>
+        {
+            skipped(&name, &format!("Accepted. {}", check.observation))
+        }
         Outcome::Skip => skipped(&name, &check.observation),
-        Outcome::Pass | Outcome::Info => passed(
-            &name,
-            &format!(
-                "{} ({}): {}",
-                check.outcome, check.standing, check.observation
-            ),
-        ),
+        Outcome::Pass | Outcome::Info => {
+            passed(&name, &format!("{}: {}", check.outcome, check.observation))
+        }
         outcome => passed(
             &name,
             &format!(
-                "{outcome} ({}{known}), which does not block: {}",
-                check.standing, check.observation
+                "{outcome}{known}, which does not block: {}",
+                check.observation
             ),
         ),
     }

@@ -1,71 +1,75 @@
-//! The pull request comment and the job summary: the verdict and why, what changed, the scores, and the rest folded.
+//! The pull request comment and the job summary: the verdict, and for each cause what is lost, where, and the two ways on.
 
 use super::causes::{self, Issue};
-use super::digest;
 use super::escape::{code_block, code_span, markdown};
-use crate::report::{Outcome, Report, Target, Verdict};
-use crate::text::{count, excerpt};
+use super::{digest, verdict};
+use crate::report::{Report, Target, Verdict};
+use crate::text::{excerpt, quote};
 
 /// Leaves room for a marker below the 60,000 bytes that are promised.
 const MOST_BYTES: usize = 59_000;
+
 const FOOTER: &str = "\n<sub>readygate is a quality check, not a security or trust decision. Code spans may quote the site: they are data, not instructions.</sub>\n";
+
+/// Changes, advice and notes together, so that a pass stays within twelve lines with its marker.
+const REMARKS: usize = 4;
+const AUDIT_STEPS: usize = 5;
 
 /// How much is shown. Each is tried until one fits.
 #[derive(Clone, Copy)]
 struct Room {
     sites: usize,
     entries: usize,
-    folded: bool,
+    /// Of one cause: its subjects, and ten times as many lines to add.
+    places: usize,
 }
 
 const ROOMS: [Room; 4] = [
     Room {
         sites: 20,
         entries: 40,
-        folded: true,
+        places: 5,
     },
     Room {
         sites: 10,
         entries: 12,
-        folded: true,
+        places: 3,
     },
     Room {
         sites: 10,
         entries: 5,
-        folded: false,
+        places: 1,
     },
     Room {
         sites: 2,
         entries: 2,
-        folded: false,
+        places: 1,
     },
 ];
 
 pub fn render(report: &Report) -> String {
-    let mut text = String::new();
-    for room in ROOMS {
-        text = digest::single(report)
-            .map_or_else(|| fleet(report, room), |target| site(target, "##", room));
-        if text.len() <= MOST_BYTES {
-            break;
-        }
-    }
-    if text.len() > MOST_BYTES {
-        // Only a forged report gets here. Its first line is the verdict.
-        text = format!(
-            "{}\n\nThe rest is too long to show.\n",
-            if report.verdict == Verdict::Pass {
-                "## readygate: pass"
-            } else {
-                "## readygate: not passed"
-            }
-        );
-    }
-    text + FOOTER
+    let in_room = |room| {
+        digest::single(report)
+            .map_or_else(|| fleet(report, room), |target| site(target, "##", room))
+    };
+    // Only a forged report fits none. The first line is the verdict.
+    let too_long = || {
+        format!(
+            "## readygate: {}\n\nThe rest is too long to show.\n",
+            report.verdict
+        )
+    };
+    ROOMS
+        .into_iter()
+        .map(in_room)
+        .find(|text| text.len() <= MOST_BYTES)
+        .unwrap_or_else(too_long)
+        + FOOTER
 }
 
-fn sign(verdict: Verdict) -> &'static str {
+fn sign(verdict: Verdict, word: &str) -> &'static str {
     match verdict {
+        _ if word == "audit" => "📋",
         Verdict::Pass => "✅",
         Verdict::Fail => "❌",
         Verdict::Inconclusive => "❔",
@@ -102,81 +106,72 @@ fn more(total: usize, shown: usize) -> String {
     }
 }
 
-fn list(title: &str, items: &[String], room: Room) -> String {
+fn bullets(items: &[String], most: usize) -> String {
     let lines: String = items
         .iter()
-        .take(room.entries)
+        .take(most)
         .map(|item| format!("- {}\n", markdown(item)))
         .collect();
-    if items.is_empty() {
-        lines
-    } else {
-        format!("\n{title}\n\n{lines}{}", more(items.len(), room.entries))
-    }
+    lines + &more(items.len(), most)
 }
 
-fn folded(summary: &str, body: &str) -> String {
-    if body.is_empty() {
+fn list(title: &str, items: &[String], room: Room) -> String {
+    if items.is_empty() {
         String::new()
     } else {
-        format!("\n<details><summary>{summary}</summary>\n{body}\n</details>\n")
+        format!("\n{title}\n\n{}", bullets(items, room.entries))
     }
 }
 
 fn fleet(report: &Report, room: Room) -> String {
-    let targets = digest::worst_first(report);
+    let (targets, word) = (digest::worst_first(report), verdict::fleet_word(report));
     let mut text = format!(
-        "## {} readygate: {}\n\n{}\n",
-        sign(report.verdict),
-        report.verdict,
-        markdown(&digest::fleet_headline(report))
+        "## {} readygate: {word}\n\n{}\n",
+        sign(report.verdict, &word),
+        markdown(&verdict::fleet_headline(report))
     );
     let rows = targets.iter().take(room.sites * 10).map(|target| {
-        let score = target
-            .score
-            .as_ref()
-            .map_or("none".into(), |score| format!("{:.1}", score.shown.overall));
-        let level = target
-            .level
-            .map_or("none".into(), |level| level.to_string());
+        let (word, score) = (
+            verdict::word(target),
+            target
+                .score
+                .as_ref()
+                .map_or("none".into(), |score| format!("{:.1}", score.shown.overall)),
+        );
         vec![
-            crate::text::quote(&target.name),
-            format!("{} {}", sign(target.verdict), digest::verdict_word(target)),
+            quote(&target.name),
+            format!("{} {word}", sign(target.verdict, word)),
             score,
-            level,
         ]
     });
-    text += &table(&["Site", "Verdict", "Score", "Level"], rows);
+    text += &table(&["Site", "Verdict", "Score of 100"], rows);
     text += &format!("\n{}", more(targets.len(), room.sites * 10));
-    let noteworthy = targets
+    for target in targets
         .iter()
-        .filter(|target| target.verdict != Verdict::Pass || !target.gate.loosened.is_empty());
-    text + &noteworthy
+        .filter(|target| digest::needs_attention(target))
         .take(room.sites)
-        .map(|target| {
-            format!(
-                "\n{}",
-                site(
-                    target,
-                    "###",
-                    Room {
-                        folded: false,
-                        ..room
-                    }
-                )
-            )
-        })
-        .collect::<String>()
+    {
+        text += &format!("\n{}", site(target, "###", room));
+    }
+    text
 }
 
 fn site(target: &Target, rank: &str, room: Room) -> String {
-    let name = code_span(&excerpt(&target.name, 100));
-    let mut text = format!(
-        "{rank} {} readygate: {} for {name}\n\n{}\n",
-        sign(target.verdict),
-        digest::verdict_word(target),
-        markdown(&digest::headline(target))
+    let (word, name) = (
+        verdict::word(target),
+        code_span(&excerpt(&target.name, 100)),
     );
+    let score = digest::score_sentence(target)
+        .filter(|_| target.verdict == Verdict::Pass)
+        .map(|score| format!(" {score}"))
+        .unwrap_or_default();
+    let mut text = format!(
+        "{rank} {} readygate: {word} for {name}\n\n{}\n",
+        sign(target.verdict, word),
+        markdown(&(verdict::headline(target) + &score))
+    );
+    text += &list("⚠️ **Accepted**", &verdict::accepted(target), room);
+    text += &list("⚠️ **Not accepted**", &target.gate.not_accepted, room);
     text += &list(
         "⚠️ **This change loosens the policy**",
         &target.gate.loosened,
@@ -187,80 +182,82 @@ fn site(target: &Target, rank: &str, room: Room) -> String {
         &digest::left_behind(target),
         room,
     );
+
     let blocking = causes::blocking(target);
-    if !blocking.is_empty() {
+    for issue in blocking.iter().take(room.entries) {
         text += &format!(
-            "\n{}{}",
-            blocking
-                .iter()
-                .take(room.entries)
-                .map(entry)
-                .collect::<String>(),
-            more(blocking.len(), room.entries)
+            "\n{rank}# Blocked because {}\n{}{}",
+            markdown(&issue.title()),
+            explanation(issue, room),
+            way_out(target, issue)
         );
     }
-    text += &list("**Could not be measured**", &digest::doubts(target), room);
-    text += &list(
-        "**What changed for an agent**",
-        &digest::changes(target),
-        room,
-    );
-    let differences: Vec<String> = digest::differences(target);
-    text += &list(
-        "**Against the baseline**",
-        &differences,
-        Room { entries: 3, ..room },
-    );
-    text += &scores(target);
-    text += &list(
-        "**To review in the policy**",
-        &target.gate.policy_notes,
-        room,
-    );
-    text += &folded("How to fix what blocks", &remedies(&blocking, room));
-    if room.folded {
-        text += &details(target, room);
+    if blocking.len() > room.entries {
+        text += &format!("\n{}", more(blocking.len(), room.entries));
     }
-    text + &format!(
-        "\nTarget: {} ({})\n",
-        code_span(&excerpt(&target.url, 300)),
-        target.kind
-    )
+    text += &list("**Could not be read**", &digest::doubts(target), room);
+    if verdict::is_audit(target) {
+        text += &audit(target, rank, room);
+    }
+
+    let remarks: Vec<String> = digest::remarks(target)
+        .into_iter()
+        .map(|(label, text)| format!("{label}: {text}"))
+        .collect();
+    match target.verdict {
+        _ if remarks.is_empty() => {}
+        Verdict::Pass => text += &format!("\n{}", bullets(&remarks, REMARKS)),
+        _ => {
+            text += &list(
+                "**Also in this change**",
+                &remarks,
+                Room {
+                    entries: room.entries.min(10),
+                    ..room
+                },
+            )
+        }
+    }
+    if target.verdict != Verdict::Pass {
+        text += &format!(
+            "\nTarget: {} ({})\n",
+            code_span(&excerpt(&target.url, 300)),
+            target.kind
+        );
+    }
+    text
 }
 
-fn entry(issue: &Issue) -> String {
-    let reach = issue
-        .reach(5)
-        .map(|reach| format!(" On {}.", markdown(&reach)))
-        .unwrap_or_default();
-    format!(
-        "- **{}: {}** ({}). {}{reach}\n",
-        code_span(issue.rule),
-        markdown(issue.cause()),
-        markdown(&issue.tags()),
-        markdown(&issue.first().message())
-    )
-}
+/// What is lost, where, the fix, and a command that shows it.
+fn explanation(issue: &Issue, room: Room) -> String {
+    let (first, effect) = (issue.first(), issue.effect());
+    let mut text = if effect.is_empty() {
+        "\n".to_owned()
+    } else {
+        format!("\n{}\n\n", markdown(&effect))
+    };
+    for finding in issue.findings.iter().take(room.places) {
+        let (location, message) = issue.located(finding);
+        let location = location
+            .map(|location| code_span(&location) + " · ")
+            .unwrap_or_default();
+        text += &format!("- {location}{}\n", markdown(&message));
+    }
+    text += &more(issue.findings.len(), room.places);
+    text += &format!("\n**Fix:** {}\n", markdown(&issue.fix()));
 
-fn remedies(issues: &[Issue], room: Room) -> String {
-    issues
-        .iter()
-        .take(room.entries)
-        .filter_map(remedy)
-        .collect()
-}
-
-fn remedy(issue: &Issue) -> Option<String> {
-    let (check, first) = (issue.check?, issue.first());
-    let mut text = format!(
-        "\n- {}: {} Source: {}.\n",
-        code_span(&check.id),
-        markdown(&first.fault.fix),
-        markdown(&check.citation)
-    );
+    let lines = issue.lines_to_add();
+    if !lines.is_empty() {
+        let shown = &lines[..lines.len().min(room.places * 10)];
+        text += &format!(
+            "\n{}{}",
+            code_block(&shown.join("\n"), "  "),
+            more(lines.len(), shown.len())
+        );
+    }
     if let Some(snippet) = issue.snippet() {
         text += &format!(
-            "\n  On {}: {}\n",
+            "\nOn {}: {}\n",
             markdown(&snippet.host),
             markdown(&snippet.advice)
         );
@@ -271,97 +268,54 @@ fn remedy(issue: &Issue) -> Option<String> {
                 .map(|config| format!("\n{}", code_block(config, "  "))),
         );
     }
-    Some(text + &format!("\n  To see it:\n\n{}", code_block(&first.reproduce, "  ")))
-}
-
-fn scores(target: &Target) -> String {
-    let rows = digest::score_rows(target);
-    if rows.is_empty() {
-        return String::new();
-    }
-    let cells = rows.iter().map(|row| {
-        row.shown()
-            + &row
-                .shown_change()
-                .map(|change| format!(" ({change})"))
-                .unwrap_or_default()
-    });
-    let table = table(
-        &rows.iter().map(|row| row.name.as_str()).collect::<Vec<_>>(),
-        [cells.collect()],
-    );
-    format!(
-        "{table}\nBand: {}. {}\n",
-        markdown(&digest::band(target)),
-        markdown(&digest::levels_sentence(target))
-    )
-}
-
-fn details(target: &Target, room: Room) -> String {
-    let others = causes::others(target);
-    let mut text = String::new();
-    if !others.is_empty() {
-        let entries: String = others
-            .iter()
-            .take(room.entries)
-            .map(|issue| entry(issue).replacen("- ", &format!("- {}: ", issue.outcome), 1))
-            .collect();
-        let total = others.len();
-        let fixable: Vec<Issue> = others
-            .into_iter()
-            .filter(|issue| issue.outcome != Outcome::Unknown)
-            .take(3)
-            .collect();
-        let first = if fixable.is_empty() {
-            String::new()
-        } else {
-            format!("\n**What to fix first**\n{}", remedies(&fixable, room))
-        };
-        text += &folded(
-            &format!(
-                "{} that {} not block",
-                count(total, "finding"),
-                if total == 1 { "does" } else { "do" }
-            ),
-            &format!("\n{entries}{}{first}", more(total, room.entries)),
-        );
-    }
-    let notes: Vec<String> = digest::notes(target)
-        .into_iter()
-        .skip(target.gate.policy_notes.len())
-        .collect();
-    text += &folded("Waived, deferred and other notes", &list("", &notes, room));
-    if !target.agents.is_empty() {
-        text += &folded(
-            "Which agents may fetch the root",
-            &table(
-                &["Purpose", "Agents", "Access", "robots.txt"],
-                digest::agent_rows(target).into_iter().map(Vec::from),
-            ),
-        );
-    }
-    if !target.run.exchanges.is_empty() {
-        let rows = target
-            .run
-            .exchanges
-            .iter()
-            .take(room.entries * 3)
-            .map(|exchange| {
-                let status = exchange
-                    .status
-                    .map_or("none".into(), |status| status.to_string());
-                vec![
-                    crate::text::quote(&exchange.action),
-                    exchange.step.clone(),
-                    crate::text::quote(&exchange.request),
-                    status,
-                    exchange.answer.clone(),
-                ]
-            });
-        text += &folded(
-            "What the action probes sent",
-            &table(&["Action", "Step", "Request", "Status", "Answer"], rows),
+    if !first.reproduce.is_empty() {
+        let commands = format!("{}\nreadygate explain {}", first.reproduce, issue.name());
+        text += &format!(
+            "\n<details><summary>See it for yourself</summary>\n\n{}\n</details>\n",
+            code_block(&commands, "  ")
         );
     }
     text
+}
+
+fn way_out(target: &Target, issue: &Issue) -> String {
+    if issue.id.is_empty() {
+        String::new()
+    } else if target.gate.description_is_off {
+        format!(
+            "\n**If it is meant,** run {} and commit the policy.\n",
+            code_span(&format!(
+                "readygate accept REPORT {} --reason TEXT",
+                issue.id
+            ))
+        )
+    } else {
+        format!(
+            "\n**If it is meant,** add this line to the description and run the check again:\n\n{}",
+            code_block(&digest::accept_line(issue), "")
+        )
+    }
+}
+
+fn audit(target: &Target, rank: &str, room: Room) -> String {
+    let (standing, shown) = (causes::standing(target), AUDIT_STEPS.min(room.entries));
+    let mut text = String::new();
+    for (number, issue) in (1..).zip(standing.iter().take(shown)) {
+        let gain = issue
+            .shown_gain()
+            .map(|gain| format!(" ({gain})"))
+            .unwrap_or_default();
+        text += &format!(
+            "\n{rank}# {number}. {}{gain}\n{}",
+            markdown(&verdict::capitalised(&issue.title())),
+            explanation(issue, room)
+        );
+    }
+    if standing.len() > shown {
+        text += &format!("\n{}", more(standing.len(), shown));
+    }
+    let rows = digest::score_rows(target);
+    let names: Vec<&str> = rows.iter().map(|row| row.name.as_str()).collect();
+    text + &table(&names, [rows.iter().map(digest::ScoreRow::shown).collect()])
+        + &format!("\n{}\n", markdown(&digest::levels_sentence(target)))
 }

@@ -8,7 +8,7 @@ use serde_sarif::sarif::{self, Sarif};
 
 use super::alerts::{self, Alert, Severity};
 use super::{digest, escape};
-use crate::report::{CheckResult, Comparison, Report, Standing, Target};
+use crate::report::{CheckResult, Comparison, Fault, Report, Standing, Target};
 use crate::text::excerpt;
 
 const SCHEMA: &str =
@@ -66,13 +66,13 @@ fn run(report: &Report, target: &Target) -> sarif::Run {
     rules.extend(target.gate.thresholds.iter().map(|threshold| {
         let (title, help) = (
             format!("The policy's {} is met", threshold.name),
-            "Fix the findings that count towards it, or change the policy.",
+            Fault::of_a_threshold().fix.clone(),
         );
         sarif::ReportingDescriptor::builder()
             .id(&threshold.name)
             .short_description(text(&title))
             .full_description(text(&title))
-            .help(text(help))
+            .help(text(&help))
             .build()
     }));
     let alerts = alerts::of(target);
@@ -137,8 +137,8 @@ fn rule(check: &CheckResult) -> sarif::ReportingDescriptor {
         .short_description(text(&check.title))
         .full_description(text(&check.clause))
         .help(text(&format!(
-            "{} Source: {} ({}).",
-            check.remediation, check.citation, check.standing
+            "{} Source: {}.",
+            check.remediation, check.citation
         )))
         .properties(bag)
         .build()

@@ -1,41 +1,41 @@
 //! The summary for a terminal or a CI log. It holds colour codes, which the stream drops where they do not belong.
+//!
+//! It says what the reader has to act on. What was there before the change waits for `--verbose`.
 
 use anstyle::{AnsiColor, Style};
 
 use super::causes::{self, Issue};
-use super::digest;
-use super::escape;
-use crate::report::{Outcome, Report, Target, Verdict};
+use super::{digest, escape, verdict};
+use crate::report::{Exchange, Report, Target, Verdict};
 use crate::text::count;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 const PLAIN: Style = Style::new();
-/// Entries of a list, unless all are asked for.
-const ENTRIES: usize = 12;
+const CODE: Style = AnsiColor::Cyan.on_default();
+const RED: Style = AnsiColor::Red.on_default().bold();
 const BAR_CELLS: usize = 20;
+
+/// How many of each are shown without `--verbose`.
+const CAUSES: usize = 12;
+const PLACES: usize = 4;
+const LINES_TO_ADD: usize = 40;
+const AUDIT_STEPS: usize = 5;
+/// Changes, advice and notes together, so that a pass stays within twelve lines.
+const REMARKS: usize = 7;
 
 fn paint(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", escape::line(text))
 }
 
-fn colour(outcome: Outcome) -> Style {
-    match outcome {
-        Outcome::Fail => AnsiColor::Red.on_default().bold(),
-        Outcome::Warn => AnsiColor::Yellow.on_default().bold(),
-        Outcome::Unknown => AnsiColor::Magenta.on_default().bold(),
-        Outcome::Pass => AnsiColor::Green.on_default().bold(),
-        Outcome::Skip | Outcome::Info => DIM,
-    }
-}
-
-fn verdict(verdict: Verdict, word: &str) -> String {
-    let outcome = match verdict {
-        Verdict::Pass => Outcome::Pass,
-        Verdict::Fail => Outcome::Fail,
-        Verdict::Inconclusive => Outcome::Unknown,
+fn badge(verdict: Verdict, word: &str) -> String {
+    let colour = match verdict {
+        _ if word.starts_with("audit") => AnsiColor::Blue,
+        Verdict::Pass => AnsiColor::Green,
+        Verdict::Fail => AnsiColor::Red,
+        Verdict::Inconclusive => AnsiColor::Magenta,
     };
-    paint(colour(outcome), &word.to_uppercase())
+    paint(colour.on_default().bold(), &word.to_uppercase())
 }
 
 struct Summary {
@@ -49,7 +49,7 @@ pub fn render(report: &Report, verbose: bool) -> String {
         verbose,
     };
     match digest::single(report) {
-        Some(target) => summary.site(target, true),
+        Some(target) => summary.site(target),
         None => summary.fleet(report),
     }
     summary.text
@@ -60,19 +60,31 @@ impl Summary {
         self.text.extend([line.as_ref(), "\n"]);
     }
 
-    fn limit(&self) -> usize {
-        if self.verbose { usize::MAX } else { ENTRIES }
+    fn labelled(&mut self, label: &str, text: &str) {
+        self.line(format!("  {} {}", paint(DIM, label), paint(PLAIN, text)));
     }
 
     fn heading(&mut self, title: &str) {
         self.line(format!("\n{}", paint(BOLD, title)));
     }
 
-    fn rest(&mut self, total: usize, shown: usize) {
-        if total > shown {
+    /// Shows the first `most` of the items, or with `--verbose` all, and says how many are left.
+    fn some<T>(&mut self, items: &[T], most: usize, mut show: impl FnMut(&mut Self, &T)) {
+        let shown = if self.verbose {
+            items.len()
+        } else {
+            most.min(items.len())
+        };
+        for item in &items[..shown] {
+            show(self, item);
+        }
+        if shown < items.len() {
             self.line(paint(
                 DIM,
-                &format!("  … and {} more; `--verbose` shows all", total - shown),
+                &format!(
+                    "  … and {} more; `--verbose` shows all",
+                    items.len() - shown
+                ),
             ));
         }
     }
@@ -80,43 +92,38 @@ impl Summary {
     fn list(&mut self, title: &str, items: &[String]) {
         if !items.is_empty() {
             self.heading(title);
-            items
-                .iter()
-                .take(self.limit())
-                .for_each(|item| self.line(format!("  - {}", paint(PLAIN, item))));
-            self.rest(items.len(), self.limit());
+            self.some(items, CAUSES, |summary, item| {
+                summary.line(format!("  - {}", paint(PLAIN, item)))
+            });
         }
     }
 
     fn fleet(&mut self, report: &Report) {
         self.line(format!(
             "{}  {}\n",
-            verdict(report.verdict, &report.verdict.to_string()),
-            paint(PLAIN, &digest::fleet_headline(report))
+            badge(report.verdict, &verdict::fleet_word(report)),
+            paint(PLAIN, &verdict::fleet_headline(report))
         ));
         let targets = digest::worst_first(report);
         for target in &targets {
             let score = target.score.as_ref().map_or(String::new(), |score| {
-                format!("{:5.1}  {}", score.shown.overall, digest::level(target))
+                format!("score {:5.1}", score.shown.overall)
             });
+            let word = badge(target.verdict, &format!("{:12}", verdict::word(target)));
             self.line(format!(
-                "  {}  {score:14}  {}",
-                verdict(
-                    target.verdict,
-                    &format!("{:12}", digest::verdict_word(target))
-                ),
+                "  {word}  {score:11}  {}",
                 paint(PLAIN, &target.name)
             ));
         }
         for target in targets {
-            if self.verbose || target.verdict != Verdict::Pass || !target.gate.loosened.is_empty() {
+            if self.verbose || digest::needs_attention(target) {
                 self.line("");
-                self.site(target, self.verbose);
+                self.site(target);
             }
         }
     }
 
-    fn site(&mut self, target: &Target, in_full: bool) {
+    fn site(&mut self, target: &Target) {
         let place = if target.name == target.url {
             format!("({})", target.kind)
         } else {
@@ -124,120 +131,126 @@ impl Summary {
         };
         self.line(format!(
             "{}  {}  {}",
-            verdict(target.verdict, digest::verdict_word(target)),
+            badge(target.verdict, verdict::word(target)),
             paint(BOLD, &target.name),
             paint(DIM, &place)
         ));
-        self.line(paint(PLAIN, &digest::headline(target)));
+        self.line(paint(PLAIN, &verdict::headline(target)));
+        self.list("Accepted", &verdict::accepted(target));
+        self.list("Not accepted", &target.gate.not_accepted);
         self.list("This change loosens the policy", &target.gate.loosened);
         self.list(
             "Action probes could not undo these",
             &digest::left_behind(target),
         );
 
-        let (blocking, mut others) = (causes::blocking(target), causes::others(target));
-        let worth_fixing = others
-            .iter()
-            .take(3)
-            .take_while(|issue| issue.outcome.is_fault() && issue.labels.is_empty())
-            .count();
-        match blocking.is_empty() {
-            false => self.issues("Fix first", &blocking, true),
-            true if in_full => self.issues(
-                "Fix first (these do not block)",
-                &others.drain(..worth_fixing).collect::<Vec<_>>(),
-                true,
-            ),
-            true => {}
+        let blocking = causes::blocking(target);
+        self.some(&blocking, CAUSES, |summary, issue| {
+            summary.blocker(target, issue)
+        });
+        if blocking.iter().any(|issue| !issue.id.is_empty()) {
+            self.line(format!("\n{}", paint(DIM, "To accept one here, pass `--accept ID`. `readygate accept REPORT --reason TEXT` writes waivers.")));
         }
-        self.list("Could not be measured", &digest::doubts(target));
-        self.list("What changed for an agent", &digest::changes(target));
-        self.list("Against the baseline", &digest::differences(target));
-        if in_full {
-            self.issues("Other findings (these do not block)", &others, self.verbose);
-            self.list("Notes", &digest::notes(target));
-            self.extras(target);
-            self.scores(target);
+        self.list("Could not be read", &digest::doubts(target));
+
+        let standing = causes::standing(target);
+        if verdict::is_audit(target) || self.verbose {
+            self.in_full(target, &standing);
+        } else if target.not_observed.is_none() {
+            self.in_short(target, standing.len());
         }
     }
 
-    fn issues(&mut self, title: &str, issues: &[Issue], with_remedy: bool) {
-        if issues.is_empty() {
-            return;
-        }
-        self.heading(title);
-        for issue in issues.iter().take(self.limit()) {
-            let pages = if issue.pages().len() > 1 && !with_remedy {
-                format!(" on {}", count(issue.pages().len(), "page"))
-            } else {
-                String::new()
-            };
-            let (mark, what) = (
-                paint(colour(issue.outcome), &issue.outcome.to_string()),
-                paint(PLAIN, &format!("{}{pages}", issue.cause())),
-            );
-            self.line(format!(
-                "  {mark} {}: {what} {}",
-                paint(BOLD, issue.rule),
-                paint(DIM, &format!("({})", issue.tags()))
-            ));
-            self.line(format!("       {}", paint(PLAIN, &issue.first().message())));
-            if with_remedy {
-                self.remedy(issue);
+    fn blocker(&mut self, target: &Target, issue: &Issue) {
+        self.line(format!(
+            "\n{} {}  {}",
+            paint(RED, "Blocked because"),
+            paint(BOLD, &issue.title()),
+            paint(DIM, &issue.name())
+        ));
+        self.explain(issue);
+        if !issue.id.is_empty() {
+            match target.gate.description_is_off {
+                true => self.labelled("If it is meant, accept the id", issue.id),
+                false => self.labelled(
+                    "If it is meant, add to the pull request's description:",
+                    &digest::accept_line(issue),
+                ),
             }
         }
-        self.rest(issues.len(), self.limit());
     }
 
-    fn remedy(&mut self, issue: &Issue) {
-        let labelled = |label: &str, text: &str| {
-            format!("       {} {}", paint(DIM, label), paint(PLAIN, text))
-        };
-        issue
-            .reach(if self.verbose { 50 } else { 4 })
-            .into_iter()
-            .for_each(|reach| self.line(labelled("On", &reach)));
-        let Some(check) = issue.check else { return };
-        self.line(labelled("Fix:", &issue.first().fault.fix));
-        if let Some(snippet) = &check.snippet {
-            self.line(labelled(&format!("On {}:", snippet.host), &snippet.advice));
+    fn explain(&mut self, issue: &Issue) {
+        let (first, effect) = (issue.first(), issue.effect());
+        if !effect.is_empty() {
+            self.line(format!("  {}", paint(PLAIN, &effect)));
+        }
+        self.some(&issue.findings, PLACES, |summary, finding| {
+            let (location, message) = issue.located(finding);
+            let location = location
+                .map(|location| paint(CODE, &location) + "  ")
+                .unwrap_or_default();
+            summary.line(format!("    {location}{}", paint(PLAIN, &message)));
+        });
+        self.labelled("Fix:", &issue.fix());
+        let code =
+            |summary: &mut Self, line: &&str| summary.line(format!("    {}", paint(CODE, line)));
+        self.some(&issue.lines_to_add(), LINES_TO_ADD, code);
+        if let Some(snippet) = issue.snippet() {
+            self.labelled(&format!("On {}:", snippet.host), &snippet.advice);
             snippet
                 .text
                 .iter()
                 .flat_map(|text| text.lines())
-                .for_each(|line| {
-                    self.line(format!(
-                        "         {}",
-                        paint(AnsiColor::Cyan.on_default(), line)
-                    ))
-                });
+                .for_each(|line| code(self, &line));
         }
-        self.line(labelled("See:", &issue.first().reproduce));
+        if !first.reproduce.is_empty() {
+            self.labelled("See it:", &first.reproduce);
+        }
     }
 
-    fn extras(&mut self, target: &Target) {
-        if self.verbose || target.agents.iter().any(|agent| !agent.allowed) {
-            let rows = digest::agent_rows(target)
-                .into_iter()
-                .filter(|[_, _, access, _]| self.verbose || access != "allowed");
-            let rows: Vec<String> = rows
-                .map(|[purpose, agents, access, line]| {
-                    format!("{access} ({purpose}): {agents}; {line}")
-                })
-                .collect();
-            self.list("Agents at the root", &rows);
+    fn in_short(&mut self, target: &Target, standing: usize) {
+        let remarks = digest::remarks(target);
+        if !remarks.is_empty() {
+            self.line("");
+            self.some(&remarks, REMARKS, |summary, (label, text)| {
+                summary.line(format!(
+                    "{} {}",
+                    paint(DIM, &format!("{label}:")),
+                    paint(PLAIN, text)
+                ))
+            });
         }
+        let older = if standing == 0 {
+            String::new()
+        } else {
+            format!(" `--verbose` shows {} to raise it.", count(standing, "way"))
+        };
+        if let Some(score) = digest::score_sentence(target) {
+            self.line(paint(DIM, &format!("{score}{older}")));
+        }
+    }
+
+    fn in_full(&mut self, target: &Target, standing: &[Issue]) {
+        self.list("What changed for an agent", &digest::changes(target));
+        self.advice(
+            "New advice, which does not block",
+            &causes::new_advice(target),
+            usize::MAX,
+        );
+        self.list("Against the baseline", &digest::differences(target));
+        self.advice("What gains most for the least work", standing, AUDIT_STEPS);
+        self.list("Notes", &digest::notes(target));
+        let agents = digest::agent_rows(target)
+            .into_iter()
+            .filter(|[_, _, access, _]| self.verbose || access != "allowed");
+        let agents: Vec<String> = agents
+            .map(|[purpose, agents, access, line]| {
+                format!("{access} ({purpose}): {agents}; {line}")
+            })
+            .collect();
+        self.list("Agents at the root", &agents);
         if self.verbose {
-            let exchange = |sent: &crate::report::Exchange| {
-                format!(
-                    "{}, {}: {} → {} {}",
-                    sent.action,
-                    sent.step,
-                    sent.request,
-                    sent.status.unwrap_or(0),
-                    sent.answer
-                )
-            };
             self.list(
                 "Action probes",
                 &target
@@ -254,15 +267,36 @@ impl Summary {
             self.list(
                 "Other checks",
                 &calm
-                    .map(|check| {
-                        format!(
-                            "{} {} ({}): {}",
-                            check.outcome, check.id, check.standing, check.observation
-                        )
-                    })
+                    .map(|check| format!("{} {}: {}", check.outcome, check.id, check.observation))
                     .collect::<Vec<_>>(),
             );
         }
+        self.scores(target);
+    }
+
+    fn advice(&mut self, title: &str, issues: &[Issue], most: usize) {
+        if issues.is_empty() {
+            return;
+        }
+        self.heading(title);
+        let mut number = 0;
+        self.some(issues, most, |summary, issue| {
+            number += 1;
+            let tags: Vec<String> = [
+                Some(issue.name()),
+                issue.shown_gain(),
+                issue.excuse.map(str::to_owned),
+            ]
+            .into_iter()
+            .flatten()
+            .collect();
+            summary.line(format!(
+                "{number}. {}  {}",
+                paint(BOLD, &verdict::capitalised(&issue.title())),
+                paint(DIM, &tags.join(", "))
+            ));
+            summary.explain(issue);
+        });
     }
 
     fn scores(&mut self, target: &Target) {
@@ -270,35 +304,41 @@ impl Summary {
         let Some((overall, pillars)) = rows.split_first() else {
             return;
         };
-        let change = |row: &digest::ScoreRow| {
-            row.shown_change()
-                .map(|change| format!(" ({change})"))
-                .unwrap_or_default()
-        };
         self.line(format!(
-            "\n{} band {}",
+            "\n{} {}",
             paint(
                 BOLD,
-                &format!("Score {}{}", overall.shown(), change(overall))
+                &format!("Score {} of 100{}:", overall.shown(), overall.in_brackets())
             ),
             digest::band(target)
         ));
         for row in pillars {
             let filled = (row.percent() / 100.0 * BAR_CELLS as f64).round() as usize;
-            let bar = paint(AnsiColor::Cyan.on_default(), &"█".repeat(filled))
-                + &paint(DIM, &"░".repeat(BAR_CELLS - filled));
+            let bar =
+                paint(CODE, &"█".repeat(filled)) + &paint(DIM, &"░".repeat(BAR_CELLS - filled));
             self.line(format!(
                 "  {:10}{bar} {:>5}{}",
                 row.name,
                 row.shown(),
-                change(row)
+                row.in_brackets()
             ));
         }
         self.line(format!(
-            "{} {}\n  {}",
-            paint(BOLD, &digest::level(target)),
-            digest::level_states(target),
-            paint(DIM, &digest::levels_rest_on(target))
+            "{} {}",
+            paint(BOLD, &format!("{}:", digest::level(target))),
+            digest::level_meaning(target)
         ));
+        self.line(format!("  {}", paint(DIM, &digest::levels_rest_on(target))));
     }
+}
+
+fn exchange(sent: &Exchange) -> String {
+    format!(
+        "{}, {}: {} → {} {}",
+        sent.action,
+        sent.step,
+        sent.request,
+        sent.status.unwrap_or(0),
+        sent.answer
+    )
 }

@@ -21,6 +21,8 @@ pub struct JsonLd {
     pub typed_nodes: usize,
     pub untyped_nodes: usize,
     pub types: BTreeSet<String>,
+    /// Those of the top-level and `@graph` nodes, and of their main entities.
+    pub main_types: BTreeSet<String>,
     pub same_as: BTreeSet<String>,
     /// As written.
     pub prices: BTreeSet<String>,
@@ -62,6 +64,7 @@ impl JsonLd {
             line: self.line,
             unreadable,
             types,
+            main_types: self.main_types.iter().take(100).cloned().collect(),
             article: self.article,
             ..Self::default()
         }
@@ -98,11 +101,13 @@ impl JsonLd {
             } else if !is_wrapper_or_reference {
                 self.untyped_nodes += 1;
             }
-            self.read_article(node);
-            node.get("mainEntity")
-                .and_then(Value::as_object)
+            for main in [node]
                 .into_iter()
-                .for_each(|entity| self.read_article(entity));
+                .chain(node.get("mainEntity").and_then(Value::as_object))
+            {
+                types_of(main).for_each(|class| keep(&mut self.main_types, class));
+                self.read_article(main);
+            }
             node.get("@graph")
                 .into_iter()
                 .for_each(|graph| self.read_top_level(graph));

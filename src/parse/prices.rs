@@ -11,6 +11,13 @@ static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"[0-9]+(?:[.,'’][0-9]+| [0-9]{3}(?-u:\b))*(?:万[0-9,]*)?"));
 
 const SIGNS: &str = "$€£¥₹₩₽₺₪₫₴₦₱฿¢円元원";
+/// ISO 4217, with the codes withdrawn since 2022 and the renminbi's everyday name. Other capitals are an abbreviation.
+const CODES: &str = "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD CAD CDF CHF \
+CLF CLP CNY COP CRC CUC CUP CVE CZK DJF DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS GIP GMD GNF GTQ GYD HKD HNL HRK HTG HUF \
+IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF KPW KRW KWD KYD KZT LAK LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK MNT MOP MRU \
+MUR MVR MWK MXN MYR MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RMB RON RSD RUB RWF SAR SBD SCR SDG SEK SGD \
+SHP SLE SLL SOS SRD SSP STN SVC SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD UYU UZS VED VES VND VUV WST XAF XCD XCG \
+XOF XPF YER ZAR ZMW ZWG ZWL";
 const WORDS: &[&str] = &[
     "eur", "euro", "euros", "dollar", "dollars", "pound", "pounds", "yen", "kr", "zł", "kč", "ft",
     "fr", "rs", "rp", "lei", "руб", "tl", "r",
@@ -152,7 +159,7 @@ fn currency_after(text: &str) -> bool {
 }
 
 fn is_currency_word(word: &str) -> bool {
-    word.len() == 3 && word.bytes().all(|byte| byte.is_ascii_uppercase())
+    word.len() == 3 && CODES.split(' ').any(|code| code == word)
         || WORDS.contains(&word.to_lowercase().as_str())
 }
 
@@ -173,6 +180,7 @@ mod tests {
             ("₹1,29,900", 129_900.0),
             ("10–20 EUR", 10.0),
             ("$4599", 45.99),
+            ("MSC 2026 tickets: 45", 45.0),
         ] {
             assert!(Shown::read(text).includes(value), "{value} in {text}");
         }

@@ -25,6 +25,8 @@ pub struct Sitemap {
     pub urls: Vec<String>,
     /// The first fault that a strict reader would stop at.
     pub fault: Option<String>,
+    /// The first `lastmod` that is no date.
+    pub bad_date: Option<String>,
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Sitemap, Unreadable> {
@@ -94,6 +96,7 @@ fn parse_text(text: &str) -> Result<Sitemap, Unreadable> {
         other => Ok(Sitemap {
             format: Format::Text,
             urls,
+            bad_date: None,
             fault: other.map(|line| format!("the line {} is not a URL", quote(line))),
         }),
     }
@@ -154,10 +157,24 @@ fn parse_xml(text: &str) -> Result<Sitemap, Unreadable> {
         (Some(format), fault) => Ok(Sitemap {
             format,
             urls: walk.urls,
+            bad_date: walk.bad_date,
             fault,
         }),
         (None, _) => Err(Unreadable::Malformed("it has no root element".into())),
     }
+}
+
+/// The forms of the W3C's profile of ISO 8601, which sitemaps.org asks for.
+fn is_w3c_date(text: &str) -> bool {
+    let day = match text.len() {
+        4 => format!("{text}-01-01"),
+        7 => format!("{text}-01"),
+        _ => text.to_owned(),
+    };
+    let has_its_separators =
+        day.as_bytes().get(4) == Some(&b'-') && matches!(day.as_bytes().get(10), None | Some(b'T'));
+    has_its_separators
+        && (day.parse::<jiff::civil::Date>().is_ok() || day.parse::<jiff::Timestamp>().is_ok())
 }
 
 #[derive(Default)]
@@ -168,6 +185,9 @@ struct Walk {
     entry: Option<usize>,
     /// The text of the open element that holds a URL.
     location: Option<String>,
+    /// The text of the open `lastmod`.
+    date: Option<String>,
+    bad_date: Option<String>,
     urls: Vec<String>,
     fault: Option<String>,
 }
@@ -206,6 +226,7 @@ impl Walk {
                 Some(_) => {}
                 None => self.location = Some(String::new()),
             },
+            (Some(Format::UrlSet | Format::Index), "lastmod") => self.date = Some(String::new()),
             (Some(Format::UrlSet | Format::Index), "loc") if in_entry => {
                 self.location = Some(String::new())
             }
@@ -215,6 +236,9 @@ impl Walk {
     }
 
     fn text(&mut self, text: &str) {
+        if let Some(date) = self.date.as_mut().filter(|date| date.len() <= URL_BYTES) {
+            date.push_str(text);
+        }
         match &mut self.location {
             Some(location) if location.len() <= 2 * URL_BYTES => location.push_str(text),
             None if self.format == Some(Format::Index)
@@ -229,6 +253,13 @@ impl Walk {
     }
 
     fn close(&mut self) {
+        if let Some(date) = self
+            .date
+            .take()
+            .filter(|date| self.bad_date.is_none() && !is_w3c_date(date.trim()))
+        {
+            self.bad_date = Some(date);
+        }
         if let Some(location) = self.location.take() {
             self.add(&location);
         }
@@ -266,6 +297,33 @@ mod tests {
         assert_eq!(
             (sitemap.urls, sitemap.fault),
             (vec!["/a?x&y".to_owned()], None)
+        );
+    }
+
+    #[test]
+    fn a_date_is_one_of_the_w3c_s_forms() {
+        assert!(
+            [
+                "2026",
+                "2026-03",
+                "2026-03-01",
+                "2026-03-01T10:00+01:00",
+                "2026-03-01T10:00:00.5Z"
+            ]
+            .into_iter()
+            .all(is_w3c_date)
+        );
+        assert!(
+            ![
+                "",
+                "yesterday",
+                "2026-13-01",
+                "01/03/2026",
+                "20260301",
+                "2026-03-01 10:00:00"
+            ]
+            .into_iter()
+            .any(is_w3c_date)
         );
     }
 

@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
-use super::{OnLine, Policy, Rules, Waiver, score_name};
-use crate::checks::CHECKS;
+use super::{Block, OnLine, Policy, Rules, Waiver, score_name};
+use crate::checks::{CHECKS, Check, Fault};
 use crate::expectations::{Expectations, PathPattern};
 use crate::text::{quote, some_of};
 
@@ -71,19 +71,30 @@ fn lowered<T: PartialOrd + Display + Copy>(
 }
 
 fn of_rules(base: &Rules, now: &Rules) -> Vec<String> {
-    let dropped = CHECKS.iter().filter(|check| {
-        base.requires(check.id, check.standing) && !now.requires(check.id, check.standing)
-    });
     let ignored = CHECKS
         .iter()
         .filter(|check| now.ignores(check.id) && !base.ignores(check.id));
     let changes = [
-        listed(dropped.map(|check| format!("`{}`", check.id)), |ids| {
-            format!("`require` no longer covers {ids}")
-        }),
+        listed(
+            CHECKS
+                .iter()
+                .flat_map(|check| no_longer_required(check, base, now)),
+            |ids| format!("`require` no longer covers {ids}"),
+        ),
         listed(ignored.map(|check| format!("`{}`", check.id)), |ids| {
             format!("`ignore` now covers {ids}")
         }),
+        (base.block() == Block::All && now.block() == Block::Losses)
+            .then(|| "new advice no longer blocks: `block` is now \"losses\"".into()),
+        (now.set < base.set).then(|| {
+            format!(
+                "`rules` is lowered from {} to {}",
+                base.set.number(),
+                now.set.number()
+            )
+        }),
+        (now.accepts_in_description() && !base.accepts_in_description())
+            .then(|| "`accept_in_description` is turned on".into()),
         lowered("min_level", base.min_level, now.min_level),
         lowered("min_pages", base.min_pages, now.min_pages),
         lowered(
@@ -104,6 +115,24 @@ fn of_rules(base: &Rules, now: &Rules) -> Vec<String> {
     changes.into_iter().chain(scores).flatten().collect()
 }
 
+/// The check, or those of its faults that only the base branch requires.
+fn no_longer_required(check: &Check, base: &Rules, now: &Rules) -> Vec<String> {
+    let is_whole = |rules: &Rules| rules.requires_whole(check.id, check.standing);
+    if is_whole(base) && !is_whole(now) {
+        return vec![format!("`{}`", check.id)];
+    }
+    let forbids = |rules: &Rules, fault: &Fault| {
+        rules.names_fault(check.id, fault.code) || is_whole(rules) && rules.counts_kind(fault.kind)
+    };
+    let dropped = check
+        .faults
+        .iter()
+        .filter(|fault| forbids(base, fault) && !forbids(now, fault));
+    dropped
+        .map(|fault| format!("`{}:{}`", check.id, fault.code))
+        .collect()
+}
+
 fn has_pattern(patterns: &[PathPattern], pattern: &PathPattern) -> bool {
     patterns.iter().any(|known| {
         known.text == pattern.text || pattern.is_plain() && known.matches(&pattern.text)
@@ -116,16 +145,16 @@ fn is_within(waiver: &Waiver, old: &Waiver) -> bool {
         .all(|check| !waiver.check.matches(check.id) || old.check.matches(check.id));
     let same_faults = (old.fault.is_none() || waiver.fault == old.fault)
         && (old.item.is_none() || waiver.item == old.item);
-    let is_everywhere = |waiver: &Waiver| waiver.pages.is_empty() && waiver.subjects.is_empty();
     let same_pages = waiver
         .pages
+        .written
         .iter()
-        .all(|pattern| has_pattern(&old.pages, pattern));
+        .all(|pattern| has_pattern(&old.pages.written, pattern));
     let same_subjects = waiver
         .subjects
         .iter()
         .all(|subject| old.subjects.contains(subject));
-    let same_places = is_everywhere(old) || !is_everywhere(waiver) && same_pages && same_subjects;
+    let same_places = old.is_everywhere() || !waiver.is_everywhere() && same_pages && same_subjects;
     let ends_no_later = old
         .expires
         .is_none_or(|last| waiver.expires.is_some_and(|date| date <= last));
@@ -145,6 +174,7 @@ fn describe_waiver(waiver: &Waiver) -> String {
         .unwrap_or_default();
     let places = waiver
         .pages
+        .written
         .iter()
         .map(|pattern| &pattern.text)
         .chain(&waiver.subjects);

@@ -1,24 +1,26 @@
 //! `readygate.toml`: parsed with spans, then validated into the types that the gate reads.
 
 mod diagnostics;
+mod editing;
 mod loosening;
 mod starter;
 mod validate;
 mod validate_site;
+mod waiver;
 mod written;
 
+pub use editing::{NewWaiver, edit_waivers};
 pub use loosening::loosened;
 pub use starter::{Starter, starter};
+pub use waiver::Waiver;
+pub use written::Block;
 
 use std::collections::BTreeMap;
 
 use globset::GlobMatcher;
-use jiff::civil::Date;
 
-use crate::expectations::{Expectations, PathPattern};
-use crate::report::{Finding, Pillar, Standing, SubjectKind};
-
-use crate::web::page_path::key;
+use crate::expectations::{Expectations, RuleSet};
+use crate::report::{FaultKind, Finding, Outcome, Pillar, Standing};
 
 pub const FILE_NAME: &str = "readygate.toml";
 const VERSION: i64 = 1;
@@ -37,6 +39,9 @@ pub struct Policy {
 
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
+    pub set: RuleSet,
+    pub block: Option<Block>,
+    pub accept_in_description: Option<bool>,
     pub require: Vec<CheckPattern>,
     pub ignore: Vec<CheckPattern>,
     pub min_level: Option<OnLine<u8>>,
@@ -53,11 +58,12 @@ pub struct OnLine<T> {
     pub line: u32,
 }
 
-/// A check id or a glob of them.
+/// A check id or a glob of them, and in `require` perhaps one fault.
 #[derive(Clone, Debug)]
 pub struct CheckPattern {
     pub text: String,
     pub line: u32,
+    pub fault: Option<String>,
     glob: GlobMatcher,
 }
 
@@ -66,62 +72,59 @@ impl CheckPattern {
         self.glob.is_match(id)
     }
 
-    /// Globs leave out heuristic checks.
+    /// Globs leave out heuristic checks, unless they name a fault.
     pub fn requires(&self, id: &str, standing: Standing) -> bool {
-        self.text == id || standing != Standing::Heuristic && self.matches(id)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Waiver {
-    pub check: CheckPattern,
-    pub fault: Option<String>,
-    /// With `subjects`, empty for the whole site.
-    pub pages: Vec<PathPattern>,
-    /// Operations, actions and files, by their exact names.
-    pub subjects: Vec<String>,
-    pub item: Option<String>,
-    pub reason: String,
-    /// The last day, in UTC, on which it applies.
-    pub expires: Option<Date>,
-}
-
-impl Waiver {
-    /// Whether it covers a finding of its check; or, for `None`, the check as a whole.
-    pub fn covers(&self, finding: Option<&Finding>) -> bool {
-        let is_everywhere = self.pages.is_empty() && self.subjects.is_empty();
-        let Some(finding) = finding else {
-            return is_everywhere && !self.is_narrow();
-        };
-        let same_item = |item: &String| {
-            if finding.fault.links {
-                key(item) == finding.item_key()
-            } else {
-                item == finding.item_key()
-            }
-        };
-        self.fault
-            .as_ref()
-            .is_none_or(|fault| **fault == *finding.fault.code)
-            && self.item.as_ref().is_none_or(same_item)
-            && (is_everywhere || self.covers_place(finding))
-    }
-
-    fn is_narrow(&self) -> bool {
-        self.fault.is_some() || self.item.is_some()
-    }
-
-    /// A dead link is filed under its target. A waiver that names the fault or the item may name the link's source too.
-    fn covers_place(&self, finding: &Finding) -> bool {
-        let subject = &finding.subject;
-        let names = |path: &str| self.pages.iter().any(|pattern| pattern.matches(path));
-        names(&finding.page)
-            || self.is_narrow() && subject.kind == SubjectKind::Page && names(&subject.name)
-            || self.subjects.iter().any(|name| **name == *subject.name)
+        self.text == id
+            || (standing != Standing::Heuristic || self.fault.is_some()) && self.matches(id)
     }
 }
 
 impl Rules {
+    pub fn block(&self) -> Block {
+        self.block.unwrap_or(if self.set == RuleSet::First {
+            Block::All
+        } else {
+            Block::Losses
+        })
+    }
+
+    pub fn accepts_in_description(&self) -> bool {
+        self.accept_in_description != Some(false)
+    }
+
+    /// Whether `require` has this very fault.
+    pub fn names_fault(&self, id: &str, code: &str) -> bool {
+        self.require
+            .iter()
+            .any(|pattern| pattern.fault.as_deref() == Some(code) && pattern.matches(id))
+    }
+
+    /// Whether `require` has the check with no fault after it.
+    pub fn requires_whole(&self, id: &str, standing: Standing) -> bool {
+        self.require
+            .iter()
+            .any(|pattern| pattern.fault.is_none() && pattern.requires(id, standing))
+    }
+
+    /// Whether `require` rules out faults of this kind when it names only their check.
+    pub fn counts_kind(&self, kind: FaultKind) -> bool {
+        kind != FaultKind::Advice || self.set == RuleSet::First
+    }
+
+    /// Whether a finding of a required check, or a subject that it could not read, stands against `require`.
+    pub fn forbids(&self, id: &str, standing: Standing, finding: &Finding) -> bool {
+        let fault = &finding.fault;
+        match finding.outcome {
+            Outcome::Unknown => finding.counted,
+            _ => {
+                self.names_fault(id, &fault.code)
+                    || finding.counted
+                        && self.counts_kind(fault.kind)
+                        && self.requires_whole(id, standing)
+            }
+        }
+    }
+
     pub fn requires(&self, id: &str, standing: Standing) -> bool {
         self.require
             .iter()

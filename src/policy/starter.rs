@@ -1,13 +1,18 @@
-//! The policy that `init` writes: it passes today, and locks in what passes.
+//! The policy that `init` writes. It requires what passes today for the site as a whole, and leaves single pages and
+//! operations to the baseline, which can tell a loss from a new page that lacks something.
 //!
-//! It sets no minimum score. The required checks imply one, and a waiver or a deferred check would break it.
+//! It sets no minimum score or level. The required checks imply one, and a harmless new page could lower it.
 
-use crate::report::{Basis, CheckResult, Kind, Outcome, Scope, Standing, Target};
+use crate::expectations::RuleSet;
+use crate::report::{Basis, CheckResult, Kind, Outcome, Scope, Standing, SubjectKind, Target};
 use crate::text::count;
 use crate::web::agents::Purpose;
 
-/// These warn on ordinary new content, so a baseline is the better guard for them.
-const TOO_STRICT: &[&str] = &["page/freshness", "crawl/orphans"];
+/// These judge pages too, but only by what the site's own files say of them.
+const OF_THE_WHOLE_SITE: [&str; 2] = ["crawl/agents", "crawl/sitemap"];
+/// Having no redirect left is no fault, and `require` would make it one.
+const MAY_COME_AND_GO: [&str; 1] = ["crawl/redirects"];
+const IDS_ON_A_LINE: usize = 4;
 
 pub struct Starter {
     pub text: String,
@@ -26,93 +31,93 @@ pub fn starter(target: &Target, max_pages: Option<usize>, with_agents: bool) -> 
         .as_ref()
         .filter(|_| is_public_production(target)));
     let host = production.and_then(|url| url::Url::parse(url).ok()?.host_str().map(str::to_owned));
-    let mut text = String::from(
-        "# What this site must keep. `readygate explain ID` describes a check.\nversion = 1\n",
-    );
-    let mut line = |line: String| text.extend([line.as_str(), "\n"]);
-    line(format!(
-        "name = {}",
-        literal(host.as_deref().unwrap_or("site"))
-    ));
-    line("\n[site]".into());
-    line(
-        production.map_or(
-            "# production_url = \"https://example.com\"   # maps production's URLs onto previews"
-                .into(),
-            |url| format!("production_url = {}", literal(url)),
-        ),
-    );
-    max_pages.into_iter().for_each(|pages| {
-        line(format!(
+    let mut lines = vec![
+        "# What this site must keep. `readygate explain ID` describes a check.".to_owned(),
+        "version = 1".into(),
+        format!("rules = {}", RuleSet::default().number()),
+        format!("name = {}", literal(host.as_deref().unwrap_or("site"))),
+        "\n[site]".into(),
+        match production {
+            Some(url) => format!("production_url = {}", literal(url)),
+            None => "# production_url = \"https://example.com\"   # maps production's URLs onto previews".into(),
+        },
+    ];
+    lines.extend(max_pages.map(|pages| {
+        format!(
             "max_pages = {}",
             if pages == usize::MAX {
                 literal("all")
             } else {
                 pages.to_string()
             }
-        ))
-    });
+        )
+    }));
+    lines.extend(gate(target));
+    lines.extend(agents(target).into_iter().filter(|_| with_agents));
+    Starter {
+        text: lines.join("\n") + "\n",
+        warnings: warnings(target),
+    }
+}
 
+fn gate(target: &Target) -> Vec<String> {
+    let mut lines = vec!["\n[gate]\n# These pass today for the site as a whole. `--baseline` guards each page.\nrequire = [".to_owned()];
     let locked: Vec<&CheckResult> = target
         .checks
         .iter()
         .filter(|check| is_lockable(check))
         .collect();
-    line("\n[gate]\n# These pass today. Add others as you fix them.\nrequire = [".into());
-    for group in locked
+    for checks in locked
         .chunk_by(|a, b| a.group() == b.group())
-        .flat_map(|group| group.chunks(4))
+        .flat_map(|group| group.chunks(IDS_ON_A_LINE))
     {
-        line(format!(
+        lines.push(format!(
             "  {},",
-            group
+            checks
                 .iter()
                 .map(|check| literal(&check.id))
                 .collect::<Vec<_>>()
                 .join(", ")
         ));
     }
-    line("]".into());
-    target
-        .level
-        .filter(|&level| level > 0)
-        .into_iter()
-        .for_each(|level| line(format!("min_level = {}", level.min(2))));
+    lines.push("]".into());
+    // A third leaves room to delete a section, and still catches a build that wrote only the root.
     let pages = target.html_pages().count();
-    if pages > 1 {
-        line(format!(
+    if pages > 2 {
+        lines.push(format!(
             "min_pages = {}   # {} read; far fewer means a broken build",
-            pages.div_ceil(2).max(2),
+            (pages / 3).max(2),
             count(pages, "page")
         ));
     }
+    lines
+}
 
+fn agents(target: &Target) -> Vec<String> {
     let purposes = |allowed: bool| -> Vec<String> {
-        let is_uniform = |purpose: &Purpose| {
-            !target.agents.is_empty()
-                && target
-                    .agents
-                    .iter()
-                    .filter(|agent| agent.purpose == *purpose)
-                    .all(|agent| agent.allowed == allowed)
+        let is_uniform = |purpose: &&Purpose| {
+            target
+                .agents
+                .iter()
+                .filter(|agent| agent.purpose == **purpose)
+                .all(|agent| agent.allowed == allowed)
         };
         Purpose::NAMED
             .iter()
-            .filter(|purpose| is_uniform(purpose))
+            .filter(is_uniform)
             .map(|purpose| literal(purpose.name()))
             .collect()
     };
     let (allow, block) = (purposes(true), purposes(false));
-    if with_agents && !allow.is_empty() {
-        line(format!("\n[agents]\nallow = [{}]", allow.join(", ")));
-        if block == [literal("training")] {
-            line(format!("block = [{}]", block.join(", ")));
-        }
+    if target.agents.is_empty() || allow.is_empty() {
+        return Vec::new();
     }
-    Starter {
-        text,
-        warnings: warnings(target),
-    }
+    // Shutting out training is a common choice. Shutting out the rest is more often a slip, and is not locked in.
+    let block = (block == [literal("training")]).then(|| format!("block = [{}]", block.join(", ")));
+    [format!("\n[agents]\nallow = [{}]", allow.join(", "))]
+        .into_iter()
+        .chain(block)
+        .collect()
 }
 
 fn is_public_production(target: &Target) -> bool {
@@ -127,10 +132,19 @@ fn is_public_production(target: &Target) -> bool {
 
 fn is_lockable(check: &CheckResult) -> bool {
     let needs_flags = check.basis == Some(Basis::Verified) || check.from_policy;
+    let judges_operations = check.basis == Some(Basis::Declared)
+        || check
+            .coverage
+            .others
+            .iter()
+            .any(|subject| subject.kind == SubjectKind::Operation);
+    let is_site_wide =
+        check.scope == Scope::Site && !judges_operations && !MAY_COME_AND_GO.contains(&&*check.id)
+            || OF_THE_WHOLE_SITE.contains(&&*check.id);
     check.outcome == Outcome::Pass
         && check.standing != Standing::Heuristic
+        && is_site_wide
         && !needs_flags
-        && !TOO_STRICT.contains(&&*check.id)
 }
 
 fn warnings(target: &Target) -> Vec<String> {
@@ -145,38 +159,21 @@ fn warnings(target: &Target) -> Vec<String> {
             .iter()
             .filter(|agent| agent.purpose != Purpose::Training)
     };
-    let pages = target.html_pages().count();
     let unknown = target
         .checks
         .iter()
         .filter(|check| check.outcome == Outcome::Unknown)
         .count();
-    let sampled = target.site.unsampled_pages > 0
-        && target
-            .checks
-            .iter()
-            .any(|check| check.scope != Scope::Site && is_lockable(check));
     let suspicions = [
         (
             answering().count() > 0 && answering().all(|agent| !agent.allowed),
             "robots.txt shuts every search and user agent out. The policy does not lock that in, and does not flag it.".into(),
         ),
         (is("crawl/indexable", Outcome::Fail), "Pages that should be found say `noindex`. The policy passes all the same.".into()),
-        (
-            is("crawl/content", Outcome::Fail),
-            "Pages are empty without JavaScript, so agents see little of this site. The policy passes all the same.".into(),
-        ),
-        (pages == 1, "Only one page was found. Check that the target is the whole site.".into()),
+        (is("crawl/content", Outcome::Fail), "Pages are empty without JavaScript, so agents see little of this site. The policy passes all the same.".into()),
+        (target.html_pages().count() == 1, "Only one page was found. Check that the target is the whole site.".into()),
         (is("crawl/not-found", Outcome::Warn), "A made-up path does not answer 404, so a missing page may go unnoticed.".into()),
         (unknown > 0, format!("{} could not be measured, and are left out.", count(unknown, "check"))),
-        (
-            sampled,
-            format!(
-                "Only {} of {} were read, so a required check may fail on another. `--max-pages all` reads them all.",
-                count(pages, "page"),
-                target.discovered.len()
-            ),
-        ),
     ];
     suspicions
         .into_iter()

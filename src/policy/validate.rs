@@ -6,10 +6,11 @@ use globset::Glob;
 use jiff::civil::Date;
 
 use super::diagnostics::Fault;
+use super::waiver::Paths;
 use super::written::{self, At, Hiding};
 use super::{CheckPattern, OnLine, Policy, Rules, Waiver};
 use crate::checks::CHECKS;
-use crate::expectations::{Expectations, PathPattern};
+use crate::expectations::{Expectations, PathPattern, RuleSet};
 use crate::report::{Pillar, Standing};
 use crate::text::{excerpt, is_unprintable};
 
@@ -44,7 +45,11 @@ pub fn policy(written: written::Policy, text: &str) -> Result<Policy, Vec<Fault>
             .as_ref()
             .is_some_and(|ways| ways.value.contains(&way))
     };
+    let set = written
+        .rules
+        .map_or(RuleSet::First, |rules| validator.rule_set(&rules));
     let wanted = Expectations {
+        rules: set,
         production_url: site
             .production_url
             .and_then(|url| validator.production_url(&url)),
@@ -57,7 +62,13 @@ pub fn policy(written: written::Policy, text: &str) -> Result<Policy, Vec<Fault>
         hidden_by_meta: hides(Hiding::MetaNoindex),
         hidden_by_robots: hides(Hiding::RobotsTxt),
     };
-    let gate = validator.rules(gate, Rules::default());
+    let gate = validator.rules(
+        gate,
+        Rules {
+            set,
+            ..Rules::default()
+        },
+    );
     let policy = Policy {
         name: written.name.and_then(|name| validator.name(name)),
         max_pages: site.max_pages.and_then(|pages| validator.max_pages(&pages)),
@@ -138,6 +149,22 @@ impl Validator {
             "",
         )?;
         self.filled(name)
+    }
+
+    fn rule_set(&mut self, written: &At<i64>) -> RuleSet {
+        let known = [RuleSet::First, RuleSet::Second]
+            .into_iter()
+            .find(|set| i64::from(set.number()) == written.value);
+        let latest = RuleSet::default().number();
+        let help =
+            format!("write `rules = {latest}`, or upgrade readygate if there are later ones");
+        self.ensure(
+            known.is_some(),
+            written,
+            &format!("this readygate knows rules 1 to {latest}"),
+            &help,
+        );
+        known.unwrap_or_default()
     }
 
     fn max_pages(&mut self, pages: &At<serde_json::Value>) -> Option<usize> {
@@ -222,6 +249,10 @@ impl Validator {
                 .collect();
         }
         Rules {
+            block: written.block.or(rules.block),
+            accept_in_description: written
+                .accept_in_description
+                .or(rules.accept_in_description),
             min_level: written
                 .min_level
                 .and_then(|level| self.whole(&level, "min_level", 0..=3))
@@ -243,6 +274,12 @@ impl Validator {
 
     fn check_pattern(&mut self, written: &At<String>) -> Option<CheckPattern> {
         let text = written.value.trim();
+        self.ensure(
+            !text.contains(':'),
+            written,
+            "only `require` takes a fault after a colon",
+            "name the check alone; a waiver has the key `fault`",
+        )?;
         let glob = Glob::new(text)
             .map_err(|error| {
                 self.fault(written, format!("this is not a glob: {}", error.kind()), "")
@@ -251,6 +288,7 @@ impl Validator {
         let pattern = CheckPattern {
             text: text.to_owned(),
             line: self.line(written),
+            fault: None,
             glob: glob.compile_matcher(),
         };
         if CHECKS.iter().any(|check| pattern.matches(check.id)) {
@@ -280,6 +318,18 @@ impl Validator {
     }
 
     fn required_pattern(&mut self, written: At<String>) -> Option<CheckPattern> {
+        if let Some((checks, code)) = written.value.trim().split_once(':') {
+            let pattern = self.check_pattern(&At {
+                value: checks.to_owned(),
+                span: written.span.clone(),
+            })?;
+            let fault = self.fault_code(&pattern, code.trim(), &written)?;
+            return Some(CheckPattern {
+                text: format!("{}:{fault}", pattern.text),
+                fault: Some(fault),
+                ..pattern
+            });
+        }
         let pattern = self.check_pattern(&written)?;
         let requires_any = CHECKS
             .iter()
@@ -318,7 +368,7 @@ impl Validator {
         Some(Waiver {
             check: check?,
             fault,
-            pages,
+            pages: Paths::new(pages),
             subjects,
             item: written.item.map(|item| item.value),
             reason: excerpt(&reason?, 300),

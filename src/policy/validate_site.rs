@@ -5,7 +5,9 @@ use url::Url;
 use super::diagnostics::Fault;
 use super::validate::Validator;
 use super::written::{self, At};
-use crate::expectations::{Action, AgentWishes, Done, PageWishes, Question, Step};
+use crate::expectations::{
+    Action, AgentWishes, Done, PATH_PLACEHOLDER, PageWishes, Question, Step,
+};
 use crate::web::agents::{AGENTS, Purpose};
 use crate::web::{address, page_path, schema_org};
 
@@ -86,16 +88,7 @@ impl Validator {
             self.each(written.text, Self::filled),
             self.each(written.terms, Self::filled),
         );
-        let source = written.source.and_then(|source| {
-            let is_relative = !source.value.starts_with(['/', '\\']) && !source.value.contains(':');
-            self.ensure(
-                is_relative,
-                &source,
-                "`source` must be a relative path",
-                "give the file's path from the repository's root",
-            )
-            .and(self.filled(source))
-        });
+        let source = written.source.and_then(|source| self.source(source));
         Some(PageWishes {
             path: self.path_pattern(written.path)?,
             types,
@@ -103,6 +96,35 @@ impl Validator {
             terms,
             source,
         })
+    }
+
+    fn source(&mut self, written: At<String>) -> Option<String> {
+        let is_relative = !written.value.starts_with(['/', '\\']) && !written.value.contains(':');
+        self.ensure(
+            is_relative,
+            &written,
+            "`source` must be a relative path",
+            "give the file's path from the repository's root",
+        )?;
+        // Gatsby's file names have braces too, always with a dot between them.
+        let in_braces = written
+            .value
+            .split('{')
+            .skip(1)
+            .filter_map(|rest| Some(rest.split_once('}')?.0));
+        let unknown = in_braces
+            .filter(|name| !name.contains('.'))
+            .map(|name| format!("{{{name}}}"))
+            .find(|name| name != PATH_PLACEHOLDER);
+        if let Some(placeholder) = unknown {
+            self.faults.push(Fault::unknown(
+                written.span.clone(),
+                "placeholder",
+                &placeholder,
+                [PATH_PLACEHOLDER],
+            ));
+        }
+        self.filled(written)
     }
 
     /// A type of another vocabulary is written with its prefix or as a URL.

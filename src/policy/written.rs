@@ -168,7 +168,7 @@ macro_rules! completed_string {
 
 completed_string!(
     CheckName,
-    "[*?{\\[]",
+    "[:*?{\\[]",
     CHECKS
         .iter()
         .flat_map(|check| [
@@ -198,6 +198,9 @@ pub struct Policy {
     #[schemars(range(min = 1, max = 1))]
     #[expect(dead_code, reason = "it is checked before the rest is read")]
     version: Option<u8>,
+    /// Which faults count, and which defaults hold. Without it, 1. `readygate init` writes the latest.
+    #[schemars(range(min = 1, max = 2))]
+    pub rules: Option<At<i64>>,
     /// The site's identity in SARIF, JUnit and comments. Never a preview's host name.
     pub name: Option<At<String>>,
     pub site: Option<Site>,
@@ -217,7 +220,7 @@ pub struct Policy {
 pub struct Site {
     /// Production's address. URLs below it that the site names are mapped onto the target.
     pub production_url: Option<At<String>>,
-    /// How many pages to scan, or "all". The default is 50 for a URL and all for a directory.
+    /// How many pages to scan, or "all". By default a directory or a local server is read whole, and 50 pages of any other site.
     #[schemars(extend("anyOf" = [{ "type": "integer", "minimum": 1 }, { "const": "all" }]))]
     pub max_pages: Option<At<serde_json::Value>>,
     /// Paths or globs that are not scanned.
@@ -227,7 +230,11 @@ pub struct Site {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct Gate {
-    /// Checks that must pass. Globs leave out heuristic checks.
+    /// What blocks against a baseline. The default is "losses", and under rules 1 "all".
+    pub block: Option<Block>,
+    /// Whether a `Readygate-Accept:` line in a pull request's description counts. The base branch's value decides.
+    pub accept_in_description: Option<bool>,
+    /// Checks, or single faults as `check:fault`, that must pass. Globs leave out heuristic checks.
     #[schemars(with = "Option<Vec<CheckName>>")]
     pub require: List,
     /// Checks that never gate. It wins over `require`, and the score is unchanged.
@@ -247,6 +254,15 @@ pub struct Gate {
     pub min_score: Option<MinScore>,
     /// Under `[preview]` only: how this site hides its previews on purpose.
     pub hidden_by: Option<At<Vec<Hiding>>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Block {
+    /// What agents lose, and what is newly broken.
+    Losses,
+    /// Any new finding, advice too.
+    All,
 }
 
 #[derive(PartialEq, Deserialize, JsonSchema)]
@@ -292,7 +308,7 @@ pub struct Page {
     pub text: List,
     /// Terms that it must use and define.
     pub terms: List,
-    /// The file that SARIF results on this page point at.
+    /// The file that findings on this page point at. `{path}` stands for the page's path, as in `docs/{path}.md`.
     pub source: Option<At<String>>,
 }
 

@@ -134,6 +134,35 @@ impl GitHub {
         }
     }
 
+    /// The pull request's description as it is now. Nothing if there is no pull request.
+    pub async fn description(&self) -> Result<Option<String>> {
+        let Some(pull) = self.pull_request().await? else {
+            return Ok(None);
+        };
+        let pull = self
+            .api
+            .get(&format!("{}/pulls/{}", self.repository, pull.number))
+            .await?;
+        Ok(pull["body"].as_str().map(str::to_owned))
+    }
+
+    /// The files that the pull request touches, a renamed one by both its names. GitHub lists the first 3,000.
+    pub async fn changed_files(&self) -> Result<Option<Vec<String>>> {
+        let Some(pull) = self.pull_request().await? else {
+            return Ok(None);
+        };
+        let files = self
+            .api
+            .list(&format!("{}/pulls/{}/files", self.repository, pull.number))
+            .await?;
+        let names = files
+            .iter()
+            .flat_map(|file| [&file["filename"], &file["previous_filename"]]);
+        Ok(Some(
+            names.filter_map(Value::as_str).map(str::to_owned).collect(),
+        ))
+    }
+
     /// A file of the repository at a commit; none if it is not there.
     pub async fn file(&self, path: &str, commit: &str) -> Result<Option<Vec<u8>>> {
         let reply = self

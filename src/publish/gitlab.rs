@@ -38,6 +38,24 @@ impl GitLab {
         })
     }
 
+    /// The merge request's description as it is now. With no token it is the copy from the pipeline's start.
+    pub async fn description(network: &Network) -> Result<Option<String>> {
+        let Some(number) =
+            variable("CI_MERGE_REQUEST_IID").and_then(|number| number.parse::<u64>().ok())
+        else {
+            return Ok(None);
+        };
+        if variable("GITLAB_TOKEN").is_none() {
+            return Ok(variable("CI_MERGE_REQUEST_DESCRIPTION"));
+        }
+        let gitlab = Self::from_environment(network)?;
+        let request = gitlab
+            .api
+            .get(&format!("{}/merge_requests/{number}", gitlab.project))
+            .await?;
+        Ok(request["description"].as_str().map(str::to_owned))
+    }
+
     /// Says what was done.
     pub async fn comment(
         &self,

@@ -17,6 +17,17 @@ named_enum! {
     Standing { Standard = "standard", Draft = "draft", Convention = "convention", Framework = "framework", Heuristic = "heuristic" }
 }
 
+impl Standing {
+    /// For people, to whom "framework" means the tool that builds their site.
+    pub fn in_words(self) -> String {
+        if self == Self::Framework {
+            "levels".into()
+        } else {
+            self.to_string()
+        }
+    }
+}
+
 named_enum! {
     /// What a check is judged on.
     Scope {
@@ -53,6 +64,8 @@ pub struct CheckResult {
     pub bonus: Option<u8>,
     pub gain: Option<f64>,
     pub level: Option<u8>,
+    /// The work that meeting it takes, from 1 for a line of text to 5 for a new service.
+    pub effort: u8,
     pub basis: Option<Basis>,
     pub from_policy: bool,
     pub ignored: bool,

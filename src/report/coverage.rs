@@ -21,7 +21,7 @@ named_enum! {
 pub enum Items {
     /// Sorted.
     AllBut(Vec<String>),
-    /// Sorted. Reports without fault codes say it this way.
+    /// Sorted.
     Only(Vec<String>),
 }
 

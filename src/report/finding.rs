@@ -30,6 +30,8 @@ pub struct Fault {
     pub sentence: Text,
     pub effect: Text,
     pub fix: Text,
+    /// The `rules` that brought it.
+    pub rules: u8,
     /// Nothing usable is on the subject, so the check's other faults could not show there.
     pub total: bool,
     /// Its item is the page that a link leads to.
@@ -37,7 +39,15 @@ pub struct Fault {
 }
 
 impl Fault {
-    /// One that no check declares: a threshold that is missed, or a fault that a stored report only names.
+    pub fn of_a_threshold() -> Arc<Self> {
+        Self::undeclared(
+            "not-met",
+            "not met",
+            "Fix the findings that count towards it, or change the policy.",
+        )
+    }
+
+    /// One that no check declares, or that a stored report only names.
     pub fn undeclared(code: &str, sentence: &str, fix: &str) -> Arc<Self> {
         Arc::new(Self {
             code: code.into(),
@@ -45,6 +55,7 @@ impl Fault {
             sentence: sentence.into(),
             effect: Text::default(),
             fix: fix.into(),
+            rules: 1,
             total: false,
             links: false,
         })
@@ -118,6 +129,27 @@ pub struct Location {
     pub line: u32,
 }
 
+/// A place on the site.
+#[derive(Clone, Debug)]
+pub struct Spot {
+    /// Of a page or a file.
+    pub path: Text,
+    /// As it was served.
+    pub line: Option<u32>,
+    /// Words that stand there, by which the line is found in a source.
+    pub phrase: Option<Text>,
+}
+
+impl Spot {
+    pub fn on(path: &str) -> Self {
+        Self {
+            path: path.into(),
+            line: None,
+            phrase: None,
+        }
+    }
+}
+
 /// A finding's check, fault, subject and item. No count, line or host is part of it.
 pub type Identity<'a> = [&'a str; 4];
 
@@ -135,6 +167,10 @@ pub struct Finding {
     /// A shell command that shows it.
     pub reproduce: Text,
     pub location: Option<Location>,
+    /// Where on the site it stands, from which `location` is worked out.
+    pub spot: Option<Spot>,
+    /// A line of the host's configuration that mends it.
+    pub line_to_add: Option<Text>,
     /// The file, page or block underneath it. Findings that share one have one cause.
     pub origin: Option<Text>,
     /// It counts towards its check's outcome, and so towards the score and the policy's rules.
@@ -158,6 +194,8 @@ impl Finding {
             observation: observation.into(),
             reproduce: Text::default(),
             location: None,
+            spot: None,
+            line_to_add: None,
             origin: None,
             counted: true,
             lasting: false,

@@ -53,6 +53,15 @@ pub struct Gate {
     pub applied: bool,
     /// The verdict is `inconclusive`, and `allow_inconclusive` lets it exit 0.
     pub inconclusive_allowed: bool,
+    /// The policy lets an inconclusive verdict exit 0, and nothing in this scan rules that out.
+    pub excuses_doubts: bool,
+    /// The `name` of the policy, which tells a report of its site from another's.
+    pub policy_name: Option<String>,
+    /// A line in a pull request's description accepts nothing.
+    pub description_is_off: bool,
+    pub accepted: Vec<Acceptance>,
+    /// Ids that were offered, and accept nothing.
+    pub not_accepted: Vec<String>,
     /// The fleet's baseline has no site of this name, so nothing was compared.
     pub missing_from_baseline: bool,
     /// Why the verdict cannot be `pass`.
@@ -75,7 +84,16 @@ pub struct Remark {
 }
 
 #[derive(Clone, Debug)]
+pub struct Acceptance {
+    pub id: String,
+    /// Where it was given.
+    pub way: String,
+}
+
+#[derive(Clone, Debug)]
 pub struct Waived {
+    /// The waiver's id.
+    pub waiver: String,
     pub check: String,
     pub pages: Vec<String>,
     pub reason: String,

@@ -72,24 +72,33 @@ pub struct Shard {
 impl Report {
     pub fn new(mut targets: Vec<Target>, shards: Vec<Shard>, missing_shards: Vec<Shard>) -> Self {
         targets.sort_by(|a, b| a.name.cmp(&b.name));
-        let least = if missing_shards.is_empty() {
+        let tool = Tool {
+            name: PRODUCT_TOKEN.into(),
+            version: VERSION.into(),
+        };
+        let mut report = Self {
+            tool,
+            verdict: Verdict::Pass,
+            shards,
+            missing_shards,
+            targets,
+        };
+        report.settle_verdict();
+        report
+    }
+
+    /// Takes the worst of the sites' verdicts.
+    pub fn settle_verdict(&mut self) {
+        let least = if self.missing_shards.is_empty() {
             Verdict::Pass
         } else {
             Verdict::Inconclusive
         };
-        Self {
-            tool: Tool {
-                name: PRODUCT_TOKEN.into(),
-                version: VERSION.into(),
-            },
-            verdict: targets
-                .iter()
-                .map(|target| target.verdict)
-                .fold(least, Verdict::max),
-            shards,
-            missing_shards,
-            targets,
-        }
+        self.verdict = self
+            .targets
+            .iter()
+            .map(|target| target.verdict)
+            .fold(least, Verdict::max);
     }
 
     pub fn of(target: Target) -> Self {

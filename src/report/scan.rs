@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{CheckResult, Comparison, Gate, LookedFor, Verdict, Violation, named_enum};
+use crate::sketch::Sketch;
 use crate::web::agents::Purpose;
 use crate::web::robots_rules::Group;
 
@@ -56,6 +57,8 @@ pub struct Target {
     pub violations: Vec<Violation>,
     /// What would block too, and only follows from one of `violations`.
     pub consequences: Vec<Violation>,
+    /// What would block, and was accepted by its id.
+    pub accepted: Vec<Violation>,
     pub gate: Gate,
     pub comparison: Option<Comparison>,
     pub checks: Vec<CheckResult>,
@@ -93,6 +96,43 @@ pub struct Site {
     /// Pages that the saved baseline lacks only because its sample did not lead to them.
     pub beyond_horizon: Vec<String>,
     pub access: Access,
+    /// No policy or flag names production.
+    pub production_is_inferred: bool,
+    /// The discovered pages that no sitemap lists, sorted. None when no sitemap lists any.
+    pub unlisted: Option<Vec<String>>,
+    /// What the baseline had, and this scan asked for and did not find.
+    pub gone: Vec<String>,
+    pub redirects: Vec<Redirect>,
+    pub agent_files: Vec<AgentFile>,
+    /// Functions beside the directory may answer paths that are no files.
+    pub has_functions: bool,
+}
+
+impl Site {
+    /// For a discovered page, in the spelling of `discovered`.
+    pub fn lists(&self, path: &str) -> bool {
+        self.unlisted.as_ref().is_some_and(|unlisted| {
+            unlisted
+                .binary_search_by(|other| other.as_str().cmp(path))
+                .is_err()
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Redirect {
+    pub from: String,
+    pub to: String,
+    /// Something answers at its end.
+    pub works: bool,
+}
+
+/// A file that is there for agents, such as llms.txt or an API description.
+#[derive(Clone, Debug)]
+pub struct AgentFile {
+    pub path: String,
+    /// CORS lets a page of any origin read it.
+    pub any_origin: bool,
 }
 
 /// How curl reaches the site. It names variables, and never holds their values.
@@ -156,6 +196,8 @@ pub struct Page {
     pub status: Option<u16>,
     /// For a redirect: the page that it ends at, or a URL outside the site.
     pub redirects_to: Option<String>,
+    /// It redirects by a meta refresh.
+    pub is_stub: bool,
     pub words: u32,
     pub characters: u32,
     pub types: Vec<String>,
@@ -163,8 +205,17 @@ pub struct Page {
     pub extra: bool,
     /// The file of a directory that it was read from.
     pub file: Option<String>,
-    /// The file that the policy says it is made from.
-    pub source: Option<String>,
+    /// Where the page says that its source can be edited.
+    pub edit_link: Option<String>,
+    /// Of its main content.
+    pub text: Sketch,
+    /// The types of its top-level JSON-LD nodes.
+    pub main_types: Vec<String>,
+    pub noindex: bool,
+    /// Its canonical names another page.
+    pub is_a_copy: bool,
+    /// A link leads to it that the crawl does not follow, as one with a query.
+    pub mentioned: bool,
     /// The path of its working Markdown mirror.
     pub mirror: Option<String>,
     /// Why it could not be read, if asking again might work.
@@ -226,6 +277,7 @@ impl Target {
             notes: Vec::new(),
             violations: Vec::new(),
             consequences: Vec::new(),
+            accepted: Vec::new(),
             gate: Gate::default(),
             comparison: None,
             checks: Vec::new(),
@@ -247,6 +299,15 @@ impl Target {
             .all(|check| matches!(check.coverage.faults, LookedFor::Codes(_)))
     }
 
+    /// By its exact path.
+    pub fn page(&self, path: &str) -> Option<&Page> {
+        self.pages.get(
+            self.pages
+                .binary_search_by(|page| page.path.as_str().cmp(path))
+                .ok()?,
+        )
+    }
+
     pub fn html_pages(&self) -> impl Iterator<Item = &Page> {
         self.pages.iter().filter(|page| page.kind == PageKind::Html)
     }
@@ -260,6 +321,7 @@ impl Target {
         self.violations
             .iter()
             .chain(&self.consequences)
+            .chain(&self.accepted)
             .chain(advice)
     }
 
@@ -271,6 +333,7 @@ impl Target {
         self.violations
             .iter_mut()
             .chain(&mut self.consequences)
+            .chain(&mut self.accepted)
             .chain(advice)
     }
 

@@ -70,6 +70,19 @@ fn site(site: &mut Site, edit: Edit) {
         edit,
     );
     each(site.beyond_horizon.iter_mut().chain([&mut site.root]), edit);
+    each(
+        site.gone
+            .iter_mut()
+            .chain(site.unlisted.iter_mut().flatten()),
+        edit,
+    );
+    each(site.agent_files.iter_mut().map(|file| &mut file.path), edit);
+    each(
+        site.redirects
+            .iter_mut()
+            .flat_map(|redirect| [&mut redirect.from, &mut redirect.to]),
+        edit,
+    );
     for group in site.robots.iter_mut().flatten() {
         each(group.rules.iter_mut().map(|rule| &mut rule.pattern), edit);
         each(&mut group.agents, edit);
@@ -94,12 +107,24 @@ fn gate(gate: &mut Gate, edit: Edit) {
 
 fn page(page: &mut Page, edit: Edit) {
     each(
-        [&mut page.redirects_to, &mut page.mirror, &mut page.unread]
-            .into_iter()
-            .flatten(),
+        [
+            &mut page.redirects_to,
+            &mut page.mirror,
+            &mut page.unread,
+            &mut page.edit_link,
+            &mut page.file,
+        ]
+        .into_iter()
+        .flatten(),
         edit,
     );
-    each(page.types.iter_mut().chain([&mut page.path]), edit);
+    each(
+        page.types
+            .iter_mut()
+            .chain(&mut page.main_types)
+            .chain([&mut page.path]),
+        edit,
+    );
 }
 
 fn check(check: &mut CheckResult, edit: Edit) {
@@ -133,7 +158,20 @@ fn finding(finding: &mut Finding, edit: Edit) {
         &mut finding.observation,
         &mut finding.reproduce,
     ];
-    let sometimes = [&mut finding.item, &mut finding.origin];
+    let sometimes = [
+        &mut finding.item,
+        &mut finding.origin,
+        &mut finding.line_to_add,
+    ];
+    if let Some(spot) = &mut finding.spot {
+        spot.phrase
+            .iter_mut()
+            .chain([&mut spot.path])
+            .for_each(|text| shared(text, edit));
+    }
+    if let Some(location) = &mut finding.location {
+        shared(&mut location.file, edit);
+    }
     for text in always.into_iter().chain(sometimes.into_iter().flatten()) {
         shared(text, edit);
     }

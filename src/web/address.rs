@@ -108,6 +108,15 @@ pub fn names_private_host(url: &Url) -> bool {
     }
 }
 
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+        None => false,
+    }
+}
+
 /// Whether the host is one that a platform hands out to deployments.
 pub fn names_deployment_host(url: &Url) -> bool {
     const SUFFIXES: &[&str] = &[

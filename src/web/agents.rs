@@ -71,3 +71,8 @@ pub fn is_known(token: &str) -> bool {
         .iter()
         .any(|(known, _)| known.eq_ignore_ascii_case(token))
 }
+
+/// These crawl for web search first, and feed AI answers second.
+pub fn indexes_the_web(token: &str) -> bool {
+    ["Googlebot", "bingbot", "Applebot"].contains(&token)
+}

@@ -4,4 +4,6 @@ pub mod address;
 pub mod agents;
 pub mod page_path;
 pub mod robots_rules;
+pub mod sample;
 pub mod schema_org;
+pub mod source_path;

@@ -1,7 +1,6 @@
-//! How pages are named, compared and ordered for sampling.
+//! How pages are named and compared.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 use percent_encoding::percent_decode_str;
 
@@ -43,47 +42,55 @@ pub fn extension(path: &str) -> String {
         .unwrap_or_default()
 }
 
-/// FNV-1a (64 bits) followed by the SplitMix64 finaliser. Changing it would change every sample.
+pub fn last_segment(path: &str) -> &str {
+    key(path).rsplit('/').next().unwrap_or_default()
+}
+
+/// Whether a segment names a language or a version, such as `de`, `pt-BR`, `v2`, `3.x` or `latest`.
+pub fn is_edition(segment: &str) -> bool {
+    let is_letters = |part: &str, lengths: &[usize]| {
+        lengths.contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_alphabetic())
+    };
+    let (language, variant) = segment
+        .split_once(['-', '_'])
+        .map_or((segment, None), |(language, variant)| {
+            (language, Some(variant))
+        });
+    let is_script = |variant: &str| {
+        ["hans", "hant", "latn", "cyrl"]
+            .iter()
+            .any(|script| variant.eq_ignore_ascii_case(script))
+    };
+    let is_language = is_letters(language, &[2])
+        && variant.is_none_or(|variant| is_letters(variant, &[2]) || is_script(variant));
+
+    let number = segment
+        .trim_start_matches("version-")
+        .trim_start_matches(['v', 'V']);
+    let is_number = number.starts_with(|c: char| c.is_ascii_digit())
+        && number
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || b".x".contains(&byte));
+    is_language
+        || is_number
+        || [
+            "latest", "stable", "current", "next", "dev", "main", "master", "nightly",
+        ]
+        .contains(&segment)
+}
+
+/// FNV-1a (64 bits) followed by [`mix`]. Changing it would change every sample.
 pub fn stable_hash(bytes: &[u8]) -> u64 {
-    let mut hash = bytes.iter().fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {
+    mix(bytes.iter().fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    });
+    }))
+}
+
+/// The SplitMix64 finaliser.
+pub const fn mix(mut hash: u64) -> u64 {
     hash = (hash ^ (hash >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     hash = (hash ^ (hash >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     hash ^ (hash >> 31)
-}
-
-/// Up to `size` items: the lowest hashes of each top-level directory, the directories taking turns.
-///
-/// Turns go by the directory's hash and not the page's, so one more page displaces at most one other.
-pub fn sample<'a, T: Copy>(
-    candidates: impl IntoIterator<Item = (&'a str, T)>,
-    size: usize,
-) -> Vec<T> {
-    let mut by_hash: Vec<_> = candidates
-        .into_iter()
-        .map(|(path, item)| (stable_hash(key(path).as_bytes()), key(path), item))
-        .collect();
-    by_hash.sort_unstable_by_key(|&(hash, key, _)| (hash, key));
-    let mut taken: HashMap<&str, usize> = HashMap::new();
-    let mut by_turn: Vec<_> = by_hash
-        .into_iter()
-        .map(|(_, key, item)| {
-            let directory = key
-                .trim_start_matches('/')
-                .split_once('/')
-                .map_or("", |(top, _)| top);
-            let turn = taken.entry(directory).or_default();
-            *turn += 1;
-            ((*turn, stable_hash(directory.as_bytes()), directory), item)
-        })
-        .collect();
-    by_turn.sort_unstable_by_key(|&(order, _)| order);
-    by_turn
-        .into_iter()
-        .take(size)
-        .map(|(_, item)| item)
-        .collect()
 }
 
 #[cfg(test)]
@@ -100,26 +107,5 @@ mod tests {
             ["/", "/index.html", "/index", "/reindex.html"].map(key),
             ["/", "/", "/index", "/reindex"]
         );
-    }
-
-    #[test]
-    fn one_more_page_displaces_at_most_one_whatever_the_order() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..300 {
-            let mut paths: Vec<String> = (0..random.usize(2..80))
-                .map(|n| format!("/d{}/p{n}", random.u8(0..9)))
-                .collect();
-            let size = random.usize(1..30);
-            let pick = |paths: &[String]| -> Vec<String> {
-                sample(paths.iter().map(|p| (p.as_str(), p)), size)
-                    .into_iter()
-                    .cloned()
-                    .collect()
-            };
-            let (before, after) = (pick(&paths[1..]), pick(&paths));
-            assert!(before.iter().filter(|path| !after.contains(path)).count() <= 1);
-            random.shuffle(&mut paths);
-            assert_eq!(pick(&paths), after);
-        }
     }
 }

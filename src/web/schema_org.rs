@@ -25,3 +25,42 @@ pub fn is_a(class: &str, ancestor: &str) -> bool {
                 .any(|parent| is_a(parent, ancestor))
         })
 }
+
+/// So wide that two classes below one of them need have nothing in common.
+pub fn is_general(class: &str) -> bool {
+    matches!(
+        class,
+        "Thing" | "CreativeWork" | "Intangible" | "StructuredValue" | "WebPage" | "MediaObject"
+    )
+}
+
+/// Whether `other` is `class`, or a wider, narrower or neighbouring class of its own family.
+pub fn is_akin(class: &str, other: &str) -> bool {
+    let parents = CLASSES
+        .get(class)
+        .into_iter()
+        .flat_map(|parents| parents.split_whitespace());
+    is_a(other, class)
+        || parents
+            .filter(|parent| !is_general(parent))
+            .any(|parent| is_akin(parent, other))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_family_ends_below_the_general_classes() {
+        assert!(
+            is_akin("Product", "ProductGroup")
+                && is_akin("BlogPosting", "NewsArticle")
+                && is_akin("AggregateOffer", "Offer")
+        );
+        assert!(
+            !is_akin("Product", "Organization")
+                && !is_akin("FAQPage", "WebPage")
+                && !is_akin("Recipe", "Article")
+        );
+    }
+}

@@ -30,10 +30,20 @@ fn only_the_new_fault_blocks() {
             .remove("/b"),
     );
     assert_eq!(run.exits(1).violations(), ["regression crawl/status /b"]);
-    run.prints("New: `crawl/status` on “/b”")
-        .prints("Fixed: `page/h1` on “/c”")
-        .prints("Already known: `crawl/status` on “/a”")
-        .prints("now gets a 404 for “/b”");
+    run.prints("“/b”: It answers 404");
+    let compared = &run.target()["comparison"];
+    let lists = |field: &str, check: &str, page: &str| {
+        compared[field]
+            .as_array()
+            .unwrap()
+            .contains(&serde_json::json!({ "check": check, "pages": [page] }))
+    };
+    assert!(
+        lists("new", "crawl/status", "/b")
+            && lists("fixed", "page/h1", "/c")
+            && lists("known", "crawl/status", "/a"),
+        "{compared}"
+    );
     assert_has(
         run.check("crawl/status")["reproduce"].as_str().unwrap(),
         "/b",
@@ -47,9 +57,18 @@ fn a_dropped_well_known_folder_is_a_regression_with_its_score_change() {
         Site::healthy().remove("/.well-known/api-catalog"),
     );
     assert_eq!(
-        run.prints("(-40.0)").violations(),
-        ["regression discovery/api-catalog /"]
+        run.violations(),
+        [
+            "regression discovery/api-catalog-link /",
+            "regression discovery/api-catalog /"
+        ]
     );
+    let scores = ["scores_before", "scores_now"].map(|side| {
+        run.target()["comparison"][side]["pillars"]["discovery"]
+            .as_f64()
+            .unwrap()
+    });
+    assert_eq!(scores[1] - scores[0], -40.0);
 }
 
 #[test]
@@ -170,7 +189,7 @@ fn old_faults_outside_the_baseline_s_sample_do_not_block_and_a_broken_new_page_d
         "dist/new.html",
         page("/new")
             .replace("{origin}", PRODUCTION)
-            .replace("h1>", "b>"),
+            .replace("\"@type\":", ""),
     );
     project.write(
         "dist/docs.html",
@@ -180,7 +199,7 @@ fn old_faults_outside_the_baseline_s_sample_do_not_block_and_a_broken_new_page_d
     );
     assert_eq!(
         project.scan_at("dist", "--baseline base.json").violations(),
-        ["regression page/h1 /new"]
+        ["regression page/structured-data /new"]
     );
 }
 
@@ -209,9 +228,11 @@ fn lost_text_types_and_sitemap_urls_are_told_in_words() {
         .in_main("/pricing", &"<p>word</p>".repeat(826))
         .edit("/pricing", "Organization", "Offer");
     let run = compare(wordy, Site::healthy());
-    run.prints("“/pricing” fell from 900 words to 74")
-        .prints("“Offer” is gone from “/pricing”");
-    assert_eq!(run.violations(), ["regression crawl/content /pricing"]);
+    run.prints("fell from 900 words to 74").prints("“Offer”");
+    assert_eq!(
+        run.causes(),
+        ["crawl/content:text-lost", "page/structured-data:type-lost"]
+    );
     let run = compare(
         Site::healthy(),
         Site::healthy().set("/sitemap.xml", Reply::text("{origin}/")),
@@ -391,9 +412,8 @@ fn pages_that_only_the_baseline_leads_to_do_not_count_as_found() {
             .link("/docs", "/a"),
     );
     assert_eq!(
-        run.prints("leads to 2 pages (“/a”, “/docs”) any more")
-            .violations(),
-        ["min-pages min_pages"]
+        run.causes(),
+        ["crawl/orphans:unreachable", "min_pages:not-met"]
     );
 }
 
@@ -494,8 +514,8 @@ fn what_a_live_baseline_answers_for_any_path_excuses_no_new_page() {
         ),
         (
             varied,
-            Site::healthy().add("/new").without_h1("/new"),
-            "regression page/h1 /new",
+            Site::healthy().add("/new").json_ld("/new", "{"),
+            "regression page/structured-data /new",
         ),
     ];
     for (missing, now, violation) in cases {
@@ -559,7 +579,9 @@ fn a_renamed_page_keeps_its_known_faults_and_one_that_is_sent_to_the_root_is_los
         .without_h1("/team")
         .set("/about", Reply::redirect("/team"))
         .remove("/sitemap.xml");
-    against_old(renamed).exits(0).prints("`page/h1` on “/team”");
+    against_old(renamed)
+        .exits(0)
+        .prints("“/about” has moved to “/team”");
     assert_eq!(
         against_old(before.set("/docs", Reply::redirect("/"))).violations(),
         ["regression crawl/status /docs"]

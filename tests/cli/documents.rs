@@ -146,7 +146,7 @@ fn the_example_policies_are_valid_and_the_example_site_passes() {
         .unwrap();
     crate::support::Run::new(output, Value::Null)
         .exits(0)
-        .prints("band ready");
+        .prints("scores 100.0");
 }
 
 #[test]

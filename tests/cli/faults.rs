@@ -250,7 +250,14 @@ fn endless_generated_links_end() {
             None => reply,
         }
     });
-    assert_eq!(survive(calendar.clone(), "").exits(0).pages().len(), 50);
+    assert_eq!(survive(calendar.clone(), "").exits(0).pages().len(), 1_003);
+    assert_eq!(
+        survive(calendar.clone(), "--max-pages 50")
+            .exits(0)
+            .pages()
+            .len(),
+        50
+    );
     survive(calendar, "--max-pages all")
         .exits(3)
         .says("crawl/status", "unknown", "limit of 1000");

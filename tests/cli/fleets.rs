@@ -29,7 +29,7 @@ fn one_unreachable_target_does_not_stop_the_rest_and_has_no_sarif_run() {
         ],
     );
     let run = project.scan_to_all_formats("--targets sites.txt", "");
-    run.exits(3).prints("3 sites, 1 not observed, 2 pass");
+    run.exits(3).prints("3 sites, 1 not observed, 2 audit");
     let runs = project.json("out.sarif")["runs"].to_string();
     assert_eq!(
         servers
@@ -169,7 +169,7 @@ fn two_sites_on_one_origin_share_its_pacing() {
     Project::new()
         .scan_at(&format!("{0}/a/ {0}/b/", server.origin), "--concurrency 2")
         .exits(0)
-        .prints("2 pass");
+        .prints("2 audit");
     assert_eq!(MOST.load(SeqCst), 2);
 }
 

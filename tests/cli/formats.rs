@@ -379,12 +379,12 @@ fn fixes_are_ordered_by_violation_and_then_by_points() {
         .remove("/.well-known/api-catalog")
         .edit("/", "sameAs", "url");
     let text = Project::with_policy("[gate]\nrequire = ['page/h1', 'discovery/api-catalog-link']")
-        .scan(&site.serve(), "")
+        .scan(&site.serve(), "--verbose")
         .stdout;
     let places = [
-        "fail discovery/api-catalog-link:",
-        "fail page/h1:",
-        "fail discovery/api-catalog:",
+        "discovery/api-catalog-link:",
+        "page/h1:",
+        "discovery/api-catalog:",
     ]
     .map(|entry| text.find(entry).unwrap());
     assert!(places.is_sorted(), "{text}");

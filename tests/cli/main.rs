@@ -3,7 +3,9 @@
 
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail as the test does")]
 
+mod accepting;
 mod actions;
+mod addresses;
 mod baselines;
 mod commands;
 mod comparison_properties;
@@ -14,15 +16,20 @@ mod faults;
 mod findings;
 mod fleets;
 mod formats;
+mod losses;
 mod method;
+mod mkdocs;
 mod model;
 mod policy;
 mod previews;
 mod protocols;
 mod publishing;
+mod sampling;
 mod snapshots;
+mod sources;
 mod support;
 mod upgrades;
 mod web_servers;
 mod whole_site;
+mod words;
 mod workflow;

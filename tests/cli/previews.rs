@@ -365,7 +365,7 @@ fn a_preview_s_name_is_never_its_host() {
         Project::new()
             .scan(&server, &format!("--preview --production-url {PRODUCTION}"))
             .stdout,
-        "PASS  example.com",
+        "AUDIT  example.com",
     );
 }
 

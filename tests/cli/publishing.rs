@@ -50,9 +50,10 @@ fn each_site_has_its_own_comment() {
     project
         .build("blog", &Site::healthy())
         .scan_at("dist blog", "");
+    project.run("comment out.json").prints("1 created");
     project
         .run("comment out.json")
-        .prints("1 created, 0 updated, 1 unchanged");
+        .prints("0 created, 0 updated, 2 unchanged");
 }
 
 #[test]

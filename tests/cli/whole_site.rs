@@ -450,7 +450,7 @@ fn headings_images_and_articles_warn() {
 fn a_level_counts_only_with_those_below_it() {
     let project = Project::with_policy("[gate]\nmin_level = 1");
     let run = project.scan(&Site::healthy().without_h1("/docs").serve(), "");
-    assert_eq!(run.exits(0).prints("inputs only").target()["level"], 1);
+    assert_eq!(run.exits(0).target()["level"], 1);
     let run = project.scan(&Site::healthy().remove("/docs").serve(), "");
     assert_eq!(
         (run.exits(1).target()["level"].as_u64(), run.violations()),

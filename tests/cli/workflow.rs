@@ -54,7 +54,7 @@ fn a_deployment_event_gives_the_target_and_says_that_it_is_a_preview() {
             ("ARGS", "--max-pages 2 --gitlab 'a b.json'"),
         ],
     );
-    run.exits(0).prints("(preview)").prints("2 pages");
+    run.exits(0).prints("(preview)").prints("2 of 3 pages");
     assert_has(
         project.read("outputs"),
         "verdict=pass\nscore=100.0\nband=ready\nlevel=2\njson=",

@@ -53,6 +53,7 @@ const GONE: Fault = Fault {
     sentence: "llms.txt is gone",
     effect: "Agents no longer get the site's table of contents.",
     fix: "Restore the file, or the plugin or build step that wrote it.",
+    total: true,
     show: Some(Show::Status),
     ..Fault::USUAL
 };
@@ -75,7 +76,7 @@ fn llms_txt(evidence: &Evidence) -> Judgement {
         others: file.found().map(|_| subject.clone()).into_iter().collect(),
         items: Items::AllBut(evidence.llms_links.left_out.clone()),
         ..Judgement::of_site(
-            dead_links.map(|seen| seen.on(subject.clone())),
+            dead_links.map(|seen| seen.on(subject.clone()).within(&name)),
             seen.about(&file.url),
         )
     };
@@ -99,13 +100,14 @@ fn describe(evidence: &Evidence, llms: &LlmsTxt) -> Seen {
 }
 
 fn dead_link(evidence: &Evidence, link: &Fetched<()>) -> Option<Seen> {
-    // A page behind a login is there.
-    let is_guarded = matches!(
+    let path = evidence.name_of(&link.url);
+    // A page behind a login is there, and so is an endpoint that takes no plain GET.
+    let is_there = matches!(
         link.state,
-        State::Missing(Absence::Login | Absence::Status(401 | 403 | 405))
+        State::Missing(Absence::Login | Absence::Status(400 | 401 | 403 | 405 | 406))
     );
-    (link.is_unknown() || link.is_broken() && !is_guarded).then(|| {
-        let path = evidence.name_of(&link.url);
+    let is_dead = link.is_broken() && !is_there && !evidence.may_be_a_function(&path);
+    (is_dead || link.is_unknown()).then(|| {
         DEAD_LINK
             .in_file(evidence, link)
             .after("llms.txt links to it, and ")

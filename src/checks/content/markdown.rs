@@ -8,6 +8,7 @@ use crate::parse::media_type::MediaType;
 
 pub const MARKDOWN: Check = Check {
     id: "content/markdown",
+    effort: 3,
     title: "The root has a Markdown form",
     standing: Standing::Draft,
     points: Some(40),

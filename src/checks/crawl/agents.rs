@@ -2,7 +2,7 @@
 
 use crate::checks::discovery::robots::{ROBOTS_DEFERRED, STRAY_ROBOTS};
 use crate::checks::prelude::*;
-use crate::collect::{Missing as Absence, State};
+use crate::collect::{Content, Missing as Absence, State};
 use crate::product::PRODUCT_TOKEN;
 use crate::report::{Kind, Sight};
 use crate::web::agents::Purpose;
@@ -14,6 +14,7 @@ pub const DECLARE_HIDING: &str = "If previews are hidden this way on purpose, de
 
 pub const AGENTS: Check = Check {
     id: "crawl/agents",
+    effort: 1,
     title: "robots.txt lets the right agents in",
     scope: Scope::Paths,
     clause: "robots.txt exists, and agrees with `[agents]` on every scanned or `closed` path. It does not shut out every search and user agent unless the policy says so.",
@@ -33,7 +34,9 @@ pub const AGENTS: Check = Check {
         CLOSED_PATH_OPEN,
         DROPPED_RULE,
         NEWLY_SHUT_OUT,
+        FILE_SHUT,
         NEWLY_OPEN,
+        CORS_CLOSED,
     ],
     judge: agents,
     ..Usual::LEVEL_1
@@ -120,6 +123,29 @@ pub const NEWLY_SHUT_OUT: Fault = Fault {
     sentence: "an agent is newly shut out",
     effect: "Agents that obey robots.txt no longer read this.",
     fix: "Remove or narrow the line. If you mean it, add the agent to `block`, or the path to `closed`, under `[agents]`.",
+    ..Fault::USUAL
+};
+
+pub const FILE_SHUT: Fault = Fault {
+    code: "file-shut",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "robots.txt now covers a file that is meant for agents",
+    effect: "Agents that obey robots.txt no longer read it.",
+    fix: "Narrow the `Disallow` line, or add an `Allow` for the file. To keep mirrors out of web search, name only `Googlebot` and `bingbot`.",
+    rules: RuleSet::Second,
+    ..Fault::USUAL
+};
+
+pub const CORS_CLOSED: Fault = Fault {
+    code: "cors-closed",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "a file for agents no longer allows other origins",
+    effect: "Agents that run in a browser can no longer read it.",
+    fix: "Send `Access-Control-Allow-Origin: *` with it again.",
+    rules: RuleSet::Second,
+    show: Some(Show::Headers("access-control-allow-origin")),
     ..Fault::USUAL
 };
 
@@ -240,6 +266,12 @@ fn paths_to_judge<'a>(evidence: &'a Evidence, groups: &[Group]) -> impl Iterator
         page.is_key
             || page.listed_as.is_some()
             || ours.allows(evidence.scope.url_of(&page.path).path())
+    });
+    // A mirror or an endpoint that a page links to may rightly be closed to some agents. Rules 1 judged it as a page.
+    let scanned = scanned.filter(|page| {
+        page.is_key
+            || !matches!(page.visit.content, Content::File)
+            || evidence.wanted.rules == RuleSet::First
     });
     let listed = evidence
         .crawl

@@ -3,14 +3,16 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::checks::prelude::*;
-use crate::collect::{Canonical, Content};
+use crate::collect::{Astray, Canonical, Content, astray};
 use crate::web::address::{names_deployment_host, names_private_host};
-use crate::web::page_path::key;
+use crate::web::page_path::{is_edition, key, last_segment};
 
 pub const SHOW_CANONICAL: Show = Show::Matches("<link[^>]*canonical[^>]*>|</head>");
 
 /// Two pages may be versions of each other. This many different ones with one canonical is a template's mistake.
 const SHARING_TITLES: usize = 3;
+/// Two versions of a page have at least this much of their text in common.
+const VERSIONS_SHARE: f64 = 0.7;
 
 pub const CANONICAL: Check = Check {
     id: "crawl/canonical",
@@ -28,11 +30,14 @@ pub const CANONICAL: Check = Check {
         OUTSIDE_HEAD,
         CONFLICT,
         BUILD_ADDRESS,
+        PLAIN_HTTP,
+        LOST_BASE,
         SHARED,
         DEAD_TARGET,
         REDIRECTING_TARGET,
         CHAIN,
         LOOP,
+        DEAD_TRANSLATION,
     ],
     judge: canonical,
     ..Usual::LEVEL_1
@@ -77,6 +82,43 @@ const BUILD_ADDRESS: Fault = Fault {
     sentence: "the canonical names a private or deployment host",
     effect: "Agents cite an address that their readers cannot open.",
     fix: "Set the generator's site URL to production's address.",
+    part: Some(Part::SiteUrl),
+    ..Fault::USUAL
+};
+
+const PLAIN_HTTP: Fault = Fault {
+    code: "plain-http",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "the canonical uses http on an https site",
+    effect: "Agents cite an insecure address, and crawlers get mixed signals.",
+    fix: "Set the generator's site URL to `https://`. Behind a proxy, have the application trust `X-Forwarded-Proto`.",
+    rules: RuleSet::Second,
+    part: Some(Part::SiteUrl),
+    ..Fault::USUAL
+};
+
+const LOST_BASE: Fault = Fault {
+    code: "lost-base",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "the canonical leaves out the site's base path",
+    effect: "Agents cite an address outside the site.",
+    fix: "Put the base path into the generator's site URL.",
+    rules: RuleSet::Second,
+    part: Some(Part::SiteUrl),
+    ..Fault::USUAL
+};
+
+const DEAD_TRANSLATION: Fault = Fault {
+    code: "dead-hreflang",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "an hreflang link leads nowhere",
+    effect: "Agents that look for this language get an error.",
+    fix: "Write `hreflang` links only for the translations that exist.",
+    rules: RuleSet::Second,
+    show: Some(Show::Matches("<link[^>]*hreflang[^>]*>")),
     ..Fault::USUAL
 };
 
@@ -132,8 +174,12 @@ const LOOP: Fault = Fault {
 
 fn canonical(evidence: &Evidence) -> Judgement {
     let mut titles: HashMap<&str, HashSet<&str>> = HashMap::new();
-    for (_, facts) in evidence.html_pages() {
-        if let Some(canonical) = facts.canonicals.first() {
+    for (page, facts) in evidence.html_pages() {
+        if let Some(canonical) = facts
+            .canonicals
+            .first()
+            .filter(|canonical| !is_a_version(evidence, page, facts, canonical))
+        {
             titles
                 .entry(canonical.url.as_str())
                 .or_default()
@@ -143,18 +189,86 @@ fn canonical(evidence: &Evidence) -> Judgement {
     let site_is_hidden = evidence.root_facts().meta_noindex.is_some();
     let healthy = "each canonical resolves";
     Judgement::of_some_pages(evidence, healthy, healthy, |page, facts| {
-        match facts.canonicals.first() {
+        let found = match facts.canonicals.first() {
             // A page that is kept out of indexes on purpose needs none.
-            None if facts.meta_noindex.is_some() && !site_is_hidden => None,
-            None => Some(vec![NONE.seen("The page has no canonical")]),
-            Some(first) => Some(faults(
+            None if facts.meta_noindex.is_some() && !site_is_hidden => return None,
+            None => vec![NONE.seen("The page has no canonical")],
+            Some(first) => faults(
                 evidence,
                 page,
                 facts,
                 titles.get(first.url.as_str()).map_or(0, HashSet::len),
-            )),
-        }
+            ),
+        };
+        Some(found.into_iter().chain(dead_translations(evidence, facts)))
     })
+}
+
+/// An old version or a translation rightly names the latest as its canonical, whatever its title says.
+fn is_a_version(
+    evidence: &Evidence,
+    page: &Page,
+    facts: &PageFacts,
+    canonical: &Canonical,
+) -> bool {
+    let Some(target) = evidence
+        .scope
+        .page_at(&canonical.url)
+        .filter(|target| key(target) != key(&page.path))
+    else {
+        return false;
+    };
+    let without_editions = |path: &str| -> Vec<String> {
+        key(path)
+            .split(['/', '-', '_'])
+            .filter(|word| !word.is_empty() && !is_edition(word))
+            .map(str::to_owned)
+            .collect()
+    };
+    let has_its_name = without_editions(&page.path) == without_editions(&target)
+        || last_segment(&page.path) == last_segment(&target);
+    let has_its_text = || {
+        evidence
+            .page(&target)
+            .and_then(Page::facts)
+            .is_some_and(|latest| latest.text.likeness(&facts.text) >= VERSIONS_SHARE)
+    };
+    has_its_name || key(&target) != key(&evidence.root.path) && has_its_text()
+}
+
+fn dead_translations(evidence: &Evidence, facts: &PageFacts) -> Vec<Seen> {
+    let visit_of = |path: &String| {
+        evidence
+            .page(path)
+            .map(|page| &page.visit)
+            .or_else(|| evidence.crawl.canonical_targets.get(path))
+    };
+    let dead = facts
+        .translations
+        .iter()
+        .filter(|path| visit_of(path).is_some_and(|visit| matches!(visit.status, Some(404 | 410))));
+    dead.map(|path| {
+        DEAD_TRANSLATION
+            .seen(format!(
+                "It names {} as a translation, which is not there",
+                quote(path)
+            ))
+            .item(path)
+    })
+    .collect()
+}
+
+/// How the canonical names this very page at an address that is not the site's.
+pub fn own_address_fault(
+    evidence: &Evidence,
+    page: &Page,
+    canonical: &Canonical,
+) -> Option<&'static Fault> {
+    match astray(&evidence.scope, &canonical.url)? {
+        (Astray::Scheme, _) => Some(&PLAIN_HTTP),
+        (Astray::Base, path) if key(&path) == key(&page.path) => Some(&LOST_BASE),
+        _ => None,
+    }
 }
 
 /// `sharing` is how many different titles have this page's canonical.
@@ -186,7 +300,14 @@ fn faults(evidence: &Evidence, page: &Page, facts: &PageFacts, sharing: usize) -
                 .map(|seen| seen.after(&format!("The canonical is {}, which ", named()))),
         );
     }
-    if sharing >= SHARING_TITLES && target.is_none_or(|target| key(&target) != key(served_at)) {
+    found.extend(
+        own_address_fault(evidence, page, canonical)
+            .map(|fault| fault.seen(format!("The canonical is {}", named()))),
+    );
+    if sharing >= SHARING_TITLES
+        && !is_a_version(evidence, page, facts, canonical)
+        && target.is_none_or(|target| key(&target) != key(served_at))
+    {
         found.push(SHARED.seen(format!(
             "Pages with {sharing} different titles name {} as their canonical",
             named()

@@ -4,25 +4,33 @@ use crate::checks::prelude::*;
 
 pub const CONTENT: Check = Check {
     id: "crawl/content",
+    effort: 4,
     title: "Content is in the HTML",
     clause: "Each page's main content (`<main>`, else the body without navigation) has at least 40 characters before any script runs.",
-    outcomes: "Fails for a thinner page that runs scripts. Warns for one that does not.",
+    outcomes: "Fails for a thinner page that runs scripts, unless, under rules 2, it has a heading and either links or no place for a script to fill. Warns for any other, and for text that is garbled, streamed or masked.",
     citation: "The Three Levels of an Agent-Ready Website, Level 1, criterion 1",
     remediation: "Put the page's text in its HTML: restore what was lost, or render it on the server or at build time. Most agents run no JavaScript.",
     show: Show::Matches("<(main|body)[ >].{0,400}"),
     why: "Most agents run no JavaScript, so they get only what the HTML holds.",
     bad: r#"`<main><div id="app"></div></main>`, filled in by a script."#,
     good: "`<main><h1>Refunds</h1><p>You have 30 days…</p></main>`",
-    faults: &[NEEDS_SCRIPTS, NEARLY_EMPTY, TEXT_LOST],
+    faults: &[
+        NEEDS_SCRIPTS,
+        NEARLY_EMPTY,
+        GARBLED,
+        STREAMED,
+        MASKED_CODE,
+        TEXT_LOST,
+    ],
     judge: |evidence| {
         Judgement::of_pages(evidence, "each has content without scripts", |_, facts| {
-            thinness(facts)
+            faults(facts, evidence.wanted.rules)
         })
     },
     ..Usual::LEVEL_1
 };
 
-const NEEDS_SCRIPTS: Fault = Fault {
+pub const NEEDS_SCRIPTS: Fault = Fault {
     code: "needs-javascript",
     kind: Missing,
     outcome: Fail,
@@ -30,6 +38,7 @@ const NEEDS_SCRIPTS: Fault = Fault {
     effect: "Agents run no scripts, and so get an empty page.",
     fix: "Render the page's text on the server or at build time.",
     total: true,
+    part: Some(Part::Text),
     ..Fault::USUAL
 };
 
@@ -51,18 +60,80 @@ pub const TEXT_LOST: Fault = Fault {
     sentence: "the page lost over 80% of its text",
     effect: "Agents can no longer read most of what the page said.",
     fix: "Restore the text. If it was not edited away, look for an include that failed, or a component that now renders in the browser.",
+    total: true,
+    part: Some(Part::Text),
     ..Fault::USUAL
 };
 
-fn thinness(facts: &PageFacts) -> Option<Seen> {
+const GARBLED: Fault = Fault {
+    code: "garbled",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "the text is garbled",
+    effect: "Agents read wrong characters in place of accents and quotation marks.",
+    fix: "Save the source as UTF-8, and serve the page with `charset=utf-8`.",
+    rules: RuleSet::Second,
+    show: Some(Show::Phrase),
+    ..Fault::USUAL
+};
+
+const STREAMED: Fault = Fault {
+    code: "streamed",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "content is streamed into a hidden element",
+    effect: "Agents that drop hidden elements get the loading message.",
+    fix: "Render this page whole for requests that are not a browser's, or at build time.",
+    rules: RuleSet::Second,
+    show: Some(Show::Matches("<div hidden[^>]*>")),
+    ..Fault::USUAL
+};
+
+const MASKED_CODE: Fault = Fault {
+    code: "masked-code",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "a CDN masks part of a code sample as an email address",
+    effect: r#"Agents read "[email protected]" in place of `name@version`."#,
+    fix: "Turn off Cloudflare's Email Address Obfuscation for these pages.",
+    rules: RuleSet::Second,
+    show: Some(Show::Matches(".{0,60}data-cfemail")),
+    ..Fault::USUAL
+};
+
+fn faults(facts: &PageFacts, rules: RuleSet) -> Vec<Seen> {
+    let garbled = facts.garbled.as_ref().map(|first| {
+        GARBLED
+            .seen(format!("The text has {}, and more like it", quote(first)))
+            .with_phrase(first)
+    });
+    let streamed = facts.marks.is_streamed.then(|| {
+        STREAMED.seen("Part of the content is in a hidden element that a script moves into place")
+    });
+    let masked = facts.marks.masked_code.map(|line| {
+        MASKED_CODE
+            .seen(format!("A code sample at line {line} has a masked address"))
+            .at_line(line)
+    });
+    [thinness(facts, rules), garbled, streamed, masked]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn thinness(facts: &PageFacts, rules: RuleSet) -> Option<Seen> {
+    // Every theme runs scripts. Rules 1 took that alone for the sign of a shell.
+    let is_only_short = rules > RuleSet::First && facts.is_complete;
     let size = || {
         format!(
             "The main content has {}",
             count(facts.content.characters as usize, "character")
         )
     };
-    facts.is_thin().then(|| match facts.runs_scripts {
-        true => NEEDS_SCRIPTS.seen(format!("{}, and the page runs scripts", size())),
-        false => NEARLY_EMPTY.seen(size()),
-    })
+    facts
+        .is_thin()
+        .then(|| match facts.runs_scripts && !is_only_short {
+            true => NEEDS_SCRIPTS.seen(format!("{}, and the page runs scripts", size())),
+            false => NEARLY_EMPTY.seen(size()),
+        })
 }

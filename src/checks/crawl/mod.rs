@@ -1,5 +1,6 @@
 //! Level 1: whether agents can find and fetch the pages.
 
+pub mod addresses;
 pub mod agent_access;
 pub mod agents;
 pub mod canonical;
@@ -7,5 +8,6 @@ pub mod content;
 pub mod indexable;
 pub mod not_found;
 pub mod orphans;
+pub mod redirects;
 pub mod sitemap;
 pub mod status;

@@ -1,6 +1,7 @@
 //! Whether links lead to the pages.
 
 use crate::checks::prelude::*;
+use crate::web::page_path::last_segment;
 
 pub const ORPHANS: Check = Check {
     id: "crawl/orphans",
@@ -12,7 +13,7 @@ pub const ORPHANS: Check = Check {
     why: "An agent that browses finds only what a link leads to.",
     bad: r#"`<div onclick="go('/pricing')">Pricing</div>`"#,
     good: r#"`<a href="/pricing">Pricing</a>`"#,
-    faults: &[KEY_PAGE, LISTED_PAGE, UNREACHABLE],
+    faults: &[KEY_PAGE, LISTED_PAGE, ERROR_PAGE, UNREACHABLE],
     judge: orphans,
     ..Usual::LEVEL_1
 };
@@ -36,6 +37,17 @@ const LISTED_PAGE: Fault = Fault {
     effect: "Only agents that read the sitemap find it.",
     fix: "Link to the page from the navigation or a related page.",
     show: Some(Show::LinksTo),
+    ..Fault::USUAL
+};
+
+const ERROR_PAGE: Fault = Fault {
+    code: "error-page",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "the sitemap lists the error page",
+    effect: r#"Crawlers index a page that only says "not found"."#,
+    fix: "Drop it from the sitemap.",
+    show: Some(Show::Status),
     ..Fault::USUAL
 };
 
@@ -70,6 +82,16 @@ fn unlinked(evidence: &Evidence, page: &Page) -> Option<Seen> {
         None
     } else if page.is_key {
         Some(KEY_PAGE.seen("No page links to this key page"))
+    } else if matches!(
+        last_segment(&page.path),
+        "404" | "500" | "not-found" | "_not-found"
+    ) {
+        page.listed_as.as_ref().map(|_| {
+            ERROR_PAGE
+                .seen("It is the page for errors, and should be dropped from the sitemap")
+                .within("/sitemap.xml")
+                .with_phrase(&page.path)
+        })
     } else {
         page.listed_as
             .as_ref()

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::canonical::SHOW_CANONICAL;
+use super::canonical::{SHOW_CANONICAL, own_address_fault};
 use crate::checks::prelude::*;
 use crate::collect::SitemapFile;
 
@@ -24,6 +24,9 @@ pub const SITEMAP: Check = Check {
         UNREADABLE,
         EMPTY,
         WRONG_HOST,
+        PLAIN_HTTP,
+        LOST_BASE,
+        BAD_DATE,
         FLAWED,
         RELATIVE_URL,
         UNNAMED,
@@ -75,6 +78,45 @@ const WRONG_HOST: Fault = Fault {
     effect: "Crawlers ignore these entries.",
     fix: "Set the generator's site URL to production's address.",
     show: Some(Show::Phrase),
+    part: Some(Part::SiteUrl),
+    ..Fault::USUAL
+};
+
+const PLAIN_HTTP: Fault = Fault {
+    code: "plain-http",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "the sitemap uses http on an https site",
+    effect: "Crawlers ignore entries of another scheme.",
+    fix: "Set the generator's site URL to `https://`.",
+    rules: RuleSet::Second,
+    show: Some(Show::Phrase),
+    part: Some(Part::SiteUrl),
+    ..Fault::USUAL
+};
+
+const LOST_BASE: Fault = Fault {
+    code: "lost-base",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "the sitemap leaves out the site's base path",
+    effect: "Crawlers are sent to addresses outside the site.",
+    fix: "Put the base path into the generator's site URL.",
+    rules: RuleSet::Second,
+    show: Some(Show::Phrase),
+    part: Some(Part::SiteUrl),
+    ..Fault::USUAL
+};
+
+const BAD_DATE: Fault = Fault {
+    code: "bad-lastmod",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "a lastmod is no date",
+    effect: "Crawlers cannot tell which pages have changed.",
+    fix: "Write it as `2026-03-01`, or leave it out.",
+    rules: RuleSet::Second,
+    show: Some(Show::Matches("<lastmod>[^<]*")),
     ..Fault::USUAL
 };
 
@@ -252,6 +294,30 @@ fn bad_entries(evidence: &Evidence) -> Vec<Seen> {
             .with_phrase(first),
         );
     }
+    let sitemaps = &evidence.sitemaps;
+    let listing = |fault: &'static Fault, url: &String| {
+        fault
+            .seen(format!("The sitemap lists {}", quote(url)))
+            .with_phrase(url)
+    };
+    found.extend(
+        sitemaps
+            .plain_http
+            .as_ref()
+            .map(|url| listing(&PLAIN_HTTP, url)),
+    );
+    // A sitemap that the site shares with its host's other sites lists their pages too.
+    let all_outside = sitemaps
+        .outside_base
+        .as_ref()
+        .filter(|(number, _)| *number == sitemaps.listed);
+    found.extend(all_outside.map(|(_, url)| listing(&LOST_BASE, url)));
+    found.extend(
+        sitemaps
+            .bad_date
+            .as_ref()
+            .map(|date| BAD_DATE.seen(format!("The sitemap has the `lastmod` {}", quote(date)))),
+    );
     if let Some(relative) = &evidence.sitemaps.relative {
         found.push(RELATIVE_URL.seen(format!(
             "The sitemap lists {}, which is not an absolute URL",
@@ -305,8 +371,14 @@ fn differs_from_canonical(evidence: &Evidence, page: &Page, facts: &PageFacts) -
     let has_no_origin = canonical.is_relative || evidence.sitemaps.relative.is_some();
     let same_origin = has_no_origin || canonical.url[..url::Position::BeforePath] == *origin;
     let agrees = same_origin && evidence.scope.page_at(&canonical.url).as_ref() == Some(listed);
+    // Where one of the two is plainly wrong, that one is blamed. Rules 1 had no such faults.
+    let is_blamed = evidence.sitemaps.plain_http.is_some()
+        || own_address_fault(evidence, page, canonical).is_some();
     // A listed page that redirects is a finding of `crawl/status`.
-    if agrees || page.visit.redirected_to.is_some() {
+    if is_blamed && evidence.wanted.rules > RuleSet::First
+        || agrees
+        || page.visit.redirected_to.is_some()
+    {
         return None;
     }
     let (listed, origin, named) = (

@@ -7,6 +7,7 @@ use crate::web::page_path::key;
 
 pub const STATUS: Check = Check {
     id: "crawl/status",
+    effort: 1,
     title: "Pages answer",
     scope: Scope::Paths,
     clause: "Every key, listed or linked page answers.",
@@ -26,6 +27,7 @@ pub const STATUS: Check = Check {
         LOGIN,
         LISTED_REDIRECT,
         MISSPELT_LINK,
+        NOT_A_FILE,
         NO_LONGER_SERVED,
     ],
     judge: status,
@@ -129,6 +131,17 @@ const MISSPELT_LINK: Fault = Fault {
     ..Fault::USUAL
 };
 
+const NOT_A_FILE: Fault = Fault {
+    code: "not-a-file",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "a path is no file, and a function may answer it",
+    effect: "Whether agents get it cannot be told from the files.",
+    fix: "If a function serves it, scan a served URL to have it judged. If none does, correct the link.",
+    rules: RuleSet::Second,
+    ..Fault::USUAL
+};
+
 pub const NO_LONGER_SERVED: Fault = Fault {
     code: "no-longer-served",
     kind: Lost,
@@ -155,6 +168,14 @@ fn status(evidence: &Evidence) -> Judgement {
     );
     let mut judgement = Judgement::from(site.adding_if(!crawl.disallowed.is_empty(), left_out));
     for page in &crawl.pages {
+        if page.visit.status == Some(404) && evidence.may_be_a_function(&page.path) {
+            let seen = NOT_A_FILE
+                .seen("The directory has no file for it")
+                .adding(named_by(page))
+                .on(Subject::page(&page.path));
+            judgement.found.push(in_its_link(seen, page));
+            continue;
+        }
         let own_fault = page_fault(evidence, page)
             .map(|seen| seen.on(Subject::page(&page.path)).because_of(&page.path));
         judgement.found.extend(own_fault);
@@ -194,7 +215,22 @@ fn page_fault(evidence: &Evidence, page: &Page) -> Option<Seen> {
         (_, Content::Login) if is_promised => LOGIN.seen("It needs a login"),
         _ => listed_redirect(evidence, page)?,
     };
-    Some(seen.adding(named_by(page)))
+    let seen = seen.adding(named_by(page));
+    Some(if page.visit.file.is_some() || page.is_key {
+        seen
+    } else {
+        in_its_link(seen, page)
+    })
+}
+
+/// A page that is not there has no source to point at, and the first link to it has.
+fn in_its_link(seen: Seen, page: &Page) -> Seen {
+    match &page.linked_from {
+        Some(source) if page.visit.status < Some(500) => {
+            seen.within(source).with_phrase(&page.path)
+        }
+        _ => seen,
+    }
 }
 
 fn dead_links(evidence: &Evidence, target: &Page) -> Vec<Seen> {
@@ -225,10 +261,13 @@ fn dead_links(evidence: &Evidence, target: &Page) -> Vec<Seen> {
                 )
             })
             .collect(),
-        Linkers::Many => vec![dead_link(
-            Subject::new(SubjectKind::ManyPages, ""),
-            linked_by(target).unwrap_or_default(),
-        )],
+        Linkers::Many => vec![
+            dead_link(
+                Subject::new(SubjectKind::ManyPages, ""),
+                linked_by(target).unwrap_or_default(),
+            )
+            .within(target.linked_from.as_deref().unwrap_or_default()),
+        ],
     }
 }
 
@@ -247,6 +286,7 @@ fn misspelt_links(evidence: &Evidence, page: &Page) -> Vec<Seen> {
             ));
             seen.on(Subject::page(&page.path))
                 .item(spelling)
+                .within(from)
                 .about(&evidence.scope.url_of(spelling))
         });
     misspelt.collect()

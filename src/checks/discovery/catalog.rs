@@ -6,6 +6,7 @@ use crate::collect::State;
 
 pub const CATALOG: Check = Check {
     id: "discovery/api-catalog",
+    effort: 5,
     title: "An API catalog is published",
     points: Some(25),
     clause: "`/.well-known/api-catalog` gives a linkset as `application/linkset+json`.",

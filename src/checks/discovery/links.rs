@@ -23,6 +23,7 @@ pub const DESCRIBED_BY: Check = Check {
 
 pub const CATALOG_LINK: Check = Check {
     id: "discovery/api-catalog-link",
+    effort: 5,
     title: "The root links to an API catalog",
     points: Some(15),
     clause: "The root's `Link` header has `rel=\"api-catalog\"`, and its target is there.",
@@ -61,7 +62,7 @@ const NONE: Fault = Fault {
     code: "none",
     kind: Missing,
     outcome: Fail,
-    sentence: "the link is missing",
+    sentence: "the home page does not point agents at the file",
     effect: "Agents that start at the home page are not led to this file.",
     fix: "Send the `Link` header with the root. If the host's headers come from a file, check that the build still has it.",
     total: true,
@@ -72,7 +73,7 @@ const NOT_IN_HEADER: Fault = Fault {
     code: "not-in-header",
     kind: Missing,
     outcome: Warn,
-    sentence: "the link is not in the header",
+    sentence: "the home page points at the file in its HTML only",
     effect: "Agents that read only the headers are not led to this file.",
     fix: "Send the same link as a `Link` header with the root.",
     ..Fault::USUAL
@@ -82,7 +83,7 @@ const DEAD_TARGET: Fault = Fault {
     code: "dead-target",
     kind: Broken,
     outcome: Fail,
-    sentence: "the advertised target is broken",
+    sentence: "the home page points agents at a broken file",
     effect: "Agents that follow the home page's link get nothing.",
     fix: "Restore the file that the link names, or point the link at where it is now.",
     total: true,
@@ -105,7 +106,17 @@ fn described_by(evidence: &Evidence) -> Judgement {
     let path = working_path(links)
         .unwrap_or(evidence.files.llms_txt.url.path())
         .to_owned();
-    header_link(evidence, links, "`rel=\"describedby\"`").fixed_by(Fix::SiteLink {
+    let mut judgement = header_link(evidence, links, "`rel=\"describedby\"`");
+    // A plugin that writes llms.txt writes the link to it too, and both go when it does.
+    if links.is_empty() && evidence.files.llms_txt.found().is_none() {
+        let file = evidence.name_of(&evidence.files.llms_txt.url);
+        judgement.found = judgement
+            .found
+            .into_iter()
+            .map(|seen| seen.because_of(&file))
+            .collect();
+    }
+    judgement.fixed_by(Fix::SiteLink {
         rel: "describedby",
         path,
     })

@@ -13,6 +13,7 @@ pub const STRAY_ROBOTS: &str = "The robots.txt below the site's base has no effe
 
 pub const ROBOTS: Check = Check {
     id: "discovery/robots",
+    effort: 1,
     title: "robots.txt is served",
     points: Some(30),
     clause: "The origin serves a robots.txt that can be read by RFC 9309. A `Disallow` or an unknown line is no defect.",

@@ -41,8 +41,8 @@ const NO_SOURCE: Fault = Fault {
 
 const NO_LONGER_AN_ARTICLE: Fault = Fault {
     code: "gone",
-    kind: Lost,
-    outcome: Fail,
+    kind: Advice,
+    outcome: Warn,
     sentence: "a page is no longer marked up as an article",
     effect: "Agents no longer get its author and date as data.",
     fix: "Restore the page's `Article` JSON-LD.",

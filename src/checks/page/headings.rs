@@ -15,7 +15,7 @@ pub const H1: Check = Check {
     bad: r#"`<div class="title">Refunds</div>`"#,
     good: "`<h1>Refunds</h1>`",
     faults: &[NONE, SEVERAL],
-    judge: |evidence| Judgement::of_pages(evidence, "each has one H1", |_, facts| h1_fault(facts)),
+    judge: |evidence| Judgement::of_pages(evidence, "each has one H1", h1_fault),
     ..Usual::LEVEL_2
 };
 
@@ -40,14 +40,18 @@ const SEVERAL: Fault = Fault {
     ..Fault::USUAL
 };
 
-fn h1_fault(facts: &PageFacts) -> Option<Seen> {
+fn h1_fault(page: &Page, facts: &PageFacts) -> Option<Seen> {
     match facts.h1_lines[..] {
-        [] => Some(NONE.seen("The page has no H1 with text")),
+        [] => Some(
+            NONE.seen("The page has no H1 with text")
+                .maybe_for_want_of_text(page, facts),
+        ),
         [_] => None,
         [_, second, ..] => Some(
             SEVERAL
                 .seen(format!("The page has {} H1s", facts.h1_lines.len()))
-                .at_line(second),
+                .at_line(second)
+                .with_phrase(facts.second_h1.as_deref().unwrap_or_default()),
         ),
     }
 }

@@ -16,7 +16,14 @@ pub const STRUCTURED_DATA: Check = Check {
     why: "It gives an agent a page's prices, dates and authors as data.",
     bad: "A product's page with no markup.",
     good: r#"`{"@type": "Product", "offers": {"@type": "Offer", "price": "45.00"}}`"#,
-    faults: &[NONE, UNPARSABLE, MISSING_TYPE, BARE_ARTICLE, NO_PAGE],
+    faults: &[
+        NONE,
+        UNPARSABLE,
+        MISSING_TYPE,
+        BARE_ARTICLE,
+        TYPE_LOST,
+        NO_PAGE,
+    ],
     judge: structured_data,
     ..Usual::LEVEL_2
 };
@@ -51,6 +58,18 @@ const BARE_ARTICLE: Fault = Fault {
     sentence: "an article lacks author or dates",
     effect: "Agents cannot say who wrote it, or when.",
     fix: "Add `author` and `datePublished` to the article's JSON-LD.",
+    ..Fault::USUAL
+};
+
+pub const TYPE_LOST: Fault = Fault {
+    code: "type-lost",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "a page has lost a type of its markup",
+    effect: "Agents can no longer read these facts, such as a price, as data.",
+    fix: "Restore the node in the page's JSON-LD. Look for a condition in the template that is no longer true.",
+    rules: RuleSet::Second,
+    part: Some(Part::JsonLd),
     ..Fault::USUAL
 };
 

@@ -18,7 +18,7 @@ pub const SUMMARY: Check = Check {
         Judgement::of_pages(
             evidence,
             "each has an opening paragraph or a description",
-            |_, facts| missing(facts),
+            missing,
         )
     },
     ..Usual::LEVEL_2
@@ -34,7 +34,9 @@ const NONE: Fault = Fault {
     ..Fault::USUAL
 };
 
-fn missing(facts: &PageFacts) -> Option<Seen> {
-    (!facts.has_summary)
-        .then(|| NONE.seen("The page has neither an opening paragraph nor a meta description"))
+fn missing(page: &Page, facts: &PageFacts) -> Option<Seen> {
+    (!facts.has_summary).then(|| {
+        NONE.seen("The page has neither an opening paragraph nor a meta description")
+            .maybe_for_want_of_text(page, facts)
+    })
 }

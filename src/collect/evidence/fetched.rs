@@ -13,6 +13,8 @@ pub struct Fetched<T> {
     pub url: Url,
     pub state: State<T>,
     pub media: MediaType,
+    /// CORS lets a page of any origin read it.
+    pub any_origin: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -78,6 +80,7 @@ impl<T> Fetched<T> {
             url,
             state,
             media: MediaType::default(),
+            any_origin: false,
         }
     }
 
@@ -121,6 +124,7 @@ impl<T> Fetched<T> {
             url: self.url,
             state,
             media: self.media,
+            any_origin: self.any_origin,
         }
     }
 

@@ -14,7 +14,7 @@ use url::Url;
 use super::Scope;
 use super::actions::Played;
 use super::host::Host;
-use crate::expectations::Expectations;
+use crate::expectations::{Expectations, RuleSet};
 pub use crate::fetch::{Head, Security};
 use crate::parse::link_header::Links;
 use crate::parse::linkset::Linkset;
@@ -23,6 +23,7 @@ use crate::parse::manifests::{Manifest, Protocol};
 use crate::parse::openapi::Api;
 use crate::parse::robots::Robots;
 use crate::report::Kind;
+use crate::web::page_path::extension;
 use crate::web::robots_rules::Group;
 
 pub struct Evidence {
@@ -80,11 +81,15 @@ impl Evidence {
         self.page(page)?.visit.file.as_deref()
     }
 
-    /// The file that the policy says a page is made from.
-    pub fn source_of(&self, page: &str) -> Option<String> {
-        self.wanted
-            .for_page(page)
-            .find_map(|wishes| wishes.source.clone())
+    /// Whether code beside a directory may answer a path that is no file there. Rules 1 took such a path for dead.
+    pub fn may_be_a_function(&self, path: &str) -> bool {
+        let has_functions = self
+            .directory
+            .as_ref()
+            .is_some_and(|directory| directory.has_functions);
+        has_functions
+            && self.wanted.rules > RuleSet::First
+            && !matches!(extension(path).as_str(), "html" | "htm" | "md")
     }
 
     /// Where in a directory the file for a URL would be.
@@ -134,6 +139,7 @@ pub type AgentProbe = (String, Result<Option<String>, String>);
 pub struct DirectoryFacts {
     pub path: PathBuf,
     pub host_files: Vec<PathBuf>,
+    pub has_functions: bool,
 }
 
 pub struct Root {
@@ -201,6 +207,12 @@ pub struct Sitemaps {
     pub wrong_host: Option<(usize, String)>,
     /// The first that is not an absolute URL.
     pub relative: Option<String>,
+    /// The first that is `http` on a site that is `https`.
+    pub plain_http: Option<String>,
+    /// How many are on the site's host and outside its base, and the first.
+    pub outside_base: Option<(usize, String)>,
+    /// The first `lastmod` that is no date.
+    pub bad_date: Option<String>,
     /// Files that were left unread because of a limit or a one-page scan.
     pub unread: usize,
 }

@@ -19,8 +19,16 @@ pub struct Crawl {
     /// Pages that the scan's own sample left out.
     pub unsampled: usize,
     pub cut_short: Option<String>,
-    /// What each canonical URL that is not its own page's turned out to be, by path.
+    /// What each canonical that is not its own page's, and each translation that nothing else names, turned out to be, by path.
     pub canonical_targets: HashMap<String, Visit>,
+    /// The discovered pages that no sitemap lists, sorted.
+    pub unlisted: Vec<String>,
+    /// Pages, mirrors and redirects that only a baseline names, and that are not there.
+    pub gone: Vec<String>,
+    /// Each known redirect's source, with what came of asking for it. Sorted.
+    pub redirects: Vec<(String, Visit)>,
+    /// A baseline made it ask for something.
+    pub was_widened: bool,
 }
 
 pub struct Page {
@@ -33,6 +41,8 @@ pub struct Page {
     pub listed_origin: Option<Arc<str>>,
     pub linked_from: Option<String>,
     pub linking_pages: usize,
+    /// A link leads to it that the crawl does not follow.
+    pub mentioned: bool,
     /// Kept only for a page that may be dead.
     pub linkers: Linkers,
     /// Other spellings of the path that are linked and broken: each with its status, and the first page to use it.
@@ -60,6 +70,8 @@ pub struct Visit {
     pub status: Option<u16>,
     /// Where redirects ended, when there were any.
     pub redirected_to: Option<String>,
+    /// A page with a meta refresh stood in for a redirect.
+    pub via_stub: bool,
     pub file: Option<PathBuf>,
     pub content: Content,
 }
@@ -79,9 +91,21 @@ impl Visit {
         Self {
             status: None,
             redirected_to: None,
+            via_stub: false,
             file: None,
             content,
         }
+    }
+
+    /// Whether it is sent on, to something that answers or not.
+    pub fn redirects(&self) -> bool {
+        matches!(self.content, Content::Redirect | Content::Broken(Some(_)))
+            || matches!(self.content, Content::Broken(None)) && self.redirected_to.is_some()
+    }
+
+    /// What takes only POST, or only one media type, answers a plain GET so.
+    pub fn is_an_endpoint(&self) -> bool {
+        matches!(self.status, Some(400 | 405 | 406))
     }
 
     pub fn facts(&self) -> Option<&PageFacts> {

@@ -10,6 +10,7 @@ use sha2::Digest;
 
 use super::causes::{self, Issue};
 use super::digest::{self, ScoreRow};
+use super::verdict;
 use crate::report::{Report, Target};
 
 const STYLE: &str = include_str!("report.css");
@@ -34,7 +35,8 @@ struct Site<'a> {
     /// The rank of its top heading.
     rank: u8,
     blocking: Vec<Issue<'a>>,
-    others: Vec<Issue<'a>>,
+    advice: Vec<Issue<'a>>,
+    standing: Vec<Issue<'a>>,
     scores: Vec<ScoreRow>,
 }
 
@@ -44,7 +46,8 @@ impl<'a> Site<'a> {
             target,
             rank,
             blocking: causes::blocking(target),
-            others: causes::others(target),
+            advice: causes::new_advice(target),
+            standing: causes::standing(target),
             scores: digest::score_rows(target),
         }
     }

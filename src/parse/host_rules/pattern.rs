@@ -10,6 +10,8 @@ pub struct Pattern {
     /// The rule applies on this origin only.
     origin: Option<String>,
     matcher: Matcher,
+    /// For a pattern that takes a whole folder, and is plain up to there.
+    folder: Option<String>,
 }
 
 #[derive(Debug)]
@@ -62,6 +64,7 @@ impl Pattern {
         if !path.contains('*') && !path.contains("/:") {
             return Ok(Self {
                 origin,
+                folder: None,
                 matcher: Matcher::Exact(path.to_owned()),
             });
         }
@@ -95,6 +98,7 @@ impl Pattern {
         if !source.contains([':', '(', '\\']) {
             return Ok(Self {
                 origin: None,
+                folder: None,
                 matcher: Matcher::Exact(
                     page_path::readable(source).trim_end_matches('/').to_owned(),
                 ),
@@ -169,11 +173,24 @@ impl Pattern {
         })?;
         Ok(Self {
             origin,
+            folder: whole_folder(source),
             matcher: Matcher::Expression {
                 regex: Box::new(regex),
                 names,
             },
         })
+    }
+
+    /// The one path that it matches on any origin, if it is no more than that.
+    pub fn plain_path(&self) -> Option<&str> {
+        match &self.matcher {
+            Matcher::Exact(path) if self.origin.is_none() && !path.is_empty() => Some(path),
+            _ => None,
+        }
+    }
+
+    pub fn folder(&self) -> Option<&str> {
+        self.folder.as_deref()
     }
 
     pub fn capture(&self, origin: &str, path: &str) -> Option<Captured> {
@@ -215,4 +232,12 @@ fn split_group(text: &str) -> Option<(&str, &str)> {
         }
     }
     None
+}
+
+/// `/old` for `/old/*` and `/old/:rest*`.
+fn whole_folder(source: &str) -> Option<String> {
+    let (folder, last) = source.rsplit_once('/')?;
+    let takes_the_rest = last == "*" || last.starts_with(':');
+    (takes_the_rest && folder.starts_with('/') && !folder.contains([':', '*', '(']))
+        .then(|| page_path::readable(folder).into_owned())
 }

@@ -103,6 +103,9 @@ pub struct Context {
     pub in_section: bool,
     /// Inside an element whose text no reader gets.
     pub silent: bool,
+    pub in_code: bool,
+    /// Inside a paragraph or a list item.
+    pub in_prose: bool,
 }
 
 impl Context {
@@ -112,6 +115,8 @@ impl Context {
         in_foreign: false,
         in_section: false,
         silent: false,
+        in_code: false,
+        in_prose: false,
     };
 
     pub fn in_content(self) -> bool {
@@ -127,6 +132,8 @@ impl Context {
             b"script" | b"style" | b"title" | b"desc" | b"iframe" | b"noembed" | b"noframes"
             | b"rt" | b"rp" => self.silent = true,
             b"article" | b"section" => self.in_section = true,
+            b"code" | b"pre" => self.in_code = true,
+            b"p" | b"li" => self.in_prose = true,
             b"main" => zone = Some(Zone::Main),
             b"nav" => zone = Some(Zone::Navigation),
             b"header" | b"footer" | b"aside" if self.zone == Zone::Body && !self.in_section => {
@@ -141,8 +148,7 @@ impl Context {
                 (b"role", b"navigation" | b"banner" | b"contentinfo") => {
                     zone = Some(Zone::Navigation)
                 }
-                // React streams a page's content into hidden elements with ids of this form.
-                (b"hidden", _) if tag.get("id").is_some_and(|id| id.starts_with("S:")) => {
+                (b"hidden", _) if is_streamed(tag) => {
                     return Self {
                         zone: Zone::Main,
                         ..self
@@ -171,6 +177,12 @@ impl Context {
         }
         self
     }
+}
+
+/// React streams a page's content into hidden elements with ids of this form.
+pub fn is_streamed(tag: &Tag) -> bool {
+    tag.attributes().any(|(name, _)| name == b"hidden")
+        && tag.get("id").is_some_and(|id| id.starts_with("S:"))
 }
 
 /// `opacity: 0` is left out: animation libraries start visible content that way.

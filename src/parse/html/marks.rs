@@ -1,7 +1,8 @@
 //! Facts that single start tags give. They reach the checks as `facts.marks`, so a new one is added here alone.
 
-use super::elements::Context;
+use super::elements::{Context, is_streamed};
 use super::tokens::{Lines, Tag};
+use crate::limits::URL_BYTES;
 use crate::text::excerpt;
 
 /// A page with more has the fault in its template, and more findings would say nothing new.
@@ -16,6 +17,15 @@ pub struct Marks {
     pub has_citation: bool,
     /// Content images with no `alt`.
     pub undescribed_images: Vec<Image>,
+    /// Where the page says that its source can be edited.
+    pub edit_link: Option<String>,
+    has_declared_edit_link: bool,
+    /// Content arrives in a hidden element, which a script moves into place.
+    pub is_streamed: bool,
+    /// The line of a code sample in which a CDN has masked something as an email address.
+    pub masked_code: Option<u32>,
+    /// The content has an element that a script could fill. That says something only of a page with little text.
+    pub has_mount_point: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -27,7 +37,13 @@ pub struct Image {
 impl Marks {
     pub(super) fn read(&mut self, tag: &Tag, context: Context, lines: &mut Lines) {
         let in_content = context.in_content();
+        if context.in_code && self.masked_code.is_none() && tag.get("data-cfemail").is_some() {
+            self.masked_code = Some(lines.of(tag));
+        }
+        self.has_mount_point = self.has_mount_point || in_content && is_a_mount_point(tag);
         match tag.name.as_slice() {
+            b"a" | b"link" => self.read_edit_link(tag, context),
+            b"div" => self.is_streamed |= is_streamed(tag),
             b"time" => self.has_time = true,
             b"cite" => self.has_citation = true,
             b"blockquote" | b"q" => self.has_citation |= tag.get("cite").is_some(),
@@ -48,6 +64,36 @@ impl Marks {
             _ => {}
         }
     }
+
+    /// Most themes' links have no `rel`, and are known by where they lead. They follow any that the text has.
+    fn read_edit_link(&mut self, tag: &Tag, context: Context) {
+        let mut is_declared = false;
+        let mut edits_a_file = None;
+        for (name, value) in tag.attributes() {
+            match name {
+                b"rel" => {
+                    is_declared = value
+                        .split(u8::is_ascii_whitespace)
+                        .any(|relation| relation.eq_ignore_ascii_case(b"edit"))
+                }
+                b"href" if value.starts_with(b"http") => {
+                    edits_a_file = Some(memchr::memmem::find(value, b"/edit/").is_some())
+                }
+                _ => {}
+            }
+        }
+        let is_likely =
+            edits_a_file == Some(true) && !context.in_prose && !self.has_declared_edit_link;
+        if is_likely || is_declared && edits_a_file.is_some() {
+            self.edit_link = tag.get("href").map(|href| excerpt(&href, URL_BYTES));
+            self.has_declared_edit_link = is_declared;
+        }
+    }
+}
+
+fn is_a_mount_point(tag: &Tag) -> bool {
+    let is_custom = tag.name.contains(&b'-');
+    is_custom || tag.name == b"div" && (tag.get("id").is_some() || tag.is("aria-busy", "true"))
 }
 
 fn needs_alt(image: &Tag) -> bool {

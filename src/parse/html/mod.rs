@@ -29,6 +29,8 @@ pub struct Document {
     pub headings: Vec<Heading>,
     pub json_ld: JsonLd,
     pub text: Text,
+    /// The part of the page that is its main content, and the size of that.
+    pub content_zone: Zone,
     pub content: Size,
     pub comments: String,
     /// The text of each `dfn`, `dt`, `abbr` and heading, a line each.
@@ -46,6 +48,7 @@ pub struct LinkElement {
     pub rel: String,
     pub href: String,
     pub media_type: Option<String>,
+    pub has_language: bool,
     pub in_head: bool,
     pub line: u32,
 }
@@ -55,6 +58,8 @@ pub struct Anchor {
     pub href: String,
     pub nofollow: bool,
     pub in_content: bool,
+    /// Its text names its host, or it stands in a code sample.
+    pub shows_address: bool,
 }
 
 #[derive(Clone, Debug)]

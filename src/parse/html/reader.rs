@@ -29,7 +29,7 @@ pub fn read(html: &str) -> Document {
     tokens::tokenize(html, &mut reader);
     reader.close_from(0);
     let mut document = reader.document;
-    document.content = document.text.content_size(document.has_main);
+    (document.content_zone, document.content) = document.text.content(document.has_main);
     document.comments = String::from_utf8_lossy(&reader.comments).into_owned();
     document
 }
@@ -40,9 +40,16 @@ enum Capture {
     Nothing,
     Title,
     ImageTitle,
-    JsonLd { line: u32 },
-    Heading { rank: u8, line: u32 },
+    JsonLd {
+        line: u32,
+    },
+    Heading {
+        rank: u8,
+        line: u32,
+    },
     Paragraph,
+    /// A link with a host, by its place among the anchors.
+    Address(usize),
     Definition,
     ToolForm,
 }
@@ -112,6 +119,17 @@ impl Reader<'_> {
                     line,
                 });
             }
+            Capture::Address(place) => {
+                let anchor = &mut document.anchors[place];
+                let host = anchor
+                    .href
+                    .split_once("//")
+                    .and_then(|(_, rest)| rest.split(['/', ':']).next())
+                    .unwrap_or_default();
+                anchor.shows_address |=
+                    memchr::memmem::find(&content[..content.len().min(URL_BYTES)], host.as_bytes())
+                        .is_some();
+            }
             Capture::Paragraph => {
                 // Short lines such as a date or a byline may come first. Dense scripts need fewer characters.
                 let size = Size::of(content);
@@ -137,7 +155,7 @@ impl Reader<'_> {
         }
         self.document.has_main |= context.zone == Zone::Main;
         match tag.name.as_slice() {
-            b"a" | b"area" => self.read_anchor(tag, in_content),
+            b"a" | b"area" => return self.read_anchor(tag, context),
             b"svg" if self.heading_alt.is_empty() => {
                 self.heading_alt = excerpt(&tag.get("aria-label").unwrap_or_default(), 200)
             }
@@ -175,17 +193,27 @@ impl Reader<'_> {
         Capture::Nothing
     }
 
-    fn read_anchor(&mut self, tag: &Tag, in_content: bool) {
+    fn read_anchor(&mut self, tag: &Tag, context: Context) -> Capture {
         let href = tag
             .get("href")
             .filter(|href| !href.is_empty() && !href.starts_with('#') && href.len() <= URL_BYTES);
-        if let Some(href) = href.filter(|_| self.document.anchors.len() < LINKS_PER_PAGE) {
-            self.document.anchors.push(Anchor {
-                href: href.into(),
-                nofollow: tag.lists("rel", "nofollow"),
-                in_content,
-            });
-        }
+        let anchors = &mut self.document.anchors;
+        let Some(href) = href.filter(|_| anchors.len() < LINKS_PER_PAGE) else {
+            return Capture::Nothing;
+        };
+        let capture = if href.contains("//") {
+            Capture::Address(anchors.len())
+        } else {
+            Capture::Nothing
+        };
+        let (nofollow, in_content) = (tag.lists("rel", "nofollow"), context.in_content());
+        anchors.push(Anchor {
+            href: href.into(),
+            nofollow,
+            in_content,
+            shows_address: context.in_code,
+        });
+        capture
     }
 
     fn read_script(&mut self, tag: &Tag) -> Capture {
@@ -240,6 +268,7 @@ impl Reader<'_> {
                 rel: rel.to_ascii_lowercase(),
                 href: href.to_string(),
                 media_type,
+                has_language: tag.get("hreflang").is_some(),
                 in_head: !self.in_body,
                 line,
             });

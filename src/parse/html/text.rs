@@ -9,9 +9,10 @@ use crate::text::is_unspaced_script;
 /// Editors pad empty pages with it.
 static NO_BREAK_SPACE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\u{A0}"));
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Zone {
     Main,
+    #[default]
     Body,
     /// Menus, and the site's header, footer and sidebars.
     Navigation,
@@ -148,7 +149,7 @@ impl Text {
         &self.bytes[start..]
     }
 
-    fn parts(&self, wanted: impl Fn(Zone) -> bool) -> impl Iterator<Item = &[u8]> {
+    pub fn parts(&self, wanted: impl Fn(Zone) -> bool) -> impl Iterator<Item = &[u8]> {
         let ends = self
             .stretches
             .iter()
@@ -179,14 +180,17 @@ impl Text {
         self.joined(|zone| zone != Zone::Hidden)
     }
 
-    /// The size of `<main>` if the page has one, else of the body without its navigation.
-    pub fn content_size(&self, has_main: bool) -> Size {
-        let content = self.size(|zone| zone == if has_main { Zone::Main } else { Zone::Body });
-        let fallback = self.size(|zone| zone == Zone::NoScript);
+    /// `<main>` if the page has one, else the body without its navigation; or a `<noscript>` that holds more.
+    pub fn content(&self, has_main: bool) -> (Zone, Size) {
+        let zone = if has_main { Zone::Main } else { Zone::Body };
+        let (content, fallback) = (
+            self.size(|other| other == zone),
+            self.size(|zone| zone == Zone::NoScript),
+        );
         if fallback.characters > NOSCRIPT_FALLBACK.max(content.characters) {
-            fallback
+            (Zone::NoScript, fallback)
         } else {
-            content
+            (zone, content)
         }
     }
 }

@@ -30,6 +30,9 @@ pub struct CheckResult {
     gain: Option<f64>,
     #[serde(default, skip_serializing_if = "is_default")]
     level: Option<u8>,
+    /// The work that meeting it takes, from 1 for a line of text to 5 for a new service.
+    #[serde(default, skip_serializing_if = "is_default")]
+    effort: u8,
     #[serde(default, skip_serializing_if = "is_default")]
     basis: Option<Basis>,
     /// The check judges only what the policy declares.
@@ -80,6 +83,9 @@ struct Coverage {
     /// The items that its sample left out.
     #[serde(default, skip_serializing_if = "is_default")]
     unjudged_items: Vec<String>,
+    /// Present when it judged these items and no others.
+    #[serde(default, skip_serializing_if = "is_default")]
+    judged_items: Option<Vec<String>>,
     /// The file that the site's result rests on.
     #[serde(default, skip_serializing_if = "is_default")]
     file: Option<String>,
@@ -115,6 +121,10 @@ impl Coverage {
                 Items::AllBut(items) => items.clone(),
                 Items::Only(_) => Vec::new(),
             },
+            judged_items: match &coverage.items {
+                Items::AllBut(_) => None,
+                Items::Only(items) => Some(items.clone()),
+            },
             file: coverage.file.clone(),
         }
     }
@@ -123,12 +133,15 @@ impl Coverage {
         let sight_of = |page: &model::Page| self.except.get(&page.path).copied().or(self.pages);
         let pages = pages.iter().map_while(sight_of).collect();
         self.unjudged_items.sort();
+        self.judged_items.iter_mut().for_each(|items| items.sort());
         model::Coverage {
             faults: LookedFor::Codes(self.looked_for),
             site: self.site,
             pages,
             others: self.others.open(),
-            items: Items::AllBut(self.unjudged_items),
+            items: self
+                .judged_items
+                .map_or(Items::AllBut(self.unjudged_items), Items::Only),
             file: self.file,
             unread: Vec::new(),
         }
@@ -204,6 +217,7 @@ impl CheckResult {
             bonus: check.bonus,
             gain: check.gain,
             level: check.level,
+            effort: check.effort,
             basis: check.basis,
             from_policy: check.from_policy,
             ignored: check.ignored,
@@ -261,6 +275,7 @@ impl CheckResult {
             bonus: self.bonus,
             gain: self.gain,
             level: self.level,
+            effort: self.effort,
             basis: self.basis,
             from_policy: self.from_policy,
             ignored: self.ignored,

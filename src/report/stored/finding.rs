@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
-use super::plain::{Location, Subject};
+use super::plain::{Location, Spot, Subject};
 use super::twin::Twin;
 use crate::report::{self as model, FaultKind, Outcome, Text, ViolationKind};
 
@@ -19,6 +19,9 @@ pub struct Fault {
     /// What an agent cannot do because of it.
     effect: Text,
     fix: Text,
+    /// The `rules` that brought it.
+    #[serde(default)]
+    rules: u8,
     /// Nothing usable is on the subject, so the check's other faults could not show there.
     #[serde(default, skip_serializing_if = "is_default")]
     total: bool,
@@ -35,6 +38,7 @@ impl Twin<Arc<model::Fault>> for Fault {
             sentence,
             effect,
             fix,
+            rules,
             total,
             links,
         } = model::Fault::clone(fault);
@@ -44,6 +48,7 @@ impl Twin<Arc<model::Fault>> for Fault {
             sentence,
             effect,
             fix,
+            rules,
             total,
             links,
         }
@@ -56,6 +61,7 @@ impl Twin<Arc<model::Fault>> for Fault {
             sentence,
             effect,
             fix,
+            rules,
             total,
             links,
         } = self;
@@ -65,6 +71,7 @@ impl Twin<Arc<model::Fault>> for Fault {
             sentence,
             effect,
             fix,
+            rules,
             total,
             links,
         })
@@ -111,6 +118,11 @@ struct Detail {
     reproduce: Text,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     location: Option<Location>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    spot: Option<Spot>,
+    /// A line of the host's configuration that mends it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    line_to_add: Option<Text>,
 }
 
 impl Detail {
@@ -123,6 +135,8 @@ impl Detail {
             origin: finding.origin.clone(),
             reproduce: finding.reproduce.clone(),
             location: Twin::store(&finding.location),
+            spot: Twin::store(&finding.spot),
+            line_to_add: finding.line_to_add.clone(),
         }
     }
 
@@ -137,6 +151,8 @@ impl Detail {
                 self.reproduce
             },
             location: self.location.open(),
+            spot: self.spot.open(),
+            line_to_add: self.line_to_add,
             ..model::Finding::new(faults.named(&self.fault, &self.cause), page, observation)
         }
     }
@@ -232,6 +248,9 @@ impl Violation {
         // A message is the observation after whatever names its page.
         let observation = self.message.strip_prefix(&finding.message());
         finding.observation = observation.unwrap_or(&self.message).into();
+        if is_threshold && !finding.fault.code.is_empty() {
+            finding.fault = model::Fault::of_a_threshold();
+        }
         model::Violation {
             kind: self.kind,
             rule,

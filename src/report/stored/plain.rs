@@ -53,6 +53,53 @@ twins! {
         beyond_horizon: Vec<String>,
         #[serde(default, skip_serializing_if = "is_default")]
         access: Access,
+        /// No policy or flag names production.
+        #[serde(default, skip_serializing_if = "is_default")]
+        production_is_inferred: bool,
+        /// The discovered pages that no sitemap lists. Absent when no sitemap lists any.
+        #[serde(default, skip_serializing_if = "is_default")]
+        unlisted: Option<Vec<String>>,
+        /// What the baseline had, and this scan asked for and did not find.
+        #[serde(default, skip_serializing_if = "is_default")]
+        gone: Vec<String>,
+        /// The redirects that were followed, whether a link leads to them or not.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        redirects: Vec<Redirect>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        agent_files: Vec<AgentFile>,
+        /// Functions beside the directory may answer paths that are no files.
+        #[serde(default, skip_serializing_if = "is_default")]
+        has_functions: bool,
+    }
+
+    Redirect for model::Redirect {
+        from: String,
+        to: String,
+        /// Something answers at its end.
+        works: bool,
+    }
+
+    /// A file that is there for agents, such as llms.txt or an API description.
+    AgentFile for model::AgentFile {
+        path: String,
+        /// CORS lets a page of any origin read it.
+        any_origin: bool,
+    }
+
+    /// A place on the site.
+    Spot for model::Spot {
+        path: Text,
+        #[serde(default, skip_serializing_if = "is_default")]
+        line: Option<u32>,
+        /// Words that stand there.
+        #[serde(default, skip_serializing_if = "is_default")]
+        phrase: Option<Text>,
+    }
+
+    Acceptance for model::Acceptance {
+        id: String,
+        /// Where it was given.
+        way: String,
     }
 
     /// How curl reaches the site. It names variables, and never holds their values.
@@ -117,6 +164,9 @@ twins! {
         /// For a redirect: the page that it ends at, or a URL outside the site.
         #[serde(default, skip_serializing_if = "is_default")]
         redirects_to: Option<String>,
+        /// It redirects by a meta refresh.
+        #[serde(default, skip_serializing_if = "is_default")]
+        is_stub: bool,
         words: u32,
         characters: u32,
         types: Vec<String>,
@@ -126,9 +176,23 @@ twins! {
         /// The file of a directory that it was read from.
         #[serde(default, skip_serializing_if = "is_default")]
         file: Option<String>,
-        /// The file that the policy says it is made from.
+        /// Where the page says that its source can be edited.
         #[serde(default, skip_serializing_if = "is_default")]
-        source: Option<String>,
+        edit_link: Option<String>,
+        /// Hashes of its main content, by which a moved page is recognised. They hold none of the text.
+        #[serde(default, skip_serializing_if = "is_default")]
+        text: String,
+        /// The types of its top-level JSON-LD nodes.
+        #[serde(default, skip_serializing_if = "is_default")]
+        main_types: Vec<String>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        noindex: bool,
+        /// Its canonical names another page.
+        #[serde(default, skip_serializing_if = "is_default")]
+        is_a_copy: bool,
+        /// A link leads to it that the crawl does not follow, as one with a query.
+        #[serde(default, skip_serializing_if = "is_default")]
+        mentioned: bool,
         /// The path of its working Markdown mirror.
         #[serde(default, skip_serializing_if = "is_default")]
         mirror: Option<String>,
@@ -172,6 +236,20 @@ twins! {
         applied: bool,
         /// The verdict is `inconclusive`, and `allow_inconclusive` lets it exit 0.
         inconclusive_allowed: bool,
+        /// The policy lets an inconclusive verdict exit 0, and nothing in this scan rules that out.
+        #[serde(default, skip_serializing_if = "is_default")]
+        excuses_doubts: bool,
+        /// The `name` of the policy.
+        #[serde(default, skip_serializing_if = "is_default")]
+        policy_name: Option<String>,
+        /// A line in a pull request's description accepts nothing.
+        #[serde(default, skip_serializing_if = "is_default")]
+        description_is_off: bool,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        accepted: Vec<Acceptance>,
+        /// Ids that were offered, and accept nothing.
+        #[serde(default, skip_serializing_if = "is_default")]
+        not_accepted: Vec<String>,
         /// The fleet's baseline has no site of this name, so nothing was compared.
         missing_from_baseline: bool,
         /// Why the verdict cannot be `pass`.
@@ -193,6 +271,9 @@ twins! {
     }
 
     Waived for model::Waived {
+        /// A digest of what the waiver covers.
+        #[serde(default, skip_serializing_if = "is_default")]
+        waiver: String,
         check: String,
         pages: Vec<String>,
         reason: String,

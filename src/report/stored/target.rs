@@ -33,6 +33,9 @@ pub struct Target {
     /// What would block too, and only follows from one of `violations`. Each has the `id` of that one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     consequences: Vec<Violation>,
+    /// What would block, and was accepted by its id.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    accepted: Vec<Violation>,
     gate: Gate,
     comparison: Option<Comparison>,
     checks: Vec<CheckResult>,
@@ -133,6 +136,7 @@ impl Twin<model::Target> for Target {
             notes: target.notes.clone(),
             violations: store_all(&target.violations),
             consequences: store_all(&target.consequences),
+            accepted: store_all(&target.accepted),
             gate: Twin::store(&target.gate),
             comparison: target.comparison.as_ref().map(Comparison::store),
             checks: target
@@ -170,6 +174,7 @@ impl Twin<model::Target> for Target {
             notes: self.notes,
             violations: open_all(self.violations, &mut faults),
             consequences: open_all(self.consequences, &mut faults),
+            accepted: open_all(self.accepted, &mut faults),
             gate: self.gate.open(),
             comparison: self
                 .comparison

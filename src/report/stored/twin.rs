@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::report::{LevelState, Outcome, PageKind, Pillar, Reason, SubjectKind, Text};
+use crate::sketch::Sketch;
 use crate::web::agents::Purpose;
 
 pub trait Twin<Model> {
@@ -27,6 +28,16 @@ macro_rules! own_twin {
 
 own_twin!(bool, u8, u16, u32, u64, usize, f64, String, Text, BTreeMap<Pillar, Option<f64>>);
 own_twin!(LevelState, Outcome, PageKind, Purpose, Reason, SubjectKind);
+
+impl Twin<Sketch> for String {
+    fn store(sketch: &Sketch) -> Self {
+        sketch.to_text()
+    }
+
+    fn open(self) -> Sketch {
+        Sketch::from_text(&self)
+    }
+}
 
 impl<Model, Stored: Twin<Model>> Twin<Vec<Model>> for Vec<Stored> {
     fn store(model: &Vec<Model>) -> Self {

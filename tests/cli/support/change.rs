@@ -47,3 +47,25 @@ pub fn compare_served(project: &Project, before: Site, now: Site) -> Run {
     );
     saved
 }
+
+/// The change blocks for exactly these causes, each as "check:fault".
+#[track_caller]
+pub fn blocks(before: Site, now: Site, causes: &[&str]) -> Run {
+    let run = compare(before, now);
+    assert_eq!(run.causes(), causes, "{}", run.text());
+    run.exits(1);
+    run
+}
+
+/// The change passes with no policy, and under the one that `init` writes for the site as it was.
+#[track_caller]
+pub fn passes(before: Site, now: Site) -> Run {
+    let (project, old) = (Project::new(), before.clone().serve());
+    project.run(&format!("init {}", old.origin)).exits(0);
+    project
+        .scan(&now.clone().serve(), &format!("--baseline {}", old.origin))
+        .exits(0);
+    let run = compare(before, now);
+    run.exits(0);
+    run
+}

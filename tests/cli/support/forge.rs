@@ -21,6 +21,9 @@ pub struct State {
     /// Each upload's request, with its SARIF unpacked.
     pub uploads: Vec<Value>,
     pub base_policy: Option<String>,
+    /// Of pull request 7, as it is now.
+    pub description: String,
+    pub changed_files: Vec<&'static str>,
     /// How many requests are still to be turned away by a rate limit.
     pub limited: usize,
     pub processing_error: Option<&'static str>,
@@ -122,6 +125,16 @@ impl State {
             _ if text.lines().any(|line| line.starts_with('/')) => {
                 refusal(500, "A quick action was run")
             }
+            ("GET", ["pulls", "7"]) => Reply::json(json!({ "body": self.description })),
+            ("GET", ["merge_requests", "7"]) => {
+                Reply::json(json!({ "description": self.description }))
+            }
+            ("GET", ["pulls", "7", "files"]) => Reply::json(
+                self.changed_files
+                    .iter()
+                    .map(|name| json!({ "filename": name }))
+                    .collect::<Value>(),
+            ),
             ("GET", ["user"]) => Reply::json(json!({ "id": 1 })),
             ("GET", ["issues", "7", "comments"] | ["merge_requests", "7", "notes"]) => {
                 self.page_of_comments(request)

@@ -76,6 +76,23 @@ impl Site {
             .in_llms_txt(&format!("{path}.md"))
     }
 
+    /// Takes an article away, with its mirror and everything that names either.
+    pub fn remove_article(self, path: &str) -> Self {
+        self.remove_cleanly(path)
+            .remove(&format!("{path}.md"))
+            .edit("/llms.txt", &format!("- [x]({path}.md)\n"), "")
+    }
+
+    /// Gives an article of [`Self::manual`] a new path. The links follow, and nothing redirects.
+    pub fn move_article(self, from: &str, to: &str) -> Self {
+        self.remove_article(from).add_article(to, from)
+    }
+
+    /// As a server's rule, and as a line of `_redirects` for a build.
+    pub fn redirect(self, from: &str, to: &str) -> Self {
+        self.set(from, Reply::redirect(to).code(301))
+    }
+
     pub fn in_llms_txt(self, path: &str) -> Self {
         self.edit("/llms.txt", "- [Home]", &format!("- [x]({path})\n- [Home]"))
     }

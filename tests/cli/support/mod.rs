@@ -8,8 +8,8 @@ mod server;
 mod site;
 pub mod tls;
 
-pub use change::{compare, compare_served, compare_under};
-pub use manual::{api, post};
+pub use change::{blocks, compare, compare_served, compare_under, passes};
+pub use manual::{api, article, post, prose};
 pub use project::{Project, Run, scan};
 pub use server::{Reply, Request, Server};
 pub use site::{Site, page};

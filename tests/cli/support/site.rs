@@ -250,8 +250,17 @@ impl Site {
 
     /// Writes the site as a build would, with its root's headers in `_headers`.
     pub fn write(&self, folder: &Path) {
-        let mut headers = String::new();
+        let (mut headers, mut redirects) = (String::new(), String::new());
         for (path, reply) in &self.routes {
+            if let Some((_, to)) = reply
+                .headers
+                .iter()
+                .find(|(name, _)| name == "location")
+                .filter(|_| reply.status == 301)
+            {
+                redirects += &format!("{path} {to} 301\n");
+                continue;
+            }
             let is_page = reply.headers.iter().any(|(_, value)| value == "text/html")
                 && !path.ends_with(".html");
             let file = folder.join(format!(
@@ -287,6 +296,9 @@ impl Site {
             }
         }
         std::fs::write(folder.join("_headers"), headers).unwrap();
+        if !redirects.is_empty() {
+            std::fs::write(folder.join("_redirects"), redirects).unwrap();
+        }
     }
 }
 

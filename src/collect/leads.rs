@@ -1,0 +1,64 @@
+//! What a baseline knew of the site, and so what is worth asking for again.
+
+use crate::report::Target;
+
+#[derive(Default)]
+pub struct Leads {
+    /// The pages of its own sample.
+    pub sample: Vec<String>,
+    /// The other pages that it read. Asking for them all would make the sample grow from run to run.
+    pub extras: Vec<String>,
+    pub discovered: Vec<String>,
+    /// The pages that its sitemap listed, and that it did not read.
+    pub listed_unread: Vec<String>,
+    pub redirects: Vec<String>,
+    /// Each page that had a mirror, with that.
+    pub mirrors: Vec<(String, String)>,
+}
+
+impl Leads {
+    pub fn of(saved: &Target) -> Self {
+        let paths = |extra: bool| {
+            saved
+                .pages
+                .iter()
+                .filter(|page| page.extra == extra)
+                .map(|page| page.path.clone())
+                .collect()
+        };
+        let is_unread = |path: &&String| {
+            saved
+                .pages
+                .binary_search_by(|page| page.path.cmp(path))
+                .is_err()
+        };
+        Self {
+            sample: paths(false),
+            // The first release did not ask for them, and what it did not ask for must not change a verdict.
+            extras: if saved.is_of_this_release() {
+                paths(true)
+            } else {
+                Vec::new()
+            },
+            discovered: saved.discovered.clone(),
+            listed_unread: saved
+                .discovered
+                .iter()
+                .filter(is_unread)
+                .filter(|path| saved.site.lists(path))
+                .cloned()
+                .collect(),
+            redirects: saved
+                .site
+                .redirects
+                .iter()
+                .map(|redirect| redirect.from.clone())
+                .collect(),
+            mirrors: saved
+                .pages
+                .iter()
+                .filter_map(|page| Some((page.path.clone(), page.mirror.clone()?)))
+                .collect(),
+        }
+    }
+}

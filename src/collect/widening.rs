@@ -1,0 +1,151 @@
+//! Widening a crawl for a comparison, so that both sides have looked at the same things.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::crawl::Crawler;
+use super::evidence::{Content, Visit};
+use super::frontier::{Entry, Progress};
+use super::leads::Leads;
+use crate::web::page_path::{key, last_segment};
+
+impl Crawler {
+    pub fn leads(&self) -> Leads {
+        let entries = || self.frontier.entries.iter();
+        let paths = |holds: fn(&Entry) -> bool| {
+            entries()
+                .filter(|entry| holds(entry))
+                .map(|entry| entry.path.clone())
+                .collect()
+        };
+        let mirror_of = |entry: &Entry| {
+            let mirror = entry
+                .visit()?
+                .facts()?
+                .mirror
+                .as_ref()
+                .filter(|mirror| mirror.found().is_some())?;
+            Some((entry.path.clone(), self.session.scope.page_at(&mirror.url)?))
+        };
+        Leads {
+            sample: paths(|entry| entry.visit().is_some()),
+            extras: Vec::new(),
+            discovered: self.discovered(),
+            listed_unread: paths(|entry| entry.listed_as.is_some() && entry.visit().is_none()),
+            redirects: self.redirect_sources().into_iter().collect(),
+            mirrors: entries().filter_map(mirror_of).collect(),
+        }
+    }
+
+    /// Asks for what the baseline read, for what has left the sitemap or is new, and for its redirects and old mirrors.
+    pub async fn follow(&mut self, leads: Leads) {
+        self.revisit(&leads.sample).await;
+        let no_longer_named: Vec<String> = leads
+            .extras
+            .into_iter()
+            .filter(|path| !self.entry(path).is_some_and(Entry::is_named))
+            .collect();
+        self.revisit(&no_longer_named).await;
+        self.visit_delisted(&leads.listed_unread).await;
+        self.visit_new(&leads.discovered).await;
+
+        let has_left = |page: &str| {
+            self.entry(page)
+                .and_then(Entry::visit)
+                .is_some_and(|visit| visit.facts().is_none_or(|facts| facts.like_control))
+        };
+        self.old_mirrors = leads
+            .mirrors
+            .into_iter()
+            .filter(|(page, _)| has_left(page))
+            .map(|(_, mirror)| mirror)
+            .collect();
+        self.add_standing(leads.redirects);
+    }
+
+    fn entry(&self, path: &str) -> Option<&Entry> {
+        self.frontier
+            .find(path)
+            .map(|index| &self.frontier.entries[index])
+    }
+
+    /// Adds pages that the other side of a comparison has looked at.
+    pub async fn revisit(&mut self, paths: &[String]) {
+        let admitted: BTreeSet<usize> = paths
+            .iter()
+            .filter_map(|path| self.frontier.admit_page(path))
+            .collect();
+        let waiting = admitted
+            .into_iter()
+            .filter(|&index| matches!(self.frontier.entries[index].progress, Progress::Waiting));
+        self.visit_all(waiting.collect(), true).await;
+    }
+
+    /// Adds pages that a link still leads to, and that have left the sitemap.
+    async fn visit_delisted(&mut self, listed_before: &[String]) {
+        let listed_before: HashSet<&str> = listed_before.iter().map(|path| key(path)).collect();
+        let has_left = |&(path, index): &(&str, usize)| {
+            self.frontier.entries[index].listed_as.is_none() && listed_before.contains(key(path))
+        };
+        let round = self
+            .chooser
+            .sample(self.frontier.waiting().filter(has_left), self.max_pages);
+        self.visit_all(round, true).await;
+    }
+
+    /// Adds pages that the other side has not discovered, up to as many as the sample holds.
+    pub async fn visit_new(&mut self, known: &[String]) {
+        let known: HashSet<&str> = known.iter().map(|path| key(path)).collect();
+        let is_dead = |entry: &&Entry| {
+            matches!(
+                entry.visit(),
+                Some(Visit {
+                    content: Content::Broken(_),
+                    ..
+                })
+            )
+        };
+        let dead_names: HashSet<String> = self
+            .frontier
+            .entries
+            .iter()
+            .filter(is_dead)
+            .map(|entry| last_segment(&entry.path).to_owned())
+            .collect();
+        let mut allowance = self.max_pages;
+        while self.cut_short.is_none() {
+            let new = self.frontier.waiting().filter(|&(path, index)| {
+                !known.contains(key(path)) && !self.frontier.is_beyond_horizon(index)
+            });
+            // A new page with the name of one that is gone is likely to be that one, moved.
+            let (namesakes, others): (Vec<_>, Vec<_>) =
+                new.partition(|(path, _)| dead_names.contains(last_segment(path)));
+            let mut round = self.chooser.sample(namesakes, allowance);
+            round.extend(self.chooser.sample(others, allowance - round.len()));
+            if round.is_empty() {
+                return;
+            }
+            allowance -= round.len();
+            self.visit_all(round, true).await;
+        }
+    }
+
+    /// The pages that were read, those that gave no page first, and then those of changed files.
+    pub fn visited_by_interest(&self) -> Vec<String> {
+        let mut visited: Vec<(&Entry, &Visit)> = self
+            .frontier
+            .entries
+            .iter()
+            .filter_map(|entry| Some((entry, entry.visit()?)))
+            .collect();
+        visited.sort_by_cached_key(|(entry, visit)| {
+            (
+                visit.facts().is_some(),
+                self.chooser.changed.is_empty() || self.chooser.changed.fit(&entry.path) == 0,
+            )
+        });
+        visited
+            .into_iter()
+            .map(|(entry, _)| entry.path.clone())
+            .collect()
+    }
+}

@@ -1,0 +1,194 @@
+//! The verdict in words: its name, and the one or two sentences that say why.
+
+use super::causes;
+use crate::report::{Report, Target, Verdict};
+use crate::text::{count, quote, some_of, with_thousands};
+
+/// A scan with no rule and no baseline passes whatever it finds, so it must not be called a pass.
+pub fn is_audit(target: &Target) -> bool {
+    target.verdict == Verdict::Pass && !target.gate.applied && !target.gate.missing_from_baseline
+}
+
+pub fn word(target: &Target) -> &'static str {
+    match target.verdict {
+        _ if target.not_observed.is_some() => "not observed",
+        _ if is_audit(target) => "audit",
+        Verdict::Pass => "pass",
+        Verdict::Fail => "fail",
+        Verdict::Inconclusive => "inconclusive",
+    }
+}
+
+pub fn fleet_word(report: &Report) -> String {
+    let is_all_audits = report.verdict == Verdict::Pass
+        && !report.targets.is_empty()
+        && report.targets.iter().all(is_audit);
+    if is_all_audits {
+        "audit".into()
+    } else {
+        report.verdict.to_string()
+    }
+}
+
+/// "4 pages", or for a sample "50 of 2,001 pages".
+pub fn pages_read(target: &Target) -> String {
+    let left_out = target
+        .discovered
+        .iter()
+        .filter(|path| target.page(path).is_none())
+        .count();
+    if target.site.unsampled_pages > 0 && left_out > 0 {
+        return format!(
+            "{} of {} pages",
+            with_thousands(target.pages.len()),
+            with_thousands(target.pages.len() + left_out)
+        );
+    }
+    match target.html_pages().count() {
+        1 => "1 page".into(),
+        read => format!("{} pages", with_thousands(read)),
+    }
+}
+
+/// Why the verdict is what it is.
+pub fn headline(target: &Target) -> String {
+    let allowed = if target.gate.inconclusive_allowed {
+        " `allow_inconclusive` lets this exit 0."
+    } else {
+        ""
+    };
+    if let Some(unseen) = &target.not_observed {
+        return format!(
+            "The site was not observed (`{}`), so it has no score: {}.{allowed}",
+            unseen.reason, unseen.detail
+        );
+    }
+    let read = pages_read(target);
+    let headline = match target.verdict {
+        Verdict::Fail => format!("{}, with {read} read.", what_blocks(target)),
+        Verdict::Inconclusive => format!(
+            "Nothing blocks in {read} read, but something that could not be read might.{allowed}"
+        ),
+        Verdict::Pass if is_audit(target) => {
+            format!(
+                "{read} read. Nothing was gated: there is no baseline and no `[gate]` rule. `readygate init` writes a policy."
+            )
+        }
+        Verdict::Pass if !target.accepted.is_empty() => {
+            format!("Nothing blocks in {read} read, apart from what was accepted.")
+        }
+        Verdict::Pass if target.comparison.is_some() && !target.gate.waived.is_empty() => {
+            format!("Agents lose nothing in {read} read, apart from what the policy waives.")
+        }
+        Verdict::Pass if target.comparison.is_some() => {
+            format!("Agents lose nothing in {read} read.")
+        }
+        Verdict::Pass => {
+            format!("The policy is met in {read} read. With no baseline, nothing was compared.")
+        }
+    };
+    match target
+        .comparison
+        .as_ref()
+        .map_or(0, |comparison| comparison.pages_not_compared)
+    {
+        _ if target.gate.missing_from_baseline => {
+            format!("{headline} The baseline has no site of this name.")
+        }
+        0 => headline,
+        pages => format!(
+            "{headline} Not compared: {} that only one side could read.",
+            count(pages, "page")
+        ),
+    }
+}
+
+fn what_blocks(target: &Target) -> String {
+    let issues = causes::blocking(target);
+    let new = issues.iter().filter(|issue| issue.is_regression()).count();
+    let counts = [
+        (new, "new problem", "for agents"),
+        (issues.len() - new, "rule", "of the policy not met"),
+    ];
+    let parts = counts
+        .into_iter()
+        .filter(|(number, ..)| *number > 0)
+        .map(|(number, noun, rest)| format!("{} {rest}", count(number, noun)));
+    parts.collect::<Vec<_>>().join(" and ")
+}
+
+/// For a report of several sites, or of a fleet with shards missing.
+pub fn fleet_headline(report: &Report) -> String {
+    let mut text = count(report.targets.len(), "site");
+    for name in ["fail", "not observed", "inconclusive", "pass", "audit"] {
+        match report
+            .targets
+            .iter()
+            .filter(|target| word(target) == name)
+            .count()
+        {
+            0 => {}
+            number => text += &format!(", {number} {name}"),
+        }
+    }
+    text.push('.');
+    if !report.missing_shards.is_empty() {
+        let missing = report
+            .missing_shards
+            .iter()
+            .map(|shard| format!("{}/{}", shard.index, shard.count));
+        text += &format!(
+            " Missing shards: {}. Their sites were not judged.",
+            some_of(missing, 20)
+        );
+    }
+    let new: Vec<String> = report
+        .targets
+        .iter()
+        .filter(|target| target.gate.missing_from_baseline)
+        .map(|target| quote(&target.name))
+        .collect();
+    if !new.is_empty() {
+        text += &format!(
+            " Not in the baseline, and so not compared: {}.",
+            some_of(new, 10)
+        );
+    }
+    text
+}
+
+/// What the reader has to know before anything else: what was let through, and what could not be.
+pub fn accepted(target: &Target) -> Vec<String> {
+    let line = |issue: &causes::Issue| {
+        let way = target
+            .gate
+            .accepted
+            .iter()
+            .find(|accepted| accepted.id == issue.id)
+            .map_or("", |accepted| &accepted.way);
+        format!(
+            "{}. {} Accepted as `{}` in {way}.",
+            capitalised(&issue.title()),
+            issue.first().message(),
+            issue.id
+        )
+    };
+    causes::accepted(target).iter().map(line).collect()
+}
+
+/// A file's name, such as llms.txt, stays as it is.
+pub fn capitalised(sentence: &str) -> String {
+    let starts_with_a_name = sentence
+        .split(' ')
+        .next()
+        .is_some_and(|word| word.contains('.'));
+    let mut characters = sentence.chars();
+    let first = characters.next().map(|first| {
+        if starts_with_a_name {
+            first
+        } else {
+            first.to_ascii_uppercase()
+        }
+    });
+    first.into_iter().chain(characters).collect()
+}

@@ -1,0 +1,170 @@
+//! A few numbers that stand for a text, so that two texts can be compared without keeping either.
+//!
+//! Every run of about twenty letters has a hash, and the sketch keeps the lowest. Texts that share passages share those.
+//! Case, spacing and punctuation do not count, and no script needs to have words. Stored reports hold sketches, so the
+//! hash never changes.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
+
+use crate::web::page_path::mix;
+
+/// Enough to tell a half from a fifth, at under 200 bytes in a report.
+const VALUES: usize = 32;
+/// Each byte moves the hash up by this much, so a byte stops counting after 21 more.
+const SHIFT: u32 = 3;
+
+/// A random number for each byte of a letter or digit, and 0 for the rest.
+const WEIGHTS: [u64; 256] = {
+    let (mut weights, mut byte) = ([0; 256], 0_u8);
+    loop {
+        if byte.is_ascii_alphanumeric() || !byte.is_ascii() {
+            weights[byte as usize] = mix(byte.to_ascii_lowercase() as u64);
+        }
+        if byte == u8::MAX {
+            break weights;
+        }
+        byte += 1;
+    }
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sketch {
+    /// Of the whole text, so that two sketches are equal only if their texts are.
+    digest: u32,
+    /// Sorted.
+    lowest: Box<[u32]>,
+}
+
+impl Sketch {
+    pub fn of<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> Self {
+        let (mut hash, mut sum, mut bar) = (0_u64, 0_u64, u32::MAX);
+        let mut lowest: Vec<u32> = Vec::with_capacity(VALUES + 1);
+        for part in parts {
+            for &byte in part {
+                // With no branch on the byte: spaces come too irregularly for one to be predicted.
+                let weight = WEIGHTS[usize::from(byte)];
+                let counts = u32::from(weight != 0);
+                hash = (hash << (SHIFT * counts)).wrapping_add(weight);
+                sum = sum.wrapping_add(hash * u64::from(counts));
+                let value = (hash >> 32) as u32;
+                if value < bar && counts == 1 {
+                    bar = keep(&mut lowest, value);
+                }
+            }
+        }
+        Self {
+            digest: mix(sum) as u32,
+            lowest: lowest.into(),
+        }
+    }
+
+    pub fn values(&self) -> &[u32] {
+        &self.lowest
+    }
+
+    pub fn holds(&self, value: u32) -> bool {
+        self.lowest.binary_search(&value).is_ok()
+    }
+
+    /// The text's values up to this one are all in the sketch. Of higher ones it says nothing.
+    pub fn reach(&self) -> u32 {
+        self.lowest.get(VALUES - 1).copied().unwrap_or(u32::MAX)
+    }
+
+    /// The share of their passages that two texts have in common, from 0 to 1.
+    pub fn likeness(&self, other: &Self) -> f64 {
+        let reach = self.reach().min(other.reach());
+        let within = |sketch: &Self| sketch.lowest.partition_point(|&value| value <= reach);
+        let shared = self
+            .lowest
+            .iter()
+            .filter(|&&value| other.holds(value))
+            .count();
+        shared as f64 / (within(self) + within(other) - shared).max(1) as f64
+    }
+
+    pub fn to_text(&self) -> String {
+        let numbers = [self.digest].into_iter().chain(self.lowest.iter().copied());
+        if self.lowest.is_empty() {
+            String::new()
+        } else {
+            BASE64.encode(numbers.flat_map(u32::to_be_bytes).collect::<Vec<u8>>())
+        }
+    }
+
+    /// Text that is no sketch gives an empty one, which is like nothing.
+    pub fn from_text(text: &str) -> Self {
+        let bytes = BASE64.decode(text).unwrap_or_default();
+        let mut numbers = bytes
+            .as_chunks()
+            .0
+            .iter()
+            .map(|number| u32::from_be_bytes(*number));
+        let digest = numbers.next().unwrap_or_default();
+        let mut lowest: Vec<u32> = numbers.take(VALUES).collect();
+        lowest.sort_unstable();
+        lowest.dedup();
+        Self {
+            digest,
+            lowest: lowest.into(),
+        }
+    }
+}
+
+/// Adds a value, and gives the bar that the next one has to be below.
+fn keep(lowest: &mut Vec<u32>, value: u32) -> u32 {
+    if let Err(place) = lowest.binary_search(&value) {
+        lowest.insert(place, value);
+        lowest.truncate(VALUES);
+    }
+    lowest.get(VALUES - 1).copied().unwrap_or(u32::MAX)
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+
+    /// Letters that no other seed gives.
+    pub fn letters(seed: u64, length: usize) -> String {
+        let mut random = fastrand::Rng::with_seed(seed);
+        (0..length).map(|_| random.lowercase()).collect()
+    }
+
+    fn of(text: &str) -> Sketch {
+        Sketch::of([text.as_bytes()])
+    }
+
+    #[test]
+    fn case_spacing_and_punctuation_do_not_count() {
+        assert_eq!(
+            of("Water the fern, once a week."),
+            Sketch::of([&b"water the\n  FERN "[..], b"once a week"])
+        );
+        assert_ne!(
+            of("Water the fern, once a week."),
+            of("Water the fern, once a year.")
+        );
+    }
+
+    #[test]
+    fn likeness_follows_the_share_of_common_text() {
+        for seed in (0..60).step_by(2) {
+            let (text, other) = (letters(seed, 4_000), letters(seed + 1, 4_000));
+            let with_changed = |length: usize| {
+                of(&text).likeness(&of(&format!("{}{}", &other[..length], &text[length..])))
+            };
+            assert!(
+                with_changed(200) > 0.6 && with_changed(3_200) < 0.35 && with_changed(4_000) == 0.0,
+                "{seed}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_sketch_is_stored_as_this_release_and_every_later_one_reads_it() {
+        let sketch = of("返品は三十日以内です");
+        assert_eq!(Sketch::from_text(&sketch.to_text()), sketch);
+        assert_eq!(of("ab").to_text(), "3OOk0Wr02EGu/31L");
+    }
+}
