@@ -28,6 +28,16 @@ const WEIGHTS: [u64; 256] = {
     }
 };
 
+/// 1 for each byte that has a weight.
+const COUNTS: [u8; 256] = {
+    let (mut counts, mut byte) = ([0; 256], 0);
+    while byte < counts.len() {
+        counts[byte] = (WEIGHTS[byte] != 0) as u8;
+        byte += 1;
+    }
+    counts
+};
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sketch {
     /// Of the whole text, so that two sketches are equal only if their texts are.
@@ -38,18 +48,15 @@ pub struct Sketch {
 
 impl Sketch {
     pub fn of<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> Self {
-        let (mut hash, mut sum, mut bar) = (0_u64, 0_u64, u32::MAX);
+        let (mut hash, mut sum, mut bar) = (0_u64, 0_u64, u64::MAX);
         let mut lowest: Vec<u32> = Vec::with_capacity(VALUES + 1);
-        for part in parts {
-            for &byte in part {
-                // With no branch on the byte: spaces come too irregularly for one to be predicted.
-                let weight = WEIGHTS[usize::from(byte)];
-                let counts = u32::from(weight != 0);
-                hash = (hash << (SHIFT * counts)).wrapping_add(weight);
-                sum = sum.wrapping_add(hash * u64::from(counts));
-                let value = (hash >> 32) as u32;
-                if value < bar && counts == 1 {
-                    bar = keep(&mut lowest, value);
+        let mut buffer = [0; 256];
+        for chunk in parts.into_iter().flat_map(|part| part.chunks(255)) {
+            for &letter in letters_of(chunk, &mut buffer) {
+                hash = (hash << SHIFT).wrapping_add(WEIGHTS[usize::from(letter)]);
+                sum = sum.wrapping_add(hash);
+                if hash < bar {
+                    bar = u64::from(keep(&mut lowest, (hash >> 32) as u32)) << 32;
                 }
             }
         }
@@ -112,7 +119,18 @@ impl Sketch {
     }
 }
 
+/// With no branch on a byte, since spaces come too irregularly for one to be predicted. `chunk` is under 256 bytes.
+fn letters_of<'a>(chunk: &[u8], buffer: &'a mut [u8; 256]) -> &'a [u8] {
+    let mut length = 0_u8;
+    for &byte in chunk {
+        buffer[usize::from(length)] = byte;
+        length += COUNTS[usize::from(byte)];
+    }
+    &buffer[..usize::from(length)]
+}
+
 /// Adds a value, and gives the bar that the next one has to be below.
+#[cold]
 fn keep(lowest: &mut Vec<u32>, value: u32) -> u32 {
     if let Err(place) = lowest.binary_search(&value) {
         lowest.insert(place, value);

@@ -88,12 +88,26 @@ pub fn run(args: &Args) -> Result<u8> {
             .unwrap_or_default();
         format!("Waived {}:{}{until}.\n", waiver.check, waiver.fault)
     });
+    let dropped = policy
+        .waivers
+        .iter()
+        .zip(&keep)
+        .filter(|(_, is_kept)| !**is_kept);
+    let dropped = dropped.map(|(waiver, _)| {
+        format!(
+            "Removed the waiver for {} at line {}.\n",
+            waiver.check.text, waiver.check.line
+        )
+    });
     let outcome = format!(
         "{}: {} added, {removed} removed. Commit it with the change.\n",
         args.policy.display(),
         count(new.len(), "waiver")
     );
-    console::print(&escape::lines(&added.chain([outcome]).collect::<String>())).map(|()| 0)
+    console::print(&escape::lines(
+        &added.chain(dropped).chain([outcome]).collect::<String>(),
+    ))
+    .map(|()| 0)
 }
 
 /// With no policy a scan uses the latest rules, so a new file has to ask for them.

@@ -34,6 +34,8 @@ pub struct Crawler {
     pub(super) standing: BTreeSet<String>,
     /// The baseline's mirrors of pages that have left.
     pub(super) old_mirrors: Vec<String>,
+    /// How the baseline wrote the paths of pages that are now written otherwise.
+    pub(super) old_spellings: Vec<String>,
     pub(super) was_widened: bool,
     on_progress: OnProgress,
 }
@@ -55,6 +57,7 @@ impl Crawler {
             cut_short: None,
             standing: BTreeSet::new(),
             old_mirrors: Vec::new(),
+            old_spellings: Vec::new(),
             was_widened: false,
             on_progress: plan.on_progress.clone(),
         }
@@ -209,7 +212,13 @@ impl Crawler {
         };
         // Only the other side of a comparison named it, and it is not here: it was removed cleanly, or is new there.
         let is_gone = |entry: &Entry| {
-            !entry.is_named() && entry.visit().is_some_and(|visit| absence.shows_in(visit))
+            let is_mentioned = self
+                .frontier
+                .mentioned
+                .contains_key(page_path::key(&entry.path));
+            !entry.is_named()
+                && !is_mentioned
+                && entry.visit().is_some_and(|visit| absence.shows_in(visit))
         };
         let mut gone = paths(&|_, entry| is_gone(entry));
         gone.extend(
@@ -219,6 +228,16 @@ impl Crawler {
                 .map(|(from, _)| from.clone()),
         );
         gone.extend(missing_mirrors);
+        gone.extend(
+            self.old_spellings
+                .iter()
+                .filter(|path| {
+                    verified
+                        .get(*path)
+                        .is_some_and(|visit| absence.shows_in(visit))
+                })
+                .cloned(),
+        );
         gone.sort_unstable();
         gone.dedup();
 
@@ -313,7 +332,8 @@ impl Crawler {
     }
 
     fn paths_to_verify(&self) -> BTreeSet<String> {
-        let (mut paths, mut translations) = (BTreeSet::new(), BTreeSet::new());
+        let mut paths: BTreeSet<String> = self.old_spellings.iter().cloned().collect();
+        let mut translations = BTreeSet::new();
         for (entry, visit) in self
             .frontier
             .entries
@@ -384,7 +404,13 @@ impl Crawler {
             linking_pages: entry.linking_pages,
             mentioned: mention().is_some(),
             linkers: match entry.linking_pages {
-                0..=LINKERS_TOLD_APART => Linkers::Few(
+                0 => Linkers::Few(
+                    mention()
+                        .map(|from| entries[from].path.clone())
+                        .into_iter()
+                        .collect(),
+                ),
+                1..=LINKERS_TOLD_APART => Linkers::Few(
                     entry
                         .linkers
                         .iter()

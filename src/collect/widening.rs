@@ -48,18 +48,41 @@ impl Crawler {
         self.visit_delisted(&leads.listed_unread).await;
         self.visit_new(&leads.discovered).await;
 
-        let has_left = |page: &str| {
-            self.entry(page)
-                .and_then(Entry::visit)
-                .is_some_and(|visit| visit.facts().is_none_or(|facts| facts.like_control))
-        };
         self.old_mirrors = leads
             .mirrors
             .into_iter()
-            .filter(|(page, _)| has_left(page))
+            .filter(|(page, mirror)| self.may_have_lost(page, mirror))
             .map(|(_, mirror)| mirror)
             .collect();
+        self.old_spellings = leads
+            .sample
+            .into_iter()
+            .filter(|path| self.is_respelt(path))
+            .collect();
         self.add_standing(leads.redirects);
+    }
+
+    /// The page has left, or it names another mirror in place of one that went by its own name.
+    fn may_have_lost(&self, page: &str, mirror: &str) -> bool {
+        let Some(visit) = self.entry(page).and_then(Entry::visit) else {
+            return false;
+        };
+        let Some(facts) = visit.facts().filter(|facts| !facts.like_control) else {
+            return true;
+        };
+        let now = facts
+            .mirror
+            .as_ref()
+            .and_then(|mirror| self.session.scope.page_at(&mirror.url));
+        now.is_some_and(|now| now != mirror) && mirror.starts_with(key(page))
+    }
+
+    /// The page has gained or lost `.html`. Most hosts bridge a slash by themselves, and few bridge that.
+    fn is_respelt(&self, old: &str) -> bool {
+        let is_a_page = |entry: &&Entry| entry.visit().is_some_and(|visit| visit.facts().is_some());
+        self.entry(old)
+            .filter(is_a_page)
+            .is_some_and(|entry| entry.path.trim_end_matches('/') != old.trim_end_matches('/'))
     }
 
     fn entry(&self, path: &str) -> Option<&Entry> {

@@ -8,8 +8,8 @@ use super::side::Loss;
 use crate::checks::crawl::addresses::{ADDRESSES, SITE_URL_CHANGED};
 use crate::checks::crawl::redirects::{MIRROR_MOVED, MOST_LOST, MOVED, REDIRECTS};
 use crate::checks::redirect_lines::RedirectLines;
-use crate::report::{Finding, Redirect, Spot, Subject, SubjectKind};
-use crate::text::{count, quote};
+use crate::report::{Finding, Page, Redirect, Spot, Subject, SubjectKind};
+use crate::text::{count, quote, some_of};
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let lines = RedirectLines::for_site(sides.now.target);
@@ -39,61 +39,62 @@ fn moves(sides: &Sides, lines: &RedirectLines, changes: &mut Changes) {
     if !sides.baseline_looked_for(&REDIRECTS, &MOVED) {
         return;
     }
-    let of_page = Loss::new(&REDIRECTS, &MOVED, &sides.now).fixed_by(lines.advice());
-    let of_mirror = Loss::new(&REDIRECTS, &MIRROR_MOVED, &sides.now).fixed_by(lines.advice());
-    for Move {
-        old,
-        new,
-        is_redirected,
-    } in &sides.moves
-    {
-        // The redirect goes beside the page's new source, if anywhere.
-        let explained = |finding: Finding, from: &str, to: &str| Finding {
-            origin: Some(old.path.as_str().into()),
-            line_to_add: Some(lines.line(from, to).into()),
-            spot: Some(Spot::on(&new.path)),
-            ..finding
+    let loss = Loss::new(&REDIRECTS, &MOVED, &sides.now).fixed_by(lines.advice());
+    for Move { old, new, .. } in sides.moves.iter().filter(|moved| !moved.is_redirected) {
+        let finding = now_at(&loss, lines, (old, new), (&old.path, &new.path));
+        changes.lost(
+            REDIRECTS.id,
+            Finding {
+                item: Some(new.path.as_str().into()),
+                ..finding
+            },
+        );
+    }
+    mirror_moves(sides, lines, changes);
+}
+
+fn mirror_moves(sides: &Sides, lines: &RedirectLines, changes: &mut Changes) {
+    let loss = Loss::new(&REDIRECTS, &MIRROR_MOVED, &sides.now).fixed_by(lines.advice());
+    let mut behind_stubs = Vec::new();
+    for (old, new) in sides.html_pairs() {
+        // With no new mirror, the page has lost it, which `content/mirrors` reports.
+        let mirrors = old.mirror.as_deref().zip(new.mirror.as_deref());
+        let Some((from, to)) =
+            mirrors.filter(|(from, to)| from != to && sides.now.found_gone(from))
+        else {
+            continue;
         };
-        if !is_redirected {
-            let finding = of_page.on_page(
-                &old.path,
-                &format!(
-                    "It is now at {}, and this address gives an error.",
-                    quote(&new.path)
-                ),
-            );
-            changes.lost(
-                REDIRECTS.id,
-                explained(
-                    Finding {
-                        item: Some(new.path.as_str().into()),
-                        ..finding
-                    },
-                    &old.path,
-                    &new.path,
-                ),
-            );
-        }
         // A stub is all that a plain file host can do, and Markdown has no such thing.
-        let is_stub = sides.now.page(&old.path).is_some_and(|page| page.is_stub);
-        if let Some(mirror) = old
-            .mirror
-            .as_deref()
-            .filter(|mirror| !is_stub && sides.now.found_gone(mirror))
-        {
-            // With no new mirror, the page has lost it, which `content/mirrors` reports.
-            let Some(new_mirror) = new.mirror.as_deref() else {
-                continue;
-            };
-            let finding = of_mirror.on_page(
-                mirror,
-                &format!(
-                    "It is now at {}, and this address gives an error.",
-                    quote(new_mirror)
-                ),
-            );
-            changes.lost(REDIRECTS.id, explained(finding, mirror, new_mirror));
+        if sides.now.page(&old.path).is_some_and(|page| page.is_stub) {
+            behind_stubs.push(quote(from));
+        } else {
+            changes.lost(REDIRECTS.id, now_at(&loss, lines, (old, new), (from, to)));
         }
+    }
+    if !behind_stubs.is_empty() {
+        changes.tell(format!(
+            "A meta refresh cannot redirect Markdown, so agents now get an error for {}.",
+            some_of(behind_stubs, 3)
+        ));
+    }
+}
+
+/// One address of a page that has moved, with the line that would redirect it.
+fn now_at(
+    loss: &Loss,
+    lines: &RedirectLines,
+    (old, new): (&Page, &Page),
+    (from, to): (&str, &str),
+) -> Finding {
+    let observation = format!(
+        "It is now at {}, and this address gives an error.",
+        quote(to)
+    );
+    Finding {
+        origin: Some(old.path.as_str().into()),
+        line_to_add: Some(lines.line(from, to).into()),
+        spot: Some(Spot::on(&new.path)),
+        ..loss.on_page(from, &observation)
     }
 }
 

@@ -20,6 +20,19 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
     no_longer_served(sides, changes);
     unreachable(sides, changes);
     sitemap_size(sides, changes);
+    delisted_unread(sides, changes);
+}
+
+/// A report of a sample has no text for these, so nothing can tell a move from a deletion.
+fn delisted_unread(sides: &Sides, changes: &mut Changes) {
+    let Sides { before, now, .. } = sides;
+    let discovered = before.target.discovered.iter().map(String::as_str);
+    let left: Vec<&str> = discovered
+        .filter(|path| before.left_out(path) && before.lists(path) && !now.knows(path))
+        .collect();
+    if !left.is_empty() && now.target.site.sitemap_urls.is_some() {
+        changes.tell(format!("The sitemap no longer lists {}, which the baseline did not read. A page that has moved needs a redirect.", pages_named(&left)));
+    }
 }
 
 /// Such a page may have had any text, mirror or markup, so any loss on it would go unseen.

@@ -54,6 +54,14 @@ impl<'a> Sides<'a> {
                 new,
                 is_redirected: true,
             }));
+            let respelt = now.page(&old.path).filter(|new| {
+                new.kind == PageKind::Html && new.path != old.path && now.misses_spelling(&old.path)
+            });
+            moves.extend(respelt.map(|new| Move {
+                old,
+                new,
+                is_redirected: false,
+            }));
         }
 
         let passages = Passages::of(baseline);

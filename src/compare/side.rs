@@ -74,10 +74,26 @@ impl<'a> Side<'a> {
 
     /// It asked for the path, and nothing is there.
     pub fn found_gone(&self, path: &str) -> bool {
-        self.gone.contains(key(path))
-            || self.page(path).is_some_and(|page| {
-                page.kind == PageKind::Broken && page.status.is_some() && !page.is_server_error()
-            })
+        match self.page(path) {
+            Some(page) if page.kind == PageKind::Html => false,
+            Some(page)
+                if page.kind == PageKind::Broken
+                    && page.status.is_some()
+                    && !page.is_server_error() =>
+            {
+                true
+            }
+            _ => self.gone.contains(key(path)),
+        }
+    }
+
+    /// Nothing is at this very spelling of the path, whatever is at another.
+    pub fn misses_spelling(&self, path: &str) -> bool {
+        self.target
+            .site
+            .gone
+            .binary_search_by(|gone| gone.as_str().cmp(path))
+            .is_ok()
     }
 
     pub fn root(&self) -> &'a str {

@@ -26,7 +26,10 @@ pub fn apply(target: &mut Target, waivers: &[Waiver], today: Date, objections: &
             continue;
         }
         let covered = lift(target, waiver, objections);
-        if covered.is_empty() {
+        // One that names no fault is seldom for a loss alone.
+        let may_be_in_use =
+            waiver.fault.is_some() && super::waiving::needs_a_baseline(waiver, target);
+        if covered.is_empty() && !may_be_in_use {
             target
                 .gate
                 .policy_notes

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::ToSpan;
 use jiff::civil::Date;
 
+use crate::checks::{CHECKS, Fault};
 use crate::policy::{NewWaiver, Waiver};
-use crate::report::{Outcome, SubjectKind, Target, Violation, ViolationKind};
+use crate::report::{FaultKind, Outcome, SubjectKind, Target, Violation, ViolationKind};
 
 /// Once a loss is merged, the baseline has it too. Until then the pull request may stay open for some weeks.
 const REGRESSION_DAYS: i32 = 30;
@@ -108,5 +109,20 @@ pub fn is_idle(waiver: &Waiver, target: &Target) -> bool {
     let judges_pages = checks().any(|check| !check.coverage.pages.is_empty());
     let reaches_unread_pages =
         judges_pages && unread.any(|path| waiver.pages.is_empty() || waiver.pages.matches(path));
-    !is_used && !reaches_unread_pages && checks().any(|check| check.outcome != Outcome::Skip)
+    !is_used
+        && !reaches_unread_pages
+        && !needs_a_baseline(waiver, target)
+        && checks().any(|check| check.outcome != Outcome::Skip)
+}
+
+/// Whether it may be for a loss, which a scan with no baseline cannot find.
+pub fn needs_a_baseline(waiver: &Waiver, target: &Target) -> bool {
+    let is_its_loss = |fault: &Fault| {
+        fault.kind == FaultKind::Lost && waiver.fault.as_ref().is_none_or(|code| code == fault.code)
+    };
+    let mut faults = CHECKS
+        .iter()
+        .filter(|check| waiver.check.matches(check.id))
+        .flat_map(|check| check.faults);
+    target.comparison.is_none() && faults.any(is_its_loss)
 }

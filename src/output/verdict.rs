@@ -97,7 +97,7 @@ pub fn headline(target: &Target) -> String {
         }
         0 => headline,
         pages => format!(
-            "{headline} Not compared: {} that only one side could read.",
+            "{headline} Not compared: {} that only one side read.",
             count(pages, "page")
         ),
     }

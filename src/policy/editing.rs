@@ -20,18 +20,26 @@ pub struct NewWaiver {
 /// `keep` has an entry for each waiver of the text, in its order.
 pub fn edit_waivers(text: &str, keep: &[bool], new: &[NewWaiver]) -> Result<String> {
     let mut document: DocumentMut = text.parse().context("the policy cannot be edited")?;
-    let mut keep = keep.iter().copied();
+    let (mut keep, mut orphans) = (keep.iter().copied(), String::new());
     match document.get_mut("waiver") {
         Some(Item::Value(Value::Array(inline))) => {
             inline.retain(|_| keep.next() != Some(false));
-            inline.extend(new.iter().map(|waiver| waiver.table().into_inline_table()));
+            for waiver in new {
+                inline.push_formatted(
+                    Value::from(waiver.table().into_inline_table()).decorated("\n  ", ""),
+                );
+            }
             return Ok(document.to_string());
         }
-        Some(Item::ArrayOfTables(tables)) => tables.retain(|_| keep.next() != Some(false)),
+        Some(Item::ArrayOfTables(tables)) => tables.retain(|table| {
+            let is_kept = keep.next() != Some(false);
+            orphans.extend(standing_apart(table).filter(|_| !is_kept));
+            is_kept
+        }),
         _ => {}
     }
     // Appended as text, so that the new tables come after a comment that ends the file.
-    let mut edited = document.to_string();
+    let mut edited = document.to_string() + &orphans;
     for waiver in new {
         while !edited.is_empty() && !edited.ends_with("\n\n") {
             edited.push('\n');
@@ -44,6 +52,12 @@ pub fn edit_waivers(text: &str, keep: &[bool], new: &[NewWaiver]) -> Result<Stri
         edited += &addition.to_string();
     }
     Ok(edited)
+}
+
+/// The comments above a table that a blank line sets apart from it. They are not about it, and outlive it.
+fn standing_apart(table: &Table) -> Option<&str> {
+    let above = table.decor().prefix()?.as_str()?;
+    Some(&above[..=above.rfind("\n\n")?]).filter(|apart| apart.contains('#'))
 }
 
 impl NewWaiver {

@@ -172,3 +172,27 @@ fn a_gitlab_description_is_read_afresh() {
     forge.state().description = format!("Readygate-Accept: {}", id_of_the_loss());
     scan(&project, &one_loss(), "").exits(0);
 }
+
+#[test]
+fn prune_keeps_a_waiver_for_a_loss_that_the_report_could_not_see_and_a_comment_that_stands_apart() {
+    let waivers = "\n# Losses\n\n# Since the move.\n[[waiver]]\ncheck = 'content/llms-txt'\nfault = 'gone'\nreason = 'meant'\n";
+    let project = Project::with_policy(&format!("{POLICY}{waivers}"));
+    assert_lacks(
+        project
+            .build("new", &Site::manual())
+            .scan_at("new", "")
+            .text(),
+        "unused",
+    );
+    project
+        .run("accept out.json --prune")
+        .prints("nothing to add or remove");
+    scan(&project, &Site::manual(), "").prints("unused");
+    project
+        .run("accept out.json --prune")
+        .prints("Removed the waiver for content/llms-txt");
+    assert_eq!(
+        project.read("readygate.toml"),
+        format!("{POLICY}\n# Losses\n")
+    );
+}

@@ -262,3 +262,44 @@ fn a_wrong_site_url_is_one_cause() {
         ["crawl/canonical:build-address"]
     );
 }
+
+#[test]
+fn a_page_that_loses_its_extension_has_moved() {
+    let (before, now) = (
+        || Site::healthy().add("/about.html"),
+        || Site::healthy().add("/about/"),
+    );
+    blocks(before(), now(), &["crawl/redirects:moved"]).prints("/about.html /about/ 301");
+    passes(before(), now().redirect("/about.html", "/about/"));
+}
+
+#[test]
+fn a_mirror_that_moves_alone_needs_a_redirect() {
+    let moved = || {
+        let site = Site::manual().remove("/guide/soil.md").set(
+            "/guide/soil/index.md",
+            Reply::new("text/markdown; charset=utf-8", "# Soil"),
+        );
+        site.edit("/guide/soil", "soil.md", "soil/index.md").edit(
+            "/llms.txt",
+            "soil.md",
+            "soil/index.md",
+        )
+    };
+    blocks(Site::manual(), moved(), &["crawl/redirects:mirror-moved"]);
+    passes(
+        Site::manual(),
+        moved().redirect("/guide/soil.md", "/guide/soil/index.md"),
+    );
+}
+
+#[test]
+fn a_deleted_page_that_a_link_with_a_query_leads_to_is_a_dead_link() {
+    let before = || Site::healthy().link("/docs", "/pricing?plan=pro");
+    blocks(
+        before(),
+        before().remove_cleanly("/pricing"),
+        &["crawl/status:dead-link"],
+    );
+    passes(before(), Site::healthy().remove_cleanly("/pricing"));
+}

@@ -108,3 +108,20 @@ fn every_section_is_sampled_and_large_ones_more() {
         run.pages()
     );
 }
+
+#[test]
+fn a_page_that_a_saved_sample_did_not_read_is_named_when_it_leaves_the_sitemap() {
+    let (project, before) = (Project::new(), listing([("/d".into(), 400)]));
+    let old = before.clone().serve();
+    project.run(&format!(
+        "scan {} --allow-private --max-pages 5 --json base.json",
+        old.origin
+    ));
+    let now = before
+        .edit("/sitemap.xml", "/d/topic-7<", "/e/topic-7<")
+        .serve();
+    project
+        .scan(&now, "--max-pages 5 --baseline base.json")
+        .exits(0)
+        .prints("no longer lists “/d/topic-7”");
+}
