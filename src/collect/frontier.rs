@@ -1,7 +1,8 @@
 //! Every page that the site has named so far, and how it named each.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::evidence::{Content, Visit};
 use super::horizon::Horizon;
@@ -99,9 +100,9 @@ impl Frontier {
             session,
             horizon,
             entries: Vec::new(),
-            by_key: HashMap::new(),
-            mentioned: HashMap::new(),
-            left_out: HashSet::new(),
+            by_key: HashMap::default(),
+            mentioned: HashMap::default(),
+            left_out: HashSet::default(),
             overflowed: false,
         }
     }

@@ -4,6 +4,7 @@ pub mod actions;
 mod agent_probes;
 mod arrival;
 mod choice;
+mod closing;
 mod crawl;
 mod evidence;
 mod facts;

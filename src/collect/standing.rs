@@ -7,10 +7,9 @@ use std::path::Path;
 
 use futures_util::{StreamExt, stream};
 
-use super::crawl::{Crawler, visits};
+use super::crawl::Crawler;
 use super::evidence::{Content, Missing, State, Visit};
 use super::session::Expect;
-use super::visit::Purpose;
 use crate::fetch::Directory;
 use crate::limits::STANDING_REDIRECTS;
 use crate::parse::host_rules::Redirect;
@@ -115,20 +114,7 @@ impl Crawler {
                 None => {}
             }
         }
-        let answers: Vec<_> = visits(
-            session.clone(),
-            to_ask
-                .iter()
-                .map(|path| (path.clone(), Purpose::Verify))
-                .collect(),
-        )
-        .collect()
-        .await;
-        known.extend(
-            to_ask
-                .into_iter()
-                .zip(answers.into_iter().map(|answer| answer.visit)),
-        );
+        known.extend(self.look_up(to_ask).await);
         known.sort_by(|a, b| a.0.cmp(&b.0));
         known
     }

@@ -1,7 +1,8 @@
 //! Pairs removed pages with added ones by their text, in time that grows only with their number.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+
+use foldhash::HashMap;
 
 use crate::report::{Page, Target};
 use crate::sketch::Sketch;
@@ -32,7 +33,7 @@ impl<'a> Passages<'a> {
 
     fn counts(&self) -> &HashMap<u32, u8> {
         self.counts.get_or_init(|| {
-            let mut counts = HashMap::new();
+            let mut counts = HashMap::default();
             for value in self
                 .baseline
                 .pages
@@ -106,7 +107,7 @@ fn index<'a, K: std::hash::Hash + Eq>(
     pages: &[&'a Page],
     key_of: impl Fn(&'a Page) -> K,
 ) -> HashMap<K, Vec<usize>> {
-    let mut places: HashMap<K, Vec<usize>> = HashMap::new();
+    let mut places: HashMap<K, Vec<usize>> = HashMap::default();
     for (place, page) in pages.iter().enumerate() {
         places.entry(key_of(page)).or_default().push(place);
     }
@@ -137,7 +138,7 @@ fn same_text(gone: &[&Page], added: &[&Page], _: &Passages) -> Vec<Pair> {
 }
 
 fn shared_passages(gone: &[&Page], added: &[&Page], passages: &Passages) -> Vec<Pair> {
-    let mut holders: HashMap<u32, Vec<usize>> = HashMap::new();
+    let mut holders: HashMap<u32, Vec<usize>> = HashMap::default();
     for (place, page) in added.iter().enumerate() {
         for value in passages.own(&page.text) {
             holders.entry(value).or_default().push(place);

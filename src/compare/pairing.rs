@@ -1,6 +1,6 @@
 //! Which page of the baseline is which page of the target: by path, then by redirect, then by text.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::likeness::{self, Passages};
 use super::side::Side;
@@ -40,7 +40,7 @@ impl<'a> Sides<'a> {
                     .is_none_or(|old| old.kind != PageKind::Html)
         };
 
-        let (mut moves, mut taken) = (Vec::new(), HashSet::new());
+        let (mut moves, mut taken) = (Vec::new(), HashSet::default());
         for old in baseline.html_pages() {
             let end = now
                 .page(&old.path)

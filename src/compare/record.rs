@@ -1,6 +1,6 @@
 //! One side's result of one check, indexed so that it can say what it knows of any subject.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::Before;
 use super::side::Side;
@@ -36,7 +36,7 @@ pub struct Record<'a> {
 impl<'a> Record<'a> {
     pub fn new(check: &'a CheckResult, side: &'a Side<'a>) -> Self {
         let (findings, coverage) = (check.findings.iter(), &check.coverage);
-        let mut worst = HashMap::new();
+        let mut worst = HashMap::default();
         for finding in &check.findings {
             let outcome = worst.entry(key(&finding.page)).or_insert(finding.outcome);
             *outcome = finding.outcome.min(*outcome);

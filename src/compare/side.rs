@@ -1,7 +1,8 @@
 //! One scan of a comparison, with its pages by the key under which their spellings are one.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::checks::{Check, Fault, reproduce};
 use crate::report::{self, Finding, Page, PageKind, Spot, Subject, Target};

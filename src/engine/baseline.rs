@@ -14,6 +14,7 @@ use crate::collect::{Leads, same_host};
 use crate::digest::short_id;
 use crate::expectations::Expectations;
 use crate::fetch::SecretHeader;
+use crate::fetch::joined;
 use crate::report::{Kind, Report, Target};
 use crate::text::{quote, some_of};
 
@@ -293,6 +294,11 @@ pub async fn scan_both(scanner: &Scanner, job: Job, baseline: Job) -> Result<(Ju
     if let (Ok(survey), Ok(old)) = (&mut target.survey, &mut old.survey) {
         survey.align_with(old).await;
     }
-    let judged = async |scan: Underway| scan.finish().await.into_judged();
-    Ok(tokio::join!(judged(target), judged(old)))
+    Ok(tokio::join!(judged_aside(target), judged_aside(old)))
+}
+
+/// On another thread, so that the two sides are judged at once.
+async fn judged_aside(scan: Underway) -> Judged {
+    let seen = scan.finish().await;
+    joined(tokio::task::spawn_blocking(|| seen.into_judged())).await
 }
