@@ -6,7 +6,9 @@ use super::Scope;
 use super::scope::same_host;
 use super::served::Served;
 use crate::parse::html::Anchor;
-use crate::web::address::{is_loopback, names_one_deployment, names_private_host};
+use crate::web::address::{
+    has_a_deployment_hash, is_loopback, names_one_deployment, names_private_host,
+};
 use crate::web::page_path::readable;
 
 /// A page with more has the fault in its template, and these show it.
@@ -55,8 +57,8 @@ pub fn astray(scope: &Scope, url: &Url) -> Option<(Astray, String)> {
                 .strip_prefix(production.path().trim_end_matches('/'))
                 .filter(|rest| rest.starts_with('/'))
         };
-        let names_the_build =
-            !is_the_target && (names_private_host(url) || names_one_deployment(url));
+        let names_the_build = !is_the_target
+            && (names_private_host(url) || names_one_deployment(url) || has_a_deployment_hash(url));
         names_the_build.then(|| {
             (
                 Astray::Host,

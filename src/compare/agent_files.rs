@@ -10,6 +10,7 @@ use crate::expectations::AgentWishes;
 use crate::report::{Finding, Spot, Subject, SubjectKind};
 use crate::text::quote;
 use crate::web::agents::indexes_the_web;
+use crate::web::page_path::page_of_mirror;
 use crate::web::robots_rules::Rule;
 
 pub fn shut_out(
@@ -95,10 +96,8 @@ pub fn shut_out(
 
 /// The page that a file is the Markdown of, going by its name, or else the root.
 fn page_of<'a>(sides: &Sides<'a>, file: &str) -> &'a str {
-    let stem = file
-        .strip_suffix(".md")
-        .map(|stem| stem.strip_suffix("index").unwrap_or(stem));
-    stem.and_then(|stem| sides.before.page(stem))
+    page_of_mirror(file)
+        .and_then(|stem| sides.before.page(stem))
         .map_or(sides.now.root(), |page| &page.path)
 }
 

@@ -62,9 +62,12 @@ fn whole_match(text: &str, words: &str, is_link: bool) -> Option<usize> {
             before.ends_with(['/', '(', '"', '\'', '=', '<']) || before.ends_with("]: ");
         !after.starts_with(goes_on) && !is_deeper && (starts_an_address || !is_link)
     };
-    text.match_indices(words)
-        .map(|(at, _)| at)
-        .find(is_whole)
+    let places = || text.match_indices(words).map(|(at, _)| at).filter(is_whole);
+    // A page's head often names the address of a link in its text, as a canonical or a translation.
+    let body = text.find("</head>").unwrap_or(0);
+    places()
+        .find(|&at| at >= body)
+        .or_else(|| places().next())
         .filter(|_| !words.is_empty())
 }
 
@@ -81,5 +84,7 @@ mod tests {
             Some(2)
         );
         assert_eq!(line_of(text, None, Some("/other")), None);
+        let page = "<link hreflang=de href=/de>\n</head>\n<a href=/de>";
+        assert_eq!(line_of(page, None, Some("/de")), Some(3));
     }
 }

@@ -142,6 +142,17 @@ pub fn names_one_deployment(url: &Url) -> bool {
             || host.ends_with(".pages.dev") && host.matches('.').count() > 2)
 }
 
+/// Whether the host has the form `project-hash-team.vercel.app`. A project may be named so too, so this is only a sign.
+pub fn has_a_deployment_hash(url: &Url) -> bool {
+    let is_a_hash = |part: &&str| part.len() == 9 && part.bytes().any(|byte| byte.is_ascii_digit());
+    let name = url
+        .host_str()
+        .and_then(|host| host.strip_suffix(".vercel.app"))
+        .unwrap_or_default();
+    let parts: Vec<&str> = name.split('-').collect();
+    matches!(&parts[..], [_, middle @ .., _] if middle.iter().any(is_a_hash))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -18,6 +18,16 @@ pub fn key(path: &str) -> &str {
     }
 }
 
+/// The page that a Markdown file would be the mirror of, going by its name.
+pub fn page_of_mirror(path: &str) -> Option<&str> {
+    let stem = path.strip_suffix(".md")?;
+    Some(
+        stem.strip_suffix("index")
+            .filter(|folder| folder.ends_with('/'))
+            .unwrap_or(stem),
+    )
+}
+
 /// A URL path as people write it. Escapes stay when decoding would change the path's meaning.
 pub fn readable(encoded: &str) -> Cow<'_, str> {
     let slashes = |text: &str| text.matches('/').count();

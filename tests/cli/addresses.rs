@@ -303,3 +303,27 @@ fn a_deleted_page_that_a_link_with_a_query_leads_to_is_a_dead_link() {
     );
     passes(before(), Site::healthy().remove_cleanly("/pricing"));
 }
+
+#[test]
+fn llms_txt_links_that_name_the_build_block() {
+    let linking =
+        |host: &str| Site::manual().edit("/llms.txt", "(/guide", &format!("({host}/guide"));
+    for host in [
+        "http://localhost:3000",
+        "https://acme-8fj3k2l9x-team.vercel.app",
+    ] {
+        blocks(
+            Site::manual(),
+            linking(host),
+            &["crawl/addresses:build-host"],
+        );
+    }
+    passes(
+        Site::manual(),
+        linking("https://acme-handbooks-team.vercel.app"),
+    );
+    passes(
+        Site::manual(),
+        Site::manual().in_llms_txt("http://localhost:8000/mcp"),
+    );
+}

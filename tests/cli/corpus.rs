@@ -43,7 +43,7 @@ fn each_breakage_is_red_with_its_cause_on_the_first_screen() {
             &format!("{STRIP_JSON_LD} site/about/index.html"),
             "there is no JSON-LD",
         ),
-        ("rm -r site/contacto", "the page is gone"),
+        ("rm -r site/contacto", "a listed page is not there"),
         (
             "echo '<urlset></urlset>' > site/sitemap.xml",
             "the sitemap is empty",
@@ -68,7 +68,7 @@ fn each_breakage_is_red_with_its_cause_on_the_first_screen() {
             "echo '<div id=app></div><script src=/app.js></script>' > site/about/index.html",
             "the content needs JavaScript",
         ),
-        ("rm site/llms.txt", "`content/llms-txt`: it is gone"),
+        ("rm site/llms.txt", "llms.txt is gone"),
     ];
     for (change, cause) in breakages {
         let project = adopted();

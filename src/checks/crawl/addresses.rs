@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::checks::prelude::*;
-use crate::collect::{Astray, Stray};
+use crate::collect::{Astray, Stray, astray};
 use crate::limits::LINKERS_TOLD_APART;
-use crate::web::page_path::key;
+use crate::web::page_path::{key, page_of_mirror};
 
 pub const ADDRESSES: Check = Check {
     id: "crawl/addresses",
     title: "Links name the site, and not its build",
     scope: Scope::Pages,
-    clause: "Links to the site's own pages do not name localhost, a private address or one deployment's host, use `http` on an `https` site, or leave out the site's base path.",
+    clause: "Links to the site's own pages, in its pages and in llms.txt, do not name localhost, a private address or one deployment's host, use `http` on an `https` site, or leave out the site's base path.",
     outcomes: "Fails for each that does. The target's own origin is sound, and a link that shows its address as its text is part of the prose.",
     citation: "RFC 3986 §5; RFC 6761 §6.3",
     remediation: "Write links to the site's own pages without a host, and set the generator's site URL to production's address.",
@@ -93,7 +93,62 @@ fn addresses(evidence: &Evidence) -> Judgement {
     let mut judgement = Judgement::of_pages(evidence, "no link names the build", |_, _| None);
     // `crawl/status` says which pages could not be read.
     judgement.found.clear();
-    judgement.and(sources.values().flat_map(|links| findings(links)))
+    let llms_txt = Subject::new(
+        SubjectKind::File,
+        &evidence.name_of(&evidence.files.llms_txt.url),
+    );
+    judgement
+        .others
+        .extend(evidence.files.llms_txt.found().map(|_| llms_txt.clone()));
+    judgement
+        .and(sources.values().flat_map(|links| findings(links)))
+        .and(in_llms_txt(evidence, &llms_txt, &own_pages))
+}
+
+/// llms.txt is no tutorial, so any of its links that has the path of a page, or of its Markdown, is meant for that.
+fn in_llms_txt(evidence: &Evidence, subject: &Subject, own_pages: &HashSet<&str>) -> Vec<Seen> {
+    let file = &evidence.files.llms_txt;
+    let links = file.found().into_iter().flat_map(|(llms, _)| &llms.links);
+    let mut strays = BTreeMap::new();
+    for link in links {
+        let stray = file
+            .url
+            .join(link)
+            .ok()
+            .and_then(|url| astray(&evidence.scope, &url));
+        strays.extend(stray.map(|stray| (stray, link)));
+    }
+    let is_own = |how: Astray, path: &str| {
+        let page = key(page_of_mirror(path).unwrap_or(path));
+        // The root of the host is another site than the one below a base.
+        own_pages.contains(page) && (how != Astray::Base || page != "/")
+    };
+    strays.retain(|(how, path), _| is_own(*how, path));
+    let seen = |((how, path), link): ((Astray, String), &String)| {
+        let seen = fault_of(how).seen(format!(
+            "llms.txt links to {} as {}",
+            quote(&path),
+            quote(link)
+        ));
+        let seen = Seen {
+            origin: Part::SiteUrl.origin("", None),
+            ..seen
+        };
+        seen.item(key(&path))
+            .with_phrase(link)
+            .on(subject.clone())
+            .within(&subject.name)
+            .about(&file.url)
+    };
+    strays.into_iter().map(seen).collect()
+}
+
+fn fault_of(how: Astray) -> &'static Fault {
+    match how {
+        Astray::Host => &BUILD_HOST,
+        Astray::Scheme => &PLAIN_HTTP,
+        Astray::Base => &LOST_BASE,
+    }
 }
 
 fn stands_for_a_page(stray: &Stray, source: &PageFacts, own_pages: &HashSet<&str>) -> bool {
@@ -116,17 +171,12 @@ fn stands_for_a_page(stray: &Stray, source: &PageFacts, own_pages: &HashSet<&str
 /// For the links that go astray in one way to one page.
 fn findings(links: &[(&Page, &Stray)]) -> Vec<Seen> {
     let seen = |stray: &Stray, opening: &str| {
-        let fault = match stray.how {
-            Astray::Host => &BUILD_HOST,
-            Astray::Scheme => &PLAIN_HTTP,
-            Astray::Base => &LOST_BASE,
-        };
         let observation = format!(
             "{opening} to {} as {}",
             quote(&stray.page),
             quote(&stray.href)
         );
-        fault
+        fault_of(stray.how)
             .seen(observation)
             .item(key(&stray.page))
             .with_phrase(&stray.href)
