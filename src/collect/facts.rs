@@ -218,7 +218,8 @@ static GARBLED: LazyLock<regex::bytes::Regex> =
 /// A heading, with links to choose from or with nothing that waits for a script.
 fn is_complete(document: &Document) -> bool {
     let links = document.anchors.iter().filter(|anchor| anchor.in_content);
-    !document.headings.is_empty() && (links.count() > 1 || !document.marks.has_mount_point)
+    !document.headings.is_empty()
+        && (links.count() > 1 || !document.marks.mount_zones.contains(&document.content_zone))
 }
 
 fn garbled(document: &Document) -> Option<String> {

@@ -228,7 +228,7 @@ fn an_emptied_page_is_one_cause_and_blames_scripts_only_if_it_waits_for_one() {
         Site::healthy().in_head("/docs", SCRIPT).edit(
             "/docs",
             "<main>",
-            &format!("<main><h1>Docs</h1>{main}</main><!--"),
+            &format!("<div id=theme><main><h1>Docs</h1>{main}</main><!--"),
         )
     };
     blocks(Site::healthy(), with(""), &["crawl/content:text-lost"]);

@@ -1,6 +1,7 @@
 //! Facts that single start tags give. They reach the checks as `facts.marks`, so a new one is added here alone.
 
 use super::elements::{Context, is_streamed};
+use super::text::Zone;
 use super::tokens::{Lines, Tag};
 use crate::limits::URL_BYTES;
 use crate::text::excerpt;
@@ -24,8 +25,8 @@ pub struct Marks {
     pub is_streamed: bool,
     /// The line of a code sample in which a CDN has masked something as an email address.
     pub masked_code: Option<u32>,
-    /// The content has an element that a script could fill. That says something only of a page with little text.
-    pub has_mount_point: bool,
+    /// The zones with an element that a script could fill. That says something only of a page with little text.
+    pub mount_zones: Vec<Zone>,
 }
 
 #[derive(Clone, Debug)]
@@ -40,7 +41,9 @@ impl Marks {
         if context.in_code && self.masked_code.is_none() && tag.get("data-cfemail").is_some() {
             self.masked_code = Some(lines.of(tag));
         }
-        self.has_mount_point = self.has_mount_point || in_content && is_a_mount_point(tag);
+        if in_content && !self.mount_zones.contains(&context.zone) && is_a_mount_point(tag) {
+            self.mount_zones.push(context.zone);
+        }
         match tag.name.as_slice() {
             b"a" | b"link" => self.read_edit_link(tag, context),
             b"div" => self.is_streamed |= is_streamed(tag),
