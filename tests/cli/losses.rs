@@ -53,6 +53,7 @@ fn advice_is_shown_when_new_and_does_not_block() {
     for (markup, advice) in [
         ("<h1>Also</h1>", "several H1s"),
         ("<img src=fern.png>", "no alt text"),
+        ("<div hidden id=S:0><p>More on ferns.</p></div>", "streamed"),
         ("<p>Itâ€™s a cafÃ© â€” open late.</p>", "garbled"),
         (
             "<code>npm i <a class=__cf_email__ href=/cdn-cgi/l/email-protection data-cfemail=abcd>[email protected]</a></code>",
