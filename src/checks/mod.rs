@@ -19,7 +19,7 @@ mod seen;
 mod snippets;
 mod transport;
 
-pub use check::{Check, Fault, Part};
+pub use check::{Check, Fault};
 pub use overview::describe_site;
 
 use self::reproduce::Shell;

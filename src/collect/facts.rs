@@ -16,7 +16,7 @@ use crate::parse::instructions;
 use crate::parse::json_ld::JsonLd;
 use crate::parse::prices::{self, Shown};
 use crate::sketch::Sketch;
-use crate::text::{byte_pattern, fold, mentions, pattern};
+use crate::text::{THIN_BELOW, byte_pattern, fold, mentions, pattern};
 use crate::web::page_path;
 
 const GENERIC_HEADINGS: &[&str] = &[
@@ -37,8 +37,6 @@ const GENERIC_HEADINGS: &[&str] = &[
 
 /// Values of one kind that are kept of a page. More would cost memory on every page, and say nothing new.
 const MAX_KEPT: usize = 50;
-/// About one short sentence. A loading message or a menu's label is less.
-const THIN_BELOW: u32 = 40;
 /// One canonical is right, and two show a conflict.
 const CANONICALS_KEPT: usize = 4;
 

@@ -72,15 +72,10 @@ fn lost_types(sides: &Sides, changes: &mut Changes) {
                 &page.path,
                 &format!("Its JSON-LD no longer has {}.", quote(class)),
             );
-            let origin = TYPE_LOST
-                .part
-                .and_then(|part| part.origin(&page.path, None))
-                .map(Into::into);
             changes.lost(
                 STRUCTURED_DATA.id,
                 Finding {
                     item: Some(class.as_str().into()),
-                    origin,
                     ..finding
                 },
             );

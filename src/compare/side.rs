@@ -143,7 +143,9 @@ impl<'a> Loss<'a> {
     }
 
     pub fn on_page(&self, path: &str, observation: &str) -> Finding {
+        let origin = self.fault.part.and_then(|part| part.origin(path, None));
         Finding {
+            origin: origin.map(Into::into),
             subject: Subject::page(path),
             page: path.into(),
             spot: Some(Spot::on(path)),

@@ -5,15 +5,12 @@ use std::collections::{HashMap, HashSet};
 use super::Changes;
 use super::pairing::Sides;
 use super::side::Loss;
-use crate::checks::Part;
 use crate::checks::crawl::content::{CONTENT, NEEDS_SCRIPTS, TEXT_LOST};
-use crate::report::{Finding, Page, Text};
-use crate::text::{count, quote};
+use crate::report::{Page, Text};
+use crate::text::{THIN_BELOW, count, quote};
 
 /// Pages that get a sentence of their own.
 const PAGES_TOLD: usize = 5;
-/// A page with less was nearly empty already.
-const LEAST_CHARACTERS: u32 = 40;
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let mut halved: Vec<(&Page, &Page)> = sides
@@ -42,13 +39,8 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
         .into_iter()
         .filter(|(old, page)| !has_moved(sides, &holders, old, page))
     {
-        changes.lost(
-            CONTENT.id,
-            Finding {
-                origin: Part::Text.origin(&page.path, None).map(Into::into),
-                ..loss.on_page(&page.path, &format!("It {}.", fall(old, page)))
-            },
-        );
+        let observation = format!("It {}.", fall(old, page));
+        changes.lost(CONTENT.id, loss.on_page(&page.path, &observation));
     }
 
     halved.sort_by_key(|(old, page)| std::cmp::Reverse(old.characters - page.characters));
@@ -115,10 +107,9 @@ fn has_moved(sides: &Sides, holders: &Holders, old: &Page, page: &Page) -> bool 
     found > 0 && found * 2 >= could_be_found && is_plain
 }
 
-/// Whether less than one of so many parts is left.
+/// Whether less than one of so many parts is left, of a page that was not nearly empty already.
 fn keeps_under(old: &Page, page: &Page, parts: u64) -> bool {
-    old.characters >= LEAST_CHARACTERS
-        && u64::from(page.characters) * parts < u64::from(old.characters)
+    old.characters >= THIN_BELOW && u64::from(page.characters) * parts < u64::from(old.characters)
 }
 
 fn fall(old: &Page, page: &Page) -> String {

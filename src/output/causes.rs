@@ -34,8 +34,7 @@ pub struct Issue<'a> {
     pub consequences: Vec<&'a Violation>,
     /// The points that mending it adds to the score.
     pub gain: f64,
-    /// How many HTML pages the scan read.
-    pages_read: usize,
+    target: &'a Target,
 }
 
 impl<'a> Issue<'a> {
@@ -52,7 +51,7 @@ impl<'a> Issue<'a> {
             excuse: None,
             consequences: Vec::new(),
             gain,
-            pages_read: target.html_pages().count(),
+            target,
         }
     }
 
@@ -74,7 +73,9 @@ impl<'a> Issue<'a> {
     /// Its fault's fix, and where to look if no one page's source can be the cause.
     pub fn fix(&self) -> String {
         let (fault, pages) = (&self.first().fault, self.pages());
-        if pages >= PAGES_OF_A_TEMPLATE && pages == self.pages_read && fault.kind != FaultKind::Lost
+        if pages >= PAGES_OF_A_TEMPLATE
+            && pages == self.target.html_pages().count()
+            && fault.kind != FaultKind::Lost
         {
             format!(
                 "{} It is on every page, so look in the theme or the site's settings first.",

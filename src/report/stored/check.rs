@@ -1,6 +1,7 @@
 //! The result of one check as it is stored, with its coverage in few words.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -193,7 +194,10 @@ fn faults_in_use(check: &model::CheckResult, target: &model::Target) -> Vec<Faul
     for finding in findings.filter(|finding| !finding.fault.code.is_empty()) {
         by_code.insert(&finding.fault.code, &finding.fault);
     }
-    by_code.into_values().map(Fault::store).collect()
+    by_code
+        .into_values()
+        .map(|fault| Fault::store(fault))
+        .collect()
 }
 
 impl CheckResult {
@@ -241,7 +245,7 @@ impl CheckResult {
 
     /// Also gives the check's faults, which the target's violations name too.
     pub fn open(self, pages: &[model::Page], root: &str) -> (model::CheckResult, Faults) {
-        let described = self.faults.into_iter().map(Fault::open);
+        let described = self.faults.into_iter().map(Fault::open).map(Arc::new);
         let mut faults = Faults {
             described: described.map(|fault| (fault.code.clone(), fault)).collect(),
             remediation: self.remediation.clone(),

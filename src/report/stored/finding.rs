@@ -8,73 +8,26 @@ use serde::{Deserialize, Serialize};
 
 use super::is_default;
 use super::plain::{Location, Spot, Subject};
-use super::twin::Twin;
+use super::twin::{Twin, twins};
 use crate::report::{self as model, FaultKind, Outcome, Text, ViolationKind};
 
-#[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Fault {
-    code: Text,
-    kind: FaultKind,
-    sentence: Text,
-    /// What an agent cannot do because of it.
-    effect: Text,
-    fix: Text,
-    /// The `rules` that brought it.
-    #[serde(default)]
-    rules: u8,
-    /// Nothing usable is on the subject, so the check's other faults could not show there.
-    #[serde(default, skip_serializing_if = "is_default")]
-    total: bool,
-    /// Its item is the page that a link leads to.
-    #[serde(default, skip_serializing_if = "is_default")]
-    links: bool,
-}
-
-impl Twin<Arc<model::Fault>> for Fault {
-    fn store(fault: &Arc<model::Fault>) -> Self {
-        let model::Fault {
-            code,
-            kind,
-            sentence,
-            effect,
-            fix,
-            rules,
-            total,
-            links,
-        } = model::Fault::clone(fault);
-        Self {
-            code,
-            kind,
-            sentence,
-            effect,
-            fix,
-            rules,
-            total,
-            links,
-        }
-    }
-
-    fn open(self) -> Arc<model::Fault> {
-        let Self {
-            code,
-            kind,
-            sentence,
-            effect,
-            fix,
-            rules,
-            total,
-            links,
-        } = self;
-        Arc::new(model::Fault {
-            code,
-            kind,
-            sentence,
-            effect,
-            fix,
-            rules,
-            total,
-            links,
-        })
+twins! {
+    Fault for model::Fault {
+        code: Text,
+        kind: FaultKind,
+        sentence: Text,
+        /// What an agent cannot do because of it.
+        effect: Text,
+        fix: Text,
+        /// The `rules` that brought it.
+        #[serde(default)]
+        rules: u8,
+        /// Nothing usable is on the subject, so the check's other faults could not show there.
+        #[serde(default, skip_serializing_if = "is_default")]
+        total: bool,
+        /// Its item is the page that a link leads to.
+        #[serde(default, skip_serializing_if = "is_default")]
+        links: bool,
     }
 }
 

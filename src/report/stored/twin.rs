@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::report::{LevelState, Outcome, PageKind, Pillar, Reason, SubjectKind, Text};
+use crate::report::{FaultKind, LevelState, Outcome, PageKind, Pillar, Reason, SubjectKind, Text};
 use crate::sketch::Sketch;
 use crate::web::agents::Purpose;
 
@@ -27,7 +27,15 @@ macro_rules! own_twin {
 }
 
 own_twin!(bool, u8, u16, u32, u64, usize, f64, String, Text, BTreeMap<Pillar, Option<f64>>);
-own_twin!(LevelState, Outcome, PageKind, Purpose, Reason, SubjectKind);
+own_twin!(
+    FaultKind,
+    LevelState,
+    Outcome,
+    PageKind,
+    Purpose,
+    Reason,
+    SubjectKind
+);
 
 impl Twin<Sketch> for String {
     fn store(sketch: &Sketch) -> Self {
