@@ -41,6 +41,7 @@ pub struct Expectations {
     pub questions: Vec<Question>,
     pub actions: Vec<Action>,
     pub min_text_density: Option<f64>,
+    pub max_characters: Option<usize>,
     pub hidden_by_meta: bool,
     pub hidden_by_robots: bool,
 }

@@ -18,6 +18,7 @@ mod parse;
 mod policy;
 mod product;
 mod publish;
+mod reading;
 mod report;
 mod score;
 mod sketch;

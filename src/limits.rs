@@ -23,11 +23,18 @@ pub const LOCAL_PAGES: usize = 10_000;
 pub const STANDING_REDIRECTS: usize = 20_000;
 pub const LINK_DEPTH: usize = 1_000;
 pub const LINKS_PER_PAGE: usize = 100_000;
+pub const BLOCKS_PER_PAGE: usize = 250_000;
 /// A dead link on more pages than this is in a template, and is one finding. Otherwise a menu could make millions.
 pub const LINKERS_TOLD_APART: usize = 100;
 pub const URL_BYTES: usize = 2 * KIB;
 /// Files of one kind that an index or a header may send the scanner to.
 pub const ADVERTISED_FILES: usize = 20;
+
+/// Indexes and bundles that llms.txt may lead to.
+pub const LLMS_FILES: usize = 100;
+
+/// Changed pages that are read again for their diffs. The rest are only listed.
+pub const DIFFS: usize = 40;
 
 /// A byte limit as the docs write it.
 pub fn size_name(bytes: usize) -> String {

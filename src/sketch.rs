@@ -14,28 +14,14 @@ const VALUES: usize = 32;
 /// Each byte moves the hash up by this much, so a byte stops counting after 21 more.
 const SHIFT: u32 = 3;
 
-/// A random number for each byte of a letter or digit, and 0 for the rest.
+/// A random number for each byte.
 const WEIGHTS: [u64; 256] = {
-    let (mut weights, mut byte) = ([0; 256], 0_u8);
-    loop {
-        if byte.is_ascii_alphanumeric() || !byte.is_ascii() {
-            weights[byte as usize] = mix(byte.to_ascii_lowercase() as u64);
-        }
-        if byte == u8::MAX {
-            break weights;
-        }
+    let (mut weights, mut byte) = ([0; 256], 0);
+    while byte < weights.len() {
+        weights[byte] = mix(byte as u64);
         byte += 1;
     }
-};
-
-/// 1 for each byte that has a weight.
-const COUNTS: [u8; 256] = {
-    let (mut counts, mut byte) = ([0; 256], 0);
-    while byte < counts.len() {
-        counts[byte] = (WEIGHTS[byte] != 0) as u8;
-        byte += 1;
-    }
-    counts
+    weights
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -47,17 +33,15 @@ pub struct Sketch {
 }
 
 impl Sketch {
-    pub fn of<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> Self {
+    /// `letters` are folded, as a reading's are.
+    pub fn of(letters: &[u8]) -> Self {
         let (mut hash, mut sum, mut bar) = (0_u64, 0_u64, u64::MAX);
         let mut lowest: Vec<u32> = Vec::with_capacity(VALUES + 1);
-        let mut buffer = [0; 256];
-        for chunk in parts.into_iter().flat_map(|part| part.chunks(255)) {
-            for &letter in letters_of(chunk, &mut buffer) {
-                hash = (hash << SHIFT).wrapping_add(WEIGHTS[usize::from(letter)]);
-                sum = sum.wrapping_add(hash);
-                if hash < bar {
-                    bar = u64::from(keep(&mut lowest, (hash >> 32) as u32)) << 32;
-                }
+        for &letter in letters {
+            hash = (hash << SHIFT).wrapping_add(WEIGHTS[usize::from(letter)]);
+            sum = sum.wrapping_add(hash);
+            if hash < bar {
+                bar = u64::from(keep(&mut lowest, (hash >> 32) as u32)) << 32;
             }
         }
         Self {
@@ -119,16 +103,6 @@ impl Sketch {
     }
 }
 
-/// With no branch on a byte, since spaces come too irregularly for one to be predicted. `chunk` is under 256 bytes.
-fn letters_of<'a>(chunk: &[u8], buffer: &'a mut [u8; 256]) -> &'a [u8] {
-    let mut length = 0_u8;
-    for &byte in chunk {
-        buffer[usize::from(length)] = byte;
-        length += COUNTS[usize::from(byte)];
-    }
-    &buffer[..usize::from(length)]
-}
-
 /// Adds a value, and gives the bar that the next one has to be below.
 #[cold]
 fn keep(lowest: &mut Vec<u32>, value: u32) -> u32 {
@@ -150,14 +124,14 @@ pub mod tests {
     }
 
     fn of(text: &str) -> Sketch {
-        Sketch::of([text.as_bytes()])
+        Sketch::of(&crate::reading::letters::of(text.as_bytes()))
     }
 
     #[test]
     fn case_spacing_and_punctuation_do_not_count() {
         assert_eq!(
             of("Water the fern, once a week."),
-            Sketch::of([&b"water the\n  FERN "[..], b"once a week"])
+            of("water the\n  FERN once a week")
         );
         assert_ne!(
             of("Water the fern, once a week."),

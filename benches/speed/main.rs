@@ -85,6 +85,26 @@ fn ensure_read(folder: &Path, pages: usize) -> Result<()> {
     Ok(())
 }
 
+/// Guards against timing a scan in which parity had nothing to do.
+fn ensure_compared(folder: &Path, pages: usize) -> Result<()> {
+    let report: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.join("out.json"))?)?;
+    let parity = report["targets"][0]["checks"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .find(|check| check["id"] == "content/parity");
+    // An earlier build has no such check.
+    ensure!(
+        parity.is_none_or(|check| check["outcome"] == "pass"
+            && check["observation"]
+                .as_str()
+                .is_some_and(|text| text.starts_with(&format!("{pages} page")))),
+        "not every page was found equal to its mirror"
+    );
+    Ok(())
+}
+
 struct Nginx(Child);
 
 impl Nginx {
@@ -157,6 +177,7 @@ fn served(pages: usize, runs: usize) -> Result<Cost> {
         ],
     )?;
     ensure_read(folder, pages)?;
+    ensure_compared(folder, pages)?;
     row(&format!("curl, {pages} pages"), curl, String::new())?;
     row(
         &format!("readygate, {pages} pages"),
@@ -297,6 +318,37 @@ fn moves(pages: usize) -> Result<()> {
     Ok(())
 }
 
+/// One long page beside one a tenth as long, to show that parity is linear.
+fn long_pages() -> Result<()> {
+    let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
+    let folder = folder.path();
+    for (what, blocks, words, is_reworded) in [
+        ("10 MB", 10_000, 185, false),
+        ("100,000 blocks", 100_000, 17, false),
+        (
+            "100,000 blocks, each reworded in its mirror",
+            100_000,
+            17,
+            true,
+        ),
+    ] {
+        site::write_one_page(&folder.join("tenth"), blocks / 10, words, is_reworded)?;
+        site::write_one_page(&folder.join("whole"), blocks, words, is_reworded)?;
+        let scan = |name: &str| format!("{readygate} scan {name} {REPORTS}");
+        let [tenth, whole] = measure(folder, 3, [&scan("tenth"), &scan("whole")])?;
+        ensure_compared(folder, 1)?;
+        row(
+            &format!("readygate, one page of {what}"),
+            whole,
+            format!(
+                "{:.1} times the time of a tenth",
+                whole.seconds / tenth.seconds
+            ),
+        )?;
+    }
+    Ok(())
+}
+
 fn ensure_blocked(folder: &Path, least: usize) -> Result<()> {
     let report: serde_json::Value =
         serde_json::from_slice(&std::fs::read(folder.join("out.json"))?)?;
@@ -373,6 +425,12 @@ fn answer_late(mut stream: &TcpStream) -> Result<()> {
 }
 
 fn main() -> Result<()> {
+    // `cargo bench --bench speed -- --write FOLDER ORIGIN PAGES` only writes the site, for a profiler.
+    if let [_, flag, folder, origin, pages, ..] = &std::env::args().collect::<Vec<_>>()[..]
+        && flag == "--write"
+    {
+        return site::write(Path::new(folder), origin, pages.parse()?, site::FULL).map(drop);
+    }
     writeln!(
         std::io::stdout(),
         "| Run | Time | Peak memory | |\n|---|---|---|---|"
@@ -384,6 +442,7 @@ fn main() -> Result<()> {
         "| | | | {:.1} times the time of 1000 pages |",
         ten_thousand.seconds / thousand.seconds
     )?;
+    long_pages()?;
     directory(100_000)?;
     regressions(20_000)?;
     moves(20_000)?;

@@ -4,10 +4,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-/// The bytes of a page and of its mirror.
-pub type Sizes = (usize, usize);
-pub const FULL: Sizes = (50_000, 30_000);
-pub const SMALL: Sizes = (4_000, 1_000);
+/// The bytes of a page. Its mirror has all of its text.
+pub const FULL: usize = 50_000;
+pub const SMALL: usize = 4_000;
 
 const WORDS: &str = "the a plant needs water light soil and grows in its pot when you keep it near window each week leaves roots spring café season careful drainage";
 const SIDEBAR_LINKS: usize = 30;
@@ -29,13 +28,13 @@ fn url_path(page: usize) -> String {
 }
 
 /// Writes the site, and returns the path of each page and mirror.
-pub fn write(folder: &Path, origin: &str, pages: usize, sizes: Sizes) -> Result<Vec<String>> {
+pub fn write(folder: &Path, origin: &str, pages: usize, bytes: usize) -> Result<Vec<String>> {
     (0..20).try_for_each(|section| {
         std::fs::create_dir_all(folder.join(format!("section-{section}")))
     })?;
     let save = |path: &str, text: String| std::fs::write(folder.join(&path[1..]), text);
     for page in 0..pages {
-        let (html, markdown) = texts(origin, page, pages, sizes);
+        let (html, markdown) = texts(origin, page, pages, bytes);
         save(&format!("{}.html", path(page)), html)?;
         save(&format!("{}.md", path(page)), markdown)?;
     }
@@ -69,12 +68,7 @@ pub fn write(folder: &Path, origin: &str, pages: usize, sizes: Sizes) -> Result<
         .collect())
 }
 
-fn texts(
-    origin: &str,
-    page: usize,
-    pages: usize,
-    (html_bytes, markdown_bytes): Sizes,
-) -> (String, String) {
+fn texts(origin: &str, page: usize, pages: usize, html_bytes: usize) -> (String, String) {
     let (mut random, words): (_, Vec<&str>) = (
         fastrand::Rng::with_seed(page as u64),
         WORDS.split(' ').collect(),
@@ -117,10 +111,42 @@ fn texts(
 <table class="data"><tr><th>Name</th><th>Use</th></tr><tr><td>{strong}</td><td>{cell}</td></tr></table></section>
 "#
         );
+        // As writers do, so that the two forms are not the same bytes.
+        let wrapped = second.replace(" in ", "\nin ");
         markdown += &format!(
-            "## {title}\n\n{first} **{strong}** & more.\n\n{second}.\n\n```sh\ncare {code}\n```\n\n| Name | Use |\n|---|---|\n| {strong} | {cell} |\n\n"
+            "## {title}\n\n{first} **{strong}** & more.\n\n{wrapped}.\n\n```sh\ncare {code}\n```\n\n| Name | Use |\n|---|---|\n| {strong} | {cell} |\n\n"
         );
     }
-    markdown.truncate(markdown.floor_char_boundary(markdown_bytes));
-    (html + "</main></body></html>\n", markdown)
+
+    (
+        html + "<p>Was this page of any help to you?</p></main></body></html>\n",
+        markdown,
+    )
+}
+
+/// A root with this many paragraphs of this many words. With `is_reworded`, no block of its mirror equals the page's.
+pub fn write_one_page(folder: &Path, blocks: usize, words: usize, is_reworded: bool) -> Result<()> {
+    let (mut random, known): (_, Vec<&str>) =
+        (fastrand::Rng::with_seed(1), WORDS.split(' ').collect());
+    let (mut html, mut markdown) = (String::new(), String::new());
+    for block in 0..blocks {
+        let text: Vec<&str> = (0..words)
+            .map(|_| known[random.usize(..known.len())])
+            .collect();
+        html += &format!("<p>{block} {}</p>\n", text.join(" "));
+        markdown += &format!(
+            "{block} {} {}\n\n",
+            text.join(" "),
+            if is_reworded { "too" } else { "" }
+        );
+    }
+    std::fs::create_dir_all(folder)?;
+    std::fs::write(
+        folder.join("index.html"),
+        format!("<!doctype html><meta charset=utf-8><main><h1>Long</h1>{html}</main>"),
+    )?;
+    Ok(std::fs::write(
+        folder.join("index.md"),
+        format!("# Long\n\n{markdown}"),
+    )?)
 }

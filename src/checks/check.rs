@@ -46,6 +46,17 @@ pub struct Check {
     pub judge: fn(&Evidence) -> Judgement,
 }
 
+impl Check {
+    /// The rules that brought it. Under earlier ones, what it could not read counts no more than what it found.
+    pub fn rules(&self) -> RuleSet {
+        self.faults
+            .iter()
+            .map(|fault| fault.rules)
+            .min()
+            .unwrap_or(RuleSet::First)
+    }
+}
+
 /// What a declaration leaves unsaid.
 pub struct Usual;
 
@@ -122,6 +133,9 @@ pub enum Part {
     JsonLd,
     Mirror,
     Text,
+    MarkdownType,
+    Negotiation,
+    Reach,
     /// The address that the generator was given.
     SiteUrl,
 }
@@ -133,6 +147,9 @@ impl Part {
             Self::JsonLd => Some(format!("JSON-LD of {page}")),
             Self::Mirror => mirror.map(str::to_owned),
             Self::Text => Some(format!("text of {page}")),
+            Self::MarkdownType => Some("type of Markdown".into()),
+            Self::Negotiation => Some("negotiation".into()),
+            Self::Reach => Some(format!("length of {page}")),
             Self::SiteUrl => Some("site URL".into()),
         }
     }

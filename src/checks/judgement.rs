@@ -160,6 +160,18 @@ impl Judgement {
         self
     }
 
+    /// `crawl/status` says which pages could not be read, and a check that adds nothing to that need not repeat it.
+    pub fn leaving_unread_pages_to_others(mut self, evidence: &Evidence) -> Self {
+        let is_on_an_unread_page = |seen: &Seen| {
+            seen.subject
+                .as_ref()
+                .and_then(|subject| evidence.page(&subject.name))
+                .is_some_and(|page| page.facts().is_none())
+        };
+        self.found.retain(|seen| !is_on_an_unread_page(seen));
+        self
+    }
+
     pub fn resting_on(self, file: impl Into<Option<String>>) -> Self {
         Self {
             file: file.into(),

@@ -8,6 +8,7 @@ mod discovery;
 mod entity;
 mod guidance;
 mod judgement;
+mod links;
 mod overview;
 pub mod page;
 mod prelude;
@@ -19,7 +20,7 @@ mod seen;
 mod snippets;
 mod transport;
 
-pub use check::{Check, Fault};
+pub use check::{Check, Fault, Part};
 pub use overview::describe_site;
 
 use self::reproduce::Shell;
@@ -45,6 +46,13 @@ pub const CHECKS: &[Check] = &[
     content::signals::SIGNALS,
     content::negotiation::NEGOTIATION,
     content::mirrors::MIRRORS,
+    content::page_negotiation::PAGE_NEGOTIATION,
+    content::parity::PARITY,
+    content::mirror_links::MIRROR_LINKS,
+    content::serving::SERVING,
+    content::llms_index::LLMS_INDEX,
+    content::llms_full::LLMS_FULL,
+    content::reach::REACH,
     transport::TLS,
     transport::CACHE_CONTROL,
     transport::EDGE_CACHE,
@@ -59,6 +67,7 @@ pub const CHECKS: &[Check] = &[
     crawl::canonical::CANONICAL,
     crawl::redirects::REDIRECTS,
     crawl::addresses::ADDRESSES,
+    crawl::anchors::ANCHORS,
     crawl::not_found::NOT_FOUND,
     crawl::agent_access::AGENT_ACCESS,
     page::headings::H1,

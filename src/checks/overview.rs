@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use url::Url;
 
 use super::transport::cache_status_headers;
-use crate::collect::{Content, Evidence, Fetched, Missing, Page, State, Unread, Visit};
+use crate::collect::{
+    Content, Evidence, Fetched, Missing, Negotiation, Page, State, Unread, Visit,
+};
 use crate::report::{self, Access, AgentAccess, AgentFile, PageKind, Redirect, Site, Target};
 use crate::text::{excerpt, quote};
 use crate::web::page_path::extension;
@@ -38,6 +40,17 @@ pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Target) 
             .filter_map(|(from, visit)| describe_redirect(from, visit))
             .collect(),
         agent_files: agent_files(evidence),
+        bundles: evidence
+            .llms
+            .bundles
+            .iter()
+            .filter_map(|file| {
+                Some(report::Bundle {
+                    path: evidence.name_of(&file.url),
+                    characters: file.found()?.characters,
+                })
+            })
+            .collect(),
         has_functions: evidence
             .directory
             .as_ref()
@@ -101,6 +114,20 @@ fn agent_files(evidence: &Evidence) -> Vec<AgentFile> {
     all.extend(markdown.filter_map(|file| found(evidence, file)));
     all.extend(
         evidence
+            .llms
+            .indexes
+            .iter()
+            .filter_map(|file| found(evidence, file)),
+    );
+    all.extend(
+        evidence
+            .llms
+            .bundles
+            .iter()
+            .filter_map(|file| found(evidence, file)),
+    );
+    all.extend(
+        evidence
             .apis
             .iter()
             .filter_map(|api| found(evidence, &api.fetched)),
@@ -112,18 +139,18 @@ fn agent_files(evidence: &Evidence) -> Vec<AgentFile> {
             .filter_map(|manifest| found(evidence, &manifest.fetched)),
     );
 
-    // Most generators advertise their Markdown in llms.txt alone. An advertised mirror is recorded with its page.
-    let advertised: HashSet<&Url> = evidence
+    // A page's mirror is recorded with it. llms.txt may list other Markdown, and that of pages which were not read.
+    let mirrors: HashSet<&Url> = evidence
         .crawl
         .pages
         .iter()
-        .filter_map(|page| Some(&page.visit.facts()?.mirror.as_ref()?.url))
+        .filter_map(|page| Some(&page.visit.facts()?.mirror.as_ref()?.file.url))
         .collect();
     let listed = evidence
         .llms_links
         .asked
         .iter()
-        .filter(|link| !advertised.contains(&link.url));
+        .filter(|link| !mirrors.contains(&link.url));
     all.extend(
         listed
             .filter_map(|link| found(evidence, link))
@@ -217,9 +244,11 @@ fn describe_page(evidence: &Evidence, page: &Page) -> report::Page {
         is_a_copy: canonical.is_some_and(|canonical| key(&canonical) != key(&page.path)),
         mentioned: page.mentioned,
         mirror: facts
-            .and_then(|facts| facts.mirror.as_ref())
+            .and_then(|facts| Some(&facts.mirror.as_ref()?.file))
             .filter(|mirror| mirror.found().is_some())
             .map(|mirror| evidence.name_of(&mirror.url)),
+        negotiates: facts.is_some_and(|facts| matches!(facts.negotiation, Negotiation::Offered(_))),
+        outline: facts.map(|facts| facts.outline.clone()),
         unread: match &page.visit.content {
             Content::Unknown(Unread::Passing(why)) => Some(why.clone()),
             _ => None,

@@ -9,6 +9,7 @@ use crate::collect::Evidence;
 use crate::product::USER_AGENT;
 use crate::report::{Access, Kind, Target};
 use crate::text::{excerpt, shell_word};
+use crate::web::readers::READERS;
 
 /// A longer phrase is cut, and a command must stay readable.
 const PHRASE_CHARACTERS: usize = 200;
@@ -36,6 +37,12 @@ pub enum Show {
     LinksTo,
     Tls,
     Negotiation,
+    /// The first lines of what an agent that prefers Markdown gets.
+    Negotiated,
+    /// The type that is given for the `Accept` value in the finding's phrase.
+    Accepting,
+    /// How many bytes the page has.
+    Size,
     /// The status for a request that names the agent in the finding's phrase.
     AsAgent,
     /// The probes need tokens and several steps, so the scan itself is the command.
@@ -175,6 +182,7 @@ fn in_directory(
             )
         }
         Show::Start => format!("head -n 60 {file}"),
+        Show::Size => format!("wc -c {file}"),
         Show::Matches(pattern) => format!(
             "grep -n -i -o -E {} {file} || echo 'no match'",
             shell_word(pattern)
@@ -195,7 +203,7 @@ fn phrase_word(phrase: &str) -> String {
 fn over_http(shell: &Shell, is_target: bool, mut url: Url, show: Show, phrase: &str) -> String {
     const STATUS: &str = r"-o /dev/null -w '%{http_code} %{content_type} %{redirect_url}\n'";
     let access = &shell.access;
-    if matches!(show, Show::Negotiation) {
+    if matches!(show, Show::Negotiation | Show::Negotiated | Show::Accepting) {
         url.set_query(Some("readygate=1"));
     }
     let mut address = shell_word(url.as_str());
@@ -220,6 +228,7 @@ fn over_http(shell: &Shell, is_target: bool, mut url: Url, show: Show, phrase: &
     };
     let once = format!("curl -gsS {options}");
     let body = format!("curl -gsS{follow} --compressed {options}{address}");
+    let accept = |value: &str| shell_word(&format!("Accept: {value}"));
     let headers = |names: &str| {
         format!(
             "-o /dev/null -D - {address} | grep -i -E {}",
@@ -245,6 +254,9 @@ fn over_http(shell: &Shell, is_target: bool, mut url: Url, show: Show, phrase: &
             "{once}-H 'Accept: text/markdown' {}",
             headers("content-type|vary|cache-control")
         ),
+        Show::Negotiated => format!("{body} -H {} | sed -n 1,60p", accept(READERS[0].accept)),
+        Show::Accepting => format!("{once}-H {} {STATUS} {address}", accept(phrase)),
+        Show::Size => format!("{body} | wc -c"),
         Show::AsAgent => format!(
             "{once}-A {} {STATUS} {address}",
             shell_word(&format!("{USER_AGENT} {phrase}"))

@@ -192,7 +192,8 @@ impl Writer<'_> {
             origin: of_part().or(seen.origin).map(Into::into),
             item: seen.item.map(|item| excerpt(&item, URL_BYTES).into()),
             page: seen.page.map_or(own_page, Into::into),
-            counted: seen.counted && fault.rules <= self.evidence.wanted.rules,
+            counted: seen.counted
+                && fault.rules.max(self.check.rules()) <= self.evidence.wanted.rules,
             lasting: seen.lasting,
             known: false,
             waived: false,

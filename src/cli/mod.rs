@@ -15,6 +15,7 @@ mod outputs;
 mod probes;
 mod publish;
 mod scan;
+mod view;
 
 use std::process::ExitCode;
 
@@ -43,6 +44,8 @@ enum Command {
     /// Write a readygate.toml that locks in what passes today
     #[command(after_help = AFTER_HELP)]
     Init(Box<init::Args>),
+    /// Print the Markdown that an agent gets from one page, or its diff against a baseline
+    View(Box<view::Args>),
     /// Accept what blocks in a saved report, by adding the narrowest waivers to the policy
     Accept(accept::Args),
     /// Merge saved JSON reports, write any format, and exit with their verdict
@@ -71,6 +74,7 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Scan(args) => block_on(scan::run(*args)),
         Command::Init(args) => block_on(init::run(*args)),
+        Command::View(args) => block_on(view::run(*args)),
         Command::Accept(args) => accept::run(&args),
         Command::Report(args) => merge::run(&args),
         Command::Comment(args) => block_on(publish::comment(args)),

@@ -1,17 +1,23 @@
 //! The end of a crawl: the last few questions, and its pages as evidence.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use url::Url;
 
 use super::crawl::Crawler;
-use super::evidence::{Content, Crawl, Linkers, Page, Visit};
+use super::evidence::{
+    Content, Crawl, DeadAnchor, Fetched, LinkSample, Linkers, MirrorLinks, Page, Visit,
+};
 use super::frontier::{Entry, Progress};
+use super::links;
 use crate::limits::{DISCOVERED_PAGES, LINKERS_TOLD_APART};
 use crate::web::page_path;
 
 impl Crawler {
     /// Asks for the canonical targets, other spellings and old addresses that the crawl has not seen, and hands over the pages.
-    pub async fn finish(mut self) -> Crawl {
-        let (verified, redirects, missing_mirrors) = tokio::join!(
+    pub async fn finish(mut self, working: &HashSet<Url>) -> Crawl {
+        let (mirror_links, verified, redirects, missing_mirrors) = tokio::join!(
+            self.check_mirror_links(working),
             self.verify(),
             self.ask_for_redirects(),
             self.missing_mirrors()
@@ -62,8 +68,87 @@ impl Crawler {
             canonical_targets: verified,
             gone,
             redirects,
+            mirror_links,
+            dead_anchors: self.dead_anchors(),
             was_widened: self.was_widened,
         }
+    }
+
+    /// The pages and mirrors that the crawl has read.
+    pub fn urls_seen_working(&self) -> HashSet<Url> {
+        let real = self.frontier.entries.iter().filter_map(|entry| {
+            Some((
+                entry,
+                entry.visit()?.facts().filter(|facts| !facts.like_control)?,
+            ))
+        });
+        let urls = real.flat_map(|(entry, facts)| {
+            let mirror = facts
+                .mirror
+                .as_ref()
+                .filter(|mirror| mirror.file.found().is_some());
+            mirror
+                .map(|mirror| mirror.file.url.clone())
+                .into_iter()
+                .chain([self.session.scope.url_of(&entry.path)])
+        });
+        urls.collect()
+    }
+
+    async fn check_mirror_links(&self, working: &HashSet<Url>) -> MirrorLinks {
+        let scope = &self.session.scope;
+        let urls = self
+            .mirror_links
+            .iter()
+            .map(|(path, _)| scope.url_of(path))
+            .filter(|url| !working.contains(url));
+        let size = if self.cut_short.is_some() {
+            0
+        } else {
+            self.max_pages - 1
+        };
+        let LinkSample { asked, left_out } = links::check(&self.session, urls, size, working).await;
+        let with_sources = |link: Fetched<()>| {
+            let sources = self.paths_at(self.mirror_links.of(&scope.page_at(&link.url)?));
+            Some((link, sources))
+        };
+        let failing = asked
+            .into_iter()
+            .filter(|link| link.is_broken() || link.is_unknown())
+            .filter_map(with_sources);
+        MirrorLinks {
+            failing: failing.collect(),
+            left_out,
+        }
+    }
+
+    fn dead_anchors(&self) -> Vec<DeadAnchor> {
+        let dead = self
+            .frontier
+            .fragments
+            .iter()
+            .filter_map(|((index, fragment), sources)| {
+                let entry = &self.frontier.entries[*index];
+                let facts = entry
+                    .visit()?
+                    .facts()
+                    .filter(|facts| !facts.like_control && !facts.is_thin())?;
+                (!facts.targets.has(fragment)).then(|| DeadAnchor {
+                    page: entry.path.clone(),
+                    fragment: fragment.clone(),
+                    sources: self.paths_at(sources),
+                })
+            });
+        let mut dead: Vec<DeadAnchor> = dead.collect();
+        dead.sort_by(|a, b| (&a.page, &a.fragment).cmp(&(&b.page, &b.fragment)));
+        dead
+    }
+
+    fn paths_at(&self, indexes: &[u32]) -> Vec<String> {
+        indexes
+            .iter()
+            .map(|&index| self.frontier.entries[index as usize].path.clone())
+            .collect()
     }
 
     /// Sorted. `holds` is given an entry's index too.

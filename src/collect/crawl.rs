@@ -1,6 +1,6 @@
 //! The crawl: which pages are requested, in rounds, so that the order of answers changes nothing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt, stream};
@@ -8,12 +8,16 @@ use futures_util::{Stream, StreamExt, stream};
 use super::choice::Chooser;
 use super::evidence::{Content, Visit};
 use super::frontier::{Frontier, Progress};
-use super::served::PageLink;
+use super::habits::{Habits, Hints};
+use super::links::Referrers;
 use super::session::Session;
-use super::visit::{Purpose, Visited, visit};
+use super::visit::{Errand, Purpose, Visited, visit};
 use super::{OnProgress, Plan};
 use crate::fetch::joined;
 use crate::limits::{LINK_DEPTH, UNLISTED_PAGES};
+use crate::report::Kind;
+use crate::web::page_path::extension;
+use crate::web::sample::by_size;
 
 /// Pages under way at once. Results are taken in order, so this is also how far a slow page lets the rest run ahead.
 const WINDOW: usize = 64;
@@ -22,6 +26,9 @@ pub struct Crawler {
     pub(super) session: Arc<Session>,
     pub(super) frontier: Frontier,
     pub(super) chooser: Chooser,
+    pub(super) habits: Habits,
+    /// The paths that mirrors link to.
+    pub(super) mirror_links: Referrers<String>,
     pub(super) max_pages: usize,
     /// No flag or policy set `max_pages`.
     is_unbidden: bool,
@@ -40,8 +47,10 @@ pub struct Crawler {
 }
 
 impl Crawler {
-    pub fn new(session: Arc<Session>, plan: &Plan, max_pages: usize) -> Self {
+    pub fn new(session: Arc<Session>, plan: &Plan, max_pages: usize, habits: Habits) -> Self {
         Self {
+            habits,
+            mirror_links: Referrers::default(),
             frontier: Frontier::new(session.clone(), plan.horizon.clone()),
             chooser: Chooser {
                 rules: plan.wanted.rules,
@@ -122,23 +131,26 @@ impl Crawler {
 
     pub(super) async fn visit_all(&mut self, indexes: Vec<usize>, extra: bool) {
         self.was_widened |= extra && !indexes.is_empty();
-        let entries = &self.frontier.entries;
-        let jobs = indexes.iter().map(|&index| {
-            (
-                entries[index].path.clone(),
-                if entries[index].is_key {
-                    Purpose::KeyPage
-                } else {
-                    Purpose::Page
-                },
+        (self.on_progress)(0, indexes.len());
+        let mut scouted = if extra {
+            HashMap::new()
+        } else {
+            self.scout(&indexes).await
+        };
+        let rest = indexes.iter().filter(|index| !scouted.contains_key(index));
+        let errands = rest.map(|&index| {
+            self.errand(
+                index,
+                self.habits.for_page(&self.frontier.entries[index].path),
             )
         });
-        let mut results = std::pin::pin!(visits(self.session.clone(), jobs.collect()));
-        (self.on_progress)(0, indexes.len());
+        let mut results = std::pin::pin!(visits(self.session.clone(), errands.collect()));
         for index in indexes {
-            let Some(visited) = results.next().await else {
-                break;
+            let visited = match scouted.remove(&index) {
+                Some(visited) => Some(visited),
+                None => results.next().await,
             };
+            let Some(visited) = visited else { break };
             if self.session.fetcher.deadline_reached()
                 && matches!(visited.visit.content, Content::Unknown(_))
             {
@@ -157,20 +169,111 @@ impl Crawler {
         }
     }
 
+    fn errand(&self, index: usize, hints: Hints) -> Errand {
+        let entry = &self.frontier.entries[index];
+        Errand {
+            path: entry.path.clone(),
+            purpose: if entry.is_key {
+                Purpose::KeyPage
+            } else {
+                Purpose::Page
+            },
+            hints,
+        }
+    }
+
+    /// Visits a few pages of a round ahead of the rest, one from each large section, to learn where their Markdown is.
+    async fn scout(&mut self, round: &[usize]) -> HashMap<usize, Visited> {
+        let wanted = self
+            .habits
+            .scouts_wanted(self.session.kind == Kind::Directory);
+        let entries = &self.frontier.entries;
+        let may_be_a_page = |&(path, index): &(&str, usize)| {
+            entries[index].listed_as.is_some() || matches!(&*extension(path), "" | "html" | "htm")
+        };
+        let pages = round
+            .iter()
+            .map(|&index| (entries[index].path.as_str(), index))
+            .filter(may_be_a_page);
+        let scouts = if wanted == 0 {
+            Vec::new()
+        } else {
+            by_size(pages, wanted)
+        };
+        let (mut errands, mut tried) = (Vec::new(), Vec::new());
+        for &index in &scouts {
+            let hints = self.habits.for_scout(&self.frontier.entries[index].path);
+            tried.push(hints.clone());
+            errands.push(self.errand(index, hints));
+        }
+        let results: Vec<Visited> = visits(self.session.clone(), errands).collect().await;
+        for (&index, Visited { visit, .. }) in scouts.iter().zip(&results) {
+            if let Some(facts) = visit.facts() {
+                let path = visit
+                    .redirected_to
+                    .as_ref()
+                    .unwrap_or(&self.frontier.entries[index].path);
+                self.habits.learn(&self.session.scope.url_of(path), facts);
+            }
+        }
+        // One that did not try what another has found is visited again, with the rest.
+        let is_done = |(_, visited): &(usize, Visited), tried: &Hints| {
+            visited
+                .visit
+                .facts()
+                .is_none_or(|facts| facts.markdown.is_some())
+                || self.habits.are_all_in(tried)
+        };
+        let scouted = scouts.into_iter().zip(results).zip(tried);
+        scouted
+            .filter(|(result, tried)| is_done(result, tried))
+            .map(|(result, _)| result)
+            .collect()
+    }
+
+    /// Reads pages once more, with what the baseline knew of their Markdown.
+    pub(super) async fn visit_again(&mut self, pages: Vec<(usize, Hints)>) {
+        self.was_widened |= !pages.is_empty();
+        let errands = pages
+            .iter()
+            .map(|(index, hints)| self.errand(*index, hints.clone()))
+            .collect();
+        let results: Vec<Visited> = visits(self.session.clone(), errands).collect().await;
+        for ((index, _), visited) in pages.into_iter().zip(results) {
+            visited
+                .mirror_links
+                .into_iter()
+                .for_each(|path| self.mirror_links.add(path, index));
+            self.frontier.entries[index].progress = Progress::Visited(visited.visit);
+        }
+    }
+
     /// Asks for paths that are not crawled, and gives each with its answer.
     pub(super) async fn look_up(&self, paths: Vec<String>) -> Vec<(String, Visit)> {
-        let jobs = paths
+        let errands = paths
             .iter()
-            .map(|path| (path.clone(), Purpose::Verify))
+            .map(|path| Errand {
+                path: path.clone(),
+                purpose: Purpose::Verify,
+                hints: Hints::default(),
+            })
             .collect();
-        let answers: Vec<Visit> = visits(self.session.clone(), jobs)
+        let answers: Vec<Visit> = visits(self.session.clone(), errands)
             .map(|answer| answer.visit)
             .collect()
             .await;
         paths.into_iter().zip(answers).collect()
     }
 
-    fn record(&mut self, index: usize, Visited { mut visit, links }: Visited) {
+    fn record(&mut self, index: usize, visited: Visited) {
+        let Visited {
+            mut visit,
+            links,
+            mirror_links,
+        } = visited;
+        mirror_links
+            .into_iter()
+            .for_each(|path| self.mirror_links.add(path, index));
         let entry = &self.frontier.entries[index];
         // An endpoint is not a page, unless the site says that it is one.
         if visit.is_an_endpoint() && !entry.is_key && entry.listed_as.is_none() {
@@ -201,15 +304,15 @@ impl Crawler {
     }
 }
 
-/// Visits pages concurrently, and yields the results in the order of the jobs.
-fn visits(session: Arc<Session>, jobs: Vec<(String, Purpose)>) -> impl Stream<Item = Visited> {
-    stream::iter(jobs)
-        .map(move |(path, purpose)| joined(tokio::spawn(visit(session.clone(), path, purpose))))
+/// Visits pages concurrently, and yields the results in the order of the errands.
+fn visits(session: Arc<Session>, errands: Vec<Errand>) -> impl Stream<Item = Visited> {
+    stream::iter(errands)
+        .map(move |errand| joined(tokio::spawn(visit(session.clone(), errand))))
         .buffered(WINDOW)
 }
 
 /// The root as a visited page.
-pub fn root_visit(session: &Session, root: &super::Root, links: Vec<PageLink>) -> Visited {
+pub fn root_visit(session: &Session, root: &super::Root) -> Visit {
     let redirected_to = root
         .head
         .hops
@@ -218,14 +321,11 @@ pub fn root_visit(session: &Session, root: &super::Root, links: Vec<PageLink>) -
         .then(|| session.scope.page_at(&root.head.url))
         .flatten();
     let redirected_to = redirected_to.filter(|landed| *landed != root.path);
-    Visited {
-        visit: Visit {
-            status: Some(root.head.status),
-            redirected_to,
-            via_stub: false,
-            file: root.head.file.clone(),
-            content: Content::Html(root.facts.clone()),
-        },
-        links,
+    Visit {
+        status: Some(root.head.status),
+        redirected_to,
+        via_stub: false,
+        file: root.head.file.clone(),
+        content: Content::Html(root.facts.clone()),
     }
 }

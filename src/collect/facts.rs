@@ -1,23 +1,28 @@
 //! What is kept of a page for the checks, so that its body and text can be dropped. A new fact is added here.
 
 use std::cell::LazyCell;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 use url::Url;
 
 use super::Scope;
-use super::evidence::Fetched;
-use super::served::Served;
+use super::evidence::{MarkdownFacts, MirrorFile, Negotiation};
+use super::extent::{self, Extent};
+use super::served::{Served, element_named};
 use super::strays::{self, Stray};
 use crate::expectations::{Expectations, Question};
-use crate::parse::html::{Document, Heading, Marks, Size, ToolForm, Zone, forbids_indexing};
+use crate::parse::html::{
+    Document, Heading, Marks, Size, Targets, ToolForm, Zone, forbids_indexing,
+};
 use crate::parse::instructions;
 use crate::parse::json_ld::JsonLd;
 use crate::parse::prices::{self, Shown};
+use crate::reading::{BlockKind, Outline};
 use crate::sketch::Sketch;
 use crate::text::{THIN_BELOW, byte_pattern, fold, mentions, pattern};
 use crate::web::page_path;
+use crate::web::readers::Limit;
 
 const GENERIC_HEADINGS: &[&str] = &[
     "details",
@@ -82,7 +87,18 @@ pub struct PageFacts {
     pub tool_forms: Vec<ToolForm>,
     /// Where it is hidden, and its words.
     pub hidden_instruction: Option<(&'static str, String)>,
-    pub mirror: Option<Box<Fetched<()>>>,
+    pub extent: Extent,
+    /// The hash of its first heading.
+    pub title_hash: Option<u64>,
+    pub targets: Targets,
+    /// The fragments of its links to itself that name nothing.
+    pub dead_fragments: Vec<String>,
+    pub links_to_llms_txt: bool,
+    /// These four are filled in once its Markdown has been looked for.
+    pub outline: Arc<Outline>,
+    pub mirror: Option<Box<MirrorFile>>,
+    pub markdown: Option<Box<MarkdownFacts>>,
+    pub negotiation: Negotiation,
     pub declared: Option<Box<DeclaredFacts>>,
 }
 
@@ -94,7 +110,7 @@ impl PageFacts {
         Self {
             title: document.title.clone(),
             content: document.content,
-            text: Sketch::of(document.text.parts(|zone| zone == document.content_zone)),
+            text: Sketch::of(document.main.reading.all_letters()),
             marks: document.marks.clone(),
             is_complete: is_complete(document),
             garbled: garbled(document),
@@ -120,7 +136,15 @@ impl PageFacts {
             }),
             tool_forms: document.tool_forms.iter().take(MAX_KEPT).cloned().collect(),
             hidden_instruction: hidden_instruction(document),
+            extent: Extent::of(document),
+            title_hash: document.main.reading.title().map(|title| title.hash),
+            targets: document.targets.clone(),
+            dead_fragments: dead_fragments(document),
+            links_to_llms_txt: links_to_llms_txt(page),
+            outline: Arc::default(),
             mirror: None,
+            markdown: None,
+            negotiation: Negotiation::default(),
             declared: declared_facts(document, path, wanted).map(Box::new),
         }
     }
@@ -198,6 +222,37 @@ fn h1s(document: &Document) -> Vec<&Heading> {
     }
 }
 
+fn dead_fragments(document: &Document) -> Vec<String> {
+    // With a `<base>`, a bare fragment names a place on another page.
+    let named = document
+        .own_fragments
+        .iter()
+        .filter(|_| document.base.is_none())
+        .filter_map(|fragment| element_named(fragment));
+    let mut dead: Vec<String> = named.filter(|id| !document.targets.has(id)).collect();
+    dead.sort_unstable();
+    dead.dedup();
+    dead.truncate(MAX_KEPT);
+    dead
+}
+
+fn links_to_llms_txt(page: &Served) -> bool {
+    let document = page.document;
+    let in_header = page
+        .header_links
+        .links
+        .iter()
+        .map(|link| link.target.path());
+    let in_page = document
+        .links
+        .iter()
+        .map(|link| link.href.as_str())
+        .chain(document.anchors.iter().map(|anchor| anchor.href.as_str()));
+    in_header
+        .chain(in_page)
+        .any(|href| href.ends_with("llms.txt"))
+}
+
 fn translations(page: &Served, scope: &Scope) -> Vec<String> {
     let links = page
         .document
@@ -247,6 +302,10 @@ pub enum HeadingFault {
         from: u8,
         to: u8,
     },
+    /// Several tabs have it, and nothing in it says which.
+    SameInTabs {
+        text: String,
+    },
 }
 
 fn heading_faults(document: &Document) -> Vec<HeadingFault> {
@@ -284,9 +343,22 @@ fn heading_faults(document: &Document) -> Vec<HeadingFault> {
             });
         }
     }
+    faults.extend(same_in_tabs(document));
     faults.truncate(MAX_KEPT);
     faults.shrink_to_fit();
     faults
+}
+
+fn same_in_tabs(document: &Document) -> Option<HeadingFault> {
+    let (reading, mut seen) = (&document.main.reading, std::collections::HashSet::new());
+    let mut in_tabs = reading
+        .blocks
+        .iter()
+        .filter(|block| block.traits.in_tab && block.kind() == BlockKind::Heading);
+    let repeated = in_tabs.find(|heading| !seen.insert(heading.hash))?;
+    Some(HeadingFault::SameInTabs {
+        text: reading.opening(repeated, 100),
+    })
 }
 
 #[derive(Clone, Debug)]
@@ -383,6 +455,8 @@ pub struct DeclaredFacts {
     pub undefined_terms: Vec<String>,
     /// Questions whose expected answer is not on the page.
     pub unanswered: Vec<Question>,
+    /// Declared phrases and answers that stand where agents have stopped reading.
+    pub beyond_reach: Vec<(String, &'static Limit)>,
     /// Kept only for a page that has questions.
     pub text: Option<String>,
 }
@@ -419,7 +493,14 @@ fn declared_facts(document: &Document, path: &str, wanted: &Expectations) -> Opt
         terms.cloned().partition(|term| mentions(&text, term));
     let is_answered =
         |question: &Question| question.expect.iter().any(|answer| mentions(&text, answer));
+    let alternatives = phrases
+        .clone()
+        .map(std::slice::from_ref)
+        .chain(questions.iter().map(|question| &question.expect[..]));
     Some(DeclaredFacts {
+        beyond_reach: alternatives
+            .filter_map(|any_of| extent::limit_before(&document.main.reading, any_of))
+            .collect(),
         missing_text: phrases
             .filter(|phrase| !mentions(&text, phrase))
             .cloned()

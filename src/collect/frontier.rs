@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::evidence::{Content, Visit};
 use super::horizon::Horizon;
+use super::links::Referrers;
 use super::served::PageLink;
 use super::session::Session;
 use crate::expectations::RuleSet;
@@ -19,6 +20,13 @@ const ASSET_EXTENSIONS: &[&str] = &[
 ];
 /// Each costs a request. A page has three at most: with a slash, without, and with `.html`.
 const OTHER_SPELLINGS: usize = 2;
+
+/// The root is the first entry.
+pub const ROOT: usize = 0;
+
+pub fn is_an_asset(path: &str) -> bool {
+    ASSET_EXTENSIONS.contains(&page_path::extension(path).as_str()) || path.starts_with("/cdn-cgi/")
+}
 
 pub enum Progress {
     Waiting,
@@ -92,6 +100,8 @@ pub struct Frontier {
     pub mentioned: HashMap<String, usize>,
     left_out: HashSet<String>,
     pub overflowed: bool,
+    /// Each entry with a fragment that links name on it.
+    pub fragments: Referrers<(usize, String)>,
 }
 
 impl Frontier {
@@ -104,6 +114,7 @@ impl Frontier {
             mentioned: HashMap::default(),
             left_out: HashSet::default(),
             overflowed: false,
+            fragments: Referrers::default(),
         }
     }
 
@@ -156,8 +167,7 @@ impl Frontier {
             self.overflowed = true;
             return None;
         }
-        let is_asset =
-            may_be_an_asset && ASSET_EXTENSIONS.contains(&page_path::extension(path).as_str());
+        let is_asset = may_be_an_asset && is_an_asset(path);
         if is_asset
             || path.starts_with("/cdn-cgi/")
             || path.len() > URL_BYTES
@@ -206,9 +216,15 @@ impl Frontier {
                 }
                 continue;
             }
-            let Some(index) = self.admit(&link.path).filter(|&index| index != from) else {
+            let Some(index) = self.admit(&link.path) else {
                 continue;
             };
+            if let Some(fragment) = link.fragment {
+                self.fragments.add((index, fragment), from);
+            }
+            if index == from {
+                continue;
+            }
             let entry = &mut self.entries[index];
             entry.linked_from.get_or_insert(from);
             entry.linked_within_horizon |= is_within_horizon;

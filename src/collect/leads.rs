@@ -14,6 +14,9 @@ pub struct Leads {
     pub redirects: Vec<String>,
     /// Each page that had a mirror, with that.
     pub mirrors: Vec<(String, String)>,
+    /// The pages that answered `Accept` with Markdown.
+    pub negotiated: Vec<String>,
+    pub bundles: Vec<String>,
 }
 
 impl Leads {
@@ -53,6 +56,18 @@ impl Leads {
                 .redirects
                 .iter()
                 .map(|redirect| redirect.from.clone())
+                .collect(),
+            negotiated: saved
+                .pages
+                .iter()
+                .filter(|page| page.negotiates)
+                .map(|page| page.path.clone())
+                .collect(),
+            bundles: saved
+                .site
+                .bundles
+                .iter()
+                .map(|bundle| bundle.path.clone())
                 .collect(),
             mirrors: saved
                 .pages

@@ -25,6 +25,8 @@ pub struct PageLink {
     pub path: String,
     /// It has no query and no `nofollow`.
     pub crawlable: bool,
+    /// The element that it names on that page.
+    pub fragment: Option<String>,
 }
 
 impl<'a> Served<'a> {
@@ -105,12 +107,14 @@ impl<'a> Served<'a> {
                 return Some(PageLink {
                     path,
                     crawlable: !nofollow,
+                    fragment: None,
                 });
             }
             let url = self.base.join(href).ok()?;
             Some(PageLink {
                 path: scope.page_at(&url)?,
                 crawlable: !nofollow && url.query().is_none(),
+                fragment: url.fragment().and_then(element_named),
             })
         };
         self.document
@@ -119,4 +123,12 @@ impl<'a> Served<'a> {
             .filter_map(|anchor| link(&anchor.href, anchor.nofollow || self.document.nofollow))
             .collect()
     }
+}
+
+/// The id that a fragment names. None for the page's top, and for the routes and state that scripts keep there.
+pub fn element_named(fragment: &str) -> Option<String> {
+    let is_for_a_script =
+        fragment.starts_with(['/', '!', '?', ':']) || fragment.contains(['=', '&', '/']);
+    let id = percent_encoding::percent_decode_str(fragment).decode_utf8_lossy();
+    (!is_for_a_script && !id.is_empty() && !id.eq_ignore_ascii_case("top")).then(|| id.into_owned())
 }

@@ -8,15 +8,16 @@ use tokio::sync::{Mutex, OnceCell};
 use url::Url;
 
 use super::evidence::{Fetched, Missing, State, Unread};
-use super::{Scope, walls};
+use super::{Negotiate, Plan, Scope, walls};
 use crate::expectations::Expectations;
 use crate::fetch::{Failure, Fetcher, Head, Read, Request, Response, compute};
 use crate::limits::PAGE_BYTES;
+use crate::parse::cache_control::CacheControl;
 use crate::parse::encoding;
 use crate::parse::html::Document;
 use crate::parse::json::Unreadable;
 use crate::parse::media_type::MediaType;
-use crate::report::Reason;
+use crate::report::{Kind, Reason};
 use crate::web::address::names_private_host;
 use crate::web::page_path::stable_hash;
 use crate::web::robots_rules::AgentRules;
@@ -34,6 +35,10 @@ pub struct Session {
     pub rules: AgentRules,
     /// A local server may rightly name other local servers.
     pub local: bool,
+    pub kind: Kind,
+    pub negotiate: Negotiate,
+    /// The site is public, so its outlines may hold the first words of its blocks.
+    pub may_quote: bool,
     pub made_up_path: String,
     control: OnceCell<Control>,
     kept: Mutex<HashMap<Url, Kept>>,
@@ -92,17 +97,20 @@ impl Session {
     pub fn new(
         fetcher: Fetcher,
         scope: Scope,
-        wanted: Arc<Expectations>,
+        plan: &Plan,
         rules: AgentRules,
         local: bool,
     ) -> Self {
         let made_up_path = format!("/readygate-{:016x}", fastrand::u64(..));
         Self {
+            may_quote: plan.kind != Kind::Preview && !fetcher.credentials.were_given(),
             fetcher,
             scope,
-            wanted,
+            wanted: plan.wanted.clone(),
             rules,
             local,
+            kind: plan.kind,
+            negotiate: plan.negotiate,
             made_up_path,
             control: OnceCell::new(),
             kept: Mutex::default(),
@@ -242,7 +250,7 @@ impl Session {
             .await
             .fingerprint
             .filter(|_| !expect.html_allowed || url != self.scope.base);
-        // Most files of a crawl are mirrors, which take less time to judge than to hand to another thread.
+        // Judging that a file is there takes less time than handing it to another thread.
         let is_light = expect.light && control.is_none() && !is_html(&response.body, &media);
         let judge = move || {
             let state = match stand_in(&response, &media, expect.html_allowed, control) {
@@ -254,11 +262,15 @@ impl Session {
                 },
             };
             let any_origin = response.head.header("access-control-allow-origin") == Some("*");
+            let max_age = CacheControl::parse(response.head.all("cache-control"))
+                .freshness(false)
+                .map(|seconds| u32::try_from(seconds).unwrap_or(u32::MAX));
             Fetched {
                 url,
                 state,
                 media,
                 any_origin,
+                max_age,
             }
         };
         if is_light {

@@ -6,10 +6,11 @@ use super::Scope;
 use super::scope::same_host;
 use super::served::Served;
 use crate::parse::html::Anchor;
+use crate::parse::markdown::Link;
 use crate::web::address::{
     has_a_deployment_hash, is_loopback, names_one_deployment, names_private_host,
 };
-use crate::web::page_path::readable;
+use crate::web::page_path::{page_of_mirror, readable};
 
 /// A page with more has the fault in its template, and these show it.
 const STRAYS_KEPT: usize = 30;
@@ -33,6 +34,8 @@ pub struct Stray {
     pub page: String,
     /// It is in a menu, a header or a footer, where no link is part of a lesson.
     pub in_navigation: bool,
+    /// The page's Markdown, if the link is there.
+    pub markdown: Option<Box<Url>>,
 }
 
 /// How a URL goes astray, and the page that it would stand for. The target's own origin is sound.
@@ -69,10 +72,6 @@ pub fn astray(scope: &Scope, url: &Url) -> Option<(Astray, String)> {
 }
 
 pub fn of(page: &Served, scope: &Scope) -> Vec<Stray> {
-    let base_path = scope.base.path();
-    // Building a URL for every link would be most of the work of a scan.
-    let may_stray =
-        |href: &str| href.contains("//") || href.starts_with('/') && !href.starts_with(base_path);
     let stray = |anchor: &Anchor| {
         let (how, page) = astray(scope, &page.base.join(&anchor.href).ok()?)?;
         Some(Stray {
@@ -80,6 +79,7 @@ pub fn of(page: &Served, scope: &Scope) -> Vec<Stray> {
             href: anchor.href.clone(),
             page,
             in_navigation: !anchor.in_content,
+            markdown: None,
         })
     };
     // A link that shows its address to the reader is about that address, as in "open http://localhost:3000".
@@ -87,6 +87,29 @@ pub fn of(page: &Served, scope: &Scope) -> Vec<Stray> {
         .document
         .anchors
         .iter()
-        .filter(|anchor| may_stray(&anchor.href) && !anchor.shows_address);
+        .filter(|anchor| may_stray(scope, &anchor.href) && !anchor.shows_address);
     anchors.filter_map(stray).take(STRAYS_KEPT).collect()
+}
+
+pub fn in_markdown(links: &[Link], base: &Url, scope: &Scope) -> Vec<Stray> {
+    let stray = |link: &Link| {
+        let (how, path) = astray(scope, &base.join(&link.href).ok()?)?;
+        let page = page_of_mirror(&path).unwrap_or(&path).to_owned();
+        Some(Stray {
+            how,
+            href: link.href.clone(),
+            page,
+            in_navigation: false,
+            markdown: Some(Box::new(base.clone())),
+        })
+    };
+    let links = links
+        .iter()
+        .filter(|link| may_stray(scope, &link.href) && !link.shows_address);
+    links.filter_map(stray).take(STRAYS_KEPT).collect()
+}
+
+/// Building a URL for every link would be most of the work of a scan.
+fn may_stray(scope: &Scope, href: &str) -> bool {
+    href.contains("//") || href.starts_with('/') && !href.starts_with(scope.base.path())
 }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use url::Url;
 
 use super::evidence::{Content, Missing, PageFacts, State, Visit};
+use super::habits::Hints;
+use super::mirrors::{self, PageText};
 use super::served::{PageLink, Served};
-use super::session::{Expect, Session, page_fingerprint};
-use super::walls;
-use crate::fetch::{Read, Request, Response, compute};
-use crate::limits::PAGE_BYTES;
+use super::session::{Session, page_fingerprint};
+use super::{negotiation, walls};
+use crate::fetch::{Head, Read, Request, Response, compute};
+
 use crate::parse::encoding;
 use crate::parse::html::Document;
 use crate::parse::media_type::MediaType;
@@ -31,15 +33,47 @@ pub enum Purpose {
 pub struct Visited {
     pub visit: Visit,
     pub links: Vec<PageLink>,
+    /// The paths that its Markdown links to, and that it does not link to itself.
+    pub mirror_links: Vec<String>,
 }
 
-enum Reading {
-    Page(Box<PageFacts>, Vec<PageLink>, Option<Url>),
+impl From<Visit> for Visited {
+    fn from(visit: Visit) -> Self {
+        Self {
+            visit,
+            links: Vec::new(),
+            mirror_links: Vec::new(),
+        }
+    }
+}
+
+/// One page to ask for.
+pub struct Errand {
+    pub path: String,
+    pub purpose: Purpose,
+    pub hints: Hints,
+}
+
+enum Answer {
+    Page(Box<Parsed>),
     Stub(Url),
     Other(Content),
 }
 
-pub async fn visit(session: Arc<Session>, path: String, purpose: Purpose) -> Visited {
+/// A page whose Markdown is still to be looked for.
+struct Parsed {
+    facts: PageFacts,
+    links: Vec<PageLink>,
+    text: PageText,
+    head: Head,
+}
+
+pub async fn visit(session: Arc<Session>, errand: Errand) -> Visited {
+    let Errand {
+        path,
+        purpose,
+        hints,
+    } = errand;
     let (mut url, mut via_stub) = (session.scope.url_of(&path), false);
     for _ in 0..=STUBS_FOLLOWED {
         let response = match session.get(Request::page(url, Read::HtmlOnly)).await {
@@ -50,10 +84,7 @@ pub async fn visit(session: Arc<Session>, path: String, purpose: Purpose) -> Vis
                 } else {
                     Content::Unknown(failure.into())
                 };
-                return Visited {
-                    visit: Visit::without_answer(content),
-                    links: Vec::new(),
-                };
+                return Visit::without_answer(content).into();
             }
         };
         let head = &response.head;
@@ -81,12 +112,13 @@ pub async fn visit(session: Arc<Session>, path: String, purpose: Purpose) -> Vis
             .map(|path| PageLink {
                 path,
                 crawlable: true,
+                fragment: None,
             })
             .into_iter()
             .collect();
 
         match read(&session, response, &path, moved).await {
-            Reading::Stub(target) => match session
+            Answer::Stub(target) => match session
                 .scope
                 .locate(&target)
                 .filter(|url| session.may_request(url))
@@ -97,31 +129,72 @@ pub async fn visit(session: Arc<Session>, path: String, purpose: Purpose) -> Vis
                 }
                 None => visit.redirected_to = Some(target.to_string()),
             },
-            Reading::Page(..) | Reading::Other(Content::File)
+            Answer::Page(..) | Answer::Other(Content::File)
                 if moved && purpose != Purpose::KeyPage => {}
-            Reading::Other(content) => (visit.content, links) = (content, Vec::new()),
-            Reading::Page(mut facts, found, mirror) => {
-                if let Some(mirror) = mirror.filter(|_| purpose != Purpose::Verify) {
-                    facts.mirror = Some(Box::new(
-                        session.presence(&mirror, Expect::large(PAGE_BYTES)).await,
-                    ));
-                }
-                (visit.content, links) = (Content::Html(Arc::from(facts)), found);
+            Answer::Other(content) => (visit.content, links) = (content, Vec::new()),
+            Answer::Page(parsed) if purpose == Purpose::Verify => {
+                visit.content = Content::Html(Arc::new(parsed.facts))
             }
+            Answer::Page(parsed) => return with_markdown(&session, visit, *parsed, &hints).await,
         }
-        return Visited { visit, links };
+        return Visited {
+            links,
+            ..visit.into()
+        };
     }
     let endless = format!(
         "its meta refreshes go on beyond the limit of {STUBS_FOLLOWED}, from {}",
         quote(&path)
     );
-    Visited {
-        visit: Visit::without_answer(Content::Broken(Some(endless))),
-        links: Vec::new(),
+    Visit::without_answer(Content::Broken(Some(endless))).into()
+}
+
+async fn with_markdown(
+    session: &Arc<Session>,
+    visit: Visit,
+    parsed: Parsed,
+    hints: &Hints,
+) -> Visited {
+    let Parsed {
+        mut facts,
+        links,
+        text,
+        head,
+    } = parsed;
+    let negotiated = Box::pin(negotiation::of_page(session, &head, hints.asking)).await;
+    let mirror_links = Box::pin(mirrors::complete(
+        session, &mut facts, text, hints, negotiated,
+    ))
+    .await;
+    Visited::of_page(
+        Visit {
+            content: Content::Html(Arc::new(facts)),
+            ..visit
+        },
+        links,
+        mirror_links,
+    )
+}
+
+impl Visited {
+    pub fn of_page(visit: Visit, links: Vec<PageLink>, mut mirror_links: Vec<String>) -> Self {
+        if !mirror_links.is_empty() {
+            let crawled: foldhash::HashSet<&str> = links
+                .iter()
+                .filter(|link| link.crawlable)
+                .map(|link| link.path.as_str())
+                .collect();
+            mirror_links.retain(|path| !crawled.contains(path.as_str()));
+        }
+        Self {
+            visit,
+            links,
+            mirror_links,
+        }
     }
 }
 
-async fn read(session: &Arc<Session>, response: Response, path: &str, moved: bool) -> Reading {
+async fn read(session: &Arc<Session>, response: Response, path: &str, moved: bool) -> Answer {
     let head = &response.head;
     let media = head.media_type();
     let is_closed = head
@@ -131,44 +204,44 @@ async fn read(session: &Arc<Session>, response: Response, path: &str, moved: boo
     match session.without_content::<()>(&response) {
         None if media.is_html()
             || media.essence.is_empty() && encoding::looks_like_html(&response.body) => {}
-        None => return Reading::Other(Content::File),
+        None => return Answer::Other(Content::File),
         // Object stores answer 403 for whatever they do not hold.
         Some(State::Missing(Missing::Status(403)))
             if session.control().await.answer.found() == Some(&403) =>
         {
-            return Reading::Other(Content::Broken(None));
+            return Answer::Other(Content::Broken(None));
         }
         Some(State::Missing(Missing::Login | Missing::Status(401 | 403 | 407))) => {
-            return Reading::Other(Content::Login);
+            return Answer::Other(Content::Login);
         }
-        Some(State::Missing(_)) => return Reading::Other(Content::Broken(None)),
-        Some(State::Unknown(why)) if !is_closed => return Reading::Other(Content::Unknown(why)),
-        Some(_) => return Reading::Other(Content::Redirect),
+        Some(State::Missing(_)) => return Answer::Other(Content::Broken(None)),
+        Some(State::Unknown(why)) if !is_closed => return Answer::Other(Content::Unknown(why)),
+        Some(_) => return Answer::Other(Content::Redirect),
     }
     let control = session.control().await.fingerprint;
     let (shared, path) = (session.clone(), path.to_owned());
-    compute(move || read_html(&shared, &response, &media, &path, moved, control)).await
+    compute(move || read_html(&shared, response, &media, &path, moved, control)).await
 }
 
 fn read_html(
     session: &Session,
-    response: &Response,
+    response: Response,
     media: &MediaType,
     path: &str,
     moved: bool,
     control: Option<u64>,
-) -> Reading {
+) -> Answer {
     let (head, document) = (
         &response.head,
         Document::parse(&response.body, media.charset.as_deref()),
     );
     if let Some(vendor) = walls::challenge(head, &response.body, &document) {
-        return Reading::Other(Content::Unknown(super::session::behind_challenge(vendor)));
+        return Answer::Other(Content::Unknown(super::session::behind_challenge(vendor)));
     }
     if walls::is_login_page(head, &document)
         && (moved || session.wanted.for_page(path).next().is_none())
     {
-        return Reading::Other(Content::Login);
+        return Answer::Other(Content::Login);
     }
     let served = Served::new(head, &document);
     let stub = document
@@ -180,7 +253,7 @@ fn read_html(
             .locate(target)
             .is_none_or(|url| url.path() != head.url.path())
     }) {
-        return Reading::Stub(target);
+        return Answer::Stub(target);
     }
     let like_control = control.is_some_and(|control| control == page_fingerprint(head, &document));
     let links = served.page_links(&session.scope);
@@ -189,13 +262,21 @@ fn read_html(
         links_within_the_site: !links.is_empty(),
         ..PageFacts::of(&served, path, &session.scope, &session.wanted)
     };
-    Reading::Page(
-        Box::new(facts),
+    let advertised = served
+        .markdown_alternates()
+        .into_iter()
+        .next()
+        .map(|(url, _)| url);
+    let text = PageText {
+        main: document.main,
+        url: head.url.clone(),
+        is_home: false,
+        advertised,
+    };
+    Answer::Page(Box::new(Parsed {
+        facts,
         links,
-        served
-            .markdown_alternates()
-            .into_iter()
-            .next()
-            .map(|(url, _)| url),
-    )
+        text,
+        head: response.into_head(),
+    }))
 }

@@ -1,10 +1,11 @@
 //! Widening a crawl for a comparison, so that both sides have looked at the same things.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::crawl::Crawler;
-use super::evidence::{Content, Visit};
-use super::frontier::{Entry, Progress};
+use super::evidence::{Content, MirrorFile, Negotiation, Source, Visit};
+use super::frontier::{Entry, Progress, ROOT};
+use super::habits::{Asking, Hints};
 use super::leads::Leads;
 use crate::web::page_path::{key, last_segment};
 
@@ -23,8 +24,11 @@ impl Crawler {
                 .facts()?
                 .mirror
                 .as_ref()
-                .filter(|mirror| mirror.found().is_some())?;
-            Some((entry.path.clone(), self.session.scope.page_at(&mirror.url)?))
+                .filter(|mirror| mirror.file.found().is_some())?;
+            Some((
+                entry.path.clone(),
+                self.session.scope.page_at(&mirror.file.url)?,
+            ))
         };
         Leads {
             sample: paths(|entry| entry.visit().is_some()),
@@ -33,6 +37,13 @@ impl Crawler {
             listed_unread: paths(|entry| entry.listed_as.is_some() && entry.visit().is_none()),
             redirects: self.redirect_sources().into_iter().collect(),
             mirrors: entries().filter_map(mirror_of).collect(),
+            negotiated: paths(|entry| {
+                entry
+                    .visit()
+                    .and_then(Visit::facts)
+                    .is_some_and(|facts| matches!(facts.negotiation, Negotiation::Offered(_)))
+            }),
+            bundles: Vec::new(),
         }
     }
 
@@ -48,6 +59,8 @@ impl Crawler {
         self.visit_delisted(&leads.listed_unread).await;
         self.visit_new(&leads.discovered).await;
 
+        self.look_again_for_markdown(&leads.mirrors, &leads.negotiated)
+            .await;
         self.old_mirrors = leads
             .mirrors
             .into_iter()
@@ -62,6 +75,51 @@ impl Crawler {
         self.add_standing(leads.redirects);
     }
 
+    /// The scouts may have missed where the Markdown is. A page must not seem to have lost it for that.
+    async fn look_again_for_markdown(
+        &mut self,
+        mirrors: &[(String, String)],
+        negotiated: &[String],
+    ) {
+        let facts_of = |page: &str| {
+            let index = self.frontier.find(page)?;
+            Some((index, self.frontier.entries[index].visit()?.facts()?))
+        };
+        let mut again: BTreeMap<usize, Hints> = BTreeMap::new();
+        for (page, mirror) in mirrors {
+            let Some((index, facts)) = facts_of(page) else {
+                continue;
+            };
+            let is_settled = |known: &MirrorFile| {
+                !known.file.is_missing()
+                    || known.source == Source::Advertised
+                    || known.file.url == self.session.scope.url_of(mirror)
+            };
+            if !facts.mirror.as_deref().is_some_and(is_settled) {
+                again.insert(
+                    index,
+                    Hints {
+                        named: Some(self.session.scope.url_of(mirror)),
+                        ..self.habits.for_page(page)
+                    },
+                );
+            }
+        }
+        for page in negotiated {
+            if let Some((index, _)) = facts_of(page)
+                .filter(|(_, facts)| matches!(facts.negotiation, Negotiation::NotTried))
+            {
+                again
+                    .entry(index)
+                    .or_insert_with(|| self.habits.for_page(page))
+                    .asking = Asking::AsOneAgent;
+            }
+        }
+        // The root has been asked in every way.
+        again.remove(&ROOT);
+        self.visit_again(again.into_iter().collect()).await;
+    }
+
     /// The page has left, or it names another mirror in place of one that went by its own name.
     fn may_have_lost(&self, page: &str, mirror: &str) -> bool {
         let Some(visit) = self.entry(page).and_then(Entry::visit) else {
@@ -73,7 +131,8 @@ impl Crawler {
         let now = facts
             .mirror
             .as_ref()
-            .and_then(|mirror| self.session.scope.page_at(&mirror.url));
+            .filter(|mirror| mirror.file.found().is_some())
+            .and_then(|mirror| self.session.scope.page_at(&mirror.file.url));
         now.is_some_and(|now| now != mirror) && mirror.starts_with(key(page))
     }
 

@@ -6,10 +6,12 @@ use super::pairing::Sides;
 use super::record::{Identity, Place, Record, SITE, place_of};
 use super::side::Loss;
 use super::{Before, Changes, Doubt, New};
-use crate::checks;
+use crate::checks::content::parity::PARITY;
+use crate::checks::{self, Fault, Part};
 use crate::report::{
     Basis, CheckResult, Difference, Finding, LookedFor, Scope, Sight, SubjectKind, Target, Text,
 };
+use crate::text::quote;
 use crate::web::page_path::key;
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
@@ -192,7 +194,11 @@ impl<'a> Both<'a> {
                 };
                 report(
                     Finding {
-                        origin: file.map(Into::into),
+                        origin: fault
+                            .part
+                            .and_then(|part| part.origin("", None))
+                            .or(file.map(Into::into))
+                            .map(Into::into),
                         reproduce,
                         ..finding
                     },
@@ -212,17 +218,38 @@ impl<'a> Both<'a> {
                 .before
                 .page(old_path)
                 .and_then(|old| old.mirror.as_deref());
-            let origin = fault
-                .part
-                .and_then(|part| part.origin(&page.path, mirror))
-                .map(Into::into);
             report(
-                Finding {
-                    origin,
-                    ..loss.on_page(&page.path, "The page had it before this change.")
-                },
+                self.gone_from_page(&loss, fault, &page.path, mirror),
                 before,
             );
+        }
+    }
+
+    /// `mirror` is the path of the Markdown that the page had.
+    fn gone_from_page(
+        &self,
+        loss: &Loss,
+        fault: &Fault,
+        path: &str,
+        mirror: Option<&str>,
+    ) -> Finding {
+        let finding = loss.on_page(path, "The page had it before this change.");
+        let origin = match (fault.part, mirror) {
+            // Markdown that was no file was negotiated.
+            (Some(Part::Mirror), None) => Part::Negotiation.origin(path, None),
+            (part, _) => part.and_then(|part| part.origin(path, mirror)),
+        };
+        let finding = match mirror.filter(|_| **self.id() == *PARITY.id) {
+            Some(mirror) => Finding {
+                reproduce: loss.on_site(mirror, "").reproduce,
+                observation: format!("{} is no longer there.", quote(mirror)).into(),
+                ..finding
+            },
+            None => finding,
+        };
+        Finding {
+            origin: origin.map(Into::into),
+            ..finding
         }
     }
 

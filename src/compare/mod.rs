@@ -4,11 +4,14 @@
 
 mod addresses;
 mod agent_files;
+pub mod diff;
 mod findings;
 mod likeness;
+mod markdown;
 mod markup;
 mod pages;
 mod pairing;
+mod reach;
 mod record;
 mod robots;
 mod side;
@@ -17,7 +20,10 @@ mod summary;
 pub mod testing;
 mod text;
 
+use foldhash::HashSet;
+
 use self::pairing::Sides;
+use crate::checks::{Check, Fault};
 use crate::expectations::AgentWishes;
 use crate::report::{Comparison, Difference, Finding, Target, Text};
 
@@ -105,6 +111,8 @@ pub fn compare(baseline: &Target, target: &Target, wishes: &AgentWishes) -> Chan
     addresses::compare(&sides, &mut changes);
     agent_files::cors(&sides, &mut changes);
     text::compare(&sides, &mut changes);
+    markdown::compare(&sides, &mut changes);
+    reach::compare(&sides, &mut changes);
     markup::compare(&sides, &mut changes);
     changes.summary = Some(summary::of(&sides, &mut changes));
     changes
@@ -122,6 +130,18 @@ impl Changes {
             finding,
             before: Before::Sound,
         });
+    }
+
+    /// Takes back advice on pages where a loss now says the same.
+    fn withdraw(&mut self, check: &Check, faults: &[&Fault], pages: &HashSet<&str>) {
+        let is_told = |new: &New| {
+            *new.check == *check.id
+                && faults
+                    .iter()
+                    .any(|fault| *fault.code == *new.finding.fault.code)
+                && pages.contains(&*new.finding.page)
+        };
+        self.new.retain(|new| !is_told(new));
     }
 
     /// Adds a sentence on what changed for an agent.

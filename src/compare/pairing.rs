@@ -144,7 +144,7 @@ mod tests {
 
     fn saying(path: &str, text: &str) -> Page {
         Page {
-            text: Sketch::of([text.as_bytes()]),
+            text: Sketch::of(text.as_bytes()),
             ..page(path)
         }
     }

@@ -45,6 +45,7 @@ pub fn of(sides: &Sides, changes: &mut Changes) -> Comparison {
             + behind_errors.len(),
         changes: take(&mut changes.sentences),
         advice: Vec::new(),
+        readings: super::diff::changed_readings(sides),
     }
 }
 

@@ -245,11 +245,20 @@ pub fn reach(saved: &Target) -> String {
         listed_unread,
         redirects,
         mirrors,
+        negotiated,
+        bundles,
         ..
     } = Leads::of(saved);
     let mirrors = mirrors.into_iter().map(|(_, mirror)| mirror).collect();
-    let lists =
-        [discovered, listed_unread, redirects, mirrors].map(|paths: Vec<String>| paths.join("\n"));
+    let lists = [
+        discovered,
+        listed_unread,
+        redirects,
+        mirrors,
+        negotiated,
+        bundles,
+    ]
+    .map(|paths: Vec<String>| paths.join("\n"));
     short_id(
         fetched
             .chain([sampling.as_str()])

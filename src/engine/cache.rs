@@ -15,7 +15,7 @@ use crate::fetch::without_credentials;
 use crate::files;
 use crate::output::json;
 use crate::product::VERSION;
-use crate::report::{Kind, PageKind, Report, Target};
+use crate::report::{Kind, Report, Target};
 use crate::web::page_path::key;
 
 pub struct Cache {
@@ -113,11 +113,19 @@ fn has_the_same_pages(cached: &Target, baseline: Option<&Target>) -> bool {
             .iter()
             .any(|redirect| redirect.from == *path)
     };
-    // A mirror is asked for again only when its page has left.
-    let is_a_page = |(page, _): &(String, String)| {
+    // Markdown is asked for again only where the scan's own look found none.
+    let has_it = |(page, mirror): &(String, String)| {
         cached
             .page(page)
-            .is_some_and(|page| page.kind == PageKind::Html)
+            .is_some_and(|page| page.mirror.as_ref() == Some(mirror))
+    };
+    let negotiates = |page: &String| cached.page(page).is_some_and(|page| page.negotiates);
+    let is_a_bundle = |path: &String| {
+        cached
+            .site
+            .bundles
+            .iter()
+            .any(|bundle| bundle.path == *path)
     };
     has_nothing_new
         && leads
@@ -130,5 +138,7 @@ fn has_the_same_pages(cached: &Target, baseline: Option<&Target>) -> bool {
             .iter()
             .all(|path| fetched.contains(key(path)) || cached.site.lists(path))
         && leads.redirects.iter().all(is_a_redirect)
-        && leads.mirrors.iter().all(is_a_page)
+        && leads.mirrors.iter().all(has_it)
+        && leads.negotiated.iter().all(negotiates)
+        && leads.bundles.iter().all(is_a_bundle)
 }

@@ -5,6 +5,7 @@
 mod baseline;
 mod cache;
 mod changed;
+mod diffs;
 mod draft;
 mod policy;
 mod probes;
@@ -14,9 +15,11 @@ mod secrets;
 mod settings;
 mod site;
 pub mod targets;
+mod view;
 
 pub use draft::{Draft, draft_policy};
 pub use settings::{ActionsOn, Caching, Fetching, Observer, PolicyFiles, Probing, Settings};
+pub use view::{Unseen, Viewed, Viewing, view};
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -12,7 +12,7 @@ use super::secrets::Secrets;
 use super::targets::Address;
 use crate::checks::{self, reproduce::Shell};
 use crate::collect::actions::Probes;
-use crate::collect::{Evidence, Horizon, Model, OnProgress, PLACEHOLDER_URL, Plan, Survey};
+use crate::collect::{Evidence, Horizon, Model, OnProgress, PLACEHOLDER_URL, Plan, Survey, Viewer};
 use crate::expectations::Expectations;
 use crate::fetch::{Credentials, Directory, Fetcher, Guard, SecretHeader, without_credentials};
 use crate::text::shell_word;
@@ -107,8 +107,29 @@ impl Scanner {
     }
 
     pub async fn begin(&self, job: Job) -> Result<Underway> {
-        let (flags, started) = (&self.settings, (jiff::Timestamp::now(), Instant::now()));
-        let deadline = started.1 + flags.deadline + flags.wait;
+        let started = (jiff::Timestamp::now(), Instant::now());
+        let (fetcher, plan, typed) = self.prepare(&job)?;
+        let survey = Box::pin(Survey::begin(fetcher.clone(), plan)).await;
+        Ok(Underway {
+            shell: self.shell(&typed, &job.headers),
+            job,
+            fetcher,
+            started,
+            survey,
+        })
+    }
+
+    /// Reaches the site, and scans nothing.
+    pub async fn viewer(&self, job: &Job) -> Result<(Result<Viewer, NotObserved>, Secrets)> {
+        let (fetcher, plan, _) = self.prepare(job)?;
+        let secrets = Secrets(fetcher.credentials.clone());
+        Ok((Box::pin(Viewer::open(fetcher, &plan)).await, secrets))
+    }
+
+    /// Also gives the URL as it was typed.
+    fn prepare(&self, job: &Job) -> Result<(Fetcher, Plan, Url)> {
+        let flags = &self.settings;
+        let deadline = Instant::now() + flags.deadline + flags.wait;
         let typed = job
             .address
             .url()
@@ -149,14 +170,7 @@ impl Scanner {
             horizon: job.extras.horizon.clone(),
             on_progress: self.on_progress.clone(),
         };
-        let survey = Box::pin(Survey::begin(fetcher.clone(), plan)).await;
-        Ok(Underway {
-            shell: self.shell(&typed, &job.headers),
-            job,
-            fetcher,
-            started,
-            survey,
-        })
+        Ok((fetcher, plan, typed))
     }
 
     fn shell(&self, typed: &Url, headers: &[SecretHeader]) -> Shell {
@@ -222,6 +236,7 @@ pub struct Finished {
     shell: Shell,
     pub secrets: Secrets,
     pub evidence: Result<Evidence, NotObserved>,
+    viewer: Option<Viewer>,
 }
 
 impl Underway {
@@ -234,6 +249,7 @@ impl Underway {
             survey,
         } = self;
         let made_up_path = survey.as_ref().ok().map(Survey::made_up_path);
+        let viewer = survey.as_ref().ok().map(Survey::viewer);
         let evidence = match survey {
             Ok(survey) => Ok(Box::pin(survey.finish()).await),
             Err(unseen) if job.kind == Kind::Directory && unseen.reason == Reason::Status => Err(NotObserved {
@@ -260,6 +276,7 @@ impl Underway {
             shell,
             secrets: Secrets(fetcher.credentials),
             evidence,
+            viewer,
         }
     }
 }
@@ -288,6 +305,7 @@ impl Finished {
                 .as_ref()
                 .is_ok_and(|evidence| evidence.crawl.was_widened),
             secrets: self.secrets,
+            viewer: self.viewer,
         }
     }
 }
@@ -297,4 +315,5 @@ pub struct Judged {
     /// A baseline made it ask for something.
     pub was_widened: bool,
     pub secrets: Secrets,
+    pub viewer: Option<Viewer>,
 }

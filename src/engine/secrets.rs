@@ -17,6 +17,13 @@ impl Secrets {
         target
     }
 
+    pub fn removed_from_text(&self, mut text: String) -> String {
+        if let Some(redact) = self.0.redactor() {
+            redact(&mut text);
+        }
+        text
+    }
+
     /// A saved baseline was redacted. Where `own` has the same text, such as a page's path, that is put back.
     pub fn restored_in<'a>(&self, saved: &'a Target, own: &mut Target) -> Cow<'a, Target> {
         let Some(redact) = self.0.redactor() else {

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::baseline::{self, Baseline};
 use super::cache::Cache;
+use super::diffs;
 use super::scanner::{Job, Judged, Scanner};
 use crate::collect::Horizon;
 use crate::compare::compare;
@@ -28,26 +29,53 @@ pub async fn scan_and_gate(
     };
     let cache = cache.filter(|_| Cache::may_keep(&job, &scanner.settings));
     if let Some(cached) = cache.and_then(|cache| cache.get(&job.address.shown(), saved)) {
-        return Ok(decide(
+        let mut target = decide(
             Target {
-                name: job.name,
+                name: job.name.clone(),
                 ..cached
             },
             saved,
             terms,
-        ));
+        );
+        // The cache holds no text, so a page that reads differently is asked for all the same.
+        if let Some(saved) = saved.filter(|_| diffs::are_wanted(&target)) {
+            let viewer = scanner.viewer(&job).await?.0.ok();
+            diffs::add(
+                &mut target,
+                viewer.as_ref(),
+                diffs::Side {
+                    target: saved,
+                    viewer: None,
+                },
+            )
+            .await;
+        }
+        return Ok(target);
     }
 
     let Judged {
         mut target,
         secrets,
+        viewer,
         ..
     } = scan_beside(scanner, job, saved).await?;
     if let Some(cache) = cache {
         cache.put(secrets.removed_from(target.clone()));
     }
     let saved = saved.map(|saved| secrets.restored_in(saved, &mut target));
-    Ok(secrets.removed_from(decide(target, saved.as_deref(), terms)))
+    let mut target = decide(target, saved.as_deref(), terms);
+    if let Some(saved) = &saved {
+        diffs::add(
+            &mut target,
+            viewer.as_ref(),
+            diffs::Side {
+                target: saved,
+                viewer: None,
+            },
+        )
+        .await;
+    }
+    Ok(secrets.removed_from(target))
 }
 
 /// Scans the site, and with it the pages that a saved baseline has.
@@ -72,6 +100,15 @@ async fn against_live(
     let note = baseline::shared_host_file(&job, &baseline);
     let (now, before) = baseline::scan_both(scanner, job, baseline).await?;
     let mut target = decide(now.target, Some(&before.target), terms);
+    diffs::add(
+        &mut target,
+        now.viewer.as_ref(),
+        diffs::Side {
+            target: &before.target,
+            viewer: before.viewer.as_ref(),
+        },
+    )
+    .await;
     target.notes.extend(note);
     Ok(before
         .secrets
@@ -81,5 +118,6 @@ async fn against_live(
 fn decide(mut target: Target, baseline: Option<&Target>, terms: &Terms) -> Target {
     let changes = baseline.map(|baseline| compare(baseline, &target, &terms.wanted.agents));
     gate::apply(&mut target, changes, terms);
+    target.abridge();
     target
 }

@@ -196,6 +196,10 @@ impl Credentials {
         self.query_spent.store(true, Ordering::Relaxed);
     }
 
+    pub fn were_given(&self) -> bool {
+        !self.headers.is_empty() || self.query.is_some()
+    }
+
     pub fn has_cookies(&self) -> bool {
         locked(&self.cookies).iter_any().next().is_some()
     }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::checks::content::density::DENSITY;
+use crate::checks::content::reach::REACH;
 use crate::policy::{Rules, score_name};
 use crate::report::{CheckResult, Location, Target, Text};
 use crate::sources::Places;
@@ -44,7 +45,11 @@ fn line_for_check(rules: &Rules, check: &CheckResult) -> Option<u32> {
         .min_text_density
         .filter(|_| *check.id == *DENSITY.id)
         .map(|budget| budget.line);
-    required.or(by_level).or(by_budget)
+    let by_size = rules
+        .max_characters
+        .filter(|_| *check.id == *REACH.id)
+        .map(|budget| budget.line);
+    required.or(by_level).or(by_budget).or(by_size)
 }
 
 fn threshold_line(rules: &Rules, name: &str) -> Option<u32> {

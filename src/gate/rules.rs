@@ -2,6 +2,7 @@
 
 use super::Objections;
 use crate::checks::content::density::DENSITY;
+use crate::checks::content::reach::{OVER_BUDGET, REACH};
 use crate::policy::{CheckPattern, Rules, score_name};
 use crate::report::{
     Basis, CheckResult, Fault, Finding, Kind, Outcome, PageKind, Pillar, Remark, Score, Target,
@@ -88,15 +89,17 @@ fn absence(target: &Target, check: &CheckResult) -> Finding {
 }
 
 fn hold_to_level_and_budget(check: &CheckResult, rules: &Rules, objections: &mut Objections) {
-    let kind = if rules.is_within_level(check.level) {
-        ViolationKind::MinLevel
-    } else if *check.id == *DENSITY.id {
-        ViolationKind::Budget
-    } else {
-        return;
+    let is_a_budget = |finding: &Finding| {
+        *check.id == *DENSITY.id
+            || *check.id == *REACH.id && *finding.fault.code == *OVER_BUDGET.code
     };
+    let is_within_level = rules.is_within_level(check.level);
     for finding in counted(check).filter(|finding| finding.outcome != Outcome::Warn) {
-        objections.object_to(kind, check, finding);
+        if is_within_level {
+            objections.object_to(ViolationKind::MinLevel, check, finding);
+        } else if is_a_budget(finding) {
+            objections.object_to(ViolationKind::Budget, check, finding);
+        }
     }
 }
 

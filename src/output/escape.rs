@@ -30,6 +30,26 @@ pub fn lines(text: &str) -> String {
     text.split('\n').map(line).collect::<Vec<_>>().join("\n")
 }
 
+/// A site's whole text for a terminal or a log. Unlike [`lines`], it keeps tabs, and the `:::` of Markdown's containers.
+pub fn document(text: &str) -> String {
+    let safe = |text: &str| {
+        let rest = text.trim_start().strip_prefix("::").unwrap_or_default();
+        let may_be_a_command =
+            rest.starts_with(|c: char| c.is_ascii_alphabetic()) && rest.contains("::");
+
+        if may_be_a_command || text.contains("##") {
+            text.split('\t').map(line).collect::<Vec<_>>().join("\t")
+        } else {
+            text.to_owned()
+        }
+    };
+    let visible = text
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .replace(|c| !matches!(c, '\t' | '\n') && is_unprintable(c), "");
+    visible.lines().map(|text| safe(text) + "\n").collect()
+}
+
 pub enum Piece<'a> {
     Prose(&'a str),
     /// Ours, between backticks.

@@ -1,9 +1,9 @@
 //! The pull request comment and the job summary: the verdict, and for each cause what is lost, where, and the two ways on.
 
 use super::causes::{self, Issue};
-use super::escape::{code_block, code_span, markdown};
-use super::{digest, verdict};
-use crate::report::{Report, Target, Verdict};
+use super::escape::{code_block, code_span, html_text, markdown};
+use super::{digest, readings, verdict};
+use crate::report::{ReadingChange, Report, Target, Verdict};
 use crate::text::{excerpt, quote};
 
 /// Leaves room for a marker below the 60,000 bytes that are promised.
@@ -188,7 +188,7 @@ fn site(target: &Target, rank: &str, room: Room) -> String {
         text += &format!(
             "\n{rank}# Blocked because {}\n{}{}",
             markdown(&issue.title()),
-            explanation(issue, room),
+            explanation(target, issue, room),
             way_out(target, issue)
         );
     }
@@ -204,9 +204,15 @@ fn site(target: &Target, rank: &str, room: Room) -> String {
         .into_iter()
         .map(|(label, text)| format!("{label}: {text}"))
         .collect();
+    let changed = changed_pages(target, room);
     match target.verdict {
         _ if remarks.is_empty() => {}
-        Verdict::Pass => text += &format!("\n{}", bullets(&remarks, REMARKS)),
+        Verdict::Pass => {
+            text += &format!(
+                "\n{}",
+                bullets(&remarks, REMARKS - usize::from(!changed.is_empty()))
+            )
+        }
         _ => {
             text += &list(
                 "**Also in this change**",
@@ -218,6 +224,10 @@ fn site(target: &Target, rank: &str, room: Room) -> String {
             )
         }
     }
+    if !changed.is_empty() && (remarks.is_empty() || target.verdict != Verdict::Pass) {
+        text.push('\n');
+    }
+    text += &changed;
     if target.verdict != Verdict::Pass {
         text += &format!(
             "\nTarget: {} ({})\n",
@@ -228,8 +238,31 @@ fn site(target: &Target, rank: &str, room: Room) -> String {
     text
 }
 
+/// Folded, and on one line so that a pass stays short. No Markdown is read in a block of HTML, and nothing is linked in `<code>`.
+fn changed_pages(target: &Target, room: Room) -> String {
+    let (changes, shown) = (readings::of(target), room.entries);
+    let item = |change: &ReadingChange| {
+        format!(
+            "<li><code>{}</code>: {}</li>",
+            html_text(&excerpt(&change.path, 200)),
+            readings::summary(change)
+        )
+    };
+    let mut items: String = changes.iter().take(shown).map(item).collect();
+    if changes.len() > shown {
+        items += &format!("<li>And {} more.</li>", changes.len() - shown);
+    }
+    if items.is_empty() {
+        return items;
+    }
+    format!(
+        "<details><summary>{}</summary><ul>{items}</ul>The HTML report has the diffs.</details>\n",
+        readings::title(target)
+    )
+}
+
 /// What is lost, where, the fix, and a command that shows it.
-fn explanation(issue: &Issue, room: Room) -> String {
+fn explanation(target: &Target, issue: &Issue, room: Room) -> String {
     let (first, effect) = (issue.first(), issue.effect());
     let mut text = if effect.is_empty() {
         "\n".to_owned()
@@ -244,6 +277,14 @@ fn explanation(issue: &Issue, room: Room) -> String {
         text += &format!("- {location}{}\n", markdown(&message));
     }
     text += &more(issue.findings.len(), room.places);
+    let lost = readings::lost_lines(target, issue);
+    if !lost.is_empty() {
+        text += &format!(
+            "\nLost from {}:\n\n{}",
+            code_span(&first.page),
+            code_block(&lost.join("\n"), "  ")
+        );
+    }
     text += &format!("\n**Fix:** {}\n", markdown(&issue.fix()));
 
     let lines = issue.lines_to_add();
@@ -308,7 +349,7 @@ fn audit(target: &Target, rank: &str, room: Room) -> String {
         text += &format!(
             "\n{rank}# {number}. {}{gain}\n{}",
             markdown(&verdict::capitalised(&issue.title())),
-            explanation(issue, room)
+            explanation(target, issue, room)
         );
     }
     if standing.len() > shown {

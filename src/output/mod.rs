@@ -10,6 +10,8 @@ pub mod html;
 pub mod json;
 pub mod junit;
 pub mod markdown;
+mod readings;
 pub mod sarif;
 pub mod terminal;
 mod verdict;
+pub mod view;

@@ -5,9 +5,9 @@
 use anstyle::{AnsiColor, Style};
 
 use super::causes::{self, Issue};
-use super::{digest, escape, verdict};
+use super::{digest, escape, readings, verdict};
 use crate::report::{Exchange, Report, Target, Verdict};
-use crate::text::count;
+use crate::text::{count, quote};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -168,7 +168,7 @@ impl Summary {
             paint(BOLD, &issue.title()),
             paint(DIM, &issue.name())
         ));
-        self.explain(issue);
+        self.explain(issue, &readings::lost_lines(target, issue));
         if !issue.id.is_empty() {
             match target.gate.description_is_off {
                 true => self.labelled("If it is meant, accept the id", issue.id),
@@ -180,7 +180,7 @@ impl Summary {
         }
     }
 
-    fn explain(&mut self, issue: &Issue) {
+    fn explain(&mut self, issue: &Issue, lost: &[String]) {
         let (first, effect) = (issue.first(), issue.effect());
         if !effect.is_empty() {
             self.line(format!("  {}", paint(PLAIN, &effect)));
@@ -192,6 +192,12 @@ impl Summary {
                 .unwrap_or_default();
             summary.line(format!("    {location}{}", paint(PLAIN, &message)));
         });
+        if !lost.is_empty() {
+            self.labelled("Lost from", &format!("{}:", quote(&first.page)));
+        }
+        for line in lost {
+            self.line(format!("    {} {}", paint(RED, "-"), paint(PLAIN, line)));
+        }
         self.labelled("Fix:", &issue.fix());
         let code =
             |summary: &mut Self, line: &&str| summary.line(format!("    {}", paint(CODE, line)));
@@ -233,6 +239,10 @@ impl Summary {
 
     fn in_full(&mut self, target: &Target, standing: &[Issue]) {
         self.list("What changed for an agent", &digest::changes(target));
+        let changed = readings::of(target)
+            .iter()
+            .map(|change| format!("{}: {}", quote(&change.path), readings::summary(change)));
+        self.list(&readings::title(target), &changed.collect::<Vec<_>>());
         self.advice(
             "New advice, which does not block",
             &causes::new_advice(target),
@@ -295,7 +305,7 @@ impl Summary {
                 paint(BOLD, &verdict::capitalised(&issue.title())),
                 paint(DIM, &tags.join(", "))
             ));
-            summary.explain(issue);
+            summary.explain(issue, &[]);
         });
     }
 

@@ -1,6 +1,6 @@
 //! The llms.txt convention: Markdown with a title and lists of links.
 
-use pulldown_cmark::{Event, HeadingLevel, Parser, Tag};
+use pulldown_cmark::{Event, HeadingLevel, LinkType, Parser, Tag, TagEnd};
 
 use crate::limits::{LINKS_PER_PAGE, MIB};
 
@@ -12,28 +12,43 @@ pub struct LlmsTxt {
     pub has_title: bool,
     /// As written.
     pub links: Vec<String>,
+    /// Of the whole file.
+    pub characters: usize,
+    /// It has text besides its headings.
+    pub has_prose: bool,
     /// The file goes on beyond [`READ_BYTES`].
     pub truncated: bool,
+}
+
+impl LlmsTxt {
+    /// An entry is a link and a sentence. A page's text has far more between its links.
+    pub fn is_an_index(&self) -> bool {
+        const CHARACTERS_OF_AN_ENTRY: usize = 250;
+        !self.links.is_empty()
+            && self.characters.min(READ_BYTES) <= self.links.len() * CHARACTERS_OF_AN_ENTRY
+    }
 }
 
 pub fn parse(text: &str) -> LlmsTxt {
     let mut file = LlmsTxt {
         truncated: text.len() > READ_BYTES,
+        characters: text.chars().count(),
         ..LlmsTxt::default()
     };
+    let mut in_heading = false;
     for event in Parser::new(&text[..text.floor_char_boundary(READ_BYTES)]) {
         match event {
-            Event::Start(Tag::Heading {
-                level: HeadingLevel::H1,
-                ..
-            }) => file.has_title = true,
+            Event::Start(Tag::Heading { level, .. }) => {
+                file.has_title |= level == HeadingLevel::H1;
+                in_heading = true;
+            }
+            Event::End(TagEnd::Heading(_)) => in_heading = false,
+            Event::Text(_) | Event::Html(_) => file.has_prose |= !in_heading,
             Event::Start(Tag::Link {
                 dest_url,
                 link_type,
                 ..
-            }) if link_type != pulldown_cmark::LinkType::Email
-                && file.links.len() < LINKS_PER_PAGE =>
-            {
+            }) if link_type != LinkType::Email && file.links.len() < LINKS_PER_PAGE => {
                 file.links.push(dest_url.into_string());
             }
             _ => {}

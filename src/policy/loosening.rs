@@ -70,6 +70,15 @@ fn lowered<T: PartialOrd + Display + Copy>(
     }
 }
 
+fn raised(name: &str, base: Option<OnLine<usize>>, now: Option<OnLine<usize>>) -> Option<String> {
+    match (base?.value, now.map(|now| now.value)) {
+        (base, None) => Some(format!("`{name}` of {base} is removed")),
+        (base, Some(now)) => {
+            (now > base).then(|| format!("`{name}` is raised from {base} to {now}"))
+        }
+    }
+}
+
 fn of_rules(base: &Rules, now: &Rules) -> Vec<String> {
     let ignored = CHECKS
         .iter()
@@ -102,6 +111,7 @@ fn of_rules(base: &Rules, now: &Rules) -> Vec<String> {
             base.min_text_density,
             now.min_text_density,
         ),
+        raised("max_characters", base.max_characters, now.max_characters),
         (now.allow_inconclusive && !base.allow_inconclusive)
             .then(|| "`allow_inconclusive` is turned on".into()),
     ];

@@ -47,6 +47,7 @@ pub struct Rules {
     pub min_level: Option<OnLine<u8>>,
     pub min_pages: Option<OnLine<usize>>,
     pub min_text_density: Option<OnLine<f64>>,
+    pub max_characters: Option<OnLine<usize>>,
     pub allow_inconclusive: bool,
     /// By pillar, and overall under `None`.
     pub min_score: BTreeMap<Option<Pillar>, OnLine<f64>>,
@@ -144,7 +145,8 @@ impl Rules {
     pub fn gates_anything(&self) -> bool {
         let has_minimum = self.min_level.is_some_and(|level| level.value > 0)
             || self.min_pages.is_some()
-            || self.min_text_density.is_some();
+            || self.min_text_density.is_some()
+            || self.max_characters.is_some();
         has_minimum || !self.require.is_empty() || !self.min_score.is_empty()
     }
 }
@@ -167,6 +169,10 @@ impl Policy {
             min_text_density: self
                 .rules(preview)
                 .min_text_density
+                .map(|budget| budget.value),
+            max_characters: self
+                .rules(preview)
+                .max_characters
                 .map(|budget| budget.value),
             hidden_by_meta: preview && self.wanted.hidden_by_meta,
             hidden_by_robots: preview && self.wanted.hidden_by_robots,

@@ -59,6 +59,7 @@ pub fn policy(written: written::Policy, text: &str) -> Result<Policy, Vec<Fault>
         questions: validator.each(written.question, Validator::question),
         actions: validator.each(written.action, Validator::action),
         min_text_density: None,
+        max_characters: None,
         hidden_by_meta: hides(Hiding::MetaNoindex),
         hidden_by_robots: hides(Hiding::RobotsTxt),
     };
@@ -265,6 +266,10 @@ impl Validator {
                 .min_text_density
                 .and_then(|budget| self.within(&budget, "min_text_density", 0.0..=100.0))
                 .or(rules.min_text_density),
+            max_characters: written
+                .max_characters
+                .and_then(|budget| self.whole(&budget, "max_characters", 1..=100_000_000))
+                .or(rules.max_characters),
             allow_inconclusive: written
                 .allow_inconclusive
                 .unwrap_or(rules.allow_inconclusive),

@@ -249,6 +249,9 @@ pub struct Gate {
     /// The least share of the root's HTML that is visible text, in percent.
     #[schemars(range(min = 0, max = 100))]
     pub min_text_density: Option<At<f64>>,
+    /// The most characters that a page may have: as its Markdown, or converted with its navigation.
+    #[schemars(range(min = 1))]
+    pub max_characters: Option<At<i64>>,
     /// Exit 0 when inconclusive, but never for `status`, `robots` or the deadline.
     pub allow_inconclusive: Option<bool>,
     pub min_score: Option<MinScore>,

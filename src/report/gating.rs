@@ -127,6 +127,33 @@ pub struct Comparison {
     pub changes: Vec<String>,
     /// New findings that do not block.
     pub advice: Vec<Violation>,
+    pub readings: Vec<ReadingChange>,
+}
+
+/// A page, or its Markdown, whose main content is not the baseline's.
+#[derive(Clone, Debug, Default)]
+pub struct ReadingChange {
+    pub path: String,
+    /// If it has moved.
+    pub old_path: Option<String>,
+    pub of_markdown: bool,
+    /// In blocks. Both are 0 where no diff was made.
+    pub removed: usize,
+    pub added: usize,
+    /// The diff is cut, or of a sample of the blocks.
+    pub is_partial: bool,
+    pub lines: Vec<DiffLine>,
+}
+
+named_enum! {
+    Edit { Kept = "kept", Removed = "removed", Added = "added", Skipped = "skipped" }
+}
+
+/// One block, or with the edit `skipped` any number that are the same.
+#[derive(Clone, Debug)]
+pub struct DiffLine {
+    pub edit: Edit,
+    pub text: String,
 }
 
 #[derive(Clone, Debug)]

@@ -35,7 +35,7 @@ macro_rules! named_enum {
         }
     };
 }
-use named_enum;
+pub(crate) use named_enum;
 
 named_enum! {
     /// Ordered from best to worst.

@@ -1,8 +1,10 @@
 //! What was seen of one site.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{CheckResult, Comparison, Gate, LookedFor, Verdict, Violation, named_enum};
+use crate::reading::Outline;
 use crate::sketch::Sketch;
 use crate::web::agents::Purpose;
 use crate::web::robots_rules::Group;
@@ -104,6 +106,7 @@ pub struct Site {
     pub gone: Vec<String>,
     pub redirects: Vec<Redirect>,
     pub agent_files: Vec<AgentFile>,
+    pub bundles: Vec<Bundle>,
     /// Functions beside the directory may answer paths that are no files.
     pub has_functions: bool,
 }
@@ -133,6 +136,13 @@ pub struct AgentFile {
     pub path: String,
     /// CORS lets a page of any origin read it.
     pub any_origin: bool,
+}
+
+/// llms-full.txt, or another file with the text of many pages.
+#[derive(Clone, Debug)]
+pub struct Bundle {
+    pub path: String,
+    pub characters: usize,
 }
 
 /// How curl reaches the site. It names variables, and never holds their values.
@@ -218,6 +228,9 @@ pub struct Page {
     pub mentioned: bool,
     /// The path of its working Markdown mirror.
     pub mirror: Option<String>,
+    /// It answers `Accept` with Markdown.
+    pub negotiates: bool,
+    pub outline: Option<Arc<Outline>>,
     /// Why it could not be read, if asking again might work.
     pub unread: Option<String>,
 }
@@ -306,6 +319,17 @@ impl Target {
                 .binary_search_by(|page| page.path.as_str().cmp(path))
                 .ok()?,
         )
+    }
+
+    /// Drops what only a comparison with this side as the newer one needs. A report is stored so.
+    pub fn abridge(&mut self) {
+        for outline in self
+            .pages
+            .iter_mut()
+            .filter_map(|page| page.outline.as_mut())
+        {
+            Arc::make_mut(outline).abridge();
+        }
     }
 
     pub fn html_pages(&self) -> impl Iterator<Item = &Page> {

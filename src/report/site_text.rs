@@ -1,5 +1,7 @@
 //! Where a report holds the site's own text, so that secrets can be taken out of it.
 
+use std::sync::Arc;
+
 use super::{
     CheckResult, Comparison, Finding, Gate, Items, LookedFor, Page, Run, Site, Target, Text,
 };
@@ -76,6 +78,7 @@ fn site(site: &mut Site, edit: Edit) {
             .chain(site.unlisted.iter_mut().flatten()),
         edit,
     );
+    each(site.bundles.iter_mut().map(|bundle| &mut bundle.path), edit);
     each(site.agent_files.iter_mut().map(|file| &mut file.path), edit);
     each(
         site.redirects
@@ -106,6 +109,23 @@ fn gate(gate: &mut Gate, edit: Edit) {
 }
 
 fn page(page: &mut Page, edit: Edit) {
+    if let Some(outline) = page.outline.as_mut().map(Arc::make_mut) {
+        each(
+            outline
+                .holes
+                .iter_mut()
+                .map(|hole| &mut hole.name)
+                .chain([&mut outline.words]),
+            edit,
+        );
+        each(
+            outline
+                .headings_over_gaps
+                .iter_mut()
+                .map(|(_, heading)| heading),
+            edit,
+        );
+    }
     each(
         [
             &mut page.redirects_to,
@@ -178,6 +198,17 @@ fn finding(finding: &mut Finding, edit: Edit) {
 }
 
 fn comparison(comparison: &mut Comparison, edit: Edit) {
+    for change in &mut comparison.readings {
+        each(
+            change
+                .lines
+                .iter_mut()
+                .map(|line| &mut line.text)
+                .chain(&mut change.old_path)
+                .chain([&mut change.path]),
+            edit,
+        );
+    }
     for differences in [
         &mut comparison.new,
         &mut comparison.fixed,

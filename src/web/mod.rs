@@ -3,6 +3,7 @@
 pub mod address;
 pub mod agents;
 pub mod page_path;
+pub mod readers;
 pub mod robots_rules;
 pub mod sample;
 pub mod schema_org;

@@ -20,7 +20,9 @@ pub fn key(path: &str) -> &str {
 
 /// The page that a Markdown file would be the mirror of, going by its name.
 pub fn page_of_mirror(path: &str) -> Option<&str> {
-    let stem = path.strip_suffix(".md")?;
+    let stem = path
+        .strip_suffix(".md")
+        .or_else(|| path.strip_suffix(".mdx"))?;
     Some(
         stem.strip_suffix("index")
             .filter(|folder| folder.ends_with('/'))

@@ -2,7 +2,7 @@
 
 use crate::support::{
     PRODUCTION, Project, Reply, Site, article, assert_has, assert_lacks, blocks, compare_served,
-    passes,
+    passes, prose,
 };
 
 const GUIDE: [&str; 3] = ["/guide/water", "/guide/light", "/guide/soil"];
@@ -278,7 +278,7 @@ fn a_mirror_that_moves_alone_needs_a_redirect() {
     let moved = || {
         let site = Site::manual().remove("/guide/soil.md").set(
             "/guide/soil/index.md",
-            Reply::new("text/markdown; charset=utf-8", "# Soil"),
+            Reply::new("text/markdown; charset=utf-8", prose("/guide/soil", 12)),
         );
         site.edit("/guide/soil", "soil.md", "soil/index.md").edit(
             "/llms.txt",

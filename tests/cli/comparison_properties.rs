@@ -56,8 +56,17 @@ fn pairs(first_seed: u64) -> impl Iterator<Item = (Site, Site)> {
         .map(|mut random| (spoilt(&mut random), spoilt(&mut random)))
 }
 
+/// Without the diffs, for which a saved baseline has less of the old text. The pages that have one stay.
 fn judgement(run: &Run) -> Value {
-    let target = run.target();
+    let mut target = run.target().clone();
+    for change in target["comparison"]
+        .get_mut("readings")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten()
+    {
+        *change = json!([change["path"], change["of_markdown"]]);
+    }
     json!([
         target["verdict"],
         target["violations"],

@@ -281,7 +281,8 @@ fn a_cacheable_variant_needs_vary_accept_and_is_asked_for_with_a_query() {
             )
         })
         .collect();
-    assert_eq!(roots, [(false, true), (true, false)]);
+    assert_eq!(roots[..2], [(false, true), (true, false)]);
+    assert_eq!(roots[2..], [(false, false); 4]);
     let server = negotiating(markdown.with("vary", "Accept"));
     Project::new()
         .scan(&server, "")

@@ -31,7 +31,8 @@ const BELOW_BUDGET: Fault = Fault {
 };
 
 fn density(evidence: &Evidence) -> Judgement {
-    let share = evidence.root.text_bytes as f64 / evidence.root.html_bytes.max(1) as f64;
+    let share =
+        evidence.root.text_bytes as f64 / evidence.root_facts().extent.html_bytes.max(1) as f64;
     let percent = (share * 1000.0).round() / 10.0;
     let measured = format!("Visible text is {percent:.1}% of the root's HTML");
     let seen = match evidence.wanted.min_text_density {

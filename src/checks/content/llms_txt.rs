@@ -1,7 +1,8 @@
 //! llms.txt: the site's table of contents for agents.
 
+use crate::checks::links::is_dead;
 use crate::checks::prelude::*;
-use crate::collect::{Fetched, Missing as Absence, State};
+use crate::collect::Fetched;
 use crate::limits::size_name;
 use crate::parse::llms_txt::{LlmsTxt, READ_BYTES};
 use crate::report::Items;
@@ -101,13 +102,7 @@ fn describe(evidence: &Evidence, llms: &LlmsTxt) -> Seen {
 
 fn dead_link(evidence: &Evidence, link: &Fetched<()>) -> Option<Seen> {
     let path = evidence.name_of(&link.url);
-    // A page behind a login is there, and so is an endpoint that takes no plain GET.
-    let is_there = matches!(
-        link.state,
-        State::Missing(Absence::Login | Absence::Status(400 | 401 | 403 | 405 | 406))
-    );
-    let is_dead = link.is_broken() && !is_there && !evidence.may_be_a_function(&path);
-    (is_dead || link.is_unknown()).then(|| {
+    (is_dead(evidence, link) || link.is_unknown()).then(|| {
         DEAD_LINK
             .in_file(evidence, link)
             .after("llms.txt links to it, and ")

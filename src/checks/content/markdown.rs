@@ -86,6 +86,7 @@ const WRONG_TYPE: Fault = Fault {
     effect: "Agents take the Markdown for a download, and do not read it.",
     fix: "Add `.md` to the server's types, as `text/markdown; charset=utf-8`.",
     total: true,
+    part: Some(Part::MarkdownType),
     ..Fault::USUAL
 };
 
@@ -154,8 +155,8 @@ fn best_form(
             best
         }
     });
-    if let Negotiation::Offered(head) = &evidence.files.negotiation {
-        let negotiated = judge("The answer to `Accept: text/markdown`", &head.media_type());
+    if let Negotiation::Offered(offer) = &evidence.root_facts().negotiation {
+        let negotiated = judge("The answer to `Accept: text/markdown`", &offer.media);
         if best_file
             .as_ref()
             .is_none_or(|file| negotiated.outcome > file.outcome)
@@ -186,7 +187,7 @@ fn no_markdown(evidence: &Evidence) -> Seen {
         |file| NONE.in_file(evidence, file),
     );
     let seen = seen.after("No Markdown form of the root was found: ");
-    match &evidence.files.negotiation {
+    match &evidence.root_facts().negotiation {
         Negotiation::Unknown(why) => Seen::unread(
             "No Markdown file was found, and negotiation could not be tried",
             why,

@@ -48,7 +48,7 @@ fn mirrors(evidence: &Evidence) -> Judgement {
         "the advertised Markdown is there",
         "No page advertises a Markdown alternate",
         |_, facts| {
-            let mirror = facts.mirror.as_ref()?;
+            let mirror = facts.mirror.as_ref()?.advertised()?;
             Some(
                 (mirror.is_broken() || mirror.is_unknown()).then(|| DEAD.in_file(evidence, mirror)),
             )

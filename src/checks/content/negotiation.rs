@@ -1,7 +1,7 @@
 //! What happens when an agent asks the root for Markdown.
 
 use crate::checks::prelude::*;
-use crate::collect::{Negotiation, shared_caches_keep, varies_on_accept};
+use crate::collect::Negotiation;
 
 pub const NEGOTIATION: Check = Check {
     id: "content/negotiation",
@@ -28,6 +28,7 @@ const BREAKS: Fault = Fault {
     effect: "Agents that prefer Markdown get an error in place of the page.",
     fix: "Fall back to HTML where there is no Markdown.",
     total: true,
+    part: Some(Part::Negotiation),
     ..Fault::USUAL
 };
 
@@ -38,6 +39,7 @@ const NO_VARY: Fault = Fault {
     sentence: "Vary: Accept is missing",
     effect: "A cache may give agents the HTML, and browsers the Markdown.",
     fix: "Send `Vary: Accept` with both forms.",
+    part: Some(Part::Negotiation),
     ..Fault::USUAL
 };
 
@@ -48,16 +50,17 @@ const GONE: Fault = Fault {
     sentence: "the root no longer answers with Markdown",
     effect: "Agents that ask for Markdown now get HTML.",
     fix: "Restore the middleware or rewrite that answers `Accept: text/markdown`.",
+    part: Some(Part::Negotiation),
     ..Fault::USUAL
 };
 
 fn negotiation(evidence: &Evidence) -> Judgement {
-    let seen = match &evidence.files.negotiation {
+    let seen = match &evidence.root_facts().negotiation {
         Negotiation::NotAsked(why) => Seen::skip(*why),
-        Negotiation::NotOffered => Seen::info("The root does not answer `Accept: text/markdown` with Markdown"),
+        Negotiation::NotOffered | Negotiation::NotTried => Seen::info("The root does not answer `Accept: text/markdown` with Markdown"),
         Negotiation::Unknown(why) => Seen::unread("The request for Markdown got no answer", why).showing(Show::Negotiation),
         Negotiation::Breaks(status) => BREAKS.seen(format!("With `Accept: text/markdown` the root answers {status}")),
-        Negotiation::Offered(head) if shared_caches_keep(head) && !varies_on_accept(head) => {
+        Negotiation::Offered(offer) if !offer.is_kept_apart => {
             NO_VARY.seen("The Markdown answer is cacheable and lacks `Vary: Accept`, so a cache may give it to browsers")
         }
         Negotiation::Offered(_) => Seen::pass("The root answers `Accept: text/markdown` with Markdown that caches keep apart"),

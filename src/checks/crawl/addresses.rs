@@ -2,16 +2,19 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use url::Url;
+
 use crate::checks::prelude::*;
 use crate::collect::{Astray, Stray, astray};
 use crate::limits::LINKERS_TOLD_APART;
+use crate::parse::llms_txt::LlmsTxt;
 use crate::web::page_path::{key, page_of_mirror};
 
 pub const ADDRESSES: Check = Check {
     id: "crawl/addresses",
     title: "Links name the site, and not its build",
     scope: Scope::Pages,
-    clause: "Links to the site's own pages, in its pages and in llms.txt, do not name localhost, a private address or one deployment's host, use `http` on an `https` site, or leave out the site's base path.",
+    clause: "Links to the site's own pages, in its pages, their Markdown and llms.txt, do not name localhost, a private address or one deployment's host, use `http` on an `https` site, or leave out the site's base path.",
     outcomes: "Fails for each that does. The target's own origin is sound, and a link that shows its address as its text is part of the prose.",
     citation: "RFC 3986 §5; RFC 6761 §6.3",
     remediation: "Write links to the site's own pages without a host, and set the generator's site URL to production's address.",
@@ -79,9 +82,11 @@ fn addresses(evidence: &Evidence) -> Judgement {
 
     let mut sources: BTreeMap<(Astray, &str), Vec<(&Page, &Stray)>> = BTreeMap::new();
     for (page, facts) in evidence.html_pages() {
+        let in_markdown = facts.markdown.iter().flat_map(|markdown| &markdown.strays);
         for stray in facts
             .strays
             .iter()
+            .chain(in_markdown)
             .filter(|stray| stands_for_a_page(stray, facts, &own_pages))
         {
             sources
@@ -90,29 +95,27 @@ fn addresses(evidence: &Evidence) -> Judgement {
                 .push((page, stray));
         }
     }
-    let mut judgement = Judgement::of_pages(evidence, "no link names the build", |_, _| None);
-    // `crawl/status` says which pages could not be read.
-    judgement.found.clear();
-    let llms_txt = Subject::new(
-        SubjectKind::File,
-        &evidence.name_of(&evidence.files.llms_txt.url),
-    );
+    let judgement = Judgement::of_pages(evidence, "no link names the build", |_, _| None)
+        .leaving_unread_pages_to_others(evidence);
+    let mut judgement = judgement.and(sources.values().flat_map(|links| findings(links)));
+    for (url, index) in evidence.llms_indexes() {
+        let subject = Subject::new(SubjectKind::File, &evidence.name_of(url));
+        judgement.others.push(subject.clone());
+        judgement = judgement.and(in_llms_txt(evidence, (url, index), &subject, &own_pages));
+    }
     judgement
-        .others
-        .extend(evidence.files.llms_txt.found().map(|_| llms_txt.clone()));
-    judgement
-        .and(sources.values().flat_map(|links| findings(links)))
-        .and(in_llms_txt(evidence, &llms_txt, &own_pages))
 }
 
 /// llms.txt is no tutorial, so any of its links that has the path of a page, or of its Markdown, is meant for that.
-fn in_llms_txt(evidence: &Evidence, subject: &Subject, own_pages: &HashSet<&str>) -> Vec<Seen> {
-    let file = &evidence.files.llms_txt;
-    let links = file.found().into_iter().flat_map(|(llms, _)| &llms.links);
+fn in_llms_txt(
+    evidence: &Evidence,
+    (url, index): (&Url, &LlmsTxt),
+    subject: &Subject,
+    own_pages: &HashSet<&str>,
+) -> Vec<Seen> {
     let mut strays = BTreeMap::new();
-    for link in links {
-        let stray = file
-            .url
+    for link in &index.links {
+        let stray = url
             .join(link)
             .ok()
             .and_then(|url| astray(&evidence.scope, &url));
@@ -121,12 +124,18 @@ fn in_llms_txt(evidence: &Evidence, subject: &Subject, own_pages: &HashSet<&str>
     let is_own = |how: Astray, path: &str| {
         let page = key(page_of_mirror(path).unwrap_or(path));
         // The root of the host is another site than the one below a base.
-        own_pages.contains(page) && (how != Astray::Base || page != "/")
+        (own_pages.contains(page) || page.contains("/llms")) && (how != Astray::Base || page != "/")
     };
     strays.retain(|(how, path), _| is_own(*how, path));
+    let name = if *url == evidence.files.llms_txt.url {
+        "llms.txt".into()
+    } else {
+        quote(&subject.name)
+    };
     let seen = |((how, path), link): ((Astray, String), &String)| {
         let seen = fault_of(how).seen(format!(
-            "llms.txt links to {} as {}",
+            "{} links to {} as {}",
+            name,
             quote(&path),
             quote(link)
         ));
@@ -138,7 +147,7 @@ fn in_llms_txt(evidence: &Evidence, subject: &Subject, own_pages: &HashSet<&str>
             .with_phrase(link)
             .on(subject.clone())
             .within(&subject.name)
-            .about(&file.url)
+            .about(url)
     };
     strays.into_iter().map(seen).collect()
 }
@@ -176,10 +185,18 @@ fn findings(links: &[(&Page, &Stray)]) -> Vec<Seen> {
             quote(&stray.page),
             quote(&stray.href)
         );
-        fault_of(stray.how)
+        let seen = fault_of(stray.how)
             .seen(observation)
             .item(key(&stray.page))
-            .with_phrase(&stray.href)
+            .with_phrase(&stray.href);
+        match &stray.markdown {
+            // A generator makes the links of its Markdown absolute, with the site URL that it was given.
+            Some(url) => Seen {
+                origin: Part::SiteUrl.origin("", None),
+                ..seen.after("In its Markdown: ").about(url)
+            },
+            None => seen,
+        }
     };
     match links {
         [(first, stray), ..] if links.len() > LINKERS_TOLD_APART => {

@@ -21,6 +21,9 @@ pub const CONTENT: Check = Check {
         STREAMED,
         MASKED_CODE,
         TEXT_LOST,
+        HOLLOWED,
+        ONLY_IN_MARKDOWN,
+        SAME_AS_OTHERS,
     ],
     judge: |evidence| {
         Judgement::of_pages(evidence, "each has content without scripts", |_, facts| {
@@ -61,6 +64,43 @@ pub const TEXT_LOST: Fault = Fault {
     effect: "Agents can no longer read most of what the page said.",
     fix: "Restore the text. If it was not edited away, look for an include that failed, or a component that now renders in the browser.",
     total: true,
+    part: Some(Part::Text),
+    ..Fault::USUAL
+};
+
+pub const HOLLOWED: Fault = Fault {
+    code: "hollowed",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "text on the page has given way to an empty element",
+    effect: "Agents run no scripts, and so no longer get that text.",
+    fix: "Render it on the server or at build time. Put the text of every tab in the HTML, and hide all but one.",
+    rules: RuleSet::Second,
+    part: Some(Part::Text),
+    ..Fault::USUAL
+};
+
+pub const ONLY_IN_MARKDOWN: Fault = Fault {
+    code: "only-in-markdown",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "the page has lost text that its Markdown still has",
+    effect: "Agents that read the HTML no longer get it.",
+    fix: "Look for a component that now renders in the browser. If the text was meant to go, take it out of the Markdown too.",
+    rules: RuleSet::Second,
+    part: Some(Part::Text),
+    ..Fault::USUAL
+};
+
+pub const SAME_AS_OTHERS: Fault = Fault {
+    code: "same-as-others",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "pages that differed now have the same content",
+    effect: "Agents get that content whichever of them they ask for.",
+    fix: "Render each route's own content on the server or at build time. Look for a rewrite or a fallback that answers for them.",
+    total: true,
+    rules: RuleSet::Second,
     part: Some(Part::Text),
     ..Fault::USUAL
 };

@@ -3,6 +3,7 @@
 pub mod addresses;
 pub mod agent_access;
 pub mod agents;
+pub mod anchors;
 pub mod canonical;
 pub mod content;
 pub mod indexable;

@@ -68,7 +68,7 @@ pub const HEADINGS: Check = Check {
     why: "Agents cut a long page at its headings, and keep the parts whose names fit the question.",
     bad: "`<h2>Details</h2>`",
     good: "`<h2>Refund policy</h2>`",
-    faults: &[EMPTY, GENERIC, SKIPPED_RANK],
+    faults: &[EMPTY, GENERIC, SKIPPED_RANK, SAME_IN_TABS],
     judge: headings,
     ..Usual::LEVEL_2
 };
@@ -90,6 +90,17 @@ const GENERIC: Fault = Fault {
     sentence: "a heading is generic",
     effect: "Its section cannot be found by its name.",
     fix: r#"Name what the section holds, such as "Refund policy"."#,
+    ..Fault::USUAL
+};
+
+const SAME_IN_TABS: Fault = Fault {
+    code: "same-in-tabs",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "tabs have the same heading",
+    effect: "Agents read all tabs in a row, and cannot tell which one a section is of.",
+    fix: r#"Name the tab in its headings, as in "Install on Linux"."#,
+    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -126,6 +137,9 @@ fn heading_fault(fault: &HeadingFault) -> Seen {
             .seen(format!("The heading {} names nothing", quote(text)))
             .item(text)
             .at_line(*line),
+        HeadingFault::SameInTabs { text } => SAME_IN_TABS
+            .seen(format!("Several tabs have the heading {}", quote(text)))
+            .with_phrase(text),
         HeadingFault::Skipped {
             line,
             text,

@@ -15,6 +15,8 @@ pub struct Fetched<T> {
     pub media: MediaType,
     /// CORS lets a page of any origin read it.
     pub any_origin: bool,
+    /// For how many seconds a browser or an agent may keep it.
+    pub max_age: Option<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -81,6 +83,7 @@ impl<T> Fetched<T> {
             state,
             media: MediaType::default(),
             any_origin: false,
+            max_age: None,
         }
     }
 
@@ -125,6 +128,7 @@ impl<T> Fetched<T> {
             state,
             media: self.media,
             any_origin: self.any_origin,
+            max_age: self.max_age,
         }
     }
 

@@ -1,9 +1,11 @@
 //! All that was seen of a site: the input of every check.
 
 mod fetched;
+mod markdown;
 mod pages;
 
 pub use fetched::*;
+pub use markdown::*;
 pub use pages::*;
 
 use std::path::{Path, PathBuf};
@@ -39,7 +41,8 @@ pub struct Evidence {
     pub files: Files,
     pub sitemaps: Sitemaps,
     pub crawl: Crawl,
-    pub llms_links: LlmsLinks,
+    pub llms_links: LinkSample,
+    pub llms: Llms,
     pub apis: Vec<ApiFile>,
     pub manifests: Vec<ManifestFile>,
     /// None without `--probe-agents`.
@@ -113,6 +116,20 @@ impl Evidence {
             .unwrap_or_else(|| self.scope.label(url))
     }
 
+    /// llms.txt, and then each index that it leads to.
+    pub fn llms_indexes(&self) -> impl Iterator<Item = (&Url, &LlmsTxt)> {
+        let root = &self.files.llms_txt;
+        let nested = self
+            .llms
+            .indexes
+            .iter()
+            .filter_map(|file| Some((&file.url, file.found()?)));
+        root.found()
+            .map(|(index, _)| (&root.url, index))
+            .into_iter()
+            .chain(nested)
+    }
+
     pub fn root_facts(&self) -> &PageFacts {
         &self.root.facts
     }
@@ -149,7 +166,6 @@ pub struct Root {
     pub header_links: Links,
     pub facts: Arc<PageFacts>,
     pub text_bytes: usize,
-    pub html_bytes: usize,
 }
 
 /// The target of a link on the root.
@@ -174,27 +190,10 @@ pub struct Files {
     pub markdown_links: Vec<Advert<AgentText>>,
     /// The usual `.md` paths, tried when nothing advertised is there.
     pub markdown_guesses: Vec<Fetched<AgentText>>,
-    pub negotiation: Negotiation,
+
     pub llms_txt: Fetched<(LlmsTxt, AgentText)>,
     /// A robots.txt lies below the base, where no crawler looks.
     pub stray_robots: bool,
-}
-
-/// The links of llms.txt that lead to the site itself.
-#[derive(Default)]
-pub struct LlmsLinks {
-    pub asked: Vec<Fetched<()>>,
-    /// The paths that the sample left out, sorted.
-    pub left_out: Vec<String>,
-}
-
-pub enum Negotiation {
-    NotAsked(&'static str),
-    NotOffered,
-    Unknown(Unread),
-    /// The status that the working page answered with.
-    Breaks(u16),
-    Offered(Box<Head>),
 }
 
 #[derive(Default)]

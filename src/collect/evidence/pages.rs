@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Unread;
+use super::{MirrorLinks, Unread};
 pub use crate::collect::facts::{Canonical, DeclaredFacts, HeadingFault, PageFacts, PriceFault};
 
 pub struct Crawl {
@@ -27,8 +27,18 @@ pub struct Crawl {
     pub gone: Vec<String>,
     /// Each known redirect's source, with what came of asking for it. Sorted.
     pub redirects: Vec<(String, Visit)>,
+    pub mirror_links: MirrorLinks,
+    /// Links to other pages whose fragments name nothing there.
+    pub dead_anchors: Vec<DeadAnchor>,
     /// A baseline made it ask for something.
     pub was_widened: bool,
+}
+
+pub struct DeadAnchor {
+    pub page: String,
+    pub fragment: String,
+    /// The first pages to have the link: one more than are told apart, at most.
+    pub sources: Vec<String>,
 }
 
 pub struct Page {

@@ -10,8 +10,8 @@ use sha2::Digest;
 
 use super::causes::{self, Issue};
 use super::digest::{self, ScoreRow};
-use super::verdict;
-use crate::report::{Report, Target};
+use super::{readings, verdict};
+use crate::report::{Edit, Report, Target};
 
 const STYLE: &str = include_str!("report.css");
 const SCRIPT: &str = include_str!("report.js");

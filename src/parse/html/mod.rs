@@ -1,12 +1,18 @@
 //! HTML to facts, in one pass and with no tree.
 
+mod blocks;
+mod convert;
 mod directives;
 mod elements;
+mod holes;
 mod marks;
 mod reader;
+mod roles;
 mod text;
 mod tokens;
 
+pub use blocks::Main;
+pub use convert::{Extent, to_markdown};
 pub use directives::forbids_indexing;
 pub use marks::{Image, Marks};
 pub use text::{Size, Text, Zone};
@@ -26,12 +32,17 @@ pub struct Document {
     pub refresh: Option<String>,
     pub links: Vec<LinkElement>,
     pub anchors: Vec<Anchor>,
+    /// The fragments of its links to itself.
+    pub own_fragments: Vec<String>,
     pub headings: Vec<Heading>,
     pub json_ld: JsonLd,
     pub text: Text,
     /// The part of the page that is its main content, and the size of that.
     pub content_zone: Zone,
     pub content: Size,
+    pub main: Main,
+    pub html_bytes: usize,
+    pub targets: Targets,
     pub comments: String,
     /// The text of each `dfn`, `dt`, `abbr` and heading, a line each.
     pub definitions: String,
@@ -40,6 +51,25 @@ pub struct Document {
     pub runs_scripts: bool,
     pub marks: Marks,
     pub tool_forms: Vec<ToolForm>,
+}
+
+/// What the fragment of a link can name.
+#[derive(Clone, Debug, Default)]
+pub struct Targets {
+    /// A hash of each id, sorted.
+    ids: Vec<u32>,
+    /// The ids of the headings and sections, a line each.
+    pub of_headings: String,
+}
+
+impl Targets {
+    fn hash(id: &[u8]) -> u32 {
+        crate::reading::letters::hash(id) as u32
+    }
+
+    pub fn has(&self, id: &str) -> bool {
+        self.ids.binary_search(&Self::hash(id.as_bytes())).is_ok()
+    }
 }
 
 /// One relation of a `<link>`.
@@ -83,7 +113,17 @@ pub struct ToolForm {
 
 impl Document {
     pub fn parse(bytes: &[u8], charset: Option<&str>) -> Self {
-        reader::read(&encoding::decode_markup(bytes, charset))
+        Self {
+            html_bytes: bytes.len(),
+            ..Self::of_text(&encoding::decode_markup(bytes, charset))
+        }
+    }
+
+    pub fn of_text(html: &str) -> Self {
+        let (mut document, blocks) = reader::read(html, blocks::Blocks::default());
+        document.html_bytes = html.len();
+        document.main = blocks.finish(document.content_zone, &document.text);
+        document
     }
 
     pub fn links_with<'a>(&'a self, rel: &'a str) -> impl Iterator<Item = &'a LinkElement> {

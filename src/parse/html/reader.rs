@@ -3,8 +3,11 @@
 use html5gum::State;
 
 use super::elements::{self, Context, name_id};
+use super::roles::{Follower, Setting};
 use super::tokens::{self, Lines, Sink, Tag};
-use super::{Anchor, Document, Heading, LinkElement, Size, Text, ToolForm, Zone, forbids_indexing};
+use super::{
+    Anchor, Document, Heading, LinkElement, Size, Targets, Text, ToolForm, Zone, forbids_indexing,
+};
 use crate::limits::{LINKS_PER_PAGE, MIB, URL_BYTES};
 use crate::text::excerpt;
 use crate::web::agents::is_known;
@@ -16,7 +19,8 @@ const MAX_OF_A_KIND: usize = 10_000;
 /// A date, a byline and a breadcrumb may come before the opening paragraph.
 const OPENING_PARAGRAPHS: usize = 5;
 
-pub fn read(html: &str) -> Document {
+/// The follower sees the same elements, in the same pass.
+pub fn read<F: Follower>(html: &str, follower: F) -> (Document, F) {
     let document = Document {
         text: Text::with_capacity(html.len().min(MIB)),
         ..Document::default()
@@ -24,14 +28,22 @@ pub fn read(html: &str) -> Document {
     let mut reader = Reader {
         lines: Lines::new(html),
         document,
-        ..Reader::default()
+        follower,
+        stack: Vec::new(),
+        in_body: false,
+        raw: Vec::new(),
+        comments: Vec::new(),
+        heading_alt: String::new(),
+        paragraphs: 0,
+        form: None,
     };
     tokens::tokenize(html, &mut reader);
     reader.close_from(0);
     let mut document = reader.document;
     (document.content_zone, document.content) = document.text.content(document.has_main);
     document.comments = String::from_utf8_lossy(&reader.comments).into_owned();
-    document
+    document.targets.ids.sort_unstable();
+    (document, reader.follower)
 }
 
 /// What to do with an element's content when it ends.
@@ -57,12 +69,13 @@ enum Capture {
 struct Open {
     name: u64,
     context: Context,
+    setting: Setting,
     capture: Capture,
     text_start: usize,
 }
 
-#[derive(Default)]
-struct Reader<'a> {
+struct Reader<'a, F> {
+    follower: F,
     lines: Lines<'a>,
     document: Document,
     stack: Vec<Open>,
@@ -76,14 +89,23 @@ struct Reader<'a> {
     form: Option<ToolForm>,
 }
 
-impl Reader<'_> {
+impl<F: Follower> Reader<'_, F> {
     fn context(&self) -> Context {
         self.stack.last().map_or(Context::TOP, |open| open.context)
+    }
+
+    fn setting(&self) -> Setting {
+        self.stack
+            .last()
+            .map_or_else(Setting::default, |open| open.setting)
     }
 
     fn close_from(&mut self, depth: usize) {
         while self.stack.len() > depth {
             let Some(open) = self.stack.pop() else { break };
+            if !open.context.in_template {
+                self.follower.close(open.setting);
+            }
             if open.capture != Capture::Nothing {
                 self.finish(&open);
             }
@@ -154,6 +176,7 @@ impl Reader<'_> {
             self.document.marks.read(tag, context, &mut self.lines);
         }
         self.document.has_main |= context.zone == Zone::Main;
+        self.read_id(tag);
         match tag.name.as_slice() {
             b"a" | b"area" => return self.read_anchor(tag, context),
             b"svg" if self.heading_alt.is_empty() => {
@@ -193,9 +216,36 @@ impl Reader<'_> {
         Capture::Nothing
     }
 
+    fn read_id(&mut self, tag: &Tag) {
+        /// Enough for the headings of a long page. They serve only to suggest a link's new target.
+        const HEADING_BYTES: usize = 4096;
+        let targets = &mut self.document.targets;
+        for (_, id) in tag
+            .attributes()
+            .filter(|(name, _)| *name == b"id" || *name == b"name" && tag.name == b"a")
+        {
+            targets.ids.push(Targets::hash(id));
+            let is_a_heading =
+                elements::heading_rank(&tag.name).is_some() || tag.name == b"section";
+            if is_a_heading && targets.of_headings.len() + id.len() < HEADING_BYTES {
+                targets
+                    .of_headings
+                    .extend([&*String::from_utf8_lossy(id), "\n"]);
+            }
+        }
+    }
+
     fn read_anchor(&mut self, tag: &Tag, context: Context) -> Capture {
-        let href = tag
-            .get("href")
+        let href = tag.get("href");
+        let own_fragments = &mut self.document.own_fragments;
+        let fragment = href.as_ref().and_then(|href| href.strip_prefix('#'));
+        if let Some(fragment) = fragment
+            .filter(|fragment| fragment.len() <= URL_BYTES && own_fragments.len() < MAX_OF_A_KIND)
+        {
+            // A tab's link is a control, whose panel a script may make.
+            own_fragments.extend(tag.get("role").is_none().then(|| fragment.to_owned()));
+        }
+        let href = href
             .filter(|href| !href.is_empty() && !href.starts_with('#') && href.len() <= URL_BYTES);
         let anchors = &mut self.document.anchors;
         let Some(href) = href.filter(|_| anchors.len() < LINKS_PER_PAGE) else {
@@ -327,7 +377,7 @@ fn refresh_target(content: &str) -> Option<String> {
     (seconds.trim().parse::<f32>().ok()? <= 5.0 && !target.is_empty()).then(|| target.to_owned())
 }
 
-impl Sink for Reader<'_> {
+impl<F: Follower> Sink for Reader<'_, F> {
     fn open(&mut self, tag: &Tag) -> Option<State> {
         let name = tag.name.as_slice();
         if !elements::is_inline(name) {
@@ -354,6 +404,10 @@ impl Sink for Reader<'_> {
         } else {
             self.read_element(tag, context)
         };
+        let setting = self.setting().inside(tag, context);
+        if !context.in_template {
+            self.follower.open(tag, setting);
+        }
         let raw_state = elements::raw_state(name).filter(|_| !outer.in_foreign);
         let has_content = !(elements::is_void(name) || context.in_foreign && tag.self_closing);
         // Past the depth limit, the elements that carry facts are still followed.
@@ -364,9 +418,12 @@ impl Sink for Reader<'_> {
             self.stack.push(Open {
                 name: name_id(name),
                 context,
+                setting,
                 capture,
                 text_start: self.document.text.end(),
             });
+        } else if !context.in_template {
+            self.follower.close(setting);
         }
         raw_state
     }
@@ -399,6 +456,8 @@ impl Sink for Reader<'_> {
         } else if !context.in_template {
             self.in_body =
                 self.in_body || context.zone != Zone::NoScript && !text.trim_ascii().is_empty();
+            self.follower
+                .text(text, self.setting(), self.document.text.end());
             self.document.text.push(text, context.zone);
         }
     }

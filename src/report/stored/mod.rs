@@ -6,6 +6,7 @@
 mod check;
 mod finding;
 mod first_release;
+mod outline;
 mod plain;
 mod target;
 mod twin;

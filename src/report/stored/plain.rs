@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::is_default;
+use super::outline::Outline;
 use super::twin::{Twin, twins};
 use crate::report::{
-    self as model, LevelState, Outcome, PageKind, Pillar, Reason, SubjectKind, Text,
+    self as model, Edit, LevelState, Outcome, PageKind, Pillar, Reason, SubjectKind, Text,
 };
 use crate::web::agents::Purpose;
 use crate::web::robots_rules;
@@ -67,6 +68,8 @@ twins! {
         redirects: Vec<Redirect>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         agent_files: Vec<AgentFile>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        bundles: Vec<Bundle>,
         /// Functions beside the directory may answer paths that are no files.
         #[serde(default, skip_serializing_if = "is_default")]
         has_functions: bool,
@@ -84,6 +87,37 @@ twins! {
         path: String,
         /// CORS lets a page of any origin read it.
         any_origin: bool,
+    }
+
+    /// llms-full.txt, or another file with the text of many pages.
+    Bundle for model::Bundle {
+        path: String,
+        characters: usize,
+    }
+
+    /// A page, or its Markdown, whose main content is not the baseline's.
+    ReadingChange for model::ReadingChange {
+        path: String,
+        /// If it has moved.
+        #[serde(default, skip_serializing_if = "is_default")]
+        old_path: Option<String>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        of_markdown: bool,
+        /// In blocks. It and `added` are 0 where no diff was made.
+        removed: usize,
+        added: usize,
+        /// The diff is cut, or of a sample of the blocks.
+        #[serde(default, skip_serializing_if = "is_default")]
+        is_partial: bool,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        lines: Vec<DiffLine>,
+    }
+
+    /// One block, or with the edit `skipped` any number that are the same.
+    DiffLine for model::DiffLine {
+        edit: Edit,
+        /// The site's own, and untrusted.
+        text: String,
     }
 
     /// A place on the site.
@@ -196,6 +230,11 @@ twins! {
         /// The path of its working Markdown mirror.
         #[serde(default, skip_serializing_if = "is_default")]
         mirror: Option<String>,
+        /// It answers `Accept` with Markdown.
+        #[serde(default, skip_serializing_if = "is_default")]
+        negotiates: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        outline: Option<Outline>,
         /// Why it could not be read, if asking again might work.
         #[serde(default, skip_serializing_if = "is_default")]
         unread: Option<String>,

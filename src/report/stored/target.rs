@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::check::CheckResult;
 use super::finding::{Faults, Violation};
 use super::plain::{
-    AgentAccess, Difference, Gate, Levels, NotObserved, Page, Run, Score, Scores, Site,
+    AgentAccess, Difference, Gate, Levels, NotObserved, Page, ReadingChange, Run, Score, Scores,
+    Site,
 };
 use super::twin::Twin;
 use crate::report::{self as model, Band, Kind, Text, Verdict};
@@ -66,6 +67,9 @@ struct Comparison {
     /// New findings that do not block.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     advice: Vec<Violation>,
+    /// The pages that read differently, those that block first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    readings: Vec<ReadingChange>,
 }
 
 type FaultsByCheck = BTreeMap<Text, Faults>;
@@ -97,6 +101,7 @@ impl Comparison {
             pages_not_compared: comparison.pages_not_compared,
             changes: comparison.changes.clone(),
             advice: store_all(&comparison.advice),
+            readings: Twin::store(&comparison.readings),
         }
     }
 
@@ -115,6 +120,7 @@ impl Comparison {
             pages_not_compared: self.pages_not_compared,
             changes: self.changes,
             advice: open_all(self.advice, faults),
+            readings: self.readings.open(),
         }
     }
 }

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::report::{FaultKind, LevelState, Outcome, PageKind, Pillar, Reason, SubjectKind, Text};
+use crate::reading::HoleKind;
+use crate::report::{
+    Edit, FaultKind, LevelState, Outcome, PageKind, Pillar, Reason, SubjectKind, Text,
+};
 use crate::sketch::Sketch;
 use crate::web::agents::Purpose;
 
@@ -28,6 +31,8 @@ macro_rules! own_twin {
 
 own_twin!(bool, u8, u16, u32, u64, usize, f64, String, Text, BTreeMap<Pillar, Option<f64>>);
 own_twin!(
+    Edit,
+    HoleKind,
     FaultKind,
     LevelState,
     Outcome,

@@ -2,6 +2,7 @@
 
 mod change;
 pub mod forge;
+pub mod guide;
 mod manual;
 mod project;
 mod server;

@@ -1,0 +1,102 @@
+//! `readygate view`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::console;
+use super::flags::{self, FetchFlags};
+use super::interrupt::interruptible;
+use crate::engine::{self, PolicyFiles, Unseen, Viewed, Viewing};
+use crate::output::view;
+use crate::text::some_of;
+use crate::web::readers::{READERS, Reader};
+
+const EXIT_UNSEEN: u8 = 3;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A URL, a host (https is assumed) or a built directory
+    target: String,
+    /// The page's path or URL
+    #[arg(default_value = "/")]
+    page: String,
+    /// Print a unified diff against the same page of this URL or directory
+    #[arg(long, value_name = "URL|DIR")]
+    baseline: Option<String>,
+    /// Ask as this agent does, and mark where it stops reading: claude-code, cursor, opencode, gemini-cli, codex, copilot or mcp-fetch
+    #[arg(long = "as", value_name = "AGENT", value_parser = reader)]
+    reader: Option<&'static Reader>,
+    /// Read for `production_url` [default: ./readygate.toml, if it is there]
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// Do not read ./readygate.toml
+    #[arg(long, conflicts_with = "policy")]
+    no_policy: bool,
+    #[command(flatten)]
+    fetch: FetchFlags,
+    /// A header for a protected baseline URL, which does not get the target's
+    #[arg(
+        long,
+        value_name = "NAME=VAR",
+        requires = "baseline",
+        help_heading = "Access"
+    )]
+    baseline_header_env: Vec<String>,
+}
+
+/// By its id, its name, or the start of either.
+fn reader(typed: &str) -> Result<&'static Reader, String> {
+    let plain = |name: &str| {
+        name.to_lowercase()
+            .replace(|c: char| !c.is_alphanumeric(), "")
+    };
+    let typed = plain(typed);
+    let mut named = READERS.iter().filter(|reader| {
+        [reader.id, reader.name]
+            .iter()
+            .any(|name| plain(name).starts_with(&typed))
+    });
+    match (named.next(), named.next()) {
+        (Some(only), None) => Ok(only),
+        _ => Err(format!(
+            "give one of {}",
+            some_of(READERS.iter().map(|reader| reader.id), READERS.len())
+        )),
+    }
+}
+
+pub async fn run(args: Args) -> Result<u8> {
+    let viewing = Viewing {
+        fetching: args.fetch.settings()?,
+        baseline_headers: flags::headers_from_environment(&args.baseline_header_env)?,
+        target: args.target,
+        page: args.page,
+        baseline: args.baseline,
+        reader: args.reader,
+        policy: PolicyFiles {
+            file: args.policy,
+            disabled: args.no_policy,
+            base: None,
+            base_is_unknown: false,
+        },
+    };
+    match interruptible(&Default::default(), engine::view(viewing)).await {
+        Ok(Viewed::Page(page)) => {
+            console::aside(&view::provenance(&page, args.reader));
+            console::print(&view::text(&page, args.reader))?;
+        }
+        Ok(Viewed::Both(before, now)) => {
+            match view::diff(before.as_ref(), now.as_ref(), args.reader) {
+                Some(diff) => console::print_styled(&diff)?,
+                None => console::aside("Agents get the same text from both."),
+            }
+        }
+        Err(error) if error.is::<Unseen>() => {
+            console::error(&error);
+            return Ok(EXIT_UNSEEN);
+        }
+        Err(error) => return Err(error),
+    }
+    Ok(0)
+}

@@ -1,0 +1,57 @@
+//! How long a page is for an agent, and what makes it so.
+
+use crate::parse::html::Document;
+use crate::reading::{Block, BlockKind, Reading};
+use crate::web::readers::{Form, LIMITS, Limit};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extent {
+    pub html_bytes: usize,
+    /// How many characters of converted text come before the main content.
+    pub content_start: usize,
+    /// What more than half of the content is, if it is not prose.
+    pub bulk: Option<&'static str>,
+}
+
+impl Extent {
+    pub fn of(document: &Document) -> Self {
+        type Sort = (&'static str, fn(&Block) -> bool);
+        let sorts: [Sort; 3] = [
+            ("tabs", |block| block.traits.in_tab),
+            ("tables", |block| block.kind() == BlockKind::Row),
+            ("code or data", |block| block.kind() == BlockKind::Code),
+        ];
+        let reading = &document.main.reading;
+        let size = |is_of_it: fn(&Block) -> bool| {
+            reading
+                .blocks
+                .iter()
+                .filter(|block| is_of_it(block))
+                .map(Block::size)
+                .sum::<usize>()
+        };
+        Self {
+            html_bytes: document.html_bytes,
+            content_start: reading.blocks.first().map_or(0, |first| first.at.converted),
+            bulk: sorts
+                .into_iter()
+                .find(|(_, is_of_it)| size(*is_of_it) * 2 > reading.all_letters().len())
+                .map(|(name, _)| name),
+        }
+    }
+}
+
+/// The first of the phrases and a limit that comes before it, if the page has none of them within reach.
+pub fn limit_before(reading: &Reading, any_of: &[String]) -> Option<(String, &'static Limit)> {
+    let found = any_of
+        .iter()
+        .filter_map(|phrase| Some((phrase, reading.find(phrase)?)));
+    let (phrase, (block, within)) =
+        found.min_by_key(|(_, (block, within))| block.at.source + within)?;
+    let is_passed = |limit: &&Limit| match limit.form {
+        Form::Converted => block.at.converted + within >= limit.size,
+        Form::Html => block.at.source + within >= limit.size,
+        Form::Mirror => false,
+    };
+    Some((phrase.clone(), LIMITS.iter().find(is_passed)?))
+}

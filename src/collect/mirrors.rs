@@ -1,0 +1,263 @@
+//! A page's Markdown: finding it, and holding it against the page while both are in memory.
+
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8};
+use url::Url;
+
+use super::evidence::{
+    Fetched, MarkdownFacts, MirrorFile, Missing, PageFacts, Source, State, Unread,
+};
+use super::habits::Hints;
+use super::negotiation::Negotiated;
+use super::session::{Expect, Session};
+use super::{Scope, frontier, strays};
+use crate::fetch::compute;
+use crate::limits::PAGE_BYTES;
+use crate::parse::encoding;
+use crate::parse::html::Main;
+use crate::parse::markdown::{self, Link};
+use crate::parse::media_type::MediaType;
+use crate::reading::{BlockKind, Flaw, Outline, Parity};
+use crate::web::page_path::last_segment;
+
+/// What is held of a page until its Markdown has been read.
+pub struct PageText {
+    pub main: Main,
+    pub url: Url,
+    pub is_home: bool,
+    pub advertised: Option<Url>,
+}
+
+/// One Markdown form of a page, compared with it.
+struct Form {
+    facts: MarkdownFacts,
+    parity: Parity,
+    /// The paths of the site that it links to.
+    links: Vec<String>,
+}
+
+impl Form {
+    fn badness(&self) -> (bool, usize, u32) {
+        (
+            self.facts.flaw.is_some() || self.facts.is_garbled,
+            self.facts.conflicts.len(),
+            self.parity.outline.lacking,
+        )
+    }
+}
+
+/// The places to try, in their order.
+pub fn candidates(advertised: Option<&Url>, page: &Url, hints: &Hints) -> Vec<(Source, Url)> {
+    if let Some(url) = advertised {
+        return vec![(Source::Advertised, url.clone())];
+    }
+    let mut candidates: Vec<(Source, Url)> = hints
+        .named
+        .iter()
+        .map(|url| (Source::Named, url.clone()))
+        .collect();
+    for url in hints.patterns.iter().map(|pattern| pattern.url(page)) {
+        if candidates.iter().all(|(_, known)| *known != url) {
+            candidates.push((Source::Guessed, url));
+        }
+    }
+    candidates
+}
+
+/// Fills in the page's mirror, its negotiation and its outline. Gives the paths that its Markdown links to.
+pub async fn complete(
+    session: &Arc<Session>,
+    facts: &mut PageFacts,
+    page: PageText,
+    hints: &Hints,
+    negotiated: Negotiated,
+) -> Vec<String> {
+    let page = Arc::new(page);
+    let (mirror, of_file) = find(session, &page, hints).await;
+    let of_answer = match negotiated.markdown {
+        Some(answer) => {
+            let (session, page) = (session.clone(), page.clone());
+            let form = compute(move || {
+                compare(
+                    &session.scope,
+                    &page,
+                    &answer.head.url,
+                    &answer.body,
+                    &answer.head.media_type(),
+                )
+            })
+            .await;
+            Some(Form {
+                facts: MarkdownFacts {
+                    is_negotiated: true,
+                    ..form.facts
+                },
+                ..form
+            })
+        }
+        None => None,
+    };
+    // Agents get either, so the page is as good as the worse of the two.
+    let form = of_answer
+        .into_iter()
+        .chain(of_file)
+        .max_by_key(Form::badness);
+    let main = &page.main;
+    let mut outline = Outline::of(
+        &main.reading,
+        form.as_ref().map(|form| &form.parity),
+        session.may_quote,
+    );
+    outline.tally.letters += main.ignored_letters as u32;
+    (outline.holes, outline.filled_cells) = (main.holes.clone(), main.filled_cells);
+    outline.characters = main.converted_characters as u32;
+    (facts.outline, facts.mirror, facts.negotiation) =
+        (Arc::new(outline), mirror.map(Box::new), negotiated.outcome);
+    let (markdown, links) = form.map(|form| (Box::new(form.facts), form.links)).unzip();
+    facts.markdown = markdown;
+    links.unwrap_or_default()
+}
+
+/// The first candidate that is there. Failing that, the one that says most of why there is none.
+async fn find(
+    session: &Arc<Session>,
+    page: &Arc<PageText>,
+    hints: &Hints,
+) -> (Option<MirrorFile>, Option<Form>) {
+    let mut telling = None;
+    for (source, url) in candidates(page.advertised.as_ref(), &page.url, hints) {
+        let (shared, text, at) = (
+            session.clone(),
+            page.clone(),
+            session.scope.locate_or_keep(&url),
+        );
+        // The root's mirror has been asked for already.
+        let expect = Expect {
+            keep: page.is_home,
+            ..Expect::large(PAGE_BYTES)
+        };
+        let mut form = None;
+        let mut file = session
+            .file(&url, expect, move |bytes, media| {
+                Ok(compare(&shared.scope, &text, &at, bytes, media))
+            })
+            .await
+            .and_then(|found| {
+                form = Some(found);
+                State::Found(())
+            });
+        // Some hosts answer any `.md` path with a message that there is no such page.
+        if source == Source::Guessed
+            && form
+                .take_if(|form| matches!(form.facts.flaw, Some(Flaw::ErrorText(_))))
+                .is_some()
+        {
+            file.state = State::Missing(Missing::CatchAll);
+        }
+        if form.is_some() {
+            return (Some(MirrorFile { file, source }), form);
+        }
+        let says_nothing = source == Source::Guessed
+            && matches!(
+                file.state,
+                State::Elsewhere | State::Unknown(Unread::Disallowed(_))
+            );
+        if !says_nothing && (telling.is_none() || file.is_unknown()) {
+            telling = Some(MirrorFile { file, source });
+        }
+    }
+    (telling, None)
+}
+
+fn compare(scope: &Scope, page: &PageText, url: &Url, bytes: &[u8], media: &MediaType) -> Form {
+    let source = encoding::decode(bytes, media.charset.as_deref());
+    let (markdown, reading) = (markdown::parse(&source), &page.main.reading);
+    let mut parity = Parity::of(reading, &markdown.mirror, &source, page.is_home);
+    // A page may name the site's index as its Markdown. That is no mirror gone wrong, only one that lacks the page.
+    if last_segment(url.path()).starts_with("llms") && url.path().ends_with(".txt") {
+        (parity.flaw, parity.foreign_title, parity.conflicts) = (None, None, Vec::new());
+    }
+    // A fence that is open in the page's own source is as wrong on the page.
+    let is_on_the_page = |code: u64| {
+        reading
+            .blocks
+            .iter()
+            .any(|block| block.kind() == BlockKind::Code && block.hash == code)
+    };
+    let open_fence = markdown
+        .open_fences
+        .iter()
+        .find(|(_, code)| !is_on_the_page(*code));
+    let has_little_ascii = has_little_ascii(bytes);
+    let facts = MarkdownFacts {
+        is_negotiated: false,
+        flaw: parity.flaw.clone(),
+        conflicts: std::mem::take(&mut parity.conflicts),
+        is_reworded: parity.is_reworded,
+        foreign_title: parity.foreign_title,
+        component: markdown.mirror.component,
+        open_fence: open_fence.map(|(line, _)| *line),
+        characters: source.chars().count(),
+        needs_charset: has_little_ascii && Encoding::for_bom(bytes).is_none(),
+        is_garbled: has_little_ascii && is_garbled(bytes, &source, media),
+        media: media.clone(),
+        strays: strays::in_markdown(&markdown.links, url, scope),
+        relative_link: markdown
+            .links
+            .iter()
+            .map(|link| &link.href)
+            .find(|href| is_relative_path(href))
+            .cloned(),
+        names_llms_txt: source[..source.floor_char_boundary(2_000)].contains("llms.txt"),
+    };
+    Form {
+        facts,
+        parity,
+        links: own_paths(&markdown.links, url, scope),
+    }
+}
+
+/// So little that the text cannot be read in a wrong encoding. A few curly quotes or accents do not stop an agent.
+fn has_little_ascii(bytes: &[u8]) -> bool {
+    let in_chunk =
+        |chunk: &[u8]| usize::from(chunk.iter().fold(0_u8, |sum, byte| sum + (byte >> 7)));
+    bytes.chunks(128).map(in_chunk).sum::<usize>() * 5 > bytes.len()
+}
+
+/// It is UTF-8 under another label, or another encoding under none.
+fn is_garbled(bytes: &[u8], decoded: &str, media: &MediaType) -> bool {
+    let label = media
+        .charset
+        .as_deref()
+        .and_then(|label| Encoding::for_label(label.as_bytes()));
+    let is_mislabelled = label.is_some_and(|label| label != UTF_8)
+        && Encoding::for_bom(bytes).is_none()
+        && std::str::from_utf8(bytes).is_ok();
+    is_mislabelled || decoded.matches(char::REPLACEMENT_CHARACTER).count() * 20 > decoded.len() / 3
+}
+
+fn is_relative_path(href: &str) -> bool {
+    !href.is_empty() && !href.starts_with(['/', '#', '?']) && !href.contains(':')
+}
+
+fn own_paths(links: &[Link], base: &Url, scope: &Scope) -> Vec<String> {
+    let urls = links
+        .iter()
+        .filter(|link| !link.href.is_empty() && !link.href.starts_with('#'))
+        .filter_map(|link| base.join(&link.href).ok());
+    let mut paths: Vec<String> = urls
+        .filter(|url| url.query().is_none())
+        .filter_map(|url| scope.page_at(&url))
+        .collect();
+    paths.sort_unstable();
+    paths.dedup();
+    paths.retain(|path| !frontier::is_an_asset(path));
+    paths
+}
+
+impl MirrorFile {
+    pub fn advertised(&self) -> Option<&Fetched<()>> {
+        (self.source == Source::Advertised).then_some(&self.file)
+    }
+}

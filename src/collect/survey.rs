@@ -1,0 +1,357 @@
+//! One scan from its root to its evidence, in the steps between which a comparison can widen it.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use url::Url;
+
+use super::crawl::{self, Crawler};
+use super::evidence::*;
+use super::habits::{Habits, Hints};
+use super::mirrors::{self, PageText};
+use super::opening::{self, Opened};
+use super::served::Served;
+use super::session::{Session, page_fingerprint};
+use super::visit::Visited;
+use super::{
+    DEADLINE_NOTE, Host, Leads, Plan, Viewer, actions, agent_probes, files, interfaces, links,
+    llms, negotiation, sitemaps, test_agent,
+};
+use crate::fetch::Fetcher;
+use crate::parse::html::{Document, Zone};
+use crate::report::{Kind, NotObserved};
+use crate::text::quote;
+use crate::web::robots_rules::{AgentRules, Rule};
+
+/// A scan that has its own sample, and can still be widened for a comparison.
+pub struct Survey {
+    plan: Plan,
+    session: Arc<Session>,
+    crawler: Crawler,
+    root: Root,
+    robots: Fetched<crate::parse::robots::Robots>,
+    files: Files,
+    sitemaps: Sitemaps,
+    llms_links: Option<LinkSample>,
+    llms: Llms,
+    apis: Vec<ApiFile>,
+    manifests: Vec<ManifestFile>,
+}
+
+impl Survey {
+    pub async fn begin(fetcher: Fetcher, plan: Plan) -> Result<Self, NotObserved> {
+        let Opened {
+            session,
+            path,
+            head,
+            document,
+            mut robots,
+        } = opening::open(fetcher, &plan).await?;
+        let (served, one_page) = (Served::new(&head, &document), plan.max_pages == Some(1));
+        let linked_sitemaps = served
+            .advertised("sitemap", |_| true)
+            .into_iter()
+            .map(|(url, _)| url)
+            .collect();
+        // Files that lead to further files come first, so that they are in the first round of requests.
+        let (control, (sitemaps, listed), (files, llms_links, llms), negotiated, apis, manifests) = tokio::join!(
+            session.control(),
+            sitemaps::read(&session, robots.found(), linked_sitemaps, one_page),
+            files_and_what_they_name(&session, &served, one_page),
+            negotiation::of_root(&session, &head),
+            interfaces::read_apis(&session, &served, one_page),
+            interfaces::read_manifests(&session, &served, robots.found(), one_page),
+        );
+        if matches!(robots.state, State::Missing(Missing::Html)) && control.fingerprint.is_some() {
+            robots.state = State::Missing(Missing::CatchAll);
+        }
+
+        let links = served.page_links(&session.scope);
+        let mut facts = PageFacts {
+            links_within_the_site: !links.is_empty(),
+            json_ld: document.json_ld.clone(),
+            like_control: control
+                .fingerprint
+                .is_some_and(|control| control == page_fingerprint(&head, &document)),
+            ..PageFacts::of(&served, &path, &session.scope, &plan.wanted)
+        };
+        let (advertised, header_links) = (
+            served
+                .markdown_alternates()
+                .into_iter()
+                .next()
+                .map(|(url, _)| url),
+            served.header_links,
+        );
+        let text_bytes = text_bytes(&document);
+        let text = PageText {
+            main: document.main,
+            url: head.url.clone(),
+            is_home: true,
+            advertised,
+        };
+        let guessed = files
+            .markdown_guesses
+            .iter()
+            .find(|file| file.found().is_some() || file.is_unknown());
+        let hints = Hints {
+            named: guessed.map(|file| file.url.clone()),
+            ..Hints::default()
+        };
+        let mirror_links = mirrors::complete(&session, &mut facts, text, &hints, negotiated).await;
+
+        let mut habits = Habits::new(
+            &session.scope,
+            links_of_llms_txt(&session, &files).chain(links_of_indexes(&session, &llms)),
+        );
+        habits.learn_negotiation(&facts.negotiation);
+        let root = Root {
+            path,
+            head,
+            header_links,
+            facts: Arc::new(facts),
+            text_bytes,
+        };
+        let mut crawler = Crawler::new(
+            session.clone(),
+            &plan,
+            plan.pages_to_read(session.local),
+            habits,
+        );
+        let visited = Visited::of_page(crawl::root_visit(&session, &root), links, mirror_links);
+        crawler.sample(&root.path, visited, listed).await;
+        crawler.find_standing();
+        Ok(Self {
+            plan,
+            session,
+            crawler,
+            root,
+            robots,
+            files,
+            sitemaps,
+            llms_links,
+            llms,
+            apis,
+            manifests,
+        })
+    }
+
+    /// For reading its pages again once the scan has ended.
+    pub fn viewer(&self) -> Viewer {
+        Viewer(self.session.clone())
+    }
+
+    /// The pages that it knows of, and has not found broken.
+    pub fn working_pages(&self) -> Vec<String> {
+        let entries = self.crawler.frontier.entries.iter();
+        entries
+            .filter(|entry| entry.visit().is_none_or(|visit| visit.facts().is_some()))
+            .map(|entry| entry.path.clone())
+            .collect()
+    }
+
+    pub fn made_up_path(&self) -> String {
+        self.session.made_up_path.clone()
+    }
+
+    pub fn production(&self) -> Option<&Url> {
+        self.session.scope.production.as_ref()
+    }
+
+    /// Makes two scans that are under way look at the same things.
+    pub async fn align_with(&mut self, baseline: &mut Self) {
+        /// A public baseline is not asked for every page of a large build: this many times its own sample is enough.
+        const SAMPLES: usize = 10;
+        baseline.crawler.visit_new(&self.crawler.discovered()).await;
+        let bundles = baseline
+            .llms
+            .bundles
+            .iter()
+            .filter(|file| file.found().is_some());
+        let bundles = bundles
+            .filter_map(|file| baseline.session.scope.page_at(&file.url))
+            .collect();
+        self.follow(Leads {
+            bundles,
+            ..baseline.crawler.leads()
+        })
+        .await;
+        let (own, old) = (&mut self.crawler, &mut baseline.crawler);
+        let mut visited = own.visited_by_interest();
+        visited.truncate(old.max_pages.saturating_mul(SAMPLES));
+        old.revisit(&visited).await;
+        old.add_standing(own.redirect_sources().into_iter().collect());
+    }
+
+    pub async fn follow(&mut self, leads: Leads) {
+        let known = self.llms.bundles.len();
+        self.llms.add_bundles(&self.session, &leads.bundles).await;
+        self.crawler.was_widened |= self.llms.bundles.len() > known;
+        self.crawler.follow(leads).await;
+    }
+
+    pub async fn finish(self) -> Evidence {
+        let Self {
+            plan,
+            session,
+            crawler,
+            root,
+            robots,
+            files,
+            sitemaps,
+            llms_links,
+            mut llms,
+            apis,
+            manifests,
+        } = self;
+        let max_pages = crawler.max_pages;
+        let working = crawler.urls_seen_working();
+        let mut crawl = crawler.finish(&working).await;
+        crawl.complete &= sitemaps.all_read();
+        let llms_links = match llms_links {
+            Some(links) => links,
+            None => {
+                links::check(
+                    &session,
+                    links_of_llms_txt(&session, &files),
+                    max_pages,
+                    &working,
+                )
+                .await
+            }
+        };
+        llms.links = links::check(
+            &session,
+            links_of_indexes(&session, &llms),
+            max_pages,
+            &working,
+        )
+        .await;
+        let groups = robots.found().map_or(&[][..], |robots| &robots.groups);
+        let is_hidden = AgentRules::new(groups, "*")
+            .deciding(root.head.url.path())
+            .is_some_and(Rule::is_blanket);
+        let robots_deferred = plan.wanted.hidden_by_robots && is_hidden;
+        let agent_probes = match plan.probe_agents && plan.kind != Kind::Directory {
+            true => Some(
+                agent_probes::probe(
+                    &session,
+                    &root.head.url,
+                    if robots_deferred { &[] } else { groups },
+                )
+                .await,
+            ),
+            false => None,
+        };
+        let replies = match &plan.model {
+            Some(model) => Some(test_agent::ask_all(&session, model, &crawl).await),
+            None => None,
+        };
+        let actions = match &plan.probes {
+            Some(_) if session.scope.base.origin() != plan.url.origin() => Some(Err(
+                "the root redirects to another origin, and probes go only to the one that is named"
+                    .into(),
+            )),
+            Some(probes) => Some(Ok(actions::play_all(&session, probes).await)),
+            None => None,
+        };
+        if session.fetcher.deadline_reached() {
+            crawl.cut_short = Some(DEADLINE_NOTE.into());
+        }
+        let directory = session.fetcher.served_directory();
+        Evidence {
+            kind: plan.kind,
+            scope: session.scope.clone(),
+            wanted: plan.wanted,
+            robots,
+            robots_deferred,
+            control: session.control().await.answer.clone(),
+            files,
+            sitemaps,
+            crawl,
+            llms_links,
+            llms,
+            apis,
+            manifests,
+            agent_probes,
+            actions,
+            replies,
+            host: directory.map_or_else(
+                || Host::from_headers(&root.head),
+                |directory| Host::from_files(directory, &session.scope.base),
+            ),
+            directory: directory.map(|directory| DirectoryFacts {
+                path: directory.path.clone(),
+                host_files: directory.host_files.clone(),
+                has_functions: directory.has_functions,
+            }),
+            notes: notes(&session, plan.kind),
+            root,
+        }
+    }
+}
+
+/// A longer scan checks the links of llms.txt last, against the pages that it has fetched anyway.
+async fn files_and_what_they_name(
+    session: &Session,
+    root: &Served<'_>,
+    one_page: bool,
+) -> (Files, Option<LinkSample>, Llms) {
+    let files = files::read(session, root).await;
+    if one_page {
+        let links = links::check(
+            session,
+            links_of_llms_txt(session, &files),
+            1,
+            &HashSet::new(),
+        )
+        .await;
+        return (files, Some(links), Llms::default());
+    }
+    let llms = llms::read_tree(session, &files.llms_txt).await;
+    (files, None, llms)
+}
+
+fn links_of_llms_txt<'a>(session: &'a Session, files: &'a Files) -> impl Iterator<Item = Url> + 'a {
+    let file = &files.llms_txt;
+    file.found()
+        .into_iter()
+        .flat_map(|(index, _)| llms::own_links(session, &file.url, index))
+}
+
+fn links_of_indexes<'a>(session: &'a Session, llms: &'a Llms) -> impl Iterator<Item = Url> + 'a {
+    llms.indexes
+        .iter()
+        .filter_map(|file| Some(llms::own_links(session, &file.url, file.found()?)))
+        .flatten()
+}
+
+fn text_bytes(document: &Document) -> usize {
+    let visible = document.text.joined(|zone| zone != Zone::Hidden);
+    visible
+        .split_whitespace()
+        .map(|word| word.len() + 1)
+        .sum::<usize>()
+        .saturating_sub(1)
+}
+
+fn notes(session: &Session, kind: Kind) -> Vec<String> {
+    let production = match &session.scope.production {
+        Some(url) if session.scope.inferred => {
+            Some(format!("Production is inferred to be {}; set `production_url` to be sure.", quote(url)))
+        }
+        None if kind != Kind::Production => {
+            Some("No production URL is set, and none could be inferred from the root's canonical or the sitemap.".into())
+        }
+        _ => None,
+    };
+    let skipped = session
+        .fetcher
+        .served_directory()
+        .into_iter()
+        .flat_map(|directory| &directory.rules.skipped);
+    production
+        .into_iter()
+        .chain(skipped.take(10).map(|rule| format!("{rule}.")))
+        .collect()
+}

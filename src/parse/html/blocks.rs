@@ -1,0 +1,155 @@
+//! Builds a page's reading while it is tokenised, and notes the empty elements that a script may be meant to fill.
+
+use super::holes::{Holes, Opened};
+use super::roles::{Follower, Role, Setting};
+use super::text::{Size, Text, Zone};
+use super::tokens::Tag;
+use crate::reading::{BlockKind, Builder, Hole, Offsets, Reading, letters};
+use crate::web::readers::FIRST_STOP;
+
+/// The brackets that a converter puts around a link's text and its address.
+const LINK_SIGNS: usize = 4;
+
+/// A page's main content.
+#[derive(Debug, Default)]
+pub struct Main {
+    pub reading: Reading,
+    pub holes: Vec<Hole>,
+    pub filled_cells: u32,
+    /// The letters under `data-markdown-ignore`.
+    pub ignored_letters: usize,
+    /// Of the whole page as an agent's converter writes it, with its navigation and its links' addresses.
+    pub converted_characters: usize,
+}
+
+/// What is gathered of one part of the page. Only the page's end shows which part is the content.
+#[derive(Default)]
+struct Draft {
+    blocks: Builder,
+    holes: Holes,
+    ignored: Vec<u8>,
+}
+
+#[derive(Default)]
+pub struct Blocks {
+    main: Draft,
+    body: Draft,
+    no_script: Draft,
+    /// For each open element.
+    opened: Vec<Opened>,
+    source_offset: usize,
+    /// At each link, how much text has passed, and the size of the addresses so far.
+    addresses: Vec<(usize, usize)>,
+    passed: usize,
+}
+
+impl Blocks {
+    fn draft(&mut self, area: Zone) -> &mut Draft {
+        match area {
+            Zone::Main => &mut self.main,
+            Zone::NoScript => &mut self.no_script,
+            _ => &mut self.body,
+        }
+    }
+
+    /// At either end of an element.
+    fn part(&mut self, setting: Setting) {
+        let blocks = &mut self.draft(setting.area).blocks;
+        match (setting.role, setting.traits.kind) {
+            (Role::Inline | Role::Link | Role::Embed, _) => {}
+            (Role::Code | Role::Heading | Role::Row | Role::Table, _) => blocks.end_block(),
+            (Role::LineBreak, _) | (_, BlockKind::Code) => blocks.separate(b"\n"),
+            (Role::Cell, _) => {}
+            (_, BlockKind::Row | BlockKind::Heading) => blocks.separate(b" "),
+            _ => blocks.end_block(),
+        }
+    }
+
+    pub fn finish(mut self, zone: Zone, text: &Text) -> Main {
+        let Draft {
+            blocks,
+            holes,
+            ignored,
+        } = std::mem::take(self.draft(zone));
+        let mut reading = blocks.finish();
+        let addresses_before = |passed: usize| {
+            let links = self.addresses.partition_point(|&(at, _)| at < passed);
+            self.addresses[..links].last().map_or(0, |&(_, size)| size)
+        };
+        let (whole, all_addresses) = (text.since(0), addresses_before(usize::MAX));
+        // Only on a long page does it matter how far in each block starts.
+        let measured = if whole.len() + all_addresses > FIRST_STOP {
+            usize::MAX
+        } else {
+            1
+        };
+        let (mut passed, mut characters) = (0, 0);
+        for block in reading.blocks.iter_mut().take(measured) {
+            let start = block.at.converted.max(passed);
+            characters += Size::of(&whole[passed..start]).characters as usize + 1;
+            (passed, block.at.converted) = (start, characters + addresses_before(start));
+        }
+        let (holes, filled_cells) = holes.finish();
+        Main {
+            reading,
+            holes,
+            filled_cells,
+            ignored_letters: letters::of(&ignored).len(),
+            converted_characters: characters
+                + Size::of(&whole[passed..]).characters as usize
+                + all_addresses,
+        }
+    }
+}
+
+impl Follower for Blocks {
+    fn open(&mut self, tag: &Tag, setting: Setting) {
+        self.source_offset = tag.offset;
+        if setting.role == Role::Link {
+            let address = tag
+                .attributes()
+                .find(|(name, _)| *name == b"href")
+                .map_or(0, |(_, href)| href.len() + LINK_SIGNS);
+            let so_far = self.addresses.last().map_or(0, |&(_, size)| size);
+            self.addresses.push((self.passed, so_far + address));
+        }
+        if !setting.is_read() {
+            return;
+        }
+        self.part(setting);
+        let draft = self.draft(setting.area);
+        if setting.role == Role::Cell {
+            draft.blocks.separate(b" | ");
+        }
+        let opened = draft.holes.open(tag, setting, &draft.blocks);
+        self.opened.push(opened);
+    }
+
+    fn close(&mut self, setting: Setting) {
+        if !setting.is_read() {
+            return;
+        }
+        if let Some(opened) = self.opened.pop() {
+            let draft = self.draft(setting.area);
+            draft.holes.close(opened, setting, &mut draft.blocks);
+        }
+        self.part(setting);
+    }
+
+    fn text(&mut self, text: &[u8], setting: Setting, passed: usize) {
+        self.passed = passed + text.len();
+        if !setting.is_read() {
+            return;
+        }
+        let at = Offsets {
+            source: self.source_offset,
+            converted: passed,
+        };
+        let draft = self.draft(setting.area);
+        draft.holes.text(text, setting);
+        match setting.is_ignored {
+            true => draft.ignored.extend_from_slice(text),
+            false => draft.blocks.push(text, setting.in_link, setting.traits, at),
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Empty elements in a page's content: mount points, tab panels and table cells.
+//!
+//! Sound pages have many. One says something only when it is new, and stands where text stood.
+
+use super::roles::{Role, Setting};
+use super::tokens::Tag;
+use crate::reading::{BlockKind, Builder, Hole, HoleKind};
+use crate::text::excerpt;
+
+const NAMES_KEPT: usize = 8;
+const PLACES_KEPT: usize = 500;
+const COLUMNS_KEPT: usize = 100;
+/// Mount points of these names are for what comes beside a page's content, and never replace it.
+const BESIDE_CONTENT: &[&str] = &[
+    "comment",
+    "disqus",
+    "giscus",
+    "advert",
+    "ad-",
+    "-ad\"",
+    "feedback",
+    "newsletter",
+    "search",
+    "share",
+    "cookie",
+    "copy",
+    "icon",
+];
+
+/// What stood before an element's start.
+pub struct Opened {
+    fillings: usize,
+    blocks: usize,
+    /// How a script would find it.
+    hook: Option<String>,
+    is_header_cell: bool,
+}
+
+#[derive(Default)]
+struct Table {
+    column: usize,
+    /// How many of its cells have something, and the places of those that have not.
+    columns: Vec<(usize, Vec<usize>)>,
+    rows_of_data: usize,
+    row_has_data: bool,
+}
+
+#[derive(Default)]
+struct Tabs {
+    labels: usize,
+    panels: usize,
+    /// The place after its last label or panel.
+    end: usize,
+}
+
+#[derive(Default)]
+pub struct Holes {
+    holes: Vec<Hole>,
+    /// Counts each piece of text and each image, so that an element is empty if it did not rise inside.
+    fillings: usize,
+    filled_cells: u32,
+    tables: Vec<Table>,
+    tabs: Tabs,
+    in_summary: Option<usize>,
+}
+
+impl Holes {
+    pub fn text(&mut self, text: &[u8], setting: Setting) {
+        let text = text.trim_ascii();
+        let is_a_placeholder = || {
+            text.len() < 30
+                && text
+                    .get(..7)
+                    .is_some_and(|start| start.eq_ignore_ascii_case(b"loading"))
+        };
+        let is_a_dash = || {
+            setting.traits.kind == BlockKind::Row
+                && matches!(text, b"..." | b"\xE2\x80\xA6" | b"\xC2\xA0")
+        };
+        self.fillings += usize::from(!text.is_empty() && !is_a_placeholder() && !is_a_dash());
+    }
+
+    pub fn open(&mut self, tag: &Tag, setting: Setting, blocks: &Builder) -> Opened {
+        match setting.role {
+            Role::Embed => self.fillings += 1,
+            Role::Table => self.tables.push(Table::default()),
+            Role::TabList => self.end_tabs(),
+            Role::Tab => self.tabs.labels += 1,
+            Role::Block if tag.name == b"summary" => self.in_summary = Some(self.fillings),
+            _ => {}
+        }
+        Opened {
+            fillings: self.fillings,
+            blocks: blocks.blocks(),
+            hook: hook(tag, setting),
+            is_header_cell: tag.name == b"th",
+        }
+    }
+
+    pub fn close(&mut self, opened: Opened, setting: Setting, blocks: &mut Builder) {
+        // An accordion's own label does not fill it.
+        if let Some(before) = self
+            .in_summary
+            .filter(|before| setting.role == Role::Block && *before == opened.fillings)
+        {
+            (self.fillings, self.in_summary) = (before, None);
+        }
+        let is_empty = self.fillings == opened.fillings;
+        let in_a_cell = setting.traits.kind == BlockKind::Row;
+        match setting.role {
+            Role::Panel | Role::Fold if is_empty => self.add(HoleKind::Panel, "", blocks.blocks()),
+            Role::Cell => self.end_cell(&opened, is_empty),
+            Role::Row => self.end_row(blocks),
+            Role::Table => self.end_table(blocks.blocks()),
+            _ => {}
+        }
+        if matches!(setting.role, Role::Panel | Role::TabList) {
+            blocks.end_block();
+            self.tabs.panels += usize::from(setting.role == Role::Panel);
+            self.tabs.end = blocks.blocks();
+        }
+        match opened.hook.filter(|_| is_empty) {
+            Some(_) if in_a_cell => self.add(HoleKind::Cell, "", opened.blocks),
+            Some(hook)
+                if !BESIDE_CONTENT
+                    .iter()
+                    .any(|word| hook.to_lowercase().contains(word)) =>
+            {
+                self.add(HoleKind::Mount, &hook, opened.blocks)
+            }
+            _ => {}
+        }
+    }
+
+    fn end_cell(&mut self, opened: &Opened, is_empty: bool) {
+        self.filled_cells += u32::from(!is_empty);
+        let Some(table) = self.tables.last_mut() else {
+            return;
+        };
+        table.column += 1;
+        table.row_has_data |= !opened.is_header_cell;
+        if opened.is_header_cell || table.column > COLUMNS_KEPT {
+            return;
+        }
+        if table.columns.len() < table.column {
+            table.columns.resize_with(table.column, Default::default);
+        }
+        let (filled, empty) = &mut table.columns[table.column - 1];
+        if is_empty {
+            empty.push(opened.blocks)
+        } else {
+            *filled += 1
+        }
+    }
+
+    fn end_row(&mut self, blocks: &mut Builder) {
+        let Some(table) = self.tables.last_mut() else {
+            return;
+        };
+        match std::mem::take(&mut table.row_has_data) {
+            true => table.rows_of_data += 1,
+            false => blocks.call_it_a_label(),
+        }
+        table.column = 0;
+    }
+
+    /// An author leaves a cell empty here and there. A column that is mostly empty, or a table with no rows, waits for something.
+    fn end_table(&mut self, place: usize) {
+        let Some(table) = self.tables.pop() else {
+            return;
+        };
+        if table.rows_of_data == 0 {
+            self.add(HoleKind::Cell, "", place);
+        }
+        let mostly_empty = table
+            .columns
+            .into_iter()
+            .filter(|(filled, empty)| empty.len() > *filled);
+        for place in mostly_empty.flat_map(|(_, empty)| empty) {
+            self.add(HoleKind::Cell, "", place);
+        }
+    }
+
+    /// A tab with no panel at all gets one only when it is clicked.
+    fn end_tabs(&mut self) {
+        let tabs = std::mem::take(&mut self.tabs);
+        for _ in tabs.panels..tabs.labels {
+            self.add(HoleKind::Panel, "", tabs.end);
+        }
+    }
+
+    fn add(&mut self, kind: HoleKind, name: &str, place: usize) {
+        let known = self
+            .holes
+            .iter()
+            .position(|hole| hole.kind == kind && hole.name == name);
+        if known.is_none() {
+            if kind == HoleKind::Mount && self.holes.len() >= NAMES_KEPT {
+                return;
+            }
+            self.holes.push(Hole {
+                kind,
+                name: name.to_owned(),
+                count: 0,
+                places: Vec::new(),
+            });
+        }
+        let last = self.holes.len() - 1;
+        let hole = &mut self.holes[known.unwrap_or(last)];
+        hole.count += 1;
+        if hole.places.len() < PLACES_KEPT {
+            hole.places.push(place as u32);
+        }
+    }
+
+    /// The holes, and how many table cells have something in them.
+    pub fn finish(mut self) -> (Vec<Hole>, u32) {
+        self.end_tabs();
+        (self.holes, self.filled_cells)
+    }
+}
+
+/// An empty `<span id>` is an anchor, except in a table's cell.
+fn hook(tag: &Tag, setting: Setting) -> Option<String> {
+    let is_custom = tag.name.contains(&b'-');
+    let may_be_filled = match tag.name.as_slice() {
+        b"div" | b"section" | b"ul" | b"tbody" | b"table" | b"pre" => setting.role != Role::Panel,
+        b"span" | b"td" => setting.traits.kind == BlockKind::Row,
+        _ => is_custom,
+    };
+    if !may_be_filled || setting.traits.kind == BlockKind::Code && setting.role != Role::Code {
+        return None;
+    }
+    // Vue and Astro put an attribute on every element, for its styles.
+    let is_data = |name: &[u8]| {
+        name.starts_with(b"data-")
+            && !name.starts_with(b"data-v-")
+            && !name.starts_with(b"data-astro-")
+    };
+    let is_a_hook = |(name, value): &(&[u8], &[u8])| {
+        matches!(*name, b"id" | b"aria-busy")
+            || is_data(name)
+            || *name == b"class" && value.starts_with(b"tab")
+    };
+    let attribute = tag.attributes().find(is_a_hook).filter(|_| !is_custom);
+    let text = |bytes| excerpt(&String::from_utf8_lossy(bytes), 30);
+    match attribute {
+        // Frameworks number their ids afresh in each build.
+        Some((b"id", id)) => Some(format!(
+            "<{} id=\"{}\">",
+            text(&tag.name),
+            text(id).replace(|c: char| c.is_ascii_digit(), "")
+        )),
+        Some((name, _)) => Some(format!("<{} {}>", text(&tag.name), text(name))),
+        None => (is_custom || tag.name == b"pre").then(|| format!("<{}>", text(&tag.name))),
+    }
+}

@@ -1,0 +1,239 @@
+//! What each element is to a reader: a kind of block, a tab, or the theme's furniture.
+
+use super::elements::{Context, heading_rank};
+use super::text::Zone;
+use super::tokens::Tag;
+use crate::reading::{BlockKind, Traits};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Inline,
+    Link,
+    LineBreak,
+    /// An image, a frame or a field: it has no text, and is not nothing.
+    Embed,
+    /// Any other element that parts the text around it.
+    Block,
+    Heading,
+    Item,
+    Table,
+    Row,
+    Cell,
+    Code,
+    /// Holds the labels of tabs.
+    TabList,
+    Tab,
+    Panel,
+    /// Holds a list of tabs and their panels, and names neither, as VitePress's code groups do.
+    TabGroup,
+    /// Its children are panels.
+    Panels,
+    /// An accordion's `<details>`.
+    Fold,
+}
+
+/// An element's role, and what it inherits from those around it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Setting {
+    pub role: Role,
+    /// The part of the page. Unlike its zone, hiding does not change it, since agents read hidden tabs too.
+    pub area: Zone,
+    pub traits: Traits,
+    /// A control, a table of contents, a line number: the theme's, and no part of the reading.
+    pub is_furniture: bool,
+    /// Under `data-markdown-ignore`.
+    pub is_ignored: bool,
+    pub in_link: bool,
+    pub in_tab_list: bool,
+    /// In a table that only lays out code beside its line numbers.
+    in_layout: bool,
+    /// It is the `semantics` element of a formula.
+    in_formula: bool,
+}
+
+/// What an element's attributes say, read in one pass.
+#[derive(Default)]
+struct Hints {
+    role: Option<Role>,
+    is_furniture: bool,
+    is_ignored: bool,
+    is_hidden: bool,
+    is_layout: bool,
+    opens_something: bool,
+}
+
+impl Setting {
+    /// Whether its text is the page's content, or might be.
+    pub fn is_read(self) -> bool {
+        !self.is_furniture && self.area != Zone::Navigation
+    }
+
+    pub fn inside(self, tag: &Tag, context: Context) -> Self {
+        let area = if context.zone == Zone::Hidden {
+            self.area
+        } else {
+            context.zone
+        };
+        // `<main>` starts afresh, whatever a theme calls the elements around it.
+        let outer = if area == self.area || area != Zone::Main {
+            self
+        } else {
+            Self::default()
+        };
+        let name = tag.name.as_slice();
+        let by_name = outer.role_by_name(name);
+        if area == Zone::Navigation || outer.is_furniture {
+            return Self {
+                role: by_name,
+                area,
+                ..outer
+            };
+        }
+        let hints = if matches!(name, b"html" | b"body" | b"main") {
+            Hints::default()
+        } else {
+            Hints::of(tag, outer.role, by_name)
+        };
+        let role = match hints.role {
+            Some(role) if outer.traits.kind != BlockKind::Code => role,
+            _ if hints.is_layout => Role::Block,
+            _ => by_name,
+        };
+        let is_a_control = name == b"button"
+            && role != Role::Tab
+            && !hints.opens_something
+            && outer.traits.kind != BlockKind::Heading;
+        let is_marginal = hints.is_hidden || context.zone == Zone::Hidden || name == b"footer";
+        Self {
+            role,
+            area,
+            traits: outer.traits_inside(name, role, is_marginal),
+            is_furniture: hints.is_furniture
+                || is_a_control
+                || is_furniture(name)
+                || outer.is_drawn_formula(name),
+            in_formula: name == b"semantics",
+            is_ignored: outer.is_ignored || hints.is_ignored,
+            in_link: outer.in_link || role == Role::Link,
+            in_tab_list: role == Role::TabList || outer.in_tab_list && role != Role::Panel,
+            in_layout: hints.is_layout || outer.in_layout && name != b"table",
+        }
+    }
+
+    #[rustfmt::skip]
+    fn role_by_name(self, name: &[u8]) -> Role {
+        match name {
+            b"span" | b"code" | b"strong" | b"em" => Role::Inline,
+            b"br" => Role::LineBreak,
+            b"label" | b"button" if self.in_tab_list => Role::Tab,
+            b"a" => Role::Link,
+            b"img" | b"iframe" | b"video" | b"audio" | b"canvas" | b"object" | b"embed" | b"input" => Role::Embed,
+            b"div" if self.role == Role::Panels => Role::Panel,
+            b"pre" | b"table" | b"tr" | b"td" | b"th" | b"li" if self.traits.kind == BlockKind::Code => Role::Block,
+            b"tr" | b"td" | b"th" if self.in_layout => Role::Block,
+            b"li" if self.in_tab_list => Role::Block,
+            b"pre" => Role::Code,
+            b"table" => Role::Table,
+            b"tr" => Role::Row,
+            b"td" | b"th" => Role::Cell,
+            b"li" | b"dt" | b"dd" => Role::Item,
+            b"details" => Role::Fold,
+            [b'h', b'1'..=b'6'] => Role::Heading,
+            b"p" | b"div" | b"section" | b"article" | b"main" | b"aside" | b"header" | b"footer" | b"nav" | b"ul" | b"ol" | b"dl"
+            | b"blockquote" | b"figure" | b"figcaption" | b"caption" | b"summary" | b"form" | b"fieldset" | b"legend" | b"label"
+            | b"address" | b"hr" | b"center" | b"hgroup" | b"noscript" | b"body" | b"button" => Role::Block,
+            _ => Role::Inline,
+        }
+    }
+
+    /// Beside it stands an `annotation` with its source, which is what Markdown has.
+    fn is_drawn_formula(self, name: &[u8]) -> bool {
+        self.in_formula && name != b"annotation"
+    }
+
+    fn traits_inside(self, name: &[u8], role: Role, is_marginal: bool) -> Traits {
+        let outer = self.traits;
+        let in_tab = outer.in_tab || role == Role::Panel;
+        let kind = match role {
+            _ if outer.kind == BlockKind::Code => BlockKind::Code,
+            Role::Code => BlockKind::Code,
+            Role::Heading => BlockKind::Heading,
+            Role::Row => BlockKind::Row,
+            Role::Item if outer.kind != BlockKind::Row => BlockKind::Item,
+            Role::Table => BlockKind::Paragraph,
+            _ => outer.kind,
+        };
+        Traits {
+            kind,
+            rank: heading_rank(name).unwrap_or(outer.rank),
+            in_tab,
+            is_marginal: !in_tab && (outer.is_marginal || is_marginal),
+            is_label: role != Role::Panel && outer.is_label
+                || matches!(role, Role::Tab | Role::TabList)
+                || name == b"thead",
+        }
+    }
+}
+
+fn is_furniture(name: &[u8]) -> bool {
+    matches!(name, b"nav" | b"select" | b"textarea" | b"dialog" | b"svg")
+}
+
+impl Hints {
+    fn of(tag: &Tag, parent: Role, by_name: Role) -> Self {
+        let mut hints = Self::default();
+        for (name, value) in tag.attributes() {
+            match (name, value) {
+                (b"class", classes) => classes
+                    .split(u8::is_ascii_whitespace)
+                    .for_each(|class| hints.read_class(class, parent, by_name)),
+                (b"role", b"tablist") => hints.role = Some(Role::TabList),
+                (b"role", b"tab") => hints.role = Some(Role::Tab),
+                (b"role", b"tabpanel") => hints.role = Some(Role::Panel),
+                (
+                    b"role",
+                    b"navigation" | b"search" | b"dialog" | b"tooltip" | b"toolbar" | b"menu",
+                )
+                | (b"rel", b"edit") => hints.is_furniture = true,
+                (b"role", b"presentation" | b"none") => hints.is_layout |= by_name == Role::Table,
+                // On a block it may be a closed panel.
+                (b"aria-hidden", b"true") if matches!(by_name, Role::Inline | Role::Link) => {
+                    hints.is_furniture = true
+                }
+                (b"aria-hidden", b"true") => hints.is_hidden = true,
+                (b"aria-expanded", _) => hints.opens_something = tag.get("aria-haspopup").is_none(),
+                (b"data-markdown-ignore", value) => hints.is_ignored = value != b"false",
+                _ => {}
+            }
+        }
+        hints
+    }
+
+    #[rustfmt::skip]
+    fn read_class(&mut self, class: &[u8], parent: Role, by_name: Role) {
+        let mut name_role = |role| { self.role.get_or_insert(role); };
+        match class {
+            b"tabbed-labels" | b"nav-tabs" | b"tab-list" | b"tab-labels" => name_role(Role::TabList),
+            b"tabbed-block" | b"tab-pane" | b"tab-panel" | b"tabpanel" | b"sd-tab-content" => name_role(Role::Panel),
+            b"vp-code-group" => name_role(Role::TabGroup),
+            b"tabs" if parent == Role::TabGroup => name_role(Role::TabList),
+            b"blocks" if parent == Role::TabGroup => name_role(Role::Panels),
+            b"highlighttable" | b"lntable" | b"rouge-table" => self.is_layout = by_name == Role::Table,
+            b"lang" | b"ln" | b"lnt" => self.is_furniture |= by_name == Role::Inline,
+            b"sr-only" | b"visually-hidden" | b"screen-reader-text" | b"headerlink" | b"hash-link"
+            | b"linenos" | b"lineno" | b"linenumber" | b"line-number" | b"line-numbers-wrapper" | b"gutter" | b"rouge-gutter"
+            | b"toc" | b"table-of-contents" | b"breadcrumb" | b"breadcrumbs" | b"pagination" | b"pagination-links"
+            | b"theme-edit-this-page" | b"md-feedback" | b"twoslash-popup-container" => self.is_furniture = true,
+            _ => {}
+        }
+    }
+}
+
+/// Takes a page's elements with their settings. Every `open` has its `close`.
+pub trait Follower {
+    fn open(&mut self, tag: &Tag, setting: Setting);
+    fn close(&mut self, setting: Setting);
+    /// `passed` is how much of the page's text comes before it.
+    fn text(&mut self, text: &[u8], setting: Setting, passed: usize);
+}

@@ -1,0 +1,242 @@
+//! What an agent reads: a page's main content as a list of blocks. HTML and Markdown both reduce to it.
+
+mod conflicts;
+mod figures;
+pub mod gaps;
+pub mod letters;
+mod mark;
+mod outline;
+mod parity;
+mod search;
+
+pub use conflicts::Conflict;
+pub use mark::{Fate, Mark};
+pub use outline::{Hole, HoleKind, MirrorOutline, Outline, Tally};
+pub use parity::{Flaw, Mirror, Parity};
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::limits::BLOCKS_PER_PAGE;
+use crate::text::excerpt;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum BlockKind {
+    Heading,
+    #[default]
+    Paragraph,
+    Item,
+    Row,
+    Code,
+}
+
+/// What the markup around a block says of it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Traits {
+    pub kind: BlockKind,
+    /// Of a heading, from 1.
+    pub rank: u8,
+    pub in_tab: bool,
+    /// It is hidden or in a footer, where a theme's own words often are.
+    pub is_marginal: bool,
+    /// It only names other things: a table's columns, or a tab.
+    pub is_label: bool,
+}
+
+/// How far into its file a block starts.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Offsets {
+    /// In bytes of HTML or Markdown.
+    pub source: usize,
+    /// In characters of the whole page as an agent's converter writes it.
+    pub converted: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub traits: Traits,
+    pub at: Offsets,
+    /// Equal for blocks that differ only in what is folded.
+    pub hash: u64,
+    /// Nearly all of it is the text of links, as in a menu.
+    pub is_links: bool,
+    pub starts_with_link: bool,
+    text: Range<usize>,
+    letters: Range<usize>,
+}
+
+impl Block {
+    pub fn kind(&self) -> BlockKind {
+        self.traits.kind
+    }
+
+    /// In bytes of folded letters, so that a character of a dense script counts for more.
+    pub fn size(&self) -> usize {
+        self.letters.len()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    pub blocks: Vec<Block>,
+    text: Vec<u8>,
+    letters: Vec<u8>,
+}
+
+impl Reading {
+    pub fn text(&self, block: &Block) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.text[block.text.clone()])
+    }
+
+    /// The start of a block's text, on one line.
+    pub fn opening(&self, block: &Block, characters: usize) -> String {
+        // A block may be megabytes long, and indented markup spends many bytes on a character.
+        let bytes = &self.text[block.text.clone()];
+        let enough = &bytes[..bytes
+            .len()
+            .min(characters.saturating_mul(4).saturating_add(64))];
+        let text = String::from_utf8_lossy(enough);
+        let is_permalink = |c: char| c.is_whitespace() || "¶#\u{200B}\u{FFFD}".contains(c);
+        excerpt(
+            if block.kind() == BlockKind::Heading {
+                text.trim_end_matches(is_permalink)
+            } else {
+                &text
+            },
+            characters,
+        )
+    }
+
+    pub fn letters(&self, block: &Block) -> &[u8] {
+        &self.letters[block.letters.clone()]
+    }
+
+    pub fn all_letters(&self) -> &[u8] {
+        &self.letters
+    }
+
+    pub fn title(&self) -> Option<&Block> {
+        self.blocks
+            .iter()
+            .find(|block| block.kind() == BlockKind::Heading)
+    }
+
+    /// The block in which a phrase first starts, and how many letters into it.
+    pub fn find(&self, phrase: &str) -> Option<(&Block, usize)> {
+        let phrase = letters::of(phrase.as_bytes());
+        let start = memchr::memmem::find(&self.letters, &phrase).filter(|_| !phrase.is_empty())?;
+        let block = self.blocks.get(
+            self.blocks
+                .partition_point(|block| block.letters.end <= start),
+        )?;
+        Some((block, start.saturating_sub(block.letters.start)))
+    }
+}
+
+/// Gathers text into blocks while a file is parsed.
+#[derive(Default)]
+pub struct Builder {
+    reading: Reading,
+    open: Option<OpenBlock>,
+}
+
+struct OpenBlock {
+    traits: Traits,
+    at: Offsets,
+    start: usize,
+    linked_bytes: usize,
+    starts_with_link: bool,
+}
+
+impl Builder {
+    /// Adds to the open block. With none open, any text but white space starts one with these traits.
+    pub fn push(&mut self, text: &[u8], in_link: bool, traits: Traits, at: Offsets) {
+        let start = self.reading.text.len();
+        let open = match &mut self.open {
+            Some(open) => open,
+            None if text.trim_ascii_start().is_empty() => return,
+            None => self.open.insert(OpenBlock {
+                traits,
+                at,
+                start,
+                linked_bytes: 0,
+                starts_with_link: in_link,
+            }),
+        };
+        open.linked_bytes += if in_link { text.len() } else { 0 };
+        self.reading.text.extend_from_slice(text);
+    }
+
+    /// Parts two stretches of the open block, unless they are parted so already.
+    pub fn separate(&mut self, separator: &[u8]) {
+        if self.open.is_some() && !self.reading.text.ends_with(separator) {
+            self.reading.text.extend_from_slice(separator);
+        }
+    }
+
+    pub fn end_block(&mut self) {
+        let Some(open) = self.open.take() else { return };
+        let reading = &mut self.reading;
+        let text = reading.text[open.start..].trim_ascii_end();
+        let start = reading.letters.len();
+        let is_heading = open.traits.kind == BlockKind::Heading;
+        letters::fold_into(
+            if is_heading {
+                without_numbering(text)
+            } else {
+                text
+            },
+            &mut reading.letters,
+        );
+        let letters = start..reading.letters.len();
+        if letters.is_empty() || reading.blocks.len() >= BLOCKS_PER_PAGE {
+            reading.letters.truncate(start);
+            return reading.text.truncate(open.start);
+        }
+        reading.blocks.push(Block {
+            traits: open.traits,
+            at: open.at,
+            hash: match open.traits.kind {
+                BlockKind::Code => letters::hash_of_code(text),
+                _ => letters::hash(&reading.letters[letters.clone()]),
+            },
+            is_links: open.linked_bytes * 5 >= text.len() * 4,
+            starts_with_link: open.starts_with_link,
+            text: open.start..open.start + text.len(),
+            letters,
+        });
+    }
+
+    /// How many blocks have ended.
+    pub fn blocks(&self) -> usize {
+        self.reading.blocks.len()
+    }
+
+    /// For the open block, whose end shows that it only names a table's columns.
+    pub fn call_it_a_label(&mut self) {
+        if let Some(open) = &mut self.open {
+            open.traits.is_label = true;
+        }
+    }
+
+    pub fn finish(mut self) -> Reading {
+        self.end_block();
+        self.reading
+    }
+}
+
+/// Themes and converters number headings, or drop the numbers, as they please. "2.1 Setup" has one, and "2.1.0" is one.
+fn without_numbering(heading: &[u8]) -> &[u8] {
+    let heading = heading.trim_ascii_start();
+    let length = heading
+        .iter()
+        .take_while(|byte| byte.is_ascii_digit() || b".)".contains(byte))
+        .count();
+    let (number, rest) = heading.split_at(length);
+    let is_numbering = number.iter().any(|byte| !byte.is_ascii_digit())
+        && rest
+            .trim_ascii_start()
+            .first()
+            .is_some_and(u8::is_ascii_alphabetic);
+    if is_numbering { rest } else { heading }
+}
