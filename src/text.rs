@@ -19,6 +19,12 @@ pub fn quote(untrusted: impl AsRef<str>) -> String {
 
 /// At most `limit` characters of `text` on one line, ending in an ellipsis when cut.
 pub fn excerpt(text: &str, limit: usize) -> String {
+    // Most are a heading or a name, which stays as it is.
+    let is_plain =
+        || text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !text.contains("  ");
+    if text.len() <= limit && is_plain() {
+        return text.trim_ascii().to_owned();
+    }
     let words = text
         .split(|c: char| c.is_whitespace() || is_unprintable(c))
         .filter(|word| !word.is_empty());

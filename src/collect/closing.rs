@@ -1,6 +1,6 @@
 //! The end of a crawl: the last few questions, and its pages as evidence.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use url::Url;
 
@@ -15,9 +15,9 @@ use crate::web::page_path;
 
 impl Crawler {
     /// Asks for the canonical targets, other spellings and old addresses that the crawl has not seen, and hands over the pages.
-    pub async fn finish(mut self, working: &HashSet<Url>) -> Crawl {
+    pub async fn finish(mut self) -> Crawl {
         let (mirror_links, verified, redirects, missing_mirrors) = tokio::join!(
-            self.check_mirror_links(working),
+            self.check_mirror_links(),
             self.verify(),
             self.ask_for_redirects(),
             self.missing_mirrors()
@@ -74,40 +74,44 @@ impl Crawler {
         }
     }
 
-    /// The pages and mirrors that the crawl has read.
-    pub fn urls_seen_working(&self) -> HashSet<Url> {
-        let real = self.frontier.entries.iter().filter_map(|entry| {
+    /// Whether the crawl has read this very page or mirror.
+    pub fn has_seen_working(&self, url: &Url) -> bool {
+        let Some(path) = self.session.scope.page_at(url) else {
+            return false;
+        };
+        let entry = self
+            .frontier
+            .find(page_path::page_of_mirror(&path).unwrap_or(&path))
+            .map(|index| &self.frontier.entries[index]);
+        let Some((entry, facts)) = entry.and_then(|entry| {
             Some((
                 entry,
                 entry.visit()?.facts().filter(|facts| !facts.like_control)?,
             ))
-        });
-        let urls = real.flat_map(|(entry, facts)| {
-            let mirror = facts
+        }) else {
+            return false;
+        };
+        entry.path == path
+            || facts
                 .mirror
                 .as_ref()
-                .filter(|mirror| mirror.file.found().is_some());
-            mirror
-                .map(|mirror| mirror.file.url.clone())
-                .into_iter()
-                .chain([self.session.scope.url_of(&entry.path)])
-        });
-        urls.collect()
+                .is_some_and(|mirror| mirror.file.found().is_some() && mirror.file.url == *url)
     }
 
-    async fn check_mirror_links(&self, working: &HashSet<Url>) -> MirrorLinks {
+    async fn check_mirror_links(&self) -> MirrorLinks {
         let scope = &self.session.scope;
         let urls = self
             .mirror_links
             .iter()
             .map(|(path, _)| scope.url_of(path))
-            .filter(|url| !working.contains(url));
+            .filter(|url| !self.has_seen_working(url));
         let size = if self.cut_short.is_some() {
             0
         } else {
             self.max_pages - 1
         };
-        let LinkSample { asked, left_out } = links::check(&self.session, urls, size, working).await;
+        let LinkSample { asked, left_out } =
+            links::check(&self.session, urls, size, |_| false).await;
         let with_sources = |link: Fetched<()>| {
             let sources = self.paths_at(self.mirror_links.of(&scope.page_at(&link.url)?));
             Some((link, sources))

@@ -14,12 +14,12 @@ use crate::web::sample;
 
 const AT_ONCE: usize = 32;
 
-/// Asks for a stable sample of the site's own `urls`, apart from those in `known_good`.
+/// Asks for a stable sample of the site's own `urls`, apart from those that are known to be good.
 pub async fn check(
     session: &Session,
     urls: impl IntoIterator<Item = Url>,
     size: usize,
-    known_good: &HashSet<Url>,
+    is_known_good: impl Fn(&Url) -> bool,
 ) -> LinkSample {
     let mut seen = HashSet::new();
     let urls = urls.into_iter().filter(|url| {
@@ -37,7 +37,7 @@ pub async fn check(
         .map(|(path, _)| path.clone())
         .collect();
     left_out.sort();
-    let check = async |url: &Url| match known_good.contains(url) {
+    let check = async |url: &Url| match is_known_good(url) {
         true => Fetched::new(url.clone(), State::Found(())),
         false => {
             session

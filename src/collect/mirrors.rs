@@ -12,7 +12,7 @@ use super::habits::Hints;
 use super::negotiation::Negotiated;
 use super::session::{Expect, Session};
 use super::{Scope, frontier, strays};
-use crate::fetch::compute;
+
 use crate::limits::PAGE_BYTES;
 use crate::parse::encoding;
 use crate::parse::html::Main;
@@ -24,7 +24,6 @@ use crate::web::page_path::last_segment;
 /// What is held of a page until its Markdown has been read.
 pub struct PageText {
     pub main: Main,
-    pub url: Url,
     pub is_home: bool,
     pub advertised: Option<Url>,
 }
@@ -65,43 +64,74 @@ pub fn candidates(advertised: Option<&Url>, page: &Url, hints: &Hints) -> Vec<(S
     candidates
 }
 
-/// Fills in the page's mirror, its negotiation and its outline. Gives the paths that its Markdown links to.
-pub async fn complete(
-    session: &Arc<Session>,
-    facts: &mut PageFacts,
-    page: PageText,
-    hints: &Hints,
-    negotiated: Negotiated,
-) -> Vec<String> {
-    let page = Arc::new(page);
-    let (mirror, of_file) = find(session, &page, hints).await;
-    let of_answer = match negotiated.markdown {
-        Some(answer) => {
-            let (session, page) = (session.clone(), page.clone());
-            let form = compute(move || {
-                compare(
-                    &session.scope,
-                    &page,
-                    &answer.head.url,
-                    &answer.body,
-                    &answer.head.media_type(),
-                )
-            })
-            .await;
-            Some(Form {
-                facts: MarkdownFacts {
-                    is_negotiated: true,
-                    ..form.facts
-                },
-                ..form
-            })
-        }
-        None => None,
+/// A page's mirror as it was served, or why there is none.
+pub struct FetchedMirror {
+    pub file: Fetched<Vec<u8>>,
+    source: Source,
+}
+
+/// The first candidate that is there. Failing that, the one that says most of why there is none.
+pub async fn fetch(
+    session: &Session,
+    candidates: Vec<(Source, Url)>,
+    was_asked_for: bool,
+) -> Option<FetchedMirror> {
+    let expect = Expect {
+        keep: was_asked_for,
+        light: true,
+        ..Expect::large(PAGE_BYTES)
     };
+    let mut telling = None;
+    for (source, url) in candidates {
+        let file = session
+            .file(&url, expect, |bytes, _| Ok(bytes.to_vec()))
+            .await;
+        if file.found().is_some() {
+            return Some(FetchedMirror { file, source });
+        }
+        let says_nothing = source == Source::Guessed
+            && matches!(
+                file.state,
+                State::Elsewhere | State::Unknown(Unread::Disallowed(_))
+            );
+        if !says_nothing && (telling.is_none() || file.is_unknown()) {
+            telling = Some(FetchedMirror { file, source });
+        }
+    }
+    telling
+}
+
+/// Fills in the page's mirror, its negotiation and its outline. Also gives the paths that its Markdown links to.
+pub fn complete(
+    session: &Session,
+    facts: PageFacts,
+    page: &PageText,
+    served: Option<FetchedMirror>,
+    negotiated: Negotiated,
+) -> (PageFacts, Vec<String>) {
+    let (mirror, of_file) = served
+        .map(|served| read_file(&session.scope, page, served))
+        .unzip();
+    let of_answer = negotiated.markdown.map(|answer| {
+        let form = compare(
+            &session.scope,
+            page,
+            &answer.head.url,
+            &answer.body,
+            &answer.head.media_type(),
+        );
+        Form {
+            facts: MarkdownFacts {
+                is_negotiated: true,
+                ..form.facts
+            },
+            ..form
+        }
+    });
     // Agents get either, so the page is as good as the worse of the two.
     let form = of_answer
         .into_iter()
-        .chain(of_file)
+        .chain(of_file.flatten())
         .max_by_key(Form::badness);
     let main = &page.main;
     let mut outline = Outline::of(
@@ -112,62 +142,40 @@ pub async fn complete(
     outline.tally.letters += main.ignored_letters as u32;
     (outline.holes, outline.filled_cells) = (main.holes.clone(), main.filled_cells);
     outline.characters = main.converted_characters as u32;
-    (facts.outline, facts.mirror, facts.negotiation) =
-        (Arc::new(outline), mirror.map(Box::new), negotiated.outcome);
     let (markdown, links) = form.map(|form| (Box::new(form.facts), form.links)).unzip();
-    facts.markdown = markdown;
-    links.unwrap_or_default()
+    let facts = PageFacts {
+        outline: Arc::new(outline),
+        mirror: mirror.map(Box::new),
+        markdown,
+        negotiation: negotiated.outcome,
+        ..facts
+    };
+    (facts, links.unwrap_or_default())
 }
 
-/// The first candidate that is there. Failing that, the one that says most of why there is none.
-async fn find(
-    session: &Arc<Session>,
-    page: &Arc<PageText>,
-    hints: &Hints,
-) -> (Option<MirrorFile>, Option<Form>) {
-    let mut telling = None;
-    for (source, url) in candidates(page.advertised.as_ref(), &page.url, hints) {
-        let (shared, text, at) = (
-            session.clone(),
-            page.clone(),
-            session.scope.locate_or_keep(&url),
-        );
-        // The root's mirror has been asked for already.
-        let expect = Expect {
-            keep: page.is_home,
-            ..Expect::large(PAGE_BYTES)
-        };
-        let mut form = None;
-        let mut file = session
-            .file(&url, expect, move |bytes, media| {
-                Ok(compare(&shared.scope, &text, &at, bytes, media))
-            })
-            .await
-            .and_then(|found| {
-                form = Some(found);
-                State::Found(())
-            });
-        // Some hosts answer any `.md` path with a message that there is no such page.
-        if source == Source::Guessed
-            && form
-                .take_if(|form| matches!(form.facts.flaw, Some(Flaw::ErrorText(_))))
-                .is_some()
-        {
-            file.state = State::Missing(Missing::CatchAll);
+fn read_file(scope: &Scope, page: &PageText, served: FetchedMirror) -> (MirrorFile, Option<Form>) {
+    let source = if page.advertised.is_some() {
+        Source::Advertised
+    } else {
+        served.source
+    };
+    let file = served.file;
+    let mut form = file
+        .found()
+        .map(|bytes| compare(scope, page, &file.url, bytes, &file.media));
+    // Some hosts answer any `.md` path with a message that there is no such page.
+    let is_a_catch_all = source == Source::Guessed
+        && form
+            .take_if(|form| matches!(form.facts.flaw, Some(Flaw::ErrorText(_))))
+            .is_some();
+    let file = file.and_then(|_| {
+        if is_a_catch_all {
+            State::Missing(Missing::CatchAll)
+        } else {
+            State::Found(())
         }
-        if form.is_some() {
-            return (Some(MirrorFile { file, source }), form);
-        }
-        let says_nothing = source == Source::Guessed
-            && matches!(
-                file.state,
-                State::Elsewhere | State::Unknown(Unread::Disallowed(_))
-            );
-        if !says_nothing && (telling.is_none() || file.is_unknown()) {
-            telling = Some(MirrorFile { file, source });
-        }
-    }
-    (telling, None)
+    });
+    (MirrorFile { file, source }, form)
 }
 
 fn compare(scope: &Scope, page: &PageText, url: &Url, bytes: &[u8], media: &MediaType) -> Form {

@@ -25,10 +25,10 @@ pub fn as_directory(url: &Url) -> Url {
 
 /// Whether two URLs are on one host, whatever their schemes and with or without `www.`.
 pub fn same_host(a: &Url, b: &Url) -> bool {
-    let bare = |url: &Url| {
+    fn bare(url: &Url) -> Option<&str> {
         url.host_str()
-            .map(|host| host.strip_prefix("www.").unwrap_or(host).to_owned())
-    };
+            .map(|host| host.strip_prefix("www.").unwrap_or(host))
+    }
     matches!(a.scheme(), "http" | "https") && a.port() == b.port() && bare(a) == bare(b)
 }
 
@@ -41,9 +41,16 @@ fn below<'a>(directory: &Url, path: &'a str) -> Option<&'a str> {
 }
 
 impl Scope {
+    /// Whether it has the target's origin. `Url::origin` would copy both hosts, for every link of every page.
+    pub fn is_on_target(&self, url: &Url) -> bool {
+        url.host_str() == self.base.host_str()
+            && url.port() == self.base.port()
+            && url.scheme() == self.base.scheme()
+    }
+
     /// The URL to request for one that the site names; none if it is on a host that is not contacted.
     pub fn locate(&self, named: &Url) -> Option<Url> {
-        let on_target = named.origin() == self.base.origin();
+        let on_target = self.is_on_target(named);
         let production = self
             .production
             .as_ref()
@@ -98,9 +105,7 @@ impl Scope {
 
     /// The name of the page at a URL that the site names, if it is one of the site's.
     pub fn page_at(&self, named: &Url) -> Option<String> {
-        let url = self
-            .locate(named)
-            .filter(|url| url.origin() == self.base.origin())?;
+        let url = self.locate(named).filter(|url| self.is_on_target(url))?;
         self.page_at_path(url.path())
     }
 
@@ -123,7 +128,7 @@ impl Scope {
 
     /// Whether canonicals and sitemaps may name this URL's host.
     pub fn is_rightful_host(&self, url: &Url) -> bool {
-        let is_target = url.origin() == self.base.origin() || self.is_plain_twin(url);
+        let is_target = self.is_on_target(url) || self.is_plain_twin(url);
         self.production.as_ref().map_or(is_target, |production| {
             same_host(url, production) || self.inferred && is_target
         })

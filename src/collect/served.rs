@@ -91,7 +91,7 @@ impl<'a> Served<'a> {
     }
 
     pub fn page_links(&self, scope: &Scope) -> Vec<PageLink> {
-        let on_target = self.base.origin() == scope.base.origin();
+        let on_target = scope.is_on_target(&self.base);
         let link = |href: &str, nofollow: bool| {
             // Most links are plain paths, for which building a URL would be most of the work of a scan.
             let is_plain = |byte: u8| {

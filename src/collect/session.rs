@@ -262,8 +262,12 @@ impl Session {
                 },
             };
             let any_origin = response.head.header("access-control-allow-origin") == Some("*");
-            let max_age = CacheControl::parse(response.head.all("cache-control"))
-                .freshness(false)
+            let max_age = response
+                .head
+                .header("cache-control")
+                .and_then(|_| {
+                    CacheControl::parse(response.head.all("cache-control")).freshness(false)
+                })
                 .map(|seconds| u32::try_from(seconds).unwrap_or(u32::MAX));
             Fetched {
                 url,

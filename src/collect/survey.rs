@@ -1,6 +1,5 @@
 //! One scan from its root to its evidence, in the steps between which a comparison can widen it.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use url::Url;
@@ -12,12 +11,12 @@ use super::mirrors::{self, PageText};
 use super::opening::{self, Opened};
 use super::served::Served;
 use super::session::{Session, page_fingerprint};
-use super::visit::Visited;
+use super::visit::{Visited, drop_crawled};
 use super::{
     DEADLINE_NOTE, Host, Leads, Plan, Viewer, actions, agent_probes, files, interfaces, links,
     llms, negotiation, sitemaps, test_agent,
 };
-use crate::fetch::Fetcher;
+use crate::fetch::{Fetcher, compute};
 use crate::parse::html::{Document, Zone};
 use crate::report::{Kind, NotObserved};
 use crate::text::quote;
@@ -67,7 +66,7 @@ impl Survey {
         }
 
         let links = served.page_links(&session.scope);
-        let mut facts = PageFacts {
+        let facts = PageFacts {
             links_within_the_site: !links.is_empty(),
             json_ld: document.json_ld.clone(),
             like_control: control
@@ -86,7 +85,6 @@ impl Survey {
         let text_bytes = text_bytes(&document);
         let text = PageText {
             main: document.main,
-            url: head.url.clone(),
             is_home: true,
             advertised,
         };
@@ -98,7 +96,15 @@ impl Survey {
             named: guessed.map(|file| file.url.clone()),
             ..Hints::default()
         };
-        let mirror_links = mirrors::complete(&session, &mut facts, text, &hints, negotiated).await;
+        let fetched = mirrors::fetch(
+            &session,
+            mirrors::candidates(text.advertised.as_ref(), &head.url, &hints),
+            true,
+        )
+        .await;
+        let shared = session.clone();
+        let (facts, mut mirror_links) =
+            compute(move || mirrors::complete(&shared, facts, &text, fetched, negotiated)).await;
 
         let mut habits = Habits::new(
             &session.scope,
@@ -118,7 +124,12 @@ impl Survey {
             plan.pages_to_read(session.local),
             habits,
         );
-        let visited = Visited::of_page(crawl::root_visit(&session, &root), links, mirror_links);
+        drop_crawled(&mut mirror_links, &links);
+        let visited = Visited {
+            visit: crawl::root_visit(&session, &root),
+            links,
+            mirror_links,
+        };
         crawler.sample(&root.path, visited, listed).await;
         crawler.find_standing();
         Ok(Self {
@@ -205,9 +216,7 @@ impl Survey {
             manifests,
         } = self;
         let max_pages = crawler.max_pages;
-        let working = crawler.urls_seen_working();
-        let mut crawl = crawler.finish(&working).await;
-        crawl.complete &= sitemaps.all_read();
+        let working = |url: &Url| crawler.has_seen_working(url);
         let llms_links = match llms_links {
             Some(links) => links,
             None => {
@@ -215,7 +224,7 @@ impl Survey {
                     &session,
                     links_of_llms_txt(&session, &files),
                     max_pages,
-                    &working,
+                    working,
                 )
                 .await
             }
@@ -224,9 +233,11 @@ impl Survey {
             &session,
             links_of_indexes(&session, &llms),
             max_pages,
-            &working,
+            working,
         )
         .await;
+        let mut crawl = crawler.finish().await;
+        crawl.complete &= sitemaps.all_read();
         let groups = robots.found().map_or(&[][..], |robots| &robots.groups);
         let is_hidden = AgentRules::new(groups, "*")
             .deciding(root.head.url.path())
@@ -299,13 +310,7 @@ async fn files_and_what_they_name(
 ) -> (Files, Option<LinkSample>, Llms) {
     let files = files::read(session, root).await;
     if one_page {
-        let links = links::check(
-            session,
-            links_of_llms_txt(session, &files),
-            1,
-            &HashSet::new(),
-        )
-        .await;
+        let links = links::check(session, links_of_llms_txt(session, &files), 1, |_| false).await;
         return (files, Some(links), Llms::default());
     }
     let llms = llms::read_tree(session, &files.llms_txt).await;

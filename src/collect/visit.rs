@@ -1,20 +1,22 @@
 //! Requesting one page and its Markdown mirror.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use url::Url;
 
-use super::evidence::{Content, Missing, PageFacts, State, Visit};
-use super::habits::Hints;
-use super::mirrors::{self, PageText};
+use super::evidence::{Content, Missing, Negotiation, PageFacts, State, Visit};
+use super::habits::{Asking, Hints};
+use super::mirrors::{self, FetchedMirror, PageText};
+use super::negotiation::Negotiated;
 use super::served::{PageLink, Served};
 use super::session::{Session, page_fingerprint};
 use super::{negotiation, walls};
 use crate::fetch::{Head, Read, Request, Response, compute};
 
+use crate::limits::MIB;
 use crate::parse::encoding;
 use crate::parse::html::Document;
-use crate::parse::media_type::MediaType;
 use crate::report::Reason;
 use crate::text::quote;
 use crate::web::page_path;
@@ -60,12 +62,36 @@ enum Answer {
     Other(Content),
 }
 
-/// A page whose Markdown is still to be looked for.
+/// A page, with all that is known of its Markdown.
 struct Parsed {
     facts: PageFacts,
     links: Vec<PageLink>,
+    mirror_links: Vec<String>,
+}
+
+/// A page whose Markdown is not compared yet.
+struct Unfinished {
+    facts: PageFacts,
+    links: Vec<PageLink>,
     text: PageText,
-    head: Head,
+}
+
+impl Unfinished {
+    fn finish(
+        self,
+        session: &Session,
+        mirror: Option<FetchedMirror>,
+        negotiated: Negotiated,
+    ) -> Answer {
+        let (facts, mut mirror_links) =
+            mirrors::complete(session, self.facts, &self.text, mirror, negotiated);
+        drop_crawled(&mut mirror_links, &self.links);
+        Answer::Page(Box::new(Parsed {
+            facts,
+            links: self.links,
+            mirror_links,
+        }))
+    }
 }
 
 pub async fn visit(session: Arc<Session>, errand: Errand) -> Visited {
@@ -117,7 +143,17 @@ pub async fn visit(session: Arc<Session>, errand: Errand) -> Visited {
             .into_iter()
             .collect();
 
-        match read(&session, response, &path, moved).await {
+        // Nothing more is asked for a page that only shows where a path leads.
+        let is_wanted = purpose == Purpose::KeyPage || purpose == Purpose::Page && !moved;
+        match read(
+            &session,
+            response,
+            &path,
+            moved,
+            is_wanted.then_some(&hints),
+        )
+        .await
+        {
             Answer::Stub(target) => match session
                 .scope
                 .locate(&target)
@@ -132,10 +168,14 @@ pub async fn visit(session: Arc<Session>, errand: Errand) -> Visited {
             Answer::Page(..) | Answer::Other(Content::File)
                 if moved && purpose != Purpose::KeyPage => {}
             Answer::Other(content) => (visit.content, links) = (content, Vec::new()),
-            Answer::Page(parsed) if purpose == Purpose::Verify => {
-                visit.content = Content::Html(Arc::new(parsed.facts))
+            Answer::Page(parsed) => {
+                visit.content = Content::Html(Arc::new(parsed.facts));
+                return Visited {
+                    visit,
+                    links: parsed.links,
+                    mirror_links: parsed.mirror_links,
+                };
             }
-            Answer::Page(parsed) => return with_markdown(&session, visit, *parsed, &hints).await,
         }
         return Visited {
             links,
@@ -149,52 +189,25 @@ pub async fn visit(session: Arc<Session>, errand: Errand) -> Visited {
     Visit::without_answer(Content::Broken(Some(endless))).into()
 }
 
-async fn with_markdown(
-    session: &Arc<Session>,
-    visit: Visit,
-    parsed: Parsed,
-    hints: &Hints,
-) -> Visited {
-    let Parsed {
-        mut facts,
-        links,
-        text,
-        head,
-    } = parsed;
-    let negotiated = Box::pin(negotiation::of_page(session, &head, hints.asking)).await;
-    let mirror_links = Box::pin(mirrors::complete(
-        session, &mut facts, text, hints, negotiated,
-    ))
-    .await;
-    Visited::of_page(
-        Visit {
-            content: Content::Html(Arc::new(facts)),
-            ..visit
-        },
-        links,
-        mirror_links,
-    )
-}
-
-impl Visited {
-    pub fn of_page(visit: Visit, links: Vec<PageLink>, mut mirror_links: Vec<String>) -> Self {
-        if !mirror_links.is_empty() {
-            let crawled: foldhash::HashSet<&str> = links
-                .iter()
-                .filter(|link| link.crawlable)
-                .map(|link| link.path.as_str())
-                .collect();
-            mirror_links.retain(|path| !crawled.contains(path.as_str()));
-        }
-        Self {
-            visit,
-            links,
-            mirror_links,
-        }
+/// What the page links to itself is judged with the page.
+pub fn drop_crawled(mirror_links: &mut Vec<String>, links: &[PageLink]) {
+    if !mirror_links.is_empty() {
+        let crawled: foldhash::HashSet<&str> = links
+            .iter()
+            .filter(|link| link.crawlable)
+            .map(|link| link.path.as_str())
+            .collect();
+        mirror_links.retain(|path| !crawled.contains(path.as_str()));
     }
 }
 
-async fn read(session: &Arc<Session>, response: Response, path: &str, moved: bool) -> Answer {
+async fn read(
+    session: &Arc<Session>,
+    response: Response,
+    path: &str,
+    moved: bool,
+    hints: Option<&Hints>,
+) -> Answer {
     let head = &response.head;
     let media = head.media_type();
     let is_closed = head
@@ -218,30 +231,109 @@ async fn read(session: &Arc<Session>, response: Response, path: &str, moved: boo
         Some(State::Unknown(why)) if !is_closed => return Answer::Other(Content::Unknown(why)),
         Some(_) => return Answer::Other(Content::Redirect),
     }
-    let control = session.control().await.fingerprint;
-    let (shared, path) = (session.clone(), path.to_owned());
-    compute(move || read_html(&shared, response, &media, &path, moved, control)).await
+    Box::pin(read_page(session, response, path, moved, hints)).await
 }
 
+/// Where the site's habits say where the mirror is, it is fetched first. Page and mirror are then parsed in one step, while
+/// the page is in the processor's cache, and nothing but their facts waits in memory.
+async fn read_page(
+    session: &Arc<Session>,
+    response: Response,
+    path: &str,
+    moved: bool,
+    hints: Option<&Hints>,
+) -> Answer {
+    let control = session.control().await.fingerprint;
+    // A large body holds room that its mirror may have to wait for.
+    let is_early =
+        hints.is_none_or(|hints| hints.asking != Asking::AsEveryAgent) && response.body.len() < MIB;
+    let early = match hints.filter(|_| is_early) {
+        Some(hints) => Some(ask_for_markdown(session, &response.head, None, hints).await),
+        None => hints
+            .is_none()
+            .then(|| (None, Negotiation::NotTried.into())),
+    };
+    let (shared, path, is_wanted) = (session.clone(), path.to_owned(), hints.is_some());
+    let parse = move || {
+        let page = match read_html(&shared, &response, &path, moved, control) {
+            Ok(page) => page,
+            Err(other) => return ControlFlow::Break(other),
+        };
+        let is_its_own = |mirror: &Option<FetchedMirror>| {
+            let advertised = page.text.advertised.as_ref().filter(|_| is_wanted);
+            advertised.is_none_or(|url| {
+                mirror.as_ref().is_some_and(|mirror| {
+                    *url == mirror.file.url || shared.scope.locate_or_keep(url) == mirror.file.url
+                })
+            })
+        };
+        match early {
+            Some((mirror, negotiated)) if is_its_own(&mirror) => {
+                ControlFlow::Break(page.finish(&shared, mirror, negotiated))
+            }
+            early => ControlFlow::Continue(Box::new((
+                page,
+                response.into_head(),
+                early.map(|(_, negotiated)| negotiated),
+            ))),
+        }
+    };
+    let (page, head, negotiated) = match compute(parse).await {
+        ControlFlow::Break(answer) => return answer,
+        ControlFlow::Continue(unfinished) => *unfinished,
+    };
+    let mut hints = hints.cloned().unwrap_or_default();
+    if negotiated.is_some() {
+        hints.asking = Asking::Not;
+    }
+    let (mirror, asked_now) =
+        ask_for_markdown(session, &head, page.text.advertised.as_ref(), &hints).await;
+    let shared = session.clone();
+    compute(move || page.finish(&shared, mirror, negotiated.unwrap_or(asked_now))).await
+}
+
+async fn ask_for_markdown(
+    session: &Session,
+    page: &Head,
+    advertised: Option<&Url>,
+    hints: &Hints,
+) -> (Option<FetchedMirror>, Negotiated) {
+    let mirror = mirrors::fetch(
+        session,
+        mirrors::candidates(advertised, &page.url, hints),
+        false,
+    )
+    .await;
+    (
+        mirror,
+        negotiation::of_page(session, page, hints.asking).await,
+    )
+}
+
+/// The error is what it is, if it is no page.
 fn read_html(
     session: &Session,
-    response: Response,
-    media: &MediaType,
+    response: &Response,
     path: &str,
     moved: bool,
     control: Option<u64>,
-) -> Answer {
+) -> Result<Unfinished, Answer> {
     let (head, document) = (
         &response.head,
-        Document::parse(&response.body, media.charset.as_deref()),
+        Document::parse(
+            &response.body,
+            response.head.media_type().charset.as_deref(),
+        ),
     );
     if let Some(vendor) = walls::challenge(head, &response.body, &document) {
-        return Answer::Other(Content::Unknown(super::session::behind_challenge(vendor)));
+        return Err(Answer::Other(Content::Unknown(
+            super::session::behind_challenge(vendor),
+        )));
     }
     if walls::is_login_page(head, &document)
         && (moved || session.wanted.for_page(path).next().is_none())
     {
-        return Answer::Other(Content::Login);
+        return Err(Answer::Other(Content::Login));
     }
     let served = Served::new(head, &document);
     let stub = document
@@ -253,7 +345,7 @@ fn read_html(
             .locate(target)
             .is_none_or(|url| url.path() != head.url.path())
     }) {
-        return Answer::Stub(target);
+        return Err(Answer::Stub(target));
     }
     let like_control = control.is_some_and(|control| control == page_fingerprint(head, &document));
     let links = served.page_links(&session.scope);
@@ -269,14 +361,8 @@ fn read_html(
         .map(|(url, _)| url);
     let text = PageText {
         main: document.main,
-        url: head.url.clone(),
         is_home: false,
         advertised,
     };
-    Answer::Page(Box::new(Parsed {
-        facts,
-        links,
-        text,
-        head: response.into_head(),
-    }))
+    Ok(Unfinished { facts, links, text })
 }

@@ -49,6 +49,7 @@ pub fn parse(source: &str) -> Markdown {
         source,
         ..Reader::default()
     };
+    reader.blocks.reserve(source.len());
     reader.markdown.mirror.markup.push_str(front_matter);
     for (event, range) in Parser::new_ext(&source[front_matter.len()..], options).into_offset_iter()
     {
@@ -263,6 +264,14 @@ impl Reader<'_> {
     /// A fence that lacks its end runs on to the end of the file, or through the next block's start.
     fn note_open_fence(&mut self, written: &str) {
         const FENCES_KEPT: usize = 20;
+        // Nearly every block has its fence's sign nowhere but at its two ends.
+        let is_plain = written
+            .strip_prefix("```")
+            .and_then(|rest| rest.strip_suffix("\n```"))
+            .is_some_and(|inside| memchr::memchr(b'`', inside.as_bytes()).is_none());
+        if is_plain {
+            return;
+        }
         let sign = if written.trim_start().starts_with('~') {
             '~'
         } else {
@@ -272,7 +281,7 @@ impl Reader<'_> {
         let (opening, code) = written.split_once('\n').unwrap_or((written, ""));
         let least = length(opening.trim_start());
         let mut fences = code
-            .lines()
+            .split('\n')
             .map(|line| line.trim_start_matches([' ', '\t', '>']))
             .filter(|line| length(line) >= least);
         let closes = fences

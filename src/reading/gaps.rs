@@ -44,6 +44,7 @@ impl ThemeWords {
 
 /// Nothing if there is no gap.
 pub fn describe(outline: &Outline, is_a_gap: impl Fn(Mark) -> bool) -> Option<String> {
+    outline.marks.iter().find(|mark| is_a_gap(**mark))?;
     let gaps: Vec<bool> = outline.marks.iter().map(|&mark| is_a_gap(mark)).collect();
     let gaps = Gaps { outline, gaps };
     let mut parts: Vec<String> = [

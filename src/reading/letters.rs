@@ -2,7 +2,8 @@
 //!
 //! No script needs to have words. Stored reports hold hashes of the result, so neither the folding nor the hash changes.
 
-use encoding_rs::Encoding;
+use std::sync::OnceLock;
+
 use unicode_normalization::char::decompose_compatible;
 
 use super::figures::{NUMBER, plain_number};
@@ -11,24 +12,51 @@ use crate::web::page_path::mix;
 
 pub const CURRENCY_SIGNS: &str = "$€£¥₹₩₽₺";
 
-const KEPT: u8 = 1;
-const DIGIT: u8 = 2;
-/// Kept only before a digit: `$12.50` is not `1250`.
-const SIGN: u8 = 4;
+/// A byte's value in each of the eight bytes of a word.
+const EACH: u64 = u64::MAX / 255;
 
-const CLASSES: [u8; 256] = {
-    let (mut classes, mut byte) = ([0; 256], 0_u8);
-    while byte.is_ascii() {
-        classes[byte as usize] = match byte {
-            b'0'..=b'9' => KEPT | DIGIT,
-            b'a'..=b'z' | b'A'..=b'Z' | b'%' => KEPT,
-            b'.' | b'$' => SIGN,
-            _ => 0,
-        };
-        byte += 1;
+/// How to close up the bytes of a word that are kept: which they are, and which then move down by one, two and four places.
+#[derive(Clone, Copy)]
+struct Packing {
+    kept: u64,
+    moves: [u64; 3],
+    length: usize,
+}
+
+/// By a bit for each byte that is kept.
+static PACKINGS: [Packing; 256] = {
+    let (mut packings, mut pattern) = (
+        [Packing {
+            kept: 0,
+            moves: [0; 3],
+            length: 0,
+        }; 256],
+        0,
+    );
+    while pattern < 256 {
+        let (packing, mut byte) = (&mut packings[pattern], 0);
+        while byte < 8 {
+            if pattern >> byte & 1 == 1 {
+                let distance = byte - packing.length;
+                packing.kept |= 0xFF << (8 * byte);
+                let mut step = 0;
+                while step < 3 {
+                    let moved_so_far = distance & ((1 << step) - 1);
+                    packing.moves[step] |=
+                        (0xFF * (distance as u64 >> step & 1)) << (8 * (byte - moved_so_far));
+                    step += 1;
+                }
+                packing.length += 1;
+            }
+            byte += 1;
+        }
+        pattern += 1;
     }
-    classes
+    packings
 };
+
+/// Characters up to here are folded once, and looked up after that. They are the alphabets, punctuation and kana.
+const LOOKED_UP: usize = 0x3100;
 
 pub fn of(text: &[u8]) -> Vec<u8> {
     let mut letters = Vec::new();
@@ -36,44 +64,102 @@ pub fn of(text: &[u8]) -> Vec<u8> {
     letters
 }
 
-pub fn fold_into(mut text: &[u8], letters: &mut Vec<u8>) {
-    while !text.is_empty() {
-        let (ascii, rest) = text.split_at(Encoding::ascii_valid_up_to(text));
-        fold_ascii(ascii, letters);
-        let (other, rest) = rest.split_at(rest.iter().take_while(|byte| !byte.is_ascii()).count());
-        for character in other.utf8_chunks().flat_map(|chunk| chunk.valid().chars()) {
-            fold_other(character, letters);
+/// `text` is UTF-8.
+pub fn fold_into(text: &[u8], letters: &mut Vec<u8>) {
+    let mut at = 0;
+    while at < text.len() {
+        at += fold_plain(&text[at..], letters);
+        while let Some(&byte) = text
+            .get(at)
+            .filter(|byte| byte.is_ascii_digit() || !byte.is_ascii())
+        {
+            if byte.is_ascii_digit() {
+                // `$12.50` is not `1250`.
+                letters.extend(text[..at].last().filter(|sign| b".$".contains(sign)));
+                letters.push(byte);
+                at += 1;
+                letters.extend(text.get(at).filter(|sign| **sign == b'%'));
+            } else {
+                let length = (byte.leading_ones() as usize).clamp(1, text.len() - at);
+                fold_other(&text[at..at + length], letters);
+                at += length;
+            }
         }
-        text = rest;
     }
 }
 
-/// With no branch on a byte, since spaces come too irregularly for one to be predicted.
-fn fold_ascii(text: &[u8], letters: &mut Vec<u8>) {
-    let start = letters.len();
-    letters.resize(start + text.len(), 0);
-    let (room, mut length, mut previous) = (&mut letters[start..], 0, 0);
-    for &byte in text {
-        let class = CLASSES[usize::from(byte)];
-        length += usize::from(previous >> 2 & class >> 1 & 1);
-        // This bit makes a letter small, and every other byte that is kept has it already.
-        room[length] = byte | 0x20;
-        length += usize::from(class & KEPT);
-        previous = class;
+/// Folds up to the first digit or byte that is not ASCII, or a few hundred bytes, and gives how many that were.
+///
+/// Every byte of every page and mirror comes through here, so it takes eight at a time and has no branch on any one.
+fn fold_plain(text: &[u8], letters: &mut Vec<u8>) -> usize {
+    let (mut kept, mut length, mut read) = ([0; 256 + 8], 0, 0);
+    while read < text.len().min(256) {
+        let word = word_at(text, read);
+        let ascii = word & (EACH * 0x7F);
+        let (lower, special) = (
+            ascii | (EACH * 0x20),
+            word & (EACH * 0x80) | within(ascii, b'0', b'9'),
+        );
+        let before_special = special.wrapping_sub(1) & !special;
+        let is_letter = within(lower, b'a', b'z') & before_special;
+        let packing =
+            &PACKINGS[((is_letter >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56) as usize];
+        let step = |packed: u64, step: usize| {
+            packed & !packing.moves[step] | (packed & packing.moves[step]) >> (8 << step)
+        };
+        let packed = (0..3).fold(lower & packing.kept, step);
+        kept[length & 0xFF..][..8].copy_from_slice(&packed.to_le_bytes());
+        length += packing.length;
+        if special != 0 {
+            read += special.trailing_zeros() as usize / 8;
+            break;
+        }
+        read += 8;
     }
-    letters.truncate(start + length);
+    letters.extend_from_slice(&kept[..length]);
+    read.min(text.len())
 }
 
-fn fold_other(character: char, letters: &mut Vec<u8>) {
-    let mut keep = |kept: char| letters.extend_from_slice(kept.encode_utf8(&mut [0; 4]).as_bytes());
-    if matches!(character, '\u{4E00}'..='\u{9FFF}') {
-        return keep(character);
+/// Filled up with zeros at the end of the text.
+fn word_at(text: &[u8], at: usize) -> u64 {
+    match text[at..].first_chunk() {
+        Some(bytes) => u64::from_le_bytes(*bytes),
+        None => text[at..]
+            .iter()
+            .rfold(0, |word, &byte| word << 8 | u64::from(byte)),
     }
+}
+
+/// The top bit of each ASCII byte that is in this range.
+fn within(ascii: u64, first: u8, last: u8) -> u64 {
+    (ascii + EACH * u64::from(0x80 - first))
+        & !(ascii + EACH * u64::from(0x7F - last))
+        & (EACH * 0x80)
+}
+
+fn fold_other(encoded: &[u8], letters: &mut Vec<u8>) {
+    static TABLE: [OnceLock<Box<[u8]>>; LOOKED_UP] = [const { OnceLock::new() }; LOOKED_UP];
+    let Some(character) = std::str::from_utf8(encoded)
+        .ok()
+        .and_then(|text| text.chars().next())
+    else {
+        return;
+    };
+    match TABLE.get(character as usize) {
+        Some(known) => letters.extend(known.get_or_init(|| folded(character).into()).iter()),
+        None if matches!(character, '\u{4E00}'..='\u{9FFF}') => letters.extend_from_slice(encoded),
+        None => letters.extend(folded(character)),
+    }
+}
+
+fn folded(character: char) -> Vec<u8> {
+    let mut kept = String::new();
     decompose_compatible(character, |part| {
         if part.is_alphanumeric() || CURRENCY_SIGNS.contains(part) {
-            part.to_lowercase().for_each(&mut keep);
+            kept.extend(part.to_lowercase());
         }
     });
+    kept.into_bytes()
 }
 
 pub fn hash(letters: &[u8]) -> u64 {
@@ -96,14 +182,13 @@ pub fn hash_of_code(code: &[u8]) -> u64 {
 }
 
 pub fn without_spaces(code: &[u8]) -> Vec<u8> {
-    let mut kept = Vec::with_capacity(code.len());
-    for chunk in code.utf8_chunks() {
-        for word in chunk
-            .valid()
-            .split(|c: char| c.is_whitespace() || c == '\u{200B}')
-        {
-            kept.extend_from_slice(word.as_bytes());
-        }
+    let mut kept = code.to_vec();
+    kept.retain(|&byte| byte > b' ');
+    // Highlighters indent with no-break spaces, and let long names break at zero-width ones.
+    if kept.iter().any(|byte| matches!(byte, 0xC2 | 0xE2 | 0xE3)) {
+        kept = String::from_utf8_lossy(&kept)
+            .replace(|c: char| c.is_whitespace() || c == '\u{200B}', "")
+            .into_bytes();
     }
     kept
 }
@@ -142,6 +227,23 @@ mod tests {
         assert!(!same("$5", "€5"));
         assert!(!same("5%", "5"));
         assert_eq!(of(b"Version 4.2, at $9."), b"version4.2at$9");
+    }
+
+    #[test]
+    fn eight_at_a_time_gives_what_one_at_a_time_does() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..2_000 {
+            let text: Vec<u8> = (0..random.usize(..600))
+                .map(|_| random.u8(..128))
+                .filter(|byte| !b".$%".contains(byte) && (!byte.is_ascii_digit() || byte % 8 == 7))
+                .collect();
+            let wanted: Vec<u8> = text
+                .iter()
+                .filter(|byte| byte.is_ascii_alphanumeric())
+                .map(u8::to_ascii_lowercase)
+                .collect();
+            assert_eq!(of(&text), wanted);
+        }
     }
 
     #[test]

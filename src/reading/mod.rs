@@ -149,6 +149,14 @@ struct OpenBlock {
 }
 
 impl Builder {
+    /// Makes room for the text of a file of this size, so that it is not copied as it grows.
+    pub fn reserve(&mut self, bytes: usize) {
+        let bytes = bytes.min(crate::limits::MIB);
+        self.reading.text.reserve(bytes);
+        self.reading.letters.reserve(bytes);
+        self.reading.blocks.reserve(bytes / 128);
+    }
+
     /// Adds to the open block. With none open, any text but white space starts one with these traits.
     pub fn push(&mut self, text: &[u8], in_link: bool, traits: Traits, at: Offsets) {
         let start = self.reading.text.len();

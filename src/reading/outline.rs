@@ -3,7 +3,7 @@
 //! A scan has a mark for every block. A stored report keeps a sample of a long page's, so a comparison asks the scan
 //! about each block of the baseline's sample, and never the other way round.
 
-use foldhash::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use super::{Block, BlockKind, Fate, Mark, Parity, Reading, letters};
 use crate::web::readers::{Form, LIMITS};
@@ -132,7 +132,7 @@ impl Outline {
         let Some(bar) = self.bar else {
             return (0..marks.len()).collect();
         };
-        let mut taken = HashSet::default();
+        let mut taken = HashSet::with_capacity(2 * SAMPLE);
         let is_taken = |&place: &usize| {
             place < FIRST_BLOCKS || marks[place].priority() < bar && taken.insert(marks[place].id())
         };
@@ -149,7 +149,8 @@ impl Outline {
 
     /// Drops what only the newer side of a comparison needs.
     pub fn abridge(&mut self) {
-        self.marks = self.sample();
+        let sample = self.sample();
+        self.marks.clone_from(&sample);
         self.headings_over_gaps = Vec::new();
         self.holes
             .iter_mut()
@@ -183,16 +184,16 @@ fn bar(marks: &[Mark]) -> Option<u32> {
     if marks.len() <= SAMPLE {
         return None;
     }
-    let mut distinct: Vec<(u32, u32)> = marks
+    let mut distinct: Vec<u64> = marks
         .iter()
-        .map(|mark| (mark.priority(), mark.id()))
+        .map(|mark| u64::from(mark.priority()) << 32 | u64::from(mark.id()))
         .collect();
     distinct.sort_unstable();
     distinct.dedup();
     Some(
         distinct
             .get(SAMPLE - FIRST_BLOCKS)
-            .map_or(u32::MAX, |&(priority, _)| priority),
+            .map_or(u32::MAX, |key| (key >> 32) as u32),
     )
 }
 

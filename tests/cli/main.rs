@@ -16,6 +16,7 @@ mod faults;
 mod findings;
 mod fleets;
 mod formats;
+mod generators;
 mod losses;
 mod method;
 mod mirrors;

@@ -2,8 +2,8 @@
 
 use super::holes::{Holes, Opened};
 use super::roles::{Follower, Role, Setting};
+use super::tag::Tag;
 use super::text::{Size, Text, Zone};
-use super::tokens::Tag;
 use crate::reading::{BlockKind, Builder, Hole, Offsets, Reading, letters};
 use crate::web::readers::FIRST_STOP;
 
@@ -44,6 +44,12 @@ pub struct Blocks {
 }
 
 impl Blocks {
+    pub fn for_page(bytes: usize) -> Self {
+        let mut blocks = Self::default();
+        blocks.main.blocks.reserve(bytes);
+        blocks
+    }
+
     fn draft(&mut self, area: Zone) -> &mut Draft {
         match area {
             Zone::Main => &mut self.main,
@@ -65,7 +71,8 @@ impl Blocks {
         }
     }
 
-    pub fn finish(mut self, zone: Zone, text: &Text) -> Main {
+    /// `content` is the size of the text in that zone.
+    pub fn finish(mut self, zone: Zone, content: Size, text: &Text) -> Main {
         let Draft {
             blocks,
             holes,
@@ -95,8 +102,8 @@ impl Blocks {
             holes,
             filled_cells,
             ignored_letters: letters::of(&ignored).len(),
-            converted_characters: characters
-                + Size::of(&whole[passed..]).characters as usize
+            converted_characters: (content.characters + text.size(|other| other != zone).characters)
+                as usize
                 + all_addresses,
         }
     }

@@ -6,8 +6,8 @@
 use std::collections::VecDeque;
 
 use super::roles::{Follower, Role, Setting};
+use super::tag::Tag;
 use super::text::Zone;
-use super::tokens::Tag;
 use super::{Document, reader};
 use crate::reading::BlockKind;
 
@@ -62,6 +62,7 @@ struct Open {
 struct Anchor {
     start: usize,
     is_within_the_page: bool,
+    is_around_code: bool,
     has_words: bool,
 }
 
@@ -70,7 +71,7 @@ struct Plain<'a> {
     area: Option<Zone>,
     link: &'a dyn Fn(&str) -> String,
     html: String,
-    /// Text that is not written yet. The tokenizer may hand over a character in parts.
+    /// Text that is not written yet.
     text: Vec<u8>,
     open: Vec<Open>,
     depth: usize,
@@ -110,12 +111,21 @@ impl Plain<'_> {
 
     fn start_link(&mut self, has_words: bool) {
         if let Some(href) = self.href.take() {
+            // Markdown has no link inside code, so one that fills a span of code goes around it.
+            let is_in_code = self.html.ends_with("<code>");
+            self.html
+                .truncate(self.html.len() - if is_in_code { "<code>".len() } else { 0 });
             self.anchor = Some(Anchor {
+                is_around_code: is_in_code,
                 start: self.html.len(),
                 is_within_the_page: href.starts_with('#'),
                 has_words,
             });
-            self.html += &format!("<a href=\"{}\">", escaped(&href));
+            self.html += &format!(
+                "<a href=\"{}\">{}",
+                escaped(&href),
+                if is_in_code { "<code>" } else { "" }
+            );
         }
         self.anchor
             .iter_mut()
@@ -125,9 +135,12 @@ impl Plain<'_> {
     /// A sign that links to its own heading is left out.
     fn end_link(&mut self) {
         match self.anchor.take() {
-            Some(anchor) if anchor.is_within_the_page && !anchor.has_words => {
+            Some(anchor)
+                if anchor.is_within_the_page && !anchor.has_words && !anchor.is_around_code =>
+            {
                 self.html.truncate(anchor.start)
             }
+            Some(anchor) if anchor.is_around_code => self.html += "</code></a><code>",
             Some(_) => self.html += "</a>",
             None => {}
         }
@@ -145,7 +158,7 @@ impl Plain<'_> {
     }
 
     fn write_start(&mut self, tag: &Tag, setting: Setting) -> Option<&'static str> {
-        let name = plain_name(&tag.name, setting).filter(|_| self.depth < DEEPEST)?;
+        let name = plain_name(tag.name(), setting).filter(|_| self.depth < DEEPEST)?;
         if setting.role == Role::Inline {
             self.start_link(false);
         }
@@ -176,11 +189,11 @@ impl Plain<'_> {
                 self.start_link(true);
                 self.html += &format!(
                     "<img src=\"{}\" alt=\"{}\">",
-                    escaped(&(self.link)(&source)),
-                    escaped(&alt)
+                    escaped(&(self.link)(source)),
+                    escaped(alt)
                 );
             }
-            None => self.html += &escaped(&alt),
+            None => self.html += &escaped(alt),
         }
     }
 
@@ -197,7 +210,7 @@ impl Plain<'_> {
             .flatten()
             .map(|language| format!(" class=\"language-{language}\""))
             .unwrap_or_default();
-        let code = self.take_text();
+        let code = self.take_text().replace("\r\n", "\n");
         if !code.trim().is_empty() {
             self.html += &format!(
                 "<pre><code{class}>{}</code></pre>",
@@ -219,7 +232,7 @@ impl Follower for Plain<'_> {
             tab_lists: self.labels.len(),
         };
         if let Some(named) = &mut self.code {
-            *named = if tag.name == b"code" {
+            *named = if tag.name() == b"code" {
                 open.language.clone()
             } else {
                 named.take()
@@ -245,9 +258,9 @@ impl Follower for Plain<'_> {
                 self.href = tag
                     .get("href")
                     .filter(|href| !href.to_lowercase().starts_with("javascript:"))
-                    .map(|href| (self.link)(&href))
+                    .map(|href| (self.link)(href))
             }
-            Role::Embed if tag.name == b"img" => self.write_image(tag),
+            Role::Embed if tag.name() == b"img" => self.write_image(tag),
             Role::Panel => {
                 let label = self.labels.last_mut().and_then(VecDeque::pop_front);
                 label.iter().for_each(|label| self.write_label(label));
@@ -290,7 +303,10 @@ impl Follower for Plain<'_> {
         }
         if let Some(name) = open.name.filter(|name| !matches!(*name, "br" | "hr")) {
             self.depth -= usize::from(nests(name));
-            self.html += &format!("</{name}>");
+            match self.html.strip_suffix("<code>").filter(|_| name == "code") {
+                Some(before) => self.html.truncate(before.len()),
+                None => self.html += &format!("</{name}>"),
+            }
         }
     }
 
@@ -354,8 +370,8 @@ fn language(tag: &Tag) -> Option<String> {
     let declared = tag
         .get("data-language")
         .or_else(|| tag.get("data-lang"))
-        .filter(|_| matches!(tag.name.as_slice(), b"pre" | b"code"));
-    let name = declared.as_deref().or_else(of_class)?;
+        .filter(|_| matches!(tag.name(), b"pre" | b"code"));
+    let name = declared.or_else(of_class)?;
     let is_a_name = (1..=20).contains(&name.len())
         && name
             .bytes()

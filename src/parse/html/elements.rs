@@ -1,9 +1,8 @@
 //! What each element and its attributes mean for the text inside it.
 
-use html5gum::State;
-
+use super::tag::Tag;
 use super::text::Zone;
-use super::tokens::Tag;
+use super::tokens::Raw;
 
 /// A short element name packed into a number, so that the stack of open elements needs no allocation.
 pub const fn name_id(name: &[u8]) -> u64 {
@@ -82,13 +81,13 @@ pub fn ends_implicitly(open: u64, name: &[u8]) -> bool {
     }
 }
 
-/// The tokenizer state for an element whose content is not markup.
-pub fn raw_state(name: &[u8]) -> Option<State> {
+/// How the content is read, of an element that holds no markup.
+pub fn raw_content(name: &[u8]) -> Option<Raw> {
     match name {
-        b"script" => Some(State::ScriptData),
-        b"style" | b"xmp" | b"iframe" | b"noembed" | b"noframes" => Some(State::RawText),
-        b"title" | b"textarea" => Some(State::RcData),
-        b"plaintext" => Some(State::PlainText),
+        b"script" => Some(Raw::Script),
+        b"style" | b"xmp" | b"iframe" | b"noembed" | b"noframes" => Some(Raw::Text),
+        b"title" | b"textarea" => Some(Raw::EscapableText),
+        b"plaintext" => Some(Raw::Endless),
         _ => None,
     }
 }
@@ -125,7 +124,7 @@ impl Context {
 
     pub fn inside(mut self, tag: &Tag) -> Self {
         let mut zone = None;
-        match tag.name.as_slice() {
+        match tag.name() {
             b"template" => self.in_template = true,
             b"svg" | b"math" => self.in_foreign = true,
             b"foreignobject" => self.in_foreign = false,
@@ -161,9 +160,7 @@ impl Context {
                     };
                 }
                 // A hidden body is waiting for its styles, and is not hiding anything.
-                (b"style", style)
-                    if hides(style) && !matches!(tag.name.as_slice(), b"body" | b"html") =>
-                {
+                (b"style", style) if hides(style) && !matches!(tag.name(), b"body" | b"html") => {
                     return Self {
                         zone: Zone::Hidden,
                         ..self

@@ -3,7 +3,7 @@
 //! Sound pages have many. One says something only when it is new, and stands where text stood.
 
 use super::roles::{Role, Setting};
-use super::tokens::Tag;
+use super::tag::Tag;
 use crate::reading::{BlockKind, Builder, Hole, HoleKind};
 use crate::text::excerpt;
 
@@ -86,14 +86,14 @@ impl Holes {
             Role::Table => self.tables.push(Table::default()),
             Role::TabList => self.end_tabs(),
             Role::Tab => self.tabs.labels += 1,
-            Role::Block if tag.name == b"summary" => self.in_summary = Some(self.fillings),
+            Role::Block if tag.name() == b"summary" => self.in_summary = Some(self.fillings),
             _ => {}
         }
         Opened {
             fillings: self.fillings,
             blocks: blocks.blocks(),
             hook: hook(tag, setting),
-            is_header_cell: tag.name == b"th",
+            is_header_cell: tag.name() == b"th",
         }
     }
 
@@ -222,8 +222,8 @@ impl Holes {
 
 /// An empty `<span id>` is an anchor, except in a table's cell.
 fn hook(tag: &Tag, setting: Setting) -> Option<String> {
-    let is_custom = tag.name.contains(&b'-');
-    let may_be_filled = match tag.name.as_slice() {
+    let is_custom = tag.name().contains(&b'-');
+    let may_be_filled = match tag.name() {
         b"div" | b"section" | b"ul" | b"tbody" | b"table" | b"pre" => setting.role != Role::Panel,
         b"span" | b"td" => setting.traits.kind == BlockKind::Row,
         _ => is_custom,
@@ -248,10 +248,10 @@ fn hook(tag: &Tag, setting: Setting) -> Option<String> {
         // Frameworks number their ids afresh in each build.
         Some((b"id", id)) => Some(format!(
             "<{} id=\"{}\">",
-            text(&tag.name),
+            text(tag.name()),
             text(id).replace(|c: char| c.is_ascii_digit(), "")
         )),
-        Some((name, _)) => Some(format!("<{} {}>", text(&tag.name), text(name))),
-        None => (is_custom || tag.name == b"pre").then(|| format!("<{}>", text(&tag.name))),
+        Some((name, _)) => Some(format!("<{} {}>", text(tag.name()), text(name))),
+        None => (is_custom || tag.name() == b"pre").then(|| format!("<{}>", text(tag.name()))),
     }
 }

@@ -1,8 +1,8 @@
 //! Facts that single start tags give. They reach the checks as `facts.marks`, so a new one is added here alone.
 
 use super::elements::{Context, is_streamed};
+use super::tag::{Lines, Tag};
 use super::text::Zone;
-use super::tokens::{Lines, Tag};
 use crate::limits::URL_BYTES;
 use crate::text::excerpt;
 
@@ -44,7 +44,7 @@ impl Marks {
         if in_content && !self.mount_zones.contains(&context.zone) && is_a_mount_point(tag) {
             self.mount_zones.push(context.zone);
         }
-        match tag.name.as_slice() {
+        match tag.name() {
             b"a" | b"link" => self.read_edit_link(tag, context),
             b"div" => self.is_streamed |= is_streamed(tag),
             b"time" => self.has_time = true,
@@ -58,7 +58,7 @@ impl Marks {
             b"img"
                 if in_content && needs_alt(tag) && self.undescribed_images.len() < IMAGES_KEPT =>
             {
-                let source = excerpt(&tag.get("src").unwrap_or_default(), 200);
+                let source = excerpt(tag.get("src").unwrap_or_default(), 200);
                 self.undescribed_images.push(Image {
                     source,
                     line: lines.of(tag),
@@ -88,15 +88,15 @@ impl Marks {
         let is_likely =
             edits_a_file == Some(true) && !context.in_prose && !self.has_declared_edit_link;
         if is_likely || is_declared && edits_a_file.is_some() {
-            self.edit_link = tag.get("href").map(|href| excerpt(&href, URL_BYTES));
+            self.edit_link = tag.get("href").map(|href| excerpt(href, URL_BYTES));
             self.has_declared_edit_link = is_declared;
         }
     }
 }
 
 fn is_a_mount_point(tag: &Tag) -> bool {
-    let is_custom = tag.name.contains(&b'-');
-    is_custom || tag.name == b"div" && (tag.get("id").is_some() || tag.is("aria-busy", "true"))
+    let is_custom = tag.name().contains(&b'-');
+    is_custom || tag.name() == b"div" && (tag.get("id").is_some() || tag.is("aria-busy", "true"))
 }
 
 fn needs_alt(image: &Tag) -> bool {

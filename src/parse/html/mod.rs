@@ -8,6 +8,7 @@ mod holes;
 mod marks;
 mod reader;
 mod roles;
+mod tag;
 mod text;
 mod tokens;
 
@@ -120,9 +121,9 @@ impl Document {
     }
 
     pub fn of_text(html: &str) -> Self {
-        let (mut document, blocks) = reader::read(html, blocks::Blocks::default());
+        let (mut document, blocks) = reader::read(html, blocks::Blocks::for_page(html.len()));
         document.html_bytes = html.len();
-        document.main = blocks.finish(document.content_zone, &document.text);
+        document.main = blocks.finish(document.content_zone, document.content, &document.text);
         document
     }
 

@@ -1,10 +1,9 @@
 //! Turns a stream of tags and text into a [`Document`].
 
-use html5gum::State;
-
 use super::elements::{self, Context, name_id};
 use super::roles::{Follower, Setting};
-use super::tokens::{self, Lines, Sink, Tag};
+use super::tag::{Lines, Tag};
+use super::tokens::{self, Raw, Sink};
 use super::{
     Anchor, Document, Heading, LinkElement, Size, Targets, Text, ToolForm, Zone, forbids_indexing,
 };
@@ -177,10 +176,10 @@ impl<F: Follower> Reader<'_, F> {
         }
         self.document.has_main |= context.zone == Zone::Main;
         self.read_id(tag);
-        match tag.name.as_slice() {
+        match tag.name() {
             b"a" | b"area" => return self.read_anchor(tag, context),
             b"svg" if self.heading_alt.is_empty() => {
-                self.heading_alt = excerpt(&tag.get("aria-label").unwrap_or_default(), 200)
+                self.heading_alt = excerpt(tag.get("aria-label").unwrap_or_default(), 200)
             }
             b"title" if context.in_foreign && self.heading_alt.is_empty() => {
                 return Capture::ImageTitle;
@@ -222,11 +221,11 @@ impl<F: Follower> Reader<'_, F> {
         let targets = &mut self.document.targets;
         for (_, id) in tag
             .attributes()
-            .filter(|(name, _)| *name == b"id" || *name == b"name" && tag.name == b"a")
+            .filter(|(name, _)| *name == b"id" || *name == b"name" && tag.name() == b"a")
         {
             targets.ids.push(Targets::hash(id));
             let is_a_heading =
-                elements::heading_rank(&tag.name).is_some() || tag.name == b"section";
+                elements::heading_rank(tag.name()).is_some() || tag.name() == b"section";
             if is_a_heading && targets.of_headings.len() + id.len() < HEADING_BYTES {
                 targets
                     .of_headings
@@ -285,8 +284,8 @@ impl<F: Follower> Reader<'_, F> {
         let name = tag.get("name").unwrap_or_default();
         if name.eq_ignore_ascii_case("description") {
             self.document.has_description |= !content.is_empty();
-        } else if name.eq_ignore_ascii_case("robots") || is_known(&name) {
-            if forbids_indexing(&content) && self.document.noindex.is_none() {
+        } else if name.eq_ignore_ascii_case("robots") || is_known(name) {
+            if forbids_indexing(content) && self.document.noindex.is_none() {
                 self.document.noindex = Some(self.lines.of(tag));
             }
             self.document.nofollow |= name.eq_ignore_ascii_case("robots")
@@ -294,10 +293,10 @@ impl<F: Follower> Reader<'_, F> {
         } else if tag.is("http-equiv", "refresh")
             && (context.zone != Zone::NoScript || content.starts_with('0'))
         {
-            self.document.refresh = refresh_target(&content);
+            self.document.refresh = refresh_target(content);
         } else if tag.is("itemprop", "price") && self.document.json_ld.prices.len() < MAX_OF_A_KIND
         {
-            self.document.json_ld.prices.insert(excerpt(&content, 100));
+            self.document.json_ld.prices.insert(excerpt(content, 100));
         }
     }
 
@@ -313,7 +312,7 @@ impl<F: Follower> Reader<'_, F> {
             .split_ascii_whitespace()
             .take(MAX_OF_A_KIND - self.document.links.len())
         {
-            let media_type = tag.get("type").map(|media_type| excerpt(&media_type, 100));
+            let media_type = tag.get("type").map(|media_type| excerpt(media_type, 100));
             self.document.links.push(LinkElement {
                 rel: rel.to_ascii_lowercase(),
                 href: href.to_string(),
@@ -327,7 +326,7 @@ impl<F: Follower> Reader<'_, F> {
 
     fn read_image(&mut self, tag: &Tag) {
         let alt = tag.get("alt").or_else(|| tag.get("aria-label"));
-        self.heading_alt = excerpt(&alt.unwrap_or_default(), 200);
+        self.heading_alt = excerpt(alt.unwrap_or_default(), 200);
     }
 
     fn read_form(&mut self, tag: &Tag) -> Capture {
@@ -336,7 +335,7 @@ impl<F: Follower> Reader<'_, F> {
             return Capture::Nothing;
         }
         self.form = Some(ToolForm {
-            name: filled("toolname").map(|name| excerpt(&name, 200)),
+            name: filled("toolname").map(|name| excerpt(name, 200)),
             described: filled("tooldescription").is_some(),
             auto_submit: tag.get("toolautosubmit").is_some(),
             posts: tag.is("method", "post"),
@@ -378,8 +377,8 @@ fn refresh_target(content: &str) -> Option<String> {
 }
 
 impl<F: Follower> Sink for Reader<'_, F> {
-    fn open(&mut self, tag: &Tag) -> Option<State> {
-        let name = tag.name.as_slice();
+    fn open(&mut self, tag: &Tag) -> Option<Raw> {
+        let name = tag.name();
         if !elements::is_inline(name) {
             while self
                 .stack
@@ -408,11 +407,11 @@ impl<F: Follower> Sink for Reader<'_, F> {
         if !context.in_template {
             self.follower.open(tag, setting);
         }
-        let raw_state = elements::raw_state(name).filter(|_| !outer.in_foreign);
+        let raw_content = elements::raw_content(name).filter(|_| !outer.in_foreign);
         let has_content = !(elements::is_void(name) || context.in_foreign && tag.self_closing);
         // Past the depth limit, the elements that carry facts are still followed.
-        let matters =
-            raw_state.is_some() || capture != Capture::Nothing && self.stack.len() < MAX_DEPTH + 8;
+        let matters = raw_content.is_some()
+            || capture != Capture::Nothing && self.stack.len() < MAX_DEPTH + 8;
         if has_content && (self.stack.len() < MAX_DEPTH || matters) {
             self.raw.clear();
             self.stack.push(Open {
@@ -425,7 +424,7 @@ impl<F: Follower> Sink for Reader<'_, F> {
         } else if !context.in_template {
             self.follower.close(setting);
         }
-        raw_state
+        raw_content
     }
 
     fn close(&mut self, name: &[u8]) {
@@ -464,6 +463,7 @@ impl<F: Follower> Sink for Reader<'_, F> {
 
     fn comment(&mut self, text: &[u8]) {
         self.comments.extend_from_slice(text);
+        self.comments.push(b'\n');
     }
 
     fn in_foreign_content(&self) -> bool {

@@ -1,8 +1,8 @@
 //! What each element is to a reader: a kind of block, a tab, or the theme's furniture.
 
 use super::elements::{Context, heading_rank};
+use super::tag::Tag;
 use super::text::Zone;
-use super::tokens::Tag;
 use crate::reading::{BlockKind, Traits};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -81,7 +81,7 @@ impl Setting {
         } else {
             Self::default()
         };
-        let name = tag.name.as_slice();
+        let name = tag.name();
         let by_name = outer.role_by_name(name);
         if area == Zone::Navigation || outer.is_furniture {
             return Self {

@@ -163,7 +163,7 @@ impl Text {
             .map(|(&(start, _), end)| &self.bytes[start..end])
     }
 
-    fn size(&self, wanted: impl Fn(Zone) -> bool) -> Size {
+    pub fn size(&self, wanted: impl Fn(Zone) -> bool) -> Size {
         self.parts(wanted)
             .map(Size::of)
             .fold(Size::default(), |sum, part| Size {

@@ -1,16 +1,30 @@
-//! Drives the HTML tokenizer and hands whole tags to a [`Sink`], reusing its buffers.
+//! The tokenizer of the HTML Standard, section 13.2.5, handing tags and text to a [`Sink`].
+//!
+//! It is written here because html5gum, which steps through the standard's states and copies each name and value, took
+//! a fifth of a scan's time. A seeded test holds it to html5gum, token for token.
 
 use std::borrow::Cow;
-use std::convert::Infallible;
 
-use html5gum::{Emitter, Error, State, Tokenizer};
+use memchr::{memchr, memchr2, memmem};
+
+use super::tag::Tag;
 
 /// Attributes beyond these are not looked at.
 const MAX_ATTRIBUTES: usize = 128;
 
+/// How the content of an element that holds no markup is read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Raw {
+    Script,
+    Text,
+    /// With character references, as in `<title>`.
+    EscapableText,
+    /// To the end of the page.
+    Endless,
+}
+
 pub trait Sink {
-    /// Returns the state that the element's content is read in, if it is not markup.
-    fn open(&mut self, tag: &Tag) -> Option<State>;
+    fn open(&mut self, tag: &Tag) -> Option<Raw>;
     fn close(&mut self, name: &[u8]);
     fn text(&mut self, text: &[u8]);
     fn comment(&mut self, text: &[u8]);
@@ -18,188 +32,375 @@ pub trait Sink {
     fn in_foreign_content(&self) -> bool;
 }
 
-#[derive(Default)]
-pub struct Tag {
-    pub name: Vec<u8>,
-    pub self_closing: bool,
-    /// The byte offset in the document.
-    pub offset: usize,
-    /// Names and values, end to end.
-    bytes: Vec<u8>,
-    /// Where each attribute starts, where its name ends and where its value ends.
-    attributes: Vec<[usize; 3]>,
-}
+const SPACE: u8 = 1;
+const ENDS_NAME: u8 = 2;
+const CAPITAL: u8 = 4;
+const EQUALS: u8 = 8;
 
-impl Tag {
-    pub fn attributes(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
-        self.attributes
-            .iter()
-            .map(|&[start, split, end]| (&self.bytes[start..split], &self.bytes[split..end]))
+const CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0_u8);
+    while byte.is_ascii() {
+        classes[byte as usize] = match byte {
+            b' ' | b'\t' | b'\n' | b'\x0C' | b'\r' => SPACE | ENDS_NAME,
+            b'/' | b'>' => ENDS_NAME,
+            b'A'..=b'Z' => CAPITAL,
+            b'=' => EQUALS,
+            _ => 0,
+        };
+        byte += 1;
     }
+    classes
+};
 
-    /// The first attribute of that name.
-    pub fn get(&self, name: &str) -> Option<Cow<'_, str>> {
-        self.attributes()
-            .find(|(key, _)| *key == name.as_bytes())
-            .map(|(_, value)| String::from_utf8_lossy(value.trim_ascii()))
-    }
-
-    pub fn is(&self, name: &str, value: &str) -> bool {
-        self.get(name)
-            .is_some_and(|found| found.eq_ignore_ascii_case(value))
-    }
-
-    /// Whether a space-separated attribute holds a token.
-    pub fn lists(&self, name: &str, token: &str) -> bool {
-        self.get(name).is_some_and(|list| {
-            list.split_ascii_whitespace()
-                .any(|found| found.eq_ignore_ascii_case(token))
-        })
-    }
-}
-
-/// Finds the lines of tags that are asked about in their order, counting each line break once.
-#[derive(Default)]
-pub struct Lines<'a> {
-    html: &'a [u8],
-    counted_to: usize,
-    breaks: u32,
-}
-
-impl<'a> Lines<'a> {
-    pub fn new(html: &'a str) -> Self {
-        Self {
-            html: html.as_bytes(),
-            ..Self::default()
-        }
-    }
-
-    pub fn of(&mut self, tag: &Tag) -> u32 {
-        let to = tag.offset.clamp(self.counted_to, self.html.len());
-        let breaks = memchr::memchr_iter(b'\n', &self.html[self.counted_to..to]).count();
-        self.breaks += u32::try_from(breaks).unwrap_or(0);
-        self.counted_to = to;
-        self.breaks + 1
-    }
+fn is(byte: u8, class: u8) -> bool {
+    CLASSES[usize::from(byte)] & class != 0
 }
 
 pub fn tokenize(html: &str, sink: &mut impl Sink) {
-    let emitter = Tags {
-        sink,
+    let mut tokenizer = Tokenizer {
+        html,
+        at: 0,
         tag: Tag::default(),
-        closing: false,
-        skipping: false,
-        raw_element: Vec::new(),
-        position: 0,
     };
-    let Ok(()) = Tokenizer::new_with_emitter(html, emitter).finish();
+    while tokenizer.at < html.len() {
+        tokenizer.text(sink);
+        // A tag that the page ends in the middle of is dropped.
+        if tokenizer.markup(sink).is_none() {
+            break;
+        }
+    }
 }
 
-struct Tags<'a, S> {
-    sink: &'a mut S,
-    tag: Tag,
-    closing: bool,
-    /// The current attribute is beyond [`MAX_ATTRIBUTES`].
-    skipping: bool,
-    /// The element whose end tag ends the current run of raw text.
-    raw_element: Vec<u8>,
-    position: usize,
+struct Tokenizer<'a> {
+    html: &'a str,
+    at: usize,
+    /// Kept for its list of attributes.
+    tag: Tag<'a>,
 }
 
-impl<S: Sink> Tags<'_, S> {
-    fn begin(&mut self, closing: bool) {
-        self.tag.name.clear();
-        self.tag.bytes.clear();
-        self.tag.attributes.clear();
-        (self.tag.self_closing, self.tag.offset, self.closing) = (false, self.position, closing);
+impl<'a> Tokenizer<'a> {
+    fn rest(&self) -> &'a [u8] {
+        &self.html.as_bytes()[self.at..]
     }
 
-    fn extend_attribute(&mut self, bytes: &[u8], is_name: bool) {
-        if let Some([_, split, end]) = self.tag.attributes.last_mut().filter(|_| !self.skipping) {
-            self.tag.bytes.extend_from_slice(bytes);
-            *end = self.tag.bytes.len();
-            if is_name {
-                *split = *end;
+    fn peek(&self) -> Option<u8> {
+        self.html.as_bytes().get(self.at).copied()
+    }
+
+    /// The next so many bytes, or for none all that is left.
+    fn take(&mut self, length: Option<usize>) -> &'a str {
+        let start = self.at;
+        self.at = length.map_or(self.html.len(), |length| start + length);
+        &self.html[start..self.at]
+    }
+
+    /// Up to the next `<`.
+    fn text(&mut self, sink: &mut impl Sink) {
+        let rest = self.rest();
+        if rest.first() == Some(&b'<') {
+            return;
+        }
+        match memchr2(b'<', b'&', rest) {
+            Some(length) if rest[length] == b'&' => {
+                sink.text(htmlize::unescape(self.take(memchr(b'<', rest))).as_bytes())
+            }
+            length => sink.text(self.take(length).as_bytes()),
+        }
+    }
+
+    fn markup(&mut self, sink: &mut impl Sink) -> Option<()> {
+        match self.rest() {
+            [b'<', first, ..] if first.is_ascii_alphabetic() => {
+                self.read_tag(1)?;
+                if let Some(raw) = sink.open(&self.tag) {
+                    self.raw_text(raw, sink);
+                }
+            }
+            [b'<', b'/', first, ..] if first.is_ascii_alphabetic() => {
+                self.read_tag(2)?;
+                sink.close(self.tag.name());
+            }
+            [b'<', b'/', b'>', ..] => self.at += 3,
+            [b'<', b'!', b'-', b'-', ..] => self.comment(sink),
+            [b'<', b'!', rest @ ..]
+                if rest.starts_with(b"[CDATA[") && sink.in_foreign_content() =>
+            {
+                sink.text(self.up_to("<![CDATA[", "]]>").as_bytes())
+            }
+            [b'<', b'!', rest @ ..]
+                if rest
+                    .get(..7)
+                    .is_some_and(|word| word.eq_ignore_ascii_case(b"doctype")) =>
+            {
+                self.skip_doctype()
+            }
+            [b'<', b'!' | b'?', ..] | [b'<', b'/', _, ..] => {
+                sink.comment(self.up_to("<!", ">").as_bytes())
+            }
+            [] => {}
+            _ => sink.text(self.take(Some(1)).as_bytes()),
+        }
+        Some(())
+    }
+
+    /// Skips as many bytes as `opening` has, and gives what comes before `end`.
+    fn up_to(&mut self, opening: &str, end: &str) -> &'a str {
+        self.at += opening.len();
+        let inside = self.take(memmem::find(self.rest(), end.as_bytes()));
+        self.at = (self.at + end.len()).min(self.html.len());
+        inside
+    }
+
+    fn skip_doctype(&mut self) {
+        self.up_to("<!", ">");
+    }
+
+    /// It ends at `-->` or `--!>`, and the first of those may share its dashes with the start.
+    fn comment(&mut self, sink: &mut impl Sink) {
+        let rest = self.rest();
+        let ends_it = |&at: &usize| {
+            at >= 4 && rest[..at].ends_with(b"--") || at >= 7 && rest[..at].ends_with(b"--!")
+        };
+        let end = memchr::memchr_iter(b'>', rest).find(ends_it);
+        let inside = &rest[4..end.unwrap_or(rest.len())];
+        let inside = [&b"--!"[..], b"--", b"-"]
+            .into_iter()
+            .find_map(|dashes| inside.strip_suffix(dashes))
+            .unwrap_or(inside);
+        sink.comment(inside);
+        self.take(end.map(|end| end + 1));
+    }
+
+    fn read_tag(&mut self, opening: usize) -> Option<()> {
+        self.tag.offset = self.at;
+        self.at += opening;
+        self.tag.name = self.name(ENDS_NAME);
+        self.tag.attributes.clear();
+        self.tag.self_closing = false;
+        loop {
+            match self.peek()? {
+                b'>' => break,
+                b'/' => {
+                    self.at += 1;
+                    self.tag.self_closing = self.peek()? == b'>';
+                }
+                byte if is(byte, SPACE) => self.at += 1,
+                _ => self.attribute()?,
             }
         }
+        self.at += 1;
+        Some(())
+    }
+
+    /// Its first byte belongs to it, whatever that is.
+    #[inline(always)]
+    fn name(&mut self, ends: u8) -> Cow<'a, str> {
+        let rest = self.rest();
+        let (mut length, mut classes) = (1, CLASSES[usize::from(rest[0])]);
+        while let Some(class) = rest
+            .get(length)
+            .map(|&byte| CLASSES[usize::from(byte)])
+            .filter(|class| class & ends == 0)
+        {
+            classes |= class;
+            length += 1;
+        }
+        let name = self.take(Some(length));
+        if classes & CAPITAL == 0 {
+            name.into()
+        } else {
+            name.to_ascii_lowercase().into()
+        }
+    }
+
+    fn skip_spaces(&mut self) -> Option<u8> {
+        while is(self.peek()?, SPACE) {
+            self.at += 1;
+        }
+        self.peek()
+    }
+
+    fn attribute(&mut self) -> Option<()> {
+        let name = self.name(ENDS_NAME | EQUALS);
+        let value = if self.skip_spaces()? == b'=' {
+            self.value()?
+        } else {
+            "".into()
+        };
+        if self.tag.attributes.len() < MAX_ATTRIBUTES {
+            self.tag.attributes.push((name, value));
+        }
+        Some(())
+    }
+
+    fn value(&mut self) -> Option<Cow<'a, str>> {
+        self.at += 1;
+        let quote @ (b'"' | b'\'') = self.skip_spaces()? else {
+            let length = self
+                .rest()
+                .iter()
+                .position(|&byte| is(byte, SPACE) || byte == b'>')?;
+            return Some(htmlize::unescape_attribute(self.take(Some(length))));
+        };
+        self.at += 1;
+        let rest = self.rest();
+        let length = memchr2(quote, b'&', rest)?;
+        let value = match rest[length] {
+            b'&' => htmlize::unescape_attribute(self.take(Some(memchr(quote, rest)?))),
+            _ => self.take(Some(length)).into(),
+        };
+        self.at += 1;
+        Some(value)
+    }
+
+    /// Leaves the end tag to be read as any other.
+    fn raw_text(&mut self, raw: Raw, sink: &mut impl Sink) {
+        let rest = self.rest();
+        let length = match raw {
+            Raw::Endless => None,
+            Raw::Script => script_length(rest),
+            Raw::Text | Raw::EscapableText => memmem::find_iter(rest, "</")
+                .find(|&at| starts_with_name(&rest[at + 2..], self.tag.name())),
+        };
+        let text = self.take(length);
+        if raw == Raw::EscapableText {
+            sink.text(htmlize::unescape(text).as_bytes());
+        } else {
+            sink.text(text.as_bytes());
+        }
     }
 }
 
-impl<S: Sink> Emitter for Tags<'_, S> {
-    type Token = Infallible;
+fn starts_with_name(bytes: &[u8], name: &[u8]) -> bool {
+    bytes
+        .get(name.len())
+        .is_some_and(|&next| is(next, ENDS_NAME))
+        && bytes[..name.len()].eq_ignore_ascii_case(name)
+}
 
-    fn move_position(&mut self, offset: isize) {
-        self.position = self.position.wrapping_add_signed(offset);
-    }
-    fn emit_string(&mut self, text: &[u8]) {
-        self.sink.text(text);
-    }
-    fn init_start_tag(&mut self) {
-        self.begin(false);
-    }
-    fn init_end_tag(&mut self) {
-        self.begin(true);
-    }
-    fn push_tag_name(&mut self, name: &[u8]) {
-        self.tag.name.extend_from_slice(name);
-    }
-    fn set_self_closing(&mut self) {
-        self.tag.self_closing = true;
-    }
-    fn init_attribute(&mut self) {
-        self.skipping = self.tag.attributes.len() >= MAX_ATTRIBUTES;
-        if !self.skipping {
-            self.tag.attributes.push([self.tag.bytes.len(); 3]);
+/// After `<!--` and `<script`, the next `</script>` ends only that inner one. Old pages that write scripts rely on it.
+fn script_length(script: &[u8]) -> Option<usize> {
+    let (mut in_comment, mut in_inner_script) = (false, false);
+    for at in memchr::memchr2_iter(b'<', b'>', script) {
+        match &script[at..] {
+            [b'>', ..] if script[..at].ends_with(b"--") => {
+                (in_comment, in_inner_script) = (false, false)
+            }
+            [b'<', b'!', b'-', b'-', ..] => in_comment = true,
+            [b'<', b'/', rest @ ..]
+                if starts_with_name(rest, b"script") && !std::mem::take(&mut in_inner_script) =>
+            {
+                return Some(at);
+            }
+            [b'<', rest @ ..] if in_comment && starts_with_name(rest, b"script") => {
+                in_inner_script = true
+            }
+            _ => {}
         }
     }
-    fn push_attribute_name(&mut self, name: &[u8]) {
-        self.extend_attribute(name, true);
-    }
-    fn push_attribute_value(&mut self, value: &[u8]) {
-        self.extend_attribute(value, false);
-    }
-    fn emit_current_tag(&mut self) -> Option<State> {
-        if self.closing {
-            self.sink.close(&self.tag.name);
-            return None;
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use html5gum::{DefaultEmitter, State, Token};
+
+    use super::*;
+    use crate::parse::html::elements::raw_content;
+
+    /// Each token as text, with neighbouring texts joined.
+    #[derive(Default, Debug, PartialEq)]
+    struct Log(Vec<String>);
+
+    impl Log {
+        fn start(
+            &mut self,
+            name: &[u8],
+            attributes: BTreeMap<Vec<u8>, Vec<u8>>,
+            self_closing: bool,
+        ) {
+            self.0
+                .push(format!("<{name:?} {attributes:?} {self_closing}"));
         }
-        self.sink
-            .open(&self.tag)
-            .inspect(|_| self.raw_element.clone_from(&self.tag.name))
-    }
-    fn current_is_appropriate_end_tag_token(&mut self) -> bool {
-        self.closing && self.tag.name == self.raw_element
-    }
-    fn adjusted_current_node_present_but_not_in_html_namespace(&mut self) -> bool {
-        self.sink.in_foreign_content()
-    }
-    fn push_comment(&mut self, text: &[u8]) {
-        self.sink.comment(text);
-    }
-    fn emit_current_comment(&mut self) {
-        self.sink.comment(b"\n");
-    }
-    fn should_emit_errors(&mut self) -> bool {
-        false
-    }
-    fn pop_token(&mut self) -> Option<Infallible> {
-        None
     }
 
-    fn set_last_start_tag(&mut self, _: Option<&[u8]>) {}
-    fn emit_eof(&mut self) {}
-    fn emit_error(&mut self, _: Error) {}
-    fn init_comment(&mut self) {}
-    fn init_doctype(&mut self) {}
-    fn emit_current_doctype(&mut self) {}
-    fn set_force_quirks(&mut self) {}
-    fn push_doctype_name(&mut self, _: &[u8]) {}
-    fn set_doctype_public_identifier(&mut self, _: &[u8]) {}
-    fn set_doctype_system_identifier(&mut self, _: &[u8]) {}
-    fn push_doctype_public_identifier(&mut self, _: &[u8]) {}
-    fn push_doctype_system_identifier(&mut self, _: &[u8]) {}
-    fn init_processing_instruction(&mut self) {}
-    fn emit_current_processing_instruction(&mut self) {}
-    fn push_processing_instruction_target(&mut self, _: &[u8]) {}
-    fn push_processing_instruction_data(&mut self, _: &[u8]) {}
+    impl Sink for Log {
+        fn open(&mut self, tag: &Tag) -> Option<Raw> {
+            let mut attributes = BTreeMap::new();
+            for (name, value) in tag.attributes() {
+                attributes.entry(name.to_vec()).or_insert(value.to_vec());
+            }
+            self.start(tag.name(), attributes, tag.self_closing);
+            raw_content(tag.name())
+        }
+
+        fn close(&mut self, name: &[u8]) {
+            self.0.push(format!("</{name:?}"));
+        }
+
+        fn text(&mut self, text: &[u8]) {
+            let text = String::from_utf8_lossy(text);
+            match self.0.last_mut().filter(|last| last.starts_with('"')) {
+                Some(last) => *last += &text,
+                None if text.is_empty() => {}
+                None => self.0.push(format!("\"{text}")),
+            }
+        }
+
+        fn comment(&mut self, _: &[u8]) {
+            self.0.push("comment".into());
+        }
+
+        fn in_foreign_content(&self) -> bool {
+            false
+        }
+    }
+
+    fn by_html5gum(html: &str) -> Log {
+        let (mut log, mut tokens) = (
+            Log::default(),
+            html5gum::Tokenizer::new_with_emitter(html, DefaultEmitter::<()>::default()),
+        );
+        while let Some(Ok(token)) = tokens.next() {
+            match token {
+                Token::StartTag(tag) => {
+                    let attributes = tag
+                        .attributes
+                        .iter()
+                        .map(|(name, value)| (name.to_vec(), value.to_vec()));
+                    log.start(&tag.name, attributes.collect(), tag.self_closing);
+                    tokens.set_state(match raw_content(&tag.name) {
+                        Some(Raw::Script) => State::ScriptData,
+                        Some(Raw::Text) => State::RawText,
+                        Some(Raw::EscapableText) => State::RcData,
+                        Some(Raw::Endless) => State::PlainText,
+                        None => State::Data,
+                    });
+                }
+                Token::EndTag(tag) => log.close(&tag.name),
+                Token::String(text) => log.text(&text),
+                Token::Doctype(_) | Token::Error(_) => {}
+                _ => log.comment(b""),
+            }
+        }
+        log
+    }
+
+    #[test]
+    fn it_gives_the_tokens_that_html5gum_does() {
+        const PIECES: &str = "<|>|</|/>|/|<a|<DIV|<p |</a>|<script>|</script>|<script |</SCRIPT |<title>|</title>|<style>|</style|<!--|-->|--!>|-|--|<!|\
+            <!doctype |<![CDATA[|]]>| |\n|=|\"|'| href=| Id=\"|b|é|語|&|&amp;|&amp|&lt|&notit;|&not|&#x41;|&#150;|&#|&#0;|&nbsp;|;|1";
+        let (mut random, pieces): (_, Vec<&str>) =
+            (fastrand::Rng::with_seed(5), PIECES.split('|').collect());
+        for _ in 0..30_000 {
+            let html: String = (0..random.usize(..16))
+                .map(|_| pieces[random.usize(..pieces.len())])
+                .collect();
+            let mut log = Log::default();
+            tokenize(&html, &mut log);
+            assert_eq!(log, by_html5gum(&html), "{html:?}");
+        }
+    }
 }

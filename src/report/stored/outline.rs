@@ -11,6 +11,22 @@ use super::is_default;
 use super::twin::{Twin, twins};
 use crate::reading::{self as model, HoleKind, Mark, MirrorOutline, Tally};
 
+/// It is packed only while it is written, so that a large site's outlines are not held twice.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "Outline", into = "Outline")]
+#[schemars(inline, description = "")]
+pub struct Shared(Arc<model::Outline>);
+
+impl Twin<Arc<model::Outline>> for Shared {
+    fn store(outline: &Arc<model::Outline>) -> Self {
+        Self(outline.clone())
+    }
+
+    fn open(self) -> Arc<model::Outline> {
+        self.0
+    }
+}
+
 /// What a comparison needs of a page's main content. Only `words` holds any of its text.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Outline {
@@ -68,8 +84,8 @@ const WHOLE: u32 = u32::MAX - 1;
 /// No page is larger, so sums of sizes cannot overflow whatever a file says.
 const LARGEST: u32 = 1 << 27;
 
-impl Twin<Arc<model::Outline>> for Outline {
-    fn store(outline: &Arc<model::Outline>) -> Self {
+impl From<Shared> for Outline {
+    fn from(Shared(outline): Shared) -> Self {
         let tally = |tally: Tally| [tally.letters, tally.code_blocks, tally.rows];
         let of_page = [
             outline.digest,
@@ -93,9 +109,11 @@ impl Twin<Arc<model::Outline>> for Outline {
             headings_over_gaps: outline.headings_over_gaps.clone(),
         }
     }
+}
 
-    fn open(self) -> Arc<model::Outline> {
-        let totals = unpack(&self.totals);
+impl From<Outline> for Shared {
+    fn from(stored: Outline) -> Self {
+        let totals = unpack(&stored.totals);
         let number = |place: usize| totals.get(place).copied().unwrap_or(0);
         let size = |place: usize| number(place).min(LARGEST);
         let tally = |start: usize| Tally {
@@ -103,7 +121,7 @@ impl Twin<Arc<model::Outline>> for Outline {
             code_blocks: size(start + 1),
             rows: size(start + 2),
         };
-        Arc::new(model::Outline {
+        Self(Arc::new(model::Outline {
             digest: number(0),
             body_digest: number(1),
             bar: Some(number(2)).filter(|bar| *bar != WHOLE),
@@ -115,11 +133,11 @@ impl Twin<Arc<model::Outline>> for Outline {
                 lacking: size(9),
                 tally: tally(10),
             }),
-            characters: self.characters,
-            marks: unpack(&self.blocks).into_iter().map(Mark).collect(),
-            words: self.words,
-            holes: self.holes.open(),
-            headings_over_gaps: self.headings_over_gaps,
-        })
+            characters: stored.characters,
+            marks: unpack(&stored.blocks).into_iter().map(Mark).collect(),
+            words: stored.words,
+            holes: stored.holes.open(),
+            headings_over_gaps: stored.headings_over_gaps,
+        }))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::is_default;
-use super::outline::Outline;
+use super::outline;
 use super::twin::{Twin, twins};
 use crate::report::{
     self as model, Edit, LevelState, Outcome, PageKind, Pillar, Reason, SubjectKind, Text,
@@ -234,7 +234,7 @@ twins! {
         #[serde(default, skip_serializing_if = "is_default")]
         negotiates: bool,
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        outline: Option<Outline>,
+        outline: Option<outline::Shared>,
         /// Why it could not be read, if asking again might work.
         #[serde(default, skip_serializing_if = "is_default")]
         unread: Option<String>,
