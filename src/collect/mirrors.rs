@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_8};
 use url::Url;
 
@@ -66,7 +67,7 @@ pub fn candidates(advertised: Option<&Url>, page: &Url, hints: &Hints) -> Vec<(S
 
 /// A page's mirror as it was served, or why there is none.
 pub struct FetchedMirror {
-    pub file: Fetched<Vec<u8>>,
+    pub file: Fetched<Bytes>,
     source: Source,
 }
 
@@ -84,7 +85,7 @@ pub async fn fetch(
     let mut telling = None;
     for (source, url) in candidates {
         let file = session
-            .file(&url, expect, |bytes, _| Ok(bytes.to_vec()))
+            .file_with_body(&url, expect, |body, _| Ok(body.clone()))
             .await;
         if file.found().is_some() {
             return Some(FetchedMirror { file, source });

@@ -225,6 +225,17 @@ impl Session {
         expect: Expect,
         parse: impl FnOnce(&[u8], &MediaType) -> Result<T, Unreadable> + Send + 'static,
     ) -> Fetched<T> {
+        self.file_with_body(named, expect, |body, media| parse(body, media))
+            .await
+    }
+
+    /// The same for a `parse` that keeps the body.
+    pub async fn file_with_body<T: Send + 'static>(
+        &self,
+        named: &Url,
+        expect: Expect,
+        parse: impl FnOnce(&Bytes, &MediaType) -> Result<T, Unreadable> + Send + 'static,
+    ) -> Fetched<T> {
         let Some(url) = self.scope.locate(named) else {
             return Fetched::new(named.clone(), self.off_site(named));
         };

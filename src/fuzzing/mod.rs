@@ -11,11 +11,12 @@ use url::Url;
 use crate::output::escape;
 use crate::parse::cache_control::CacheControl;
 use crate::parse::host_rules::{FILE_NAMES, HostRules};
-use crate::parse::html::Document;
+use crate::parse::html::{Document, Extent, to_markdown};
 use crate::parse::media_type::MediaType;
 use crate::parse::{
     encoding, instructions, link_header, linkset, llms_txt, manifests, openapi, prices, signals,
 };
+use crate::reading::{Outline, Parity};
 use crate::text::{self, is_unprintable};
 use crate::web::robots_rules::{AgentRules, Rule, normalise};
 
@@ -76,6 +77,7 @@ pub fn html(bytes: &[u8]) {
             .all(|heading| (1..=6).contains(&heading.rank) && heading.line as usize <= bytes.len())
     );
     assert!(!page.title.contains(is_unprintable));
+    readings(&decoded);
     assert_eq!(
         page.text
             .parted()
@@ -94,6 +96,29 @@ pub fn html(bytes: &[u8]) {
         instructions::injected_instruction(&page.comments).is_none_or(|found| !found.is_empty())
     );
     assert!(instructions::invisible_text(page.text.since(0)).is_none_or(|found| found.is_ascii()));
+}
+
+/// `text` serves as a page, and as a mirror of that page.
+fn readings(text: &str) {
+    let page = Document::of_text(text).main.reading;
+    for source in [
+        &to_markdown(text, Extent::MainContent, &str::to_owned),
+        text,
+    ] {
+        let parity = Parity::of(
+            &page,
+            &crate::parse::markdown::parse(source).mirror,
+            source,
+            false,
+        );
+        assert!(parity.fates.is_empty() || parity.fates.len() == page.blocks.len());
+        assert!(parity.outline.lacking as usize <= page.all_letters().len());
+        // A stored outline is its own sample, which is why a saved baseline gives a live one's verdict.
+        let mut outline = Outline::of(&page, Some(&parity), true);
+        let sample = outline.sample();
+        outline.abridge();
+        assert_eq!(outline.sample(), sample);
+    }
 }
 
 pub fn sitemap(bytes: &[u8]) {

@@ -16,6 +16,8 @@ pub struct LlmsTxt {
     pub characters: usize,
     /// It has text besides its headings.
     pub has_prose: bool,
+    /// It has URLs that are no Markdown links, which an agent can follow all the same.
+    pub has_bare_addresses: bool,
     /// The file goes on beyond [`READ_BYTES`].
     pub truncated: bool,
 }
@@ -35,7 +37,7 @@ pub fn parse(text: &str) -> LlmsTxt {
         characters: text.chars().count(),
         ..LlmsTxt::default()
     };
-    let mut in_heading = false;
+    let (mut in_heading, mut in_item) = (false, false);
     for event in Parser::new(&text[..text.floor_char_boundary(READ_BYTES)]) {
         match event {
             Event::Start(Tag::Heading { level, .. }) => {
@@ -43,7 +45,12 @@ pub fn parse(text: &str) -> LlmsTxt {
                 in_heading = true;
             }
             Event::End(TagEnd::Heading(_)) => in_heading = false,
-            Event::Text(_) | Event::Html(_) => file.has_prose |= !in_heading,
+            Event::Text(text) | Event::Html(text) => {
+                file.has_prose |= !in_heading;
+                file.has_bare_addresses |= in_item && text.contains("https://");
+            }
+            Event::Start(Tag::Item) => in_item = true,
+            Event::End(TagEnd::Item) => in_item = false,
             Event::Start(Tag::Link {
                 dest_url,
                 link_type,

@@ -39,6 +39,10 @@ pub struct Link {
 }
 
 pub fn parse(source: &str) -> Markdown {
+    // CommonMark lets a line end in a carriage return alone, and the parser does not in code.
+    if !source.contains('\n') && source.contains('\r') {
+        return parse(&source.replace('\r', "\n"));
+    }
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_FOOTNOTES
@@ -95,7 +99,7 @@ struct Reader<'a> {
     at: Offsets,
     items_open: usize,
     in_link: bool,
-    /// Inside an image's description or a line of JavaScript, neither of which is the page's text.
+    /// Inside an image's description, struck-out text or a line of JavaScript, none of which is the page's text.
     in_markup: bool,
     /// The open block of HTML.
     html: String,
@@ -188,7 +192,7 @@ impl Reader<'_> {
                     self.add_link(dest_url.into_string(), false);
                 }
             }
-            Tag::Image { .. } => self.in_markup = true,
+            Tag::Image { .. } | Tag::Strikethrough => self.in_markup = true,
             _ => {}
         }
     }
@@ -196,7 +200,7 @@ impl Reader<'_> {
     fn close(&mut self, tag: TagEnd) {
         match tag {
             TagEnd::Link => self.in_link = false,
-            TagEnd::Image | TagEnd::Paragraph => self.in_markup = false,
+            TagEnd::Image | TagEnd::Strikethrough | TagEnd::Paragraph => self.in_markup = false,
             TagEnd::Item => self.items_open -= 1,
             TagEnd::HtmlBlock => self.read_html(),
             // The text of a tight list's item comes with no paragraph around it.

@@ -6,10 +6,9 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 use regex::Regex;
-use unicode_normalization::UnicodeNormalization;
 
-use super::figures::{self, Figure, NUMBER};
-use super::letters::{self, CURRENCY_SIGNS};
+use super::figures::{self, Figure, QUANTITY};
+use super::letters;
 use super::parity::Unpaired;
 use super::{BlockKind, Reading};
 use crate::text::{excerpt, pattern};
@@ -21,12 +20,14 @@ const LINE_CHARACTERS: usize = 120;
 
 /// The two forms may be stamped at different moments of one build.
 static STAMP: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^\W*(?:last |page )?(?:updated?|modified|generated|built|rendered|fetched)\b")
+    pattern(
+        r"^\W*(?:last |page )?(?:updated?|modified|generated|built|rendered|fetched)\b[^$€£]{0,25}(?:\b(?:19|20)[0-9]{2}\b|\bago\b)",
+    )
 });
 /// What a highlighter takes out of a line, or puts before it.
 static ANNOTATION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^\s*(?:[0-9]+\s|[$>+%-]\s)?|(?://|#|<!--|/\*|--)\s*(?:\[!code .*|\([0-9]+\)!?.*|highlight-.*)$",
+        r"^\s*(?:[0-9]+\s|[$>+%-]\s)?|(?://|#|<!--|/\*|--)\s*(?:\[!code .*|\([0-9]+\)!?.*|highlight-.*|-->|\*/|)\s*$",
     )
 });
 
@@ -89,14 +90,18 @@ struct Statement {
     words: u64,
     figures: Vec<Figure>,
     place: usize,
+    /// The last block before it that both sides have.
+    after: u64,
 }
 
 impl Statement {
-    fn values(&self) -> Vec<&str> {
-        self.figures
-            .iter()
-            .map(|figure| figure.value.as_str())
-            .collect()
+    fn values(&self) -> Vec<(&str, &str)> {
+        self.figures.iter().map(Figure::quantity).collect()
+    }
+
+    /// A number that stands alone may be anything.
+    fn is_bare(&self) -> bool {
+        self.words == letters::hash(&[]) && self.figures.len() == 1
     }
 
     fn stated(&self, figure: &Figure) -> Stated {
@@ -111,13 +116,11 @@ fn statements((reading, unpaired): Side) -> Vec<Statement> {
     let statement = |one: &Unpaired| {
         let letters = reading.letters(one.block);
         letters.iter().find(|byte| byte.is_ascii_digit())?;
-        let text: String = reading.text(one.block).nfkc().collect();
-        if one.block.is_links || STAMP.is_match(&excerpt(&text, 40).to_lowercase()) {
+        let text = figures::plainly(&reading.text(one.block));
+        if one.block.is_links || STAMP.is_match(&excerpt(&text, 60).to_lowercase()) {
             return None;
         }
-        let words = NUMBER
-            .replace_all(&text, "")
-            .replace(|c| CURRENCY_SIGNS.contains(c), "");
+        let words = QUANTITY.replace_all(&text, "");
         let mut numbers = figures::of(&text).peekable();
         if one.block.kind() == BlockKind::Heading {
             numbers.next_if(|_| {
@@ -129,6 +132,7 @@ fn statements((reading, unpaired): Side) -> Vec<Statement> {
             words: letters::hash(&letters::of(words.as_bytes())),
             figures: numbers.collect(),
             place: one.place,
+            after: one.after,
         })
     };
     unpaired.iter().filter_map(statement).collect()
@@ -136,7 +140,7 @@ fn statements((reading, unpaired): Side) -> Vec<Statement> {
 
 /// Blocks that are the same but for their figures.
 fn in_the_same_words(ours: &[Statement], theirs: &[Statement]) -> Vec<(Stated, Stated)> {
-    fn whole(statements: &[Statement]) -> HashSet<(u64, Vec<&str>)> {
+    fn whole(statements: &[Statement]) -> HashSet<(u64, Vec<(&str, &str)>)> {
         statements
             .iter()
             .map(|statement| (statement.words, statement.values()))
@@ -155,30 +159,35 @@ fn in_the_same_words(ours: &[Statement], theirs: &[Statement]) -> Vec<(Stated, S
             .push(statement);
     }
     let mut pairs = Vec::new();
-    let no_words = letters::hash(&[]);
+
     for statement in ours
         .iter()
         .filter(|statement| !in_mirror.contains(&(statement.words, statement.values())))
     {
-        // A number that stands alone may be anything.
-        let is_bare = statement.words == no_words && statement.figures.len() == 1;
         let twin = waiting
             .get_mut(&(statement.words, statement.figures.len()))
             .and_then(Vec::pop);
-        let Some(twin) = twin.filter(|_| !is_bare) else {
+        let Some(twin) = twin.filter(|_| !statement.is_bare()) else {
             continue;
         };
         let differing = statement
             .figures
             .iter()
             .zip(&twin.figures)
-            .filter(|(own, other)| own.value != other.value);
+            .filter(|(own, other)| {
+                own.value != other.value
+                    || [own, other]
+                        .iter()
+                        .all(|figure| !figure.quantity().1.is_empty())
+                        && own.unit != other.unit
+            });
         pairs.extend(differing.map(|(own, other)| (statement.stated(own), twin.stated(other))));
     }
     pairs
 }
 
-/// For a mirror in other words: each side has a figure that the other lacks, and the two count the same thing.
+/// For a mirror in other words: each side has a figure that the other lacks, and the two count the same thing. A number
+/// that a page sets apart has no unit, so its place has to do.
 fn of_the_same_unit(ours: &[Statement], theirs: &[Statement]) -> Vec<(Stated, Stated)> {
     fn all(statements: &[Statement]) -> impl DoubleEndedIterator<Item = (&Statement, &Figure)> {
         statements.iter().flat_map(|statement| {
@@ -188,32 +197,37 @@ fn of_the_same_unit(ours: &[Statement], theirs: &[Statement]) -> Vec<(Stated, St
                 .map(move |figure| (statement, figure))
         })
     }
-    // "$12" and "12 dollars" are the same fact.
-    fn amount(figure: &Figure) -> &str {
-        figure
-            .value
-            .trim_start_matches(|c| CURRENCY_SIGNS.contains(c))
-    }
-    let on_page: HashSet<&str> = all(ours).map(|(_, figure)| amount(figure)).collect();
-    let in_mirror: HashSet<&str> = all(theirs).map(|(_, figure)| amount(figure)).collect();
-    let mut waiting: HashMap<&str, Vec<Stated>> = HashMap::default();
+    let on_page: HashSet<&str> = all(ours).map(|(_, figure)| figure.amount()).collect();
+    let in_mirror: HashSet<&str> = all(theirs).map(|(_, figure)| figure.amount()).collect();
+    let (mut by_unit, mut by_place) = (
+        HashMap::<&str, Vec<Stated>>::default(),
+        HashMap::<u64, Vec<Stated>>::default(),
+    );
     for (statement, figure) in all(theirs)
         .rev()
-        .filter(|(_, figure)| !figure.unit.is_empty() && !on_page.contains(amount(figure)))
+        .filter(|(_, figure)| !on_page.contains(figure.amount()))
     {
-        waiting
+        by_unit
             .entry(&figure.unit)
             .or_default()
             .push(statement.stated(figure));
+        by_place
+            .entry(statement.after)
+            .or_default()
+            .push(statement.stated(figure));
     }
-    let own = all(ours).filter(|(_, figure)| !in_mirror.contains(amount(figure)));
-    own.filter_map(|(statement, figure)| {
-        Some((
-            statement.stated(figure),
-            waiting.get_mut(figure.unit.as_str())?.pop()?,
-        ))
-    })
-    .collect()
+    let with_twin = |(statement, figure): (&Statement, &Figure)| {
+        let waiting = match figure.unit.as_str() {
+            "" if statement.is_bare() && statement.after != 0 => by_place.get_mut(&statement.after),
+            "" => None,
+            unit => by_unit.get_mut(unit),
+        };
+        Some((statement.stated(figure), waiting?.pop()?))
+    };
+    all(ours)
+        .filter(|(_, figure)| !in_mirror.contains(figure.amount()))
+        .filter_map(with_twin)
+        .collect()
 }
 
 fn line_key(line: &str) -> Vec<u8> {

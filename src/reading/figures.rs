@@ -3,8 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
 
-use super::letters::CURRENCY_SIGNS;
+use super::letters::{CURRENCY_SIGNS, plain_digit};
 use crate::text::{is_unspaced_script, pattern};
 
 /// Words after a number that are no unit.
@@ -14,6 +15,16 @@ const CONNECTIVES: &[&str] = &[
 
 pub static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9]+(?:[.,:][0-9]+)*"));
 
+const MONEY: &str = "money";
+const MEASURES: &str = "kb|mb|gb|tb|second|minute|hour|day|week|month|year";
+
+/// A figure with its currency or its measure.
+pub static QUANTITY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"[$€£¥₹₩₽₺]|[0-9]+(?:[.,:][0-9]+)*(?i:k\b|[ -]?(?:kb|mb|gb|tb|second|minute|hour|day|week|month|year)s?\b)?",
+    )
+});
+
 pub struct Figure {
     /// Without thousands separators and empty cents, and after its currency's sign.
     pub value: String,
@@ -22,6 +33,42 @@ pub struct Figure {
     pub written: String,
 }
 
+/// The text as its figures are read: with plain digits, and with raised cents after a point.
+pub fn plainly(text: &str) -> String {
+    static CENTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"([$€£][0-9,]+)\^([0-9]{2})\b"));
+    let text: String = text.nfkc().map(plain_digit).collect();
+    if text.contains('^') {
+        CENTS.replace_all(&text, "$1.$2").into_owned()
+    } else {
+        text
+    }
+}
+
+impl Figure {
+    pub fn is_money(&self) -> bool {
+        self.unit == MONEY
+    }
+
+    /// "$12" and "12 dollars" are the same fact.
+    pub fn amount(&self) -> &str {
+        self.value
+            .trim_start_matches(|c| CURRENCY_SIGNS.contains(c))
+    }
+
+    /// Its value, with its unit if that is one of size or time.
+    pub fn quantity(&self) -> (&str, &str) {
+        (
+            &self.value,
+            if MEASURES.split('|').any(|measure| measure == self.unit) {
+                &self.unit
+            } else {
+                ""
+            },
+        )
+    }
+}
+
+/// `text` is as [`plainly`] gives it.
 pub fn of(text: &str) -> impl Iterator<Item = Figure> {
     NUMBER.find_iter(text).map(|number| {
         figure(
@@ -33,6 +80,12 @@ pub fn of(text: &str) -> impl Iterator<Item = Figure> {
 }
 
 fn figure(before: &str, number: &str, after: &str) -> Figure {
+    let after_thousands = after
+        .strip_prefix(['k', 'K'])
+        .filter(|rest| !rest.starts_with(char::is_alphanumeric));
+    if let Some((rest, thousands)) = after_thousands.zip(number.parse::<f64>().ok()) {
+        return figure(before, &format!("{:.0}", thousands * 1_000.0), rest);
+    }
     let (before, after) = (
         before.trim_end_matches(' '),
         after.trim_start_matches([' ', '-']),
@@ -57,7 +110,7 @@ fn figure(before: &str, number: &str, after: &str) -> Figure {
         };
         return Figure {
             value: format!("{sign}{value}"),
-            unit: "money".into(),
+            unit: MONEY.into(),
             written,
         };
     }

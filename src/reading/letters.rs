@@ -64,9 +64,9 @@ pub fn of(text: &[u8]) -> Vec<u8> {
     letters
 }
 
-/// `text` is UTF-8.
-pub fn fold_into(text: &[u8], letters: &mut Vec<u8>) {
-    let mut at = 0;
+/// `text` is UTF-8. Tells whether it has a currency's sign and a digit, which costs nothing to see here.
+pub fn fold_into(text: &[u8], letters: &mut Vec<u8>) -> bool {
+    let (mut at, mut has_digit, mut has_currency) = (0, false, false);
     while at < text.len() {
         at += fold_plain(&text[at..], letters);
         while let Some(&byte) = text
@@ -76,16 +76,23 @@ pub fn fold_into(text: &[u8], letters: &mut Vec<u8>) {
             if byte.is_ascii_digit() {
                 // `$12.50` is not `1250`.
                 letters.extend(text[..at].last().filter(|sign| b".$".contains(sign)));
+                has_digit = true;
+                has_currency |= text[..at].ends_with(b"$");
                 letters.push(byte);
                 at += 1;
                 letters.extend(text.get(at).filter(|sign| **sign == b'%'));
             } else {
                 let length = (byte.leading_ones() as usize).clamp(1, text.len() - at);
+                has_currency |= matches!(
+                    text[at..],
+                    [0xC2, 0xA3 | 0xA5, ..] | [0xE2, 0x82, 0xA0..=0xBF, ..]
+                );
                 fold_other(&text[at..at + length], letters);
                 at += length;
             }
         }
     }
+    has_digit && has_currency
 }
 
 /// Folds up to the first digit or byte that is not ASCII, or a few hundred bytes, and gives how many that were.
@@ -156,10 +163,20 @@ fn folded(character: char) -> Vec<u8> {
     let mut kept = String::new();
     decompose_compatible(character, |part| {
         if part.is_alphanumeric() || CURRENCY_SIGNS.contains(part) {
-            kept.extend(part.to_lowercase());
+            kept.extend(plain_digit(part).to_lowercase());
         }
     });
     kept.into_bytes()
+}
+
+/// The digits of Arabic, Persian, the scripts of India and Thai, as ASCII. Any other character stays.
+pub fn plain_digit(character: char) -> char {
+    let value = match u32::from(character) {
+        code @ (0x660..=0x669 | 0x6F0..=0x6F9 | 0xE50..=0xE59) => code & 0xF,
+        code @ 0x900..0xE00 if (0x66..=0x6F).contains(&(code & 0x7F)) => (code & 0xF) - 6,
+        _ => return character,
+    };
+    char::from_digit(value, 10).unwrap_or(character)
 }
 
 pub fn hash(letters: &[u8]) -> u64 {

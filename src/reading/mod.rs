@@ -61,6 +61,7 @@ pub struct Block {
     /// Nearly all of it is the text of links, as in a menu.
     pub is_links: bool,
     pub starts_with_link: bool,
+    pub has_price: bool,
     text: Range<usize>,
     letters: Range<usize>,
 }
@@ -188,7 +189,7 @@ impl Builder {
         let text = reading.text[open.start..].trim_ascii_end();
         let start = reading.letters.len();
         let is_heading = open.traits.kind == BlockKind::Heading;
-        letters::fold_into(
+        let has_price = letters::fold_into(
             if is_heading {
                 without_numbering(text)
             } else {
@@ -210,9 +211,14 @@ impl Builder {
             },
             is_links: open.linked_bytes * 5 >= text.len() * 4,
             starts_with_link: open.starts_with_link,
+            has_price,
             text: open.start..open.start + text.len(),
             letters,
         });
+    }
+
+    pub fn ends_in_a_digit(&self) -> bool {
+        self.reading.text.last().is_some_and(u8::is_ascii_digit)
     }
 
     /// How many blocks have ended.

@@ -3,12 +3,14 @@
 //! Most blocks are equal on both sides, and pair off by their hashes. Each of the rest is looked for in what is left of
 //! the other side: first piece by piece, which sees through other wrapping and splitting, and then word by word.
 
+use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 use regex::Regex;
 
 use super::conflicts::{self, Conflict};
+use super::figures::{self, Figure};
 use super::outline::digest;
 use super::search::shares_found;
 use super::{Block, BlockKind, Fate, MirrorOutline, Reading, Tally, letters};
@@ -70,9 +72,11 @@ pub(super) struct Unpaired<'a> {
     pub block: &'a Block,
     pub place: usize,
     /// The hash of the last block before it that has an equal, or 0.
-    after: u64,
+    pub after: u64,
     /// Most of its pieces are on the other side.
     is_found: bool,
+    /// It has an equal, and that has been paired with an earlier copy.
+    is_a_repeat: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -101,15 +105,36 @@ impl Parity {
         if ours.is_empty() && theirs.is_empty() || is_home && is_an_index(&mirror.reading) {
             return parity;
         }
+        let conflicts = conflicts::between((page, &ours), (&mirror.reading, &theirs), source);
+        // One copy of a block says all that two do.
+        ours.retain(|one| !one.is_a_repeat);
+        theirs.retain(|one| !one.is_a_repeat);
         let mut their_letters = letters_of(&mirror.reading, &theirs);
         letters::fold_into(mirror.markup.as_bytes(), &mut their_letters);
+        // A page may show Markdown that was never rendered, with the addresses of its links as text.
+        if ours.iter().any(|one| page.text(one.block).contains("](")) {
+            letters::fold_into(source.as_bytes(), &mut their_letters);
+        }
         look_for(&mirror.reading, &mut theirs, &letters_of(page, &ours));
         look_for(page, &mut ours, &their_letters);
 
         let left = Leftovers::new(page, &mirror.reading, &ours, &theirs);
+        let amounts = LazyCell::new(|| amounts(mirror, &theirs));
+        // A figure that differs is told as a conflict, and not as a gap too.
+        let lacks_a_figure = |one: &Unpaired| {
+            conflicts.is_empty()
+                && is_judged(one.block)
+                && vital_figures(page, one.block).any(|figure| !amounts.contains(figure.amount()))
+        };
         let standings: Vec<Standing> = ours
             .iter()
-            .map(|unpaired| left.standing(unpaired))
+            .map(|one| {
+                if lacks_a_figure(one) {
+                    Standing::Absent
+                } else {
+                    left.standing(one)
+                }
+            })
             .collect();
         let shares = Shares::of(page, &ours, &standings);
         parity.flaw = left
@@ -120,8 +145,7 @@ impl Parity {
         parity.outline.surplus = left.own.iter().map(|block| block.size() as u32).sum();
         parity.outline.lacking = shares.absent as u32;
         if parity.flaw.is_none() {
-            parity.conflicts =
-                conflicts::between((page, &ours), (&mirror.reading, &theirs), source);
+            parity.conflicts = conflicts;
         }
         let is_title = |reading: &Reading, unpaired: &Unpaired| {
             reading
@@ -149,16 +173,21 @@ fn unpaired<'a>(reading: &'a Reading, other: &Reading) -> Vec<Unpaired<'a>> {
     {
         return Vec::new();
     }
-    let others: HashSet<u64> = other.blocks.iter().map(|block| block.hash).collect();
+    let mut free: HashMap<u64, usize> = HashMap::default();
+    other
+        .blocks
+        .iter()
+        .for_each(|block| *free.entry(block.hash).or_default() += 1);
     let (mut unpaired, mut after) = (Vec::new(), 0);
     for (place, block) in reading.blocks.iter().enumerate() {
-        match others.contains(&block.hash) {
-            true => after = block.hash,
-            false => unpaired.push(Unpaired {
+        match free.get_mut(&block.hash) {
+            Some(left @ 1..) => (*left, after) = (*left - 1, block.hash),
+            left => unpaired.push(Unpaired {
                 block,
                 place,
                 after,
                 is_found: false,
+                is_a_repeat: left.is_some(),
             }),
         }
     }
@@ -204,6 +233,35 @@ fn offsets(page: &Reading, mirror: &Reading, source: &str) -> Vec<usize> {
         .collect()
 }
 
+/// Prices, and the numbers of a table. Other words can say any other number, or do without it.
+fn vital_figures(page: &Reading, block: &Block) -> impl Iterator<Item = Figure> {
+    let is_a_row = block.kind() == BlockKind::Row;
+    let text = if is_a_row || block.has_price && block.kind() != BlockKind::Code {
+        figures::plainly(&page.text(block))
+    } else {
+        String::new()
+    };
+    figures::of(&text)
+        .filter(|figure| is_a_row || figure.is_money())
+        .collect::<Vec<_>>()
+        .into_iter()
+}
+
+/// Those in the mirror's markup and in its blocks that have no equal.
+fn amounts(mirror: &Mirror, unpaired: &[Unpaired]) -> HashSet<String> {
+    let texts = unpaired
+        .iter()
+        .map(|one| mirror.reading.text(one.block))
+        .chain([mirror.markup.as_str().into()]);
+    texts
+        .flat_map(|text| {
+            figures::of(&figures::plainly(&text))
+                .map(|figure| figure.amount().to_owned())
+                .collect::<Vec<_>>()
+        })
+        .collect()
+}
+
 /// Whether a mirror ought to have it.
 fn is_judged(block: &Block) -> bool {
     let is_prose = matches!(block.kind(), BlockKind::Paragraph | BlockKind::Item);
@@ -212,7 +270,7 @@ fn is_judged(block: &Block) -> bool {
     } else {
         4
     };
-    block.size() >= least && !block.is_links && !block.traits.is_label
+    (block.size() >= least || block.has_price) && !block.is_links && !block.traits.is_label
 }
 
 fn is_body(block: &Block) -> bool {
@@ -250,6 +308,8 @@ struct Shares {
     body: usize,
     reworded: usize,
     absent: usize,
+    /// Of its links and labels, which a mirror need not have, those that it has.
+    held_besides: usize,
 }
 
 impl Shares {
@@ -261,7 +321,17 @@ impl Shares {
                 .filter(|(one, standing)| **standing == wanted && is_body(one.block));
             blocks.map(|(one, _)| one.block.size()).sum()
         };
+        let is_besides = |block: &&Block| block.kind() != BlockKind::Heading && !is_judged(block);
+        let all_besides: usize = page.blocks.iter().filter(is_besides).map(Block::size).sum();
+        let not_held: usize = ours
+            .iter()
+            .filter(|one| !one.is_found)
+            .map(|one| one.block)
+            .filter(is_besides)
+            .map(Block::size)
+            .sum();
         Self {
+            held_besides: all_besides - not_held,
             body: page
                 .blocks
                 .iter()
@@ -369,7 +439,8 @@ impl<'a> Leftovers<'a> {
         {
             return Some(Flaw::RawSource(component.clone()));
         }
-        let holds_next_to_nothing = (shares.absent + shares.reworded) * 10 > shares.body * 9;
+        let holds_next_to_nothing =
+            (shares.absent + shares.reworded) * 10 > (shares.body + shares.held_besides) * 9;
         if !holds_next_to_nothing {
             return None;
         }
@@ -424,8 +495,9 @@ fn fates(page: &Reading, ours: &[Unpaired], standings: &[Standing], has_flaw: bo
         let is_at_edge = block.traits.is_marginal
             || *place <= title + 1
             || place + BLOCKS_AT_EDGE >= fates.len();
-        let is_prose =
-            !matches!(block.kind(), BlockKind::Code | BlockKind::Row) && !block.traits.in_tab;
+        let is_prose = !matches!(block.kind(), BlockKind::Code | BlockKind::Row)
+            && !block.traits.in_tab
+            && !block.has_price;
         fates[*place] = match standing {
             Standing::Held => Fate::Held,
             Standing::Reworded if !has_flaw => Fate::Held,

@@ -2,11 +2,24 @@
 
 use crate::support::{Project, assert_has, repository};
 
-const PAGES: [&str; 5] = ["index", "guide/install", "guide/water", "guide/japanese", "reference/limits"];
+const PAGES: [&str; 5] = [
+    "index",
+    "guide/install",
+    "guide/water",
+    "guide/japanese",
+    "reference/limits",
+];
 
 const CHECKS_OF_THE_READING: [&str; 9] = [
-    "content/parity", "content/mirror-links", "content/serving", "content/llms-txt", "content/llms-index", "content/llms-full",
-    "content/reach", "crawl/anchors", "crawl/addresses",
+    "content/parity",
+    "content/mirror-links",
+    "content/serving",
+    "content/llms-txt",
+    "content/llms-index",
+    "content/llms-full",
+    "content/reach",
+    "crawl/anchors",
+    "crawl/addresses",
 ];
 
 struct Generator {
@@ -28,20 +41,41 @@ struct Generator {
 }
 
 const TABS: [(&str, &str, &str); 2] = [
-    ("Linux", "Use the package of your distribution.", "apt install greenhouse"),
-    ("macOS", "Homebrew has it too, for both kinds of processor.", "brew install greenhouse"),
+    (
+        "Linux",
+        "Use the package of your distribution.",
+        "apt install greenhouse",
+    ),
+    (
+        "macOS",
+        "Homebrew has it too, for both kinds of processor.",
+        "brew install greenhouse",
+    ),
 ];
 const NOTE: &str = "The sensor needs a port of its own.";
 
 fn with_title(front: &str, text: &str) -> String {
-    let title = front.lines().find_map(|line| line.strip_prefix("title: ")).unwrap();
+    let title = front
+        .lines()
+        .find_map(|line| line.strip_prefix("title: "))
+        .unwrap();
     format!("---\n{front}---\n\n# {title}\n{text}")
 }
 
 fn jsx_tabs(text: &str, imports: &str) -> String {
-    let tab = |(label, sentence, command)| format!("<TabItem value=\"{label}\" label=\"{label}\">\n{sentence}\n\n```sh\n{command}\n```\n</TabItem>\n");
-    let text = text.replace("TABS", &format!("<Tabs>\n{}</Tabs>", TABS.map(tab).concat()));
-    format!("\n{imports}\n{}", text.replace("NOTE", &format!(":::danger[Mind the port]\n{NOTE}\n:::")))
+    let tab = |(label, sentence, command)| {
+        format!(
+            "<TabItem value=\"{label}\" label=\"{label}\">\n{sentence}\n\n```sh\n{command}\n```\n</TabItem>\n"
+        )
+    };
+    let text = text.replace(
+        "TABS",
+        &format!("<Tabs>\n{}</Tabs>", TABS.map(tab).concat()),
+    );
+    format!(
+        "\n{imports}\n{}",
+        text.replace("NOTE", &format!(":::danger[Mind the port]\n{NOTE}\n:::"))
+    )
 }
 
 const MKDOCS: Generator = Generator {
@@ -49,8 +83,13 @@ const MKDOCS: Generator = Generator {
     start: "",
     sources: "docs",
     dialect: |name, front, text| {
-        let tab = |(label, sentence, command)| format!("=== \"{label}\"\n\n    {sentence}\n\n    ```sh\n    {command}\n    ```\n\n");
-        let text = text.replace("TABS", &TABS.map(tab).concat()).replace("NOTE", &format!("!!! warning \"Mind the port\"\n\n    {NOTE}"));
+        let tab = |(label, sentence, command)| {
+            format!("=== \"{label}\"\n\n    {sentence}\n\n    ```sh\n    {command}\n    ```\n\n")
+        };
+        let text = text.replace("TABS", &TABS.map(tab).concat()).replace(
+            "NOTE",
+            &format!("!!! warning \"Mind the port\"\n\n    {NOTE}"),
+        );
         (format!("{name}.md"), with_title(front, &text))
     },
     files: &[(
@@ -149,7 +188,7 @@ const DOCUSAURUS: Generator = Generator {
         let text = jsx_tabs(text, "import Tabs from '@theme/Tabs';\nimport TabItem from '@theme/TabItem';");
         (format!("{name}.md"), format!("---\n{front}---\n{text}"))
     },
-    files: &[("other/DocItem/Layout/index.js", "import Content from '@theme/DocItem/Content';\nexport default ({ children }) => <article><Content>{children}</Content></article>;")],
+    files: &[("other/DocItem/Layout/index.js", "import Content from '@theme/DocItem/Content';\nimport Breadcrumbs from '@theme/DocBreadcrumbs';\nexport default ({ children }) => <article><Content>{children}</Content><Breadcrumbs /></article>;")],
     build: "node_modules/.bin/docusaurus build --out-dir site",
     other_theme: "mv other src/theme; sed -i s/prismThemes.github/prismThemes.nightOwl/ docusaurus.config.js",
     install: "/docs/greenhouse/guide/install",
@@ -157,46 +196,101 @@ const DOCUSAURUS: Generator = Generator {
 };
 
 fn project_for(generator: &Generator) -> Project {
-    let project = Project::new().env("ASTRO_TELEMETRY_DISABLED", "1").env("NO_UPDATE_NOTIFIER", "1");
+    let project = Project::new()
+        .env("ASTRO_TELEMETRY_DISABLED", "1")
+        .env("NO_UPDATE_NOTIFIER", "1");
     if !generator.packages.is_empty() {
         let installed = std::env::var("READYGATE_GENERATORS").unwrap();
         // Hard links, since a bundler follows a symbolic link out of the project.
-        let modules = format!("{installed}/{}/node_modules", generator.packages);
+        let packages = format!("{installed}/{}", generator.packages);
+        let modules = format!("{packages}/node_modules");
         project.shell(&format!("cp -al '{modules}' . 2>/dev/null || {{ rm -rf node_modules; cp -a '{modules}' .; }}")).exits(0);
-        project.write("package.json", if generator.packages == "docusaurus" { "{}" } else { r#"{"type":"module"}"# });
+        project.write(
+            "package.json",
+            std::fs::read(format!("{packages}/package.json")).unwrap(),
+        );
     }
-    project.shell(&format!("set -e; {}", generator.start)).exits(0);
+    project
+        .shell(&format!("set -e; {}", generator.start))
+        .exits(0);
     for page in PAGES {
-        let source = std::fs::read_to_string(repository(&format!("tests/generators/pages/{page}.md"))).unwrap();
+        let source =
+            std::fs::read_to_string(repository(&format!("tests/generators/pages/{page}.md")))
+                .unwrap();
         let (front, text) = source[4..].split_once("---\n").unwrap();
         let (name, source) = (generator.dialect)(page, front, text);
         project.write(&format!("{}/{name}", generator.sources), source);
     }
-    generator.files.iter().for_each(|(name, text)| project.write(name, text));
+    generator
+        .files
+        .iter()
+        .for_each(|(name, text)| project.write(name, text));
     project
 }
 
 fn holds_to(generator: &Generator) {
     let project = project_for(generator);
-    project.shell(&format!("{} && mv site stock && \"$readygate\" init stock", generator.build)).exits(0);
+    project
+        .shell(&format!(
+            "{} && mv site stock && \"$readygate\" init stock",
+            generator.build
+        ))
+        .exits(0);
     let stock = project.scan_at("stock", "");
-    let of_check = |id| stock.check(id)["findings"].as_array().unwrap().iter().map(move |finding| format!("{id}:{}", finding["fault"].as_str().unwrap()));
-    let findings: std::collections::BTreeSet<String> = CHECKS_OF_THE_READING.into_iter().flat_map(of_check).collect();
-    assert_eq!(Vec::from_iter(findings), generator.findings);
+    let of_check = |id| {
+        stock.check(id)["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(move |finding| format!("{id}:{}", finding["fault"].as_str().unwrap()))
+    };
+    let findings: std::collections::BTreeSet<String> = CHECKS_OF_THE_READING
+        .into_iter()
+        .flat_map(of_check)
+        .collect();
+    assert_eq!(
+        Vec::from_iter(findings),
+        generator.findings,
+        "{}",
+        stock.check("content/parity")["observation"]
+    );
 
-    project.shell(&format!("set -e; {}; {}", generator.other_theme, generator.build)).exits(0);
+    project
+        .shell(&format!(
+            "set -e; {}; {}",
+            generator.other_theme, generator.build
+        ))
+        .exits(0);
     project.scan_at("site", "--baseline stock").exits(0);
 
     // With no mirrors, `view` converts the page.
-    project.shell("cp -r stock bare; find bare -name '*.md' -delete").exits(0);
-    let converted = project.run(&format!("view bare {}", generator.install)).stdout;
-    for kept in ["# Install\n", "## 2. Check it\n", "**macOS**\n", "```sh\nbrew install greenhouse\n```", "1. Plug in the sensor.", "[the limits](/"] {
+    project
+        .shell("cp -r stock bare; find bare -name '*.md' -delete")
+        .exits(0);
+    let converted = project
+        .run(&format!("view bare {}", generator.install))
+        .stdout;
+    for kept in [
+        "# Install\n",
+        "## 2. Check it\n",
+        "**macOS**\n",
+        "```sh\nbrew install greenhouse\n```",
+        "1. Plug in the sensor.",
+        "[the limits](/",
+    ] {
         assert_has(&converted, kept);
     }
 
     project.shell("rm -r site; cp -r stock site; find site -name '*.html' -exec sed -i 's/[$]12.50/$15.00/' {} +").exits(0);
-    let has_mirrors = stock.list("pages").iter().any(|page| page["mirror"].is_string());
-    let wanted: &[&str] = if has_mirrors { &["content/parity:other-facts"] } else { &[] };
+    let has_mirrors = stock
+        .list("pages")
+        .iter()
+        .any(|page| page["mirror"].is_string());
+    let wanted: &[&str] = if has_mirrors {
+        &["content/parity:other-facts"]
+    } else {
+        &[]
+    };
     assert_eq!(project.scan_at("site", "--baseline stock").causes(), wanted);
 }
 

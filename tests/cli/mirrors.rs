@@ -257,6 +257,15 @@ fn llms_txt_that_leads_nowhere_blocks() {
         with_llms_txt("# Shop\n\n> Plants.\n"),
         &["content/llms-index:no-links"],
     );
+    blocks(
+        Site::guide(),
+        with_llms_txt("# Shop\n\n- [Setup]()\n- [Soil](#)\n"),
+        &["content/llms-index:no-links"],
+    );
+    passes(
+        Site::guide(),
+        with_llms_txt("# Shop\n\n- Setup: https://example.com/guide/setup.md\n"),
+    );
     let on = |host: &str| {
         with_llms_txt(&format!(
             "# Shop\n\n- [Setup]({host}/guide/setup.md)\n- [Soil]({host}/guide/soil.md)\n"

@@ -39,12 +39,12 @@ const EDITS: [&str; 12] = [
     "mv docs/guide/feed.md docs/guide/feeding.md; sed -i '/setup.md/a\\        guide/feed.md: guide/feeding.md' mkdocs.yml",
 ];
 
-/// Each with the one cause that blocks, and something that the comment has to say.
+/// Each with the causes that block, and something that the comment has to say.
 const ACCIDENTS: [(&str, &str, &str); 12] = [
     ("mv docs/guide/water.md docs/guide/watering.md", "crawl/redirects:moved", "/guide/water/ /guide/watering/ 301"),
     ("mv docs/plants docs/species", "crawl/redirects:moved", "(6 pages)"),
     ("echo 'See [soil](soyl.md).' >> docs/guide/light.md", "crawl/status:dead-link", "`docs/guide/light.md:14`"),
-    ("sed -i '/llmstxt/,$d' mkdocs.yml", "content/llms-txt:gone", "plugin"),
+    ("sed -i '/llmstxt/,$d' mkdocs.yml", "content/llms-txt:gone content/parity:gone", "plugin"),
     ("sed -i s,https://docs.example.com,http://localhost:8000, mkdocs.yml", "crawl/canonical:build-address", "site URL"),
     ("sed -i s,https://docs,http://docs, mkdocs.yml", "crawl/canonical:plain-http", "site URL"),
     ("sed -i 's,Allow: /,Disallow: /,' docs/robots.txt", "crawl/agents:shut-out", "`docs/robots.txt:2`"),
@@ -110,11 +110,11 @@ fn ordinary_edits_pass() {
 
 #[test]
 #[ignore = "needs MkDocs Material, mkdocs-llmstxt and mkdocs-redirects"]
-fn each_accident_blocks_for_one_cause() {
+fn each_accident_blocks_for_its_own_cause() {
     let project = adopted();
     for (accident, cause, words) in ACCIDENTS {
         let run = after(&project, accident);
-        assert_eq!(run.causes(), [cause], "{accident}\n{}", run.text());
+        assert_eq!(run.causes().join(" "), cause, "{accident}\n{}", run.text());
         assert_has(project.read("comment.md"), words);
     }
 }

@@ -65,6 +65,26 @@ fn what_is_only_another_way_to_write_it_is_no_gap() {
             "Use **strong** light, as [the guide](/docs) says for every plant.",
         ),
         (
+            "<p>[![build](https://badges.example/build.svg)](https://ci.example/runs)</p>",
+            "[![build](https://badges.example/build.svg)](https://ci.example/runs)",
+        ),
+        (
+            "<p>The plan costs $29<sup><a href=#n id=n>1</a></sup> each month.</p>",
+            "The plan costs $29[^1] each month.\n\n[^1]: A note.",
+        ),
+        (
+            "<p>The plan costs $19<sup>99</sup> each month.</p>",
+            "The plan costs $19.99 each month.",
+        ),
+        (
+            "<p>The large plan costs $1,200 for each year.</p>",
+            "The large plan costs $1.2k for each year.",
+        ),
+        (
+            "<pre>theme:\n  name: material #<span class=md-annotation></span></pre>",
+            "```\ntheme:\n  name: material # (1)!\n```",
+        ),
+        (
             "<p>It’s “wet” — not <i>soaked</i>… at 20&nbsp;°C or a bit more.</p>",
             "It's \"wet\" -- not\nsoaked... at 20 °C\nor a bit more.",
         ),
@@ -98,6 +118,23 @@ fn what_is_only_another_way_to_write_it_is_no_gap() {
         ),
     ] {
         is_faithful(html, text);
+    }
+}
+
+#[test]
+fn a_mirror_may_be_saved_with_any_line_ending_or_byte_order_mark() {
+    let text = format!("# Setup\n\n{}", guide().markdown);
+    for bytes in [
+        text.replace('\n', "\r").into_bytes(),
+        text.replace('\n', "\r\n").into_bytes(),
+        format!("\u{FEFF}{text}").into_bytes(),
+        crate::support::utf16(&text),
+    ] {
+        let run = passes(
+            Site::guide(),
+            Site::guide().set(GUIDE_MD, Reply::new("text/markdown", bytes)),
+        );
+        assert!(run.is("content/parity", "pass").target()["comparison"]["readings"].is_null());
     }
 }
 
@@ -202,6 +239,18 @@ fn a_mirror_that_is_not_the_page_is_broken() {
 }
 
 #[test]
+fn a_page_of_cards_whose_mirror_has_only_the_cards_is_not_empty() {
+    let card = Stretch {
+        html: "<a href=/docs><p>All that there is to know about ferns</p></a>".into(),
+        markdown: "[All that there is to know about ferns](/docs)\n".into(),
+    };
+    let cards = Site::guide()
+        .with_guide(&joined([paragraph(TERMS), card]))
+        .cut_from_mirror(&paragraph(TERMS));
+    scan(cards).says("content/parity", "warn", "lacks a paragraph");
+}
+
+#[test]
 fn wrapper_tags_with_the_text_inside_are_advice() {
     let wrapped = Site::guide()
         .edit(
@@ -296,6 +345,107 @@ fn a_fact_that_changes_on_the_page_alone_blocks() {
         stale(),
         stale().edit(GUIDE, "$90", "$95"),
         &["content/parity:other-facts"],
+    );
+}
+
+fn saying(html: &str, text: &str) -> Site {
+    let stretch = Stretch {
+        html: html.into(),
+        markdown: format!("{text}\n\n"),
+    };
+    Site::guide()
+        .with_guide(&joined([
+            paragraph(&prose("a", 2)),
+            stretch,
+            paragraph(&prose("b", 2)),
+        ]))
+        .in_head(GUIDE, "<meta charset=utf-8>")
+}
+
+#[test]
+fn a_figure_is_compared_wherever_it_stands() {
+    for (html, text, old, new) in [
+        (
+            "<p>Updated pricing: Pro is $29 a month.</p>",
+            "Updated pricing: Pro is $29 a month.",
+            "$29",
+            "$39",
+        ),
+        (
+            "<h3>Basic</h3><p>$9</p><h3>Plus</h3><p>$29</p>",
+            "### Basic\n\n$9\n\n### Plus\n\n$29",
+            "$9<",
+            "$29<",
+        ),
+        (
+            "<div>$</div><div>29</div><div>per month</div>",
+            "$29 per month",
+            ">29<",
+            ">39<",
+        ),
+        (
+            "<dl><dt>Seats</dt><dd>10</dd></dl>",
+            "Seats: 10",
+            ">10<",
+            ">25<",
+        ),
+        (
+            "<p>السعر ٢٩ دولارا في الشهر</p>",
+            "السعر ٢٩ دولارا في الشهر",
+            "٢٩",
+            "٣٩",
+        ),
+        (
+            "<p>Each account has 10 GB of storage.</p>",
+            "Each account has 10 GB of storage.",
+            "GB",
+            "TB",
+        ),
+        (
+            "<p>Pro is $29 a month.</p>",
+            "Pro is $29 a month.",
+            "$29",
+            "<del>$29</del> $19",
+        ),
+    ] {
+        blocks(
+            saying(html, text),
+            saying(html, text).edit(GUIDE, old, new),
+            &["content/parity:other-facts"],
+        );
+    }
+}
+
+#[test]
+fn a_price_or_a_column_of_numbers_that_leaves_the_mirror_blocks() {
+    let priced = || saying("<p>Price: $12</p>", "Price: $12");
+    blocks(
+        priced(),
+        priced().edit(GUIDE_MD, "Price: $12", ""),
+        &["content/parity:blocks-lost"],
+    );
+    for slip in ["$undefined", "{price}", "<Price plan=\"starter\" />"] {
+        blocks(
+            Site::guide(),
+            Site::guide().edit(GUIDE_MD, "$19", slip),
+            &["content/parity:blocks-lost"],
+        );
+    }
+    let without_column = ["10", "200", "5,000"]
+        .iter()
+        .fold(Site::guide(), |site, cell| {
+            site.edit(GUIDE_MD, &format!("| {cell} |"), "| |")
+        });
+    blocks(
+        Site::guide(),
+        without_column,
+        &["content/parity:blocks-lost"],
+    );
+    passes(
+        Site::guide(),
+        Site::guide()
+            .edit(GUIDE_MD, "30 days", "one month")
+            .edit(GUIDE_MD, "$19", "19 dollars"),
     );
 }
 

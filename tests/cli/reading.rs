@@ -53,6 +53,8 @@ fn a_mount_point_blocks_only_where_text_stood() {
     for mount in [
         "<div id=api></div>",
         "<api-table></api-table>",
+        "<div class=swagger-ui></div>",
+        "<script id=reference data-url=/api.json></script>",
         "<div data-widget=api><p>Loading…</p></div>",
     ] {
         blocks(
@@ -100,6 +102,12 @@ fn a_column_that_is_now_empty_blocks_and_one_cell_does_not() {
         HOLLOWED,
     );
     passes(alone(), alone().edit(GUIDE, "$90", ""));
+    passes(
+        alone(),
+        prices.iter().fold(alone(), |site, price| {
+            site.edit(GUIDE, &format!(">{price}<"), "><svg aria-label=Yes></svg><")
+        }),
+    );
     passes(
         alone(),
         alone().edit(GUIDE, "</td></tr>", "</td><td></td></tr>"),

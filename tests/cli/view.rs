@@ -117,6 +117,23 @@ fn structure_survives_conversion() {
             "<details><summary>Why?</summary><p>Because.</p></details>",
             "Why?\n\nBecause.",
         ),
+        ("<br><p>One<br><br>Two</p><br>", "One  \nTwo"),
+        (
+            "<table><tr><th rowspan=2>Plan<th colspan=2>Price<tr><td>Month<td>Year</table>",
+            "| Plan | Price | |\n| --- | --- | --- |\n|  | Month | Year |",
+        ),
+        (
+            "<div role=table><div role=row><span role=cell>Seats</span><span role=cell><svg aria-label=Yes></svg></span></div></div>",
+            "| Seats | Yes |\n| --- | --- |",
+        ),
+        (
+            "<pre><span class=line>first()</span><span class=line>second()</span>\n<span class=line>third()</span></pre>",
+            "```\nfirst()\nsecond()\nthird()\n```",
+        ),
+        (
+            "<p>Click <button>Save</button> for 10<sup>6</sup>, at <del>$29</del>.</p>",
+            "Click Save for 10^6, at ~~$29~~.",
+        ),
         ("<dl><dt>Term<dd>Meaning</dl>", "Term\n\nMeaning"),
         (
             "<p>Kept</p><p data-markdown-ignore>Left out</p><script>x</script><nav>On this page</nav>",

@@ -157,6 +157,7 @@ fn llms_index(evidence: &Evidence) -> Judgement {
     let index = |(url, file): (_, &LlmsTxt)| {
         file.links
             .iter()
+            .filter(|link| !link.is_empty() && !link.starts_with('#'))
             .filter_map(|link| Url::join(url, link).ok())
             .collect()
     };
@@ -328,6 +329,7 @@ fn file_faults(
     };
     let no_links = match foreign.first() {
         _ if foreign.len() < index.links.len() => None,
+        None if index.file.has_bare_addresses => None,
         None => Some(NO_LINKS.seen(format!("{name} has no links"))),
         Some(first) => knows_its_host.then(|| {
             let seen = NO_LINKS.seen(format!(

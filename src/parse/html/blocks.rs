@@ -1,7 +1,7 @@
 //! Builds a page's reading while it is tokenised, and notes the empty elements that a script may be meant to fill.
 
 use super::holes::{Holes, Opened};
-use super::roles::{Follower, Role, Setting};
+use super::roles::{Follower, Role, Setting, spoken_label};
 use super::tag::Tag;
 use super::text::{Size, Text, Zone};
 use crate::reading::{BlockKind, Builder, Hole, Offsets, Reading, letters};
@@ -16,7 +16,7 @@ pub struct Main {
     pub reading: Reading,
     pub holes: Vec<Hole>,
     pub filled_cells: u32,
-    /// The letters under `data-markdown-ignore`.
+    /// The letters that are struck out, or under `data-markdown-ignore`.
     pub ignored_letters: usize,
     /// Of the whole page as an agent's converter writes it, with its navigation and its links' addresses.
     pub converted_characters: usize,
@@ -62,7 +62,7 @@ impl Blocks {
     fn part(&mut self, setting: Setting) {
         let blocks = &mut self.draft(setting.area).blocks;
         match (setting.role, setting.traits.kind) {
-            (Role::Inline | Role::Link | Role::Embed, _) => {}
+            (role, _) if role.is_inline() => {}
             (Role::Code | Role::Heading | Role::Row | Role::Table, _) => blocks.end_block(),
             (Role::LineBreak, _) | (_, BlockKind::Code) => blocks.separate(b"\n"),
             (Role::Cell, _) => {}
@@ -120,13 +120,20 @@ impl Follower for Blocks {
             let so_far = self.addresses.last().map_or(0, |&(_, size)| size);
             self.addresses.push((self.passed, so_far + address));
         }
+        if let Some(label) = spoken_label(tag, setting) {
+            self.text(label.as_bytes(), setting.as_content(), self.passed);
+            self.passed -= label.len();
+        }
         if !setting.is_read() {
             return;
         }
         self.part(setting);
         let draft = self.draft(setting.area);
-        if setting.role == Role::Cell {
-            draft.blocks.separate(b" | ");
+        match setting.role {
+            Role::Cell => draft.blocks.separate(b" | "),
+            Role::Line => draft.blocks.separate(b"\n"),
+            Role::Raised if draft.blocks.ends_in_a_digit() => draft.blocks.separate(b"^"),
+            _ => {}
         }
         let opened = draft.holes.open(tag, setting, &draft.blocks);
         self.opened.push(opened);
@@ -154,7 +161,7 @@ impl Follower for Blocks {
         };
         let draft = self.draft(setting.area);
         draft.holes.text(text, setting);
-        match setting.is_ignored {
+        match setting.is_ignored || setting.is_struck {
             true => draft.ignored.extend_from_slice(text),
             false => draft.blocks.push(text, setting.in_link, setting.traits, at),
         }

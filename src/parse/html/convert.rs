@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use super::roles::{Follower, Role, Setting};
+use super::roles::{Follower, Role, Setting, spoken_label};
 use super::tag::Tag;
 use super::text::Zone;
 use super::{Document, reader};
@@ -37,10 +37,13 @@ pub fn to_markdown(html: &str, extent: Extent, link: &dyn Fn(&str) -> String) ->
             anchor: None,
             code: None,
             labels: Vec::new(),
+            grids: Vec::new(),
         },
     );
-    plain.flush_labels();
     plain.flush_text();
+    while !plain.labels.is_empty() {
+        plain.flush_labels();
+    }
     let markdown = mdream::html_to_markdown(&plain.html, Default::default());
     if markdown.trim().is_empty() {
         String::new()
@@ -58,12 +61,53 @@ struct Open {
     tab_lists: usize,
 }
 
+#[derive(Default)]
+struct Labels {
+    waiting: VecDeque<String>,
+    /// One of their panels has come.
+    has_begun: bool,
+}
+
 /// A link that has been started in the output.
 struct Anchor {
     start: usize,
     is_within_the_page: bool,
     is_around_code: bool,
     has_words: bool,
+}
+
+/// Markdown has no cell that spans rows, so the rows below one get an empty cell in its place.
+#[derive(Default)]
+struct Grid {
+    /// For each column, how many more rows are taken, this one included.
+    taken: Vec<u8>,
+    column: usize,
+}
+
+impl Grid {
+    const WIDEST: usize = 100;
+
+    fn start_row(&mut self) {
+        self.taken
+            .iter_mut()
+            .for_each(|rows| *rows = rows.saturating_sub(1));
+        self.column = 0;
+    }
+
+    /// Gives how many empty cells have to come before it.
+    fn place_cell(&mut self, columns: u8, rows: u8) -> usize {
+        let skipped = self
+            .taken
+            .iter()
+            .skip(self.column)
+            .take_while(|rows| **rows > 0)
+            .count();
+        let start = (self.column + skipped).min(Self::WIDEST);
+        self.column = (start + usize::from(columns)).min(Self::WIDEST);
+        self.taken.resize(self.taken.len().max(self.column), 0);
+        self.taken[start..self.column].fill(rows);
+        skipped
+    }
 }
 
 struct Plain<'a> {
@@ -81,7 +125,9 @@ struct Plain<'a> {
     /// The language of the open code block.
     code: Option<Option<String>>,
     /// For each list of tabs that is open, the labels that wait for their panels.
-    labels: Vec<VecDeque<String>>,
+    labels: Vec<Labels>,
+    /// For each open table.
+    grids: Vec<Grid>,
 }
 
 fn escaped(text: &str) -> String {
@@ -146,13 +192,20 @@ impl Plain<'_> {
         }
     }
 
+    /// A break there is only spacing, and would give a line of blanks.
+    fn is_at_start_of_line(&self) -> bool {
+        ["<br>", "<p>", "</p>", "<div>", "</div>"]
+            .iter()
+            .any(|tag| self.html.trim_end().ends_with(tag))
+    }
+
     fn write_label(&mut self, label: &str) {
         self.html += &format!("<p><strong>{}</strong></p>", label.trim());
     }
 
     /// Labels whose panels are not in the page still say what a reader could choose.
     fn flush_labels(&mut self) {
-        for label in self.labels.pop().unwrap_or_default() {
+        for label in self.labels.pop().unwrap_or_default().waiting {
             self.write_label(&label);
         }
     }
@@ -162,14 +215,25 @@ impl Plain<'_> {
         if setting.role == Role::Inline {
             self.start_link(false);
         }
+        let span = |name: &str| {
+            tag.get(name)
+                .and_then(|span| span.parse::<u8>().ok())
+                .unwrap_or(1)
+                .max(1)
+        };
+        match (setting.role, self.grids.last_mut()) {
+            (Role::Table, _) => self.grids.push(Grid::default()),
+            (Role::Row, Some(grid)) => grid.start_row(),
+            (Role::Cell, Some(grid)) => {
+                self.html += &"<td></td>".repeat(grid.place_cell(span("colspan"), span("rowspan")))
+            }
+            _ => {}
+        }
         let first_number = tag
             .get("start")
             .and_then(|start| start.parse::<u32>().ok())
             .filter(|_| name == "ol");
-        let span = tag
-            .get("colspan")
-            .and_then(|span| span.parse::<u8>().ok())
-            .filter(|_| setting.role == Role::Cell);
+        let span = Some(span("colspan")).filter(|span| *span > 1 && setting.role == Role::Cell);
         self.html += &match (first_number, span) {
             (Some(number), _) => format!("<ol start=\"{number}\">"),
             (_, Some(span)) => format!("<{name} colspan=\"{span}\">"),
@@ -222,6 +286,9 @@ impl Plain<'_> {
 
 impl Follower for Plain<'_> {
     fn open(&mut self, tag: &Tag, setting: Setting) {
+        if let Some(label) = spoken_label(tag, setting) {
+            self.text(label.as_bytes(), setting.as_content(), 0);
+        }
         if !self.keeps(setting) {
             return;
         }
@@ -237,7 +304,7 @@ impl Follower for Plain<'_> {
             } else {
                 named.take()
             };
-            if !matches!(setting.role, Role::Inline | Role::Link | Role::Embed) {
+            if !setting.role.is_inline() || setting.role == Role::Line {
                 self.end_line_of_code(setting.role == Role::LineBreak);
             }
             return self.open.push(open);
@@ -247,13 +314,24 @@ impl Follower for Plain<'_> {
             return self.open.push(open);
         }
         self.flush_text();
-        if !matches!(setting.role, Role::Inline | Role::Embed | Role::LineBreak) {
+        if ends_a_link(setting.role) {
             self.end_link();
         }
         match setting.role {
             Role::Code => self.code = Some(open.language.clone()),
-            Role::TabList => self.labels.push(VecDeque::new()),
+            Role::TabList => self.labels.push(Labels::default()),
             Role::Tab => {}
+            Role::Raised if self.html.ends_with(|c: char| c.is_ascii_digit()) => {
+                self.html.push('^')
+            }
+            Role::Embed if tag.is("type", "checkbox") && tag.get("disabled").is_some() => {
+                self.html.push(if tag.get("checked").is_some() {
+                    '☑'
+                } else {
+                    '☐'
+                })
+            }
+            Role::LineBreak if self.is_at_start_of_line() => {}
             Role::Link => {
                 self.href = tag
                     .get("href")
@@ -262,7 +340,10 @@ impl Follower for Plain<'_> {
             }
             Role::Embed if tag.name() == b"img" => self.write_image(tag),
             Role::Panel => {
-                let label = self.labels.last_mut().and_then(VecDeque::pop_front);
+                let label = self.labels.last_mut().and_then(|labels| {
+                    labels.has_begun = true;
+                    labels.waiting.pop_front()
+                });
                 label.iter().for_each(|label| self.write_label(label));
                 open.name = self.write_start(tag, setting);
             }
@@ -277,32 +358,34 @@ impl Follower for Plain<'_> {
         };
         match setting.role {
             Role::Code => return self.write_code(),
-            Role::Inline | Role::Link | Role::Embed | Role::LineBreak if self.code.is_some() => {
+            role if self.code.is_some() && (role.is_inline() || role == Role::LineBreak) => {
                 return;
             }
             _ if self.code.is_some() => return self.end_line_of_code(false),
             Role::Tab => {
                 let label = self.take_text();
                 return match self.labels.last_mut() {
-                    Some(waiting) => waiting.push_back(label),
+                    Some(labels) => labels.waiting.push_back(label),
                     None => self.write_label(&label),
                 };
             }
             _ if setting.in_tab_list => return,
             _ => self.flush_text(),
         }
-        if !matches!(setting.role, Role::Inline | Role::Embed | Role::LineBreak) {
+        if ends_a_link(setting.role) {
             self.end_link();
         }
         if setting.role == Role::Link {
             self.href = None;
         }
-        // Panels follow their list closely, so a panel or a section that holds the list holds them too.
-        if setting.role == Role::Panel || setting.traits.kind == BlockKind::Heading {
+        // What holds a list and one of its panels holds them all.
+        if setting.role == Role::Panel || self.labels.last().is_some_and(|labels| labels.has_begun)
+        {
             (open.tab_lists..self.labels.len()).for_each(|_| self.flush_labels());
         }
         if let Some(name) = open.name.filter(|name| !matches!(*name, "br" | "hr")) {
             self.depth -= usize::from(nests(name));
+            self.grids.pop_if(|_| name == "table");
             match self.html.strip_suffix("<code>").filter(|_| name == "code") {
                 Some(before) => self.html.truncate(before.len()),
                 None => self.html += &format!("</{name}>"),
@@ -315,6 +398,10 @@ impl Follower for Plain<'_> {
             self.text.extend_from_slice(text);
         }
     }
+}
+
+fn ends_a_link(role: Role) -> bool {
+    role == Role::Link || !role.is_inline() && role != Role::LineBreak
 }
 
 fn nests(name: &str) -> bool {
@@ -342,16 +429,18 @@ fn plain_name(name: &[u8], setting: Setting) -> Option<&'static str> {
         "em",
         "del",
     ];
-    const OF_TABLES: &[&str] = &["table", "tr", "th", "td"];
+
     let among =
         |names: &[&'static str]| names.iter().copied().find(|known| known.as_bytes() == name);
     match (name, setting.role) {
-        (_, Role::Table | Role::Row | Role::Cell) => among(OF_TABLES),
+        (_, Role::Table) => Some("table"),
+        (_, Role::Row) => Some("tr"),
+        (_, Role::Cell) => Some(if name == b"th" { "th" } else { "td" }),
         (b"b", _) => Some("strong"),
         (b"i", _) => Some("em"),
         (b"s" | b"strike", _) => Some("del"),
         (b"kbd" | b"samp" | b"tt", _) => Some("code"),
-        (_, Role::Inline | Role::Embed | Role::LineBreak) => among(KEPT),
+        (_, role) if !ends_a_link(role) => among(KEPT),
         _ if setting.traits.kind == BlockKind::Heading && setting.role != Role::Heading => None,
         _ => among(KEPT).or(Some("div")),
     }

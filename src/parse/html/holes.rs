@@ -93,7 +93,8 @@ impl Holes {
             fillings: self.fillings,
             blocks: blocks.blocks(),
             hook: hook(tag, setting),
-            is_header_cell: tag.name() == b"th",
+            is_header_cell: setting.role == Role::Cell
+                && (tag.name() == b"th" || tag.is("role", "columnheader")),
         }
     }
 
@@ -225,6 +226,9 @@ fn hook(tag: &Tag, setting: Setting) -> Option<String> {
     let is_custom = tag.name().contains(&b'-');
     let may_be_filled = match tag.name() {
         b"div" | b"section" | b"ul" | b"tbody" | b"table" | b"pre" => setting.role != Role::Panel,
+        b"script" => !BESIDE_CONTENT
+            .iter()
+            .any(|word| tag.get("src").is_some_and(|source| source.contains(word))),
         b"span" | b"td" => setting.traits.kind == BlockKind::Row,
         _ => is_custom,
     };
@@ -240,7 +244,7 @@ fn hook(tag: &Tag, setting: Setting) -> Option<String> {
     let is_a_hook = |(name, value): &(&[u8], &[u8])| {
         matches!(*name, b"id" | b"aria-busy")
             || is_data(name)
-            || *name == b"class" && value.starts_with(b"tab")
+            || *name == b"class" && names_a_mount_point(value)
     };
     let attribute = tag.attributes().find(is_a_hook).filter(|_| !is_custom);
     let text = |bytes| excerpt(&String::from_utf8_lossy(bytes), 30);
@@ -254,4 +258,27 @@ fn hook(tag: &Tag, setting: Setting) -> Option<String> {
         Some((name, _)) => Some(format!("<{} {}>", text(tag.name()), text(name))),
         None => (is_custom || tag.name() == b"pre").then(|| format!("<{}>", text(tag.name()))),
     }
+}
+
+fn names_a_mount_point(classes: &[u8]) -> bool {
+    let mut words = classes.split(|byte| !byte.is_ascii_alphabetic());
+    words.any(|word| {
+        matches!(
+            word,
+            b"tab"
+                | b"tabs"
+                | b"app"
+                | b"root"
+                | b"mount"
+                | b"api"
+                | b"swagger"
+                | b"redoc"
+                | b"widget"
+                | b"react"
+                | b"vue"
+                | b"island"
+                | b"placeholder"
+                | b"skeleton"
+        )
+    })
 }

@@ -21,6 +21,10 @@ pub enum Role {
     Row,
     Cell,
     Code,
+    /// Starts a line of code, whether a line break comes before it or not.
+    Line,
+    /// Raised text, which must not run into a number before it.
+    Raised,
     /// Holds the labels of tabs.
     TabList,
     Tab,
@@ -31,6 +35,22 @@ pub enum Role {
     Panels,
     /// An accordion's `<details>`.
     Fold,
+}
+
+impl Role {
+    /// Whether the text on both sides of it is one block.
+    pub fn is_inline(self) -> bool {
+        matches!(
+            self,
+            Self::Inline | Self::Link | Self::Embed | Self::Line | Self::Raised
+        )
+    }
+}
+
+/// What a drawing says in a table's cell, such as "Yes" for a tick.
+pub fn spoken_label<'a>(tag: &'a Tag, setting: Setting) -> Option<&'a str> {
+    (setting.traits.kind == BlockKind::Row && tag.name() == b"svg")
+        .then(|| tag.get("aria-label"))?
 }
 
 /// An element's role, and what it inherits from those around it.
@@ -44,7 +64,10 @@ pub struct Setting {
     pub is_furniture: bool,
     /// Under `data-markdown-ignore`.
     pub is_ignored: bool,
+    /// Struck out, as an old price is. It is no fact of the page.
+    pub is_struck: bool,
     pub in_link: bool,
+    in_paragraph: bool,
     pub in_tab_list: bool,
     /// In a table that only lays out code beside its line numbers.
     in_layout: bool,
@@ -67,6 +90,13 @@ impl Setting {
     /// Whether its text is the page's content, or might be.
     pub fn is_read(self) -> bool {
         !self.is_furniture && self.area != Zone::Navigation
+    }
+
+    pub fn as_content(self) -> Self {
+        Self {
+            is_furniture: false,
+            ..self
+        }
     }
 
     pub fn inside(self, tag: &Tag, context: Context) -> Self {
@@ -96,12 +126,12 @@ impl Setting {
             Hints::of(tag, outer.role, by_name)
         };
         let role = match hints.role {
-            Some(role) if outer.traits.kind != BlockKind::Code => role,
+            Some(role) if (outer.traits.kind == BlockKind::Code) == (role == Role::Line) => role,
             _ if hints.is_layout => Role::Block,
             _ => by_name,
         };
         let is_a_control = name == b"button"
-            && role != Role::Tab
+            && !matches!(role, Role::Tab | Role::Inline)
             && !hints.opens_something
             && outer.traits.kind != BlockKind::Heading;
         let is_marginal = hints.is_hidden || context.zone == Zone::Hidden || name == b"footer";
@@ -115,6 +145,8 @@ impl Setting {
                 || outer.is_drawn_formula(name),
             in_formula: name == b"semantics",
             is_ignored: outer.is_ignored || hints.is_ignored,
+            is_struck: outer.is_struck || matches!(name, b"del" | b"s" | b"strike"),
+            in_paragraph: name == b"p" || outer.in_paragraph && role.is_inline(),
             in_link: outer.in_link || role == Role::Link,
             in_tab_list: role == Role::TabList || outer.in_tab_list && role != Role::Panel,
             in_layout: hints.is_layout || outer.in_layout && name != b"table",
@@ -126,6 +158,8 @@ impl Setting {
         match name {
             b"span" | b"code" | b"strong" | b"em" => Role::Inline,
             b"br" => Role::LineBreak,
+            b"sup" => Role::Raised,
+            b"button" if self.in_paragraph => Role::Inline,
             b"label" | b"button" if self.in_tab_list => Role::Tab,
             b"a" => Role::Link,
             b"img" | b"iframe" | b"video" | b"audio" | b"canvas" | b"object" | b"embed" | b"input" => Role::Embed,
@@ -189,6 +223,11 @@ impl Hints {
                     .split(u8::is_ascii_whitespace)
                     .for_each(|class| hints.read_class(class, parent, by_name)),
                 (b"role", b"tablist") => hints.role = Some(Role::TabList),
+                (b"role", b"table" | b"grid") => hints.role = Some(Role::Table),
+                (b"role", b"row") => hints.role = Some(Role::Row),
+                (b"role", b"cell" | b"gridcell" | b"columnheader" | b"rowheader") => {
+                    hints.role = Some(Role::Cell)
+                }
                 (b"role", b"tab") => hints.role = Some(Role::Tab),
                 (b"role", b"tabpanel") => hints.role = Some(Role::Panel),
                 (
@@ -216,6 +255,7 @@ impl Hints {
         match class {
             b"tabbed-labels" | b"nav-tabs" | b"tab-list" | b"tab-labels" => name_role(Role::TabList),
             b"tabbed-block" | b"tab-pane" | b"tab-panel" | b"tabpanel" | b"sd-tab-content" => name_role(Role::Panel),
+            b"line" if by_name == Role::Inline => name_role(Role::Line),
             b"vp-code-group" => name_role(Role::TabGroup),
             b"tabs" if parent == Role::TabGroup => name_role(Role::TabList),
             b"blocks" if parent == Role::TabGroup => name_role(Role::Panels),
