@@ -425,12 +425,6 @@ fn answer_late(mut stream: &TcpStream) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    // `cargo bench --bench speed -- --write FOLDER ORIGIN PAGES` only writes the site, for a profiler.
-    if let [_, flag, folder, origin, pages, ..] = &std::env::args().collect::<Vec<_>>()[..]
-        && flag == "--write"
-    {
-        return site::write(Path::new(folder), origin, pages.parse()?, site::FULL).map(drop);
-    }
     writeln!(
         std::io::stdout(),
         "| Run | Time | Peak memory | |\n|---|---|---|---|"

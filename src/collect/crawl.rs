@@ -20,7 +20,7 @@ use crate::web::page_path::extension;
 use crate::web::sample::by_size;
 
 /// Pages under way at once. Results are taken in order, so this is also how far a slow page lets the rest run ahead.
-const WINDOW: usize = 48;
+const WINDOW: usize = 32;
 
 pub struct Crawler {
     pub(super) session: Arc<Session>,

@@ -36,7 +36,11 @@ pub struct Figure {
 /// The text as its figures are read: with plain digits, and with raised cents after a point.
 pub fn plainly(text: &str) -> String {
     static CENTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"([$€£][0-9,]+)\^([0-9]{2})\b"));
-    let text: String = text.nfkc().map(plain_digit).collect();
+    let text: String = if text.is_ascii() {
+        text.to_owned()
+    } else {
+        text.nfkc().map(plain_digit).collect()
+    };
     if text.contains('^') {
         CENTS.replace_all(&text, "$1.$2").into_owned()
     } else {

@@ -216,8 +216,16 @@ pub fn words(text: &str) -> impl Iterator<Item = u64> {
     let spaced = text
         .split(|c: char| !c.is_alphabetic() || is_unspaced_script(c))
         .filter(|word| word.len() > 2)
-        .map(|word| hash(&of(word.chars().take(STEM).collect::<String>().as_bytes())));
-    let pairs = text.chars().zip(text.chars().skip(1));
+        .map(|word| {
+            word.chars()
+                .take(STEM)
+                .flat_map(char::to_lowercase)
+                .fold(1_u64, |stem, letter| {
+                    stem.rotate_left(12) ^ u64::from(letter)
+                })
+        });
+    let dense = if text.is_ascii() { "" } else { text };
+    let pairs = dense.chars().zip(dense.chars().skip(1));
     let unspaced = pairs
         .filter(|&(first, second)| is_unspaced_script(first) && is_unspaced_script(second))
         .map(|(first, second)| mix(u64::from(first) << 32 | u64::from(second)));

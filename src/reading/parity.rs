@@ -362,6 +362,7 @@ impl<'a> Leftovers<'a> {
         ours: &[Unpaired],
         theirs: &[Unpaired<'a>],
     ) -> Self {
+        let needs_words = ours.iter().any(|one| !one.is_found && is_judged(one.block));
         let is_pointer =
             |block: &Block| block.size() < A_MESSAGE && mirror.text(block).contains("llms.txt");
         let mut left = Self {
@@ -376,8 +377,10 @@ impl<'a> Leftovers<'a> {
             .filter(|one| !one.block.is_links && !is_pointer(one.block))
         {
             // A block that is found may still hold, in other words, one that stood beside it.
-            left.own_words
-                .extend(letters::words(&mirror.text(one.block)));
+            if needs_words {
+                left.own_words
+                    .extend(letters::words(&mirror.text(one.block)));
+            }
             if !one.is_found {
                 left.own.push(one.block);
                 left.sizes_after.entry(one.after).or_default().1 += one.block.size();

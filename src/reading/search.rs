@@ -5,9 +5,49 @@ use foldhash::HashMap;
 /// About three words, or five characters of Japanese.
 const PIECE: usize = 16;
 
+/// A shorter needle is looked for only where this many of its last letters stand.
+const ENDING: usize = 4;
+
+/// Rules out most places in a haystack for the cost of one multiplication.
+struct Filter {
+    bits: Vec<u64>,
+    shift: u32,
+}
+
+impl Filter {
+    fn new(entries: usize) -> Self {
+        let bits = (entries * 32).next_power_of_two().max(1 << 10);
+        Self {
+            bits: vec![0; bits / 64],
+            shift: 64 - bits.ilog2(),
+        }
+    }
+
+    fn place(&self, piece: u128) -> (usize, u64) {
+        let bit = (piece as u64 ^ ((piece >> 64) as u64).rotate_left(29))
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            >> self.shift;
+        (bit as usize / 64, 1 << (bit % 64))
+    }
+
+    fn add(&mut self, piece: u128) {
+        let (word, bit) = self.place(piece);
+        self.bits[word] |= bit;
+    }
+
+    fn may_have(&self, piece: u128) -> bool {
+        let (word, bit) = self.place(piece);
+        self.bits[word] & bit != 0
+    }
+}
+
+fn last(bytes: usize, window: u128) -> u128 {
+    window & u128::MAX >> (8 * (PIECE - bytes))
+}
+
 /// For each needle, the share of its pieces that are in the haystack, from 0 to 1.
 pub fn shares_found(needles: &[&[u8]], haystack: &[u8]) -> Vec<f32> {
-    if haystack.is_empty() {
+    if haystack.is_empty() || needles.is_empty() {
         return vec![0.0; needles.len()];
     }
     let mut is_found: HashMap<u128, bool> = needles
@@ -15,20 +55,40 @@ pub fn shares_found(needles: &[&[u8]], haystack: &[u8]) -> Vec<f32> {
         .flat_map(|needle| pieces(needle))
         .map(|piece| (piece, false))
         .collect();
-    let mut lengths: Vec<usize> = needles
-        .iter()
-        .map(|needle| needle.len().clamp(1, PIECE))
-        .collect();
-    lengths.sort_unstable();
-    lengths.dedup();
-    for length in lengths {
-        let (mask, mut window) = (u128::MAX >> (8 * (PIECE - length)), 0);
-        for &byte in haystack {
-            window = (window << 8 | u128::from(byte)) & mask;
-            if let Some(found) = is_found.get_mut(&window) {
-                *found = true;
-            }
+    let (mut whole, mut endings) = (Filter::new(is_found.len()), Filter::new(needles.len()));
+    let mut short_lengths = Vec::new();
+    for needle in needles {
+        match needle.len() {
+            PIECE.. => pieces(needle).for_each(|piece| whole.add(piece)),
+            ENDING.. => pieces(needle).for_each(|piece| endings.add(last(ENDING, piece))),
+            _ => {}
         }
+        short_lengths.extend(Some(needle.len()).filter(|length| (1..PIECE).contains(length)));
+    }
+    short_lengths.sort_unstable();
+    short_lengths.dedup();
+    let (tiny, short) =
+        short_lengths.split_at(short_lengths.partition_point(|length| *length < ENDING));
+
+    let mut look_up = |piece| {
+        is_found
+            .get_mut(&piece)
+            .into_iter()
+            .for_each(|found| *found = true)
+    };
+    let mut window = 0;
+    for &byte in haystack {
+        window = window << 8 | u128::from(byte);
+        if whole.may_have(window) {
+            look_up(window);
+        }
+        if endings.may_have(last(ENDING, window)) {
+            short
+                .iter()
+                .for_each(|&length| look_up(last(length, window)));
+        }
+        tiny.iter()
+            .for_each(|&length| look_up(last(length, window)));
     }
     let share = |needle: &&[u8]| {
         let found = pieces(needle).filter(|piece| is_found[piece]).count();
