@@ -178,7 +178,7 @@ export const collections = { docs: defineCollection({ loader: docsLoader(), sche
     findings: &["content/llms-index:no-pointer"],
 };
 
-/// On its own starter site. The plugin keeps only the first post of a list, and the first year of the archive.
+/// On its own starter site. The plugin keeps only the first entry of a list of posts, cards or years.
 const DOCUSAURUS: Generator = Generator {
     packages: "docusaurus",
     start: "template=node_modules/create-docusaurus/templates; cp -rL $template/shared/. $template/classic/. .

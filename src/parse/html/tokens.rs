@@ -1,7 +1,7 @@
 //! The tokenizer of the HTML Standard, section 13.2.5, handing tags and text to a [`Sink`].
 //!
 //! It is written here because html5gum, which steps through the standard's states and copies each name and value, took
-//! a fifth of a scan's time. A seeded test holds it to html5gum, token for token.
+//! over a tenth of a scan's time. A seeded test holds it to html5gum, token for token.
 
 use std::borrow::Cow;
 
