@@ -158,7 +158,7 @@ fn a_served_site_has_the_page_findings_of_its_directory() {
         for id in built
             .list("checks")
             .iter()
-            .filter(|check| check["scope"] == "pages")
+            .filter(|check| check["scope"] == "pages" && check["basis"] != "edge")
             .map(|check| check["id"].as_str().unwrap())
         {
             assert_eq!(served.pages_of(id), built.pages_of(id), "{id} on {name}");

@@ -327,7 +327,17 @@ fn file_faults(
         page_of_mirror(url.path()).is_some_and(|page| listing.pages.contains(key(page)))
             && astray(scope, url).is_none()
     };
+    // `crawl/addresses` has the links that name the build.
+    let names_the_build = |url: &&Url| {
+        astray(scope, url).is_some_and(|(_, path)| {
+            listing
+                .pages
+                .contains(key(page_of_mirror(&path).unwrap_or(&path)))
+                && path != "/"
+        })
+    };
     let no_links = match foreign.first() {
+        _ if foreign.iter().any(names_the_build) => None,
         _ if foreign.len() < index.links.len() => None,
         None if index.file.has_bare_addresses => None,
         None => Some(NO_LINKS.seen(format!("{name} has no links"))),

@@ -35,6 +35,7 @@ const BUILD_HOST: Fault = Fault {
     effect: "Agents cannot follow it: that host is not on the public web.",
     fix: "Write the link without its host, or set the generator's site URL to production's address.",
     rules: RuleSet::Second,
+    links: true,
     ..Fault::USUAL
 };
 
@@ -46,6 +47,7 @@ const PLAIN_HTTP: Fault = Fault {
     effect: "Agents that insist on HTTPS do not follow it.",
     fix: "Write the link with `https://`, or without its host.",
     rules: RuleSet::Second,
+    links: true,
     ..Fault::USUAL
 };
 
@@ -57,6 +59,7 @@ const LOST_BASE: Fault = Fault {
     effect: "Agents that follow it leave the site, and get an error.",
     fix: "Make the link relative, or set the generator's base path.",
     rules: RuleSet::Second,
+    links: true,
     ..Fault::USUAL
 };
 
