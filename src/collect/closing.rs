@@ -93,9 +93,8 @@ impl Crawler {
         };
         entry.path == path
             || facts
-                .mirror
-                .as_ref()
-                .is_some_and(|mirror| mirror.file.found().is_some() && mirror.file.url == *url)
+                .working_mirror()
+                .is_some_and(|mirror| mirror.file.url == *url)
     }
 
     async fn check_mirror_links(&self) -> MirrorLinks {

@@ -103,6 +103,13 @@ pub struct PageFacts {
 }
 
 impl PageFacts {
+    /// The page's mirror, if asking for it gave Markdown.
+    pub fn working_mirror(&self) -> Option<&MirrorFile> {
+        self.mirror
+            .as_deref()
+            .filter(|mirror| mirror.file.found().is_some())
+    }
+
     /// What needs another request, the mirror and the likeness to a made-up path, is left for the caller.
     pub(super) fn of(page: &Served, path: &str, scope: &Scope, wanted: &Expectations) -> Self {
         let document = page.document;

@@ -128,11 +128,7 @@ impl Habits {
     /// Takes in what a scout found. `page` is its address.
     pub fn learn(&mut self, page: &Url, facts: &PageFacts) {
         self.learn_negotiation(&facts.negotiation);
-        let Some(mirror) = facts
-            .mirror
-            .as_ref()
-            .filter(|mirror| mirror.file.found().is_some())
-        else {
+        let Some(mirror) = facts.working_mirror() else {
             return;
         };
         let fits = |pattern: &Pattern| pattern.url(page) == mirror.file.url;

@@ -90,6 +90,12 @@ impl<'a> Served<'a> {
         self.advertised("alternate", MediaType::is_markdown)
     }
 
+    /// Of several Markdown alternates, the first is the page's mirror.
+    pub fn advertised_mirror(&self) -> Option<Url> {
+        let (url, _) = self.markdown_alternates().into_iter().next()?;
+        Some(url)
+    }
+
     pub fn page_links(&self, scope: &Scope) -> Vec<PageLink> {
         let on_target = scope.is_on_target(&self.base);
         let link = |href: &str, nofollow: bool| {

@@ -74,14 +74,7 @@ impl Survey {
                 .is_some_and(|control| control == page_fingerprint(&head, &document)),
             ..PageFacts::of(&served, &path, &session.scope, &plan.wanted)
         };
-        let (advertised, header_links) = (
-            served
-                .markdown_alternates()
-                .into_iter()
-                .next()
-                .map(|(url, _)| url),
-            served.header_links,
-        );
+        let (advertised, header_links) = (served.advertised_mirror(), served.header_links);
         let text_bytes = text_bytes(&document);
         let text = PageText {
             main: document.main,

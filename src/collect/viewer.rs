@@ -8,6 +8,7 @@ use super::evidence::{Fetched, Missing, State};
 use super::habits::{Asking, Habits, Hints, Pattern};
 use super::served::Served;
 use super::session::{Expect, Session, is_html, stand_in};
+use super::visit::STUBS_FOLLOWED;
 use super::{Plan, llms, mirrors, negotiation, opening};
 use crate::fetch::{Fetcher, Head, Read, Request, compute};
 use crate::limits::PAGE_BYTES;
@@ -18,8 +19,6 @@ use crate::reading::{Flaw, Parity, Reading};
 use crate::report::NotObserved;
 use crate::web::page_path::key;
 use crate::web::readers::Reader;
-
-const STUBS_FOLLOWED: usize = 3;
 
 #[derive(Clone)]
 pub struct Viewer(pub(super) Arc<Session>);
@@ -134,11 +133,7 @@ impl Viewer {
             ));
         };
         let served = Served::new(&head, &document);
-        let advertised = served
-            .markdown_alternates()
-            .into_iter()
-            .next()
-            .map(|(url, _)| url);
+        let advertised = served.advertised_mirror();
         let candidates = match reader {
             None => mirrors::candidates(
                 advertised.as_ref(),

@@ -21,7 +21,7 @@ use crate::report::Reason;
 use crate::text::quote;
 use crate::web::page_path;
 
-const STUBS_FOLLOWED: usize = 3;
+pub(super) const STUBS_FOLLOWED: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -354,11 +354,7 @@ fn read_html(
         links_within_the_site: !links.is_empty(),
         ..PageFacts::of(&served, path, &session.scope, &session.wanted)
     };
-    let advertised = served
-        .markdown_alternates()
-        .into_iter()
-        .next()
-        .map(|(url, _)| url);
+    let advertised = served.advertised_mirror();
     let text = PageText {
         main: document.main,
         is_home: false,

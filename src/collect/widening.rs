@@ -19,12 +19,7 @@ impl Crawler {
                 .collect()
         };
         let mirror_of = |entry: &Entry| {
-            let mirror = entry
-                .visit()?
-                .facts()?
-                .mirror
-                .as_ref()
-                .filter(|mirror| mirror.file.found().is_some())?;
+            let mirror = entry.visit()?.facts()?.working_mirror()?;
             Some((
                 entry.path.clone(),
                 self.session.scope.page_at(&mirror.file.url)?,
@@ -129,9 +124,7 @@ impl Crawler {
             return true;
         };
         let now = facts
-            .mirror
-            .as_ref()
-            .filter(|mirror| mirror.file.found().is_some())
+            .working_mirror()
             .and_then(|mirror| self.session.scope.page_at(&mirror.file.url));
         now.is_some_and(|now| now != mirror) && mirror.starts_with(key(page))
     }

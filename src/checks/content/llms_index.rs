@@ -287,12 +287,7 @@ impl<'a> Listing<'a> {
             && !self.listed.is_empty()
             && covered + FEW_PAGES <= self.pages.len()
             && covered * 100 < self.pages.len() * LEAST_COVERAGE;
-        let has_a_mirror = |(_, facts): &(&Page, &PageFacts)| {
-            facts
-                .mirror
-                .as_ref()
-                .is_some_and(|mirror| mirror.file.found().is_some())
-        };
+        let has_a_mirror = |(_, facts): &(&Page, &PageFacts)| facts.working_mirror().is_some();
         let as_html = evidence
             .html_pages()
             .filter(has_a_mirror)

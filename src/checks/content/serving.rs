@@ -126,12 +126,9 @@ fn plain_type(evidence: &Evidence) -> Option<Seen> {
     let below_root = evidence
         .html_pages()
         .filter(|(page, _)| page.path != evidence.root.path);
-    let mut files = below_root.filter_map(|(_, facts)| Some(&facts.mirror.as_ref()?.file));
-    let plain = files.find(|file| {
-        file.found().is_some()
-            && file.media.essence == "text/plain"
-            && !file.url.path().ends_with(".txt")
-    })?;
+    let mut files = below_root.filter_map(|(_, facts)| Some(&facts.working_mirror()?.file));
+    let plain = files
+        .find(|file| file.media.essence == "text/plain" && !file.url.path().ends_with(".txt"))?;
     Some(
         PLAIN_TYPE
             .seen(format!(
@@ -146,8 +143,7 @@ fn kept_long(evidence: &Evidence) -> Option<Seen> {
     let llms_txt = &evidence.files.llms_txt;
     let mirrors = evidence
         .html_pages()
-        .filter_map(|(_, facts)| facts.mirror.as_ref())
-        .filter(|mirror| mirror.file.found().is_some());
+        .filter_map(|(_, facts)| facts.working_mirror());
     let mut ages = llms_txt
         .found()
         .map(|_| (&llms_txt.url, llms_txt.max_age))
