@@ -96,11 +96,7 @@ pub fn run() -> ExitCode {
 }
 
 fn block_on(command: impl Future<Output = Result<u8>>) -> Result<u8> {
-    // One thread keeps up with the sockets. Parsing has the other cores.
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(1)
-        .enable_all()
-        .build()?;
+    let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(Box::pin(command));
     // A name lookup that timed out may still be running, and cannot be cancelled.
     runtime.shutdown_background();

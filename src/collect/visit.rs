@@ -12,7 +12,7 @@ use super::negotiation::Negotiated;
 use super::served::{PageLink, Served};
 use super::session::{Session, page_fingerprint};
 use super::{negotiation, walls};
-use crate::fetch::{Head, Read, Request, Response, compute};
+use crate::fetch::{Head, Read, Request, Response, compute_on};
 
 use crate::limits::MIB;
 use crate::parse::encoding;
@@ -253,6 +253,10 @@ async fn read_page(
             .is_none()
             .then(|| (None, Negotiation::NotTried.into())),
     };
+    let bytes = response.body.len()
+        + early
+            .as_ref()
+            .map_or(0, |(mirror, negotiated)| size_of_both(mirror, negotiated));
     let (shared, path, is_wanted) = (session.clone(), path.to_owned(), hints.is_some());
     let parse = move || {
         let page = match read_html(&shared, &response, &path, moved, control) {
@@ -278,7 +282,7 @@ async fn read_page(
             ))),
         }
     };
-    let (page, head, negotiated) = match compute(parse).await {
+    let (page, head, negotiated) = match compute_on(bytes, parse).await {
         ControlFlow::Break(answer) => return answer,
         ControlFlow::Continue(unfinished) => *unfinished,
     };
@@ -288,8 +292,19 @@ async fn read_page(
     }
     let (mirror, asked_now) =
         ask_for_markdown(session, &head, page.text.advertised.as_ref(), &hints).await;
-    let shared = session.clone();
-    compute(move || page.finish(&shared, mirror, negotiated.unwrap_or(asked_now))).await
+    let (shared, negotiated) = (session.clone(), negotiated.unwrap_or(asked_now));
+    let bytes = bytes + size_of_both(&mirror, &negotiated);
+    compute_on(bytes, move || page.finish(&shared, mirror, negotiated)).await
+}
+
+fn size_of_both(mirror: &Option<FetchedMirror>, negotiated: &Negotiated) -> usize {
+    let of_file = mirror.as_ref().and_then(|mirror| mirror.file.found());
+    let of_answer = negotiated.markdown.as_ref().map(|answer| &answer.body);
+    of_file
+        .into_iter()
+        .chain(of_answer)
+        .map(|body| body.len())
+        .sum()
 }
 
 async fn ask_for_markdown(

@@ -141,15 +141,12 @@ impl Directory {
         mount: &Url,
         request: &Request,
     ) -> Result<Response, Failure> {
-        let answer = |large: bool| {
-            let (directory, mount, request) = (self.clone(), mount.clone(), request.clone());
-            compute(move || directory.answer(&mount, &request, large))
-        };
-        if let Some(response) = answer(false).await? {
+        if let Some(response) = self.answer(mount, request, false)? {
             return Ok(response);
         }
         let room = network.room_for_large_body().await;
-        answer(true)
+        let (directory, mount, request) = (self.clone(), mount.clone(), request.clone());
+        compute(move || directory.answer(&mount, &request, true))
             .await?
             .map(|response| Response {
                 _room: room,

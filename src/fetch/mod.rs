@@ -15,7 +15,7 @@ pub use directory::Directory;
 pub use guard::Guard;
 pub use message::{Failure, Head, Read, Request, Response, Security};
 pub use network::{Network, Options, read_certificates};
-pub use tasks::{compute, joined};
+pub use tasks::{compute, compute_on, joined};
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

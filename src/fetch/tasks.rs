@@ -1,4 +1,4 @@
-//! Work that needs the processor, kept off the I/O thread.
+//! Work that needs the processor for long, kept off the threads that serve the sockets.
 
 use std::num::NonZero;
 use std::sync::LazyLock;
@@ -18,6 +18,19 @@ pub async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'stati
     match &*PROCESSORS {
         Ok(pool) => joined(pool.spawn_blocking(work)).await,
         Err(_) => work(),
+    }
+}
+
+/// Work on few bytes is done in place. It holds up no socket for long, and the bytes are still in this core's cache.
+pub async fn compute_on<T: Send + 'static>(
+    bytes: usize,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> T {
+    const FEW: usize = 256 * 1024;
+    if bytes <= FEW {
+        work()
+    } else {
+        compute(work).await
     }
 }
 

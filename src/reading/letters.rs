@@ -153,7 +153,7 @@ fn fold_other(encoded: &[u8], letters: &mut Vec<u8>) {
         return;
     };
     match TABLE.get(character as usize) {
-        Some(known) => letters.extend(known.get_or_init(|| folded(character).into()).iter()),
+        Some(known) => letters.extend_from_slice(known.get_or_init(|| folded(character).into())),
         None if matches!(character, '\u{4E00}'..='\u{9FFF}') => letters.extend_from_slice(encoded),
         None => letters.extend(folded(character)),
     }

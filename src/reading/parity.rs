@@ -6,7 +6,7 @@
 use std::cell::LazyCell;
 use std::sync::LazyLock;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use regex::Regex;
 
 use super::conflicts::{self, Conflict};
@@ -165,21 +165,22 @@ impl Parity {
 }
 
 fn unpaired<'a>(reading: &'a Reading, other: &Reading) -> Vec<Unpaired<'a>> {
-    if reading
-        .blocks
-        .iter()
-        .map(|block| block.hash)
-        .eq(other.blocks.iter().map(|block| block.hash))
-    {
+    // Most mirrors follow their page block for block, up to the theme's last words.
+    let pairs = reading.blocks.iter().zip(&other.blocks);
+    let in_step = pairs
+        .take_while(|(ours, theirs)| ours.hash == theirs.hash)
+        .count();
+    let (paired, rest) = reading.blocks.split_at(in_step);
+    if rest.is_empty() {
         return Vec::new();
     }
-    let mut free: HashMap<u64, usize> = HashMap::default();
-    other
-        .blocks
-        .iter()
-        .for_each(|block| *free.entry(block.hash).or_default() += 1);
-    let (mut unpaired, mut after) = (Vec::new(), 0);
-    for (place, block) in reading.blocks.iter().enumerate() {
+    let mut free: HashMap<u64, usize> = HashMap::with_capacity(other.blocks.len());
+    free.extend(paired.iter().map(|block| (block.hash, 0)));
+    for block in &other.blocks[in_step..] {
+        *free.entry(block.hash).or_default() += 1;
+    }
+    let (mut unpaired, mut after) = (Vec::new(), paired.last().map_or(0, |block| block.hash));
+    for (place, block) in (in_step..).zip(rest) {
         match free.get_mut(&block.hash) {
             Some(left @ 1..) => (*left, after) = (*left - 1, block.hash),
             left => unpaired.push(Unpaired {
