@@ -4,6 +4,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use serde_json::Value;
 use url::Url;
 
+use crate::hosts::Host;
 use crate::web::agents::{AGENTS, Purpose};
 use crate::web::page_path;
 
@@ -35,6 +36,7 @@ impl RuleSet {
 pub struct Expectations {
     pub rules: RuleSet,
     pub production_url: Option<Url>,
+    pub host: Option<&'static dyn Host>,
     pub exclude: Vec<PathPattern>,
     pub agents: AgentWishes,
     pub pages: Vec<PageWishes>,

@@ -12,6 +12,7 @@ mod expectations;
 mod fetch;
 mod files;
 mod gate;
+mod hosts;
 mod limits;
 mod output;
 mod parse;

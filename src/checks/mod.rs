@@ -13,7 +13,6 @@ mod overview;
 pub mod page;
 mod prelude;
 mod protocol;
-pub mod redirect_lines;
 pub mod reproduce;
 mod result;
 mod seen;
@@ -69,6 +68,7 @@ pub const CHECKS: &[Check] = &[
     crawl::addresses::ADDRESSES,
     crawl::anchors::ANCHORS,
     crawl::not_found::NOT_FOUND,
+    crawl::host_rules::HOST_RULES,
     crawl::agent_access::AGENT_ACCESS,
     page::headings::H1,
     page::headings::HEADINGS,

@@ -19,7 +19,7 @@ pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Target) 
         base: Some(evidence.scope.base.to_string()),
         root: evidence.root.path.clone(),
         production_url: evidence.scope.production.as_ref().map(ToString::to_string),
-        host: evidence.host.map(|host| host.name().to_owned()),
+        host: evidence.host.map(|host| host.name.to_owned()),
         crawl_complete: evidence.crawl.complete,
         unsampled_pages: evidence.crawl.unsampled,
         sitemap_urls: evidence

@@ -78,10 +78,8 @@ pub fn for_seen(evidence: &Evidence, shell: &Shell, page: &str, seen: &Seen, sho
             &link_to(page),
         ),
         (Some(directory), _) => {
-            let served = evidence
-                .file_of(page)
-                .filter(|_| other_file.is_none())
-                .map(Path::to_owned);
+            let served = evidence.file_of(page).filter(|_| other_file.is_none());
+            let served = seen.on_disk.as_deref().or(served).map(Path::to_owned);
             let file = served.or_else(|| evidence.file_at(&other_file.unwrap_or_else(page_url)));
             in_directory(
                 &file.unwrap_or_else(|| directory.path.clone()),

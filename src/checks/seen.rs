@@ -1,5 +1,7 @@
 //! One thing that a judge saw: a fault, something that it could not read, or that all is well.
 
+use std::path::Path;
+
 use url::Url;
 
 use super::check::Fault;
@@ -25,6 +27,8 @@ pub struct Seen {
     /// The path of the page or file in which it is mended, when that is not its subject.
     pub within: Option<String>,
     pub line: Option<u32>,
+    /// The file that its command shows, when that is not one that is served.
+    pub on_disk: Option<Box<Path>>,
     /// Replaces the fault's way of showing it.
     pub show: Option<Show>,
     /// The site's words that its command, and the search for its line, look for.
@@ -71,6 +75,7 @@ impl Seen {
             url: None,
             within: None,
             line: None,
+            on_disk: None,
             show: None,
             phrase: None,
             counted: true,
@@ -183,6 +188,13 @@ impl Seen {
     pub fn at_line(self, line: impl Into<Option<u32>>) -> Self {
         Self {
             line: line.into(),
+            ..self
+        }
+    }
+
+    pub fn on_disk(self, file: &Path) -> Self {
+        Self {
+            on_disk: Some(file.into()),
             ..self
         }
     }

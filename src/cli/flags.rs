@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use reqwest::header::{HeaderName, HeaderValue};
 use url::Url;
 
@@ -12,6 +13,7 @@ use crate::collect::Negotiate;
 use crate::engine::Fetching;
 use crate::fetch::{Network, Options, SecretHeader, read_certificates};
 use crate::files;
+use crate::hosts::{self, Host};
 use crate::limits::PAGE_BYTES;
 use crate::parse::encoding;
 use crate::web::address;
@@ -26,6 +28,9 @@ pub struct FetchFlags {
     /// Production's address. Overrides `site.production_url`
     #[arg(long, value_name = "URL")]
     production_url: Option<String>,
+    /// Answer as this host serves a built directory. Overrides `site.host`
+    #[arg(long, value_name = "HOST", value_parser = static_host(), ignore_case = true)]
+    host: Option<&'static dyn Host>,
     /// How many pages to scan [default: all of a directory or a local server, else 50]
     #[arg(long, value_name = "N|all", value_parser = page_count)]
     pub max_pages: Option<usize>,
@@ -78,6 +83,10 @@ pub struct FetchFlags {
     /// Poll until the root's headers or body hold this, such as a commit id
     #[arg(long, value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new(), help_heading = "Requests")]
     pub wait_for: Option<String>,
+}
+
+pub fn static_host() -> impl TypedValueParser<Value = &'static dyn Host> {
+    PossibleValuesParser::new(hosts::ids()).try_map(|id| hosts::named(&id).ok_or("it is no host"))
 }
 
 fn page_count(text: &str) -> Result<usize, &'static str> {
@@ -193,6 +202,7 @@ impl FetchFlags {
             headers: self.headers()?,
             production_url: self.production_url()?,
             network: network(options, self.ca_cert.as_ref())?,
+            host: self.host,
             preview: self.preview,
             max_pages: self.max_pages,
             allow_private: self.allow_private,

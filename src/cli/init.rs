@@ -46,7 +46,12 @@ pub async fn run(args: Args) -> Result<u8> {
     let draft = async |address: &Address| {
         interruptible(
             &Default::default(),
-            engine::draft_policy(address.clone(), fetching.clone(), console::observer(false)),
+            engine::draft_policy(
+                address.clone(),
+                &args.policy,
+                fetching.clone(),
+                console::observer(false),
+            ),
         )
         .await
     };

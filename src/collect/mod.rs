@@ -13,7 +13,6 @@ mod files;
 mod frontier;
 mod habits;
 mod horizon;
-mod host;
 mod interfaces;
 mod leads;
 mod links;
@@ -37,7 +36,6 @@ mod widening;
 
 pub use evidence::*;
 pub use horizon::Horizon;
-pub use host::Host;
 pub use leads::Leads;
 pub use llms::USUAL_BUNDLE;
 pub use scope::{Scope, same_host};
@@ -56,8 +54,6 @@ use crate::limits::LOCAL_PAGES;
 use crate::report::Kind;
 use crate::web::source_path::Changed;
 
-/// Where a directory is mounted while its production URL is not known. It is never requested.
-pub const PLACEHOLDER_URL: &str = "https://site.invalid/";
 /// At a public host's pace, this many pages and their mirrors take about ten seconds.
 const PUBLIC_PAGES: usize = 50;
 const DEADLINE_NOTE: &str =

@@ -11,9 +11,9 @@ use super::crawl::Crawler;
 use super::evidence::{Content, Missing, State, Visit};
 use super::session::Expect;
 use crate::fetch::Directory;
+use crate::hosts::Pattern;
 use crate::limits::STANDING_REDIRECTS;
-use crate::parse::host_rules::Redirect;
-use crate::web::page_path::key;
+use crate::web::page_path::{key, readable};
 
 const MIRRORS_AT_ONCE: usize = 32;
 
@@ -32,12 +32,13 @@ impl Crawler {
             .collect();
         pages.sort_unstable();
         let of_rules = directory
-            .rules
-            .redirects
+            .hosting
+            .server
+            .redirects()
             .iter()
-            .filter(|rule| (300..400).contains(&rule.status));
+            .filter(|(_, rule)| (300..400).contains(&rule.status));
         let of_rules: Vec<String> = of_rules
-            .filter_map(|rule| example_source(rule, &pages))
+            .filter_map(|(pattern, rule)| example_source(pattern, &rule.to, &pages))
             .collect();
         self.standing.extend(
             of_rules
@@ -148,12 +149,12 @@ impl Crawler {
 }
 
 /// A path that the rule redirects. For a rule that moves a whole folder, that of the first of the sorted `pages` in it.
-fn example_source(rule: &Redirect, pages: &[&str]) -> Option<String> {
-    if let Some(path) = rule.pattern.plain_path() {
-        return Some(path.to_owned());
+fn example_source(pattern: &Pattern, to: &str, pages: &[&str]) -> Option<String> {
+    if let Some(path) = pattern.plain_path() {
+        return (!matches!(path, "" | "/")).then(|| readable(path).into_owned());
     }
-    let old_folder = rule.pattern.folder()?;
-    let Some((new_folder, _)) = rule.to.split_once("/:") else {
+    let old_folder = pattern.folder()?;
+    let Some((new_folder, _)) = to.split_once("/:") else {
         return Some(format!("{old_folder}/page"));
     };
     let new_folder = format!("{new_folder}/");

@@ -13,10 +13,11 @@ use super::served::Served;
 use super::session::{Session, page_fingerprint};
 use super::visit::{Visited, drop_crawled};
 use super::{
-    DEADLINE_NOTE, Host, Leads, Plan, Viewer, actions, agent_probes, files, interfaces, links,
-    llms, negotiation, sitemaps, test_agent,
+    DEADLINE_NOTE, Leads, Plan, Viewer, actions, agent_probes, files, interfaces, links, llms,
+    negotiation, sitemaps, test_agent,
 };
-use crate::fetch::{Fetcher, compute};
+use crate::fetch::{Directory, Fetcher, compute};
+use crate::hosts::{Hosting, Platform, Remark, RemarkKind};
 use crate::parse::html::{Document, Zone};
 use crate::report::{Kind, NotObserved};
 use crate::text::quote;
@@ -281,14 +282,14 @@ impl Survey {
             actions,
             replies,
             host: directory.map_or_else(
-                || Host::from_headers(&root.head),
-                |directory| Host::from_files(directory, &session.scope.base),
+                || Platform::from_headers(&root.head.headers),
+                |directory| {
+                    directory
+                        .hosting
+                        .platform(&directory.folders, &session.scope.base)
+                },
             ),
-            directory: directory.map(|directory| DirectoryFacts {
-                path: directory.path.clone(),
-                host_files: directory.host_files.clone(),
-                has_functions: directory.has_functions,
-            }),
+            directory: directory.map(|directory| facts_of(directory)),
             notes: notes(&session, plan.kind),
             root,
         }
@@ -343,13 +344,44 @@ fn notes(session: &Session, kind: Kind) -> Vec<String> {
         }
         _ => None,
     };
-    let skipped = session
+    let hosting = session
         .fetcher
         .served_directory()
-        .into_iter()
-        .flat_map(|directory| &directory.rules.skipped);
+        .map(|directory| &directory.hosting);
+    let remarks = hosting.into_iter().flat_map(|hosting| {
+        hosting
+            .remarks
+            .iter()
+            .filter(|remark| !is_a_finding(hosting, remark))
+    });
     production
         .into_iter()
-        .chain(skipped.take(10).map(|rule| format!("{rule}.")))
+        .chain(
+            remarks
+                .take(10)
+                .map(|remark| format!("{}.", remark.sentence())),
+        )
         .collect()
+}
+
+/// What the stand-in for a host cannot read may be sound on the real one.
+fn is_a_finding(hosting: &Hosting, remark: &Remark) -> bool {
+    hosting.host.is_some() && remark.kind != RemarkKind::Note
+}
+
+fn facts_of(directory: &Directory) -> DirectoryFacts {
+    let hosting = &directory.hosting;
+    DirectoryFacts {
+        path: directory.path().to_owned(),
+        host_files: hosting.files.clone(),
+        has_functions: hosting.server.has_functions(),
+        is_host_named: hosting.host.is_some(),
+        guesses_spellings: hosting.server.guesses_spellings(),
+        remarks: hosting
+            .remarks
+            .iter()
+            .filter(|remark| is_a_finding(hosting, remark))
+            .cloned()
+            .collect(),
+    }
 }

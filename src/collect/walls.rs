@@ -3,8 +3,8 @@
 use memchr::memmem;
 use url::Url;
 
-use super::host::Host;
 use crate::fetch::Head;
+use crate::hosts::Platform;
 use crate::parse::html::{Document, Size};
 
 /// Headers that only a challenge or a block has.
@@ -75,19 +75,19 @@ pub fn challenge(head: &Head, body: &[u8], document: &Document) -> Option<&'stat
 }
 
 /// The platform whose sign-in service a URL belongs to.
-pub fn sign_in_service(url: &Url) -> Option<Host> {
+pub fn sign_in_service(url: &Url) -> Option<&'static Platform> {
     let host = url.host_str().unwrap_or_default();
     if host == "vercel.com"
         && ["/sso-api", "/login"]
             .iter()
             .any(|start| url.path().starts_with(start))
     {
-        Some(Host::Vercel)
+        Some(Platform::VERCEL)
     } else if host.ends_with(".cloudflareaccess.com") || url.path().starts_with("/cdn-cgi/access/")
     {
-        Some(Host::Cloudflare)
+        Some(Platform::CLOUDFLARE)
     } else {
-        (host == "app.netlify.com").then_some(Host::Netlify)
+        (host == "app.netlify.com").then_some(Platform::NETLIFY)
     }
 }
 
@@ -143,12 +143,12 @@ pub fn is_login_page(head: &Head, document: &Document) -> bool {
 
 /// How an owner gets past the wall.
 pub fn login_recipe(head: &Head, body: &[u8]) -> &'static str {
-    let by_body = || memmem::find(body, b"vercel.com/sso-api").map(|_| Host::Vercel);
+    let by_body = || memmem::find(body, b"vercel.com/sso-api").map(|_| Platform::VERCEL);
     let by_access = || {
         head.headers
             .keys()
             .any(|name| name.as_str().starts_with("cf-access-"))
-            .then_some(Host::Cloudflare)
+            .then_some(Platform::CLOUDFLARE)
     };
     let asks_basic = head
         .header("www-authenticate")
@@ -159,18 +159,18 @@ pub fn login_recipe(head: &Head, body: &[u8]) -> &'static str {
         .and_then(sign_in_service)
         .or_else(by_body)
         .or_else(by_access)
-        .or_else(|| Host::from_headers(head))
+        .or_else(|| Platform::from_headers(&head.headers))
     {
-        Some(Host::Netlify) => {
+        Some(host) if host == Platform::NETLIFY => {
             "Netlify's password form admits no automation: protect the preview with `Basic-Auth` in `_headers`, and pass `https://USER:PASSWORD@host` or `--header-env Authorization=VARIABLE`"
         }
         _ if asks_basic => {
             "it asks for Basic auth: pass `https://USER:PASSWORD@host` or `--header-env Authorization=VARIABLE`"
         }
-        Some(Host::Vercel) => {
+        Some(host) if host == Platform::VERCEL => {
             "on Vercel, turn on Protection Bypass for Automation and pass `--header-env x-vercel-protection-bypass=VERCEL_AUTOMATION_BYPASS_SECRET`"
         }
-        Some(Host::Cloudflare) => {
+        Some(host) if host == Platform::CLOUDFLARE => {
             "on Cloudflare Access, give a service token a Service Auth policy and pass `--header-env CF-Access-Client-Id=CF_ACCESS_CLIENT_ID --header-env CF-Access-Client-Secret=CF_ACCESS_CLIENT_SECRET`"
         }
         _ => {

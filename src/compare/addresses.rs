@@ -4,10 +4,10 @@ use url::Url;
 
 use super::Changes;
 use super::pairing::{Move, Sides};
+use super::redirect_lines::RedirectLines;
 use super::side::Loss;
 use crate::checks::crawl::addresses::{ADDRESSES, SITE_URL_CHANGED};
 use crate::checks::crawl::redirects::{MIRROR_MOVED, MOST_LOST, MOVED, REDIRECTS};
-use crate::checks::redirect_lines::RedirectLines;
 use crate::report::{Finding, Page, Redirect, Spot, Subject, SubjectKind};
 use crate::text::{count, quote, some_of};
 

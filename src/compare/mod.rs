@@ -13,6 +13,7 @@ mod pages;
 mod pairing;
 mod reach;
 mod record;
+mod redirect_lines;
 mod robots;
 mod side;
 mod summary;

@@ -144,7 +144,7 @@ fn live_job(
         target
             .max_pages
             .or((target.kind == Kind::Directory).then_some(usize::MAX)),
-        &host_files_of(address, &target.address),
+        &checkout_of(address, &target.address),
     )?;
     let shares_origin = address
         .url()
@@ -187,7 +187,7 @@ fn as_production(job: Job) -> Job {
 }
 
 /// With `dist` as the target, `base/dist` is another checkout's build, and that checkout has its own `vercel.json`.
-fn host_files_of(baseline: &Address, target: &Address) -> PathBuf {
+fn checkout_of(baseline: &Address, target: &Address) -> PathBuf {
     let (Address::Directory(baseline), Address::Directory(target)) = (baseline, target) else {
         return PathBuf::new();
     };
@@ -218,8 +218,8 @@ fn is_same_file(a: &Path, b: &Path) -> bool {
 /// A note for when both directories are served by the working directory's host file.
 pub fn shared_host_file(target: &Job, baseline: &Job) -> Option<String> {
     let (own, theirs) = (
-        &target.directory.as_ref()?.host_files,
-        &baseline.directory.as_ref()?.host_files,
+        &target.directory.as_ref()?.hosting.files,
+        &baseline.directory.as_ref()?.hosting.files,
     );
     let shared = own
         .iter()

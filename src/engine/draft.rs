@@ -10,9 +10,9 @@ use super::targets::Address;
 use super::{Fetching, Observer};
 use crate::checks::crawl::agents::AGENTS;
 use crate::expectations::Expectations;
-use crate::files;
 use crate::policy::{self, Starter, starter};
 use crate::report::{Outcome, Target};
+use crate::{files, hosts};
 
 pub struct Draft {
     /// The site as it is judged under the draft.
@@ -23,20 +23,27 @@ pub struct Draft {
 
 pub async fn draft_policy(
     address: Address,
+    file: &Path,
     fetching: Fetching,
     observer: Observer,
 ) -> Result<Draft> {
     let max_pages = fetching.max_pages;
-    let wanted = Arc::new(Expectations {
-        production_url: fetching.production_url.clone(),
-        ..Expectations::default()
-    });
     let scanner = Scanner {
         settings: fetching,
         on_progress: observer.on_progress,
-        policy: None,
+        policy: Some(file.to_owned()),
         changed: Default::default(),
     };
+    let shown_host = || match &address {
+        Address::Directory(path) => hosts::shown_by(&scanner.folders(path, Path::new(""))),
+        Address::Url(_) => None,
+    };
+    let host = scanner.settings.host.or_else(shown_host);
+    let wanted = Arc::new(Expectations {
+        production_url: scanner.settings.production_url.clone(),
+        host,
+        ..Expectations::default()
+    });
     let job = scanner.job(address.name(), address, wanted, None, Path::new(""))?;
     let mut scan = scanner.begin(job).await?.finish().await;
     let mut target = scan.judge();
@@ -52,7 +59,7 @@ pub async fn draft_policy(
     let mut with_agents = true;
     for _ in 0..2 {
         let draft = files::parse_policy(
-            &starter(&target, max_pages, with_agents).text,
+            &starter(&target, host, max_pages, with_agents).text,
             Path::new(policy::FILE_NAME),
         )?;
         if let Ok(evidence) = &mut scan.evidence {
@@ -65,7 +72,7 @@ pub async fn draft_policy(
             .is_some_and(|check| check.outcome != Outcome::Fail);
     }
     Ok(Draft {
-        starter: Some(starter(&target, max_pages, with_agents)),
+        starter: Some(starter(&target, host, max_pages, with_agents)),
         target,
     })
 }

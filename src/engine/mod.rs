@@ -237,6 +237,7 @@ impl Scan {
             also_fetch,
             ca_cert,
             self.settings.probing.agents,
+            self.wanted.host,
             &self.changed,
         );
         format!(

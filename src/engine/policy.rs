@@ -76,6 +76,7 @@ pub fn expectations(policy: Option<&Policy>, fetching: &Fetching) -> Expectation
         .unwrap_or_default();
     Expectations {
         production_url: fetching.production_url.clone().or(wanted.production_url),
+        host: fetching.host.or(wanted.host),
         ..wanted
     }
 }

@@ -12,9 +12,12 @@ use super::secrets::Secrets;
 use super::targets::Address;
 use crate::checks::{self, reproduce::Shell};
 use crate::collect::actions::Probes;
-use crate::collect::{Evidence, Horizon, Model, OnProgress, PLACEHOLDER_URL, Plan, Survey, Viewer};
+use crate::collect::{Evidence, Horizon, Model, OnProgress, Plan, Survey, Viewer};
 use crate::expectations::Expectations;
-use crate::fetch::{Credentials, Directory, Fetcher, Guard, SecretHeader, without_credentials};
+use crate::fetch::{
+    Credentials, Directory, Fetcher, Guard, PLACEHOLDER_URL, SecretHeader, without_credentials,
+};
+use crate::hosts::Folders;
 use crate::text::shell_word;
 
 use crate::report::{Access, Kind, NotObserved, Reason, Run, Target};
@@ -25,7 +28,7 @@ use crate::web::source_path::Changed;
 pub struct Scanner {
     pub settings: Fetching,
     pub on_progress: OnProgress,
-    /// As `--policy` named it, for the command that runs the probes again.
+    /// As `--policy` named it. Rule files may be beside it.
     pub policy: Option<PathBuf>,
     pub changed: Changed,
 }
@@ -64,19 +67,22 @@ pub struct Underway {
 }
 
 impl Scanner {
-    /// `host_files` is where a directory's host files are looked for when it has none itself.
+    /// `checkout` is the top of the project that a directory was built from.
     pub fn job(
         &self,
         name: String,
         address: Address,
         wanted: Arc<Expectations>,
         max_pages: Option<usize>,
-        host_files: &Path,
+        checkout: &Path,
     ) -> Result<Job> {
         let (kind, directory) = match &address {
             Address::Directory(path) => (
                 Kind::Directory,
-                Some(Arc::new(Directory::open(path, host_files)?)),
+                Some(Arc::new(Directory::open(
+                    self.folders(path, checkout),
+                    wanted.host,
+                )?)),
             ),
             Address::Url(_) if self.settings.preview => (Kind::Preview, None),
             Address::Url(_) => (Kind::Production, None),
@@ -95,6 +101,22 @@ impl Scanner {
                 ..Extras::default()
             },
         })
+    }
+
+    pub fn folders(&self, directory: &Path, checkout: &Path) -> Folders {
+        let from_here = |file: &Path| {
+            let (file, here) = (
+                std::path::absolute(file).ok()?,
+                std::env::current_dir().ok()?,
+            );
+            let folder = file.parent()?;
+            Some(folder.strip_prefix(here).unwrap_or(folder).to_owned())
+        };
+        Folders {
+            directory: directory.to_owned(),
+            checkout: checkout.to_owned(),
+            policy: self.policy.as_deref().and_then(from_here),
+        }
     }
 
     pub fn guard(&self, url: &Url) -> Guard {

@@ -8,6 +8,7 @@ use url::Url;
 
 use crate::collect::{Model, Negotiate, OnProgress};
 use crate::fetch::{Network, SecretHeader};
+use crate::hosts::Host;
 
 pub struct Settings {
     /// As typed.
@@ -43,6 +44,7 @@ pub struct Fetching {
     pub network: Arc<Network>,
     pub preview: bool,
     pub production_url: Option<Url>,
+    pub host: Option<&'static dyn Host>,
     pub max_pages: Option<usize>,
     pub headers: Vec<SecretHeader>,
     pub allow_private: bool,

@@ -56,7 +56,7 @@ pub async fn view(viewing: Viewing) -> Result<Viewed> {
     let scanner = Scanner {
         settings: viewing.fetching.clone(),
         on_progress: Arc::new(|_, _| {}),
-        policy: None,
+        policy: viewing.policy.file.clone(),
         changed: Default::default(),
     };
     let address = Address::parse(&viewing.target)?;

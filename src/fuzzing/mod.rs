@@ -8,9 +8,9 @@ mod properties;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use url::Url;
 
+use crate::hosts::{Asked, Folders, HOSTS, Hosting, Route};
 use crate::output::escape;
 use crate::parse::cache_control::CacheControl;
-use crate::parse::host_rules::{FILE_NAMES, HostRules};
 use crate::parse::html::{Document, Extent, to_markdown};
 use crate::parse::media_type::MediaType;
 use crate::parse::{
@@ -159,18 +159,38 @@ pub fn host_rules(bytes: &[u8]) {
         return;
     };
     assert!(!text.contains(['\r', '\0']));
-    let mut rules = HostRules::default();
-    let refusals = FILE_NAMES
-        .iter()
-        .filter(|name| rules.add_file(name, &text).is_err())
-        .count();
-    assert!(refusals <= 2, "only TOML and JSON can be refused whole");
-    for rule in rules.redirects.iter().take(20) {
-        let filled = rule
-            .pattern
-            .capture("https://example.com", "/a/b.md")
-            .map(|captured| captured.fill(&rule.to));
-        assert!(filled.is_none_or(|to| to == rule.to || rule.to.contains([':', '$'])));
+    let nowhere = Folders {
+        directory: "/nonexistent/dist".into(),
+        checkout: "/nonexistent".into(),
+        policy: None,
+    };
+    let planned = |name: &str| {
+        ["_headers", "_redirects", "netlify.toml", "vercel.json"]
+            .contains(&name)
+            .then(|| text.clone())
+    };
+    let as_lines = |name: &str| planned(name).filter(|_| name.starts_with('_'));
+    let has = |file: &str| ["/index.html", "/a.html", "/a/b.md"].contains(&file);
+    for host in HOSTS.into_iter().map(Some).chain([None]) {
+        // Only TOML and JSON can be refused whole.
+        let hosting = Hosting::open(host, &nowhere, &planned)
+            .or_else(|_| Hosting::open(host, &nowhere, &as_lines))
+            .unwrap();
+        for path in ["/", "/a", "/a/", "/a/b.md", "/%C3%A9"] {
+            let asked = Asked {
+                origin: Some("https://example.com"),
+                path,
+                accept: "*/*",
+            };
+            match hosting.server.route(&asked, &has) {
+                Route::File(file, _) => {
+                    assert!(has(&file));
+                    hosting.server.headers(&asked, &file);
+                }
+                Route::Respell(to, _) => assert!(to.starts_with('/')),
+                _ => {}
+            }
+        }
     }
 }
 

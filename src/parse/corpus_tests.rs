@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::cache_control::CacheControl;
-use super::host_rules::HostRules;
 use super::html::Document;
 use super::json::one_or_many;
 use super::{link_header, llms_txt, openapi, robots, sitemap};
+use crate::hosts::{Folders, Hosting};
 use crate::web::robots_rules::AgentRules;
 
 fn folder(set: &str) -> PathBuf {
@@ -241,21 +241,22 @@ fn api_descriptions() {
 #[ignore = "needs the public corpus"]
 fn host_files_and_llms_txt() {
     let wrong = disagreeing("well-known", "expected.jsonl", |case, bytes| {
-        let (content, mut rules) = (std::str::from_utf8(bytes).unwrap(), HostRules::default());
+        let content = std::str::from_utf8(bytes).unwrap();
         let (name, expected) = match text(&case["kind"]) {
             "llms-txt" => {
                 return llms_txt::parse(content).has_title == case["title"].is_string()
                     && llms_txt::parse(content).links.len() as u64
                         >= case["list_links"].as_u64().unwrap();
             }
-            "headers" => ("_headers", &["rules"][..]),
+            "headers" => ("_headers", &[][..]),
             "redirects" => ("_redirects", &["rules"][..]),
-            "vercel" => ("vercel.json", &["headers", "redirects", "rewrites"][..]),
+            "vercel" => ("vercel.json", &["redirects", "rewrites"][..]),
             _ => return true,
         };
-        rules.add_file(name, content).unwrap();
-        rules.skipped.is_empty()
-            && (rules.headers.len() + rules.redirects.len()) as u64
+        let planned = |wanted: &str| (wanted == name).then(|| content.to_owned());
+        let hosting = Hosting::open(None, &Folders::default(), &planned).unwrap();
+        hosting.remarks.is_empty()
+            && hosting.server.redirects().iter().count() as u64
                 == expected
                     .iter()
                     .map(|key| case[key].as_u64().unwrap())

@@ -77,6 +77,16 @@ pub fn from_json_or_yaml(bytes: &[u8]) -> Result<Value, Unreadable> {
     }
 }
 
+/// JSON with comments and trailing commas.
+pub fn from_commented(text: &str) -> Result<Value, String> {
+    jsonc_parser::parse_to_serde_value(text, &Default::default())
+        .map_err(|error| format!("it is not JSON ({})", quote(error.to_string())))
+}
+
+pub fn from_toml(text: &str) -> Result<Value, String> {
+    toml::from_str(text).map_err(|error| format!("it is not TOML ({})", quote(error.to_string())))
+}
+
 /// Each node may become a map, so YAML gets fewer than JSON has values.
 const YAML_NODES: usize = 500_000;
 
@@ -121,4 +131,9 @@ pub fn plain(value: &Value) -> String {
     value
         .as_str()
         .map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// A string's text, and nothing for any other value.
+pub fn text_of(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
 }

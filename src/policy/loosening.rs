@@ -5,6 +5,7 @@ use std::fmt::Display;
 use super::{Block, OnLine, Policy, Rules, Waiver, score_name};
 use crate::checks::{CHECKS, Check, Fault};
 use crate::expectations::{Expectations, PathPattern};
+use crate::hosts::Host;
 use crate::text::{quote, some_of};
 
 pub fn loosened(base: &Policy, now: &Policy) -> Vec<String> {
@@ -299,6 +300,9 @@ fn of_site(base: &Expectations, now: &Expectations) -> impl Iterator<Item = Stri
             .then(|| "`hidden_by` now defers a site-wide meta `noindex`".into()),
         (now.hidden_by_robots && !base.hidden_by_robots)
             .then(|| "`hidden_by` now defers a blanket `Disallow`".into()),
+        base.host
+            .filter(|old| now.host.map(Host::id) != Some(old.id()))
+            .map(|old| format!("`host` is no longer {}", quote(old.id()))),
         base.production_url
             .as_ref()
             .filter(|old| now.production_url.as_ref() != Some(old))

@@ -4,6 +4,7 @@
 //! It sets no minimum score or level. The required checks imply one, and a harmless new page could lower it.
 
 use crate::expectations::RuleSet;
+use crate::hosts::Host;
 use crate::report::{Basis, CheckResult, Kind, Outcome, Scope, Standing, SubjectKind, Target};
 use crate::text::count;
 use crate::web::agents::Purpose;
@@ -24,7 +25,12 @@ fn literal(text: &str) -> String {
     toml::Value::from(text).to_string()
 }
 
-pub fn starter(target: &Target, max_pages: Option<usize>, with_agents: bool) -> Starter {
+pub fn starter(
+    target: &Target,
+    static_host: Option<&dyn Host>,
+    max_pages: Option<usize>,
+    with_agents: bool,
+) -> Starter {
     let production = target.site.production_url.as_ref().or(target
         .site
         .base
@@ -42,6 +48,7 @@ pub fn starter(target: &Target, max_pages: Option<usize>, with_agents: bool) -> 
             None => "# production_url = \"https://example.com\"   # maps production's URLs onto previews".into(),
         },
     ];
+    lines.extend(static_host.map(|host| format!("host = {}", literal(host.id()))));
     lines.extend(max_pages.map(|pages| {
         format!(
             "max_pages = {}",

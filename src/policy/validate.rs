@@ -11,6 +11,7 @@ use super::written::{self, At, Hiding};
 use super::{CheckPattern, OnLine, Policy, Rules, Waiver};
 use crate::checks::CHECKS;
 use crate::expectations::{Expectations, PathPattern, RuleSet};
+use crate::hosts::{self, Host};
 use crate::report::{Pillar, Standing};
 use crate::text::{excerpt, is_unprintable};
 
@@ -53,6 +54,7 @@ pub fn policy(written: written::Policy, text: &str) -> Result<Policy, Vec<Fault>
         production_url: site
             .production_url
             .and_then(|url| validator.production_url(&url)),
+        host: site.host.and_then(|host| validator.host(&host)),
         exclude: validator.each(site.exclude, Validator::path_pattern),
         agents: validator.agents(written.agents.unwrap_or_default()),
         pages: validator.each(written.page, Validator::page),
@@ -166,6 +168,16 @@ impl Validator {
             &help,
         );
         known.unwrap_or_default()
+    }
+
+    fn host(&mut self, written: &At<String>) -> Option<&'static dyn Host> {
+        let host = hosts::named(&written.value);
+        let help = format!(
+            "write one of {}; for any other host, leave the key out",
+            hosts::ids().join(", ")
+        );
+        self.ensure(host.is_some(), written, "unknown host", &help);
+        host
     }
 
     fn max_pages(&mut self, pages: &At<serde_json::Value>) -> Option<usize> {

@@ -220,6 +220,9 @@ pub struct Policy {
 pub struct Site {
     /// Production's address. URLs below it that the site names are mapped onto the target.
     pub production_url: Option<At<String>>,
+    /// The static host that a built directory is deployed to. The directory then answers as that host does.
+    #[schemars(extend("enum" = crate::hosts::ids()))]
+    pub host: Option<At<String>>,
     /// How many pages to scan, or "all". By default a directory or a local server is read whole, and 50 pages of any other site.
     #[schemars(extend("anyOf" = [{ "type": "integer", "minimum": 1 }, { "const": "all" }]))]
     pub max_pages: Option<At<serde_json::Value>>,

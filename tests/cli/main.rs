@@ -17,6 +17,7 @@ mod findings;
 mod fleets;
 mod formats;
 mod generators;
+mod hosts;
 mod losses;
 mod method;
 mod mirrors;

@@ -333,11 +333,10 @@ fn names_the_build(evidence: &Evidence, canonical: &Canonical) -> bool {
 /// Its observation continues "The canonical is …, which".
 fn target_fault(evidence: &Evidence, page: &str, target: &str) -> Option<Seen> {
     let visit = evidence.crawl.canonical_targets.get(target)?;
-    // Whether a directory's `/a` redirects to `/a/` is up to its host.
     let moved = visit
         .redirected_to
         .as_ref()
-        .filter(|to| *to != target && (evidence.directory.is_none() || key(to) != key(target)));
+        .filter(|to| *to != target && !evidence.is_guessed_redirect(target, to));
     let seen = match (&visit.content, moved) {
         (Content::Unknown(why), _) => Seen::unread("could not be read", why),
         (Content::Broken(_), _) => {

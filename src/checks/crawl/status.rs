@@ -3,7 +3,6 @@
 use crate::checks::prelude::*;
 use crate::collect::{Content, Linkers};
 use crate::report::Sight;
-use crate::web::page_path::key;
 
 pub const STATUS: Check = Check {
     id: "crawl/status",
@@ -295,10 +294,9 @@ fn misspelt_links(evidence: &Evidence, page: &Page) -> Vec<Seen> {
 fn listed_redirect(evidence: &Evidence, page: &Page) -> Option<Seen> {
     let to = page.visit.redirected_to.as_ref()?;
     let is_listed_so = page.listed_as.as_ref() == Some(&page.path) && *to != page.path;
-    // Whether a directory's `/a` redirects to `/a/` is up to its host.
-    let is_host_habit = evidence.directory.is_some() && key(to) == key(&page.path);
+
     let left_site = page.is_key && matches!(page.visit.content, Content::Redirect);
-    (is_listed_so && !is_host_habit || left_site)
+    (is_listed_so && !evidence.is_guessed_redirect(&page.path, to) || left_site)
         .then(|| LISTED_REDIRECT.seen(format!("It redirects to {}", quote(to))))
 }
 

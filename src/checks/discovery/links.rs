@@ -184,7 +184,7 @@ pub fn header_link<T>(evidence: &Evidence, links: &[Advert<T>], relation: &str) 
 fn header_hint(evidence: &Evidence) -> String {
     match (&evidence.directory, evidence.root.header_links.malformed.first()) {
         (_, Some(member)) => format!("This part of the `Link` header is not a link: {}", quote(member)),
-        (Some(directory), _) if directory.host_files.is_empty() => {
+        (Some(directory), _) if directory.host_files.is_empty() && !directory.is_host_named => {
             "The directory has no `_headers`, `netlify.toml` or `vercel.json`; if headers are set elsewhere, scan a served URL".into()
         }
         _ => String::new(),

@@ -15,9 +15,9 @@ use url::Url;
 
 use super::Scope;
 use super::actions::Played;
-use super::host::Host;
 use crate::expectations::{Expectations, RuleSet};
 pub use crate::fetch::{Head, Security};
+use crate::hosts::{Platform, Remark};
 use crate::parse::link_header::Links;
 use crate::parse::linkset::Linkset;
 use crate::parse::llms_txt::LlmsTxt;
@@ -25,7 +25,7 @@ use crate::parse::manifests::{Manifest, Protocol};
 use crate::parse::openapi::Api;
 use crate::parse::robots::Robots;
 use crate::report::Kind;
-use crate::web::page_path::extension;
+use crate::web::page_path::{extension, key};
 use crate::web::robots_rules::Group;
 
 pub struct Evidence {
@@ -51,7 +51,7 @@ pub struct Evidence {
     pub actions: Option<Result<Vec<Played>, String>>,
     /// The model's reply to each question. None without a model.
     pub replies: Option<Vec<Result<String, String>>>,
-    pub host: Option<Host>,
+    pub host: Option<&'static Platform>,
     pub directory: Option<DirectoryFacts>,
     pub notes: Vec<String>,
 }
@@ -93,6 +93,15 @@ impl Evidence {
         has_functions
             && self.wanted.rules > RuleSet::First
             && !matches!(extension(path).as_str(), "html" | "htm" | "md")
+    }
+
+    /// Whether a redirect is only a guess at what a directory's host does, such as from `/a` to `/a/`.
+    pub fn is_guessed_redirect(&self, from: &str, to: &str) -> bool {
+        key(from) == key(to)
+            && self
+                .directory
+                .as_ref()
+                .is_some_and(|directory| directory.guesses_spellings)
     }
 
     /// Where in a directory the file for a URL would be.
@@ -157,6 +166,11 @@ pub struct DirectoryFacts {
     pub path: PathBuf,
     pub host_files: Vec<PathBuf>,
     pub has_functions: bool,
+    pub is_host_named: bool,
+    /// Whether `/a` redirects to `/a/`, and the like, is not known.
+    pub guesses_spellings: bool,
+    /// Of a named host's rule files.
+    pub remarks: Vec<Remark>,
 }
 
 pub struct Root {
