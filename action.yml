@@ -13,6 +13,11 @@ inputs:
     description: true if the target is not production. The default is true only for a deployment_status event that is not for production.
   production-url:
     description: Production's address, which overrides the policy's.
+  host:
+    description: The static host that a built directory is deployed to, which overrides the policy's.
+  fix:
+    description: true to run `readygate fix` on the built directory before it is scanned, and on a baseline that is a directory.
+    default: "false"
   baseline:
     description: A saved report, a URL or a directory to compare with. Empty is an error.
     default: none
@@ -126,6 +131,8 @@ runs:
         READYGATE_INPUT_POLICY: ${{ inputs.policy }}
         READYGATE_INPUT_PREVIEW: ${{ inputs.preview }}
         READYGATE_INPUT_PRODUCTION_URL: ${{ inputs.production-url }}
+        READYGATE_INPUT_HOST: ${{ inputs.host }}
+        READYGATE_INPUT_FIX: ${{ inputs.fix }}
         READYGATE_INPUT_BASELINE: ${{ inputs.baseline }}
         READYGATE_INPUT_HEADERS: ${{ inputs.headers }}
         READYGATE_INPUT_ALLOW_PRIVATE: ${{ inputs.allow-private }}

@@ -11,6 +11,7 @@ mod engine;
 mod expectations;
 mod fetch;
 mod files;
+mod fix;
 mod gate;
 mod hosts;
 mod limits;

@@ -1,7 +1,8 @@
 //! Times readygate beside curl and afdocs on a generated site: `cargo bench --bench speed`.
 //!
-//! It needs nginx, curl and GNU time. afdocs is measured if it is on the PATH.
+//! Words after `--` choose among its parts, which `main` names. It needs nginx, curl and GNU time. afdocs is measured if it is on the PATH.
 
+mod hosts;
 mod site;
 
 use std::io::{BufRead, BufReader, Write};
@@ -424,21 +425,40 @@ fn answer_late(mut stream: &TcpStream) -> Result<()> {
     Ok(stream.write_all(answer.as_bytes())?)
 }
 
+fn beside_curl() -> Result<()> {
+    served(201, 15)?;
+    let (thousand, ten_thousand) = (served(1_000, 15)?, served(10_000, 5)?);
+    Ok(writeln!(
+        std::io::stdout(),
+        "| | | | {:.1} times the time of 1000 pages |",
+        ten_thousand.seconds / thousand.seconds
+    )?)
+}
+
+type Part = fn() -> Result<()>;
+
 fn main() -> Result<()> {
+    let parts: [(&str, Part); 8] = [
+        ("served", beside_curl),
+        ("long", long_pages),
+        ("directory", || directory(100_000)),
+        ("regressions", || regressions(20_000)),
+        ("moves", || moves(20_000)),
+        ("rules", || hosts::rules(20_000, 2_000)),
+        ("fix", || hosts::fixing(10_000)),
+        ("round-trips", round_trips),
+    ];
+    let chosen: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
     writeln!(
         std::io::stdout(),
         "| Run | Time | Peak memory | |\n|---|---|---|---|"
     )?;
-    served(201, 15)?;
-    let (thousand, ten_thousand) = (served(1_000, 15)?, served(10_000, 5)?);
-    writeln!(
-        std::io::stdout(),
-        "| | | | {:.1} times the time of 1000 pages |",
-        ten_thousand.seconds / thousand.seconds
-    )?;
-    long_pages()?;
-    directory(100_000)?;
-    regressions(20_000)?;
-    moves(20_000)?;
-    round_trips()
+    let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|word| word == name);
+    parts
+        .into_iter()
+        .filter(|(name, _)| is_chosen(name))
+        .try_for_each(|(_, part)| part())
 }

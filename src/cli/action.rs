@@ -7,7 +7,8 @@ use clap::Parser;
 use serde_json::Value;
 
 use super::scan::{self, Args};
-use super::{EXIT_MISUSE, Interrupted, console, flags};
+use super::{EXIT_MISUSE, Interrupted, console, fix, flags};
+use crate::engine::Fixing;
 use crate::fetch::Options;
 use crate::files;
 use crate::output::{annotations, escape, markdown};
@@ -123,6 +124,16 @@ async fn scan_and_publish() -> Result<u8> {
             Ok(list) => args.changed = list,
             Err(error) => {
                 console::aside(&format!("The changed files could not be listed: {error:#}"))
+            }
+        }
+    }
+    if switch("fix")?.unwrap_or(false) {
+        for fixing in Fixing::before_a_scan(&args.settings()?).context("in the input `fix`")? {
+            if fix::fix(fixing, false).await? != 0 {
+                annotate(
+                    "warning",
+                    "The build could not be fixed, and is scanned as it is. The log says why.",
+                );
             }
         }
     }
@@ -242,7 +253,7 @@ fn scan_arguments(event: &Value) -> Result<Vec<String>> {
     for name in ["baseline", "wait-for"] {
         arguments.extend(safeguard(name)?.map(|value| format!("--{name}={value}")));
     }
-    for name in ["policy", "production-url", "wait"] {
+    for name in ["policy", "production-url", "host", "wait"] {
         arguments.extend(input(name).map(|value| format!("--{name}={value}")));
     }
     let lines = |text: &str| {

@@ -82,19 +82,41 @@ pub fn error(error: &anyhow::Error) {
 
 pub fn observer(quiet: bool) -> Observer {
     Observer {
-        on_progress: progress(quiet),
+        on_progress: if quiet {
+            Arc::new(|_, _| {})
+        } else {
+            progress(&SCANNING)
+        },
         on_warning: warn,
     }
 }
 
+/// The words of a progress bar.
+pub struct Work {
+    doing: &'static str,
+    done: &'static str,
+    units: &'static str,
+}
+
+const SCANNING: Work = Work {
+    doing: "Scanning",
+    done: "Scanned",
+    units: "pages",
+};
+pub const FIXING: Work = Work {
+    doing: "Fixing",
+    done: "Took",
+    units: "steps",
+};
+
 /// A bar on a terminal, and an occasional plain line anywhere else. The bar is cleared when this is dropped.
-fn progress(quiet: bool) -> OnProgress {
-    if quiet {
-        return Arc::new(|_, _| {});
-    }
+pub fn progress(work: &'static Work) -> OnProgress {
     if std::io::stderr().is_terminal() {
-        let style = ProgressStyle::with_template("Scanning {bar:30} {pos}/{len} pages, {elapsed}")
-            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        let style = ProgressStyle::with_template(&format!(
+            "{} {{bar:30}} {{pos}}/{{len}} {}, {{elapsed}}",
+            work.doing, work.units
+        ))
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::new(0).with_style(style);
         return Arc::new(move |done, planned| {
             bar.inc_length(planned as u64);
@@ -107,7 +129,10 @@ fn progress(quiet: bool) -> OnProgress {
         *state = (state.0 + done, state.1 + planned, state.2);
         if state.2.elapsed() >= PLAIN_LINE_EVERY {
             state.2 = Instant::now();
-            aside(&format!("Scanned {} of {} pages", state.0, state.1));
+            aside(&format!(
+                "{} {} of {} {}",
+                work.done, state.0, state.1, work.units
+            ));
         }
     })
 }

@@ -5,13 +5,13 @@ use anyhow::Result;
 use super::console;
 use crate::collect::actions::Interrupt;
 
-/// Ctrl-C or SIGTERM ended the command.
+/// Ctrl-C or SIGTERM ended the command. It says how that left things.
 #[derive(Debug)]
-pub struct Interrupted;
+pub struct Interrupted(pub &'static str);
 
 impl std::fmt::Display for Interrupted {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str("interrupted; no report was written")
+        write!(formatter, "interrupted; {}", self.0)
     }
 }
 
@@ -40,7 +40,7 @@ pub async fn interruptible<T>(
     left_behind
         .iter()
         .for_each(|left| console::warn(&format!("an action probe could not undo {left}")));
-    Err(Interrupted.into())
+    Err(Interrupted("no report was written").into())
 }
 
 async fn stop_signal() {

@@ -7,6 +7,7 @@ mod description;
 mod console;
 mod describe;
 
+mod fix;
 mod flags;
 mod init;
 mod interrupt;
@@ -25,6 +26,7 @@ use clap::{Parser, Subcommand};
 use self::interrupt::Interrupted;
 
 const EXIT_MISUSE: u8 = 2;
+const EXIT_UNSEEN: u8 = 3;
 const EXIT_INTERRUPTED: u8 = 130;
 const AFTER_HELP: &str = "Exit codes: 0 pass, 1 fail, 2 bad flags or files, 3 inconclusive.\nScan only sites that you own or have leave to scan.";
 
@@ -46,6 +48,11 @@ enum Command {
     Init(Box<init::Args>),
     /// Print the Markdown that an agent gets from one page, or its diff against a baseline
     View(Box<view::Args>),
+    /// Add what a built site lacks: mirrors, llms.txt, a sitemap, robots.txt, links, JSON-LD, headers and redirects
+    #[command(
+        after_help = "Exit codes: 0 done, 1 the result would be worse and nothing was written, 2 bad flags or files, 3 not seen in full."
+    )]
+    Fix(Box<fix::Args>),
     /// Accept what blocks in a saved report, by adding the narrowest waivers to the policy
     Accept(accept::Args),
     /// Merge saved JSON reports, write any format, and exit with their verdict
@@ -75,6 +82,7 @@ pub fn run() -> ExitCode {
         Command::Scan(args) => block_on(scan::run(*args)),
         Command::Init(args) => block_on(init::run(*args)),
         Command::View(args) => block_on(view::run(*args)),
+        Command::Fix(args) => block_on(fix::run(*args)),
         Command::Accept(args) => accept::run(&args),
         Command::Report(args) => merge::run(&args),
         Command::Comment(args) => block_on(publish::comment(args)),

@@ -112,7 +112,7 @@ pub async fn scan(args: &Args, github: Option<&GitHub>) -> Result<Report> {
 }
 
 impl Args {
-    fn settings(&self) -> Result<Settings> {
+    pub fn settings(&self) -> Result<Settings> {
         Ok(Settings {
             // The value of a header that is not quoted is taken for a target. This refuses it before it is named as one.
             fetching: self.fetch.settings()?,

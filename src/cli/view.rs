@@ -4,15 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::console;
 use super::flags::{self, FetchFlags};
 use super::interrupt::interruptible;
+use super::{EXIT_UNSEEN, console};
 use crate::engine::{self, PolicyFiles, Unseen, Viewed, Viewing};
 use crate::output::view;
 use crate::text::some_of;
 use crate::web::readers::{READERS, Reader};
-
-const EXIT_UNSEEN: u8 = 3;
 
 #[derive(clap::Args)]
 pub struct Args {

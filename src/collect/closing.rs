@@ -28,13 +28,16 @@ impl Crawler {
         let absence = self.absence().await;
         let entries = &self.frontier.entries;
         let is_gone = |entry: &Entry| self.is_gone(entry, &absence);
+        let leads_nowhere = |path: &str, visit: &Visit| {
+            absence.shows_in(visit) && !self.is_a_named_page(path, visit)
+        };
         let lost_redirects = redirects
             .iter()
-            .filter(|(_, visit)| !visit.redirects() && absence.shows_in(visit));
+            .filter(|(from, visit)| !visit.redirects() && leads_nowhere(from, visit));
         let is_absent = |path: &&String| {
             verified
                 .get(*path)
-                .is_some_and(|visit| absence.shows_in(visit))
+                .is_some_and(|visit| leads_nowhere(path, visit))
         };
         let mut gone = self.paths(|_, entry| is_gone(entry));
         gone.extend(lost_redirects.map(|(from, _)| from.clone()));
@@ -173,6 +176,18 @@ impl Crawler {
                 .mentioned
                 .contains_key(page_path::key(&entry.path))
             && entry.visit().is_some_and(|visit| absence.shows_in(visit))
+    }
+
+    /// The answer is the page that the site names at this path in some spelling, though a catch-all has the same status.
+    fn is_a_named_page(&self, path: &str, visit: &Visit) -> bool {
+        let named = self
+            .frontier
+            .find(path)
+            .map(|index| &self.frontier.entries[index])
+            .filter(|entry| entry.is_named());
+        let page = named.and_then(|entry| entry.visit()?.facts());
+        page.zip(visit.facts())
+            .is_some_and(|(page, answer)| page.text == answer.text && !answer.like_control)
     }
 
     async fn absence(&self) -> Absence {

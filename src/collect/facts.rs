@@ -56,6 +56,7 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
 pub struct PageFacts {
     pub title: String,
     pub content: Size,
+    pub content_zone: Zone,
     pub text: Sketch,
     pub marks: Marks,
     /// However short, it looks like all that its author wrote, and not like a shell.
@@ -117,6 +118,7 @@ impl PageFacts {
         Self {
             title: document.title.clone(),
             content: document.content,
+            content_zone: document.content_zone,
             text: Sketch::of(document.main.reading.all_letters()),
             marks: document.marks.clone(),
             is_complete: is_complete(document),

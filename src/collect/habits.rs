@@ -27,26 +27,27 @@ impl Pattern {
     pub const ALL: [Self; 3] = [Self::Sibling, Self::InFolder, Self::Appended];
 
     pub fn url(self, page: &Url) -> Url {
-        let path = page.path();
-        let (stem, is_a_file) = (
-            key(path).trim_end_matches('/'),
-            path.ends_with(".html") || path.ends_with(".htm"),
-        );
         let mut url = page.clone();
         url.set_query(None);
-        url.set_path(&match self {
+        url.set_path(&self.path(page.path()));
+        url
+    }
+
+    pub fn path(self, page: &str) -> String {
+        let stem = key(page).trim_end_matches('/');
+        let is_a_file = page.ends_with(".html") || page.ends_with(".htm");
+        match self {
             Self::Sibling if stem.is_empty() => "/index.md".into(),
             Self::Sibling => format!("{stem}.md"),
             Self::InFolder if is_a_file => format!(
                 "{}.md",
-                path.rsplit_once('.').map_or(path, |(name, _)| name)
+                page.rsplit_once('.').map_or(page, |(name, _)| name)
             ),
             Self::InFolder => format!("{stem}/index.md"),
-            Self::Appended if is_a_file => format!("{path}.md"),
-            Self::Appended if path.ends_with('/') => format!("{path}index.html.md"),
-            Self::Appended => format!("{path}.html.md"),
-        });
-        url
+            Self::Appended if is_a_file => format!("{page}.md"),
+            Self::Appended if page.ends_with('/') => format!("{page}index.html.md"),
+            Self::Appended => format!("{page}.html.md"),
+        }
     }
 }
 

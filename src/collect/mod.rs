@@ -35,6 +35,7 @@ mod walls;
 mod widening;
 
 pub use evidence::*;
+pub use habits::Pattern as MirrorPattern;
 pub use horizon::Horizon;
 pub use leads::Leads;
 pub use llms::USUAL_BUNDLE;

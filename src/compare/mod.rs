@@ -26,7 +26,7 @@ use foldhash::HashSet;
 use self::pairing::Sides;
 use crate::checks::{Check, Fault};
 use crate::expectations::AgentWishes;
-use crate::report::{Comparison, Difference, Finding, Target, Text};
+use crate::report::{Comparison, Difference, Finding, Page, Target, Text};
 
 #[derive(Default)]
 pub struct Changes {
@@ -149,4 +149,9 @@ impl Changes {
     fn tell(&mut self, sentence: String) {
         self.sentences.push(sentence);
     }
+}
+
+/// Each HTML page of the baseline that the target still has, with its new self.
+pub fn pairs<'a>(baseline: &'a Target, target: &'a Target) -> Vec<(&'a Page, &'a Page)> {
+    Sides::new(baseline, target).html_pairs().collect()
 }

@@ -187,7 +187,7 @@ fn as_production(job: Job) -> Job {
 }
 
 /// With `dist` as the target, `base/dist` is another checkout's build, and that checkout has its own `vercel.json`.
-fn checkout_of(baseline: &Address, target: &Address) -> PathBuf {
+pub(super) fn checkout_of(baseline: &Address, target: &Address) -> PathBuf {
     let (Address::Directory(baseline), Address::Directory(target)) = (baseline, target) else {
         return PathBuf::new();
     };

@@ -7,6 +7,7 @@ mod cache;
 mod changed;
 mod diffs;
 mod draft;
+mod fixing;
 mod policy;
 mod probes;
 pub mod saved;
@@ -18,6 +19,7 @@ pub mod targets;
 mod view;
 
 pub use draft::{Draft, draft_policy};
+pub use fixing::{Fixing, Proved, plan_fix};
 pub use settings::{ActionsOn, Caching, Fetching, Observer, PolicyFiles, Probing, Settings};
 pub use view::{Unseen, Viewed, Viewing, view};
 

@@ -14,10 +14,8 @@ use crate::checks::{self, reproduce::Shell};
 use crate::collect::actions::Probes;
 use crate::collect::{Evidence, Horizon, Model, OnProgress, Plan, Survey, Viewer};
 use crate::expectations::Expectations;
-use crate::fetch::{
-    Credentials, Directory, Fetcher, Guard, PLACEHOLDER_URL, SecretHeader, without_credentials,
-};
-use crate::hosts::Folders;
+use crate::fetch::{Credentials, Directory, Fetcher, Guard, SecretHeader, without_credentials};
+use crate::hosts::{Folders, PLACEHOLDER_URL};
 use crate::text::shell_word;
 
 use crate::report::{Access, Kind, NotObserved, Reason, Run, Target};

@@ -37,7 +37,7 @@ pub enum Viewed {
 
 /// A site or its page could not be read, which is no fault of the command's.
 #[derive(Debug)]
-pub struct Unseen(String);
+pub struct Unseen(pub(super) String);
 
 impl std::fmt::Display for Unseen {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

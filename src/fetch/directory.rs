@@ -15,9 +15,6 @@ use crate::parse::encoding;
 use crate::parse::html::Document;
 use crate::report::Reason;
 
-/// Where a directory is mounted while production's URL is not known.
-pub const PLACEHOLDER_URL: &str = "https://site.invalid/";
-
 /// Files that are not written yet, and are served as if they were. Each is named by its path with a leading slash.
 pub trait Overlay: Send + Sync {
     fn has(&self, file: &str) -> bool;
@@ -144,12 +141,11 @@ impl Directory {
         let Some(path) = below.filter(|_| request.url.origin() == mount.origin()) else {
             return Ok(Some(Response::empty(head)));
         };
-        let origin = &mount[..url::Position::BeforePath];
+
         let accept = request.headers.iter().find(|(name, _)| *name == "accept");
         let asked = Asked {
-            origin: (mount.as_str() != PLACEHOLDER_URL).then_some(origin),
-            path,
             accept: accept.map_or("*/*", |(_, value)| value),
+            ..Asked::on(mount, path)
         };
         let server = &self.hosting.server;
         let route = match path {
@@ -172,6 +168,41 @@ impl Directory {
             Route::Missing => {}
         }
         Ok(Some(Response::empty(head)))
+    }
+
+    /// What a path from the directory's top leads to on production.
+    pub fn route(&self, mount: &Url, path: &str) -> Route {
+        let mut url = mount.clone();
+        url.set_path(path);
+        self.hosting
+            .server
+            .route(&Asked::on(mount, url.path()), &|file| self.has(file))
+    }
+
+    /// Whether it is reached through no symbolic link, so that writing it changes that file and no other.
+    pub fn may_write(&self, file: &str) -> bool {
+        let is_a_name = |segment: &str| {
+            !matches!(segment, "" | "." | "..")
+                && !segment.contains(['\\', '\0'])
+                && segment.len() < 256
+        };
+        let Some(relative) = file
+            .strip_prefix('/')
+            .filter(|relative| relative.split('/').all(is_a_name))
+        else {
+            return false;
+        };
+        let is_sound = |(depth, path): (usize, &Path)| match self.root.join(path).symlink_metadata()
+        {
+            Ok(found) if depth == 0 => found.is_file(),
+            Ok(found) => found.is_dir(),
+            Err(error) => error.kind() == std::io::ErrorKind::NotFound,
+        };
+        Path::new(relative).ancestors().enumerate().all(is_sound)
+    }
+
+    pub fn path_of(&self, file: &str) -> PathBuf {
+        self.path().join(file.trim_start_matches('/'))
     }
 
     /// Whether it is a file that lies inside the directory.
@@ -221,7 +252,7 @@ impl Directory {
             .take(limit as u64)
             .read_to_end(&mut bytes)
             .map_err(unreadable)?;
-        head.file = Some(self.path().join(relative));
+        head.file = Some(self.path_of(file));
         Ok(Some(Response {
             body: bytes.into(),
             truncated: size > limit,

@@ -11,7 +11,7 @@ mod pace;
 mod tasks;
 
 pub use credentials::{Credentials, SecretHeader, without_credentials};
-pub use directory::{Directory, Overlay, PLACEHOLDER_URL};
+pub use directory::{Directory, Overlay};
 pub use guard::Guard;
 pub use message::{Failure, Head, Read, Request, Response, Security};
 pub use network::{Network, Options, read_certificates};

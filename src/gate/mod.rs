@@ -10,6 +10,8 @@ mod waivers;
 
 pub mod waiving;
 
+pub use regressions::losses;
+
 use jiff::civil::Date;
 
 use crate::compare::{Changes, Doubt};

@@ -105,6 +105,17 @@ fn pages_by_check(regressions: &[Violation]) -> Vec<Difference> {
     by_check.into_iter().map(difference).collect()
 }
 
+/// Those that block with no policy.
+pub fn losses(changes: Changes) -> impl Iterator<Item = New> {
+    let is_sure = |new: &New| {
+        crate::checks::find(&new.check).is_some_and(|check| check.standing != Standing::Heuristic)
+    };
+    changes
+        .new
+        .into_iter()
+        .filter(move |new| blocks(&new.finding, &new.before, &Rules::default()) && is_sure(new))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -237,15 +237,11 @@ pub fn headers(
     headers
 }
 
-/// `strips_index` says that `/index.html` redirects to `/`, so that a rule which leads there may loop.
-pub fn redirects(files: &mut RuleFiles, strips_index: bool) -> Result<Rules<Redirect>> {
+pub fn redirects(files: &mut RuleFiles) -> Result<Rules<Redirect>> {
     let Some(file) = files.in_directory("_redirects")? else {
         return Ok(Rules::default());
     };
-    let mut kept = Kept {
-        strips_index,
-        ..Kept::default()
-    };
+    let mut kept = Kept::default();
     for (number, line) in file.lines() {
         if let Err(why) = kept.add(line) {
             files.void_line(&file, (number, line), &why);
@@ -260,7 +256,6 @@ pub fn redirects(files: &mut RuleFiles, strips_index: bool) -> Result<Rules<Redi
 /// The redirects so far.
 #[derive(Default)]
 struct Kept {
-    strips_index: bool,
     rules: Vec<(Pattern, Redirect)>,
     sources: foldhash::HashSet<String>,
     plain: usize,
@@ -291,10 +286,7 @@ impl Kept {
         let rule = redirect(to, status)?;
         let leads_to_index =
             to.starts_with('/') && (to.ends_with("/index") || to.ends_with("/index.html"));
-        if self.strips_index
-            && leads_to_index
-            && (from.source.ends_with("/*") || from.source.ends_with('/'))
-        {
+        if leads_to_index && (from.source.ends_with("/*") || from.source.ends_with('/')) {
             return Err("Cloudflare takes it for a loop".into());
         }
         if !self.sources.insert(from.source.clone()) {

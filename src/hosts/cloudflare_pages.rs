@@ -35,7 +35,7 @@ impl Host for Pages {
     fn open(&self, files: &mut RuleFiles) -> Result<Box<dyn Server>> {
         Ok(Box::new(Site {
             headers: Rules::new(header_blocks(files)?),
-            redirects: cloudflare::redirects(files, true)?,
+            redirects: cloudflare::redirects(files)?,
             has_functions: files.folders.directory.join("_worker.js").exists()
                 || files.folders.has_beside(&["functions"]),
         }))

@@ -50,7 +50,7 @@ impl Host for Workers {
         };
         Ok(Box::new(Site {
             headers: Rules::new(header_blocks(files)?),
-            redirects: cloudflare::redirects(files, slashes != Slashes::Untouched)?,
+            redirects: cloudflare::redirects(files)?,
             slashes,
             unknown,
             ignored: Gitignore::new(files.folders.directory.join(".assetsignore")).0,

@@ -26,8 +26,8 @@ mod web_servers;
 pub use pattern::Pattern;
 pub use platform::Platform;
 pub use rule_files::{Folders, Remark, RemarkKind, RuleFiles};
-pub use server::{Asked, HasFile, Route, Server, is_html};
-pub use syntax::{CATALOG_PATH, NewHeader, On, RulePlace, safe_in_config};
+pub use server::{Asked, HasFile, PLACEHOLDER_URL, Route, Server, is_html};
+pub use syntax::{CATALOG_PATH, Fix, NewHeader, On, RulePlace, safe_in_config};
 
 use std::path::PathBuf;
 

@@ -41,7 +41,20 @@ pub struct Asked<'a> {
     pub accept: &'a str,
 }
 
-impl Asked<'_> {
+/// Where a directory is mounted while production's URL is not known.
+pub const PLACEHOLDER_URL: &str = "https://site.invalid/";
+
+impl<'a> Asked<'a> {
+    pub fn on(mount: &'a Url, path: &'a str) -> Self {
+        let origin =
+            (mount.as_str() != PLACEHOLDER_URL).then(|| &mount[..url::Position::BeforePath]);
+        Self {
+            origin,
+            path,
+            accept: "*/*",
+        }
+    }
+
     pub fn decoded(&self) -> Cow<'_, str> {
         percent_decode_str(self.path).decode_utf8_lossy()
     }

@@ -1,6 +1,6 @@
 //! How a rule is written for a host.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 
 pub const CATALOG_PATH: &str = "/.well-known/api-catalog";
 
@@ -101,6 +101,69 @@ impl Syntax for UnderscoreFiles {
     }
 
     fn redirect(&self, from: &str, to: &str) -> String {
-        format!("{} {} 301", safe_in_config(from), safe_in_config(to))
+        // Cloudflare matches the path as it is sent, so no more is escaped than has to be.
+        const ESCAPED: &AsciiSet = &CONTROLS
+            .add(b' ')
+            .add(b'"')
+            .add(b'<')
+            .add(b'>')
+            .add(b'`')
+            .add(b'{')
+            .add(b'}')
+            .add(b'#')
+            .add(b'?')
+            .add(b'*')
+            .add(b':')
+            .add(b'$')
+            .add(b'\\');
+        let [from, to] = [from, to].map(|path| utf8_percent_encode(path, ESCAPED));
+        format!("{from} {to} 301")
+    }
+}
+
+const MARKDOWN_TYPE: &str = "text/markdown; charset=utf-8";
+const CATALOG_TYPE: &str = "application/linkset+json";
+const CACHE_POLICY: &str = "public, max-age=0, must-revalidate";
+
+/// A header that a site lacks.
+pub enum Fix {
+    /// A `Link` header that holds for the whole site.
+    SiteLink {
+        rel: &'static str,
+        path: String,
+    },
+    /// The `Link` header for the root's Markdown at this path.
+    MarkdownLink(String),
+    MarkdownType,
+    CatalogType,
+    CacheControl,
+}
+
+impl Fix {
+    pub fn header(&self, root: &str) -> NewHeader {
+        let (on, name, value) = match self {
+            Self::SiteLink { rel, path } => (
+                On::RootAtLeast,
+                "Link",
+                format!("<{}>; rel=\"{rel}\"", safe_in_config(path)),
+            ),
+            Self::MarkdownLink(path) => (
+                On::Root,
+                "Link",
+                format!(
+                    "<{}>; rel=\"alternate\"; type=\"text/markdown\"",
+                    safe_in_config(path)
+                ),
+            ),
+            Self::MarkdownType => (On::MarkdownFiles, "Content-Type", MARKDOWN_TYPE.into()),
+            Self::CatalogType => (On::Catalog, "Content-Type", CATALOG_TYPE.into()),
+            Self::CacheControl => (On::Everything, "Cache-Control", CACHE_POLICY.into()),
+        };
+        NewHeader {
+            on,
+            name,
+            value,
+            root: safe_in_config(root),
+        }
     }
 }

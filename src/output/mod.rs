@@ -5,6 +5,7 @@ pub mod annotations;
 mod causes;
 mod digest;
 pub mod escape;
+pub mod fix;
 pub mod gitlab;
 pub mod html;
 pub mod json;

@@ -79,6 +79,10 @@ pub fn diff(before: Option<&View>, now: Option<&View>, reader: Option<&Reader>) 
         .unified_diff()
         .header(&name("baseline", before), &name("target", now))
         .to_string();
+    (old != new).then(|| painted(&unified))
+}
+
+pub fn painted(unified_diff: &str) -> String {
     let paint = |line: &str| {
         let style = match line.as_bytes().first() {
             Some(b'-') => AnsiColor::Red.on_default(),
@@ -88,5 +92,5 @@ pub fn diff(before: Option<&View>, now: Option<&View>, reader: Option<&Reader>) 
         };
         format!("{style}{line}{style:#}\n")
     };
-    (old != new).then(|| unified.lines().map(paint).collect())
+    unified_diff.lines().map(paint).collect()
 }

@@ -1,6 +1,6 @@
 //! The same pages, as four real generators build them with their llms plugins, and again with another theme.
 
-use crate::support::{Project, assert_has, repository};
+use crate::support::{Project, assert_has, assert_lacks, repository};
 
 const PAGES: [&str; 5] = [
     "index",
@@ -262,6 +262,11 @@ fn holds_to(generator: &Generator) {
         ))
         .exits(0);
     project.scan_at("site", "--baseline stock").exits(0);
+
+    project.shell("cp -r stock dist").exits(0);
+    assert_lacks(project.fix("--host netlify").stdout, "Held back");
+    let fixed = project.scan_at("dist", "--host netlify --baseline stock");
+    assert!(fixed.exits(0).score() >= 75.0, "{}", fixed.stdout);
 
     // With no mirrors, `view` converts the page.
     project

@@ -449,3 +449,19 @@ fn an_unknown_host_is_refused_with_the_known_ones() {
     project.write("readygate.toml", "version = 1\n[site]\nhost = 'heroku'\n");
     project.run("scan dist").exits(2).prints("github-pages");
 }
+
+#[test]
+fn a_page_that_drops_its_extension_is_not_lost_beside_a_catch_all() {
+    let (project, with_extension) = (
+        Project::new(),
+        Site::healthy()
+            .edit("/", "/pricing\"", "/pricing.html\"")
+            .remove("/sitemap.xml"),
+    );
+    project
+        .build("base", &with_extension)
+        .build("dist", &Site::healthy());
+    project
+        .scan_at("dist", "--host cloudflare-pages --baseline base")
+        .exits(0);
+}

@@ -14,6 +14,8 @@ mod directories;
 mod documents;
 mod faults;
 mod findings;
+mod fixing;
+mod fixing_properties;
 mod fleets;
 mod formats;
 mod generators;

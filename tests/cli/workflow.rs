@@ -306,3 +306,31 @@ fn an_environment_is_production_by_a_whole_word() {
         action(&forge, Project::new(), &event, &[]).1.prints(kind);
     }
 }
+
+#[test]
+fn the_fix_input_fixes_both_builds_before_the_scan() {
+    let (forge, project) = (Forge::start(), Project::new());
+    project
+        .plain_site("base/dist", &[("old/index.html", "Water")])
+        .plain_site("dist", &[("new/index.html", "Water")]);
+    let inputs = [
+        ("TARGET", "dist"),
+        ("BASELINE", "base/dist"),
+        ("FIX", "true"),
+        ("HOST", "netlify"),
+        ("PRODUCTION_URL", PRODUCTION),
+    ];
+    let (project, run) = action(&forge, project, &pull_request_event(), &inputs);
+    run.exits(0);
+    assert_has(project.read("outputs"), "band=ready");
+    assert_eq!(
+        project.read("dist/_redirects"),
+        "/old.md /new.md 301\n/old/ /new/ 301\n"
+    );
+
+    let of_a_url = [("TARGET", "https://example.com"), ("FIX", "true")];
+    action(&forge, Project::new(), &pull_request_event(), &of_a_url)
+        .1
+        .exits(2)
+        .prints("only a built directory");
+}

@@ -139,6 +139,16 @@ impl Evidence {
             .chain(nested)
     }
 
+    /// The root's path as its host's rules name it. A directory's name paths below its own top, wherever it is mounted.
+    pub fn root_in_rules(&self) -> String {
+        let served_at = self.root.head.url.path();
+        let in_directory = self
+            .directory
+            .as_ref()
+            .and_then(|_| self.scope.page_at_path(served_at));
+        in_directory.unwrap_or_else(|| served_at.into())
+    }
+
     pub fn root_facts(&self) -> &PageFacts {
         &self.root.facts
     }

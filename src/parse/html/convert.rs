@@ -24,7 +24,16 @@ pub enum Extent {
 /// `link` gives the address to write for each link and image.
 pub fn to_markdown(html: &str, extent: Extent, link: &dyn Fn(&str) -> String) -> String {
     let area = (extent == Extent::MainContent).then(|| Document::of_text(html).content_zone);
-    let (_, mut plain) = reader::read(
+    convert(html, area, link).0
+}
+
+/// Of one area, or of the whole page. Also gives what else the pass has read.
+pub fn convert(
+    html: &str,
+    area: Option<Zone>,
+    link: &dyn Fn(&str) -> String,
+) -> (String, Document) {
+    let (document, mut plain) = reader::read(
         html,
         Plain {
             area,
@@ -45,10 +54,9 @@ pub fn to_markdown(html: &str, extent: Extent, link: &dyn Fn(&str) -> String) ->
         plain.flush_labels();
     }
     let markdown = mdream::html_to_markdown(&plain.html, Default::default());
-    if markdown.trim().is_empty() {
-        String::new()
-    } else {
-        format!("{}\n", markdown.trim())
+    match markdown.trim() {
+        "" => (String::new(), document),
+        text => (format!("{text}\n"), document),
     }
 }
 

@@ -4,6 +4,7 @@ mod blocks;
 mod convert;
 mod directives;
 mod elements;
+mod head;
 mod holes;
 mod marks;
 mod reader;
@@ -13,8 +14,9 @@ mod text;
 mod tokens;
 
 pub use blocks::Main;
-pub use convert::{Extent, to_markdown};
+pub use convert::{Extent, convert, to_markdown};
 pub use directives::forbids_indexing;
+pub use head::Head;
 pub use marks::{Image, Marks};
 pub use text::{Size, Text, Zone};
 

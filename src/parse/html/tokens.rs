@@ -30,6 +30,10 @@ pub trait Sink {
     fn comment(&mut self, text: &[u8]);
     /// Inside SVG or MathML, where CDATA sections exist.
     fn in_foreign_content(&self) -> bool;
+    /// After each piece of markup, with the offset of its end.
+    fn wants_more(&mut self, _offset: usize) -> bool {
+        true
+    }
 }
 
 const SPACE: u8 = 1;
@@ -65,7 +69,7 @@ pub fn tokenize(html: &str, sink: &mut impl Sink) {
     while tokenizer.at < html.len() {
         tokenizer.text(sink);
         // A tag that the page ends in the middle of is dropped.
-        if tokenizer.markup(sink).is_none() {
+        if tokenizer.markup(sink).is_none() || !sink.wants_more(tokenizer.at) {
             break;
         }
     }

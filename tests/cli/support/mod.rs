@@ -4,6 +4,7 @@ mod change;
 pub mod forge;
 pub mod guide;
 mod manual;
+pub mod plain;
 mod project;
 mod server;
 mod site;

@@ -1,0 +1,97 @@
+//! The cost of a host's rules, and of `fix`, each beside a plain scan.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use crate::{READYGATE, REPORTS, ensure_compared, ensure_read, measure, row, site};
+
+/// No pattern matches a page, so each page has to be told from all of them.
+pub fn rules(pages: usize, patterns: usize) -> Result<()> {
+    let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
+    let folder = folder.path();
+    for name in ["plain", "ruled"] {
+        site::write(
+            &folder.join(name),
+            "https://example.com",
+            pages,
+            site::SMALL,
+        )?;
+    }
+    let line = |number: usize| match number % 2 {
+        0 => format!(
+            "/section-{}/old-{number}/* https://old.example/:splat 301!\n",
+            number % 20
+        ),
+        _ => format!("/:section/topic-{number}/:page https://old.example/:page 301!\n"),
+    };
+    std::fs::write(
+        folder.join("ruled/_redirects"),
+        (0..patterns).map(line).collect::<String>(),
+    )?;
+    let scan = |name: &str| format!("{readygate} scan {name} --host netlify {REPORTS}");
+    let [plain, ruled] = measure(folder, 3, [&scan("plain"), &scan("ruled")])?;
+    ensure_read(folder, pages)?;
+    let remark = format!("{:.2} plain scans", ruled.seconds / plain.seconds);
+    row(
+        &format!("readygate, {pages} small pages under {patterns} patterns"),
+        ruled,
+        remark,
+    )
+}
+
+/// The site has only its HTML.
+pub fn fixing(pages: usize) -> Result<()> {
+    let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
+    let folder = folder.path();
+    let paths = site::write(
+        &folder.join("site"),
+        "https://example.com",
+        pages,
+        site::FULL,
+    )?;
+    let for_agents = paths
+        .iter()
+        .filter(|path| path.ends_with(".md"))
+        .map(String::as_str);
+    for path in for_agents.chain(["/llms.txt", "/robots.txt"]) {
+        std::fs::remove_file(folder.join("site").join(&path[1..]))?;
+    }
+    for path in paths.iter().filter(|path| !path.ends_with(".md")) {
+        drop_links(&folder.join("site").join(if path == "/" {
+            "index.html"
+        } else {
+            &path[1..]
+        }))?;
+    }
+    let scan = format!("{readygate} scan site --host netlify {REPORTS}");
+    let [before, fix, after] = measure(
+        folder,
+        1,
+        [
+            &scan,
+            &format!("{readygate} fix site --host netlify"),
+            &scan,
+        ],
+    )?;
+    ensure_compared(folder, pages)?;
+    ensure!(
+        folder.join("site/llms.txt").exists(),
+        "`fix` wrote no llms.txt"
+    );
+    let remark = format!(
+        "{:.1} scans of the site before, {:.1} of the result",
+        fix.seconds / before.seconds,
+        fix.seconds / after.seconds
+    );
+    row(&format!("readygate fix, {pages} pages"), fix, remark)
+}
+
+fn drop_links(page: &Path) -> Result<()> {
+    let text = std::fs::read_to_string(page)?;
+    Ok(std::fs::write(
+        page,
+        text.replace(r#"rel="canonical""#, "")
+            .replace(r#"rel="alternate""#, ""),
+    )?)
+}

@@ -1,0 +1,269 @@
+//! Each page read once more: for its Markdown, its own words about itself, and the place where its head ends.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use anyhow::{Context, Result};
+use foldhash::HashMap;
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use url::Url;
+
+use super::plan::{Kind, Piece, Plan, line_break};
+use super::site::{Mirror, Page, Site};
+use super::spool::{Span, Spool};
+use super::{Withheld, parallel};
+use crate::collect::OnProgress;
+use crate::parse::encoding;
+use crate::parse::html::{Head, convert};
+use crate::text::excerpt;
+
+const OPENING_CHARACTERS: usize = 160;
+/// A shorter paragraph is a date or a byline.
+const SHORTEST_OPENING: usize = 30;
+/// The opening is looked for in this much of the Markdown.
+const OPENING_WITHIN: usize = 4_000;
+
+pub struct Drafts {
+    pub(super) spool: Arc<Spool>,
+    /// One for each page of the site.
+    pages: Vec<Draft>,
+}
+
+pub struct Draft {
+    pub title: String,
+    heading: Option<String>,
+    opening: Option<String>,
+    pub head: Head,
+    pub gap: Option<Gap>,
+    pub markdown: Option<Span>,
+}
+
+/// Where elements can be added to a page's file.
+pub struct Gap {
+    pub at: usize,
+    pub line_break: &'static str,
+    /// How many bytes may go there.
+    pub room: usize,
+}
+
+impl Gap {
+    fn at(at: usize, bytes: &[u8]) -> Self {
+        /// Browsers look for the encoding's name only this far, and a broken page may have it after its head.
+        const PRESCAN: usize = 1024;
+        const DECLARATION: usize = 40;
+        let start = bytes[..bytes.len().min(PRESCAN)].to_ascii_lowercase();
+        let declared_at =
+            memchr::memmem::find(&start, b"charset").filter(|declared| *declared > at);
+        Self {
+            at,
+            line_break: line_break(bytes),
+            room: declared_at.map_or(usize::MAX, |declared| {
+                PRESCAN.saturating_sub(declared + DECLARATION)
+            }),
+        }
+    }
+}
+
+/// A page as the files that list it see it.
+pub struct Entry<'a> {
+    pub page: &'a Page,
+    pub draft: &'a Draft,
+    pub name: String,
+    /// Its meta description, unless other pages have the same.
+    pub description: Option<&'a str>,
+    /// Its Markdown, if it has or will have some that is sound.
+    pub mirror: Option<Url>,
+    site: &'a Site,
+}
+
+impl Drafts {
+    pub fn read(site: &Site, on_progress: &OnProgress, stop: &AtomicBool) -> Result<Self> {
+        let spool = Spool::new().context(NO_ROOM)?;
+        on_progress(0, site.pages.len());
+        let pages = parallel::map(&site.pages, stop, |page| {
+            on_progress(1, 0);
+            Draft::read(site, page, &spool)
+        })?;
+        Ok(Self {
+            spool: Arc::new(spool),
+            pages,
+        })
+    }
+
+    pub(super) fn entries<'a>(&'a self, site: &'a Site) -> impl Iterator<Item = Entry<'a>> {
+        let headings = uses(
+            self.pages
+                .iter()
+                .filter_map(|draft| draft.heading.as_deref()),
+        );
+        let descriptions = uses(
+            self.pages
+                .iter()
+                .filter_map(|draft| draft.head.description.as_deref()),
+        );
+        site.pages
+            .iter()
+            .zip(&self.pages)
+            .map(move |(page, draft)| {
+                // A title mostly has the site's name in it too, and a heading that many pages have is the logo.
+                let heading = draft
+                    .heading
+                    .as_deref()
+                    .filter(|heading| headings[heading] == 1 || draft.title.is_empty());
+                let name = heading
+                    .or(Some(draft.title.as_str()).filter(|title| !title.is_empty()))
+                    .unwrap_or(&page.path);
+                let description = draft
+                    .head
+                    .description
+                    .as_deref()
+                    .filter(|text| page.is_root || descriptions[text] == 1);
+                Entry {
+                    page,
+                    draft,
+                    name: name.to_owned(),
+                    description,
+                    mirror: None,
+                    site,
+                }
+            })
+    }
+}
+
+const NO_ROOM: &str =
+    "cannot keep the pages' Markdown in the temporary folder; free some space, or set TMPDIR";
+
+fn uses<'a>(texts: impl Iterator<Item = &'a str>) -> HashMap<&'a str, usize> {
+    let mut uses = HashMap::default();
+    texts.for_each(|text| *uses.entry(text).or_default() += 1);
+    uses
+}
+
+impl Entry<'_> {
+    /// Plans its mirror if it has none. A file that is in the mirror's place already is taken for it.
+    pub(super) fn with_mirror(self, plan: &mut Plan, withheld: &Withheld) -> Self {
+        let mirror = match (&self.page.mirror, self.draft.markdown) {
+            (Mirror::Sound { url, .. }, _) => Some(url.clone()),
+            (Mirror::Absent { file, .. }, Some(text))
+                if !withheld.pages.contains(&self.page.path) =>
+            {
+                let is_there = plan.directory.has(file)
+                    || plan.create(Kind::Mirror, file, vec![Piece::Spooled(text)]);
+                is_there.then(|| self.site.url_of(file))
+            }
+            _ => None,
+        };
+        Self { mirror, ..self }
+    }
+
+    /// For the root.
+    pub fn site_name(&self) -> &str {
+        let title = Some(self.draft.title.as_str()).filter(|title| !title.is_empty());
+        self.draft
+            .head
+            .site_name
+            .as_deref()
+            .or(title)
+            .unwrap_or(&self.name)
+    }
+
+    pub fn summary(&self) -> Option<&str> {
+        self.description.or(self.draft.opening.as_deref())
+    }
+}
+
+impl Draft {
+    fn read(site: &Site, page: &Page, spool: &Spool) -> Result<Self> {
+        let path = site.directory.path_of(&page.file);
+        let bytes =
+            std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let html = encoding::decode_markup(&bytes, None);
+        let head = Head::of(&html);
+        let base = head
+            .base
+            .as_ref()
+            .and_then(|base| page.url.join(base).ok())
+            .unwrap_or_else(|| page.url.clone());
+        let (markdown, document) = convert(&html, Some(page.content_zone), &|href| {
+            absolute(&base, href)
+        });
+        let heading = document
+            .headings
+            .into_iter()
+            .find(|heading| heading.rank == 1 && !heading.text.is_empty());
+        let is_permalink = |c: char| c.is_whitespace() || "¶#".contains(c);
+        let without_permalink = |text: String| {
+            if text.ends_with(" #") || text.ends_with('¶') {
+                text.trim_end_matches(is_permalink).to_owned()
+            } else {
+                text
+            }
+        };
+        Ok(Self {
+            title: document.title,
+            heading: heading.map(|heading| without_permalink(heading.text)),
+            opening: opening(&markdown),
+            gap: offset_in_file(&bytes, &html[..head.end]).map(|at| Gap::at(at, &bytes)),
+            markdown: (page.has_text && !markdown.is_empty())
+                .then(|| spool.push(&markdown))
+                .transpose()
+                .context(NO_ROOM)?,
+            head,
+        })
+    }
+}
+
+/// So that it works from the mirror, from llms-full.txt, and in a copy that an agent keeps.
+fn absolute(base: &Url, href: &str) -> String {
+    match base.join(href) {
+        Ok(url) if !href.starts_with('#') && url.origin() == base.origin() => url.into(),
+        _ => href.to_owned(),
+    }
+}
+
+/// Where the start of the decoded page ends in its bytes. It ends at a `>`, which is one byte in every encoding but UTF-16.
+fn offset_in_file(bytes: &[u8], start: &str) -> Option<usize> {
+    if encoding::is_utf16(bytes) {
+        return None;
+    }
+    match memchr::memchr_iter(b'>', start.as_bytes())
+        .count()
+        .checked_sub(1)
+    {
+        Some(last) => Some(memchr::memchr_iter(b'>', bytes).nth(last)? + 1),
+        None => Some(encoding_rs::Encoding::for_bom(bytes).map_or(0, |(_, length)| length)),
+    }
+}
+
+/// The text of the first paragraph of some length.
+fn opening(markdown: &str) -> Option<String> {
+    let mut paragraph = None;
+    for event in Parser::new_ext(
+        &markdown[..markdown.floor_char_boundary(OPENING_WITHIN)],
+        Options::ENABLE_TABLES,
+    ) {
+        match (event, &mut paragraph) {
+            (Event::Start(Tag::Paragraph), _) => paragraph = Some(String::new()),
+            (Event::Text(text) | Event::Code(text), Some(paragraph)) => paragraph.push_str(&text),
+            (Event::SoftBreak | Event::HardBreak, Some(paragraph)) => paragraph.push(' '),
+            (Event::End(TagEnd::Paragraph), Some(text)) if text.len() >= SHORTEST_OPENING => {
+                return Some(shortened(text));
+            }
+            (Event::End(TagEnd::Paragraph), _) => paragraph = None,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Cut between words, so that no number loses a digit.
+fn shortened(text: &str) -> String {
+    let line = excerpt(text, OPENING_CHARACTERS);
+    match line
+        .rsplit_once(' ')
+        .filter(|_| line.chars().count() > OPENING_CHARACTERS)
+    {
+        Some((words, _)) => format!("{words}…"),
+        None => line,
+    }
+}

@@ -1,0 +1,323 @@
+//! llms.txt, its indexes, and llms-full.txt.
+
+use std::collections::BTreeMap;
+
+use url::Url;
+
+use super::drafts::Entry;
+use super::plan::{Kind, Piece, Plan};
+use super::site::{Site, decoded};
+use crate::collect::USUAL_BUNDLE;
+use crate::limits::{PAGE_BYTES, size_name};
+use crate::text::{count, excerpt};
+use crate::web::page_path::{is_edition, key};
+use crate::web::readers::FIRST_STOP;
+
+pub const LLMS_TXT: &str = "/llms.txt";
+/// For an index's entries. The rest of what agents read is for its headings, and for its links to other indexes.
+const ROOM: usize = FIRST_STOP / 10 * 9;
+/// With more, a scan or an agent would have too many small files to read.
+const SECTIONS_WITH_AN_INDEX: usize = 30;
+const SMALLEST_INDEX: usize = ROOM / 10;
+const SUMMARY_CHARACTERS: usize = 300;
+
+struct Section {
+    /// Empty for the pages that are in none.
+    folder: String,
+    title: String,
+    lines: Vec<String>,
+}
+
+impl Section {
+    fn characters(&self) -> usize {
+        self.lines
+            .iter()
+            .chain([&self.title])
+            .map(|line| line.chars().count() + "\n## \n".len())
+            .sum()
+    }
+
+    fn text(&self) -> String {
+        format!("\n## {}\n\n{}\n", self.title, self.lines.join("\n"))
+    }
+}
+
+/// Tells whether the site has an llms.txt after that.
+pub fn add(plan: &mut Plan, site: &Site, entries: &[Entry]) -> bool {
+    let root = entries.iter().find(|entry| entry.page.is_root);
+    let title = plain(root.map_or(
+        site.scope.base.host_str().unwrap_or_default(),
+        Entry::site_name,
+    ));
+    let summary = root
+        .and_then(Entry::summary)
+        .map(|summary| format!("\n> {}\n", plain(summary)));
+    let opening = format!("# {title}\n{}", summary.unwrap_or_default());
+    add_bundle(plan, site, &opening, entries);
+    if site.has_llms_txt || plan.will_have(LLMS_TXT) || entries.is_empty() {
+        return site.has_llms_txt;
+    }
+
+    let (mut sections, apart) = split(sections(site, entries));
+    let indexes = apart
+        .into_iter()
+        .flat_map(|sections| add_indexes(plan, site, &title, sections));
+    let indexes = Section {
+        folder: String::new(),
+        title: "Indexes".into(),
+        lines: indexes.collect(),
+    };
+    let bundle = plan.will_have(USUAL_BUNDLE).then(|| {
+        item(
+            "Full text",
+            &site.url_of(USUAL_BUNDLE),
+            Some("The pages' text in one file"),
+        )
+    });
+    let optional = Section {
+        folder: String::new(),
+        title: "Optional".into(),
+        lines: bundle.into_iter().collect(),
+    };
+    sections.extend([indexes, optional]);
+    let body: String = sections
+        .iter()
+        .filter(|section| !section.lines.is_empty())
+        .map(Section::text)
+        .collect();
+    plan.create_text(Kind::LlmsTxt, LLMS_TXT, opening + &body)
+}
+
+fn add_bundle(plan: &mut Plan, site: &Site, opening: &str, entries: &[Entry]) {
+    let texts: Vec<_> = entries
+        .iter()
+        .filter_map(|entry| Some((&entry.page.url, entry.draft.markdown?)))
+        .collect();
+    if texts.is_empty() || plan.will_have(USUAL_BUNDLE) {
+        return;
+    }
+    if texts.iter().map(|(_, text)| text.length).sum::<usize>() > PAGE_BYTES {
+        let name = site.path_of(&site.url_of(USUAL_BUNDLE));
+        return plan.notes.push(format!(
+            "{name} is not written, since it would be over {}.",
+            size_name(PAGE_BYTES)
+        ));
+    }
+    let pages = texts.into_iter().flat_map(|(url, text)| {
+        [
+            Piece::Text(format!("\n---\n\nSource: <{url}>\n\n")),
+            Piece::Spooled(text),
+        ]
+    });
+    plan.create(
+        Kind::Bundle,
+        USUAL_BUNDLE,
+        [Piece::Text(opening.to_owned())]
+            .into_iter()
+            .chain(pages)
+            .collect(),
+    );
+}
+
+/// A page's first folder, below any language or version.
+fn folder_of(path: &str) -> &str {
+    let path = key(path);
+    let mut ends = path.match_indices('/').map(|(at, _)| at).skip(1);
+    ends.find(|&end| !is_edition(path[..end].rsplit('/').next().unwrap_or_default()))
+        .map_or(path, |end| &path[..end])
+}
+
+/// A folder with one page is no section, and that page is listed with those of the folder above.
+fn sections(site: &Site, entries: &[Entry]) -> Vec<Section> {
+    let paths: Vec<String> = entries
+        .iter()
+        .map(|entry| site.path_of(&entry.page.url))
+        .collect();
+    let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
+    paths
+        .iter()
+        .for_each(|path| *sizes.entry(folder_of(path)).or_default() += 1);
+    let mut by_folder: BTreeMap<&str, Section> = BTreeMap::new();
+    for (entry, path) in entries.iter().zip(&paths) {
+        let own = folder_of(path);
+        let is_a_section = sizes[own] > 1 || is_edition(own.rsplit('/').next().unwrap_or_default());
+        let folder = if is_a_section {
+            own
+        } else {
+            own.rsplit_once('/').map_or("", |(above, _)| above)
+        };
+        let title = if folder.is_empty() {
+            "Pages".into()
+        } else {
+            plain(&folder[1..])
+        };
+        let section = by_folder.entry(folder).or_insert_with(|| Section {
+            folder: folder.to_owned(),
+            title,
+            lines: Vec::new(),
+        });
+        if key(path) == folder {
+            section.title = plain(&entry.name);
+        }
+        section.lines.push(item(
+            &entry.name,
+            entry.mirror.as_ref().unwrap_or(&entry.page.url),
+            entry.summary(),
+        ));
+    }
+    by_folder.into_values().collect()
+}
+
+/// The sections that stay in llms.txt, and those for each index. The largest leave first.
+fn split(mut sections: Vec<Section>) -> (Vec<Section>, Vec<Vec<Section>>) {
+    let (mut apart, mut sizes): (Vec<Vec<Section>>, Vec<usize>) = (
+        Vec::new(),
+        sections.iter().map(Section::characters).collect(),
+    );
+    // Once there are indexes, the links to them need room too.
+    let room = |has_indexes: bool| if has_indexes { ROOM * 3 / 4 } else { ROOM };
+    while sizes.iter().sum::<usize>() > room(!apart.is_empty()) {
+        let largest = (0..sizes.len())
+            .max_by_key(|&place| sizes[place])
+            .filter(|&place| {
+                sizes[place] >= SMALLEST_INDEX && apart.len() < SECTIONS_WITH_AN_INDEX
+            });
+        let leaving = largest.map_or(0..sizes.len(), |place| place..place + 1);
+        sizes.drain(leaving.clone());
+        apart.push(sections.drain(leaving).collect());
+    }
+    apart.sort_by_key(|sections| (sections.len() > 1, sections[0].folder.clone()));
+    (sections, apart)
+}
+
+/// Writes as many files as the sections need, and gives a line of llms.txt for each.
+fn add_indexes(plan: &mut Plan, site: &Site, title: &str, sections: Vec<Section>) -> Vec<String> {
+    let (folder, name) = match &sections[..] {
+        [only] => (only.folder.clone(), only.title.clone()),
+        _ => (String::new(), "Other sections".into()),
+    };
+    let parts = parts(sections);
+    let folder = decoded(&folder);
+    let mut files = (1..).map(|number| match number {
+        1 if !folder.is_empty() => format!("{folder}{LLMS_TXT}"),
+        _ => format!("{folder}/part-{number}{LLMS_TXT}"),
+    });
+    let mut lines = Vec::new();
+    for (number, part) in (1..).zip(&parts) {
+        let name = if parts.len() > 1 {
+            format!("{name}, part {number}")
+        } else {
+            name.clone()
+        };
+        let file = files.find(|file| !plan.will_have(file)).unwrap_or_default();
+        let body: String = part.iter().map(Section::text).collect();
+        if plan.create_text(Kind::Index, &file, format!("# {title}\n{body}")) {
+            let pages = count(part.iter().map(|section| section.lines.len()).sum(), "page");
+            lines.push(format!(
+                "- [{name}]({}): {pages}",
+                destination(&site.url_of(&file))
+            ));
+        }
+    }
+    lines
+}
+
+/// A section that does not fit goes on in the next part.
+fn parts(sections: Vec<Section>) -> Vec<Vec<Section>> {
+    let (mut parts, mut part, mut used) = (Vec::new(), Vec::<Section>::new(), 0);
+    for Section {
+        folder,
+        title,
+        lines,
+    } in sections
+    {
+        for line in lines {
+            let size = line.chars().count() + 1;
+            if used + size > ROOM && !part.is_empty() {
+                parts.push(std::mem::take(&mut part));
+                used = 0;
+            }
+            used += size;
+            match part.last_mut().filter(|open| open.folder == folder) {
+                Some(open) => open.lines.push(line),
+                None => {
+                    used += title.chars().count() + "\n## \n\n".len();
+                    part.push(Section {
+                        folder: folder.clone(),
+                        title: title.clone(),
+                        lines: vec![line],
+                    });
+                }
+            }
+        }
+    }
+    parts.push(part);
+    parts
+}
+
+fn item(name: &str, url: &Url, summary: Option<&str>) -> String {
+    let summary = summary
+        .map(|summary| format!(": {}", plain(summary)))
+        .unwrap_or_default();
+    format!("- [{}]({}){summary}", plain(name), destination(url))
+}
+
+fn destination(url: &Url) -> String {
+    url.as_str()
+        .replace('(', "%28")
+        .replace(')', "%29")
+        .replace('&', "&amp;")
+}
+
+/// A site's words on one line, which Markdown shows as they are.
+fn plain(text: &str) -> String {
+    let line = excerpt(text, SUMMARY_CHARACTERS);
+    let mut safe = String::new();
+    for (at, character) in line.char_indices() {
+        let (before, after) = (&line[..at], &line[at + character.len_utf8()..]);
+        let is_markup = match character {
+            '\\' | '`' | '*' | '[' | ']' | '<' | '~' => true,
+            '_' => {
+                !(before.ends_with(char::is_alphanumeric)
+                    && after.starts_with(char::is_alphanumeric))
+            }
+            '&' => !after.starts_with(' ') && after.contains(';'),
+            '#' => at == 0 || after.is_empty(),
+            '>' | '-' | '+' => at == 0,
+            _ => false,
+        };
+        safe.extend(is_markup.then_some('\\'));
+        safe.push(character);
+    }
+    safe
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_language_or_a_version_is_no_section_of_its_own() {
+        let paths = [
+            "/",
+            "/a.html",
+            "/guide/",
+            "/guide/a/b/",
+            "/de/",
+            "/de/a/",
+            "/de/v2/guide/a",
+        ];
+        assert_eq!(
+            paths.map(folder_of),
+            [
+                "/",
+                "/a",
+                "/guide",
+                "/guide",
+                "/de",
+                "/de/a",
+                "/de/v2/guide"
+            ]
+        );
+    }
+}

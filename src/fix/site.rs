@@ -1,0 +1,311 @@
+//! What a plan needs to know of a scan, so that the rest of its evidence can be dropped.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use crate::collect::{self, Advert, Evidence, MirrorPattern, PageFacts, Scope, Source};
+use crate::expectations::Expectations;
+use crate::fetch::Directory;
+use crate::hosts::{Platform, Route};
+use crate::parse::html::Zone;
+use crate::web::page_path::{extension, is_edition, key, readable};
+use crate::web::robots_rules::AgentRules;
+
+pub struct Site {
+    pub directory: Arc<Directory>,
+    /// Its base is production's URL.
+    pub scope: Scope,
+    pub wanted: Arc<Expectations>,
+    pub platform: Option<&'static Platform>,
+    /// Those that may be listed, in the order of their paths.
+    pub pages: Vec<Page>,
+    pub root: Root,
+    /// robots.txt or a header says how the content may be used.
+    pub has_signals: bool,
+    /// The sitemap that lists pages and that robots.txt should name, if there is one.
+    pub sitemap: Option<Url>,
+    pub lacks_a_sitemap: bool,
+    pub has_llms_txt: bool,
+    /// The HTML files that no link and no sitemap leads to.
+    pub unreached: Vec<String>,
+}
+
+pub struct Page {
+    /// As the scan names it.
+    pub path: String,
+    pub file: String,
+    /// The spelling at which the host serves it with no redirect.
+    pub url: Url,
+    pub is_root: bool,
+    pub content_zone: Zone,
+    pub has_text: bool,
+    pub has_canonical: bool,
+    pub has_json_ld: bool,
+    pub mirror: Mirror,
+}
+
+pub enum Mirror {
+    Sound {
+        url: Url,
+        is_advertised: bool,
+    },
+    /// The owner's, which is no use to an agent.
+    Flawed,
+    /// The file that it would be.
+    Absent {
+        file: String,
+        is_advertised: bool,
+    },
+}
+
+pub struct Root {
+    /// As the host's rules name it.
+    pub path: String,
+    /// The values of its `Link` header.
+    pub links: Vec<String>,
+    pub described_by: Advertised,
+    pub markdown: Advertised,
+    pub catalog: Advertised,
+    /// The API catalog, if there is one, and whether it is served with its proper type.
+    pub catalog_file: Option<(Url, bool)>,
+}
+
+/// How the root names one relation.
+pub struct Advertised {
+    pub at_all: bool,
+    pub in_header: bool,
+    pub working: Option<Url>,
+}
+
+impl Advertised {
+    fn of<T>(adverts: &[Advert<T>]) -> Self {
+        let working = adverts
+            .iter()
+            .find(|advert| advert.target.found().is_some());
+        Self {
+            at_all: !adverts.is_empty(),
+            in_header: adverts.iter().any(|advert| advert.in_header),
+            working: working.map(|advert| advert.target.url.clone()),
+        }
+    }
+}
+
+impl Site {
+    pub fn of(evidence: &Evidence, directory: Arc<Directory>) -> Self {
+        let (files, sitemaps) = (&evidence.files, &evidence.sitemaps);
+        let head = &evidence.root.head;
+        let is_elsewhere = sitemaps
+            .files
+            .iter()
+            .any(|file| file.fetched.is_elsewhere());
+        let top_sitemap = sitemaps
+            .files
+            .iter()
+            .find(|file| file.fetched.found().is_some());
+        let catalog = files.catalog.found().map(|_| {
+            (
+                files.catalog.url.clone(),
+                files.catalog.media.essence == "application/linkset+json",
+            )
+        });
+        let says_how_to_use = ["content-signal", "content-usage"]
+            .iter()
+            .any(|name| head.header(name).is_some());
+        Self {
+            pages: pages(evidence, &directory),
+            unreached: unreached(evidence, &directory),
+            root: Root {
+                path: evidence.root_in_rules(),
+                links: head.all("link").map(str::to_owned).collect(),
+                described_by: Advertised::of(&files.described_by),
+                markdown: Advertised::of(&files.markdown_links),
+                catalog: Advertised::of(&files.catalog_links),
+                catalog_file: catalog,
+            },
+            has_signals: says_how_to_use
+                || evidence
+                    .robots
+                    .found()
+                    .is_some_and(|robots| !robots.signals.is_empty()),
+            sitemap: top_sitemap
+                .filter(|_| sitemaps.listed > 0 && !sitemaps.named_in_robots)
+                .map(|file| file.fetched.url.clone()),
+            lacks_a_sitemap: sitemaps.listed == 0 && !is_elsewhere,
+            has_llms_txt: files.llms_txt.found().is_some(),
+            scope: evidence.scope.clone(),
+            wanted: evidence.wanted.clone(),
+            platform: evidence.host,
+            directory,
+        }
+    }
+
+    /// Of a file of the directory.
+    pub fn url_of(&self, file: &str) -> Url {
+        self.scope.url_of(&file.replace('%', "%25"))
+    }
+
+    /// From the directory's top, as people write it.
+    pub fn path_of(&self, url: &Url) -> String {
+        self.scope
+            .page_at(url)
+            .unwrap_or_else(|| url.path().to_owned())
+    }
+}
+
+pub fn decoded(path: &str) -> String {
+    percent_decode_str(path).decode_utf8_lossy().into_owned()
+}
+
+fn pages(evidence: &Evidence, directory: &Directory) -> Vec<Page> {
+    let (pattern, crawlers) = (mirror_pattern(evidence, directory), crawlers(evidence));
+    let mut files = HashSet::new();
+    let listed = |(page, facts): (&collect::Page, &PageFacts)| {
+        let file = directory.name_of(page.visit.file.as_deref()?)?;
+        let url = address(evidence, directory, page, &file)?;
+        let is_open = crawlers.iter().all(|rules| rules.allows(url.path()))
+            && !evidence.wanted.agents.closes(&page.path);
+        let is_hidden =
+            facts.header_noindex || facts.meta_noindex.is_some() || is_an_error_page(&file);
+        (is_open && !is_hidden && files.insert(file.clone())).then(|| Page {
+            path: page.path.clone(),
+            is_root: page.visit.file == evidence.root.head.file,
+            content_zone: facts.content_zone,
+            has_text: !facts.is_thin() || facts.is_complete,
+            has_canonical: !facts.canonicals.is_empty(),
+            has_json_ld: facts.json_ld.blocks > 0,
+            mirror: mirror(&evidence.scope, facts, pattern.path(&file)),
+            file,
+            url,
+        })
+    };
+    evidence.html_pages().filter_map(listed).collect()
+}
+
+/// Deeper down, a page of that name is more likely to be about the status.
+fn is_an_error_page(file: &str) -> bool {
+    key(file)
+        .strip_suffix("/404")
+        .is_some_and(|folder| folder.split('/').skip(1).all(is_edition))
+}
+
+/// The rules for every crawler, and for each agent that may read the site at all.
+fn crawlers(evidence: &Evidence) -> Vec<AgentRules> {
+    let groups = evidence.robots_groups().unwrap_or_default();
+    let of_agents = evidence
+        .wanted
+        .agents
+        .agents()
+        .into_iter()
+        .map(|(token, _)| AgentRules::new(groups, token));
+    let let_in =
+        of_agents.filter(|rules| rules.named && rules.allows(evidence.root.head.url.path()));
+    let_in.chain([AgentRules::new(groups, "*")]).collect()
+}
+
+/// None for a copy of another page, and for a path that a rewrite answers with another's file.
+fn address(
+    evidence: &Evidence,
+    directory: &Directory,
+    page: &collect::Page,
+    file: &str,
+) -> Option<Url> {
+    let scope = &evidence.scope;
+    let landed = page.visit.redirected_to.as_deref().unwrap_or(&page.path);
+    let canonical = match page.facts()?.canonicals.first() {
+        Some(canonical) => Some(
+            scope
+                .page_at(&canonical.url)
+                .filter(|path| key(path) == key(landed))?,
+        ),
+        None => None,
+    };
+    let as_folder = landed
+        .strip_suffix("index.html")
+        .filter(|folder| folder.ends_with('/'));
+    let is_served_there = |path: &&str| matches!(directory.route(&scope.base, path), Route::File(served, 200) if served == file);
+    let spellings = [canonical.as_deref(), as_folder, Some(landed)];
+    let path = spellings.into_iter().flatten().find(is_served_there)?;
+    (key(&decoded(path)) == key(file)).then(|| scope.url_of(path))
+}
+
+/// The one that most of the site's own mirrors follow.
+fn mirror_pattern(evidence: &Evidence, directory: &Directory) -> MirrorPattern {
+    let with_mirror = |(page, facts): (&collect::Page, &PageFacts)| {
+        let mirror = evidence.scope.page_at(&facts.working_mirror()?.file.url)?;
+        Some((
+            directory.name_of(page.visit.file.as_deref()?)?,
+            decoded(&mirror),
+        ))
+    };
+    let known: Vec<(String, String)> = evidence.html_pages().filter_map(with_mirror).collect();
+    let misfits = |pattern: &MirrorPattern| {
+        known
+            .iter()
+            .filter(|(file, mirror)| pattern.path(file) != *mirror)
+            .count()
+    };
+    MirrorPattern::ALL
+        .into_iter()
+        .min_by_key(misfits)
+        .unwrap_or(MirrorPattern::Sibling)
+}
+
+/// One that the page or llms.txt names, and that is not there, is written where they say.
+fn mirror(scope: &Scope, facts: &PageFacts, usual: String) -> Mirror {
+    let Some(mirror) = facts.mirror.as_deref() else {
+        return Mirror::Absent {
+            file: usual,
+            is_advertised: false,
+        };
+    };
+    let is_advertised = mirror.source == Source::Advertised;
+    let is_flawed = facts
+        .markdown
+        .as_ref()
+        .is_some_and(|markdown| markdown.flaw.is_some() || markdown.is_garbled);
+    let named = scope
+        .page_at(&mirror.file.url)
+        .filter(|path| extension(path) == "md");
+    match (mirror.file.found(), named) {
+        (Some(()), _) if !is_flawed => Mirror::Sound {
+            url: mirror.file.url.clone(),
+            is_advertised,
+        },
+        (None, _) if mirror.file.is_missing() && mirror.source == Source::Guessed => {
+            Mirror::Absent {
+                file: usual,
+                is_advertised,
+            }
+        }
+        (None, Some(path)) if mirror.file.is_missing() => Mirror::Absent {
+            file: decoded(&path),
+            is_advertised,
+        },
+        _ => Mirror::Flawed,
+    }
+}
+
+fn unreached(evidence: &Evidence, directory: &Directory) -> Vec<String> {
+    let crawl = &evidence.crawl;
+    let known = crawl
+        .pages
+        .iter()
+        .map(|page| page.path.as_str())
+        .chain(crawl.redirects.iter().map(|(path, _)| path.as_str()));
+    let known: HashSet<&str> = known.map(key).collect();
+    let is_unreached = |file: &String| {
+        !known.contains(key(&readable(file)))
+            && !is_an_error_page(file)
+            && !evidence.wanted.excludes(file)
+    };
+    let mut files: Vec<String> = directory
+        .html_files()
+        .filter_map(|file| directory.name_of(&file))
+        .filter(is_unreached)
+        .collect();
+    files.sort();
+    files
+}

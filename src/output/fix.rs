@@ -1,0 +1,262 @@
+//! What `fix` prints: what it adds, what that mends, and what is left for a person.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use anstyle::Style;
+use anyhow::Result;
+use similar::TextDiff;
+
+use super::{escape, view};
+use crate::compare::New;
+use crate::engine::Proved;
+use crate::fetch::Overlay;
+use crate::fix::{Change, Kind, Plan};
+use crate::report::{FaultKind, Finding, SubjectKind, Target};
+use crate::text::{count, quote, some_of};
+
+const BOLD: Style = Style::new().bold();
+const EXAMPLES: usize = 3;
+
+/// The findings of each fault, by its check and code.
+type ByFault<'a> = BTreeMap<(&'a str, &'a str), Vec<&'a Finding>>;
+
+/// With colour codes.
+pub fn summary(proved: &Proved, is_written: bool) -> String {
+    let mut out = String::new();
+    if !proved.worse.is_empty() {
+        section(
+            &mut out,
+            "Nothing was written, because the result would be worse",
+            proved.worse.iter().map(in_full),
+        );
+        return out;
+    }
+    let plan = &proved.plan;
+    let directory = plan.directory.path().display();
+    let heading = match (plan.edits.is_empty(), is_written) {
+        (true, _) => format!("Nothing to add to {directory}"),
+        (false, true) => format!("Added to {directory}"),
+        (false, false) => format!("Would add to {directory}"),
+    };
+    let _ = writeln!(out, "{BOLD}{}{BOLD:#}", escape::line(&heading));
+    additions(plan).for_each(|line| out += &format!("  {}\n", escape::line(&line)));
+    out += &format!("\n{}\n", standing(proved));
+
+    let [before, after] = [
+        (&proved.before, &proved.losses[0]),
+        (&proved.after, &proved.losses[1]),
+    ]
+    .map(|(target, lost)| by_fault(target, lost));
+    section(&mut out, "Mended", mended(&before, &after));
+    for rules in plan
+        .lines_to_add
+        .iter()
+        .filter(|rules| !rules.lines.is_empty())
+    {
+        section(&mut out, rules.advice, rules.lines.iter().cloned());
+    }
+    section(&mut out, "Left for a person", left(&after));
+    section(
+        &mut out,
+        "Held back, because a scan of the result found this",
+        proved.withheld.iter().take(10).map(in_full),
+    );
+    section(&mut out, "Notes", notes(proved));
+    out
+}
+
+fn section(out: &mut String, heading: &str, entries: impl Iterator<Item = String>) {
+    for (place, entry) in entries.enumerate() {
+        if place == 0 {
+            let _ = writeln!(out, "\n{BOLD}{heading}{BOLD:#}");
+        }
+        escape::lines(&entry)
+            .lines()
+            .for_each(|line| *out += &format!("  {line}\n"));
+    }
+}
+
+fn additions(plan: &Plan) -> impl Iterator<Item = String> {
+    let mut by_kind: BTreeMap<Kind, Vec<&str>> = BTreeMap::new();
+    for (file, edit) in &plan.edits {
+        by_kind.entry(edit.kind).or_default().push(&file[1..]);
+    }
+    by_kind.into_iter().map(|(kind, files)| {
+        let (number, names) = (files.len(), some_of(&files, EXAMPLES));
+        match kind {
+            Kind::Mirror => format!("{}: {names}", count(number, "Markdown mirror")),
+            Kind::Head => format!(
+                "links or JSON-LD in the head of {}: {names}",
+                count(number, "page")
+            ),
+            Kind::Stub => format!("{} that redirect: {names}", count(number, "stub")),
+            _ if matches!(
+                plan.edits[&format!("/{}", files[0])].change,
+                Change::Insert(_)
+            ) =>
+            {
+                format!("lines in {names}")
+            }
+            _ => names,
+        }
+    })
+}
+
+fn standing(proved: &Proved) -> String {
+    let [old, new] = [&proved.before, &proved.after].map(|target| {
+        let score = target
+            .score
+            .as_ref()
+            .map_or(0.0, |score| score.shown.overall);
+        format!(
+            "score {score:.1}, {}, Level {}",
+            target.band,
+            target.level.unwrap_or(0)
+        )
+    });
+    if old == new {
+        format!("It has {new}.")
+    } else {
+        format!("Before: {old}.\nAfter:  {new}.")
+    }
+}
+
+fn by_fault<'a>(target: &'a Target, lost: &'a [New]) -> ByFault<'a> {
+    let own = target
+        .checks
+        .iter()
+        .flat_map(|check| check.findings.iter().map(|finding| (&*check.id, finding)));
+    let of_baseline = lost
+        .iter()
+        .filter(|new| new.finding.fault.kind == FaultKind::Lost)
+        .map(|new| (&*new.check, &new.finding));
+    let mut by_fault = ByFault::new();
+    for (check, finding) in own.chain(of_baseline) {
+        by_fault
+            .entry((check, &finding.fault.code))
+            .or_default()
+            .push(finding);
+    }
+    by_fault
+}
+
+fn mended<'a>(before: &'a ByFault, after: &'a ByFault) -> impl Iterator<Item = String> {
+    before.iter().filter_map(|(name, findings)| {
+        let identity = |finding: &&'a Finding| (finding.subject.key(), finding.item_key());
+        let left: BTreeSet<_> = after
+            .get(name)
+            .into_iter()
+            .flatten()
+            .map(identity)
+            .collect();
+        let gone: Vec<&Finding> = findings
+            .iter()
+            .filter(|finding| !left.contains(&identity(finding)))
+            .copied()
+            .collect();
+        Some(line(*name, gone.first()?, &gone))
+    })
+}
+
+/// Advice is only counted, since a scan lists it.
+fn left(after: &ByFault) -> impl Iterator<Item = String> {
+    let (advice, faults): (Vec<_>, Vec<_>) = after
+        .iter()
+        .partition(|(_, findings)| findings[0].fault.kind == FaultKind::Advice);
+    let advice: usize = advice.iter().map(|(_, findings)| findings.len()).sum();
+    let faults = faults.into_iter().map(|(name, findings)| {
+        format!(
+            "{}\n  {}",
+            line(*name, findings[0], findings),
+            findings[0].fault.fix
+        )
+    });
+    faults.chain((advice > 0).then(|| {
+        format!(
+            "`readygate scan` also has {} of advice.",
+            count(advice, "piece")
+        )
+    }))
+}
+
+fn line((check, code): (&str, &str), first: &Finding, findings: &[&Finding]) -> String {
+    let on_pages = findings
+        .iter()
+        .filter(|finding| finding.subject.kind == SubjectKind::Page);
+    let pages: BTreeSet<&str> = on_pages.map(|finding| &*finding.subject.name).collect();
+    match findings {
+        [_] if pages.is_empty() => format!("{check}:{code}  {}", first.observation),
+        _ if pages.is_empty() => format!(
+            "{check}:{code}  {} ({} times)",
+            first.fault.sentence,
+            findings.len()
+        ),
+        _ => format!(
+            "{check}:{code}  {}: {}",
+            first.fault.sentence,
+            some_of(pages, EXAMPLES)
+        ),
+    }
+}
+
+fn in_full(new: &New) -> String {
+    format!(
+        "{}:{}  {}",
+        new.check,
+        new.finding.fault.code,
+        new.finding.message()
+    )
+}
+
+fn notes(proved: &Proved) -> impl Iterator<Item = String> {
+    let about = |files: &[String], says: &str| {
+        (!files.is_empty())
+            .then(|| format!("{says}: {}.", some_of(files.iter().map(quote), EXAMPLES)))
+    };
+    let site = &proved.before.site;
+    let inferred = site
+        .production_url
+        .as_ref()
+        .filter(|_| site.production_is_inferred && !proved.plan.edits.is_empty());
+    let others = [
+        inferred.map(|url| {
+            format!(
+                "Production is inferred to be {}; set `production_url` to be sure.",
+                quote(url)
+            )
+        }),
+        about(
+            &proved.unreached,
+            "No link or sitemap leads to these, so they are not listed or changed",
+        ),
+        about(
+            &proved.plan.out_of_bounds,
+            "These are not written, since a symbolic link or another file is in the way",
+        ),
+    ];
+    proved
+        .plan
+        .notes
+        .iter()
+        .cloned()
+        .chain(others.into_iter().flatten())
+}
+
+/// The unified diff of one file of the plan, with colour codes.
+pub fn diff(plan: &Plan, file: &str) -> Result<String> {
+    let [old, new] = [plan.old_content(file)?, plan.read(file)?]
+        .map(|bytes| escape::document(&String::from_utf8_lossy(&bytes)));
+    let name = escape::line(&plan.directory.path_of(file).to_string_lossy());
+    let old_name = if plan.directory.has(file) {
+        &name
+    } else {
+        "/dev/null"
+    };
+    Ok(view::painted(
+        &TextDiff::from_lines(&old, &new)
+            .unified_diff()
+            .header(old_name, &name)
+            .to_string(),
+    ))
+}
