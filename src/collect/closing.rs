@@ -237,7 +237,16 @@ impl Crawler {
             .iter()
             .filter_map(|entry| Some((entry, entry.visit()?)))
         {
-            let Some(facts) = visit.facts() else { continue };
+            let Some(facts) = visit.facts() else {
+                // A rule for one spelling need not cover another.
+                let spellings = entry.spellings.iter().map(|(spelling, _)| spelling.clone());
+                paths.extend(
+                    spellings.filter(|_| {
+                        matches!(visit.content, Content::Redirect) && self.max_pages > 1
+                    }),
+                );
+                continue;
+            };
             let served_at = visit.redirected_to.as_ref().unwrap_or(&entry.path);
             let canonical = facts
                 .canonicals

@@ -82,7 +82,6 @@ pub struct Proved {
     pub withheld: Vec<New>,
     /// What the plan would still make worse. If there is any, it must not be applied.
     pub worse: Vec<New>,
-    pub unreached: Vec<String>,
 }
 
 /// `stop` ends the reading of pages, which is not cancelled with this future.
@@ -170,7 +169,6 @@ pub async fn plan_fix(
                 losses,
                 withheld: withheld.reasons,
                 worse,
-                unreached: site.unreached.clone(),
             });
         }
     }

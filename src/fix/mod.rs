@@ -8,6 +8,7 @@ mod drafts;
 mod head;
 mod headers;
 mod llms;
+mod openness;
 mod parallel;
 mod plan;
 mod redirects;
@@ -28,6 +29,7 @@ pub use withheld::Withheld;
 use anyhow::Result;
 
 use self::drafts::Entry;
+use crate::text::{quote, some_of};
 
 pub fn plan(site: &Site, drafts: &Drafts, moves: &Moves, withheld: &Withheld) -> Result<Plan> {
     let mut plan = Plan::new(
@@ -50,5 +52,24 @@ pub fn plan(site: &Site, drafts: &Drafts, moves: &Moves, withheld: &Withheld) ->
     }
     headers::add(&mut plan, site, &entries, has_llms_txt)?;
     redirects::add(&mut plan, site, &entries, moves)?;
+    let left_alone = [
+        (
+            &site.hidden,
+            "The site keeps these pages from agents, so they are not listed or changed",
+        ),
+        (
+            &site.unreached,
+            "The scan did not come to these files by a link or a sitemap, so they are not listed or changed",
+        ),
+        (
+            &plan.out_of_bounds,
+            "These are not written, since a symbolic link or another file is in the way",
+        ),
+    ];
+    let note = |(paths, says): (&Vec<String>, &str)| {
+        (!paths.is_empty()).then(|| format!("{says}: {}.", some_of(paths.iter().map(quote), 3)))
+    };
+    plan.notes
+        .extend(left_alone.map(note).into_iter().flatten());
     Ok(plan)
 }

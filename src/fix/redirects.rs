@@ -14,7 +14,7 @@ use super::site::{Site, decoded};
 use crate::compare;
 use crate::hosts::{Asked, Route, RulePlace, Server};
 use crate::output::escape::html_text;
-use crate::report::Target;
+use crate::report::{Page, Target};
 use crate::text::{quote, some_of};
 use crate::web::page_path::{extension, key};
 
@@ -29,7 +29,7 @@ pub struct Moves {
 }
 
 struct Move {
-    from: String,
+    from: Vec<String>,
     to: String,
     old_mirror: Option<String>,
 }
@@ -45,7 +45,7 @@ impl Moves {
         Self {
             pages: pairs
                 .map(|(old, new)| Move {
-                    from: old.path.clone(),
+                    from: spellings(old, new),
                     to: new.path.clone(),
                     old_mirror: old.mirror.clone(),
                 })
@@ -70,10 +70,8 @@ impl Moves {
         } in &self.pages
         {
             let entry = by_path.get(key(to));
-            successors.push((
-                from,
-                entry.map_or_else(|| to.clone(), |entry| site.path_of(&entry.page.url)),
-            ));
+            let address = entry.map_or_else(|| to.clone(), |entry| site.path_of(&entry.page.url));
+            successors.extend(from.iter().map(|from| (from.as_str(), address.clone())));
             let new_mirror = entry.and_then(|entry| Some(site.path_of(entry.mirror.as_ref()?)));
             successors.extend(old_mirror.as_deref().zip(new_mirror));
         }
@@ -98,10 +96,22 @@ impl Moves {
     }
 }
 
+/// Most hosts serve `a.html` at two addresses, and a rule for one does not cover the other.
+fn spellings(old: &Page, new: &Page) -> Vec<String> {
+    let file = old.file.as_deref().unwrap_or(&old.path);
+    let stem = key(&old.path);
+    if file.ends_with(".html") && !file.ends_with("index.html") && stem != key(&new.path) {
+        vec![stem.to_owned(), format!("{stem}.html")]
+    } else {
+        vec![old.path.clone()]
+    }
+}
+
 /// A catch-all's answer does not count.
 fn leads_somewhere(plan: &Plan, site: &Site, path: &str) -> bool {
     match site.directory.route(&site.scope.base, path) {
         _ if plan.edits.contains_key(&decoded(path)) => true,
+        Route::Missing if site.directory.has(&format!("{}.html", decoded(path))) => true,
         Route::File(file, 200) if file == "/index.html" => key(path) == "/",
         Route::File(_, status) => status == 200,
         Route::Missing => false,
@@ -114,7 +124,7 @@ pub fn add(plan: &mut Plan, site: &Site, entries: &[Entry], moves: &Moves) -> Re
     let syntax = site.platform().syntax;
     // A stub works on any host, and a rule only on one that is known to read it.
     if syntax.place() == RulePlace::Nowhere || site.platform.is_none() {
-        wanted.retain(|(from, to)| !add_stub(plan, site, from, to));
+        wanted = add_stubs(plan, site, &wanted);
     }
     if wanted.is_empty() {
         return Ok(());
@@ -139,9 +149,8 @@ pub fn add(plan: &mut Plan, site: &Site, entries: &[Entry], moves: &Moves) -> Re
             return Ok(());
         }
     };
-    let left: Vec<String> = wanted[written..]
+    let left: Vec<String> = add_stubs(plan, site, &wanted[written..])
         .iter()
-        .filter(|(from, to)| !add_stub(plan, site, from, to))
         .map(|(from, _)| quote(from))
         .collect();
     if !left.is_empty() {
@@ -194,6 +203,16 @@ fn way(
         .into_iter()
         .map(|at| vec![old.insertion(at, lines)]);
     ways.find(|way| site.takes(&FILE[1..], old, way, works))
+}
+
+/// Gives those that can have none. From the last, since the stub for `/a.html` serves `/a` too.
+fn add_stubs(plan: &mut Plan, site: &Site, wanted: &[(String, String)]) -> Vec<(String, String)> {
+    let is_left = |(from, to): &&(String, String)| {
+        !plan.will_have(&format!("{}.html", decoded(from))) && !add_stub(plan, site, from, to)
+    };
+    let mut left: Vec<(String, String)> = wanted.iter().rev().filter(is_left).cloned().collect();
+    left.reverse();
+    left
 }
 
 /// Tells whether it is planned.

@@ -1,18 +1,19 @@
 //! What a plan needs to know of a scan, so that the rest of its evidence can be dropped.
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use super::openness::Openness;
 use crate::collect::{self, Advert, Evidence, MirrorPattern, PageFacts, Scope, Source};
 use crate::expectations::Expectations;
 use crate::fetch::Directory;
 use crate::hosts::{Platform, Route};
 use crate::parse::html::Zone;
-use crate::web::page_path::{extension, is_edition, key, readable};
-use crate::web::robots_rules::AgentRules;
+use crate::web::page_path::{extension, is_edition, key};
 
 pub struct Site {
     pub directory: Arc<Directory>,
@@ -29,7 +30,9 @@ pub struct Site {
     pub sitemap: Option<Url>,
     pub lacks_a_sitemap: bool,
     pub has_llms_txt: bool,
-    /// The HTML files that no link and no sitemap leads to.
+    /// The pages that the site keeps from agents.
+    pub hidden: Vec<String>,
+    /// The HTML files that the scan did not come to.
     pub unreached: Vec<String>,
 }
 
@@ -52,8 +55,8 @@ pub enum Mirror {
         url: Url,
         is_advertised: bool,
     },
-    /// The owner's, which is no use to an agent.
-    Flawed,
+    /// It is flawed, or agents may not fetch it.
+    Unusable,
     /// The file that it would be.
     Absent {
         file: String,
@@ -114,8 +117,10 @@ impl Site {
         let says_how_to_use = ["content-signal", "content-usage"]
             .iter()
             .any(|name| head.header(name).is_some());
+        let (pages, hidden) = pages(evidence, &directory);
         Self {
-            pages: pages(evidence, &directory),
+            pages,
+            hidden,
             unreached: unreached(evidence, &directory),
             root: Root {
                 path: evidence.root_in_rules(),
@@ -159,29 +164,60 @@ pub fn decoded(path: &str) -> String {
     percent_decode_str(path).decode_utf8_lossy().into_owned()
 }
 
-fn pages(evidence: &Evidence, directory: &Directory) -> Vec<Page> {
-    let (pattern, crawlers) = (mirror_pattern(evidence, directory), crawlers(evidence));
-    let mut files = HashSet::new();
-    let listed = |(page, facts): (&collect::Page, &PageFacts)| {
-        let file = directory.name_of(page.visit.file.as_deref()?)?;
-        let url = address(evidence, directory, page, &file)?;
-        let is_open = crawlers.iter().all(|rules| rules.allows(url.path()))
-            && !evidence.wanted.agents.closes(&page.path);
-        let is_hidden =
-            facts.header_noindex || facts.meta_noindex.is_some() || is_an_error_page(&file);
-        (is_open && !is_hidden && files.insert(file.clone())).then(|| Page {
+/// Those that may be listed, and the paths of those that the site keeps from agents.
+fn pages(evidence: &Evidence, directory: &Directory) -> (Vec<Page>, Vec<String>) {
+    let (pattern, openness) = (
+        mirror_pattern(evidence, directory),
+        Openness::of(evidence, directory),
+    );
+    let (mut pages, mut hidden, mut files) = (Vec::new(), Vec::new(), HashSet::new());
+    for (page, facts) in evidence.html_pages() {
+        let Some(file) = page
+            .visit
+            .file
+            .as_deref()
+            .and_then(|file| directory.name_of(file))
+        else {
+            continue;
+        };
+        let Some(url) =
+            address(evidence, directory, page, &file).filter(|_| files.insert(file.clone()))
+        else {
+            continue;
+        };
+        let spellings = [
+            url.clone(),
+            evidence.scope.url_of(&page.path),
+            evidence.scope.url_of(&file),
+        ];
+        let says_noindex = facts.header_noindex || facts.meta_noindex.is_some();
+        if says_noindex
+            || is_an_error_page(&file)
+            || !spellings.iter().all(|url| openness.allows(url))
+        {
+            hidden.push(page.path.clone());
+            continue;
+        }
+        let mirror = match mirror(&evidence.scope, facts, pattern.path(&file)) {
+            Mirror::Absent { file, .. } if !openness.allows(&evidence.scope.url_of(&file)) => {
+                Mirror::Unusable
+            }
+            Mirror::Sound { url, .. } if !openness.allows(&url) => Mirror::Unusable,
+            usable => usable,
+        };
+        pages.push(Page {
             path: page.path.clone(),
             is_root: page.visit.file == evidence.root.head.file,
             content_zone: facts.content_zone,
             has_text: !facts.is_thin() || facts.is_complete,
             has_canonical: !facts.canonicals.is_empty(),
             has_json_ld: facts.json_ld.blocks > 0,
-            mirror: mirror(&evidence.scope, facts, pattern.path(&file)),
+            mirror,
             file,
             url,
-        })
-    };
-    evidence.html_pages().filter_map(listed).collect()
+        });
+    }
+    (pages, hidden)
 }
 
 /// Deeper down, a page of that name is more likely to be about the status.
@@ -189,20 +225,6 @@ fn is_an_error_page(file: &str) -> bool {
     key(file)
         .strip_suffix("/404")
         .is_some_and(|folder| folder.split('/').skip(1).all(is_edition))
-}
-
-/// The rules for every crawler, and for each agent that may read the site at all.
-fn crawlers(evidence: &Evidence) -> Vec<AgentRules> {
-    let groups = evidence.robots_groups().unwrap_or_default();
-    let of_agents = evidence
-        .wanted
-        .agents
-        .agents()
-        .into_iter()
-        .map(|(token, _)| AgentRules::new(groups, token));
-    let let_in =
-        of_agents.filter(|rules| rules.named && rules.allows(evidence.root.head.url.path()));
-    let_in.chain([AgentRules::new(groups, "*")]).collect()
 }
 
 /// None for a copy of another page, and for a path that a rewrite answers with another's file.
@@ -284,20 +306,30 @@ fn mirror(scope: &Scope, facts: &PageFacts, usual: String) -> Mirror {
             file: decoded(&path),
             is_advertised,
         },
-        _ => Mirror::Flawed,
+        _ => Mirror::Unusable,
     }
 }
 
 fn unreached(evidence: &Evidence, directory: &Directory) -> Vec<String> {
     let crawl = &evidence.crawl;
-    let known = crawl
+    let read: HashSet<&Path> = crawl
         .pages
         .iter()
-        .map(|page| page.path.as_str())
-        .chain(crawl.redirects.iter().map(|(path, _)| path.as_str()));
-    let known: HashSet<&str> = known.map(key).collect();
+        .filter_map(|page| page.visit.file.as_deref())
+        .collect();
+    let no_pages = crawl
+        .pages
+        .iter()
+        .filter(|page| page.facts().is_none() || page.visit.via_stub)
+        .map(|page| page.path.as_str());
+    let no_pages: HashSet<&str> = no_pages
+        .chain(crawl.redirects.iter().map(|(path, _)| path.as_str()))
+        .chain(["/"])
+        .map(key)
+        .collect();
     let is_unreached = |file: &String| {
-        !known.contains(key(&readable(file)))
+        !read.contains(&*directory.path_of(file))
+            && !no_pages.contains(key(file))
             && !is_an_error_page(file)
             && !evidence.wanted.excludes(file)
     };

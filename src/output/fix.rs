@@ -210,37 +210,18 @@ fn in_full(new: &New) -> String {
 }
 
 fn notes(proved: &Proved) -> impl Iterator<Item = String> {
-    let about = |files: &[String], says: &str| {
-        (!files.is_empty())
-            .then(|| format!("{says}: {}.", some_of(files.iter().map(quote), EXAMPLES)))
-    };
     let site = &proved.before.site;
     let inferred = site
         .production_url
         .as_ref()
         .filter(|_| site.production_is_inferred && !proved.plan.edits.is_empty());
-    let others = [
-        inferred.map(|url| {
-            format!(
-                "Production is inferred to be {}; set `production_url` to be sure.",
-                quote(url)
-            )
-        }),
-        about(
-            &proved.unreached,
-            "No link or sitemap leads to these, so they are not listed or changed",
-        ),
-        about(
-            &proved.plan.out_of_bounds,
-            "These are not written, since a symbolic link or another file is in the way",
-        ),
-    ];
-    proved
-        .plan
-        .notes
-        .iter()
-        .cloned()
-        .chain(others.into_iter().flatten())
+    let inferred = inferred.map(|url| {
+        format!(
+            "Production is inferred to be {}; set `production_url` to be sure.",
+            quote(url)
+        )
+    });
+    proved.plan.notes.iter().cloned().chain(inferred)
 }
 
 /// The unified diff of one file of the plan, with colour codes.

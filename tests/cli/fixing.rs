@@ -122,7 +122,9 @@ fn misuse_names_the_way_out_and_writes_nothing() {
 #[test]
 fn hidden_pages_and_copies_are_listed_nowhere_and_left_alone() {
     let project = Project::with_policy("version = 1\nrules = 2\n[agents]\nclosed = ['/closed/']\n");
-    let names = ["meta", "header", "robots", "agent", "closed", "copy"];
+    let names = [
+        "meta", "header", "robots", "agent", "closed", "copy", "password", "spelt",
+    ];
     let files = names.map(|name| format!("{name}/index.html"));
     let pages: Vec<(&str, &str)> = files
         .iter()
@@ -140,10 +142,16 @@ fn hidden_pages_and_copies_are_listed_nowhere_and_left_alone() {
         plain_page("copy", "<link rel=canonical href=/about/>", ""),
     );
     project.write("dist/unlinked/index.html", plain_page("unlinked", "", ""));
-    project.write("dist/_headers", "/header/*\n  X-Robots-Tag: noindex\n");
-    project.write("dist/robots.txt", "User-agent: *\nDisallow: /robots/\n\nUser-agent: Claude-User\nDisallow: /agent/\n\nUser-agent: GPTBot\nDisallow: /");
+    project.write(
+        "dist/_headers",
+        "/header/*\n  X-Robots-Tag: noindex\n/password/*\n  Basic-Auth: a:b\n",
+    );
+    project.write("dist/robots.txt", "User-agent: *\nDisallow: /robots/\nDisallow: /spelt/index.html\n\nUser-agent: Claude-User\nDisallow: /agent/\n\nUser-agent: GPTBot\nDisallow: /");
     let before = project.files("dist");
-    project.fix(AT_EXAMPLE).prints("/unlinked/index.html");
+    project
+        .fix(AT_EXAMPLE)
+        .prints("/unlinked/index.html")
+        .prints("keeps these pages from agents");
     let after = project.files("dist");
     for name in names.into_iter().chain(["unlinked"]) {
         let file = format!("{name}/index.html");
@@ -685,4 +693,49 @@ fn the_result_holds_when_wrangler_serves_it() {
             );
         }
     }
+}
+
+#[test]
+fn a_mirror_that_robots_txt_forbids_is_not_written_or_listed() {
+    let project = plain();
+    project.write("dist/robots.txt", "User-agent: *\nDisallow: /*.md$\n");
+    project.write(
+        "dist/about/index.html",
+        plain_page("About", "<meta name=description content=None>", ""),
+    );
+    project.fix(AT_EXAMPLE);
+    assert!(!project.path("dist/about.md").exists());
+    assert_has(
+        project.read("dist/llms.txt"),
+        "(https://example.com/about/): All about",
+    );
+}
+
+#[test]
+fn both_addresses_of_a_moved_file_are_redirected() {
+    let project = Project::new();
+    project
+        .plain_site("base", &[("old.html", "Water")])
+        .plain_site("dist", &[("new.html", "Water")]);
+    project.fix(&format!("{} --baseline base", on("cloudflare-pages")));
+    assert_eq!(
+        project.read("dist/_redirects"),
+        "/old /new 301\n/old.html /new 301\n"
+    );
+    project
+        .plain_site("dist", &[("new.html", "Water")])
+        .fix(&format!("{} --baseline base", on("github-pages")));
+    assert!(project.path("dist/old.html").exists() && !project.path("dist/old").exists());
+}
+
+#[test]
+fn a_root_that_redirects_is_fixed_where_it_lands() {
+    let project = Project::new();
+    project.write("dist/en/index.html", plain_page("Ferns", "", ""));
+    project.write("dist/_redirects", "/ /en/ 302\n");
+    assert_lacks(project.fix(&on("netlify")).stdout, "did not come to");
+    project
+        .scan_at("dist", &on("netlify"))
+        .is("discovery/describedby", "pass")
+        .is("content/markdown-link", "pass");
 }

@@ -465,3 +465,16 @@ fn a_page_that_drops_its_extension_is_not_lost_beside_a_catch_all() {
         .scan_at("dist", "--host cloudflare-pages --baseline base")
         .exits(0);
 }
+
+#[test]
+fn a_rule_for_one_spelling_does_not_hide_a_dead_link_to_another() {
+    for links in [["/old", "/old.html"], ["/old.html", "/old"]] {
+        let project = project(&links, &[("dist/_redirects", "/old /pricing 301")]);
+        on("cloudflare-pages", &project).is("crawl/status", "fail");
+        project.write(
+            "dist/_redirects",
+            "/old /pricing 301\n/old.html /pricing 301",
+        );
+        on("cloudflare-pages", &project).is("crawl/status", "pass");
+    }
+}

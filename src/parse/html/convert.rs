@@ -3,6 +3,7 @@
 //! mdream writes the Markdown. No converter knows themes, so it is given plain HTML: without the furniture, with each
 //! tab's label above its panel, and with each code block as its text and its language.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use super::roles::{Follower, Role, Setting, spoken_label};
@@ -38,7 +39,7 @@ pub fn convert(
         Plain {
             area,
             link,
-            html: String::new(),
+            html: String::with_capacity(html.len()),
             text: Vec::new(),
             open: Vec::new(),
             depth: 0,
@@ -138,11 +139,8 @@ struct Plain<'a> {
     grids: Vec<Grid>,
 }
 
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
+fn escaped(text: &str) -> Cow<'_, str> {
+    htmlize::escape_attribute(text)
 }
 
 impl Plain<'_> {
@@ -152,10 +150,16 @@ impl Plain<'_> {
     }
 
     fn take_text(&mut self) -> String {
-        escaped(&String::from_utf8_lossy(&std::mem::take(&mut self.text)))
+        let text =
+            escaped(&encoding_rs::UTF_8.decode_without_bom_handling(&self.text).0).into_owned();
+        self.text.clear();
+        text
     }
 
     fn flush_text(&mut self) {
+        if self.text.is_empty() {
+            return;
+        }
         let text = self.take_text();
         if !text.trim().is_empty() {
             self.start_link(text.contains(char::is_alphanumeric));
@@ -242,11 +246,11 @@ impl Plain<'_> {
             .and_then(|start| start.parse::<u32>().ok())
             .filter(|_| name == "ol");
         let span = Some(span("colspan")).filter(|span| *span > 1 && setting.role == Role::Cell);
-        self.html += &match (first_number, span) {
-            (Some(number), _) => format!("<ol start=\"{number}\">"),
-            (_, Some(span)) => format!("<{name} colspan=\"{span}\">"),
-            _ => format!("<{name}>"),
-        };
+        match (first_number, span) {
+            (Some(number), _) => self.html += &format!("<ol start=\"{number}\">"),
+            (_, Some(span)) => self.html += &format!("<{name} colspan=\"{span}\">"),
+            _ => self.html.extend(["<", name, ">"]),
+        }
         self.depth += usize::from(nests(name));
         Some(name)
     }
@@ -396,7 +400,7 @@ impl Follower for Plain<'_> {
             self.grids.pop_if(|_| name == "table");
             match self.html.strip_suffix("<code>").filter(|_| name == "code") {
                 Some(before) => self.html.truncate(before.len()),
-                None => self.html += &format!("</{name}>"),
+                None => self.html.extend(["</", name, ">"]),
             }
         }
     }

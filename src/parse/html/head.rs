@@ -6,6 +6,8 @@ use super::tokens::{self, Raw, Sink};
 use crate::text::excerpt;
 
 const CHARACTERS: usize = 500;
+/// What templates write for a value that was never set.
+const UNSET: [&str; 4] = ["", "None", "null", "undefined"];
 
 #[derive(Default)]
 pub struct Head {
@@ -42,7 +44,7 @@ impl Sink for Reader {
         let text = |name: &str| {
             tag.get(name)
                 .map(|value| excerpt(value, CHARACTERS))
-                .filter(|value| !value.is_empty())
+                .filter(|value| !UNSET.contains(&value.as_str()))
         };
         let head = &mut self.head;
         match tag.name() {
