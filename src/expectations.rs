@@ -1,10 +1,14 @@
 //! What a policy says the site should hold: the part of it that collecting and checking need.
 
+use std::sync::LazyLock;
+
 use globset::{GlobBuilder, GlobMatcher};
+use regex::Regex;
 use serde_json::Value;
 use url::Url;
 
 use crate::hosts::Host;
+use crate::text::pattern;
 use crate::web::agents::{AGENTS, Purpose};
 use crate::web::page_path;
 
@@ -42,6 +46,7 @@ pub struct Expectations {
     pub pages: Vec<PageWishes>,
     pub questions: Vec<Question>,
     pub actions: Vec<Action>,
+    pub calls: Vec<Call>,
     pub min_text_density: Option<f64>,
     pub max_characters: Option<usize>,
     pub hidden_by_meta: bool,
@@ -173,6 +178,7 @@ pub struct Action {
     pub request: Step,
     pub token_env: Option<String>,
     pub weak_token_env: Option<String>,
+    pub token_place: TokenPlace,
     pub id: String,
     pub risky: bool,
     pub confirm: Option<Step>,
@@ -181,12 +187,47 @@ pub struct Action {
     pub audit: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Step {
     pub method: String,
     pub path: String,
+    pub headers: Vec<(String, String)>,
     pub json: Option<Value>,
+    pub form: Option<Vec<(String, String)>>,
+    /// Each placeholder that its answer fills, with a JSON pointer.
+    pub captures: Vec<(String, String)>,
 }
+
+/// How an action's token is sent.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TokenPlace {
+    Bearer,
+    Header(String),
+    Query(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub name: String,
+    pub callee: Callee,
+    pub contains: Option<String>,
+    /// A JSON pointer, and the value there.
+    pub equals: Option<(String, Value)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Callee {
+    /// For a GET. It may have a query.
+    Path(String),
+    Tool {
+        name: String,
+        arguments: Value,
+    },
+}
+
+/// `{name}` in an action's step. One in double braces stands for itself in single ones.
+pub static PLACEHOLDER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\{(\{[A-Za-z_]\w*\})\}|\{([A-Za-z_]\w*)\}"));
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Done {

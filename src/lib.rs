@@ -6,6 +6,7 @@ mod checks;
 mod cli;
 mod collect;
 mod compare;
+mod contract;
 mod digest;
 mod engine;
 mod expectations;

@@ -13,6 +13,14 @@ pub const REDIRECTS: usize = 10;
 pub const NESTING: usize = 128;
 pub const JSON_OBJECTS: usize = 150_000;
 pub const JSON_VALUES: usize = 2_000_000;
+/// The schemas of one API description or MCP server, with `allOf` and `oneOf` worked out.
+pub const SHAPES: usize = 200_000;
+/// Pairs of an old and a new schema that are compared.
+pub const SHAPE_PAIRS: usize = 1_000_000;
+/// One answer of an MCP server or to a `[[call]]`, and all the pages of a list of tools together.
+pub const ANSWER_BYTES: usize = 8 * MIB;
+pub const TOOL_PAGES: usize = 100;
+pub const MCP_ENDPOINTS: usize = 5;
 pub const SITEMAP_FILES: usize = 500;
 pub const DISCOVERED_PAGES: usize = 250_000;
 /// Pages of a served site that no sitemap lists. Generated links never end.

@@ -17,6 +17,14 @@ pub fn quote(untrusted: impl AsRef<str>) -> String {
     format!("{OPEN_QUOTE}{inner}{CLOSE_QUOTE}")
 }
 
+/// A site's name for something, as code in a message.
+pub fn code(untrusted: &str) -> String {
+    format!(
+        "`{}`",
+        excerpt(untrusted, 200).replace(['`', OPEN_QUOTE, CLOSE_QUOTE], "'")
+    )
+}
+
 /// At most `limit` characters of `text` on one line, ending in an ellipsis when cut.
 pub fn excerpt(text: &str, limit: usize) -> String {
     // Most are a heading or a name, which stays as it is.

@@ -1,4 +1,7 @@
-//! A plant shop's pages and order API, with faults that can be switched on. Its API description is the same in every mode.
+//! A plant shop's pages, order API and MCP endpoint, with faults that can be switched on. Its API description is the same in every mode.
+
+#[path = "mcp.rs"]
+mod mcp;
 
 use std::collections::{BTreeMap, HashMap};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -98,6 +101,11 @@ impl Shop {
             || self.has("no-auth")
             || token == READ_TOKEN && self.has("no-scopes");
         match (call.method, &segments[..]) {
+            ("POST", ["mcp"]) => {
+                let (status, body) = mcp::answer(call.body);
+                (status, "application/json", body)
+            }
+            (_, ["mcp"]) => self.problem(405, "The MCP endpoint takes only POST."),
             (_, ["api", "orders" | "audit", ..]) if !may_write && token != READ_TOKEN => {
                 self.problem(401, "Send a bearer token.")
             }

@@ -1,6 +1,6 @@
 //! Pure functions from evidence to findings. Each check stands beside its description and its faults.
 
-mod action;
+pub mod action;
 mod check;
 pub mod content;
 pub mod crawl;
@@ -12,7 +12,7 @@ mod links;
 mod overview;
 pub mod page;
 mod prelude;
-mod protocol;
+pub mod protocol;
 pub mod reproduce;
 mod result;
 mod seen;
@@ -76,6 +76,7 @@ pub const CHECKS: &[Check] = &[
     page::terms::TERMS,
     page::claims::CLAIMS,
     page::structured_data::STRUCTURED_DATA,
+    page::forms::FORMS,
     page::freshness::FRESHNESS,
     page::questions::ANSWERS,
     page::questions::TEST_AGENT,
@@ -87,11 +88,14 @@ pub const CHECKS: &[Check] = &[
     action::audit::AUDIT,
     action::undo::UNDO,
     action::handoff::HANDOFF,
-    protocol::manifests::MCP,
+    action::calls::CALLS,
+    protocol::openapi::OPENAPI,
+    protocol::mcp::MCP,
     protocol::manifests::A2A,
     protocol::manifests::SKILLS,
     protocol::manifests::AI_CATALOG,
-    protocol::manifests::OAUTH,
+    protocol::oauth::OAUTH,
+    protocol::manifests::COMMERCE,
     protocol::web_mcp::WEB_MCP,
     guidance::SCHEMAS,
     guidance::ROLE_PROMPTS,

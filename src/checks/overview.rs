@@ -8,6 +8,7 @@ use super::transport::cache_status_headers;
 use crate::collect::{
     Content, Evidence, Fetched, Missing, Negotiation, Page, State, Unread, Visit,
 };
+use crate::contract;
 use crate::report::{self, Access, AgentAccess, AgentFile, PageKind, Redirect, Site, Target};
 use crate::text::{excerpt, quote};
 use crate::web::page_path::extension;
@@ -51,6 +52,23 @@ pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Target) 
                 })
             })
             .collect(),
+        apis: evidence
+            .apis
+            .iter()
+            .filter_map(|file| {
+                Some(contract::Api {
+                    file: evidence.name_of(&file.fetched.url),
+                    ..file.fetched.found()?.contract.clone()
+                })
+            })
+            .collect(),
+        mcp_servers: evidence
+            .mcp
+            .endpoints
+            .iter()
+            .map(|endpoint| endpoint.server.clone())
+            .collect(),
+        forms: super::page::forms::of_site(evidence),
         has_functions: evidence
             .directory
             .as_ref()
@@ -71,6 +89,7 @@ pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Target) 
     run.ttfb_ms = u64::try_from(head.ttfb.as_millis())
         .ok()
         .filter(|_| evidence.directory.is_none());
+    run.probes_skipped.clone_from(&evidence.probes_skipped);
     run.cache_status = cache_status_headers(head)
         .chain(["age"])
         .filter_map(|name| Some(format!("{name}: {}", quote(head.header(name)?))))

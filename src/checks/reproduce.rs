@@ -14,6 +14,8 @@ use crate::web::readers::READERS;
 /// A longer phrase is cut, and a command must stay readable.
 const PHRASE_CHARACTERS: usize = 200;
 
+const MCP_HANDSHAKE: &str = r#"{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"curl","version":"1"}}}"#;
+
 /// What commands need to know of how the site was reached.
 #[derive(Clone, Default)]
 pub struct Shell {
@@ -45,6 +47,8 @@ pub enum Show {
     Size,
     /// The status for a request that names the agent in the finding's phrase.
     AsAgent,
+    /// The answer to an MCP handshake.
+    Mcp,
     /// The probes need tokens and several steps, so the scan itself is the command.
     Probes,
 }
@@ -255,6 +259,11 @@ fn over_http(shell: &Shell, is_target: bool, mut url: Url, show: Show, phrase: &
         Show::Negotiated => format!("{body} -H {} | sed -n 1,60p", accept(READERS[0].accept)),
         Show::Accepting => format!("{once}-H {} {STATUS} {address}", accept(phrase)),
         Show::Size => format!("{body} | wc -c"),
+        Show::Mcp => format!(
+            "{once}-i -m 10 -H 'Content-Type: application/json' -H {} -d {} {address}",
+            accept("application/json, text/event-stream"),
+            shell_word(MCP_HANDSHAKE)
+        ),
         Show::AsAgent => format!(
             "{once}-A {} {STATUS} {address}",
             shell_word(&format!("{USER_AGENT} {phrase}"))

@@ -7,6 +7,8 @@ use anyhow::{Result, ensure};
 use super::console;
 use super::flags::FetchFlags;
 use super::interrupt::interruptible;
+use super::probes::McpFlag;
+use crate::collect::mcp::Probe;
 use crate::engine::targets::Address;
 use crate::engine::{self, Draft, Fetching};
 use crate::output::{escape, terminal};
@@ -27,6 +29,8 @@ pub struct Args {
     force: bool,
     #[command(flatten)]
     fetch: FetchFlags,
+    #[command(flatten)]
+    mcp: McpFlag,
 }
 
 pub async fn run(args: Args) -> Result<u8> {
@@ -43,6 +47,7 @@ pub async fn run(args: Args) -> Result<u8> {
     fetching.allow_private |= is_local;
     fetching.preview |= is_local;
 
+    let probe = args.mcp.probe();
     let draft = async |address: &Address| {
         interruptible(
             &Default::default(),
@@ -50,6 +55,7 @@ pub async fn run(args: Args) -> Result<u8> {
                 address.clone(),
                 &args.policy,
                 fetching.clone(),
+                probe.as_ref(),
                 console::observer(false),
             ),
         )
@@ -110,6 +116,11 @@ fn scan_command(args: &Args, address: &Address, fetching: &Fetching) -> String {
             .filter(|(is_on, _)| *is_on)
             .map(|(_, flag)| flag),
     );
+    match args.mcp.probe() {
+        Some(Probe::Named) => command += " --probe-mcp",
+        Some(Probe::At(path)) => command += &format!(" --probe-mcp={}", shell_word(&path)),
+        None => {}
+    }
     if args.policy != Path::new(policy::FILE_NAME) {
         command += &format!(" --policy {}", shell_word(&args.policy.to_string_lossy()));
     }

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use url::Url;
 
 use crate::collect::Model;
+use crate::collect::mcp::Probe;
 use crate::engine::{ActionsOn, Probing};
 use crate::publish::variable;
 
@@ -13,6 +14,8 @@ pub struct ProbeFlags {
     /// Ask for the root once more for each allowed agent, naming it in the User-Agent
     #[arg(long)]
     pub probe_agents: bool,
+    #[command(flatten)]
+    mcp: McpFlag,
     /// Play each [[action]] against a preview or private target, and undo it. It creates real records
     #[arg(long, value_name = "production", num_args = 0..=1, require_equals = true, default_missing_value = "preview", hide_possible_values = true)]
     run_actions: Option<ActionsOn>,
@@ -24,6 +27,29 @@ pub struct ProbeFlags {
     model: Option<String>,
 }
 
+#[derive(clap::Args)]
+pub struct McpFlag {
+    /// Connect to the MCP server and list its tools: at PATH, else where its card says, else at /mcp
+    #[arg(long, value_name = "PATH", num_args = 0..=1, require_equals = true, value_parser = endpoint_path, help_heading = "Probes")]
+    probe_mcp: Option<Option<String>>,
+}
+
+impl McpFlag {
+    pub fn probe(&self) -> Option<Probe> {
+        self.probe_mcp
+            .clone()
+            .map(|path| path.map_or(Probe::Named, Probe::At))
+    }
+}
+
+fn endpoint_path(typed: &str) -> Result<String, &'static str> {
+    let is_a_path =
+        !typed.contains("//") && !typed.contains(['?', '#']) && !typed.trim().is_empty();
+    is_a_path
+        .then(|| format!("/{}", typed.trim().trim_start_matches('/')))
+        .ok_or("give a path on the target, such as /mcp, with no host or query")
+}
+
 impl ProbeFlags {
     pub fn settings(&self) -> Result<Probing> {
         let model = self
@@ -33,6 +59,7 @@ impl ProbeFlags {
             .map(|(url, name)| model(url, name));
         Ok(Probing {
             agents: self.probe_agents,
+            mcp: self.mcp.probe(),
             actions: self.run_actions,
             model: model.transpose()?,
         })

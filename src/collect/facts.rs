@@ -1,6 +1,5 @@
 //! What is kept of a page for the checks, so that its body and text can be dropped. A new fact is added here.
 
-use std::cell::LazyCell;
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
@@ -9,15 +8,16 @@ use url::Url;
 use super::Scope;
 use super::evidence::{MarkdownFacts, MirrorFile, Negotiation};
 use super::extent::{self, Extent};
+pub use super::offers::PriceFault;
+use super::offers::price_faults;
 use super::served::{Served, element_named};
 use super::strays::{self, Stray};
 use crate::expectations::{Expectations, Question};
 use crate::parse::html::{
-    Document, Heading, Marks, Size, Targets, ToolForm, Zone, forbids_indexing,
+    Document, Form, Heading, Marks, Size, Targets, ToolForm, Zone, forbids_indexing,
 };
 use crate::parse::instructions;
 use crate::parse::json_ld::JsonLd;
-use crate::parse::prices::{self, Shown};
 use crate::reading::{BlockKind, Outline};
 use crate::sketch::Sketch;
 use crate::text::{THIN_BELOW, byte_pattern, fold, mentions, pattern};
@@ -41,7 +41,7 @@ const GENERIC_HEADINGS: &[&str] = &[
 ];
 
 /// Values of one kind that are kept of a page. More would cost memory on every page, and say nothing new.
-const MAX_KEPT: usize = 50;
+pub(super) const MAX_KEPT: usize = 50;
 /// One canonical is right, and two show a conflict.
 const CANONICALS_KEPT: usize = 4;
 
@@ -86,6 +86,8 @@ pub struct PageFacts {
     pub cites_source: bool,
     pub offers_contact: bool,
     pub tool_forms: Vec<ToolForm>,
+    /// Each `action` is a path, if it is on the site.
+    pub forms: Vec<Form>,
     /// Where it is hidden, and its words.
     pub hidden_instruction: Option<(&'static str, String)>,
     pub extent: Extent,
@@ -144,6 +146,7 @@ impl PageFacts {
                 anchor.href.starts_with("mailto:") || anchor.href.starts_with("tel:")
             }),
             tool_forms: document.tool_forms.iter().take(MAX_KEPT).cloned().collect(),
+            forms: forms(page, path, scope),
             hidden_instruction: hidden_instruction(document),
             extent: Extent::of(document),
             title_hash: document.main.reading.title().map(|title| title.hash),
@@ -370,60 +373,23 @@ fn same_in_tabs(document: &Document) -> Option<HeadingFault> {
     })
 }
 
-#[derive(Clone, Debug)]
-pub enum PriceFault {
-    Malformed(String),
-    NotShown {
-        marked_up: String,
-        shown: Vec<String>,
-    },
-}
-
-fn price_faults(document: &Document) -> Vec<PriceFault> {
-    let (sound, malformed): (Vec<&String>, Vec<&String>) = document
-        .json_ld
-        .prices
-        .iter()
-        .partition(|price| prices::marked_up_value(price).is_some());
-    let malformed = malformed
-        .into_iter()
-        .map(|price| PriceFault::Malformed(price.clone()));
-    malformed
-        .chain(unshown_prices(document, &sound))
-        .take(MAX_KEPT)
-        .collect()
-}
-
-fn unshown_prices(document: &Document, marked_up: &[&String]) -> Vec<PriceFault> {
-    if marked_up.is_empty() {
-        return Vec::new();
+fn forms(page: &Served, path: &str, scope: &Scope) -> Vec<Form> {
+    let mut forms = page.document.forms.usable();
+    for form in &mut forms {
+        let url = form
+            .action
+            .take()
+            .and_then(|action| page.base.join(&action).ok());
+        let name = |url: Url| {
+            scope
+                .page_at(&url)
+                .unwrap_or_else(|| crate::fetch::without_credentials(&url).into())
+        };
+        form.action = url.map(name).filter(|action| {
+            page_path::key(action) != page_path::key(path) || form.fields.is_empty()
+        });
     }
-    // A price on a tab that is not open, such as the yearly plan, is shown too.
-    let shown = Shown::read(&document.text.joined(|_| true));
-    let parted = LazyCell::new(|| {
-        document
-            .text
-            .parted()
-            .map(|text| Shown::read(&text.joined(|_| true)))
-            .unwrap_or_default()
-    });
-    let is_shown = |price: &str| {
-        prices::marked_up_value(price)
-            .is_some_and(|value| shown.includes(value) || parted.includes(value))
-    };
-    // A shop marks up every variant, and shows the price of the one that is chosen.
-    let has_variants =
-        document.marks.offers_a_choice || document.json_ld.types.contains("ProductGroup");
-    if has_variants && marked_up.iter().any(|price| is_shown(price)) {
-        return Vec::new();
-    }
-    let unshown = marked_up.iter().filter(|price| !is_shown(price));
-    unshown
-        .map(|price| PriceFault::NotShown {
-            marked_up: (*price).clone(),
-            shown: shown.prices.clone(),
-        })
-        .collect()
+    forms
 }
 
 fn cites_source(page: &Served, scope: &Scope) -> bool {

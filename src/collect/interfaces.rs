@@ -11,6 +11,7 @@ use super::files::{agent_text, read_catalog};
 use super::served::Served;
 use super::session::{Expect, Session};
 use crate::digest::sha256_hex;
+use crate::expectations::RuleSet;
 use crate::fetch::compute;
 use crate::limits::{ADVERTISED_FILES, API_DESCRIPTION_BYTES, PAGE_BYTES};
 use crate::parse::json::{self, Unreadable};
@@ -49,11 +50,15 @@ pub async fn read_apis(session: &Session, root: &Served<'_>, one_page: bool) -> 
     } else {
         (advertised, true)
     };
-    join_all(urls.iter().map(async |url| ApiFile {
-        fetched: read_api(session, url).await,
-        advertised: is_advertised,
-    }))
-    .await
+    let read = async |url| {
+        let mut unread_files = Vec::new();
+        ApiFile {
+            fetched: read_api(session, url, &mut unread_files).await,
+            advertised: is_advertised,
+            unread_files,
+        }
+    };
+    join_all(urls.iter().map(read)).await
 }
 
 /// `Disallow: /api/` is common, and says nothing about a file that may not exist. Only if no guess is allowed is it unknown.
@@ -97,7 +102,8 @@ async fn described_in_catalogs(session: &Session, root: &Served<'_>) -> Vec<Url>
     described
 }
 
-async fn read_api(session: &Session, url: &Url) -> Fetched<Api> {
+/// Adds each file that it names, and that could not be had, to `unread`.
+async fn read_api(session: &Session, url: &Url, unread: &mut Vec<Fetched<()>>) -> Fetched<Api> {
     /// A description that names no other file is read at once, so that its tree is not kept waiting.
     enum Parsed {
         Whole(Api),
@@ -135,14 +141,13 @@ async fn read_api(session: &Session, url: &Url) -> Fetched<Api> {
                 json::from_json_or_yaml(bytes)
             })
             .await;
-        bundle.add(
-            &next,
-            if let State::Found(value) = file.state {
-                value
-            } else {
-                Value::Null
-            },
-        );
+        let mut content = Value::Null;
+        let file = file.and_then(|value| {
+            content = value;
+            State::Found(())
+        });
+        bundle.add(&next, content);
+        unread.extend(file.found().is_none().then_some(file));
     }
     let api = compute(move || openapi::read(*bundle)).await;
     Fetched {
@@ -208,7 +213,7 @@ pub async fn read_manifests(
     join_all(read).await.into_iter().flatten().collect()
 }
 
-async fn read_manifest(
+pub async fn read_manifest(
     session: &Session,
     protocol: Protocol,
     url: &Url,
@@ -247,6 +252,11 @@ async fn read_manifest(
         fetched,
         advertised,
         files,
+        rules: if matches!(protocol, Protocol::Ucp | Protocol::Acp) {
+            RuleSet::Second
+        } else {
+            RuleSet::First
+        },
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a baseline knew of the site, and so what is worth asking for again.
 
+use crate::contract::Reached;
 use crate::report::Target;
 
 #[derive(Default)]
@@ -17,6 +18,7 @@ pub struct Leads {
     /// The pages that answered `Accept` with Markdown.
     pub negotiated: Vec<String>,
     pub bundles: Vec<String>,
+    pub mcp_endpoints: Vec<String>,
 }
 
 impl Leads {
@@ -68,6 +70,13 @@ impl Leads {
                 .bundles
                 .iter()
                 .map(|bundle| bundle.path.clone())
+                .collect(),
+            mcp_endpoints: saved
+                .site
+                .mcp_servers
+                .iter()
+                .filter(|server| !matches!(server.reached, Reached::Absent | Reached::Failed))
+                .map(|server| server.path.clone())
                 .collect(),
             mirrors: saved
                 .pages

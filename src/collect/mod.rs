@@ -3,6 +3,7 @@
 pub mod actions;
 mod agent_probes;
 mod arrival;
+pub mod calls;
 mod choice;
 mod closing;
 mod crawl;
@@ -17,8 +18,11 @@ mod interfaces;
 mod leads;
 mod links;
 mod llms;
+pub mod mcp;
 mod mirrors;
 mod negotiation;
+pub mod oauth;
+mod offers;
 mod opening;
 mod production;
 mod scope;
@@ -85,7 +89,9 @@ pub struct Plan {
     pub wait: Duration,
     pub wait_for: Option<String>,
     pub probe_agents: bool,
+    pub probe_mcp: Option<mcp::Probe>,
     pub probes: Option<actions::Probes>,
+    pub probes_skipped: Option<String>,
     pub model: Option<Model>,
     pub horizon: Option<Arc<Horizon>>,
     pub on_progress: OnProgress,

@@ -95,6 +95,16 @@ impl Scope {
         url
     }
 
+    /// For a path below the base that may end in a query.
+    pub fn with_query(&self, path: &str) -> Url {
+        let (page, query) = path
+            .split_once('?')
+            .map_or((path, None), |(page, query)| (page, Some(query)));
+        let mut url = self.url_of(page);
+        url.set_query(query);
+        url
+    }
+
     pub fn url_of(&self, page: &str) -> Url {
         self.with_path(&format!(
             "{}{}",

@@ -124,6 +124,20 @@ impl Session {
     }
 
     pub async fn get(&self, request: Request) -> Result<Response, Failure> {
+        self.get_within(request, |_| true).await
+    }
+
+    /// It follows no redirect to a host that `--also-fetch` names.
+    pub async fn get_on_target(&self, request: Request) -> Result<Response, Failure> {
+        self.get_within(request, |url| self.scope.is_on_target(url))
+            .await
+    }
+
+    async fn get_within(
+        &self,
+        request: Request,
+        is_within: impl Fn(&Url) -> bool,
+    ) -> Result<Response, Failure> {
         if !self.may_request(&request.url) {
             return Err(Failure::lasting(
                 Reason::Robots,
@@ -132,7 +146,9 @@ impl Session {
         }
         self.fetcher
             .get(request, |next| {
-                self.scope.locate(next).filter(|url| self.may_request(url))
+                self.scope
+                    .locate(next)
+                    .filter(|url| self.may_request(url) && is_within(url))
             })
             .await
     }

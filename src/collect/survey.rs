@@ -13,9 +13,10 @@ use super::served::Served;
 use super::session::{Session, page_fingerprint};
 use super::visit::{Visited, drop_crawled};
 use super::{
-    DEADLINE_NOTE, Leads, Plan, Viewer, actions, agent_probes, files, interfaces, links, llms,
-    negotiation, sitemaps, test_agent,
+    DEADLINE_NOTE, Leads, Plan, Viewer, actions, agent_probes, calls, files, interfaces, links,
+    llms, mcp, negotiation, oauth, sitemaps, test_agent,
 };
+use crate::expectations::Callee;
 use crate::fetch::{Directory, Fetcher, compute};
 use crate::hosts::{Hosting, Platform, Remark, RemarkKind};
 use crate::parse::html::{Document, Zone};
@@ -36,6 +37,8 @@ pub struct Survey {
     llms: Llms,
     apis: Vec<ApiFile>,
     manifests: Vec<ManifestFile>,
+    /// The paths of the baseline's MCP endpoints.
+    former_endpoints: Vec<String>,
 }
 
 impl Survey {
@@ -138,6 +141,7 @@ impl Survey {
             llms,
             apis,
             manifests,
+            former_endpoints: Vec::new(),
         })
     }
 
@@ -178,6 +182,12 @@ impl Survey {
             .collect();
         self.follow(Leads {
             bundles,
+            mcp_endpoints: mcp::paths(
+                &baseline.session,
+                baseline.plan.probe_mcp.as_ref(),
+                &baseline.manifests,
+            )
+            .0,
             ..baseline.crawler.leads()
         })
         .await;
@@ -189,6 +199,9 @@ impl Survey {
     }
 
     pub async fn follow(&mut self, leads: Leads) {
+        self.crawler.was_widened |= !leads.mcp_endpoints.is_empty();
+        self.former_endpoints
+            .extend(leads.mcp_endpoints.iter().cloned());
         let known = self.llms.bundles.len();
         self.llms.add_bundles(&self.session, &leads.bundles).await;
         self.crawler.was_widened |= self.llms.bundles.len() > known;
@@ -207,7 +220,8 @@ impl Survey {
             llms_links,
             mut llms,
             apis,
-            manifests,
+            mut manifests,
+            former_endpoints,
         } = self;
         let max_pages = crawler.max_pages;
         let working = |url: &Url| crawler.has_seen_working(url);
@@ -248,6 +262,8 @@ impl Survey {
             ),
             false => None,
         };
+        let (mcp, calls) =
+            what_agents_call(&session, &plan, &mut manifests, former_endpoints).await;
         let replies = match &plan.model {
             Some(model) => Some(test_agent::ask_all(&session, model, &crawl).await),
             None => None,
@@ -263,6 +279,7 @@ impl Survey {
         if session.fetcher.deadline_reached() {
             crawl.cut_short = Some(DEADLINE_NOTE.into());
         }
+        let notes = [notes(&session, plan.kind), notes_on_probes(&plan, &mcp)].concat();
         let directory = session.fetcher.served_directory();
         Evidence {
             kind: plan.kind,
@@ -278,6 +295,8 @@ impl Survey {
             llms,
             apis,
             manifests,
+            mcp,
+            calls,
             agent_probes,
             actions,
             replies,
@@ -290,10 +309,41 @@ impl Survey {
                 },
             ),
             directory: directory.map(|directory| facts_of(directory)),
-            notes: notes(&session, plan.kind),
+            notes,
+            probes_skipped: plan.probes_skipped,
             root,
         }
     }
+}
+
+/// A scan of one page keeps to its few round trips, unless more is asked for. A directory has only files to show.
+async fn what_agents_call(
+    session: &Session,
+    plan: &Plan,
+    manifests: &mut Vec<ManifestFile>,
+    former_endpoints: Vec<String>,
+) -> (mcp::Mcp, Vec<calls::Called>) {
+    let (is_served, looks) = (
+        plan.kind != Kind::Directory,
+        plan.max_pages != Some(1) || plan.probe_mcp.is_some(),
+    );
+    let (mut found, mut called) = Default::default();
+    if is_served && looks {
+        (found, called) = Box::pin(mcp::look(
+            session,
+            plan.probe_mcp.as_ref(),
+            manifests,
+            former_endpoints,
+        ))
+        .await;
+    }
+    if looks {
+        oauth::follow(session, &found, manifests).await;
+    }
+    if is_served {
+        Vec::extend(&mut called, calls::over_http(session).await);
+    }
+    (found, called)
 }
 
 /// A longer scan checks the links of llms.txt last, against the pages that it has fetched anyway.
@@ -323,6 +373,29 @@ fn links_of_indexes<'a>(session: &'a Session, llms: &'a Llms) -> impl Iterator<I
         .iter()
         .filter_map(|file| Some(llms::own_links(session, &file.url, file.found()?)))
         .flatten()
+}
+
+fn notes_on_probes(plan: &Plan, mcp: &mcp::Mcp) -> Vec<String> {
+    let calls_a_tool = plan
+        .wanted
+        .calls
+        .iter()
+        .any(|call| matches!(call.callee, Callee::Tool { .. }));
+    let hint = match (mcp.was_probed, mcp.endpoints.first()) {
+        (false, _) if calls_a_tool => {
+            Some("A `[[call]]` names a tool, and tools are called only with `--probe-mcp`.".into())
+        }
+        (false, Some(endpoint)) => Some(format!(
+            "The site has an MCP server at {}. `--probe-mcp` guards its tools.",
+            quote(&endpoint.server.path)
+        )),
+        (true, None) if mcp.has_others => Some(
+            "The MCP server was not probed: it is on another host, or has the old SSE transport."
+                .into(),
+        ),
+        _ => None,
+    };
+    plan.probes_skipped.iter().cloned().chain(hint).collect()
 }
 
 fn text_bytes(document: &Document) -> usize {

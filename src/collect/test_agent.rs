@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use tokio::time::Instant;
 use url::Url;
 
 use super::evidence::Crawl;
@@ -13,6 +14,10 @@ use crate::web::page_path;
 
 const PAGE_CHARACTERS: usize = 100_000;
 const REPLY_TOKENS: u32 = 400;
+/// A reasoning model's cap covers its thinking too.
+const REASONING_TOKENS: u32 = 4_000;
+/// Two for the parameters that a model may refuse, and the rest for a busy one.
+const TRIES: u32 = 6;
 /// A model is slower than a web server, so it gets this many times `--timeout`.
 const PATIENCE: u32 = 4;
 
@@ -46,7 +51,7 @@ pub async fn ask_all(
             session
                 .fetcher
                 .deadline()
-                .saturating_duration_since(tokio::time::Instant::now()),
+                .saturating_duration_since(Instant::now()),
         );
         replies.push(match (text, &client) {
             (None, _) => Err("its page could not be read".into()),
@@ -55,7 +60,13 @@ pub async fn ask_all(
             )),
             (_, Err(_)) => Err("no HTTP client could be set up".into()),
             (Some(text), Ok(client)) => {
-                ask(client, model, prompt(model, text, &question.ask), allowed).await
+                ask(
+                    client,
+                    model,
+                    prompt(model, text, &question.ask),
+                    Instant::now() + allowed,
+                )
+                .await
             }
         });
     }
@@ -85,12 +96,86 @@ fn prompt(model: &Model, page: &str, question: &str) -> Value {
     })
 }
 
+/// What the endpoint answered.
+struct Reply {
+    status: u16,
+    retry_after: Option<Duration>,
+    json: Value,
+}
+
 async fn ask(
     client: &reqwest::Client,
     model: &Model,
-    prompt: Value,
-    allowed: Duration,
+    mut prompt: Value,
+    give_up: Instant,
 ) -> Result<String, String> {
+    let mut tries = 0;
+    loop {
+        let reply = post(
+            client,
+            model,
+            &prompt,
+            give_up.saturating_duration_since(Instant::now()),
+        )
+        .await?;
+        let message = reply.json["error"]["message"].as_str().unwrap_or_default();
+        let resume = Instant::now()
+            .checked_add(
+                reply
+                    .retry_after
+                    .unwrap_or(Duration::from_millis(250 << tries)),
+            )
+            .filter(|resume| *resume < give_up);
+        tries += 1;
+        match (reply.status, resume) {
+            (200..300, _) => return answer(&reply.json["choices"][0]),
+            (400, _) if tries < TRIES && drop_refused(&mut prompt, message) => {}
+            (429 | 503, Some(resume)) if tries < TRIES => tokio::time::sleep_until(resume).await,
+            (status, _) => return Err(format!("the model answered {status}: {}", quote(message))),
+        }
+    }
+}
+
+/// Reasoning models refuse two usual parameters, and name the one in their error.
+fn drop_refused(prompt: &mut Value, error: &str) -> bool {
+    let Some(members) = prompt.as_object_mut() else {
+        return false;
+    };
+    let refused = ["max_tokens", "temperature"]
+        .into_iter()
+        .find(|name| error.contains(name) && members.remove(*name).is_some());
+    if refused == Some("max_tokens") {
+        members.insert("max_completion_tokens".into(), REASONING_TOKENS.into());
+    }
+    refused.is_some()
+}
+
+fn answer(choice: &Value) -> Result<String, String> {
+    let is_cut = choice["finish_reason"] == "length";
+    let text = match &choice["message"]["content"] {
+        Value::String(text) => text.clone(),
+        Value::Array(parts) => parts
+            .iter()
+            .filter(|part| part["type"] == "text")
+            .filter_map(|part| part["text"].as_str())
+            .collect(),
+        _ if is_cut => String::new(),
+        _ => return Err("the model's answer is not a chat completion".into()),
+    };
+    // Reasoning models put their thinking first.
+    let said = text.rsplit("</think>").next().unwrap_or_default();
+    if said.contains("<think>") || is_cut && said.trim().is_empty() {
+        return Err("the model used up its tokens on thinking, and gave no answer".into());
+    }
+    Ok(excerpt(said, 2_000))
+}
+
+async fn post(
+    client: &reqwest::Client,
+    model: &Model,
+    prompt: &Value,
+    allowed: Duration,
+) -> Result<Reply, String> {
     let mut url = model.url.clone();
     if !url.path().ends_with("/chat/completions") {
         let prefix = Some(model.url.path().trim_end_matches('/'))
@@ -124,20 +209,13 @@ async fn ask(
             ));
         }
     }
-    let answer: Value = serde_json::from_slice(&body).unwrap_or_default();
-    if !response.status().is_success() {
-        return Err(format!(
-            "the model answered {}: {}",
-            response.status().as_u16(),
-            quote(answer["error"]["message"].as_str().unwrap_or_default())
-        ));
-    }
-    let reply = answer["choices"][0]["message"]["content"]
-        .as_str()
-        .ok_or("the model's answer is not a chat completion")?;
-    // Reasoning models put their thinking first.
-    Ok(excerpt(
-        reply.rsplit("</think>").next().unwrap_or(reply),
-        2_000,
-    ))
+    let seconds = response
+        .headers()
+        .get("retry-after")
+        .and_then(|value| value.to_str().ok()?.trim().parse().ok());
+    Ok(Reply {
+        status: response.status().as_u16(),
+        retry_after: seconds.map(Duration::from_secs),
+        json: serde_json::from_slice(&body).unwrap_or_default(),
+    })
 }

@@ -39,6 +39,7 @@ impl Crawler {
                     .is_some_and(|facts| matches!(facts.negotiation, Negotiation::Offered(_)))
             }),
             bundles: Vec::new(),
+            mcp_endpoints: Vec::new(),
         }
     }
 

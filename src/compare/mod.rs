@@ -4,11 +4,14 @@
 
 mod addresses;
 mod agent_files;
+mod callables;
 pub mod diff;
 mod findings;
+mod forms;
 mod likeness;
 mod markdown;
 mod markup;
+mod operations;
 mod pages;
 mod pairing;
 mod reach;
@@ -20,6 +23,7 @@ mod summary;
 #[cfg(test)]
 pub mod testing;
 mod text;
+mod tools;
 
 use foldhash::HashSet;
 
@@ -115,6 +119,9 @@ pub fn compare(baseline: &Target, target: &Target, wishes: &AgentWishes) -> Chan
     markdown::compare(&sides, &mut changes);
     reach::compare(&sides, &mut changes);
     markup::compare(&sides, &mut changes);
+    operations::compare(&sides, &mut changes);
+    tools::compare(&sides, &mut changes);
+    forms::compare(&sides, &mut changes);
     changes.summary = Some(summary::of(&sides, &mut changes));
     changes
 }

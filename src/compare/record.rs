@@ -132,7 +132,7 @@ impl<'a> Record<'a> {
 
     /// Whether the subject has a result that does not rest on the site's.
     fn judges_apart(&self, (kind, _): Place) -> bool {
-        kind == SubjectKind::Action
+        matches!(kind, SubjectKind::Action | SubjectKind::Call)
             || matches!(kind, SubjectKind::Page | SubjectKind::ManyPages)
                 && !self.check.coverage.pages.is_empty()
     }
@@ -145,8 +145,8 @@ impl<'a> Record<'a> {
             SubjectKind::Page if self.judges_apart(place) => self.state_of_page(place),
             SubjectKind::Page | SubjectKind::ManyPages => of_site(),
             _ if self.others.contains(&place) => self.by_sight(place, Sight::Judged),
-            SubjectKind::Action => Some(Before::NoSubject { as_usual: true }),
-            SubjectKind::File | SubjectKind::Operation => {
+            SubjectKind::Action | SubjectKind::Call => Some(Before::NoSubject { as_usual: true }),
+            SubjectKind::File | SubjectKind::Operation | SubjectKind::Tool => {
                 let passed = of_site()? == Before::Sound && self.check.findings.is_empty();
                 Some(Before::NoSubject { as_usual: !passed })
             }

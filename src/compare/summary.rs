@@ -26,7 +26,10 @@ pub fn of(sides: &Sides, changes: &mut Changes) -> Comparison {
         baseline_kind: baseline.kind,
         scores_before: shared_scores(sides, baseline),
         scores_now: shared_scores(sides, target),
-        level_before: baseline.level,
+        // Level 3 is met only by probes, so it shows no change if one side ran them and the other did not.
+        level_before: baseline.level.filter(|_| {
+            was_probed(baseline) == was_probed(target) || baseline.level.max(target.level) < Some(3)
+        }),
         new: Vec::new(),
         fixed: take(&mut changes.fixed),
         known: known(target, &changes.known),
@@ -109,4 +112,11 @@ fn known(target: &Target, places: &[(usize, usize)]) -> Vec<Difference> {
         }
     };
     places.chunk_by(|a, b| a.0 == b.0).map(of_check).collect()
+}
+
+fn was_probed(target: &Target) -> bool {
+    target
+        .checks
+        .iter()
+        .any(|check| check.basis == Some(crate::report::Basis::Verified))
 }

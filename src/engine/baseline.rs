@@ -155,6 +155,7 @@ fn live_job(
     }
     job.extras = Extras {
         probe_agents: target.extras.probe_agents,
+        probe_mcp: target.extras.probe_mcp.clone(),
         ..Extras::default()
     };
     let is_production = |url: &Url| {
@@ -247,6 +248,7 @@ pub fn reach(saved: &Target) -> String {
         mirrors,
         negotiated,
         bundles,
+        mcp_endpoints,
         ..
     } = Leads::of(saved);
     let mirrors = mirrors.into_iter().map(|(_, mirror)| mirror).collect();
@@ -257,6 +259,7 @@ pub fn reach(saved: &Target) -> String {
         mirrors,
         negotiated,
         bundles,
+        mcp_endpoints,
     ]
     .map(|paths: Vec<String>| paths.join("\n"));
     short_id(

@@ -45,6 +45,8 @@ impl Cache {
             .is_some_and(|url| *url == without_credentials(url))
             && job.headers.is_empty();
         let must_be_fresh = job.extras.probes.is_some()
+            || job.extras.probes_skipped.is_some()
+            || job.extras.probe_mcp.is_some()
             || job.extras.model.is_some()
             || fetching.wait_for.is_some();
         job.kind == Kind::Production && is_public && !must_be_fresh

@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::scanner::Scanner;
+use super::scanner::{Job, Scanner};
 use super::targets::Address;
-use super::{Fetching, Observer};
+use super::{Fetching, Observer, probes};
 use crate::checks::crawl::agents::AGENTS;
-use crate::expectations::Expectations;
-use crate::policy::{self, Starter, starter};
+use crate::collect::calls;
+use crate::collect::mcp::Probe;
+use crate::expectations::{Call, Expectations};
+use crate::policy::{self, Choices, Starter, drafted, starter};
 use crate::report::{Outcome, Target};
 use crate::{files, hosts};
 
@@ -25,6 +27,7 @@ pub async fn draft_policy(
     address: Address,
     file: &Path,
     fetching: Fetching,
+    probe: Option<&Probe>,
     observer: Observer,
 ) -> Result<Draft> {
     let max_pages = fetching.max_pages;
@@ -44,8 +47,9 @@ pub async fn draft_policy(
         host,
         ..Expectations::default()
     });
-    let job = scanner.job(address.name(), address, wanted, None, Path::new(""))?;
-    let mut scan = scanner.begin(job).await?.finish().await;
+    let mut job = scanner.job(address.name(), address, wanted, None, Path::new(""))?;
+    probes::probe_mcp(&mut job, probe)?;
+    let mut scan = scanner.begin(job.clone()).await?.finish().await;
     let mut target = scan.judge();
     if target.not_observed.is_some() || target.cut_short.is_some() {
         return Ok(Draft {
@@ -56,10 +60,16 @@ pub async fn draft_policy(
 
     // Declaring the production URL and the agents changes what some checks ask, so the site is judged again under the
     // draft. If it contradicts the agents that the draft allows, the second round leaves them out.
-    let mut with_agents = true;
+    let calls = working_calls(&scanner, job, drafted::candidates(&target)).await?;
+    let mut choices = Choices {
+        host,
+        max_pages,
+        with_agents: true,
+        calls,
+    };
     for _ in 0..2 {
         let draft = files::parse_policy(
-            &starter(&target, host, max_pages, with_agents).text,
+            &starter(&target, &choices).text,
             Path::new(policy::FILE_NAME),
         )?;
         if let Ok(evidence) = &mut scan.evidence {
@@ -67,12 +77,41 @@ pub async fn draft_policy(
                 (Arc::new(draft.expectations(false)), false);
         }
         target = scan.judge();
-        with_agents &= target
+        choices.with_agents &= target
             .check(AGENTS.id)
             .is_some_and(|check| check.outcome != Outcome::Fail);
     }
     Ok(Draft {
-        starter: Some(starter(&target, host, max_pages, with_agents)),
+        starter: Some(starter(&target, &choices)),
         target,
     })
+}
+
+async fn working_calls(scanner: &Scanner, job: Job, mut calls: Vec<Call>) -> Result<Vec<Call>> {
+    if calls.is_empty() {
+        return Ok(calls);
+    }
+    let wanted = Arc::new(Expectations {
+        calls: calls.clone(),
+        ..(*job.wanted).clone()
+    });
+    let scan = scanner
+        .begin(Job {
+            wanted,
+            max_pages: Some(1),
+            ..job
+        })
+        .await?
+        .finish()
+        .await;
+    let made = scan
+        .evidence
+        .map(|evidence| evidence.calls)
+        .unwrap_or_default();
+    calls.retain(|call| {
+        made.iter().any(|called| {
+            called.name == call.name && matches!(called.outcome, calls::Outcome::AsExpected)
+        })
+    });
+    Ok(calls)
 }

@@ -9,7 +9,7 @@ use url::Url;
 use super::scanner::{Job, Scanner};
 use super::{ActionsOn, Probing};
 use crate::collect::actions::{Interrupt, Probes};
-use crate::collect::same_host;
+use crate::collect::{mcp, same_host};
 use crate::expectations::Action;
 use crate::publish::variable;
 
@@ -20,6 +20,7 @@ pub async fn equip(
     interrupt: &Arc<Interrupt>,
 ) -> Result<()> {
     job.extras.probe_agents = probing.agents;
+    probe_mcp(job, probing.mcp.as_ref())?;
     job.extras.model.clone_from(&probing.model);
     let Some(allowed_on) = probing.actions else {
         return Ok(());
@@ -35,10 +36,29 @@ pub async fn equip(
         !job.wanted.actions.is_empty(),
         "`--run-actions` is given, and the policy has no `[[action]]`"
     );
-    job.extras.probes = Some(Probes {
-        tokens: tokens(&job.wanted.actions)?,
-        interrupt: interrupt.clone(),
-    });
+    match tokens(&job.wanted.actions) {
+        Ok(tokens) => {
+            job.extras.probes = Some(Probes {
+                tokens,
+                interrupt: interrupt.clone(),
+            })
+        }
+        Err(name) => {
+            let why = format!(
+                "The action probes were skipped: the variable {name} is empty or not set. A pull request from a fork gets no secrets."
+            );
+            job.extras.probes_skipped = Some(why);
+        }
+    }
+    Ok(())
+}
+
+pub fn probe_mcp(job: &mut Job, probe: Option<&mcp::Probe>) -> Result<()> {
+    ensure!(
+        probe.is_none() || job.address.url().is_some(),
+        "`--probe-mcp` needs a served site, and the target is a directory"
+    );
+    job.extras.probe_mcp = probe.cloned();
     Ok(())
 }
 
@@ -63,16 +83,16 @@ async fn refuse_production(url: &Url, job: &Job, scanner: &Scanner) -> Result<()
     Ok(())
 }
 
-fn tokens(actions: &[Action]) -> Result<HashMap<String, String>> {
-    let mut tokens = HashMap::new();
-    for name in actions
+/// The error is the first variable that has none.
+fn tokens(actions: &[Action]) -> Result<HashMap<String, String>, String> {
+    let names = actions
         .iter()
-        .flat_map(|action| action.token_env.iter().chain(&action.weak_token_env))
-    {
-        let token = variable(name).with_context(|| {
-            format!("the variable {name}, which an `[[action]]` names, is empty or not set")
-        })?;
-        tokens.insert(name.clone(), token);
-    }
-    Ok(tokens)
+        .flat_map(|action| action.token_env.iter().chain(&action.weak_token_env));
+    names
+        .map(|name| {
+            variable(name)
+                .map(|token| (name.clone(), token))
+                .ok_or_else(|| name.clone())
+        })
+        .collect()
 }

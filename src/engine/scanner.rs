@@ -12,7 +12,7 @@ use super::secrets::Secrets;
 use super::targets::Address;
 use crate::checks::{self, reproduce::Shell};
 use crate::collect::actions::Probes;
-use crate::collect::{Evidence, Horizon, Model, OnProgress, Plan, Survey, Viewer};
+use crate::collect::{Evidence, Horizon, Model, OnProgress, Plan, Survey, Viewer, mcp};
 use crate::expectations::Expectations;
 use crate::fetch::{Credentials, Directory, Fetcher, Guard, SecretHeader, without_credentials};
 use crate::hosts::{Folders, PLACEHOLDER_URL};
@@ -50,7 +50,9 @@ pub struct Job {
 pub struct Extras {
     pub waits: bool,
     pub probe_agents: bool,
+    pub probe_mcp: Option<mcp::Probe>,
     pub probes: Option<Probes>,
+    pub probes_skipped: Option<String>,
     pub model: Option<Model>,
     pub horizon: Option<Arc<Horizon>>,
 }
@@ -185,7 +187,9 @@ impl Scanner {
             },
             wait_for: flags.wait_for.clone().filter(|_| job.extras.waits),
             probe_agents: job.extras.probe_agents,
+            probe_mcp: job.extras.probe_mcp.clone(),
             probes: job.extras.probes.clone(),
+            probes_skipped: job.extras.probes_skipped.clone(),
             model: job.extras.model.clone(),
             horizon: job.extras.horizon.clone(),
             on_progress: self.on_progress.clone(),

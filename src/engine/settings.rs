@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use url::Url;
 
-use crate::collect::{Model, Negotiate, OnProgress};
+use crate::collect::{Model, Negotiate, OnProgress, mcp};
 use crate::fetch::{Network, SecretHeader};
 use crate::hosts::Host;
 
@@ -61,6 +61,7 @@ pub struct Fetching {
 /// What is done only on request.
 pub struct Probing {
     pub agents: bool,
+    pub mcp: Option<mcp::Probe>,
     pub actions: Option<ActionsOn>,
     pub model: Option<Model>,
 }

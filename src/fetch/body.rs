@@ -10,7 +10,7 @@ use bytes::Bytes;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, timeout_at};
 
-use super::{Failure, Head, Network, Response, compute, http};
+use super::{Failure, Head, Network, Request, Response, compute, http};
 use crate::limits::MIB;
 use crate::report::Reason;
 use crate::text::quote;
@@ -22,10 +22,16 @@ pub async fn read(
     network: &Network,
     mut answer: reqwest::Response,
     head: Head,
-    plan: (usize, bool),
+    request: &Request,
     allowed: Duration,
 ) -> Result<Response, Failure> {
-    let (limit, must_fit) = plan;
+    let (limit, must_fit) = request
+        .read
+        .plan(head.status, head.header("content-type").unwrap_or_default());
+    let mut events = request
+        .until
+        .filter(|_| head.media_type().essence == "text/event-stream")
+        .map(Events::until);
     let declared = answer
         .content_length()
         .map(|length| usize::try_from(length).unwrap_or(usize::MAX));
@@ -46,8 +52,24 @@ pub async fn read(
             .await
             .unwrap_or(Ok(Some(Bytes::new())))
         {
+            // A stream that is open and says nothing will do the same again.
+            Ok(Some(_)) if Instant::now() >= give_up && events.is_some() => {
+                return Ok(Response {
+                    body: raw.into(),
+                    truncated: true,
+                    ..Response::empty(head)
+                });
+            }
             Ok(Some(_)) if Instant::now() >= give_up => return Err(http::timed_out(network)),
-            Ok(Some(chunk)) => raw.extend_from_slice(&chunk),
+            Ok(Some(chunk)) => {
+                raw.extend_from_slice(&chunk);
+                if events
+                    .as_mut()
+                    .is_some_and(|events| events.are_enough(&raw, chunk.len()))
+                {
+                    break;
+                }
+            }
             Ok(None) => break,
             // The status of an error page is all that is needed of it.
             Err(_) if !head.is_success() => break,
@@ -93,6 +115,36 @@ pub async fn read(
         truncated,
         _room: room,
     })
+}
+
+/// Follows a stream of server-sent events, and looks at each once.
+struct Events {
+    is_enough: fn(&[u8]) -> bool,
+    looked_at: usize,
+}
+
+impl Events {
+    fn until(is_enough: fn(&[u8]) -> bool) -> Self {
+        Self {
+            is_enough,
+            looked_at: 0,
+        }
+    }
+
+    /// The last `fresh` bytes have just come.
+    fn are_enough(&mut self, stream: &[u8], fresh: usize) -> bool {
+        let ends_an_event = |&end: &usize| {
+            [&b"\n\n"[..], b"\n\r\n", b"\r\r"]
+                .iter()
+                .any(|ending| stream[..end].ends_with(ending))
+        };
+        let end = (stream.len() - fresh + 1..=stream.len())
+            .rev()
+            .find(ends_an_event);
+        end.is_some_and(|end| {
+            (self.is_enough)(&stream[std::mem::replace(&mut self.looked_at, end)..end])
+        })
+    }
 }
 
 async fn decode_off_thread(

@@ -196,6 +196,10 @@ impl Credentials {
         self.query_spent.store(true, Ordering::Relaxed);
     }
 
+    pub fn header_names(&self) -> impl Iterator<Item = &HeaderName> {
+        self.headers.keys()
+    }
+
     pub fn were_given(&self) -> bool {
         !self.headers.is_empty() || self.query.is_some()
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 
-use reqwest::header::{ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, HeaderMap, HeaderValue};
+use reqwest::header::{ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
 use tokio::time::{Instant, timeout};
 
 use super::guard::Guard;
@@ -149,14 +149,12 @@ impl HttpSource {
         if !request.probe {
             self.credentials.keep_cookies(&head);
         }
-        let plan = request
-            .read
-            .plan(head.status, head.header("content-type").unwrap_or_default());
+
         body::read(
             &self.network,
             answer,
             head,
-            plan,
+            request,
             allowed.saturating_sub(started.elapsed()),
         )
         .await
@@ -177,9 +175,14 @@ impl HttpSource {
         {
             headers.remove(AUTHORIZATION);
         }
+        for name in &request.without {
+            headers.remove(name);
+        }
         for (name, value) in &request.headers {
-            if let Ok(value) = HeaderValue::try_from(value) {
-                headers.insert(*name, value);
+            if let (Ok(name), Ok(value)) =
+                (HeaderName::try_from(&**name), HeaderValue::try_from(value))
+            {
+                headers.insert(name, value);
             }
         }
         let builder = self

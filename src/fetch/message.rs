@@ -1,11 +1,12 @@
 //! A request, its response, and the ways in which it can fail.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use bytes::Bytes;
 use reqwest::Method;
-use reqwest::header::HeaderMap;
+use reqwest::header::{HeaderMap, HeaderName};
 use tokio::sync::OwnedSemaphorePermit;
 use url::Url;
 
@@ -47,10 +48,14 @@ pub struct Request {
     pub url: Url,
     pub read: Read,
     /// Sent besides, or in place of, the usual headers.
-    pub headers: Vec<(&'static str, String)>,
+    pub headers: Vec<(Cow<'static, str>, String)>,
     pub body: Option<String>,
     /// An action probe: it is sent once, even after the deadline, and sets its own `Authorization`.
     pub probe: bool,
+    /// Of the user's headers, those that are left out.
+    pub without: Vec<HeaderName>,
+    /// A stream of events need not end. It is read until this says of some whole events that they are enough.
+    pub until: Option<fn(&[u8]) -> bool>,
 }
 
 impl Request {
@@ -62,6 +67,8 @@ impl Request {
             headers: Vec::new(),
             body: None,
             probe: false,
+            without: Vec::new(),
+            until: None,
         }
     }
 
@@ -70,8 +77,12 @@ impl Request {
             .with_header("accept", "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5")
     }
 
-    pub fn with_header(mut self, name: &'static str, value: impl Into<String>) -> Self {
-        self.headers.push((name, value.into()));
+    pub fn with_header(
+        mut self,
+        name: impl Into<Cow<'static, str>>,
+        value: impl Into<String>,
+    ) -> Self {
+        self.headers.push((name.into(), value.into()));
         self
     }
 }

@@ -52,6 +52,7 @@ pub fn unenforced(target: &mut Target, wanted: &Expectations, rules: &Rules) {
             "`[[question]]`",
             !wanted.questions.is_empty(),
         ),
+        ("action/calls", "`[[call]]`", !wanted.calls.is_empty()),
     ];
     for (id, key, _) in declared
         .into_iter()
@@ -65,7 +66,12 @@ pub fn unenforced(target: &mut Target, wanted: &Expectations, rules: &Rules) {
             || rules.is_within_level(check.level);
         if !is_settled {
             target.gate.policy_notes.push(format!(
-                "{key} gates nothing: add `{id}` to `require`, or raise `min_level`."
+                "{key} gates nothing: add `{id}` to `require`{}.",
+                if check.level.is_some() {
+                    ", or raise `min_level`"
+                } else {
+                    ""
+                }
             ));
         }
     }

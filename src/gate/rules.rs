@@ -248,6 +248,11 @@ fn actions_verified(target: &Target) -> Threshold {
             Outcome::Pass,
             "The actions were probed, as Level 3 needs.".into(),
         ),
+        false if target.run.probes_skipped.is_some() => threshold(
+            "min_level",
+            Outcome::Unknown,
+            "Level 3 needs verified actions, and the probes were skipped.".into(),
+        ),
         false => threshold(
             "min_level",
             Outcome::Fail,

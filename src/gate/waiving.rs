@@ -57,6 +57,8 @@ pub fn narrowest(
                 SubjectKind::File,
                 SubjectKind::Operation,
                 SubjectKind::Action,
+                SubjectKind::Tool,
+                SubjectKind::Call,
             ],
         ),
         item: item.map(str::to_owned),

@@ -137,3 +137,10 @@ pub fn plain(value: &Value) -> String {
 pub fn text_of(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
+
+/// What a `$ref` within the document names.
+pub fn referred_to<'a>(document: &'a Value, reference: &str) -> Option<&'a Value> {
+    document.pointer(
+        &percent_encoding::percent_decode_str(reference.strip_prefix('#')?).decode_utf8_lossy(),
+    )
+}

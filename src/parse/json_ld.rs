@@ -26,6 +26,9 @@ pub struct JsonLd {
     pub same_as: BTreeSet<String>,
     /// As written.
     pub prices: BTreeSet<String>,
+    pub currencies: BTreeSet<String>,
+    /// Such as `InStock`.
+    pub availability: BTreeSet<String>,
     pub defined_terms: Vec<String>,
     pub article: Option<Article>,
 }
@@ -160,6 +163,12 @@ impl JsonLd {
                 "sameAs" => literals
                     .filter_map(filled)
                     .for_each(|url| keep(&mut self.same_as, url)),
+                "priceCurrency" => literals
+                    .filter_map(filled)
+                    .for_each(|code| keep(&mut self.currencies, &code.trim().to_ascii_uppercase())),
+                "availability" => literals
+                    .filter_map(filled)
+                    .for_each(|state| keep(&mut self.availability, local_name(state))),
                 "price" | "lowPrice" => {
                     literals
                         .filter(|one| one.is_number() || one.is_string())

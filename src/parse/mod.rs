@@ -13,6 +13,7 @@ pub mod linkset;
 pub mod llms_txt;
 pub mod manifests;
 pub mod markdown;
+pub mod mcp;
 pub mod media_type;
 pub mod openapi;
 pub mod prices;

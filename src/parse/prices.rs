@@ -38,6 +38,8 @@ pub struct Shown {
     pub prices: Vec<String>,
     /// In hundredths, sorted.
     priced_values: Vec<i64>,
+    /// The same, each with a sign or a word that stands beside it.
+    currencies: Vec<(i64, String)>,
     bare_values: Vec<i64>,
 }
 
@@ -58,8 +60,20 @@ impl Shown {
                 .chain([number.as_str()])
                 .flat_map(readings)
                 .map(hundredths);
-            if currency_before(&text[..number.start()]) || currency_after(&text[number.end()..]) {
-                shown.priced_values.extend(readings);
+            let beside = [
+                currency_before(&text[..number.start()]),
+                currency_after(&text[number.end()..]),
+            ];
+            if beside.iter().any(Option::is_some) {
+                for value in readings.collect::<std::collections::BTreeSet<_>>() {
+                    shown.priced_values.push(value);
+                    shown.currencies.extend(
+                        beside
+                            .iter()
+                            .flatten()
+                            .map(|currency| (value, currency.clone())),
+                    );
+                }
                 if shown.prices.len() < 5
                     && !shown.prices.iter().any(|price| price == number.as_str())
                 {
@@ -72,6 +86,29 @@ impl Shown {
         shown.priced_values.sort_unstable();
         shown.bare_values.sort_unstable();
         shown
+    }
+
+    /// How often it stands beside a currency.
+    pub fn times(&self, value: f64) -> usize {
+        let up_to = |value: i64| self.priced_values.partition_point(|&known| known <= value);
+        up_to(hundredths(value)) - up_to(hundredths(value).saturating_sub(1))
+    }
+
+    pub fn number_of_prices(&self) -> usize {
+        self.priced_values.len()
+    }
+
+    /// The sign that the value is shown with, if none of its signs can mean this ISO code.
+    pub fn other_currency(&self, value: f64, code: &str) -> Option<&str> {
+        let signs = || {
+            self.currencies
+                .iter()
+                .filter(move |(known, _)| *known == hundredths(value))
+                .map(|(_, sign)| sign.as_str())
+        };
+        signs()
+            .next()
+            .filter(|_| !signs().any(|sign| may_mean(sign, code)))
     }
 
     pub fn includes(&self, value: f64) -> bool {
@@ -136,31 +173,54 @@ fn past_range(mut chars: impl Iterator<Item = char> + Clone) -> Vec<char> {
         .collect()
 }
 
-fn currency_before(text: &str) -> bool {
+/// A sign that is not known here may mean anything.
+fn may_mean(sign: &str, code: &str) -> bool {
+    let codes = match sign.to_lowercase().as_str() {
+        "$" | "dollar" | "dollars" => {
+            return code.ends_with('D')
+                || "MXN BRL ARS CLP COP CUP DOP UYU MOP NIO CVE TOP WST".contains(code);
+        }
+        "€" | "euro" | "euros" => "EUR",
+        "£" | "pound" | "pounds" => "GBP EGP GIP FKP SHP LBP SYP SDG SSP",
+        "¥" | "yen" | "円" => "JPY CNY",
+        "₹" => "INR",
+        "₩" | "원" => "KRW KPW",
+        "rmb" => "CNY",
+        _ if is_a_code(&sign.to_uppercase()) => return sign.eq_ignore_ascii_case(code),
+        _ => return true,
+    };
+    codes.contains(code)
+}
+
+fn currency_before(text: &str) -> Option<String> {
     let near = past_range(text.chars().rev());
     let word: Vec<char> = near
         .iter()
         .copied()
         .take_while(|c| c.is_alphabetic())
         .collect();
-    near.first().is_some_and(|&c| SIGNS.contains(c))
-        || is_currency_word(&word.into_iter().rev().collect::<String>())
+    currency(near.first(), word.into_iter().rev().collect())
 }
 
-fn currency_after(text: &str) -> bool {
+fn currency_after(text: &str) -> Option<String> {
     let near = past_range(text.chars());
-    near.first().is_some_and(|&c| SIGNS.contains(c))
-        || is_currency_word(
-            &near
-                .into_iter()
-                .take_while(|c| c.is_alphabetic())
-                .collect::<String>(),
-        )
+    currency(
+        near.first(),
+        near.iter().take_while(|c| c.is_alphabetic()).collect(),
+    )
 }
 
-fn is_currency_word(word: &str) -> bool {
+fn currency(nearest: Option<&char>, word: String) -> Option<String> {
+    let sign = nearest
+        .filter(|sign| SIGNS.contains(**sign))
+        .map(char::to_string);
+    sign.or_else(|| {
+        (is_a_code(&word) || WORDS.contains(&word.to_lowercase().as_str())).then_some(word)
+    })
+}
+
+pub fn is_a_code(word: &str) -> bool {
     word.len() == 3 && CODES.split(' ').any(|code| code == word)
-        || WORDS.contains(&word.to_lowercase().as_str())
 }
 
 #[cfg(test)]

@@ -296,6 +296,13 @@ fn of_site(base: &Expectations, now: &Expectations) -> impl Iterator<Item = Stri
                 .map(|old| quote(&old.name)),
             |names| format!("An action is removed or changed: {names}"),
         ),
+        listed(
+            base.calls
+                .iter()
+                .filter(|old| !now.calls.contains(old))
+                .map(|old| quote(&old.name)),
+            |names| format!("A call is removed or changed: {names}"),
+        ),
         (now.hidden_by_meta && !base.hidden_by_meta)
             .then(|| "`hidden_by` now defers a site-wide meta `noindex`".into()),
         (now.hidden_by_robots && !base.hidden_by_robots)

@@ -1,17 +1,19 @@
 //! `readygate.toml`: parsed with spans, then validated into the types that the gate reads.
 
 mod diagnostics;
+pub mod drafted;
 mod editing;
 mod loosening;
 mod starter;
 mod validate;
+mod validate_requests;
 mod validate_site;
 mod waiver;
 mod written;
 
 pub use editing::{NewWaiver, edit_waivers};
 pub use loosening::loosened;
-pub use starter::{Starter, starter};
+pub use starter::{Choices, Starter, starter};
 pub use waiver::Waiver;
 pub use written::Block;
 

@@ -3,7 +3,9 @@
 //!
 //! It sets no minimum score or level. The required checks imply one, and a harmless new page could lower it.
 
-use crate::expectations::RuleSet;
+use super::drafted;
+use crate::checks::action::calls::CALLS;
+use crate::expectations::{Call, RuleSet};
 use crate::hosts::Host;
 use crate::report::{Basis, CheckResult, Kind, Outcome, Scope, Standing, SubjectKind, Target};
 use crate::text::count;
@@ -11,8 +13,8 @@ use crate::web::agents::Purpose;
 
 /// These judge pages too, but only by what the site's own files say of them.
 const OF_THE_WHOLE_SITE: [&str; 2] = ["crawl/agents", "crawl/sitemap"];
-/// Having no redirect left is no fault, and `require` would make it one.
-const MAY_COME_AND_GO: [&str; 1] = ["crawl/redirects"];
+/// Having no redirect or form left is no fault, and `require` would make it one.
+const MAY_COME_AND_GO: [&str; 2] = ["crawl/redirects", "page/forms"];
 const IDS_ON_A_LINE: usize = 4;
 
 pub struct Starter {
@@ -25,12 +27,22 @@ fn literal(text: &str) -> String {
     toml::Value::from(text).to_string()
 }
 
-pub fn starter(
-    target: &Target,
-    static_host: Option<&dyn Host>,
-    max_pages: Option<usize>,
-    with_agents: bool,
-) -> Starter {
+/// What a draft holds besides what the scan shows.
+pub struct Choices<'a> {
+    pub host: Option<&'a dyn Host>,
+    pub max_pages: Option<usize>,
+    pub with_agents: bool,
+    /// Those that work today.
+    pub calls: Vec<Call>,
+}
+
+pub fn starter(target: &Target, choices: &Choices) -> Starter {
+    let Choices {
+        host: static_host,
+        max_pages,
+        with_agents,
+        ref calls,
+    } = *choices;
     let production = target.site.production_url.as_ref().or(target
         .site
         .base
@@ -59,15 +71,17 @@ pub fn starter(
             }
         )
     }));
-    lines.extend(gate(target));
+    lines.extend(gate(target, !calls.is_empty()));
     lines.extend(agents(target).into_iter().filter(|_| with_agents));
+    lines.extend(drafted::calls(calls));
+    lines.extend(drafted::action(target));
     Starter {
         text: lines.join("\n") + "\n",
         warnings: warnings(target),
     }
 }
 
-fn gate(target: &Target) -> Vec<String> {
+fn gate(target: &Target, has_calls: bool) -> Vec<String> {
     let mut lines = vec!["\n[gate]\n# These pass today for the site as a whole. `--baseline` guards each page.\nrequire = [".to_owned()];
     let locked: Vec<&CheckResult> = target
         .checks
@@ -87,6 +101,7 @@ fn gate(target: &Target) -> Vec<String> {
                 .join(", ")
         ));
     }
+    lines.extend(has_calls.then(|| format!("  {},", literal(CALLS.id))));
     lines.push("]".into());
     // A third leaves room to delete a section, and still catches a build that wrote only the root.
     let pages = target.html_pages().count();

@@ -59,7 +59,10 @@ pub fn policy(written: written::Policy, text: &str) -> Result<Policy, Vec<Fault>
         agents: validator.agents(written.agents.unwrap_or_default()),
         pages: validator.each(written.page, Validator::page),
         questions: validator.each(written.question, Validator::question),
-        actions: validator.each(written.action, Validator::action),
+        actions: validator.each(written.action, |validator, action| {
+            validator.action(action, set)
+        }),
+        calls: validator.calls(written.call),
         min_text_density: None,
         max_characters: None,
         hidden_by_meta: hides(Hiding::MetaNoindex),

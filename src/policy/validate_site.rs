@@ -1,18 +1,13 @@
-//! Validates what the policy says of the site: its address, agents, pages, questions and actions.
+//! Validates what the policy says of the site: its address, agents, pages and questions.
 
 use url::Url;
 
 use super::diagnostics::Fault;
 use super::validate::Validator;
 use super::written::{self, At};
-use crate::expectations::{
-    Action, AgentWishes, Done, PATH_PLACEHOLDER, PageWishes, Question, Step,
-};
+use crate::expectations::{AgentWishes, PATH_PLACEHOLDER, PageWishes, Question};
 use crate::web::agents::{AGENTS, Purpose};
 use crate::web::{address, page_path, schema_org};
-
-const TOKEN_PREFIX: &str = "READYGATE_ACTION_";
-const METHODS: [&str; 5] = ["POST", "PUT", "PATCH", "DELETE", "GET"];
 
 impl Validator {
     pub fn production_url(&mut self, written: &At<String>) -> Option<Url> {
@@ -165,98 +160,5 @@ impl Validator {
             ask: ask?,
             expect,
         })
-    }
-
-    pub fn action(&mut self, table: At<written::Action>) -> Option<Action> {
-        let needs_done = table.value.done.is_none()
-            && (table.value.confirm.is_some() || table.value.undo.is_some());
-        self.ensure(
-            !needs_done,
-            &table.value.name,
-            "this action has `confirm` or `undo`, and no `done`",
-            "add `done`, by which their effect is judged",
-        );
-        let written = table.value;
-        let done = written.done.and_then(|done| {
-            Some(Done {
-                path: self.request_path(done.path)?,
-                pointer: self.pointer(done.pointer)?,
-                equals: done.equals,
-            })
-        });
-        Some(Action {
-            token_env: written.token_env.and_then(|name| self.token_variable(name)),
-            weak_token_env: written
-                .weak_token_env
-                .and_then(|name| self.token_variable(name)),
-            id: written
-                .id
-                .and_then(|pointer| self.pointer(pointer))
-                .unwrap_or_else(|| "/id".into()),
-            risky: written.risky.unwrap_or(false),
-            confirm: written.confirm.and_then(|step| self.step(step)),
-            done,
-            undo: written.undo.and_then(|step| self.step(step)),
-            audit: written
-                .audit
-                .and_then(|audit| self.request_path(audit.path)),
-            request: self.step(written.request)?,
-            name: self.filled(written.name)?,
-        })
-    }
-
-    fn step(&mut self, written: written::Step) -> Option<Step> {
-        let method = written.method.value.trim().to_ascii_uppercase();
-        if !METHODS.contains(&method.as_str()) {
-            self.faults.push(Fault::unknown(
-                written.method.span,
-                "method",
-                &written.method.value,
-                METHODS,
-            ));
-        }
-        Some(Step {
-            method,
-            path: self.request_path(written.path)?,
-            json: written.json,
-        })
-    }
-
-    fn request_path(&mut self, written: At<String>) -> Option<String> {
-        let path = &written.value;
-        let stays = path.starts_with('/') && !path.starts_with("//") && !path.contains('\\');
-        self.ensure(
-            stays,
-            &written,
-            "an action's path must start with one `/`",
-            "probes go only to the target, so give a path and no host",
-        )
-        .map(|()| written.value)
-    }
-
-    fn pointer(&mut self, written: At<String>) -> Option<String> {
-        self.ensure(
-            written.value.starts_with('/'),
-            &written,
-            "a JSON pointer starts with `/`",
-            "write it as `/id` or `/order/status`",
-        )
-        .map(|()| written.value)
-    }
-
-    fn token_variable(&mut self, written: At<String>) -> Option<String> {
-        let is_ours = written.value.starts_with(TOKEN_PREFIX)
-            && written
-                .value
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        let help = "a pull request can edit the policy, so it may not name any other secret";
-        self.ensure(
-            is_ours,
-            &written,
-            &format!("only variables named `{TOKEN_PREFIX}*` are accepted"),
-            help,
-        )
-        .map(|()| written.value)
     }
 }

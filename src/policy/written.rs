@@ -1,7 +1,7 @@
 //! The policy as it is written. The doc comments here are the schema's descriptions, which editors show.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -25,6 +25,7 @@ const FLAGS_ONLY: &[&str] = &[
     "ignore_robots",
     "run_actions",
     "probe_agents",
+    "probe_mcp",
     "model",
     "model_url",
     "ca_cert",
@@ -187,6 +188,7 @@ completed_string!(
         .collect::<Vec<_>>()
 );
 
+pub type Table = Option<BTreeMap<String, At<String>>>;
 pub type List = Option<Vec<At<String>>>;
 
 /// A readygate policy.
@@ -213,6 +215,7 @@ pub struct Policy {
     pub waiver: Option<Vec<Waiver>>,
     pub question: Option<Vec<Question>>,
     pub action: Option<Vec<At<Action>>>,
+    pub call: Option<Vec<Call>>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -327,7 +330,7 @@ pub struct Waiver {
     pub fault: Option<At<String>>,
     /// Paths or globs. Without it or `subjects`, the waiver covers the whole site.
     pub pages: Option<At<Vec<At<String>>>>,
-    /// Operations, actions or files, as findings name them, such as `POST /orders`.
+    /// Operations, tools, calls, actions or files, as findings name them, such as `POST /orders`.
     pub subjects: Option<At<Vec<At<String>>>>,
     /// One item, such as a dead link's target.
     pub item: Option<At<String>>,
@@ -352,10 +355,16 @@ pub struct Question {
 pub struct Action {
     pub name: At<String>,
     pub request: Step,
-    /// The variable that holds the bearer token. Its name must start with `READYGATE_ACTION_`.
+    /// The variable that holds the token. Its name must start with `READYGATE_ACTION_`.
     pub token_env: Option<At<String>>,
     /// The variable that holds a token without the scope for this action.
     pub weak_token_env: Option<At<String>>,
+    /// The header that carries the token, such as `X-API-Key`. By default it is sent as a bearer token.
+    pub token_header: Option<At<String>>,
+    /// The query parameter that carries the token.
+    pub token_query: Option<At<String>>,
+    /// More placeholders, each with a JSON pointer into the answer to `request`.
+    pub capture: Table,
     /// A JSON pointer into the answer, which fills `{id}`. The default is `/id`.
     pub id: Option<At<String>>,
     /// It must not be done before `confirm`.
@@ -371,8 +380,31 @@ pub struct Action {
 pub struct Step {
     pub method: At<String>,
     pub path: At<String>,
-    /// The body.
-    pub json: Option<serde_json::Value>,
+    pub headers: Table,
+    /// The body, as JSON.
+    pub json: Option<At<serde_json::Value>>,
+    /// The body, as a form's fields.
+    pub form: Option<At<BTreeMap<String, serde_json::Value>>>,
+    /// Placeholders for later steps, each with a JSON pointer into this step's answer.
+    pub capture: Table,
+}
+
+/// A read-only request. With no `contains` and no `pointer`, it only has to succeed.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct Call {
+    pub name: At<String>,
+    /// For a GET. It may have a query.
+    pub path: Option<At<String>>,
+    /// An MCP tool that declares itself read-only. It is called only with `--probe-mcp`.
+    pub tool: Option<At<String>>,
+    pub arguments: Option<At<BTreeMap<String, serde_json::Value>>>,
+    /// Text that the answer must hold.
+    pub contains: Option<At<String>>,
+    /// A JSON pointer into the answer, or into a tool's structured result.
+    pub pointer: Option<At<String>>,
+    /// The value at `pointer`.
+    pub equals: Option<At<serde_json::Value>>,
 }
 
 /// How to tell that the action has taken effect.

@@ -82,6 +82,10 @@ named_enum! {
         Operation = "operation",
         /// An `[[action]]` of the policy.
         Action = "action",
+        /// A tool of an MCP server.
+        Tool = "tool",
+        /// A `[[call]]` of the policy.
+        Call = "call",
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{CheckResult, Comparison, Gate, LookedFor, Verdict, Violation, named_enum};
+use crate::contract;
 use crate::reading::Outline;
 use crate::sketch::Sketch;
 use crate::web::agents::Purpose;
@@ -109,6 +110,9 @@ pub struct Site {
     pub bundles: Vec<Bundle>,
     /// Functions beside the directory may answer paths that are no files.
     pub has_functions: bool,
+    pub apis: Vec<contract::Api>,
+    pub mcp_servers: Vec<contract::McpServer>,
+    pub forms: Vec<contract::Form>,
 }
 
 impl Site {
@@ -257,6 +261,8 @@ pub struct Run {
     pub deadline_reached: bool,
     /// A digest of the baseline's pages, when they decided which pages were read.
     pub widened_for: Option<String>,
+    /// Why `--run-actions` played nothing.
+    pub probes_skipped: Option<String>,
     pub exchanges: Vec<Exchange>,
     /// What action probes created and could not undo.
     pub not_undone: Vec<String>,

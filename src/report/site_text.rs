@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{
     CheckResult, Comparison, Finding, Gate, Items, LookedFor, Page, Run, Site, Target, Text,
 };
+use crate::contract::{Api, Shapes};
 
 type Edit<'a> = &'a mut dyn FnMut(&mut String);
 
@@ -86,9 +87,70 @@ fn site(site: &mut Site, edit: Edit) {
             .flat_map(|redirect| [&mut redirect.from, &mut redirect.to]),
         edit,
     );
+    site.apis.iter_mut().for_each(|one| api(one, edit));
+    for server in &mut site.mcp_servers {
+        each(
+            server
+                .tools
+                .iter_mut()
+                .map(|tool| &mut tool.name)
+                .chain([&mut server.path]),
+            edit,
+        );
+        shapes(&mut server.shapes, edit);
+    }
+    for form in &mut site.forms {
+        each(
+            form.fields
+                .iter_mut()
+                .chain([&mut form.action, &mut form.page]),
+            edit,
+        );
+    }
     for group in site.robots.iter_mut().flatten() {
         each(group.rules.iter_mut().map(|rule| &mut rule.pattern), edit);
         each(&mut group.agents, edit);
+    }
+}
+
+fn api(api: &mut Api, edit: Edit) {
+    edit(&mut api.file);
+    for operation in &mut api.operations {
+        each(
+            [&mut operation.base, &mut operation.path, &mut operation.id],
+            edit,
+        );
+        each(
+            operation
+                .parameters
+                .iter_mut()
+                .map(|parameter| &mut parameter.name),
+            edit,
+        );
+    }
+    shapes(&mut api.shapes, edit);
+}
+
+fn shapes(shapes: &mut Shapes, edit: Edit) {
+    for shape in &mut shapes.0 {
+        each(
+            shape
+                .values
+                .iter_mut()
+                .flatten()
+                .chain(&mut shape.patterns)
+                .chain(&mut shape.format),
+            edit,
+        );
+        each(
+            shape
+                .properties
+                .iter_mut()
+                .map(|property| &mut property.name),
+            edit,
+        );
+        shape.values.iter_mut().for_each(|values| values.sort());
+        shape.properties.sort_by(|a, b| a.name.cmp(&b.name));
     }
 }
 

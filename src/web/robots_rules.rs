@@ -88,7 +88,14 @@ impl AgentRules {
                 .iter()
                 .any(|agent| agent.eq_ignore_ascii_case(name))
         };
-        let named = token != "*" && groups.iter().any(|group| names(group, token));
+        let is_named = |token: &str| token != "*" && groups.iter().any(|group| names(group, token));
+        // Apple says that its crawler takes Googlebot's rules where it has none of its own.
+        let token = if token.eq_ignore_ascii_case("Applebot") && !is_named(token) {
+            "Googlebot"
+        } else {
+            token
+        };
+        let named = is_named(token);
         let binding = groups
             .iter()
             .filter(|group| names(group, if named { token } else { "*" }));

@@ -156,10 +156,6 @@ fn probes_are_refused_before_any_request_where_they_could_do_harm() {
         .scan(&server, "--run-actions")
         .exits(2)
         .prints("no `[[action]]`");
-    Project::with_policy(SHOP_POLICY)
-        .scan(&server, "--run-actions")
-        .exits(2)
-        .prints("READYGATE_ACTION_TOKEN");
     assert!(server.requests().is_empty());
     with_tokens(SHOP_POLICY)
         .scan(&server, &format!("{on_production}=production"))
@@ -515,4 +511,93 @@ fn a_proven_fault_blocks_against_a_baseline_that_was_not_probed() {
             .iter()
             .all(|request| request.method == "GET")
     );
+}
+
+#[test]
+fn a_run_without_its_token_says_that_the_probes_were_skipped() {
+    let server = shop(&[]);
+    let on_a_fork = |policy: &str| {
+        Project::with_policy(policy)
+            .env("READYGATE_ACTION_TOKEN", "")
+            .scan(&server, "--run-actions")
+    };
+    on_a_fork(&SHOP_POLICY.replace("min_level = 3", ""))
+        .exits(0)
+        .prints("probes were skipped")
+        .prints("READYGATE_ACTION_TOKEN");
+    on_a_fork(SHOP_POLICY)
+        .exits(3)
+        .prints("probes were skipped");
+    assert_eq!(mutations(&server), 0);
+}
+
+const BOOKING: &str = r#"
+[[action]]
+name = "book"
+token_env = "READYGATE_ACTION_TOKEN"
+token_header = "X-API-Key"
+request = { method = "POST", path = "/bookings", form = { name = "A & B", seats = 2 }, headers = { X-Shop = "one" } }
+capture = { key = "/links/key" }
+done = { path = "/bookings/{id}", pointer = "/status", equals = "booked" }
+undo = { method = "DELETE", path = "/bookings/{id}?key={key}", headers = { If-Match = "{key}" } }
+"#;
+
+/// Takes a booking as a form, with an API key if `needs_key`.
+fn bookings(needs_key: bool) -> Server {
+    let status = Mutex::new("booked");
+    let answer = move |request: &Request| match request.method.as_str() {
+        _ if needs_key && request.header("x-api-key") != WRITE_TOKEN => Reply::status(401),
+        "POST" if request.body == b"name=A+%26+B&seats=2" && request.header("x-shop") == "one" => {
+            *status.lock().unwrap() = "booked";
+            Reply::json(json!({ "id": 7, "links": { "key": "k/1" } })).code(201)
+        }
+        "DELETE" if request.query == "key=k%2F1" && request.header("if-match") == "k/1" => {
+            *status.lock().unwrap() = "cancelled";
+            Reply::json("{}")
+        }
+        "GET" => Reply::json(json!({ "status": *status.lock().unwrap() })),
+        _ => Reply::status(400),
+    };
+    Site::healthy()
+        .hook(move |request, reply| {
+            if request.path.starts_with("/bookings") {
+                answer(request)
+            } else {
+                reply
+            }
+        })
+        .serve()
+}
+
+#[test]
+fn an_action_may_use_an_api_key_a_form_headers_and_captures() {
+    let run = with_tokens(BOOKING).scan(&bookings(true), "--run-actions");
+    run.is("action/interface", "pass").is("action/undo", "pass");
+    assert_lacks(run.target().to_string(), WRITE_TOKEN);
+    with_tokens(&BOOKING.replace("={key}", "={kye}"))
+        .scan(&bookings(true), "")
+        .exits(2)
+        .prints("unknown placeholder `{kye}`");
+}
+
+#[test]
+fn the_probe_without_a_token_leaves_out_the_users_own_key() {
+    let is_found_open = |needs_key: bool| {
+        let run = with_tokens(BOOKING).scan(
+            &bookings(needs_key),
+            "--run-actions --header-env X-API-Key=READYGATE_ACTION_TOKEN",
+        );
+        run.check("action/auth")["findings"]
+            .to_string()
+            .contains("no-token")
+    };
+    assert_eq!((is_found_open(true), is_found_open(false)), (false, true));
+}
+
+#[test]
+fn the_shops_tool_gives_the_price() {
+    with_tokens(SHOP_POLICY)
+        .scan(&shop(&[]), "--run-actions --probe-mcp")
+        .exits(0)
+        .says("action/calls", "pass", "2 calls made");
 }

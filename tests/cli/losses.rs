@@ -251,3 +251,19 @@ fn llms_txt_and_the_link_to_it_are_one_loss() {
     );
     blocks(before, unlinked(), &["discovery/describedby:none"]);
 }
+
+#[test]
+fn applebot_takes_googlebots_rules_where_it_has_none() {
+    let shut_out = |groups: &str| {
+        compare(Site::healthy(), Site::healthy().robots(groups))
+            .exits(1)
+            .blocked()
+            .join("\n")
+    };
+    let only_google = "User-agent: *\nDisallow: /private\n\nUser-agent: Googlebot\nDisallow: /";
+    crate::support::assert_has(shut_out(only_google), "Applebot");
+    crate::support::assert_lacks(
+        shut_out(&format!("{only_google}\n\nUser-agent: Applebot\nAllow: /")),
+        "Applebot",
+    );
+}

@@ -87,3 +87,44 @@ fn a_model_that_rambles_or_obeys_the_page_fails() {
         "##[",
     );
 }
+
+#[test]
+fn a_model_that_refuses_a_parameter_or_is_busy_is_asked_again() {
+    let was_busy = std::sync::atomic::AtomicBool::new(false);
+    let model = Server::start(move |request| {
+        let body: Value = serde_json::from_slice(&request.body).unwrap();
+        let refused = ["max_tokens", "temperature"]
+            .into_iter()
+            .find(|name| !body[name].is_null());
+        let parts = json!([{ "type": "thinking", "thinking": "Hm" }, { "type": "text", "text": "30 " }, { "type": "text", "text": "days" }]);
+        match refused {
+            Some(name) => Reply::json(
+                json!({ "error": { "message": format!("Unsupported parameter: '{name}'") } }),
+            )
+            .code(400),
+            None if !was_busy.swap(true, std::sync::atomic::Ordering::SeqCst) => {
+                Reply::status(429).with("retry-after", "0")
+            }
+            None => Reply::json(json!({ "choices": [{ "message": { "content": parts } }] })),
+        }
+    });
+    ask(&model, 5, "").exits(0).is("page/test-agent", "pass");
+    assert_has(
+        String::from_utf8_lossy(&model.requests().pop().unwrap().body),
+        "max_completion_tokens",
+    );
+}
+
+#[test]
+fn thinking_with_no_answer_is_unknown() {
+    let cut = Reply::json(
+        json!({ "choices": [{ "message": { "content": "" }, "finish_reason": "length" }] }),
+    );
+    for answer in [cut, completion("<think>It may be 30 days")] {
+        ask(&Server::start(move |_| answer.clone()), 1, "").says(
+            "page/test-agent",
+            "unknown",
+            "thinking",
+        );
+    }
+}

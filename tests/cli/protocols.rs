@@ -117,3 +117,19 @@ fn hidden_instructions_warn_and_an_article_that_quotes_one_does_not() {
         "does not show that they are safe",
     );
 }
+
+#[test]
+fn an_agent_card_needs_an_interface() {
+    let publishing = |interfaces: Value| {
+        let skills = json!([{ "id": "a", "name": "a", "description": "a", "tags": ["a"] }]);
+        let card = json!({ "name": "a", "description": "a", "version": "1", "capabilities": {}, "defaultInputModes": ["text/plain"], "defaultOutputModes": ["text/plain"], "skills": skills, "supportedInterfaces": interfaces });
+        Project::with_policy("rules = 2")
+            .build(
+                "dist",
+                &Site::healthy().set("/.well-known/agent-card.json", Reply::json(card)),
+            )
+            .scan_at("dist", "")
+    };
+    publishing(json!([{ "url": "https://example.com/a2a", "protocolBinding": "JSONRPC", "protocolVersion": "1.0" }])).is("protocol/a2a", "pass");
+    publishing(json!([])).says("protocol/a2a", "fail", "`supportedInterfaces` is empty");
+}

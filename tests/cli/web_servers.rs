@@ -1,23 +1,10 @@
 //! Sites served by real web servers on loopback: nginx over HTTPS and HTTP/2, Apache and Caddy.
 
-use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::Stdio;
 
 use crate::support::tls::Authority;
-use crate::support::{Project, Run, Site, assert_has, shared};
-
-struct WebServer {
-    process: Child,
-    origin: String,
-}
-
-fn free_address() -> SocketAddr {
-    TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-}
+use crate::support::{Project, Run, Site, WebServer, assert_has, free_address, shared};
 
 /// `directives` go in the `server` block.
 fn nginx(project: &Project, root: &Path, directives: &str) -> WebServer {
@@ -107,37 +94,6 @@ fn caddy(project: &Project, root: &Path, directives: &str) -> WebServer {
         "http",
         address,
     )
-}
-
-impl WebServer {
-    fn start(command: &mut Command, scheme: &str, address: SocketAddr) -> Self {
-        let server = Self {
-            process: command.spawn().unwrap(),
-            origin: format!("{scheme}://{address}"),
-        };
-        let is_up = (0..500).any(|_| {
-            TcpStream::connect(address)
-                .inspect_err(|_| std::thread::sleep(std::time::Duration::from_millis(20)))
-                .is_ok()
-        });
-        assert!(is_up, "{command:?} did not start");
-        server
-    }
-
-    fn scan(&self, project: &Project, flags: &str) -> Run {
-        let trust = if self.origin.starts_with("https") {
-            "--ca-cert ca.pem"
-        } else {
-            ""
-        };
-        project.scan_at(&self.origin, &format!("{trust} --preview {flags}"))
-    }
-}
-
-impl Drop for WebServer {
-    fn drop(&mut self) {
-        let _ = (self.process.kill(), self.process.wait());
-    }
 }
 
 #[test]

@@ -5,6 +5,7 @@
 
 pub mod audit;
 pub mod auth;
+pub mod calls;
 pub mod confirmation;
 pub mod errors;
 pub mod handoff;

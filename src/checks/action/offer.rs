@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::checks::prelude::*;
+use crate::contract::without_parameter_names;
 use crate::parse::html::ToolForm;
 use crate::parse::openapi::{Api, Operation};
 
@@ -55,11 +56,11 @@ pub fn operations(evidence: &Evidence) -> impl Iterator<Item = &Operation> {
     descriptions(evidence).flat_map(|api| &api.operations)
 }
 
-/// A path parameter's name is left out: renaming one changes nothing for a caller.
 pub fn subject_of(operation: &Operation) -> Subject {
-    let name = operation.name();
-    let literal_parts: Vec<&str> = name.split(['{', '}']).step_by(2).collect();
-    Subject::new(SubjectKind::Operation, &literal_parts.join("{}"))
+    Subject::new(
+        SubjectKind::Operation,
+        &without_parameter_names(&operation.name()),
+    )
 }
 
 /// All that the site offers to act through.

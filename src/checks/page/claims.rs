@@ -10,7 +10,7 @@ const SHOW_PRICES: Show = Show::Matches(r#"price"?[^,}>]{0,40}"#);
 pub const CLAIMS: Check = Check {
     id: "page/claims",
     title: "Claims appear as text",
-    clause: "Each `text` entry is in the page's visible text, a marked-up price is a plain number that the page also shows, and content images have `alt`.",
+    clause: "Each `text` entry is in the page's visible text, a marked-up price is a plain number that the page also shows, not struck out and in the same currency, marked-up stock is what the page says, and content images have `alt`.",
     outcomes: "Fails for missing text, or a malformed or unshown price; of a product's variants, one shown is enough. Warns for images with no `alt`.",
     citation: "The Three Levels of an Agent-Ready Website, Level 2, criterion 4; schema.org/price",
     remediation: "Write the claim as text in the HTML, and generate markup from the same value: `\"price\": \"1299.00\"`, with no sign or separator.",
@@ -22,6 +22,9 @@ pub const CLAIMS: Check = Check {
         MISSING_TEXT,
         MALFORMED_PRICE,
         PRICE_NOT_SHOWN,
+        STRUCK_PRICE,
+        OTHER_CURRENCY,
+        OTHER_STOCK,
         NO_ALT,
         NO_PAGE,
     ],
@@ -60,6 +63,32 @@ const PRICE_NOT_SHOWN: Fault = Fault {
     fix: "Generate the markup and the visible price from the same value.",
     show: Some(SHOW_PRICES),
     ..Fault::USUAL
+};
+
+const STRUCK_PRICE: Fault = Fault {
+    code: "struck-price",
+    sentence: "the marked-up price is the struck-out one",
+    effect: "Agents quote a price that no longer holds.",
+    fix: "Mark up the price that a buyer pays now.",
+    rules: RuleSet::Second,
+    ..PRICE_NOT_SHOWN
+};
+
+const OTHER_CURRENCY: Fault = Fault {
+    code: "other-currency",
+    sentence: "the marked-up currency is not the page's",
+    effect: "Agents quote the price in the wrong currency.",
+    fix: "Generate `priceCurrency` and the visible sign from the same value.",
+    ..STRUCK_PRICE
+};
+
+const OTHER_STOCK: Fault = Fault {
+    code: "other-stock",
+    sentence: "the marked-up stock contradicts the page",
+    effect: "Agents offer what is sold out, or pass over what is for sale.",
+    fix: "Generate `availability` and the visible text from the same value.",
+    show: Some(Show::Matches(r#"availability"?[^,}>]{0,60}"#)),
+    ..STRUCK_PRICE
 };
 
 const NO_ALT: Fault = Fault {
@@ -113,6 +142,20 @@ fn price(fault: &PriceFault) -> Seen {
                 quote(price)
             ))
             .item(price),
+        PriceFault::StruckOut(price) => STRUCK_PRICE.seen(format!(
+            "The marked-up price is {}, which the page shows only struck out",
+            quote(price)
+        )),
+        PriceFault::OtherCurrency { marked_up, shown } => OTHER_CURRENCY.seen(format!(
+            "The marked-up currency is {}, and the page shows the price in {}",
+            quote(marked_up),
+            quote(shown)
+        )),
+        PriceFault::OtherStock { marked_up, shown } => OTHER_STOCK.seen(format!(
+            "The markup says {}, and the page says {}",
+            quote(marked_up),
+            quote(shown)
+        )),
         PriceFault::NotShown { marked_up, shown } => {
             let shown = if shown.is_empty() {
                 "no price".into()

@@ -3,12 +3,12 @@
 use url::Url;
 
 use crate::checks::prelude::*;
-use crate::collect::ManifestFile;
+use crate::collect::{Astray, ManifestFile, astray};
 use crate::parse::manifests::{Manifest, Protocol};
 use crate::report::Kind;
 use crate::web::address::names_private_host;
 
-const OPTIONAL: Check = Check {
+pub const OPTIONAL: Check = Check {
     standing: Standing::Draft,
     outcomes: "`info` when there is none. Fails for what stops a client from using it, and warns for the rest.",
     faults: &[
@@ -19,23 +19,12 @@ const OPTIONAL: Check = Check {
         DEAD_FILE,
         FLAWED,
         GONE,
+        MALFORMED,
+        BUILD_ENDPOINT,
     ],
     gone: Some(&GONE),
     show: Show::Start,
     ..Usual::SITE
-};
-
-pub const MCP: Check = Check {
-    id: "protocol/mcp",
-    title: "An MCP server card is sound",
-    clause: "An MCP server card, at its current or an older path, has the shape of its version and names public endpoints.",
-    citation: "Model Context Protocol, SEP-2127",
-    remediation: "Give the card its required members and production's endpoint, or remove it.",
-    why: "The card tells an agent where the site's tools are.",
-    bad: "A card whose endpoint is `http://localhost:8000/mcp`.",
-    good: "A card whose endpoint is `https://example.com/mcp`.",
-    judge: |evidence| manifests(evidence, &[Protocol::Mcp], "MCP server card"),
-    ..OPTIONAL
 };
 
 pub const A2A: Check = Check {
@@ -78,27 +67,26 @@ pub const AI_CATALOG: Check = Check {
     ..OPTIONAL
 };
 
-pub const OAUTH: Check = Check {
-    id: "protocol/oauth",
-    title: "OAuth metadata is sound",
-    standing: Standing::Standard,
-    clause: "Authorization server and protected resource metadata have their required members, and name this site as `issuer` or `resource`.",
-    citation: "RFC 8414; RFC 9728",
-    remediation: "Add the missing members, and set `issuer` or `resource` to production's own address.",
-    why: "An agent reads it to learn how to sign in.",
-    bad: r#"`"issuer": "https://staging.example.com"` on production."#,
-    good: r#"`"issuer": "https://example.com"`"#,
+pub const COMMERCE: Check = Check {
+    id: "protocol/commerce",
+    title: "Commerce profiles are sound",
+    clause: "A UCP profile at `/.well-known/ucp`, or an ACP one at `/.well-known/acp.json`, has its required members and names public endpoints. No site needs to have one.",
+    citation: "Universal Commerce Protocol 2026-04-08; Agentic Commerce Protocol 2026-04-17",
+    remediation: "Give the profile its required members and production's endpoints, or remove it.",
+    why: "A shopping agent reads it to learn where and how to check out.",
+    bad: "A UCP service with no `endpoint`.",
+    good: "Each service has a `version`, a `transport` and an `endpoint`.",
     judge: |evidence| {
         manifests(
             evidence,
-            &[Protocol::OAuthServer, Protocol::OAuthResource],
-            "OAuth metadata",
+            &[Protocol::Ucp, Protocol::Acp],
+            "UCP or ACP profile",
         )
     },
     ..OPTIONAL
 };
 
-const UNREADABLE: Fault = Fault {
+pub const UNREADABLE: Fault = Fault {
     code: "unreadable",
     kind: Broken,
     outcome: Fail,
@@ -109,7 +97,7 @@ const UNREADABLE: Fault = Fault {
     ..Fault::USUAL
 };
 
-const UNSOUND: Fault = Fault {
+pub const UNSOUND: Fault = Fault {
     code: "unsound",
     kind: Broken,
     outcome: Fail,
@@ -119,7 +107,7 @@ const UNSOUND: Fault = Fault {
     ..Fault::USUAL
 };
 
-const PRIVATE_ENDPOINT: Fault = Fault {
+pub const PRIVATE_ENDPOINT: Fault = Fault {
     code: "private-endpoint",
     kind: Broken,
     outcome: Fail,
@@ -129,7 +117,7 @@ const PRIVATE_ENDPOINT: Fault = Fault {
     ..Fault::USUAL
 };
 
-const FOREIGN_IDENTIFIER: Fault = Fault {
+pub const FOREIGN_IDENTIFIER: Fault = Fault {
     code: "foreign-identifier",
     kind: Broken,
     outcome: Fail,
@@ -139,7 +127,7 @@ const FOREIGN_IDENTIFIER: Fault = Fault {
     ..Fault::USUAL
 };
 
-const DEAD_FILE: Fault = Fault {
+pub const DEAD_FILE: Fault = Fault {
     code: "dead-file",
     kind: Broken,
     outcome: Fail,
@@ -149,7 +137,29 @@ const DEAD_FILE: Fault = Fault {
     ..Fault::USUAL
 };
 
-const FLAWED: Fault = Fault {
+pub const MALFORMED: Fault = Fault {
+    code: "malformed-member",
+    sentence: "a member of the manifest has the wrong form",
+    rules: RuleSet::Second,
+    ..UNSOUND
+};
+
+pub const BUILD_ENDPOINT: Fault = Fault {
+    code: "build-endpoint",
+    sentence: "the manifest names one deployment, or plain http",
+    effect: "Agents are sent to an address that will not last, or that they refuse.",
+    rules: RuleSet::Second,
+    ..PRIVATE_ENDPOINT
+};
+
+pub const OUTDATED: Fault = Fault {
+    code: "outdated",
+    sentence: "the manifest names an old schema",
+    rules: RuleSet::Second,
+    ..FLAWED
+};
+
+pub const FLAWED: Fault = Fault {
     code: "flawed",
     kind: Advice,
     outcome: Warn,
@@ -159,7 +169,7 @@ const FLAWED: Fault = Fault {
     ..Fault::USUAL
 };
 
-const GONE: Fault = Fault {
+pub const GONE: Fault = Fault {
     code: "gone",
     kind: Lost,
     outcome: Fail,
@@ -170,13 +180,18 @@ const GONE: Fault = Fault {
     ..Fault::USUAL
 };
 
-fn manifests(evidence: &Evidence, protocols: &[Protocol], name: &str) -> Judgement {
+pub fn manifests(evidence: &Evidence, protocols: &[Protocol], name: &str) -> Judgement {
     let files: Vec<&ManifestFile> = evidence
         .manifests
         .iter()
         .filter(|file| protocols.contains(&file.protocol))
         .collect();
-    let found = files.iter().flat_map(|file| faults(evidence, file));
+    let found = files.iter().flat_map(|file| {
+        let counted = file.rules <= evidence.wanted.rules;
+        faults(evidence, file)
+            .into_iter()
+            .map(move |seen| Seen { counted, ..seen })
+    });
     let published = files.iter().find(|file| {
         file.fetched.found().is_some() || file.advertised && file.fetched.is_elsewhere()
     });
@@ -223,7 +238,16 @@ fn faults(evidence: &Evidence, file: &ManifestFile) -> Vec<Seen> {
         .warnings
         .iter()
         .map(|warning| FLAWED.seen(warning).item(warning));
+    let malformed = manifest
+        .malformed
+        .iter()
+        .map(|fault| MALFORMED.seen(fault).item(fault));
+    let outdated = manifest.outdated.iter().map(|fault| OUTDATED.seen(fault));
     let own = unsound
+        .chain(malformed)
+        .chain(outdated)
+        .chain(build_endpoints(evidence, manifest))
+        .chain(super::oauth::wrong_identifier(evidence, file, manifest))
         .chain(private_endpoints(evidence, manifest))
         .chain(foreign_identifier(evidence, manifest))
         .chain(flawed);
@@ -267,7 +291,29 @@ fn private_endpoints(evidence: &Evidence, manifest: &Manifest) -> Vec<Seen> {
         .collect()
 }
 
-fn foreign_identifier(evidence: &Evidence, manifest: &Manifest) -> Option<Seen> {
+/// Those on a private host have a fault of their own.
+fn build_endpoints(evidence: &Evidence, manifest: &Manifest) -> Vec<Seen> {
+    let endpoints = manifest
+        .endpoints
+        .iter()
+        .filter_map(|endpoint| Url::parse(endpoint).ok());
+    let astray = endpoints.filter(|url| {
+        !names_private_host(url)
+            && matches!(
+                astray(&evidence.scope, url),
+                Some((Astray::Host | Astray::Scheme, _))
+            )
+    });
+    astray
+        .map(|url| {
+            BUILD_ENDPOINT
+                .seen(format!("the endpoint {} is not production's", quote(&url)))
+                .item(url.path())
+        })
+        .collect()
+}
+
+pub fn foreign_identifier(evidence: &Evidence, manifest: &Manifest) -> Option<Seen> {
     let (scope, identifier) = (&evidence.scope, manifest.identifier.as_ref()?);
     let knows_own_address = evidence.kind == Kind::Production || scope.production.is_some();
     let is_own = |url: Url| {

@@ -1,4 +1,7 @@
 //! Agent protocols. None is required; what is published must be sound.
 
 pub mod manifests;
+pub mod mcp;
+pub mod oauth;
+pub mod openapi;
 pub mod web_mcp;

@@ -1,17 +1,21 @@
 //! `--run-actions`: plays each `[[action]]` against the target, and records what really happened.
 
+mod filling;
 mod player;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use reqwest::header::HeaderName;
 use serde_json::Value;
 use tokio::sync::RwLock;
 
-use self::player::Player;
+use self::player::{Caller, Player};
 use super::session::Session;
-use crate::expectations::Action;
+use super::walls;
+use crate::expectations::{Action, PLACEHOLDER};
+use crate::fetch::{Head, Read, Request};
 use crate::report::Exchange;
 
 /// Lets Ctrl-C stop the probes, and wait until they have undone what they created.
@@ -93,9 +97,9 @@ pub async fn play_all(session: &Session, probes: &Probes) -> Vec<Played> {
         .values()
         .for_each(|token| session.fetcher.credentials.add_secret(token));
     let _playing = probes.interrupt.playing.read().await;
-    let mut played = Vec::new();
+    let (mut played, credentials) = (Vec::new(), application_credentials(session).await);
     for action in &session.wanted.actions {
-        played.push(play(Player::new(session, probes, action), action).await);
+        played.push(play(Player::new(session, probes, action, &credentials), action).await);
     }
     if let Ok(mut left_behind) = probes.interrupt.left_behind.lock() {
         left_behind.extend(played.iter().flat_map(|played| played.not_undone.clone()));
@@ -103,36 +107,46 @@ pub async fn play_all(session: &Session, probes: &Probes) -> Vec<Played> {
     played
 }
 
+/// The user's headers without which the root still opens. The others are for a preview's wall, which every probe has to pass.
+async fn application_credentials(session: &Session) -> Vec<HeaderName> {
+    let mut spared = Vec::new();
+    for name in session.fetcher.credentials.header_names() {
+        let without = [&spared[..], std::slice::from_ref(name)].concat();
+        let request = Request {
+            without: without.clone(),
+            ..Request::page(session.scope.base.clone(), Read::Start(0))
+        };
+        let root = session.get_on_target(request).await;
+        let is_open = |head: &Head| head.is_success() && !walls::looks_like_sign_in(&head.url);
+        if root.is_ok_and(|root| is_open(&root.head)) {
+            spared = without;
+        }
+    }
+    spared
+}
+
 async fn play(mut player: Player<'_>, action: &Action) -> Played {
-    let (token, weak_token) = (
-        player.token(&action.token_env),
-        player.token(&action.weak_token_env),
-    );
-    let (body, key) = (
-        action.request.json.as_ref().map(Value::to_string),
-        idempotency_key(),
-    );
+    let key = idempotency_key();
     let without_token = player
-        .create("no token", None, &idempotency_key(), body.clone())
+        .create("no token", Caller::Stranger, &idempotency_key(), true)
         .await;
-    let with_weak_token = match weak_token {
-        Some(weak) => Some(
+    let with_weak_token = match action.weak_token_env {
+        Some(_) => Some(
             player
-                .create("weak token", Some(weak), &idempotency_key(), body.clone())
+                .create("weak token", Caller::Weak, &idempotency_key(), true)
                 .await,
         ),
         None => None,
     };
     let malformed = player
-        .create(
-            "malformed body",
-            token,
-            &idempotency_key(),
-            Some("{\"readygate\":".into()),
-        )
+        .create("malformed body", Caller::Owner, &idempotency_key(), false)
         .await;
     // An old entry may happen to hold the new id, above all where ids count from one.
-    let earlier_log = match action.audit.as_ref().filter(|path| !path.contains("{id}")) {
+    let earlier_log = match action
+        .audit
+        .as_ref()
+        .filter(|path| !PLACEHOLDER.is_match(path))
+    {
         Some(path) => player
             .read("audit log before", path, "")
             .await
@@ -141,7 +155,7 @@ async fn play(mut player: Player<'_>, action: &Action) -> Played {
         None => Value::Null,
     };
     let valid = player
-        .create("valid request", token, &key, body.clone())
+        .create("valid request", Caller::Owner, &key, true)
         .await;
     let id = valid
         .as_ref()
@@ -166,7 +180,11 @@ async fn play(mut player: Player<'_>, action: &Action) -> Played {
         not_undone: Vec::new(),
     };
     if let Some(id) = &id {
-        played.repeated = Some(player.create("same request again", token, &key, body).await);
+        played.repeated = Some(
+            player
+                .create("same request again", Caller::Owner, &key, true)
+                .await,
+        );
         if let Some(confirm) = &action.confirm {
             played.done_before_confirm = player.is_done("done before confirm?", id).await;
             played.confirmed = Some(player.step("confirm", confirm, id).await);

@@ -1,37 +1,42 @@
 //! The requests of one action, and the list of what they created.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use reqwest::Method;
+use reqwest::header::HeaderName;
 use serde_json::Value;
 
+use super::filling::{Values, with_token};
 use super::{Answer, Attempt, Probes, idempotency_key};
 use crate::collect::session::Session;
 use crate::collect::walls;
-use crate::expectations::{Action, Step};
-use crate::fetch::{Read, Request};
-use crate::limits::PAGE_BYTES;
+use crate::expectations::{Action, Step, TokenPlace};
+use crate::fetch::Request;
 use crate::parse::html::Document;
 use crate::parse::{json, link_header};
 use crate::report::Exchange;
 use crate::text::quote;
 
-/// An id comes from the site, and must stay one path segment.
-const ID_ESCAPES: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'~');
-
 const ACCEPTED: u16 = 202;
 const PAYMENT_REQUIRED: u16 = 402;
 const FIRST_POLL: Duration = Duration::from_millis(100);
+
+/// Whose credentials a request has.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Caller {
+    Stranger,
+    Weak,
+    Owner,
+}
 
 pub struct Player<'a> {
     session: &'a Session,
     probes: &'a Probes,
     action: &'a Action,
+    /// The user's headers that are the application's credentials, and no preview wall's.
+    credentials: &'a [HeaderName],
+    /// Of each record, by its id.
+    values: HashMap<String, Values>,
     /// Ids that no undo has been sent for.
     created: Vec<String>,
     undoing: bool,
@@ -42,8 +47,15 @@ pub struct Player<'a> {
 }
 
 impl<'a> Player<'a> {
-    pub fn new(session: &'a Session, probes: &'a Probes, action: &'a Action) -> Self {
+    pub fn new(
+        session: &'a Session,
+        probes: &'a Probes,
+        action: &'a Action,
+        credentials: &'a [HeaderName],
+    ) -> Self {
         Self {
+            credentials,
+            values: HashMap::new(),
             session,
             probes,
             action,
@@ -55,7 +67,12 @@ impl<'a> Player<'a> {
         }
     }
 
-    pub fn token(&self, variable: &Option<String>) -> Option<&'a str> {
+    fn token_of(&self, caller: Caller) -> Option<&'a str> {
+        let variable = match caller {
+            Caller::Stranger => &None,
+            Caller::Weak => &self.action.weak_token_env,
+            Caller::Owner => &self.action.token_env,
+        };
         self.probes
             .tokens
             .get(variable.as_ref()?)
@@ -66,16 +83,45 @@ impl<'a> Player<'a> {
     pub async fn create(
         &mut self,
         step: &str,
-        token: Option<&str>,
+        caller: Caller,
         key: &str,
-        body: Option<String>,
+        is_whole: bool,
     ) -> Attempt {
-        let (request, sent_before) = (&self.action.request, self.exchanges.len());
-        let is_whole = body == request.json.as_ref().map(Value::to_string);
-        let attempt = self
-            .send(step, &request.method, &request.path, token, Some(key), body)
-            .await;
-        let is_sound = token == self.token(&self.action.token_env) && is_whole;
+        let (action, sent_before) = (self.action, self.exchanges.len());
+        let mut request = Values::default()
+            .request(&self.session.scope, &action.request)?
+            .with_header("idempotency-key", key.to_owned());
+        if !is_whole {
+            // A form cannot be cut short, so it has none of its fields.
+            request = match action.request.form {
+                Some(_) => Request {
+                    body: Some("readygate=".into()),
+                    ..request
+                },
+                None => Request {
+                    body: Some("{\"readygate\":".into()),
+                    ..request.with_header("content-type", "application/json")
+                },
+            };
+        }
+        let attempt = self.send(step, &action.request.path, request, caller).await;
+        if let Ok(Answer {
+            id: Some(id), json, ..
+        }) = &attempt
+        {
+            self.values.entry(id.clone()).or_insert_with(|| {
+                let mut values = Values::with_id(id);
+                values.capture(&action.request, json);
+                action
+                    .confirm
+                    .iter()
+                    .for_each(|confirm| values.capture(confirm, &Value::Null));
+                values
+            });
+        }
+        let is_sound = (caller == Caller::Owner
+            || self.action.token_env.is_none() && self.credentials.is_empty())
+            && is_whole;
         let may_have_created = match &attempt {
             Ok(answer) if answer.challenge.is_some() || answer.asks_to_sign_in && !is_sound => {
                 false
@@ -115,32 +161,29 @@ impl<'a> Player<'a> {
     }
 
     pub async fn step(&mut self, name: &str, step: &Step, id: &str) -> Attempt {
-        let in_json = Value::from(id).to_string();
-        let body = step.json.as_ref().map(|json| {
-            json.to_string()
-                .replace("{id}", &in_json[1..in_json.len() - 1])
-        });
-        self.send(
-            name,
-            &step.method,
-            &fill(&step.path, id),
-            self.token(&self.action.token_env),
-            Some(&idempotency_key()),
-            body,
-        )
-        .await
+        let mut values = self.values.get(id).cloned().unwrap_or_default();
+        let (path, mut request) = (
+            values.path(step)?,
+            values.request(&self.session.scope, step)?,
+        );
+        if step.method != "GET" {
+            request = request.with_header("idempotency-key", idempotency_key());
+        }
+        let answer = self.send(name, &path, request, Caller::Owner).await?;
+        values.capture(step, &answer.json);
+        self.values.insert(id.to_owned(), values);
+        Ok(answer)
     }
 
-    pub async fn read(&mut self, step: &str, path: &str, id: &str) -> Attempt {
-        self.send(
-            step,
-            "GET",
-            &fill(path, id),
-            self.token(&self.action.token_env),
-            None,
-            None,
-        )
-        .await
+    /// With the headers of the action's own request, which may name a tenant or a version.
+    pub async fn read(&mut self, name: &str, path: &str, id: &str) -> Attempt {
+        let step = Step {
+            method: "GET".into(),
+            path: path.into(),
+            headers: self.action.request.headers.clone(),
+            ..Step::default()
+        };
+        self.step(name, &step, id).await
     }
 
     pub async fn is_done(&mut self, step: &str, id: &str) -> Option<Result<bool, String>> {
@@ -221,11 +264,9 @@ impl<'a> Player<'a> {
     async fn send(
         &mut self,
         step: &str,
-        method: &str,
         path: &str,
-        token: Option<&str>,
-        key: Option<&str>,
-        body: Option<String>,
+        mut request: Request,
+        caller: Caller,
     ) -> Attempt {
         let fetcher = &self.session.fetcher;
         if !self.undoing
@@ -234,31 +275,16 @@ impl<'a> Player<'a> {
         {
             return Err("the scan was stopped before this step".into());
         }
-        let (page, query) = path
-            .split_once('?')
-            .map_or((path, None), |(page, query)| (page, Some(query)));
-        let mut url = self.session.scope.url_of(page);
-        url.set_query(query);
-        let mut request = Request {
-            method: Method::from_bytes(method.as_bytes()).unwrap_or_default(),
-            probe: true,
-            ..Request::get(url, Read::Whole(PAGE_BYTES))
-        };
-        request.headers.push((
-            "accept",
-            "application/json, application/problem+json".into(),
-        ));
-        request
-            .headers
-            .extend(token.map(|token| ("authorization", format!("Bearer {token}"))));
-        request
-            .headers
-            .extend(key.map(|key| ("idempotency-key", key.to_owned())));
-        request.headers.extend(
-            body.as_ref()
-                .map(|_| ("content-type", "application/json".into())),
-        );
-        request.body = body;
+        let method = request.method.clone();
+        if caller != Caller::Owner {
+            request.without = self.credentials.to_vec();
+            if let TokenPlace::Header(name) = &self.action.token_place {
+                request.without.extend(HeaderName::try_from(name));
+            }
+        }
+        if let Some(token) = self.token_of(caller) {
+            request = with_token(request, &self.action.token_place, token);
+        }
 
         let outcome = fetcher.send(&request).await;
         self.exchanges.push(Exchange {
@@ -310,8 +336,4 @@ impl<'a> Player<'a> {
             has_next_page,
         })
     }
-}
-
-fn fill(path: &str, id: &str) -> String {
-    path.replace("{id}", &utf8_percent_encode(id, ID_ESCAPES).to_string())
 }

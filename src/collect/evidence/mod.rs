@@ -15,6 +15,8 @@ use url::Url;
 
 use super::Scope;
 use super::actions::Played;
+use super::calls::Called;
+use super::mcp::Mcp;
 use crate::expectations::{Expectations, RuleSet};
 pub use crate::fetch::{Head, Security};
 use crate::hosts::{Platform, Remark};
@@ -45,6 +47,11 @@ pub struct Evidence {
     pub llms: Llms,
     pub apis: Vec<ApiFile>,
     pub manifests: Vec<ManifestFile>,
+    pub mcp: Mcp,
+    /// The calls that were made.
+    pub calls: Vec<Called>,
+    /// Why `--run-actions` played nothing.
+    pub probes_skipped: Option<String>,
     /// None without `--probe-agents`.
     pub agent_probes: Option<Vec<AgentProbe>>,
     /// None without `--run-actions`.
@@ -259,6 +266,8 @@ pub struct SitemapFile {
 
 pub struct ApiFile {
     pub fetched: Fetched<Api>,
+    /// Those that its references name.
+    pub unread_files: Vec<Fetched<()>>,
     pub advertised: bool,
 }
 
@@ -268,4 +277,6 @@ pub struct ManifestFile {
     pub advertised: bool,
     /// The files that it names, as far as they were read.
     pub files: Vec<Fetched<AgentText>>,
+    /// Those that brought the request for it. Under earlier ones its faults do not count.
+    pub rules: RuleSet,
 }

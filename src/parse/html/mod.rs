@@ -4,11 +4,13 @@ mod blocks;
 mod convert;
 mod directives;
 mod elements;
+mod forms;
 mod head;
 mod holes;
 mod marks;
 mod reader;
 mod roles;
+mod struck;
 mod tag;
 mod text;
 mod tokens;
@@ -16,6 +18,7 @@ mod tokens;
 pub use blocks::Main;
 pub use convert::{Extent, convert, to_markdown};
 pub use directives::forbids_indexing;
+pub use forms::{Form, Forms};
 pub use head::Head;
 pub use marks::{Image, Marks};
 pub use text::{Size, Text, Zone};
@@ -54,6 +57,9 @@ pub struct Document {
     pub runs_scripts: bool,
     pub marks: Marks,
     pub tool_forms: Vec<ToolForm>,
+    pub forms: Forms,
+    /// Read only of a page that marks up a price.
+    pub struck_text: String,
 }
 
 /// What the fragment of a link can name.
@@ -126,6 +132,9 @@ impl Document {
         let (mut document, blocks) = reader::read(html, blocks::Blocks::for_page(html.len()));
         document.html_bytes = html.len();
         document.main = blocks.finish(document.content_zone, document.content, &document.text);
+        if !document.json_ld.prices.is_empty() {
+            document.struck_text = struck::text(html);
+        }
         document
     }
 

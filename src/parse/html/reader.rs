@@ -173,6 +173,7 @@ impl<F: Follower> Reader<'_, F> {
         let in_content = context.in_content();
         if !context.in_foreign {
             self.document.marks.read(tag, context, &mut self.lines);
+            self.document.forms.open(tag);
         }
         self.document.has_main |= context.zone == Zone::Main;
         self.read_id(tag);
@@ -428,6 +429,7 @@ impl<F: Follower> Sink for Reader<'_, F> {
     }
 
     fn close(&mut self, name: &[u8]) {
+        self.document.forms.close(name);
         let (id, is_heading) = (name_id(name), elements::heading_rank(name).is_some());
         if let Some(depth) = self.stack.iter().rposition(|open| {
             open.name == id || is_heading && matches!(open.capture, Capture::Heading { .. })

@@ -1,6 +1,6 @@
-//! What an OpenAPI description (2.0 to 3.1) declares about each operation.
+//! What an OpenAPI description (2.0 to 3.2) declares about each operation.
 
-mod examples;
+mod contract;
 mod refs;
 
 pub use refs::Bundle;
@@ -9,14 +9,17 @@ use serde_json::Value;
 
 use self::refs::resolve;
 use super::json::{self, Unreadable, filled, members, one_or_many};
+use crate::contract::{self as model, Builder};
 use crate::text::excerpt;
 
 pub const NOT_OPENAPI: &str = "it has no `openapi` or `swagger` version";
-const METHODS: [&str; 8] = [
-    "get", "put", "post", "delete", "options", "head", "patch", "trace",
+const METHODS: [&str; 9] = [
+    "get", "put", "post", "delete", "options", "head", "patch", "trace", "query",
 ];
 const MAX_OPERATIONS: usize = 20_000;
 const MAX_EXAMPLES_CHECKED: usize = 1_000;
+/// More would say nothing new.
+const DANGLING_KEPT: usize = 100;
 /// Parameters, responses, media types and properties that are read of one operation. References can multiply them.
 const MAX_MEMBERS: usize = 100;
 
@@ -28,6 +31,11 @@ pub struct Api {
     pub has_contact: bool,
     /// Files named by a `$ref` that were not read.
     pub unread_files: usize,
+    /// The references that name nothing.
+    pub dangling: Vec<String>,
+    /// As written, with their variables filled in.
+    pub servers: Vec<String>,
+    pub contract: model::Api,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -70,25 +78,42 @@ pub fn document(bytes: &[u8]) -> Result<Value, Unreadable> {
 }
 
 pub fn read(bundle: Bundle) -> Result<Api, Unreadable> {
-    let (document, unread_files) = bundle.finish();
-    let mut reader = Reader {
-        document: &document,
-        examples_left: MAX_EXAMPLES_CHECKED,
-    };
-    let mut operations = Vec::new();
-    for (path, item) in members(&document["paths"]) {
-        let item = resolve(&document, item);
-        for method in METHODS
-            .into_iter()
-            .filter(|method| item[method].is_object())
-        {
-            operations.push(reader.operation(method, path, item));
-        }
-        if operations.len() > MAX_OPERATIONS {
+    let (document, files, unread_files) = bundle.finish();
+    let (reader, mut builder) = (
+        Reader {
+            document: &document,
+        },
+        Builder::new(&document),
+    );
+    let (mut operations, mut contracts, mut examples) = (Vec::new(), Vec::new(), Vec::new());
+    for written in written_operations(&document) {
+        if operations.len() == MAX_OPERATIONS {
             return Err(Unreadable::Limit(format!(
                 "it has more than the limit of {MAX_OPERATIONS} operations"
             )));
         }
+        let (operation, bodies) = reader.operation(&written);
+        for body in bodies.iter().filter(|body| !body.examples.is_empty()) {
+            let shape = builder.shape(body.schema);
+            examples.extend(
+                body.examples
+                    .iter()
+                    .map(|example| (operations.len(), shape, *example)),
+            );
+        }
+        contracts.push(contract::of(&document, &mut builder, &written, &operation));
+        operations.push(operation);
+    }
+    let shapes = builder.finish().map_err(Unreadable::Limit)?;
+    for (place, shape, example) in examples.into_iter().take(MAX_EXAMPLES_CHECKED) {
+        let known = &mut operations[place].example_misfit;
+        *known = known.take().or_else(|| {
+            model::misfit(
+                &shapes,
+                shape,
+                embedded_json(example).as_ref().unwrap_or(example),
+            )
+        });
     }
     Ok(Api {
         version: excerpt(
@@ -101,12 +126,58 @@ pub fn read(bundle: Bundle) -> Result<Api, Unreadable> {
             .iter()
             .any(|way| filled(&document["info"]["contact"][way]).is_some()),
         unread_files,
+        dangling: refs::dangling(&document, &files)
+            .into_iter()
+            .take(DANGLING_KEPT)
+            .collect(),
+        servers: contract::servers(&document, &document),
+        contract: model::Api {
+            file: String::new(),
+            operations: contracts,
+            shapes,
+        },
     })
+}
+
+/// An operation where it stands in the document.
+struct Written<'a> {
+    method: &'a str,
+    path: &'a str,
+    item: &'a Value,
+    operation: &'a Value,
+}
+
+fn written_operations(document: &Value) -> impl Iterator<Item = Written<'_>> {
+    members(&document["paths"]).flat_map(move |(path, item)| {
+        let item = resolve(document, item);
+        let additional = members(&item["additionalOperations"])
+            .map(|(method, operation)| (method.as_str(), operation));
+        let all = METHODS
+            .into_iter()
+            .map(|method| (method, &item[method]))
+            .chain(additional);
+        all.filter(|(_, operation)| operation.is_object())
+            .map(move |(method, operation)| Written {
+                method,
+                path,
+                item,
+                operation,
+            })
+    })
+}
+
+/// Many descriptions hold a JSON example as a string.
+fn embedded_json(example: &Value) -> Option<Value> {
+    serde_json::from_str(
+        example
+            .as_str()
+            .filter(|text| text.trim_start().starts_with(['{', '[']))?,
+    )
+    .ok()
 }
 
 struct Reader<'a> {
     document: &'a Value,
-    examples_left: usize,
 }
 
 /// A request or response body in one media type.
@@ -117,8 +188,17 @@ struct Body<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn operation(&mut self, method: &str, path: &str, item: &'a Value) -> Operation {
-        let (document, operation) = (self.document, &item[method]);
+    /// Also gives its JSON bodies.
+    fn operation(&self, written: &Written<'a>) -> (Operation, Vec<Body<'a>>) {
+        let (
+            document,
+            &Written {
+                method,
+                path,
+                item,
+                operation,
+            },
+        ) = (self.document, written);
         let declared = one_or_many(&item["parameters"])
             .iter()
             .chain(one_or_many(&operation["parameters"]));
@@ -157,13 +237,13 @@ impl<'a> Reader<'a> {
         let has_problem_json = errors
             .iter()
             .any(|body| body.media_type.starts_with("application/problem+json"));
-        let bodies: Vec<&Body> = requests
-            .iter()
-            .chain(&successes)
+        let bodies: Vec<Body> = requests
+            .into_iter()
+            .chain(successes)
             .filter(|body| body.media_type.contains("json") || body.media_type == "*/*")
             .collect();
-        Operation {
-            method: method.to_ascii_uppercase(),
+        let operation = Operation {
+            method: excerpt(&method.to_ascii_uppercase(), 20),
             path: excerpt(path, 200),
             id: excerpt(operation["operationId"].as_str().unwrap_or_default(), 200),
             documented: [operation, item].iter().any(|owner| {
@@ -209,8 +289,9 @@ impl<'a> Reader<'a> {
             has_example: bodies.iter().any(|body| {
                 !body.examples.is_empty() || self.properties_have_examples(body.schema, 3)
             }),
-            example_misfit: bodies.iter().find_map(|body| self.first_misfit(body)),
-        }
+            example_misfit: None,
+        };
+        (operation, bodies)
     }
 
     /// OpenAPI 3 has a body for each media type, and Swagger 2 has one.
@@ -219,7 +300,9 @@ impl<'a> Reader<'a> {
         let body = |media_type: &'a str, holder: &'a Value| {
             let named = members(&holder["examples"])
                 .take(MAX_MEMBERS)
-                .map(|(_, example)| &resolve(document, example)["value"]);
+                .flat_map(|(_, example)| {
+                    ["value", "dataValue"].map(|key| &resolve(document, example)[key])
+                });
             let single = [
                 &holder["example"],
                 &holder["examples"]["application/json"],
@@ -227,7 +310,7 @@ impl<'a> Reader<'a> {
             ];
             Body {
                 media_type,
-                schema: &holder["schema"],
+                schema: holder.get("schema").unwrap_or(&holder["itemSchema"]),
                 examples: named
                     .chain(single)
                     .filter(|example| !example.is_null())
@@ -238,7 +321,7 @@ impl<'a> Reader<'a> {
             Some(_) => vec![body("application/json", owner)],
             None => members(&owner["content"])
                 .take(8)
-                .map(|(media_type, holder)| body(media_type, holder))
+                .map(|(media_type, holder)| body(media_type, resolve(document, holder)))
                 .collect(),
         }
     }
@@ -268,13 +351,6 @@ impl<'a> Reader<'a> {
         self.with_parts(schema)
             .any(|part| !part["example"].is_null() || !part["examples"].is_null())
             || properties.any(|(_, property)| self.properties_have_examples(property, depth - 1))
-    }
-
-    fn first_misfit(&mut self, body: &Body) -> Option<String> {
-        body.examples.iter().find_map(|example| {
-            self.examples_left = self.examples_left.checked_sub(1)?;
-            examples::misfit(self.document, body.schema, example)
-        })
     }
 }
 

@@ -1,7 +1,11 @@
 //! `$ref`s: following them inside a document, and bundling the files that they name.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 use url::Url;
+
+use crate::parse::json::referred_to;
 
 /// The member under which other files are placed in the main document.
 const BUNDLE_KEY: &str = "x-readygate-bundled";
@@ -13,14 +17,48 @@ pub fn resolve<'a>(document: &'a Value, mut value: &'a Value) -> &'a Value {
         let Some(reference) = value["$ref"].as_str() else {
             return value;
         };
-        let pointer = reference
-            .strip_prefix('#')
-            .map(|pointer| percent_encoding::percent_decode_str(pointer).decode_utf8_lossy());
-        value = pointer
-            .and_then(|pointer| document.pointer(&pointer))
-            .unwrap_or(&Value::Null);
+        value = referred_to(document, reference).unwrap_or(&Value::Null);
     }
     &Value::Null
+}
+
+/// The references that name nothing, as they were written. Those into a file that was not read are not among them.
+pub fn dangling(document: &Value, files: &[Url]) -> BTreeSet<String> {
+    let (mut references, mut waiting) = (BTreeSet::new(), vec![document]);
+    while let Some(value) = waiting.pop() {
+        references.extend(
+            value["$ref"]
+                .as_str()
+                .filter(|reference| reference.starts_with("#/")),
+        );
+        waiting.extend(value.as_array().into_iter().flatten());
+        let members = value.as_object().into_iter().flatten();
+        waiting.extend(
+            members
+                .filter(|(key, _)| !holds_data(key))
+                .map(|(_, member)| member),
+        );
+    }
+    let as_written = |reference: &str| {
+        let Some(bundled) = reference.strip_prefix(&format!("#/{BUNDLE_KEY}/")) else {
+            return Some(reference.to_owned());
+        };
+        let (place, pointer) = bundled.split_once('/')?;
+        let place: usize = place.parse().ok()?;
+        let name = files.get(place)?.path_segments()?.next_back()?;
+        (!document[BUNDLE_KEY][place].is_null()).then(|| format!("{name}#/{pointer}"))
+    };
+    references
+        .into_iter()
+        .filter(|reference| referred_to(document, reference).is_none())
+        .filter_map(as_written)
+        .collect()
+}
+
+/// A `$ref` in a sample or an extension is no reference.
+fn holds_data(key: &str) -> bool {
+    matches!(key, "example" | "value" | "dataValue" | "const" | "enum")
+        || key.starts_with("x-") && key != BUNDLE_KEY
 }
 
 /// A description together with the other files that it refers to.
@@ -54,13 +92,13 @@ impl Bundle {
         self.added.push(file);
     }
 
-    /// The one document, and how many of the files that it names are not in it.
-    pub fn finish(mut self) -> (Value, usize) {
+    /// The one document, the files that it names, and how many of those are not in it.
+    pub fn finish(mut self) -> (Value, Vec<Url>, usize) {
         let unread = self.named.len() - self.added.iter().filter(|file| !file.is_null()).count();
         if let Some(members) = self.document.as_object_mut() {
             members.insert(BUNDLE_KEY.into(), Value::Array(self.added));
         }
-        (self.document, unread)
+        (self.document, self.named, unread)
     }
 
     fn make_local(&mut self, value: &mut Value, base: &Url) {

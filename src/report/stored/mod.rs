@@ -4,6 +4,7 @@
 //! needs `#[serde(default)]`.
 
 mod check;
+mod contract;
 mod finding;
 mod first_release;
 mod outline;

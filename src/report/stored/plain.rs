@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::is_default;
-use super::outline;
 use super::twin::{Twin, twins};
+use super::{contract, outline};
 use crate::report::{
     self as model, Edit, LevelState, Outcome, PageKind, Pillar, Reason, SubjectKind, Text,
 };
@@ -73,6 +73,12 @@ twins! {
         /// Functions beside the directory may answer paths that are no files.
         #[serde(default, skip_serializing_if = "is_default")]
         has_functions: bool,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        apis: Vec<contract::Api>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        mcp_servers: Vec<contract::McpServer>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        forms: Vec<contract::Form>,
     }
 
     Redirect for model::Redirect {
@@ -256,6 +262,9 @@ twins! {
         /// A digest of the saved baseline's pages, when they decided which pages were read.
         #[serde(default, skip_serializing_if = "is_default")]
         widened_for: Option<String>,
+        /// Why `--run-actions` played nothing.
+        #[serde(default, skip_serializing_if = "is_default")]
+        probes_skipped: Option<String>,
         exchanges: Vec<Exchange>,
         /// What action probes created and could not undo.
         not_undone: Vec<String>,

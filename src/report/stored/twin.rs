@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::contract::Reached;
 use crate::reading::HoleKind;
 use crate::report::{
     Edit, FaultKind, LevelState, Outcome, PageKind, Pillar, Reason, SubjectKind, Text,
@@ -33,6 +34,7 @@ own_twin!(bool, u8, u16, u32, u64, usize, f64, String, Text, BTreeMap<Pillar, Op
 own_twin!(
     Edit,
     HoleKind,
+    Reached,
     FaultKind,
     LevelState,
     Outcome,

@@ -4,17 +4,20 @@ mod change;
 pub mod forge;
 pub mod guide;
 mod manual;
+pub mod mcp;
 pub mod plain;
 mod project;
 mod server;
 mod site;
 pub mod tls;
+mod web_server;
 
 pub use change::{blocks, compare, compare_served, compare_under, passes};
 pub use manual::{api, article, post, prose};
 pub use project::{Project, Run, scan};
 pub use server::{Reply, Request, Server};
 pub use site::{Site, page};
+pub use web_server::{WebServer, free_address};
 
 use std::path::{Path, PathBuf};
 

@@ -1,9 +1,14 @@
 //! The JSON manifests of agent protocols, each held to the shape of the version that it is written in.
 
+mod commerce;
+
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::Value;
 
-use super::json::{self, Unreadable, filled, one_or_many};
-use crate::text::{count, quote};
+use crate::parse::json::{self, Unreadable, filled, one_or_many};
+use crate::text::{count, pattern, quote};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protocol {
@@ -13,6 +18,8 @@ pub enum Protocol {
     AiCatalog,
     OAuthServer,
     OAuthResource,
+    Ucp,
+    Acp,
 }
 
 /// Where each manifest is looked for, below the origin's root.
@@ -36,11 +43,19 @@ pub const PATHS: &[(Protocol, &str)] = &[
         Protocol::OAuthResource,
         "/.well-known/oauth-protected-resource",
     ),
+    (Protocol::Ucp, "/.well-known/ucp"),
+    (Protocol::Acp, "/.well-known/acp.json"),
 ];
 
 const MCP_SCHEMA: &str =
     "https://static.modelcontextprotocol.io/schemas/v1/server-card.schema.json";
 const SKILLS_SCHEMA: &str = "https://schemas.agentskills.io/discovery/0.2.0/schema.json";
+
+static DATED_SCHEMA: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"modelcontextprotocol\.io/schemas/[0-9]{4}-[0-9]{2}-[0-9]{2}/"));
+static SERVER_NAME: LazyLock<Regex> = LazyLock::new(|| pattern("^[a-zA-Z0-9.-]+/[a-zA-Z0-9._-]+$"));
+/// It may start with a variable.
+static REMOTE_URL: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(https?://\S+|\{\w+\}\S*)$"));
 
 #[derive(Clone, Debug, Default)]
 pub struct Manifest {
@@ -48,6 +63,9 @@ pub struct Manifest {
     /// What stops a client from using it.
     pub faults: Vec<String>,
     pub warnings: Vec<String>,
+    /// The same two, for members whose form rules 1 did not look at.
+    pub malformed: Vec<String>,
+    pub outdated: Vec<String>,
     /// Files that it sends a client to.
     pub files: Vec<Reference>,
     /// Services that it names. They are not called.
@@ -75,6 +93,8 @@ pub fn parse(protocol: Protocol, bytes: &[u8]) -> Result<Manifest, Unreadable> {
         Protocol::A2a => manifest.read_a2a(&document),
         Protocol::Skills => manifest.read_skills(&document),
         Protocol::AiCatalog => manifest.read_ai_catalog(&document),
+        Protocol::Ucp => manifest.read_ucp(&document),
+        Protocol::Acp => manifest.read_acp(&document),
         Protocol::OAuthServer => manifest.read_oauth_server(&document),
         Protocol::OAuthResource => manifest.read_oauth_resource(&document),
     }
@@ -124,6 +144,13 @@ impl Manifest {
         self.endpoints
             .extend(urls.filter_map(filled).map(str::to_owned));
         if card["$schema"] != MCP_SCHEMA {
+            let dated = filled(&card["$schema"]).filter(|schema| DATED_SCHEMA.is_match(schema));
+            self.outdated.extend(dated.map(|schema| {
+                format!(
+                    "its `$schema` {} is dated, and clients now expect {MCP_SCHEMA}",
+                    quote(schema)
+                )
+            }));
             self.summary = "a server card in an older shape".into();
             self.faults.extend(lacking(
                 card.get("serverInfo").unwrap_or(card),
@@ -151,6 +178,19 @@ impl Manifest {
                 quote(name)
             ));
         }
+        if let Some(name) = filled(&card["name"])
+            .filter(|name| name.matches('/').count() == 1 && !SERVER_NAME.is_match(name))
+        {
+            self.malformed.push(format!(
+                "the name {} has more than letters, digits, dots and hyphens",
+                quote(name)
+            ));
+        }
+        let urls = entries(&card["remotes"]).filter_map(|remote| filled(&remote["url"]));
+        self.malformed.extend(
+            urls.filter(|url| !REMOTE_URL.is_match(url))
+                .map(|url| format!("the remote {} is not an absolute URL", quote(url))),
+        );
         if filled(&card["description"]).is_some_and(|description| description.chars().count() > 100)
         {
             self.warnings
@@ -201,6 +241,19 @@ impl Manifest {
                 "defaultOutputModes",
             ],
         ));
+        let is_empty = |name: &&str| current && card[name].as_array().is_some_and(Vec::is_empty);
+        let lists = [
+            "supportedInterfaces",
+            "skills",
+            "defaultInputModes",
+            "defaultOutputModes",
+        ];
+        self.malformed.extend(
+            lists
+                .into_iter()
+                .filter(is_empty)
+                .map(|name| format!("`{name}` is empty")),
+        );
         for interface in entries(&card["supportedInterfaces"]) {
             self.faults
                 .extend(lacking(interface, "an interface", &["url"]));

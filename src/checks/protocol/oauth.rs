@@ -1,0 +1,111 @@
+//! The metadata by which an agent learns how to sign in.
+
+use url::Url;
+
+use super::manifests::{
+    BUILD_ENDPOINT, DEAD_FILE, FLAWED, FOREIGN_IDENTIFIER, GONE, OPTIONAL, PRIVATE_ENDPOINT,
+    UNREADABLE, UNSOUND, foreign_identifier, manifests,
+};
+use crate::checks::prelude::*;
+use crate::collect::oauth::{OPENID, SERVER};
+use crate::collect::{Astray, ManifestFile, astray};
+use crate::parse::manifests::{Manifest, Protocol};
+
+/// Its name among the check's subjects, wherever it is served.
+pub const RESOURCE_METADATA: &str = "protected resource metadata";
+
+pub const OAUTH: Check = Check {
+    id: "protocol/oauth",
+    title: "OAuth metadata is sound",
+    standing: Standing::Standard,
+    clause: "Authorization server and protected resource metadata have their required members, and name this site as `issuer` or `resource`. An issuer on the site has metadata at its own address.",
+    citation: "RFC 8414; RFC 9728",
+    remediation: "Add the missing members, and set `issuer` or `resource` to production's own address.",
+    why: "An agent reads it to learn how to sign in.",
+    bad: r#"`"issuer": "https://staging.example.com"` on production."#,
+    good: r#"`"issuer": "https://example.com"`"#,
+    faults: &[
+        UNREADABLE,
+        UNSOUND,
+        PRIVATE_ENDPOINT,
+        FOREIGN_IDENTIFIER,
+        DEAD_FILE,
+        FLAWED,
+        GONE,
+        BUILD_ENDPOINT,
+        WRONG_IDENTIFIER,
+        RESOURCE_GONE,
+    ],
+    judge: oauth,
+    ..OPTIONAL
+};
+
+const WRONG_IDENTIFIER: Fault = Fault {
+    code: "wrong-identifier",
+    sentence: "the metadata's identifier is not its address",
+    rules: RuleSet::Second,
+    ..FOREIGN_IDENTIFIER
+};
+
+pub const RESOURCE_GONE: Fault = Fault {
+    code: "resource-gone",
+    sentence: "the protected resource metadata is gone",
+    effect: "Agents that are refused cannot find out where to sign in.",
+    fix: "Serve it again, with no token needed.",
+    rules: RuleSet::Second,
+    ..GONE
+};
+
+fn oauth(evidence: &Evidence) -> Judgement {
+    let others =
+        has_resource_metadata(evidence).then(|| Subject::new(SubjectKind::File, RESOURCE_METADATA));
+    Judgement {
+        others: others.into_iter().collect(),
+        ..manifests(
+            evidence,
+            &[Protocol::OAuthServer, Protocol::OAuthResource],
+            "OAuth metadata",
+        )
+    }
+}
+
+pub fn has_resource_metadata(evidence: &Evidence) -> bool {
+    evidence
+        .manifests
+        .iter()
+        .any(|file| file.protocol == Protocol::OAuthResource && !file.fetched.is_missing())
+}
+
+/// For one that is not plainly another site's. Its observation continues "In …,".
+pub fn wrong_identifier(
+    evidence: &Evidence,
+    file: &ManifestFile,
+    manifest: &Manifest,
+) -> Option<Seen> {
+    let written = manifest
+        .identifier
+        .as_ref()
+        .filter(|_| foreign_identifier(evidence, manifest).is_none())?;
+    let identifier = Url::parse(written).ok()?;
+    let place = file.fetched.url.path();
+    let issuers_path = [SERVER, OPENID]
+        .iter()
+        .find_map(|name| place.strip_prefix(name))
+        .or(place.strip_suffix(OPENID));
+    let is_elsewhere = |path: &str| {
+        identifier.path().trim_end_matches('/') != path
+            || identifier.query().or(identifier.fragment()).is_some()
+    };
+    let why = match astray(&evidence.scope, &identifier) {
+        Some((Astray::Host, _)) => "names the build",
+        Some((Astray::Scheme, _)) => "is plain http",
+        _ if issuers_path.is_some_and(is_elsewhere) => {
+            "has a path or a query that the file's own address does not stand for"
+        }
+        _ => return None,
+    };
+    Some(WRONG_IDENTIFIER.seen(format!(
+        "the identifier {} {why}, so clients must reject it",
+        quote(written)
+    )))
+}

@@ -1,0 +1,235 @@
+//! What a change to a schema does to a caller. A request may widen, and a response may narrow.
+//!
+//! Each pair of an old and a new shape is looked at once, for what differs in it and for the pairs that it rests on. How
+//! bad each is then spreads upwards, so cycles need no special care and shared schemas cost nothing twice.
+
+mod local;
+#[cfg(test)]
+mod tests;
+
+use std::collections::VecDeque;
+
+use foldhash::{HashMap, HashSet};
+
+use self::local::{Local, Pairing, Shaped};
+use super::{ShapeId, Shapes};
+use crate::limits::SHAPE_PAIRS;
+use crate::text::code;
+
+/// Of each weight, for one request or response.
+const DIFFERENCES: usize = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Flow {
+    Input,
+    /// Input that travels as text, where there is no null and a string takes any number.
+    Parameter,
+    Output,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Change {
+    NowRequired,
+    InputNarrowed,
+    /// A server may well ignore what it no longer lists.
+    InputRemoved,
+    OutputLost,
+    /// Few callers will notice.
+    Minor,
+}
+
+impl Change {
+    fn weight(self) -> u8 {
+        match self {
+            Self::Minor => 1,
+            Self::InputRemoved => 2,
+            _ => 3,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Difference {
+    pub change: Change,
+    /// The field, and what about it has changed.
+    pub item: String,
+    /// Goes on from the name of the operation or tool.
+    pub says: String,
+}
+
+struct Pair {
+    locals: Vec<Local>,
+    /// Each with the step that leads there, and the pairs of which any one will do.
+    needs: Vec<(String, Vec<usize>)>,
+    needed_by: Vec<usize>,
+    /// Of the worst change in it or below it.
+    weight: u8,
+}
+
+pub struct Comparer<'a> {
+    shaped: Shaped<'a>,
+    pairs: Vec<Pair>,
+    places: HashMap<Pairing, usize>,
+}
+
+impl<'a> Comparer<'a> {
+    pub fn new(old: &'a Shapes, new: &'a Shapes) -> Self {
+        Self {
+            shaped: Shaped { old, new },
+            pairs: Vec::new(),
+            places: HashMap::default(),
+        }
+    }
+
+    /// Some pairs were left out.
+    pub fn is_exhausted(&self) -> bool {
+        self.pairs.len() >= SHAPE_PAIRS
+    }
+
+    /// `name` is that of a parameter, and empty for a whole body.
+    pub fn differences(
+        &mut self,
+        flow: Flow,
+        old: ShapeId,
+        new: ShapeId,
+        name: &str,
+    ) -> Vec<Difference> {
+        let known = self.pairs.len();
+        let top = self.explore(Pairing {
+            flow,
+            old,
+            new,
+            of_type: None,
+        });
+        self.spread(known);
+        self.gather(top, flow, name)
+    }
+
+    fn explore(&mut self, top: Pairing) -> usize {
+        let mut waiting = Vec::new();
+        let top = self.place_of(top, &mut waiting);
+        while let Some((place, pairing)) = waiting.pop().filter(|_| !self.is_exhausted()) {
+            let found = self.shaped.look_at(pairing);
+            for (step, candidates) in found.needs {
+                let candidates: Vec<usize> = candidates
+                    .into_iter()
+                    .map(|candidate| self.place_of(candidate, &mut waiting))
+                    .collect();
+                candidates
+                    .iter()
+                    .for_each(|&candidate| self.pairs[candidate].needed_by.push(place));
+                self.pairs[place].needs.push((step, candidates));
+            }
+            self.pairs[place].locals = found.locals;
+        }
+        top
+    }
+
+    fn place_of(&mut self, pairing: Pairing, waiting: &mut Vec<(usize, Pairing)>) -> usize {
+        *self.places.entry(pairing).or_insert_with(|| {
+            waiting.push((self.pairs.len(), pairing));
+            self.pairs.push(Pair {
+                locals: Vec::new(),
+                needs: Vec::new(),
+                needed_by: Vec::new(),
+                weight: 0,
+            });
+            self.pairs.len() - 1
+        })
+    }
+
+    /// Those before `first` are settled, and rest on no later one. A weight only rises, so this ends.
+    fn spread(&mut self, first: usize) {
+        let mut waiting: Vec<usize> = (first..self.pairs.len()).collect();
+        let mut is_waiting = vec![true; waiting.len()];
+        while let Some(place) = waiting.pop() {
+            is_waiting[place - first] = false;
+            let pair = &self.pairs[place];
+            let below = pair
+                .needs
+                .iter()
+                .filter_map(|(_, candidates)| Some(self.pairs[self.best(candidates)?].weight));
+            let weight = pair
+                .locals
+                .iter()
+                .map(|local| local.change.weight())
+                .chain(below)
+                .max()
+                .unwrap_or(0);
+            if weight > pair.weight {
+                waiting.extend(
+                    pair.needed_by
+                        .iter()
+                        .filter(|&&above| !std::mem::replace(&mut is_waiting[above - first], true)),
+                );
+                self.pairs[place].weight = weight;
+            }
+        }
+    }
+
+    fn best(&self, candidates: &[usize]) -> Option<usize> {
+        candidates
+            .iter()
+            .copied()
+            .min_by_key(|&candidate| self.pairs[candidate].weight)
+    }
+
+    /// Each by its shortest path.
+    fn gather(&self, top: usize, flow: Flow, name: &str) -> Vec<Difference> {
+        let (mut differences, mut counts, mut items) = (Vec::new(), [0; 4], HashSet::default());
+        let (mut waiting, mut seen) =
+            (VecDeque::from([(top, name.to_owned())]), HashSet::default());
+        while let Some((place, path)) = waiting.pop_front() {
+            let pair = &self.pairs[place];
+            for difference in pair
+                .locals
+                .iter()
+                .map(|local| described(local, &path, flow))
+            {
+                let count = &mut counts[usize::from(difference.change.weight())];
+                if *count < DIFFERENCES
+                    && items.insert((difference.change, difference.item.clone()))
+                {
+                    *count += 1;
+                    differences.push(difference);
+                }
+            }
+            for (step, candidates) in &pair.needs {
+                let next = self
+                    .best(candidates)
+                    .filter(|&next| self.pairs[next].weight > 0 && seen.insert(next));
+                waiting.extend(next.map(|next| (next, joined(&path, step))));
+            }
+        }
+        differences
+    }
+}
+
+fn joined(path: &str, step: &str) -> String {
+    /// A schema may be nested in itself any number of times.
+    const LONGEST: usize = 200;
+    let dot = if path.is_empty() || step.is_empty() || step.starts_with('[') {
+        ""
+    } else {
+        "."
+    };
+    let whole = format!("{path}{dot}{step}");
+    whole[whole.ceil_char_boundary(whole.len().saturating_sub(LONGEST))..].to_owned()
+}
+
+fn described(local: &Local, path: &str, flow: Flow) -> Difference {
+    let path = joined(path, &local.field);
+    let field = match (path.as_str(), flow) {
+        ("", Flow::Output) => "its answer".into(),
+        ("", _) => "its input".into(),
+        _ => code(&path),
+    };
+    let parts = [path.as_str(), local.aspect.as_str()]
+        .into_iter()
+        .filter(|part| !part.is_empty());
+    Difference {
+        change: local.change,
+        item: parts.collect::<Vec<_>>().join(": "),
+        says: format!("{} {field}{}", local.opening, local.ending),
+    }
+}

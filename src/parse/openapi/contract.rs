@@ -1,0 +1,241 @@
+//! An operation as its callers rely on it, the same for each version of OpenAPI.
+
+use serde_json::Value;
+use url::Url;
+
+use super::refs::resolve;
+use super::{Operation as Declared, Written};
+use crate::contract::{Body, Builder, Operation, Parameter, Property, Response, ShapeId, Shapes};
+use crate::parse::json::{self, filled, members, one_or_many, text_of};
+use crate::parse::media_type::MediaType;
+use crate::text::excerpt;
+
+/// Of one operation's parameters, responses or media types. References can multiply them.
+const MEMBERS: usize = 500;
+const MEDIA_TYPES: usize = 20;
+
+pub(super) fn of<'a>(
+    document: &'a Value,
+    builder: &mut Builder<'a>,
+    written: &Written<'a>,
+    declared: &Declared,
+) -> Operation {
+    let (operation, mut reader) = (
+        written.operation,
+        Reader {
+            document,
+            operation: written.operation,
+            builder,
+        },
+    );
+    let parameters = parameters(document, written);
+    let (needs_body, bodies) = reader.request(&parameters);
+    let successes = members(&operation["responses"])
+        .filter(|(status, _)| status.starts_with('2'))
+        .take(MEDIA_TYPES);
+    let servers = [operation, written.item, document].map(|owner| servers(document, owner));
+    Operation {
+        method: declared.method.clone(),
+        base: servers
+            .iter()
+            .flatten()
+            .next()
+            .map(|server| path_of(server))
+            .unwrap_or_default(),
+        path: declared.path.clone(),
+        id: declared.id.clone(),
+        is_deprecated: operation["deprecated"] == true,
+        sunset: filled(&operation["x-sunset"])
+            .map(|date| date.chars().take("2030-12-31".len()).collect()),
+        needs_credentials: declared.needs_credentials,
+        responses: successes
+            .map(|(status, response)| reader.response(status, resolve(document, response)))
+            .collect(),
+        parameters: parameters
+            .into_iter()
+            .filter_map(|parameter| reader.parameter(parameter))
+            .collect(),
+        needs_body,
+        bodies,
+    }
+}
+
+/// Those of the document, a path or an operation.
+pub fn servers(document: &Value, owner: &Value) -> Vec<String> {
+    if document["swagger"].is_null() || !std::ptr::eq(document, owner) {
+        let with_defaults = |server: &Value| {
+            let filled_in = |url: String, (name, variable): (&String, &Value)| {
+                url.replace(&format!("{{{name}}}"), &json::plain(&variable["default"]))
+            };
+            Some(
+                members(&server["variables"])
+                    .take(MEDIA_TYPES)
+                    .fold(excerpt(filled(&server["url"])?, 500), |url, variable| {
+                        excerpt(&filled_in(url, variable), 500)
+                    }),
+            )
+        };
+        return one_or_many(&owner["servers"])
+            .iter()
+            .take(MEDIA_TYPES)
+            .filter_map(with_defaults)
+            .collect();
+    }
+    let schemes = one_or_many(&document["schemes"]);
+    let scheme = if schemes == ["http"] { "http" } else { "https" };
+    let origin = filled(&document["host"])
+        .map(|host| format!("{scheme}://{host}"))
+        .unwrap_or_default();
+    vec![format!("{origin}{}", text_of(&document["basePath"]))]
+}
+
+fn path_of(server: &str) -> String {
+    let path = Url::parse(server).map_or_else(
+        |_| server.trim_start_matches('.').to_owned(),
+        |url| url.path().to_owned(),
+    );
+    path.trim_end_matches('/').to_owned()
+}
+
+/// The operation's own take the place of its path's.
+fn parameters<'a>(document: &'a Value, written: &Written<'a>) -> Vec<&'a Value> {
+    let of = |owner: &'a Value| {
+        one_or_many(&owner["parameters"])
+            .iter()
+            .take(MEMBERS)
+            .map(|parameter| resolve(document, parameter))
+    };
+    let own: Vec<&Value> = of(written.operation).collect();
+    let is_replaced = |shared: &Value| {
+        own.iter()
+            .any(|own| own["name"] == shared["name"] && own["in"] == shared["in"])
+    };
+    of(written.item)
+        .filter(|shared| !is_replaced(shared))
+        .chain(own.iter().copied())
+        .collect()
+}
+
+struct Reader<'a, 'b> {
+    document: &'a Value,
+    operation: &'a Value,
+    builder: &'b mut Builder<'a>,
+}
+
+impl<'a> Reader<'a, '_> {
+    /// Swagger 2 has a parameter's schema in the parameter itself.
+    fn parameter(&mut self, written: &'a Value) -> Option<Parameter> {
+        let place =
+            filled(&written["in"]).filter(|place| !matches!(*place, "body" | "formData"))?;
+        let in_content = members(&written["content"])
+            .next()
+            .map(|(_, holder)| &resolve(self.document, holder)["schema"]);
+        Some(Parameter {
+            place: excerpt(place, 20),
+            name: excerpt(filled(&written["name"])?, 200),
+            is_required: written["required"] == true || place == "path",
+            shape: self
+                .builder
+                .shape(written.get("schema").or(in_content).unwrap_or(written)),
+        })
+    }
+
+    /// Whether a body is required, and each that is taken.
+    fn request(&mut self, parameters: &[&'a Value]) -> (bool, Vec<Body>) {
+        if let Some(body) = parameters
+            .iter()
+            .find(|parameter| parameter["in"] == "body")
+        {
+            let shape = self.builder.shape(&body["schema"]);
+            return (
+                body["required"] == true,
+                self.in_each_type("consumes", "application/json", shape),
+            );
+        }
+        let field = |written: &&'a Value| Property {
+            name: text_of(&written["name"]).to_owned(),
+            is_required: written["required"] == true,
+            shape: self.builder.shape(written),
+            ..Property::default()
+        };
+        let fields: Vec<Property> = parameters
+            .iter()
+            .filter(|parameter| parameter["in"] == "formData")
+            .map(field)
+            .collect();
+        if fields.is_empty() {
+            let body = self
+                .operation
+                .get("requestBody")
+                .map(|body| resolve(self.document, body));
+            return body
+                .map(|body| (body["required"] == true, self.content(body)))
+                .unwrap_or_default();
+        }
+        let (is_required, shape) = (
+            fields.iter().any(|field| field.is_required),
+            self.builder.object(fields),
+        );
+        (
+            is_required,
+            self.in_each_type("consumes", "application/x-www-form-urlencoded", shape),
+        )
+    }
+
+    fn response(&mut self, status: &str, written: &'a Value) -> Response {
+        let headers = members(&written["headers"])
+            .take(MEMBERS)
+            .filter(|(_, header)| resolve(self.document, header)["required"] == true);
+        let bodies = match written
+            .get("schema")
+            .map(|schema| self.builder.shape(schema))
+        {
+            Some(shape) => self.in_each_type("produces", "application/json", shape),
+            None => self.content(written),
+        };
+        Response {
+            status: excerpt(&status.to_uppercase(), 3),
+            bodies,
+            headers: headers.map(|(name, _)| name.to_lowercase()).collect(),
+        }
+    }
+
+    /// `owner` is null for a reference that leads nowhere.
+    fn content(&mut self, owner: &'a Value) -> Vec<Body> {
+        if owner.is_null() {
+            return vec![Body {
+                media_type: "*/*".into(),
+                shape: Shapes::UNKNOWN,
+            }];
+        }
+        let body = |(media_type, holder): (&String, &'a Value)| {
+            let holder = resolve(self.document, holder);
+            Body {
+                media_type: MediaType::parse(media_type).essence,
+                shape: self
+                    .builder
+                    .shape(holder.get("schema").unwrap_or(&holder["itemSchema"])),
+            }
+        };
+        members(&owner["content"])
+            .take(MEDIA_TYPES)
+            .map(body)
+            .collect()
+    }
+
+    /// Swagger 2 lists the media types apart from the schema.
+    fn in_each_type(&self, key: &str, usual: &str, shape: ShapeId) -> Vec<Body> {
+        let listed = one_or_many(self.operation.get(key).unwrap_or(&self.document[key]));
+        let media_types = listed
+            .iter()
+            .take(MEDIA_TYPES)
+            .map(text_of)
+            .chain(listed.is_empty().then_some(usual));
+        media_types
+            .map(|media_type| Body {
+                media_type: MediaType::parse(media_type).essence,
+                shape,
+            })
+            .collect()
+    }
+}
