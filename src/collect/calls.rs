@@ -123,7 +123,15 @@ impl Outcome {
                 code(&found.to_string()),
                 code(&expected.to_string())
             )),
-            None => Self::OtherResult(format!("the answer has nothing at {}", code(pointer))),
+            None => Self::OtherResult(format!(
+                "the answer has nothing at {}. It starts {}",
+                code(pointer),
+                quote(if value.is_null() {
+                    text.to_owned()
+                } else {
+                    value.to_string()
+                })
+            )),
         }
     }
 }

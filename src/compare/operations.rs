@@ -8,7 +8,7 @@ use super::pairing::Sides;
 use crate::checks::action::interface::INTERFACE;
 use crate::checks::protocol::openapi::{CHANGED, NOW_SECURED, OPENAPI, REMOVED};
 use crate::contract::{
-    Api, Body, Change, Comparer, Difference, Flow, Operation, Parameter, Response,
+    Api, Body, Change, Comparer, Difference, Flow, Operation, Parameter, Response, credential,
     without_parameter_names,
 };
 use crate::report::{Sight, Subject, SubjectKind, Target};
@@ -42,8 +42,8 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
             continue;
         };
         kept.insert(address(new));
-        if new.needs_credentials && !old.needs_credentials {
-            callable.report(changes, &NOW_SECURED, "", "now needs credentials");
+        if let Some(says) = shut_out(old, new) {
+            callable.report(changes, &NOW_SECURED, "", &says);
         }
         let comparer = comparers
             .entry((old_place, place))
@@ -105,6 +105,42 @@ impl<'a> Index<'a> {
             .or_else(|| self.by_name.get(&without_parameter_names(&old.name())))
             .copied()
     }
+}
+
+/// How a caller that got in before is now refused.
+fn shut_out(old: &Operation, new: &Operation) -> Option<String> {
+    // A key may have been described as a plain parameter.
+    let in_parameters: Vec<String> = old
+        .parameters
+        .iter()
+        .map(|parameter| credential(&parameter.place, &parameter.name))
+        .collect();
+    let gets_in = |sent: &[String]| {
+        new.ways_in.iter().any(|way| {
+            way.iter()
+                .all(|one| sent.contains(one) || in_parameters.contains(one))
+        })
+    };
+    let named = |way: &[String]| {
+        way.iter()
+            .map(|one| code(one))
+            .collect::<Vec<_>>()
+            .join(" with ")
+    };
+    let (needed, no_credentials) = (new.ways_in.first()?, [Vec::new()]);
+    let ways_before = if old.ways_in.is_empty() {
+        &no_credentials[..]
+    } else {
+        &old.ways_in
+    };
+    Some(match ways_before.iter().find(|way| !gets_in(way))? {
+        way if way.is_empty() => format!("now needs credentials: {}", named(needed)),
+        way => format!(
+            "now needs {}, where {} was enough",
+            named(needed),
+            named(way)
+        ),
+    })
 }
 
 fn removed(callable: &Callable, old: &Operation, changes: &mut Changes) {

@@ -282,6 +282,10 @@ impl<'a> Builder<'a> {
                 is_read_only: merged.any("readOnly"),
                 is_write_only: merged.any("writeOnly"),
                 is_deprecated: merged.any("deprecated"),
+                has_default: merged
+                    .parts
+                    .iter()
+                    .any(|part| part.get("default").is_some()),
                 shape: self.id_of(merged),
             }
         };
@@ -294,7 +298,7 @@ fn address(value: &Value) -> usize {
 }
 
 fn constrains(keyword: &str) -> bool {
-    let others = "type enum const oneOf anyOf required pattern format nullable x-nullable readOnly writeOnly deprecated \
+    let others = "type enum const oneOf anyOf required pattern format nullable x-nullable readOnly writeOnly deprecated default \
         exclusiveMinimum exclusiveMaximum unevaluatedProperties";
     WITH_SCHEMAS.contains(&keyword)
         || Bound::KEYWORDS.contains(&keyword)

@@ -31,6 +31,8 @@ pub struct Operation {
     /// The date until which a deprecated one is promised.
     pub sunset: Option<String>,
     pub needs_credentials: bool,
+    /// Each is a set of credentials that is enough, as [`credential`] names them.
+    pub ways_in: Vec<Vec<String>>,
     pub parameters: Vec<Parameter>,
     pub needs_body: bool,
     pub bodies: Vec<Body>,
@@ -119,4 +121,13 @@ pub struct Form {
     pub fields: Vec<String>,
     /// The first page that has it.
     pub page: String,
+}
+
+/// What a caller sends, whichever scheme or parameter describes it.
+pub fn credential(place: &str, name: &str) -> String {
+    match (place, name.to_lowercase().as_str()) {
+        ("header", "authorization") => "bearer token".into(),
+        ("header", name) => format!("header {name}"),
+        _ => format!("{place} {name}"),
+    }
 }

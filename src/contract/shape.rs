@@ -160,6 +160,7 @@ pub struct Property {
     pub is_read_only: bool,
     pub is_write_only: bool,
     pub is_deprecated: bool,
+    pub has_default: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -3,6 +3,7 @@
 use crate::checks;
 use crate::expectations::{Expectations, PageWishes};
 use crate::policy::Rules;
+use crate::report::Outcome;
 use crate::report::{Standing, Target};
 use crate::text::quote;
 
@@ -66,7 +67,12 @@ pub fn unenforced(target: &mut Target, wanted: &Expectations, rules: &Rules) {
             || rules.is_within_level(check.level);
         if !is_settled {
             target.gate.policy_notes.push(format!(
-                "{key} gates nothing: add `{id}` to `require`{}.",
+                "{key} {}gates nothing: add `{id}` to `require`{}.",
+                if check.outcome == Outcome::Fail {
+                    "is not met, and "
+                } else {
+                    ""
+                },
                 if check.level.is_some() {
                     ", or raise `min_level`"
                 } else {

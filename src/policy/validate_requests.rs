@@ -237,13 +237,15 @@ impl Validator {
 
     fn call(&mut self, written: written::Call) -> Option<Call> {
         let callee = match (written.path, written.tool, written.arguments) {
-            (Some(path), None, None) => Callee::Path(self.step_path(
-                path,
-                &Known {
-                    names: Vec::new(),
-                    judges_json: true,
-                },
-            )?),
+            (Some(path), None, None) => {
+                self.ensure(
+                    !PLACEHOLDER.is_match(&path.value),
+                    &path,
+                    "a call's path has no placeholders",
+                    "write a real value in its place",
+                )?;
+                Callee::Path(self.request_path(path)?)
+            }
             (None, Some(tool), arguments) => Callee::Tool {
                 name: self.filled(tool)?,
                 arguments: Value::Object(
@@ -266,7 +268,7 @@ impl Validator {
             written.pointer.is_some() == written.equals.is_some(),
             &written.name,
             "`pointer` and `equals` go together",
-            "give both, or use `contains`",
+            "give both, or neither; `contains` looks in the whole answer",
         )?;
         Some(Call {
             callee,

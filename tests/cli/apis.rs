@@ -192,6 +192,74 @@ fn what_only_adds_or_renames_passes() {
 }
 
 #[test]
+fn the_way_to_authenticate_may_be_renamed_and_may_not_change() {
+    let key = |name: &str| json!({ "type": "apiKey", "in": "header", "name": name });
+    let secured_by = |scheme: Value| with("/components/securitySchemes", "token", scheme);
+    blocks(
+        secured_by(key("X-Key")),
+        secured_by(key("X-Api-Key")),
+        &["protocol/openapi:now-secured"],
+    )
+    .prints("where `header x-key` was enough");
+    blocks(
+        secured_by(key("X-Key")),
+        shop(),
+        &["protocol/openapi:now-secured"],
+    );
+    passes(secured_by(key("X-Key")), secured_by(key("x-key")));
+    passes(secured_by(key("Authorization")), shop());
+    passes(
+        shop(),
+        with(SEARCH, "security", json!([{ "token": [] }, {}])),
+    );
+
+    let mut as_a_parameter = description();
+    put(&mut as_a_parameter, ORDER, "security", Value::Null);
+    put(
+        &mut as_a_parameter,
+        ORDER,
+        "parameters",
+        json!([{ "name": "X-Key", "in": "header", "required": true }]),
+    );
+    passes(describing(&as_a_parameter), secured_by(key("X-Key")));
+}
+
+#[test]
+fn a_default_or_a_list_takes_nothing_away_and_an_enforced_format_does() {
+    let country = |schema: Value| with(&format!("{SEARCH}/parameters/1"), "schema", schema);
+    passes(
+        shop(),
+        country(
+            json!({ "anyOf": [{ "type": "array", "items": { "type": "string" } }, { "type": "null" }] }),
+        ),
+    );
+    passes(
+        shop(),
+        country(json!({ "type": "string", "format": "iso-3166" })),
+    );
+    blocks(
+        shop(),
+        country(json!({ "type": "string", "format": "uuid" })),
+        &["protocol/openapi:input-narrowed"],
+    );
+
+    let mut optional = description();
+    put(&mut optional, PLANT, "required", json!(["name"]));
+    blocks(
+        shop(),
+        describing(&optional),
+        &["protocol/openapi:output-lost"],
+    );
+    put(
+        &mut optional,
+        &format!("{PLANT}/properties/price"),
+        "default",
+        json!(0),
+    );
+    passes(shop(), describing(&optional));
+}
+
+#[test]
 fn one_loss_is_accepted_alone() {
     let mut changed = description();
     put(

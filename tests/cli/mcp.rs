@@ -466,3 +466,23 @@ fn metadata_may_stand_at_the_endpoints_own_path() {
         .scan(&moved().serve(), "")
         .is("protocol/oauth", "pass");
 }
+
+#[test]
+fn a_scan_without_the_flag_says_that_it_compared_no_tools() {
+    let (project, server) = (project(""), shop().serve());
+    project.scan(&server, "--probe-mcp").exits(0);
+    project.write("base.json", project.read("out.json"));
+    project
+        .scan(&server, "--baseline base.json")
+        .exits(0)
+        .prints("not compared");
+}
+
+#[test]
+fn a_mistyped_argument_fails_its_call() {
+    let policy = "[gate]\nmin_pages = 1\n[[call]]\nname = 'it'\ntool = 'search'\narguments = { query = 'fig', limti = 1 }";
+    project(policy)
+        .scan(&shop().serve(), "--probe-mcp")
+        .says("action/calls", "fail", "no `limti`")
+        .prints("`[[call]]` is not met");
+}

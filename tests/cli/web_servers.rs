@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use crate::support::tls::Authority;
-use crate::support::{Project, Run, Site, WebServer, assert_has, free_address, shared};
+use crate::support::{Project, Site, WebServer, assert_has, free_address, shared};
 
 /// `directives` go in the `server` block.
 fn nginx(project: &Project, root: &Path, directives: &str) -> WebServer {

@@ -135,6 +135,10 @@ fn mcp(evidence: &Evidence) -> Judgement {
             "`--probe-mcp` would list its tools, and compare them with a baseline's"
         };
         judgement.summary = judgement.summary.adding_if(has_a_card, hint);
+        // A baseline may have probed a server that has no card, and that is not gone for being left alone.
+        if !mcp.endpoints.is_empty() && !has_a_card {
+            judgement.site = Sight::Judged;
+        }
         return judgement;
     };
     let tools = mcp

@@ -106,9 +106,9 @@ pub const OUTPUT_LOST: Fault = Fault {
 
 pub const NOW_SECURED: Fault = Fault {
     code: "now-secured",
-    sentence: "what was public now needs credentials",
-    effect: "Agents with no token are refused.",
-    fix: "Keep it public, or accept the loss if it should never have been.",
+    sentence: "a call needs credentials that it did not need",
+    effect: "Agents that call it as before are refused.",
+    fix: "Keep the old way in beside the new; for a key that is optional, add `{}` to `security`. Accept the loss if it is meant.",
     ..LOST
 };
 

@@ -16,8 +16,8 @@ use crate::expectations::Callee;
 use crate::fetch::{Read, Request};
 use crate::limits::MCP_ENDPOINTS;
 use crate::parse::manifests::Protocol;
-use crate::parse::mcp;
-use crate::text::code;
+use crate::parse::{json, mcp};
+use crate::text::{code, some_of};
 
 pub const USUAL_PATH: &str = "/mcp";
 
@@ -206,9 +206,22 @@ impl Endpoint {
             if called.iter().any(|done| done.name == call.name) {
                 continue;
             }
-            let outcome = match tool.is_read_only {
-                true => Outcome::of_tool(call, client.call(name, arguments).await),
-                false => Outcome::NotReadOnly(format!(
+            // A server ignores a mistyped argument, and the call would prove less than it seems to.
+            let listed = self.server.shapes.get(tool.input);
+            let unlisted = json::members(arguments).find(|(argument, _)| {
+                !listed.properties.is_empty()
+                    && listed.others == 0
+                    && listed.property(argument).is_none()
+            });
+            let outcome = match (tool.is_read_only, unlisted) {
+                (true, None) => Outcome::of_tool(call, client.call(name, arguments).await),
+                (true, Some((argument, _))) => Outcome::Fails(format!(
+                    "{} takes {}, and no {}",
+                    code(name),
+                    some_of(listed.properties.iter().map(|known| code(&known.name)), 5),
+                    code(argument)
+                )),
+                (false, _) => Outcome::NotReadOnly(format!(
                     "{} does not declare itself read-only, so it was not called",
                     code(name)
                 )),

@@ -14,6 +14,18 @@ const CANDIDATES: usize = 4;
 /// Each format with one that has all its values.
 const WIDER_FORMATS: [(&str, &str); 2] = [("int32", "int64"), ("float", "double")];
 
+/// Those for which frameworks refuse any other text.
+const ENFORCED_FORMATS: [&str; 8] = [
+    "uuid",
+    "date",
+    "date-time",
+    "time",
+    "email",
+    "uri",
+    "ipv4",
+    "ipv6",
+];
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Pairing {
     pub flow: Flow,
@@ -144,7 +156,7 @@ impl<'a> Shaped<'a> {
         let (was, is) = (types_of(&old), types_of(&new));
         let (sent, taken) = pairing.ordered(was, is);
         let excused = match pairing.flow {
-            Flow::Parameter if taken.has(Types::STRING) || taken == Types::ARRAY => {
+            Flow::Parameter if taken.has(Types::STRING) || taken.has(Types::ARRAY) => {
                 Types::ALL.without(Types::ARRAY.or(Types::OBJECT))
             }
             Flow::Parameter => Types::NULL,
@@ -332,8 +344,21 @@ fn patterns(pairing: Pairing, (old, new): (&Shape, &Shape), found: &mut Found) {
     }
 }
 
-/// A format that comes or goes is mostly a change of documentation.
+/// Any other format that comes or goes is a change of documentation.
 fn format(pairing: Pairing, (old, new): (&Shape, &Shape), found: &mut Found) {
+    let (sent, taken) = pairing.ordered(old.format.as_deref(), new.format.as_deref());
+    if let (None, Some(format)) = (
+        sent,
+        taken.filter(|format| ENFORCED_FORMATS.contains(format)),
+    ) {
+        let format = code(format);
+        found.of_rule(
+            pairing.flow,
+            "format",
+            format!("now takes only the format {format} for"),
+            format!("no longer promises the format {format} for"),
+        );
+    }
     let Some((was, is)) = old.format.as_deref().zip(new.format.as_deref()) else {
         return;
     };
@@ -419,7 +444,13 @@ fn returned_properties(pairing: Pairing, (old, new): (&Shape, &Shape), found: &m
             continue;
         };
         if property.is_required && !now.is_required {
-            found.of_field(Change::OutputLost, property, "may now leave out");
+            // A model's field that gains a default is described as optional, and is still sent.
+            let change = if now.has_default {
+                Change::Minor
+            } else {
+                Change::OutputLost
+            };
+            found.of_field(change, property, "may now leave out");
         }
         found.needs.push((
             property.name.clone(),

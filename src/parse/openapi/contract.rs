@@ -5,7 +5,9 @@ use url::Url;
 
 use super::refs::resolve;
 use super::{Operation as Declared, Written};
-use crate::contract::{Body, Builder, Operation, Parameter, Property, Response, ShapeId, Shapes};
+use crate::contract::{
+    Body, Builder, Operation, Parameter, Property, Response, ShapeId, Shapes, credential,
+};
 use crate::parse::json::{self, filled, members, one_or_many, text_of};
 use crate::parse::media_type::MediaType;
 use crate::text::excerpt;
@@ -48,6 +50,7 @@ pub(super) fn of<'a>(
         sunset: filled(&operation["x-sunset"])
             .map(|date| date.chars().take("2030-12-31".len()).collect()),
         needs_credentials: declared.needs_credentials,
+        ways_in: ways_in(document, operation),
         responses: successes
             .map(|(status, response)| reader.response(status, resolve(document, response)))
             .collect(),
@@ -58,6 +61,37 @@ pub(super) fn of<'a>(
         needs_body,
         bodies,
     }
+}
+
+fn ways_in(document: &Value, operation: &Value) -> Vec<Vec<String>> {
+    let schemes = document["components"]
+        .get("securitySchemes")
+        .unwrap_or(&document["securityDefinitions"]);
+    let sent_for = |(name, _): (&String, &Value)| {
+        let scheme = resolve(document, &schemes[name]);
+        let sent = match (
+            text_of(&scheme["type"]),
+            text_of(&scheme["scheme"]).to_lowercase().as_str(),
+        ) {
+            ("apiKey", _) => credential(text_of(&scheme["in"]), text_of(&scheme["name"])),
+            ("http", "bearer") | ("oauth2" | "openIdConnect" | "", _) => {
+                credential("header", "authorization")
+            }
+            ("http", other) | (other, _) => format!("{other} authentication"),
+        };
+        excerpt(&sent, 100)
+    };
+    let requirements = one_or_many(operation.get("security").unwrap_or(&document["security"]));
+    requirements
+        .iter()
+        .take(MEDIA_TYPES)
+        .map(|requirement| {
+            members(requirement)
+                .take(MEDIA_TYPES)
+                .map(sent_for)
+                .collect()
+        })
+        .collect()
 }
 
 /// Those of the document, a path or an operation.

@@ -26,6 +26,9 @@ twins! {
         sunset: Option<String>,
         #[serde(default, skip_serializing_if = "is_default")]
         needs_credentials: bool,
+        /// Each is a set of credentials that is enough.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        ways_in: Vec<Vec<String>>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         parameters: Vec<Parameter>,
         #[serde(default, skip_serializing_if = "is_default")]
@@ -132,6 +135,8 @@ twins! {
         is_write_only: bool,
         #[serde(default, skip_serializing_if = "is_default")]
         is_deprecated: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        has_default: bool,
     }
 
     Bound for model::Bound {
