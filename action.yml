@@ -7,10 +7,12 @@ branding:
 inputs:
   target:
     description: A URL, a host or a built directory, one on each line. The default is the URL of a deployment_status event.
+  serve:
+    description: A shell command that starts the application at `target`. It is stopped after the scan.
   policy:
     description: The policy file. The default is readygate.toml, if it is there.
   preview:
-    description: true if the target is not production. The default is true only for a deployment_status event that is not for production.
+    description: true if the target is not production. The default is true with `serve`, and for a deployment_status event that is not for production.
   production-url:
     description: Production's address, which overrides the policy's.
   host:
@@ -19,7 +21,7 @@ inputs:
     description: true to run `readygate fix` on the built directory before it is scanned, and on a baseline that is a directory.
     default: "false"
   baseline:
-    description: A saved report, a URL or a directory to compare with. Empty is an error.
+    description: "A saved report, a URL or a directory to compare with; or auto, which needs `actions: read` and a run on each push to the default branch. Empty is an error."
     default: none
   headers:
     description: "Headers for the target's origin, one `Name: value` on each line."
@@ -34,11 +36,15 @@ inputs:
   comment:
     description: "Keep a comment on the pull request up to date. It needs `pull-requests: write`."
     default: "true"
+  comment-author:
+    description: Whose earlier comment to edit, for a GitHub App's token, such as my-app[bot].
   upload-sarif:
     description: "Upload to code scanning. It needs `security-events: write`."
     default: "false"
+  sarif-ref:
+    description: The branch to file alerts under, for a deployment that names only a commit.
   token:
-    description: For the comment, the upload and the base branch's policy.
+    description: For the comment, the upload, the baseline and the base branch's policy.
     default: ${{ github.token }}
   binary:
     description: A readygate binary to use in place of a release or a build.
@@ -128,6 +134,7 @@ runs:
       env:
         READYGATE: ${{ steps.binary.outputs.path }}
         READYGATE_INPUT_TARGET: ${{ inputs.target }}
+        READYGATE_INPUT_SERVE: ${{ inputs.serve }}
         READYGATE_INPUT_POLICY: ${{ inputs.policy }}
         READYGATE_INPUT_PREVIEW: ${{ inputs.preview }}
         READYGATE_INPUT_PRODUCTION_URL: ${{ inputs.production-url }}
@@ -140,12 +147,32 @@ runs:
         READYGATE_INPUT_WAIT_FOR: ${{ inputs.wait-for }}
         READYGATE_INPUT_COMMENT: ${{ inputs.comment }}
         READYGATE_INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
+        READYGATE_INPUT_COMMENT_AUTHOR: ${{ inputs.comment-author }}
+        READYGATE_INPUT_SARIF_REF: ${{ inputs.sarif-ref }}
         READYGATE_INPUT_TOKEN: ${{ inputs.token }}
         READYGATE_INPUT_ARGS: ${{ inputs.args }}
       run: |
         code=0
         "$READYGATE" action || code=$?
         echo "exit-code=$code" >> "$GITHUB_OUTPUT"
+
+    - name: Prepare to save the baseline
+      id: save
+      if: steps.scan.outputs.save-as != ''
+      shell: bash
+      run: cp -R "$GITHUB_ACTION_PATH/action/save" "$GITHUB_WORKSPACE/.readygate-save"
+
+    - name: Save the baseline
+      if: steps.save.outcome == 'success'
+      uses: ./.readygate-save
+      with:
+        name: ${{ steps.scan.outputs.save-as }}
+        report: ${{ steps.scan.outputs.json }}
+
+    - name: Remove what saved it
+      if: always() && steps.save.outcome == 'success'
+      shell: bash
+      run: rm -r "$GITHUB_WORKSPACE/.readygate-save"
 
     - name: Give the verdict
       shell: bash

@@ -33,7 +33,8 @@ if [[ -n ${ACTION_REPOSITORY:-} ]]; then
   release=$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/v$version
   folder=$(mktemp -d "$RUNNER_TEMP/readygate-release.XXXXXX")
   download() { curl --fail --silent --location --retry 2 --max-time 120 --output "$folder/$1" "$release/$1"; }
-  if download SHA256SUMS && download "$asset"; then
+  # A private server answers with its login page.
+  if download SHA256SUMS && grep -q -E '^[0-9a-f]{64}  ' "$folder/SHA256SUMS" && download "$asset"; then
     grep -q -x -F "$(digest < "$folder/$asset")  $asset" "$folder/SHA256SUMS" || fail "$asset does not match its checksum."
     chmod +x "$folder/$asset"
     output path "$folder/$asset"

@@ -47,11 +47,7 @@ pub fn places(policy: Option<&Path>) -> Result<Places> {
             .map(PathBuf::from)
             .find(|root| working_directory.starts_with(root))
     };
-    let repository = working_directory
-        .ancestors()
-        .find(|folder| folder.join(".git").exists())
-        .map(Path::to_owned)
-        .or_else(checkout);
+    let repository = crate::git::checkout_of(&working_directory).or_else(checkout);
     Ok(Places {
         repository: repository.unwrap_or_else(|| working_directory.clone()),
         policy: policy.map(|file| working_directory.join(file)),

@@ -1,7 +1,7 @@
 name: Release
 on:
   push:
-    tags: ["v*"]
+    tags: ["v*.*.*"]
 permissions:
   contents: read
 jobs:
@@ -9,11 +9,11 @@ jobs:
     strategy:
       matrix:
         include:
-          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-musl }
-          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl }
-          - { runner: macos-15, target: aarch64-apple-darwin }
-          - { runner: macos-15-intel, target: x86_64-apple-darwin }
-          - { runner: windows-2025, target: x86_64-pc-windows-msvc, suffix: .exe }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-musl, npm: linux-x64 }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl, npm: linux-arm64 }
+          - { runner: macos-15, target: aarch64-apple-darwin, npm: darwin-arm64 }
+          - { runner: macos-15-intel, target: x86_64-apple-darwin, npm: darwin-x64 }
+          - { runner: windows-2025, target: x86_64-pc-windows-msvc, npm: win32-x64, suffix: .exe }
     runs-on: ${{ matrix.runner }}
     defaults:
       run:
@@ -21,6 +21,11 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       SUFFIX: ${{ matrix.suffix }}
+      NPM_PLATFORM: ${{ matrix.npm }}
+      RUSTFLAGS: -C target-feature=+crt-static
+      RUSTUP_TOOLCHAIN: "1.95"
+      # `init --ci` writes it into workflows.
+      READYGATE_ACTION: ${{ github.repository }}@${{ github.sha }}
     steps:
       - uses: actions/checkout@9c091bb21b7c1c1d1991bb908d89e4e9dddfe3e0 # v7.0.0
         with:
@@ -30,12 +35,20 @@ jobs:
       - name: Build, and try the binary
         run: |
           rustup toolchain install 1.95 --profile minimal --target "$TARGET"
-          RUSTFLAGS="-C target-feature=+crt-static" cargo +1.95 build --release --locked --target "$TARGET"
+          cargo build --release --locked --target "$TARGET"
           binary="release/readygate-$TARGET$SUFFIX"
           mkdir release && cp "target/$TARGET/release/readygate$SUFFIX" "$binary"
           # The action looks for the release by the version in Cargo.toml.
           test "$("$binary" --version)" = "readygate ${GITHUB_REF_NAME#v}"
           "$binary" scan examples/site --policy examples/readygate.toml
+      - name: Build the packages
+        run: |
+          # A static binary runs with either C library.
+          tags=()
+          if [[ $TARGET == *linux* ]]; then tags=(--compatibility manylinux_2_17 musllinux_1_2); fi
+          pipx run maturin==1.17.1 build --release --locked --target "$TARGET" --out release "${tags[@]}"
+          npm/pack.sh release "$NPM_PLATFORM" "release/readygate-$TARGET$SUFFIX"
+          if [[ $NPM_PLATFORM == linux-x64 ]]; then npm/pack.sh release; fi
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: ${{ matrix.target }}

@@ -21,9 +21,10 @@ jobs:
           CLOUDFLARE_API_TOKEN: ${{ secrets.CLOUDFLARE_API_TOKEN }}
           CLOUDFLARE_ACCOUNT_ID: ${{ vars.CLOUDFLARE_ACCOUNT_ID }}
           WRANGLER_OUTPUT_FILE_PATH: wrangler-output.json
+          PROJECT: ${{ vars.CLOUDFLARE_PROJECT }}
           BRANCH: pr-${{ github.event.number }}
         run: |
-          npx wrangler pages deploy dist --branch "$BRANCH"
+          npx wrangler pages deploy dist --project-name "$PROJECT" --branch "$BRANCH"
           echo "url=$(jq -r 'select(.type == "pages-deploy").url' wrangler-output.json)" >> "$GITHUB_OUTPUT"
       - uses: OWNER/readygate@main
         with:

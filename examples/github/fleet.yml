@@ -37,7 +37,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - name: Install readygate
-        run: cargo install --locked --git "$GITHUB_SERVER_URL/OWNER/readygate"
+        run: cargo install --locked --git "$GITHUB_SERVER_URL/OWNER/readygate" readygate
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           merge-multiple: true

@@ -16,7 +16,7 @@ jobs:
       pull-requests: write # for the comment
     steps:
       - name: Install readygate
-        run: cargo install --locked --git "$GITHUB_SERVER_URL/OWNER/readygate"
+        run: cargo install --locked --git "$GITHUB_SERVER_URL/OWNER/readygate" readygate
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: readygate

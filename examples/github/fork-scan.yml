@@ -1,11 +1,19 @@
 # A fork's pull request has a read-only token. This workflow gates it, and fork-comment.yml comments.
 name: Agent readiness
-on: pull_request
-permissions:
-  contents: read
+on:
+  push:
+    branches: [main]
+  pull_request:
+    types: [opened, synchronize, reopened, edited]
+  merge_group:
+permissions: {}
 jobs:
   readygate:
     runs-on: ubuntu-latest
+    permissions:
+      actions: read # for the baseline
+      contents: read
+      pull-requests: read # for the description
     steps:
       - uses: actions/checkout@9c091bb21b7c1c1d1991bb908d89e4e9dddfe3e0 # v7.0.0
         with:
@@ -14,6 +22,7 @@ jobs:
       - uses: OWNER/readygate@main
         with:
           target: dist
+          baseline: auto
           comment: false
           args: --json readygate.json
       - if: ${{ !cancelled() }}

@@ -1,6 +1,12 @@
 # Each site has its own policy, whose `name` gives it its own comment and code scanning category.
+# Each has its own baseline too.
 name: Agent readiness
-on: pull_request
+on:
+  push:
+    branches: [main]
+  pull_request:
+    types: [opened, synchronize, reopened, edited]
+  merge_group:
 permissions: {}
 jobs:
   readygate:
@@ -10,6 +16,7 @@ jobs:
         site: [docs, shop]
     runs-on: ubuntu-latest
     permissions:
+      actions: read # for the baseline
       contents: read
       pull-requests: write # for the comment
     steps:
@@ -23,3 +30,4 @@ jobs:
         with:
           target: apps/${{ matrix.site }}/dist
           policy: apps/${{ matrix.site }}/readygate.toml
+          baseline: auto

@@ -4,7 +4,8 @@ on: deployment_status
 permissions: {}
 jobs:
   readygate:
-    if: github.event.deployment_status.state == 'success' && !startsWith(github.event.deployment_status.environment, 'Production')
+    # A skipped job satisfies a required check, so it runs, and fails, for a failed deployment too.
+    if: contains(fromJSON('["success", "failure", "error"]'), github.event.deployment_status.state) && !startsWith(github.event.deployment_status.environment, 'Production')
     runs-on: ubuntu-latest
     environment:
       name: readygate # holds the secrets

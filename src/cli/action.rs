@@ -2,48 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow};
 use clap::Parser;
 use serde_json::Value;
 
+use super::action_inputs::{input, scan_arguments, switch};
 use super::scan::{self, Args};
 use super::{EXIT_MISUSE, Interrupted, console, fix, flags};
 use crate::engine::Fixing;
 use crate::fetch::Options;
-use crate::files;
 use crate::output::{annotations, escape, markdown};
-use crate::policy;
-use crate::publish::{GitHub, runner, variable};
+use crate::publish::{GitHub, base_commit, runner, variable};
 use crate::report::Report;
-
-fn variable_of(input: &str) -> String {
-    format!("READYGATE_INPUT_{}", input.to_uppercase().replace('-', "_"))
-}
-
-fn input(name: &str) -> Option<String> {
-    variable(&variable_of(name))
-}
-
-/// For an input without which the gate would pass more. Its default is `none`, so an empty one is a slip.
-fn safeguard(name: &str) -> Result<Option<String>> {
-    let is_empty = input(name).is_none() && std::env::var_os(variable_of(name)).is_some();
-    ensure!(
-        !is_empty,
-        "the input `{name}` is empty; check any step output that fills it, or give `none`"
-    );
-    Ok(input(name).filter(|value| value != "none"))
-}
-
-fn switch(name: &str) -> Result<Option<bool>> {
-    input(name)
-        .map(|value| {
-            value
-                .to_lowercase()
-                .parse()
-                .map_err(|_| anyhow!("the input `{name}` must be true or false"))
-        })
-        .transpose()
-}
+use crate::sources::Places;
+use crate::{files, git, policy};
 
 fn annotate(level: &str, message: &str) {
     // The step's outcome does not depend on its log.
@@ -127,6 +99,7 @@ async fn scan_and_publish() -> Result<u8> {
             }
         }
     }
+    args.find_baseline(github.as_ref().ok()).await?;
     if switch("fix")?.unwrap_or(false) {
         for fixing in Fixing::before_a_scan(&args.settings()?).context("in the input `fix`")? {
             if fix::fix(fixing, false).await? != 0 {
@@ -148,8 +121,20 @@ async fn scan_and_publish() -> Result<u8> {
             },
         )
     });
+    let to_save = args
+        .auto
+        .save_as
+        .clone()
+        .filter(|_| report.can_be_a_baseline());
     let recorded = [
-        runner::set_outputs(&[&results(&report)[..], &written].concat()),
+        runner::set_outputs(
+            &[
+                &results(&report)[..],
+                &written,
+                &[("save-as", to_save.unwrap_or_default())],
+            ]
+            .concat(),
+        ),
         runner::add_summary(&markdown::render(&report)),
         console::print(&annotations::render(&report)),
     ];
@@ -171,7 +156,12 @@ async fn scan_and_publish() -> Result<u8> {
     if upload {
         tell(
             "The SARIF upload failed",
-            async { github()?.upload_sarif(&report).await }.await,
+            async {
+                github()?
+                    .upload_sarif(&report, input("sarif-ref").as_deref())
+                    .await
+            }
+            .await,
         );
     }
     Ok(report.exit_code())
@@ -189,7 +179,11 @@ async fn changed_files(github: &GitHub, folder: &Path) -> Result<Option<PathBuf>
 
 async fn post_comment(github: &GitHub, report: &Report) -> Result<String> {
     match github.pull_request().await? {
-        Some(pull) => github.comment(report, Some(pull.number), None).await,
+        Some(pull) => {
+            github
+                .comment(report, Some(pull.number), input("comment-author"))
+                .await
+        }
         None => Ok("There is no open pull request to comment on.".into()),
     }
 }
@@ -239,79 +233,6 @@ fn results(report: &Report) -> [(&'static str, String); 4] {
     ]
 }
 
-fn scan_arguments(event: &Value) -> Result<Vec<String>> {
-    let mut arguments = shlex::split(&input("args").unwrap_or_default())
-        .context("the input `args` has a quote that is not closed")?;
-    let has_list = arguments
-        .iter()
-        .any(|argument| argument.starts_with("--targets"));
-    let (targets, is_preview) = match input("target") {
-        Some(targets) => (targets, false),
-        None if has_list => (String::new(), false),
-        None => deployed_target(event)?,
-    };
-    for name in ["baseline", "wait-for"] {
-        arguments.extend(safeguard(name)?.map(|value| format!("--{name}={value}")));
-    }
-    for name in ["policy", "production-url", "host", "wait"] {
-        arguments.extend(input(name).map(|value| format!("--{name}={value}")));
-    }
-    let lines = |text: &str| {
-        text.lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty())
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-    };
-    arguments.extend(
-        lines(&input("headers").unwrap_or_default())
-            .into_iter()
-            .map(|header| format!("--header={header}")),
-    );
-    for (name, usual) in [("preview", is_preview), ("allow-private", false)] {
-        let flag = format!("--{name}");
-        if switch(name)?.unwrap_or(usual) && !arguments.contains(&flag) {
-            arguments.push(flag);
-        }
-    }
-    Ok([arguments, vec!["--".into()], lines(&targets)].concat())
-}
-
-/// The URL of a `deployment_status` event, and whether it is a preview. `target_url` is not used: it may be a log page.
-fn deployed_target(event: &Value) -> Result<(String, bool)> {
-    let status = &event["deployment_status"];
-    ensure!(
-        !status.is_null(),
-        "the input `target` is empty; give a URL or a built directory, and check any step output that fills it"
-    );
-    ensure!(
-        status["state"] == "success",
-        "the deployment is not ready; add `if: github.event.deployment_status.state == 'success'` to the job"
-    );
-    let Some(url) = status["environment_url"]
-        .as_str()
-        .filter(|url| url.starts_with("http"))
-    else {
-        bail!(
-            "the input `target` is empty, and the deployment has no `environment_url`; set `target`"
-        );
-    };
-    let environment = status["environment"]
-        .as_str()
-        .or(event["deployment"]["environment"].as_str())
-        .unwrap_or_default()
-        .to_lowercase();
-    let says = |words: &[&str]| {
-        environment
-            .split(|c: char| !c.is_alphanumeric())
-            .any(|word| words.contains(&word))
-    };
-    let is_named_so = says(&["production", "prod"]) && !says(&["preview", "staging", "pre", "non"])
-        || environment == "github-pages";
-    let is_production = event["deployment"]["production_environment"] == true || is_named_so;
-    Ok((url.to_owned(), !is_production))
-}
-
 /// Saves the policy as the pull request's base has it. Nothing if there is no pull request, or no policy there.
 async fn base_policy(
     args: &Args,
@@ -323,24 +244,32 @@ async fn base_policy(
         .policy
         .clone()
         .unwrap_or_else(|| policy::FILE_NAME.into());
-    let commit = match (event["pull_request"]["base"]["sha"].as_str(), github) {
-        (Some(commit), _) => Some(commit.to_owned()),
+    // The checkout may lie in a folder of the workspace.
+    let places = files::places(None)?;
+    let places = Places {
+        repository: git::checkout_of(&places.absolute(&file))
+            .unwrap_or_else(|| places.repository.clone()),
+        ..places
+    };
+    let commit = match (
+        base_commit::of_event(event, &places.repository, github).await,
+        github,
+    ) {
+        (Some(commit), _) => Some(commit),
         (None, Some(github)) => github
             .pull_request()
             .await?
             .and_then(|pull| pull.base_commit),
         (None, None) => None,
     };
-    let Some((commit, path)) = commit.zip(files::places(None)?.in_repository(&file)) else {
+    let Some((commit, path)) = commit.zip(places.in_repository(&file)) else {
         return Ok(None);
     };
-    let in_checkout = std::process::Command::new("git")
-        .args(["show", "--end-of-options", &format!("{commit}:{path}")])
-        .output()
-        .ok()
-        .filter(|git| git.status.success());
-    let bytes = match in_checkout {
-        Some(git) => Some(git.stdout),
+    let bytes = match git::bytes(
+        &places.repository,
+        &["show", "--end-of-options", &format!("{commit}:{path}")],
+    ) {
+        Some(bytes) => Some(bytes),
         None => {
             github
                 .context("the checkout lacks the base commit, and there is no token")?

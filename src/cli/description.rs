@@ -28,7 +28,9 @@ async fn read(github: Option<&GitHub>) -> Result<Option<String>> {
 }
 
 /// `github` is the Action's, whose token is an input. A description that cannot be read accepts nothing.
-pub async fn accept_from(report: &mut Report, github: Option<&GitHub>) {
+///
+/// `earlier` are the pull requests between the baseline and this one's base.
+pub async fn accept_from(report: &mut Report, github: Option<&GitHub>, earlier: &[u64]) {
     let ids = match read(github).await {
         Ok(description) => acceptance::ids_in_description(&description.unwrap_or_default()),
         Err(error) => {
@@ -42,10 +44,36 @@ pub async fn accept_from(report: &mut Report, github: Option<&GitHub>) {
         .iter()
         .all(|target| !target.gate.description_is_off)
     {
+        if let Some(github) = github {
+            accept_again(report, github, earlier).await;
+        }
         return acceptance::accept(report, &ids, "the description");
     }
     for target in report.targets.iter_mut().filter(|_| !ids.is_empty()) {
         let note = "The description has a `Readygate-Accept:` line, and `accept_in_description` of the base branch's policy is off or could not be read. Use `readygate accept`.";
         target.gate.not_accepted.push(note.into());
+    }
+}
+
+async fn accept_again(report: &mut Report, github: &GitHub, pulls: &[u64]) {
+    for number in pulls {
+        let description = github
+            .description_of(*number)
+            .await
+            .ok()
+            .flatten()
+            .unwrap_or_default();
+        let blocks = |id: &String| {
+            report
+                .targets
+                .iter()
+                .flat_map(|target| &target.violations)
+                .any(|violation| violation.id.eq_ignore_ascii_case(id))
+        };
+        let ids: Vec<String> = acceptance::ids_in_description(&description)
+            .into_iter()
+            .filter(blocks)
+            .collect();
+        acceptance::accept(report, &ids, &format!("pull request {number}"));
     }
 }

@@ -27,10 +27,10 @@ pub struct FetchFlags {
     pub preview: bool,
     /// Production's address. Overrides `site.production_url`
     #[arg(long, value_name = "URL")]
-    production_url: Option<String>,
+    pub production_url: Option<String>,
     /// Answer as this host serves a built directory. Overrides `site.host`
     #[arg(long, value_name = "HOST", value_parser = static_host(), ignore_case = true)]
-    host: Option<&'static dyn Host>,
+    pub host: Option<&'static dyn Host>,
     /// How many pages to scan [default: all of a directory or a local server, else 50]
     #[arg(long, value_name = "N|all", value_parser = page_count)]
     pub max_pages: Option<usize>,

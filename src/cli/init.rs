@@ -6,8 +6,10 @@ use anyhow::{Result, ensure};
 
 use super::console;
 use super::flags::FetchFlags;
+use super::init_ci::{CiFlags, Given, Service};
 use super::interrupt::interruptible;
 use super::probes::McpFlag;
+use super::serve::ServeFlag;
 use crate::collect::mcp::Probe;
 use crate::engine::targets::Address;
 use crate::engine::{self, Draft, Fetching};
@@ -20,27 +22,73 @@ use crate::{files, policy};
 #[derive(clap::Args)]
 pub struct Args {
     /// A URL, a host (https is assumed) or a built directory
-    target: String,
+    #[arg(required_unless_present = "ci")]
+    target: Option<String>,
     /// Where to write the policy
     #[arg(long, value_name = "FILE", default_value = policy::FILE_NAME)]
     policy: PathBuf,
-    /// Replace the file if it exists
+    /// Replace the policy if it exists
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    serve: ServeFlag,
     #[command(flatten)]
     fetch: FetchFlags,
     #[command(flatten)]
     mcp: McpFlag,
+    #[command(flatten)]
+    ci: CiFlags,
 }
 
 pub async fn run(args: Args) -> Result<u8> {
+    match args.ci.ci {
+        Some(service) => with_workflow(&args, service).await,
+        None => write_policy(&args, args.target.clone().unwrap_or_default()).await,
+    }
+}
+
+/// A baseline gates with no policy too, so one is written only where there is a site to scan now.
+async fn with_workflow(args: &Args, service: Service) -> Result<u8> {
+    let production = args
+        .fetch
+        .production_url
+        .iter()
+        .map(|url| format!("--production-url={}", shell_word(url)));
+    let given = Given {
+        target: args.target.as_ref(),
+        serve: args.serve.serve.as_ref(),
+        host: args.fetch.host.map(|host| host.id().to_owned()),
+        flags: mcp_flag(args).into_iter().chain(production).collect(),
+    };
+    let build = args.ci.build(&given)?;
+    let target = &build.target;
+    let can_be_scanned = Path::new(target).join("index.html").exists()
+        || args.target.is_some() && target.contains(':')
+        || args.serve.serve.is_some();
+    let has_a_policy = args.policy.exists() && !args.force;
+    let policy = (has_a_policy || can_be_scanned).then_some(&*args.policy);
+    let workflow = args.ci.workflow(service, &build, policy, given)?;
+    if can_be_scanned && !has_a_policy {
+        let code = write_policy(args, target.clone()).await?;
+        if code != 0 {
+            return Ok(code);
+        }
+    }
+    console::print(&escape::lines(&format!("{}\n", workflow.write()?)))?;
+    Ok(0)
+}
+
+async fn write_policy(args: &Args, mut typed: String) -> Result<u8> {
     let file = args.policy.display();
     ensure!(
         args.force || !args.policy.exists(),
         "{file} exists; pass `--force` to replace it"
     );
     let mut fetching = args.fetch.settings()?;
-    let mut address = Address::parse(&args.target)?;
+    let serving = args
+        .serve
+        .plan(std::slice::from_mut(&mut typed), &mut fetching)?;
+    let mut address = Address::parse(&typed)?;
     files::check_writable(&args.policy)?;
     // Whoever types their own machine's address means it, and what runs there is not production.
     let is_local = address.url().is_some_and(is_loopback);
@@ -48,30 +96,30 @@ pub async fn run(args: Args) -> Result<u8> {
     fetching.preview |= is_local;
 
     let probe = args.mcp.probe();
-    let draft = async |address: &Address| {
-        interruptible(
-            &Default::default(),
-            engine::draft_policy(
-                address.clone(),
-                &args.policy,
-                fetching.clone(),
-                probe.as_ref(),
-                console::observer(false),
-            ),
+    let draft = |address: &Address| {
+        engine::draft_policy(
+            address.clone(),
+            &args.policy,
+            fetching.clone(),
+            probe.as_ref(),
+            console::observer(false),
         )
-        .await
     };
-    let mut drafted = draft(&address).await?;
-    let speaks_no_tls = drafted
-        .target
-        .not_observed
-        .as_ref()
-        .is_some_and(|unseen| unseen.reason == Reason::Tls);
-    if is_local && speaks_no_tls && !args.target.contains("://") {
-        address = Address::parse(&format!("http://{}", args.target.trim()))?;
-        drafted = draft(&address).await?;
-    }
-    let Draft { target, starter } = drafted;
+    let drafting = async {
+        let drafted = draft(&address).await?;
+        let speaks_no_tls = drafted
+            .target
+            .not_observed
+            .as_ref()
+            .is_some_and(|unseen| unseen.reason == Reason::Tls);
+        if is_local && speaks_no_tls && !typed.contains("://") {
+            address = Address::parse(&format!("http://{}", typed.trim()))?;
+            return draft(&address).await;
+        }
+        Ok(drafted)
+    };
+    let Draft { target, starter } =
+        interruptible(&Default::default(), serving.around(drafting)).await?;
     let Some(starter) = starter else {
         return explain_why_not(target);
     };
@@ -80,7 +128,13 @@ pub async fn run(args: Args) -> Result<u8> {
         console::warn(warning);
     }
 
-    let command = scan_command(&args, &address, &fetching);
+    if args.ci.ci.is_some() {
+        return console::print(&escape::lines(&format!(
+            "Wrote {file}, which locks in what passes today.\n"
+        )))
+        .map(|()| 0);
+    }
+    let command = scan_command(args, &address, &fetching);
     let baseline = if address.url().is_some() {
         "URL"
     } else {
@@ -116,13 +170,22 @@ fn scan_command(args: &Args, address: &Address, fetching: &Fetching) -> String {
             .filter(|(is_on, _)| *is_on)
             .map(|(_, flag)| flag),
     );
-    match args.mcp.probe() {
-        Some(Probe::Named) => command += " --probe-mcp",
-        Some(Probe::At(path)) => command += &format!(" --probe-mcp={}", shell_word(&path)),
-        None => {}
-    }
+    command.extend(mcp_flag(args).map(|flag| format!(" {flag}")));
+    command.extend(
+        args.serve
+            .serve
+            .iter()
+            .map(|line| format!(" --serve {}", shell_word(line))),
+    );
     if args.policy != Path::new(policy::FILE_NAME) {
         command += &format!(" --policy {}", shell_word(&args.policy.to_string_lossy()));
     }
     command
+}
+
+fn mcp_flag(args: &Args) -> Option<String> {
+    Some(match args.mcp.probe()? {
+        Probe::Named => "--probe-mcp".into(),
+        Probe::At(path) => format!("--probe-mcp={}", shell_word(&path)),
+    })
 }

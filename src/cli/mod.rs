@@ -2,20 +2,23 @@
 
 mod accept;
 mod action;
-mod description;
-
+mod action_inputs;
+mod auto;
 mod console;
 mod describe;
-
+mod description;
 mod fix;
 mod flags;
 mod init;
+mod init_ci;
 mod interrupt;
 mod merge;
 mod outputs;
 mod probes;
+mod process_tree;
 mod publish;
 mod scan;
+mod serve;
 mod view;
 
 use std::process::ExitCode;
@@ -43,7 +46,7 @@ enum Command {
     /// Scan a URL, a host or a built directory, and exit with the verdict
     #[command(after_help = AFTER_HELP)]
     Scan(Box<scan::Args>),
-    /// Write a readygate.toml that locks in what passes today
+    /// Write a readygate.toml that locks in what passes today, and with --ci a workflow
     #[command(after_help = AFTER_HELP)]
     Init(Box<init::Args>),
     /// Print the Markdown that an agent gets from one page, or its diff against a baseline

@@ -16,7 +16,7 @@ use crate::publish::{GitHub, GitLab, variable};
 )]
 pub struct CommentArgs {
     #[command(flatten)]
-    upload: UploadArgs,
+    upload: ReportArgs,
     /// The pull or merge request's number [default: found from the event]
     #[arg(long, value_name = "N")]
     pr: Option<u64>,
@@ -27,6 +27,15 @@ pub struct CommentArgs {
 
 #[derive(clap::Args)]
 pub struct UploadArgs {
+    #[command(flatten)]
+    upload: ReportArgs,
+    /// The branch to file the alerts under, for an event that names none
+    #[arg(long = "ref", value_name = "BRANCH")]
+    reference: Option<String>,
+}
+
+#[derive(clap::Args)]
+struct ReportArgs {
     /// A file that `--json` wrote
     report: PathBuf,
     /// Extra trust roots for the API, as PEM
@@ -57,13 +66,13 @@ pub async fn comment(args: CommentArgs) -> Result<u8> {
 }
 
 pub async fn upload_sarif(args: UploadArgs) -> Result<u8> {
-    let report = saved::read(&args.report, "report")?;
+    let report = saved::read(&args.upload.report, "report")?;
     let github = GitHub::from_environment(
-        &*flags::network(Options::default(), args.ca_cert.as_ref())?,
+        &*flags::network(Options::default(), args.upload.ca_cert.as_ref())?,
         variable("GITHUB_TOKEN"),
     )?;
     let done = github
-        .upload_sarif(&report)
+        .upload_sarif(&report, args.reference.as_deref())
         .await
         .context("the SARIF upload failed")?;
     console::print(&format!("{}\n", crate::output::escape::line(&done))).map(|()| 0)

@@ -4,16 +4,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use super::auto::{self, Auto};
 use super::flags::{self, FetchFlags};
 use super::interrupt::interruptible;
 use super::outputs::Outputs;
 use super::probes::ProbeFlags;
+use super::serve::ServeFlag;
 use super::{console, description};
 use crate::engine::{Caching, PolicyFiles, Scan, Settings, targets};
 use crate::gate::acceptance;
-use crate::publish::GitHub;
+use crate::publish::{GitHub, running_commit};
 use crate::report::{Report, Verdict};
 
 #[derive(clap::Parser)]
@@ -28,9 +30,13 @@ pub struct Args {
     /// Do not read ./readygate.toml
     #[arg(long, conflicts_with_all = ["policy", "base_policy"])]
     pub no_policy: bool,
-    /// Fail on what agents lose, or is newly broken, against this saved report, URL or directory
-    #[arg(long, value_name = "REPORT|URL|DIR")]
+    /// Fail on what agents lose, or is newly broken, against this saved report, URL or directory. In CI, `auto` fetches the base's report
+    #[arg(long, value_name = "REPORT|URL|DIR|auto")]
     baseline: Option<String>,
+    #[arg(skip)]
+    pub auto: Auto,
+    #[command(flatten)]
+    serve: ServeFlag,
     /// The base branch's policy. Any loosening is put at the top of the report
     #[arg(long, value_name = "FILE")]
     pub base_policy: Option<PathBuf>,
@@ -72,13 +78,18 @@ pub struct Args {
     pub outputs: Outputs,
 }
 
-pub async fn run(args: Args) -> Result<u8> {
+pub async fn run(mut args: Args) -> Result<u8> {
+    args.find_baseline(None).await?;
     scan(&args, None).await.map(|report| report.exit_code())
 }
 
 /// Scans, gates, and writes the reports. `github` is the Action's.
 pub async fn scan(args: &Args, github: Option<&GitHub>) -> Result<Report> {
-    let scan = Scan::prepare(args.settings()?)?;
+    let mut settings = args.settings()?;
+    let serving = args
+        .serve
+        .plan(&mut settings.targets, &mut settings.fetching)?;
+    let scan = Scan::prepare(settings)?;
     let others = [
         &args.changed,
         &args.base_policy,
@@ -96,13 +107,17 @@ pub async fn scan(args: &Args, github: Option<&GitHub>) -> Result<Report> {
 
     let interrupt = Arc::default();
     let scanning = async {
-        let mut report = scan
-            .run(console::observer(args.outputs.quiet), &interrupt)
+        let mut report = serving
+            .around(scan.run(console::observer(args.outputs.quiet), &interrupt))
             .await?;
+        for target in &mut report.targets {
+            target.run.commit = running_commit();
+            target.gate.baseline_note.clone_from(&args.auto.note);
+        }
         acceptance::accept(&mut report, &args.accept, "`--accept`");
         // Outside the Action, a scan that passes has no need of the API.
         if report.verdict == Verdict::Fail || github.is_some() {
-            description::accept_from(&mut report, github).await;
+            description::accept_from(&mut report, github, &args.auto.later_pull_requests).await;
         }
         Ok(report)
     };
@@ -112,6 +127,23 @@ pub async fn scan(args: &Args, github: Option<&GitHub>) -> Result<Report> {
 }
 
 impl Args {
+    /// Puts the fetched report, or none, in the place of `auto`. A folder of that name is still a folder.
+    pub async fn find_baseline(&mut self, github: Option<&GitHub>) -> Result<()> {
+        if self.baseline.as_deref() == Some("auto")
+            && !Path::new("auto").join("index.html").exists()
+        {
+            self.auto = auto::look(&self.settings()?, self.outputs.json.as_deref(), github)
+                .await
+                .context("cannot fetch the baseline `auto`")?;
+            self.baseline = self
+                .auto
+                .report
+                .as_ref()
+                .map(|file| file.path().to_string_lossy().into_owned());
+        }
+        Ok(())
+    }
+
     pub fn settings(&self) -> Result<Settings> {
         Ok(Settings {
             // The value of a header that is not quoted is taken for a target. This refuses it before it is named as one.

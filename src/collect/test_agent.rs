@@ -35,7 +35,7 @@ pub async fn ask_all(
     crawl: &Crawl,
 ) -> Vec<Result<String, String>> {
     let network = &session.fetcher.network;
-    let client = network.client().build();
+    let client = network.client_for(&model.url).build();
     model
         .key
         .iter()

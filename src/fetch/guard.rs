@@ -97,6 +97,7 @@ impl Guard {
         let Some(proxy) = url[..url::Position::BeforePath]
             .parse()
             .ok()
+            .filter(|_| !crate::web::address::is_loopback(url))
             .and_then(|uri| self.0.proxies.intercept(&uri))
         else {
             return Ok(false);

@@ -18,6 +18,8 @@ const FIRST_BACK_OFF: Duration = Duration::from_millis(200);
 pub struct HttpSource {
     network: Arc<Network>,
     client: reqwest::Client,
+    /// It knows no proxy.
+    loopback_client: reqwest::Client,
     guard: Guard,
     credentials: Arc<Credentials>,
     deadline: Instant,
@@ -31,18 +33,20 @@ impl HttpSource {
         credentials: Arc<Credentials>,
         deadline: Instant,
     ) -> reqwest::Result<Self> {
-        let client = network
-            .client()
-            .dns_resolver(guard.clone())
-            .tls_info(true)
-            .http1_max_headers(500)
-            .http1_allow_obsolete_multiline_headers_in_responses(true)
-            .http1_ignore_invalid_headers_in_responses(true)
-            .http2_max_header_list_size(256 * 1024)
-            .build()?;
+        let build = |client: reqwest::ClientBuilder| {
+            client
+                .dns_resolver(guard.clone())
+                .tls_info(true)
+                .http1_max_headers(500)
+                .http1_allow_obsolete_multiline_headers_in_responses(true)
+                .http1_ignore_invalid_headers_in_responses(true)
+                .http2_max_header_list_size(256 * 1024)
+                .build()
+        };
         Ok(Self {
+            client: build(network.client())?,
+            loopback_client: build(network.client().no_proxy())?,
             network,
-            client,
             guard,
             credentials,
             deadline,
@@ -72,6 +76,14 @@ impl HttpSource {
                 Instant::now() + Duration::from_secs(60),
             )
             .unwrap()
+        }
+    }
+
+    fn client_for(&self, url: &url::Url) -> &reqwest::Client {
+        if crate::web::address::is_loopback(url) {
+            &self.loopback_client
+        } else {
+            &self.client
         }
     }
 
@@ -186,7 +198,7 @@ impl HttpSource {
             }
         }
         let builder = self
-            .client
+            .client_for(&request.url)
             .request(request.method.clone(), url)
             .headers(headers);
         match &request.body {

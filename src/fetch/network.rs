@@ -98,6 +98,15 @@ impl Network {
             .retry(reqwest::retry::never())
     }
 
+    /// The same for one address. A proxy's loopback is not ours, so that is never asked through one.
+    pub fn client_for(&self, url: &Url) -> reqwest::ClientBuilder {
+        if crate::web::address::is_loopback(url) {
+            self.client().no_proxy()
+        } else {
+            self.client()
+        }
+    }
+
     pub(super) fn pacer(&self, url: &Url, private: bool) -> Arc<Pacer> {
         let concurrency = self.options.concurrency.unwrap_or(if private {
             PRIVATE_CONCURRENCY

@@ -52,6 +52,18 @@ pub fn pages_read(target: &Target) -> String {
 
 /// Why the verdict is what it is.
 pub fn headline(target: &Target) -> String {
+    match target
+        .gate
+        .baseline_note
+        .as_ref()
+        .filter(|_| target.not_observed.is_none())
+    {
+        Some(note) => format!("{} {note}", reason(target)),
+        None => reason(target),
+    }
+}
+
+fn reason(target: &Target) -> String {
     let allowed = if target.gate.inconclusive_allowed {
         " `allow_inconclusive` lets this exit 0."
     } else {
@@ -69,6 +81,9 @@ pub fn headline(target: &Target) -> String {
         Verdict::Inconclusive => format!(
             "Nothing blocks in {read} read, but something that could not be read might.{allowed}"
         ),
+        Verdict::Pass if target.comparison.is_none() && target.gate.baseline_note.is_some() => {
+            format!("Nothing blocks in {read} read.")
+        }
         Verdict::Pass if is_audit(target) => {
             format!(
                 "{read} read. Nothing was gated: there is no baseline and no `[gate]` rule. `readygate init` writes a policy."

@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Method;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
 use url::Url;
 
 use crate::fetch::Network;
+use crate::limits::{REPORT_BYTES, size_name};
 use crate::parse::link_header;
 use crate::text::quote;
 
@@ -20,6 +22,8 @@ const PAGES: usize = 100;
 
 pub struct Api {
     client: reqwest::Client,
+    /// With the token, which goes to the API's origin alone.
+    headers: HeaderMap,
     /// It may have a path, as on GitHub Enterprise Server.
     base: Url,
 }
@@ -28,6 +32,8 @@ pub struct Reply {
     pub status: u16,
     pub json: Value,
     next: Option<Url>,
+    location: Option<Url>,
+    body: Vec<u8>,
 }
 
 impl Reply {
@@ -50,6 +56,20 @@ impl Reply {
     }
 }
 
+pub fn encoded(text: &str) -> String {
+    utf8_percent_encode(
+        text,
+        &const {
+            NON_ALPHANUMERIC
+                .remove(b'.')
+                .remove(b'-')
+                .remove(b'_')
+                .remove(b'/')
+        },
+    )
+    .to_string()
+}
+
 impl Api {
     pub fn new(network: &Network, base: &str, headers: &[(&'static str, &str)]) -> Result<Self> {
         let header = |(name, value): &(&'static str, &str)| {
@@ -67,10 +87,11 @@ impl Api {
             .with_context(|| format!("the API address {} is not a URL", quote(base)))?;
         Ok(Self {
             client: network
-                .client()
-                .default_headers(headers)
-                .timeout(TIMEOUT)
+                .client_for(&base)
+                .read_timeout(TIMEOUT)
+                .connect_timeout(TIMEOUT)
                 .build()?,
+            headers,
             base,
         })
     }
@@ -90,23 +111,47 @@ impl Api {
         Ok(self.send(Method::GET, path, None).await?.or_error()?.json)
     }
 
-    /// Every item of a list. The token follows a `next` link only within the API's origin.
+    /// Every item of a list.
     pub async fn list(&self, path: &str) -> Result<Vec<Value>> {
+        let (items, is_whole) = self.pages(path, "", PAGES).await?;
+        anyhow::ensure!(is_whole, "the list goes on beyond {PAGES} pages");
+        Ok(items)
+    }
+
+    /// The items of its first pages. `pointer` is where a page has them.
+    pub async fn list_start(&self, path: &str, pointer: &str, pages: usize) -> Result<Vec<Value>> {
+        Ok(self.pages(path, pointer, pages).await?.0)
+    }
+
+    /// Also says whether those are all.
+    async fn pages(&self, path: &str, pointer: &str, pages: usize) -> Result<(Vec<Value>, bool)> {
         let (mut items, mut url) = (Vec::new(), self.url(path)?);
         url.query_pairs_mut().append_pair("per_page", "100");
-        for _ in 0..PAGES {
-            let reply = self.send_to(Method::GET, url, None).await?.or_error()?;
-            let Value::Array(page) = reply.json else {
+        for _ in 0..pages {
+            let mut reply = self.send_to(Method::GET, url, None).await?.or_error()?;
+            let Some(Value::Array(page)) = reply.json.pointer_mut(pointer) else {
                 bail!("the API's answer is not a list")
             };
-            items.extend(page);
+            items.append(page);
             match reply.next {
                 Some(next) if next.origin() == self.base.origin() => url = next,
                 Some(_) => bail!("the API's next page is on another host"),
-                None => return Ok(items),
+                None => return Ok((items, true)),
             }
         }
-        bail!("the list goes on beyond {PAGES} pages")
+        Ok((items, false))
+    }
+
+    /// A file, from the store that the API may redirect to. None if it is gone.
+    pub async fn download(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let mut reply = self.send(Method::GET, path, None).await?;
+        if let Some(store) = reply.location.take() {
+            reply = self.send_to(Method::GET, store, None).await?;
+        }
+        match reply.status {
+            404 | 410 => Ok(None),
+            _ => Ok(Some(reply.or_error()?.body)),
+        }
     }
 
     async fn send_to(&self, method: Method, url: Url, body: Option<&Value>) -> Result<Reply> {
@@ -115,7 +160,15 @@ impl Api {
         let mut attempt = 0;
         loop {
             attempt += 1;
-            let request = self.client.request(method.clone(), url.clone());
+            let headers = if url.origin() == self.base.origin() {
+                self.headers.clone()
+            } else {
+                HeaderMap::new()
+            };
+            let request = self
+                .client
+                .request(method.clone(), url.clone())
+                .headers(headers);
             let request = body.into_iter().fold(request, |request, body| {
                 request
                     .header("content-type", "application/json")
@@ -130,9 +183,8 @@ impl Api {
                 Ok(response) => {
                     let (status, headers) =
                         (response.status().as_u16(), response.headers().clone());
-                    let json: Value =
-                        serde_json::from_slice(&response.bytes().await.unwrap_or_default())
-                            .unwrap_or_default();
+                    let body = read(response).await?;
+                    let json: Value = serde_json::from_slice(&body).unwrap_or_default();
                     match (rate_limit(status, &headers, &json), back_off) {
                         (Some(wait), _) if wait <= LONGEST_WAIT && attempt < ATTEMPTS => wait,
                         (Some(wait), _) => bail!(
@@ -149,9 +201,14 @@ impl Api {
                                 &url,
                             )
                             .links;
+                            let location = headers
+                                .get("location")
+                                .filter(|_| (300..400).contains(&status));
                             return Ok(Reply {
                                 status,
                                 json,
+                                body,
+                                location: location.and_then(|to| url.join(to.to_str().ok()?).ok()),
                                 next: links
                                     .into_iter()
                                     .find(|link| link.rel == "next")
@@ -164,6 +221,24 @@ impl Api {
             tokio::time::sleep(wait).await;
         }
     }
+}
+
+async fn read(mut response: reqwest::Response) -> Result<Vec<u8>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response
+        .chunk()
+        .await
+        .map_err(reqwest::Error::without_url)
+        .context("the API's answer broke off")?
+    {
+        body.extend_from_slice(&chunk);
+        anyhow::ensure!(
+            body.len() <= REPORT_BYTES,
+            "the API's answer is beyond the limit of {}",
+            size_name(REPORT_BYTES)
+        );
+    }
+    Ok(body)
 }
 
 /// How long to wait, if this answer is a rate limit. GitHub sends those as 403 too.

@@ -20,12 +20,12 @@ const GZIPPED_BYTES: usize = 10_000_000;
 const PATIENCE: Duration = Duration::from_secs(120);
 
 impl GitHub {
-    /// Says what was done.
-    pub async fn upload_sarif(&self, report: &Report) -> Result<String> {
+    /// Says what was done. `given` is the ref for an event that names none.
+    pub async fn upload_sarif(&self, report: &Report, given: Option<&str>) -> Result<String> {
         let Some(mut log) = sarif::log(report) else {
             return Ok("No SARIF was uploaded: no site was seen in full, and a missing result would close its alert.".into());
         };
-        let (commit, reference) = self.scanned_commit().await?;
+        let (commit, reference) = self.scanned_commit(given).await?;
         let runs = std::mem::take(&mut log.runs);
         for part in runs.chunks(RUNS_PER_UPLOAD) {
             let body = json!({ "commit_sha": commit, "ref": reference, "sarif": packed(&Sarif { runs: part.to_vec(), ..log.clone() })? });
@@ -48,10 +48,21 @@ impl GitHub {
     }
 
     /// For these events `GITHUB_REF` is empty or names the default branch.
-    async fn scanned_commit(&self) -> Result<(String, String)> {
+    async fn scanned_commit(&self, given: Option<&str>) -> Result<(String, String)> {
+        let is_about_a_pull = self.event["pull_request"].is_object()
+            || self.event["issue"]["pull_request"].is_object();
+        let runs_on_the_pull =
+            variable("GITHUB_REF").is_some_and(|name| name.starts_with("refs/pull/"));
+        if is_about_a_pull && !runs_on_the_pull {
+            let pull = self.pull_request().await?.and_then(|pull| {
+                Some((pull.head_commit?, format!("refs/pull/{}/head", pull.number)))
+            });
+            return pull.context("the pull request names no commit");
+        }
         let Some(commit) = self.event_commit() else {
+            let reference = given.map(full_ref).or_else(|| variable("GITHUB_REF"));
             return variable("GITHUB_SHA")
-                .zip(variable("GITHUB_REF"))
+                .zip(reference)
                 .context("GITHUB_SHA and GITHUB_REF must be set");
         };
         let reference = match self.pull_request().await? {
@@ -63,23 +74,11 @@ impl GitHub {
                     .filter(|name| *name != commit);
                 let own = variable("GITHUB_REF")
                     .filter(|_| variable("GITHUB_SHA").as_deref() == Some(commit));
-                own.or_else(|| {
-                    branch.map(|name| {
-                        if name.starts_with("refs/") {
-                            name.to_owned()
-                        } else {
-                            format!("refs/heads/{name}")
-                        }
-                    })
-                })
+                given.map(full_ref).or(own).or_else(|| branch.map(full_ref))
             }
         };
-        Ok((
-            commit.to_owned(),
-            reference.context(
-                "the event names no branch or pull request for its commit; set GITHUB_REF",
-            )?,
-        ))
+        let reference = reference.context("the event names no branch or pull request for its commit; give the input `sarif-ref`, or `--ref`")?;
+        Ok((commit.to_owned(), reference))
     }
 
     async fn wait_for_processing(&self, id: &str) -> Result<()> {
@@ -121,6 +120,14 @@ impl GitHub {
             "GitHub accepted it, and had not processed it after {} s",
             PATIENCE.as_secs()
         )
+    }
+}
+
+fn full_ref(name: &str) -> String {
+    if name.starts_with("refs/") {
+        name.to_owned()
+    } else {
+        format!("refs/heads/{name}")
     }
 }
 

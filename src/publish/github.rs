@@ -2,11 +2,10 @@
 
 use anyhow::{Context, Result, bail};
 use base64::Engine;
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Method;
 use serde_json::Value;
 
-use super::api::Api;
+use super::api::{Api, encoded};
 use super::comments::Thread;
 use super::{runner, variable};
 use crate::fetch::Network;
@@ -25,6 +24,7 @@ pub struct GitHub {
 pub struct PullRequest {
     pub number: u64,
     pub base_commit: Option<String>,
+    pub head_commit: Option<String>,
 }
 
 impl PullRequest {
@@ -32,22 +32,9 @@ impl PullRequest {
         Some(Self {
             number: pull["number"].as_u64()?,
             base_commit: pull["base"]["sha"].as_str().map(str::to_owned),
+            head_commit: pull["head"]["sha"].as_str().map(str::to_owned),
         })
     }
-}
-
-fn encoded(text: &str) -> String {
-    utf8_percent_encode(
-        text,
-        &const {
-            NON_ALPHANUMERIC
-                .remove(b'.')
-                .remove(b'-')
-                .remove(b'_')
-                .remove(b'/')
-        },
-    )
-    .to_string()
 }
 
 impl GitHub {
@@ -84,17 +71,64 @@ impl GitHub {
         .find_map(|place| self.event.pointer(place)?.as_str())
     }
 
-    pub async fn pull_request(&self) -> Result<Option<PullRequest>> {
-        let named = ["/pull_request", "/workflow_run/pull_requests/0"]
+    /// The pull request that the event is about, where it holds one.
+    fn pull_in_event(&self) -> Option<PullRequest> {
+        // A run lists every pull request of its branch, in other repositories too.
+        let run = &self.event["workflow_run"];
+        let started_it = |pull: &&Value| {
+            pull["head"]["sha"] == run["head_sha"]
+                && pull["base"]["repo"]["id"] == self.event["repository"]["id"]
+        };
+        let of_run = crate::parse::json::one_or_many(&run["pull_requests"])
             .iter()
-            .find_map(|place| PullRequest::from_json(self.event.pointer(place)?));
-        let Some(commit) = self
-            .event_commit()
-            .map(str::to_owned)
-            .or_else(|| variable("GITHUB_SHA"))
-            .filter(|_| named.is_none())
-        else {
-            return Ok(named);
+            .find(started_it);
+        PullRequest::from_json(of_run.unwrap_or(&self.event["pull_request"]))
+    }
+
+    /// The same, where it holds only the number.
+    fn number_in_event(&self) -> Option<u64> {
+        let issue = &self.event["issue"];
+        let queued = || {
+            self.event["merge_group"]["head_ref"]
+                .as_str()?
+                .rsplit_once("/pr-")?
+                .1
+                .split('-')
+                .next()?
+                .parse()
+                .ok()
+        };
+        issue["number"]
+            .as_u64()
+            .filter(|_| issue["pull_request"].is_object())
+            .or_else(queued)
+    }
+
+    /// No open pull request is listed for a commit of the default branch.
+    fn is_on_default_branch(&self) -> bool {
+        let branch = self.event["repository"]["default_branch"]
+            .as_str()
+            .map(|name| format!("refs/heads/{name}"));
+        variable("GITHUB_EVENT_NAME").as_deref() == Some("schedule")
+            || branch.is_some() && branch == variable("GITHUB_REF")
+    }
+
+    async fn pull_json(&self, number: u64) -> Result<Value> {
+        self.api
+            .get(&format!("{}/pulls/{number}", self.repository))
+            .await
+    }
+
+    pub async fn pull_request(&self) -> Result<Option<PullRequest>> {
+        if let Some(pull) = self.pull_in_event() {
+            return Ok(Some(pull));
+        }
+        if let Some(number) = self.number_in_event() {
+            return Ok(PullRequest::from_json(&self.pull_json(number).await?));
+        }
+        let own_commit = || variable("GITHUB_SHA").filter(|_| !self.is_on_default_branch());
+        let Some(commit) = self.event_commit().map(str::to_owned).or_else(own_commit) else {
+            return Ok(None);
         };
         // Merged pull requests, and those that have moved on, are listed too.
         let at_commit = |pulls: Vec<Value>| {
@@ -139,11 +173,13 @@ impl GitHub {
         let Some(pull) = self.pull_request().await? else {
             return Ok(None);
         };
-        let pull = self
-            .api
-            .get(&format!("{}/pulls/{}", self.repository, pull.number))
-            .await?;
-        Ok(pull["body"].as_str().map(str::to_owned))
+        self.description_of(pull.number).await
+    }
+
+    pub async fn description_of(&self, number: u64) -> Result<Option<String>> {
+        Ok(self.pull_json(number).await?["body"]
+            .as_str()
+            .map(str::to_owned))
     }
 
     /// The files that the pull request touches, a renamed one by both its names. GitHub lists the first 3,000.

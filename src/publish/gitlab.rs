@@ -10,9 +10,9 @@ use crate::fetch::Network;
 use crate::report::Report;
 
 pub struct GitLab {
-    api: Api,
+    pub(super) api: Api,
     /// `/projects/ID`.
-    project: String,
+    pub(super) project: String,
 }
 
 impl GitLab {
@@ -22,7 +22,7 @@ impl GitLab {
 
     pub fn from_environment(network: &Network) -> Result<Self> {
         let token = variable("GITLAB_TOKEN")
-            .context("GITLAB_TOKEN is not set; CI_JOB_TOKEN cannot write notes, so give a project token with the `api` scope")?;
+            .context("GITLAB_TOKEN is not set; CI_JOB_TOKEN cannot write notes or list pipelines, so give a project or personal token with the `api` scope, masked and not protected")?;
         // A merge request from a fork belongs to the project that it targets.
         let project = variable("CI_MERGE_REQUEST_PROJECT_ID")
             .or_else(|| variable("CI_PROJECT_ID"))
@@ -76,7 +76,9 @@ impl GitLab {
             edit: (Method::PUT, path.clone()),
             path,
             author,
-            commit: variable("CI_COMMIT_SHA"),
+            // Where the merged result is built, the pipeline's own commit is a temporary one.
+            commit: variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA")
+                .or_else(|| variable("CI_COMMIT_SHA")),
         };
         Ok(format!(
             "Notes on merge request {number}: {}.",

@@ -64,6 +64,8 @@ pub struct Gate {
     pub not_accepted: Vec<String>,
     /// The fleet's baseline has no site of this name, so nothing was compared.
     pub missing_from_baseline: bool,
+    /// What came of `--baseline auto`, where it is not simply the base's report.
+    pub baseline_note: Option<String>,
     /// Why the verdict cannot be `pass`.
     pub doubts: Vec<Remark>,
     /// What the policy asks and this kind of target cannot show.

@@ -70,6 +70,13 @@ pub struct Shard {
 }
 
 impl Report {
+    /// Against any other, every comparison would be inconclusive.
+    pub fn can_be_a_baseline(&self) -> bool {
+        self.targets
+            .iter()
+            .any(|target| target.not_observed.is_none() && target.cut_short.is_none())
+    }
+
     pub fn new(mut targets: Vec<Target>, shards: Vec<Shard>, missing_shards: Vec<Shard>) -> Self {
         targets.sort_by(|a, b| a.name.cmp(&b.name));
         let tool = Tool {

@@ -249,6 +249,8 @@ impl Page {
 #[derive(Clone, Debug, Default)]
 pub struct Run {
     pub started: String,
+    /// The commit of the CI run that made it.
+    pub commit: Option<String>,
     pub duration_ms: u64,
     pub ttfb_ms: Option<u64>,
     pub requests: u64,

@@ -7,6 +7,7 @@ mod accepting;
 mod actions;
 mod addresses;
 mod apis;
+mod auto;
 mod baselines;
 mod commands;
 mod comparison_properties;
@@ -36,6 +37,9 @@ mod publishing;
 mod reading;
 mod sampling;
 mod sdks;
+#[cfg(target_os = "linux")]
+mod serve;
+mod setup;
 mod snapshots;
 mod sources;
 mod support;

@@ -461,26 +461,25 @@ fn bad_certificates_are_named() {
 }
 
 #[test]
-fn a_proxy_is_used_when_its_variable_is_set() {
-    let (site, unused) = (Site::healthy(), Server::start(|_| Reply::status(500)));
-    let origin = unused.origin.clone();
+fn a_proxy_is_used_for_all_but_loopback() {
+    // The label is too long for any resolver to be asked.
+    let origin = format!("http://{}.example", "a".repeat(70));
+    let (site, prefix) = (Site::healthy(), origin.clone());
     let proxy = Server::start(move |request| {
         site.answer(
             "http",
             &crate::support::Request {
-                path: request.path.replace(&origin, ""),
+                path: request.path.replace(&prefix, ""),
                 ..request.clone()
             },
         )
     });
-    assert_eq!(
-        Project::new()
-            .env("HTTP_PROXY", &proxy.origin)
-            .scan(&unused, "")
-            .score(),
-        100.0
-    );
-    assert!(unused.requests().is_empty());
+    let project = Project::new().env("HTTP_PROXY", &proxy.origin);
+    assert_eq!(project.scan(&Site::healthy().serve(), "").score(), 100.0);
+    assert!(proxy.requests().is_empty());
+    project
+        .scan_at(&origin, "--max-pages 1 --rate 1000")
+        .is("page/h1", "pass");
 }
 
 #[test]

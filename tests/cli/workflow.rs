@@ -7,7 +7,7 @@ use crate::support::{PRODUCTION, Project, Reply, Run, Server, Site, assert_has, 
 
 const POLICY: &str = "[gate]\nmin_level = 1\n";
 
-fn action(
+pub fn action(
     forge: &Forge,
     project: Project,
     event: &Value,
@@ -234,12 +234,13 @@ fn a_release_is_used_only_if_it_matches_its_checksum() {
         "{digest}  readygate-{}-unknown-linux-musl\n",
         std::env::consts::ARCH
     );
-    for (served, code, output) in [
-        (Reply::text("binary"), 0, "path="),
-        (Reply::text("tampered"), 1, ""),
-        (Reply::status(404), 0, "build-key="),
+    let (sums, login) = (Reply::text(sums), Reply::html("<h1>Sign in</h1>"));
+    for (sums, served, code, output) in [
+        (sums.clone(), Reply::text("binary"), 0, "path="),
+        (sums.clone(), Reply::text("tampered"), 1, ""),
+        (sums, Reply::status(404), 0, "build-key="),
+        (login.clone(), login, 0, "build-key="),
     ] {
-        let sums = Reply::text(sums.clone());
         let folder = format!(
             "/o/readygate/releases/download/v{}/",
             env!("CARGO_PKG_VERSION")
@@ -333,4 +334,90 @@ fn the_fix_input_fixes_both_builds_before_the_scan() {
         .1
         .exits(2)
         .prints("only a built directory");
+}
+
+#[test]
+fn an_event_that_runs_on_the_default_branch_files_its_alerts_with_the_pull_request() {
+    let comment = json!({ "issue": { "number": 7, "pull_request": {} } });
+    let run = |number: u32, head: &str, repository: u32| json!({ "number": number, "head": { "sha": head }, "base": { "repo": { "id": repository } } });
+    let of_a_run = json!({ "repository": { "id": 1 }, "workflow_run": { "head_sha": HEAD, "pull_requests": [run(3, "other", 1), run(5, HEAD, 2), run(7, HEAD, 1)] } });
+    for event in [pull_request_event(), comment, of_a_run] {
+        let (forge, server) = (Forge::start(), Site::healthy().serve());
+        let project = forge
+            .workflow(Project::with_policy(POLICY), &event)
+            .env("GITHUB_REF", "refs/heads/main")
+            .env("GITHUB_SHA", "main-head");
+        project.scan(&server, "").exits(0);
+        project.run("upload-sarif out.json").exits(0);
+        let upload = forge.state().uploads[0].clone();
+        assert_eq!(
+            (&upload["ref"], &upload["commit_sha"]),
+            (&json!("refs/pull/7/head"), &json!(HEAD))
+        );
+    }
+}
+
+#[test]
+fn a_deployment_of_a_bare_commit_takes_its_ref_from_an_input_and_a_failed_one_fails() {
+    let (forge, server) = (Forge::start(), Site::healthy().serve());
+    let event = |state: &str| json!({ "deployment": { "sha": "c0ffee", "ref": "c0ffee" }, "deployment_status": { "state": state, "environment_url": server.origin } });
+    let uploading = |reference: &str| {
+        action(
+            &forge,
+            Project::with_policy(POLICY),
+            &event("success"),
+            &[("UPLOAD_SARIF", "true"), ("SARIF_REF", reference)],
+        )
+        .1
+    };
+    uploading("").prints("`sarif-ref`");
+    uploading("main").prints("refs/heads/main");
+    action(&forge, Project::new(), &event("failure"), &[])
+        .1
+        .exits(2)
+        .prints("the deployment failed");
+}
+
+#[test]
+fn an_apps_comment_is_edited_by_its_login() {
+    let (forge, server) = (Forge::start(), Site::healthy().serve());
+    let inputs = [("TARGET", &*server.origin), ("COMMENT_AUTHOR", "gate[bot]")];
+    action(&forge, Project::new(), &pull_request_event(), &inputs);
+    forge.state().comments[0]["user"]["login"] = json!("gate[bot]");
+    action(&forge, Project::new(), &pull_request_event(), &inputs);
+    assert_eq!(forge.bodies().len(), 1);
+}
+
+#[test]
+fn a_scheduled_run_looks_for_no_pull_request() {
+    let (forge, server) = (Forge::start(), Site::healthy().serve());
+    action(
+        &forge,
+        Project::new().env("GITHUB_EVENT_NAME", "schedule"),
+        &json!({}),
+        &[("TARGET", &server.origin)],
+    )
+    .1
+    .exits(0);
+    assert!(forge.server.requests().is_empty());
+}
+
+#[test]
+fn the_base_policy_is_found_for_a_merge_queue_and_a_checkout_in_a_folder() {
+    let (forge, server, project) = (Forge::start(), Site::healthy().serve(), Project::new());
+    forge.state().base_policy = Some("[gate]\nmin_level = 2".into());
+    project.write("site/.git/HEAD", "");
+    project.write("site/readygate.toml", POLICY);
+    let event = json!({ "merge_group": { "base_sha": crate::support::forge::BASE } });
+    action(
+        &forge,
+        project,
+        &event,
+        &[
+            ("TARGET", &server.origin),
+            ("POLICY", "site/readygate.toml"),
+        ],
+    )
+    .1
+    .prints("lowered from 2 to 1");
 }

@@ -249,6 +249,9 @@ twins! {
     /// All that may differ between two scans of the same site.
     Run for model::Run {
         started: String,
+        /// The commit of the CI run that made it.
+        #[serde(default, skip_serializing_if = "is_default")]
+        commit: Option<String>,
         duration_ms: u64,
         ttfb_ms: Option<u64>,
         requests: u64,
@@ -300,6 +303,9 @@ twins! {
         not_accepted: Vec<String>,
         /// The fleet's baseline has no site of this name, so nothing was compared.
         missing_from_baseline: bool,
+        /// What came of `--baseline auto`, where it is not simply the base's report.
+        #[serde(default, skip_serializing_if = "is_default")]
+        baseline_note: Option<String>,
         /// Why the verdict cannot be `pass`.
         doubts: Vec<Remark>,
         /// What the policy asks and this kind of target cannot show.

@@ -7,6 +7,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
+use super::history::History;
 use super::{Project, Reply, Request, Server};
 
 pub const TOKEN: &str = "workflow-token";
@@ -23,12 +24,15 @@ pub struct State {
     pub base_policy: Option<String>,
     /// Of pull request 7, as it is now.
     pub description: String,
+    /// Of pull request 6, which is merged.
+    pub earlier_description: String,
     pub changed_files: Vec<&'static str>,
     /// How many requests are still to be turned away by a rate limit.
     pub limited: usize,
     pub processing_error: Option<&'static str>,
     /// A fork's commit is not listed with its pull request.
     pub from_fork: bool,
+    pub history: History,
     polls: usize,
 }
 
@@ -93,6 +97,9 @@ impl State {
     }
 
     fn answer(&mut self, request: &Request) -> Reply {
+        if let Some(reply) = self.history.store(request) {
+            return reply;
+        }
         let token = request
             .header("authorization")
             .strip_prefix("Bearer ")
@@ -114,6 +121,9 @@ impl State {
             .iter()
             .find_map(|start| request.path.strip_prefix(start))
             .unwrap_or_default();
+        if let Some(reply) = self.history.answer(request, path) {
+            return reply;
+        }
         let pull = |number: u32, state: &str, head: &str| json!({ "number": number, "state": state, "head": { "sha": head }, "base": { "sha": BASE } });
         match (
             request.method.as_str(),
@@ -125,7 +135,12 @@ impl State {
             _ if text.lines().any(|line| line.starts_with('/')) => {
                 refusal(500, "A quick action was run")
             }
-            ("GET", ["pulls", "7"]) => Reply::json(json!({ "body": self.description })),
+            ("GET", ["pulls", "7"]) => {
+                let mut own = pull(7, "open", HEAD);
+                own["body"] = json!(self.description);
+                Reply::json(own)
+            }
+            ("GET", ["pulls", "6"]) => Reply::json(json!({ "body": self.earlier_description })),
             ("GET", ["merge_requests", "7"]) => {
                 Reply::json(json!({ "description": self.description }))
             }
@@ -137,7 +152,7 @@ impl State {
             ),
             ("GET", ["user"]) => Reply::json(json!({ "id": 1 })),
             ("GET", ["issues", "7", "comments"] | ["merge_requests", "7", "notes"]) => {
-                self.page_of_comments(request)
+                paged(request, &self.comments, |page| page)
             }
             ("POST", ["issues", "7", "comments"] | ["merge_requests", "7", "notes"]) => {
                 self.add_comment("github-actions[bot]", text);
@@ -182,37 +197,6 @@ impl State {
         }
     }
 
-    fn page_of_comments(&self, request: &Request) -> Reply {
-        let number = |name: &str| {
-            request
-                .query
-                .split('&')
-                .find_map(|pair| pair.strip_prefix(name)?.parse::<usize>().ok())
-        };
-        let (size, page) = (
-            number("per_page=").unwrap_or(30).min(100),
-            number("page=").unwrap_or(1),
-        );
-        let reply = Reply::json(json!(
-            self.comments
-                .iter()
-                .skip((page - 1) * size)
-                .take(size)
-                .collect::<Vec<_>>()
-        ));
-        let next = format!(
-            "<http://{}{}?per_page={size}&page={}>; rel=\"next\"",
-            request.header("host"),
-            request.path,
-            page + 1
-        );
-        if page * size < self.comments.len() {
-            reply.with("link", &next)
-        } else {
-            reply
-        }
-    }
-
     fn accept_upload(&mut self, mut body: Value) -> Reply {
         let (gzipped, mut text) = (
             STANDARD.decode(body["sarif"].as_str().unwrap()).unwrap(),
@@ -243,5 +227,39 @@ impl State {
         }
         self.uploads.push(body);
         Reply::json(json!({ "id": "upload-1" })).code(202)
+    }
+}
+
+/// `wrap` makes the answer from one page's items.
+pub fn paged(request: &Request, items: &[Value], wrap: fn(Value) -> Value) -> Reply {
+    let number = |name: &str| {
+        request
+            .query
+            .split('&')
+            .find_map(|pair| pair.strip_prefix(name)?.parse::<usize>().ok())
+    };
+    let (size, page) = (
+        number("per_page=").unwrap_or(30).min(100),
+        number("page=").unwrap_or(1),
+    );
+    let reply = Reply::json(wrap(
+        items
+            .iter()
+            .skip((page - 1) * size)
+            .take(size)
+            .cloned()
+            .collect(),
+    ));
+    let query = request.query.split("&page=").next().unwrap();
+    let next = format!(
+        "<http://{}{}?{query}&page={}>; rel=\"next\"",
+        request.header("host"),
+        request.path,
+        page + 1
+    );
+    if page * size < items.len() {
+        reply.with("link", &next)
+    } else {
+        reply
     }
 }

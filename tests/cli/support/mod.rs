@@ -3,6 +3,7 @@
 mod change;
 pub mod forge;
 pub mod guide;
+pub mod history;
 mod manual;
 pub mod mcp;
 pub mod plain;

@@ -1,0 +1,16 @@
+name: readygate baseline
+description: Keeps a report as an artifact. It stands apart so that a run which saves nothing fetches no other action.
+inputs:
+  name:
+    description: The artifact's name.
+  report:
+    description: The JSON report.
+runs:
+  using: composite
+  steps:
+    - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+      with:
+        name: ${{ inputs.name }}
+        path: ${{ inputs.report }}
+        overwrite: true
+        if-no-files-found: error

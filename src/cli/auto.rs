@@ -1,0 +1,98 @@
+//! `--baseline auto`: fetches the base's saved report, and makes it a file for the engine.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use tempfile::NamedTempFile;
+
+use super::flags;
+use crate::digest::short_id;
+use crate::engine::Settings;
+use crate::engine::targets::Address;
+use crate::fetch::Options;
+use crate::publish::{GitHub, GitLab, Looked};
+use crate::web::address::is_loopback;
+use crate::{files, policy};
+
+#[derive(Default)]
+pub struct Auto {
+    /// For the verdict's line.
+    pub note: Option<String>,
+    /// The artifact that this run's report is to become.
+    pub save_as: Option<String>,
+    pub later_pull_requests: Vec<u64>,
+    pub report: Option<NamedTempFile>,
+}
+
+/// `json` is where this run writes its report.
+pub async fn look(
+    settings: &Settings,
+    json: Option<&Path>,
+    github: Option<&GitHub>,
+) -> Result<Auto> {
+    let name = artifact_name(settings)?;
+    let looked = match github {
+        Some(github) => github.baseline(&name).await?,
+        None if GitLab::is_running() => {
+            let file = json.and_then(|json| files::places(None).ok()?.in_repository(json));
+            let file = file.context(
+                "add `--json readygate.json`, and keep that file as an artifact of this job",
+            )?;
+            GitLab::baseline(&*flags::network(Options::default(), None)?, &file).await?
+        }
+        None => bail!(
+            "it works in the GitHub Action, with its `token`, and in GitLab CI; here, give a report, a URL or a directory"
+        ),
+    };
+    let mut auto = Auto {
+        note: looked.note(),
+        ..Auto::default()
+    };
+    match looked {
+        Looked::IsTheBaseline => auto.save_as = Some(name),
+        Looked::Nothing(_) => {}
+        Looked::Found(saved) => {
+            let file = NamedTempFile::with_suffix(".json")?;
+            std::fs::write(&file, &saved.json)?;
+            (auto.report, auto.later_pull_requests) = (Some(file), saved.later_pull_requests());
+        }
+    }
+    Ok(auto)
+}
+
+/// It tells the sites of one repository apart. A deployed address changes from one preview to the next, so it is left out.
+fn artifact_name(settings: &Settings) -> Result<String> {
+    let places = files::places(None)?;
+    let of_file = |file: &Path| {
+        places
+            .in_repository(file)
+            .unwrap_or_else(|| file.to_string_lossy().into_owned())
+    };
+    let of_target = |typed: &String| match Address::parse(typed).ok()? {
+        Address::Directory(folder) => Some(of_file(&folder)),
+        Address::Url(url) => is_loopback(&url).then(|| url.to_string()),
+    };
+    let policy = of_file(
+        settings
+            .policy
+            .file
+            .as_deref()
+            .unwrap_or(Path::new(policy::FILE_NAME)),
+    );
+    let list = settings.target_list.as_deref().map(of_file);
+    let shard = settings
+        .shard
+        .map(|(index, count)| format!("{index}/{count}"));
+    let parts: Vec<String> = settings
+        .targets
+        .iter()
+        .filter_map(of_target)
+        .chain([policy])
+        .chain(list)
+        .chain(shard)
+        .collect();
+    Ok(format!(
+        "readygate-baseline-{}",
+        short_id(parts.iter().map(String::as_str))
+    ))
+}

@@ -1,0 +1,185 @@
+//! `--serve`: the user's application, which runs for as long as a command needs it.
+
+use std::collections::VecDeque;
+use std::io::Read;
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use tokio::net::TcpStream;
+use tokio::time::{sleep, timeout};
+use url::{Host, Url};
+
+use super::process_tree::ProcessTree;
+use crate::engine::Fetching;
+use crate::web::address::is_loopback;
+
+const USUAL_WAIT: Duration = Duration::from_secs(120);
+/// A port may open before the application behind it is ready.
+const WARM_UP: Duration = Duration::from_secs(15);
+const POLL: Duration = Duration::from_millis(50);
+const OUTPUT_BYTES: usize = 8_000;
+const OUTPUT_LINES: usize = 30;
+
+#[derive(clap::Args)]
+pub struct ServeFlag {
+    /// Start the application with this shell command, wait for the target on loopback, and stop it at the end
+    #[arg(long, value_name = "CMD", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub serve: Option<String>,
+}
+
+/// What is to be started. With no `--serve` it is nothing.
+pub struct Serving(Option<Plan>);
+
+struct Plan {
+    command: String,
+    url: Url,
+    wait: Duration,
+}
+
+impl ServeFlag {
+    /// Makes the target an address, and lets the scan reach it.
+    pub fn plan(&self, targets: &mut [String], fetching: &mut Fetching) -> Result<Serving> {
+        let Some(command) = self.serve.clone() else {
+            return Ok(Serving(None));
+        };
+        let wanted = "`--serve` needs one target on this machine, such as http://localhost:3000";
+        let [target] = targets else { bail!(wanted) };
+        if !target.contains("://") {
+            *target = format!("http://{}", target.trim());
+        }
+        let url = Url::parse(target)
+            .ok()
+            .filter(is_loopback)
+            .context(wanted)?;
+        let is_given = !fetching.wait.is_zero();
+        let wait = if is_given { fetching.wait } else { USUAL_WAIT };
+        fetching.wait = if is_given { wait } else { WARM_UP };
+        fetching.allow_private = true;
+        Ok(Serving(Some(Plan { command, url, wait })))
+    }
+}
+
+impl Serving {
+    /// Does the work while the application runs. It is stopped however this ends, and when this is dropped.
+    pub async fn around<T>(self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let Some(Plan { command, url, wait }) = self.0 else {
+            return work.await;
+        };
+        let origin = url.origin().ascii_serialization();
+        ensure!(
+            !answers(&url).await,
+            "{origin} answers before the `--serve` command has started, so another program would be scanned; stop it, or use another port"
+        );
+        let (mut application, output) =
+            start(&command).context("cannot start the `--serve` command")?;
+        let when_it_answers = async {
+            if timeout(wait, until_it_answers(&url)).await.is_err() {
+                let seconds = wait.as_secs_f64();
+                bail!(
+                    "{origin} did not answer within {seconds} s; check the port, or raise `--wait`. {}",
+                    output.last_lines()
+                );
+            }
+            work.await
+        };
+        let outcome = tokio::select! {
+            outcome = when_it_answers => Some(outcome),
+            () = until_it_ends(&mut application) => None,
+        };
+        // A scan of an application that has just crashed may end first, and would tell less.
+        let Some(status) = application.exit_status() else {
+            return outcome.context("the `--serve` command ended")?;
+        };
+        drop(application);
+        sleep(POLL).await;
+        Err(anyhow!(
+            "the `--serve` command ended ({status}), and it has to keep running in the foreground. {}",
+            output.last_lines()
+        ))
+    }
+}
+
+fn start(line: &str) -> std::io::Result<(ProcessTree, Output)> {
+    let (mut reader, writer) = std::io::pipe()?;
+    let mut command = shell(line);
+    command
+        .stdin(Stdio::null())
+        .stdout(writer.try_clone()?)
+        .stderr(writer);
+    // The Action's inputs hold its token.
+    let inputs = std::env::vars_os()
+        .filter(|(name, _)| name.to_string_lossy().starts_with("READYGATE_INPUT_"));
+    for (name, _) in inputs {
+        command.env_remove(name);
+    }
+    let (application, output) = (ProcessTree::start(command)?, Output::default());
+    let kept = output.clone();
+    std::thread::spawn(move || {
+        let mut buffer = [0; 4096];
+        while let Ok(length @ 1..) = reader.read(&mut buffer) {
+            kept.add(&buffer[..length]);
+        }
+    });
+    Ok((application, output))
+}
+
+#[cfg(unix)]
+fn shell(line: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", line]);
+    command
+}
+
+#[cfg(windows)]
+fn shell(line: &str) -> Command {
+    let mut command = Command::new("cmd");
+    std::os::windows::process::CommandExt::raw_arg(&mut command, format!("/d /s /c \"{line}\""));
+    command
+}
+
+async fn answers(url: &Url) -> bool {
+    let port = url.port_or_known_default().unwrap_or_default();
+    match url.host() {
+        Some(Host::Ipv4(address)) => TcpStream::connect((address, port)).await.is_ok(),
+        Some(Host::Ipv6(address)) => TcpStream::connect((address, port)).await.is_ok(),
+        _ => TcpStream::connect(("localhost", port)).await.is_ok(),
+    }
+}
+
+async fn until_it_answers(url: &Url) {
+    while !answers(url).await {
+        sleep(POLL).await;
+    }
+}
+
+async fn until_it_ends(application: &mut ProcessTree) {
+    while application.exit_status().is_none() {
+        sleep(POLL).await;
+    }
+}
+
+/// The end of what the application has written to either stream.
+#[derive(Clone, Default)]
+struct Output(Arc<Mutex<VecDeque<u8>>>);
+
+impl Output {
+    fn add(&self, bytes: &[u8]) {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.extend(bytes);
+        let excess = kept.len().saturating_sub(OUTPUT_BYTES);
+        kept.drain(..excess);
+    }
+
+    fn last_lines(&self) -> String {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let text = anstream::adapter::strip_str(&String::from_utf8_lossy(kept.make_contiguous()))
+            .to_string();
+        let lines: Vec<&str> = text.trim_end().lines().collect();
+        match &lines[lines.len().saturating_sub(OUTPUT_LINES)..] {
+            [] => "It wrote nothing.".into(),
+            last => format!("Its last output:\n  | {}", last.join("\n  | ")),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The commit that the change in a GitHub run is to be compared with.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use super::api::encoded;
+use super::{GitHub, variable};
+use crate::git;
+use crate::parse::json::{one_or_many, text_of};
+
+/// Where the event tells it. `base.sha` can lag behind the merge that was checked out, whose first parent does not.
+pub async fn of_event(event: &Value, checkout: &Path, github: Option<&GitHub>) -> Option<String> {
+    if let Some(base) = event["merge_group"]["base_sha"].as_str() {
+        return Some(base.to_owned());
+    }
+    let pull = &event["pull_request"];
+    let stated = pull["base"]["sha"].as_str()?;
+    let merge = variable("GITHUB_SHA").unwrap_or_default();
+    let parents = match (git::parents(checkout, &merge), github) {
+        (None, Some(github)) => github.parents(&merge).await,
+        (parents, _) => parents,
+    };
+    match parents.as_deref() {
+        Some([base, head]) if pull["head"]["sha"] == *head => Some(base.clone()),
+        _ => Some(stated.to_owned()),
+    }
+}
+
+impl GitHub {
+    async fn parents(&self, commit: &str) -> Option<Vec<String>> {
+        let commit = self
+            .api
+            .get(&format!(
+                "{}/git/commits/{}",
+                self.repository,
+                encoded(commit)
+            ))
+            .await
+            .ok()?;
+        Some(
+            one_or_many(&commit["parents"])
+                .iter()
+                .map(|parent| text_of(&parent["sha"]).to_owned())
+                .collect(),
+        )
+    }
+
+    pub(super) async fn default_branch(&self) -> Result<String> {
+        let repository = match &self.event["repository"] {
+            known if known["default_branch"].is_string() => known.clone(),
+            _ => self.api.get(&self.repository).await?,
+        };
+        Ok(text_of(&repository["default_branch"]).to_owned())
+    }
+
+    /// The newest commit of the base that is part of what was built. A branch that is built unmerged lacks the later ones.
+    pub(super) async fn built_on(&self, default_branch: &str) -> Result<String> {
+        let (here, own_head) = (
+            Path::new("."),
+            self.event["pull_request"]["head"]["sha"].as_str(),
+        );
+        let is_unmerged =
+            own_head.is_some() && git::text(here, &["rev-parse", "HEAD"]).as_deref() == own_head;
+        if !is_unmerged && let Some(base) = of_event(&self.event, here, Some(self)).await {
+            return Ok(base);
+        }
+        let pull = self.pull_request().await?;
+        let (base, head) = pull
+            .map(|pull| (pull.base_commit, pull.head_commit))
+            .unwrap_or_default();
+        let head = head
+            .or(self.event_commit().map(str::to_owned))
+            .or_else(|| variable("GITHUB_SHA"))
+            .context("GITHUB_SHA is not set")?;
+        let range = format!(
+            "{}...{}",
+            encoded(base.as_deref().unwrap_or(default_branch)),
+            encoded(&head)
+        );
+        let compared = self
+            .api
+            .get(&format!("{}/compare/{range}?per_page=1", self.repository))
+            .await?;
+        Ok(text_of(&compared["merge_base_commit"]["sha"]).to_owned())
+    }
+}

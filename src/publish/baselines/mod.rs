@@ -1,0 +1,116 @@
+//! `auto`: the report that a run on the default branch saved, for a change's base or its nearest ancestor.
+
+mod github;
+mod gitlab;
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+use serde_json::Value;
+
+use crate::text::{count, pattern};
+
+/// Of 100 each.
+const COMMIT_PAGES: usize = 3;
+const RUN_PAGES: usize = 10;
+
+/// How GitHub titles a merged or a squashed pull request.
+static PULL_IN_TITLE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^Merge pull request #([0-9]+)|\(#([0-9]+)\)$"));
+
+pub enum Looked {
+    /// This run is on the default branch. Its change was judged before it was merged.
+    IsTheBaseline,
+    Found(Saved),
+    /// With the reason, as a sentence's end.
+    Nothing(&'static str),
+}
+
+pub struct Saved {
+    pub json: Vec<u8>,
+    commit: String,
+    /// Of the commits after it, up to the change's base.
+    later_titles: Vec<String>,
+}
+
+struct Commit {
+    id: String,
+    title: String,
+}
+
+impl Commit {
+    fn of(id: &Value, message: &Value) -> Option<Self> {
+        let title = message
+            .as_str()
+            .unwrap_or_default()
+            .lines()
+            .next()
+            .unwrap_or_default();
+        Some(Self {
+            id: id.as_str()?.to_owned(),
+            title: title.trim().to_owned(),
+        })
+    }
+}
+
+/// `history` is the base and its ancestors, the nearest first.
+async fn nearest(
+    history: Vec<Commit>,
+    report_of: impl AsyncFn(&str) -> Result<Option<Vec<u8>>>,
+) -> Result<Looked> {
+    let mut later_titles = Vec::new();
+    for Commit { id, title } in history {
+        if let Some(json) = report_of(&id).await? {
+            return Ok(Looked::Found(Saved {
+                json,
+                commit: id,
+                later_titles,
+            }));
+        }
+        later_titles.push(title);
+    }
+    Ok(Looked::Nothing(
+        "the default branch has saved no report for this change's base, or it has expired. Its next run saves one",
+    ))
+}
+
+impl Looked {
+    /// For the verdict's line.
+    pub fn note(&self) -> Option<String> {
+        match self {
+            Self::IsTheBaseline => Some("This report is the baseline for later changes.".into()),
+            Self::Nothing(why) => Some(format!(
+                "There is no baseline, so losses are not seen: {why}."
+            )),
+            Self::Found(saved) if saved.later_titles.is_empty() => None,
+            Self::Found(saved) => Some(format!(
+                "The baseline is of {:.7}, {} before this change's base, whose changes count too.",
+                saved.commit,
+                count(saved.later_titles.len(), "commit")
+            )),
+        }
+    }
+}
+
+impl Saved {
+    /// Those that were merged since, or are ahead in a merge queue. What they accepted must not block again.
+    pub fn later_pull_requests(&self) -> Vec<u64> {
+        let number = |title: &String| {
+            PULL_IN_TITLE
+                .captures(title)?
+                .iter()
+                .skip(1)
+                .flatten()
+                .next()?
+                .as_str()
+                .parse()
+                .ok()
+        };
+        self.later_titles
+            .iter()
+            .filter_map(number)
+            .take(20)
+            .collect()
+    }
+}
