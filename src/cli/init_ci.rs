@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::setup::{self, Build, Job, PLACEHOLDER};
+use crate::setup::{self, Build, Job, PLACEHOLDER, Runtime};
 use crate::text::shell_word;
 use crate::{files, git, policy};
 
@@ -126,7 +126,17 @@ impl CiFlags {
         if let Some(target) = given.target.filter(|target| **target != build.target) {
             (build.target, build.serve) = (target.clone(), None);
         }
-        build.serve = given.serve.cloned().or(build.serve);
+        // The user's command was typed with the project's packages on the PATH.
+        let uses_venv = build.runtime == Runtime::Python && self.build.is_none();
+        let start = if uses_venv {
+            ". .venv/bin/activate && "
+        } else {
+            ""
+        };
+        build.serve = given
+            .serve
+            .map(|line| format!("{start}{line}"))
+            .or(build.serve);
         build.commands = self
             .build
             .clone()
