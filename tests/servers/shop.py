@@ -2,7 +2,7 @@
 
 import importlib
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
@@ -74,7 +74,8 @@ def offers() -> list[Plant]:
     return [search("fig")]
 
 
-chosen = {"harmless": wider_search, "harmful": narrower_search}.get(CHANGE, search)
+changed: dict[str, Callable[..., Named]] = {"harmless": wider_search, "harmful": narrower_search}
+chosen = changed.get(CHANGE, search)
 app.get("/search", name="search")(chosen)
 tools.tool(name="search", annotations=READ_ONLY)(chosen)
 if CHANGE != "harmful":
