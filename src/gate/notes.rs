@@ -66,18 +66,18 @@ pub fn unenforced(target: &mut Target, wanted: &Expectations, rules: &Rules) {
             || rules.requires(id, check.standing)
             || rules.is_within_level(check.level);
         if !is_settled {
+            let other_way = if check.level.is_some() {
+                ", or raise `min_level`"
+            } else {
+                ""
+            };
+            let standing = if check.outcome == Outcome::Fail {
+                " It is not met now."
+            } else {
+                ""
+            };
             target.gate.policy_notes.push(format!(
-                "{key} {}gates nothing: add `{id}` to `require`{}.",
-                if check.outcome == Outcome::Fail {
-                    "is not met, and "
-                } else {
-                    ""
-                },
-                if check.level.is_some() {
-                    ", or raise `min_level`"
-                } else {
-                    ""
-                }
+                "{key} gates nothing: add `{id}` to `require`{other_way}.{standing}"
             ));
         }
     }

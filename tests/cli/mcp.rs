@@ -484,5 +484,5 @@ fn a_mistyped_argument_fails_its_call() {
     project(policy)
         .scan(&shop().serve(), "--probe-mcp")
         .says("action/calls", "fail", "no `limti`")
-        .prints("`[[call]]` is not met");
+        .prints("It is not met now");
 }
