@@ -62,7 +62,7 @@ fn each_breakage_is_red_with_its_cause_on_the_first_screen() {
         ),
         (
             r"printf '\nUser-agent: Googlebot\nDisallow: /\n' >> site/robots.txt",
-            "`Googlebot` is now shut out",
+            "`Googlebot`, `Applebot` are now shut out",
         ),
         (
             "echo '<div id=app></div><script src=/app.js></script>' > site/about/index.html",
