@@ -4,12 +4,12 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use tempfile::NamedTempFile;
 
 use crate::limits::{POLICY_BYTES, size_name};
 use crate::parse::encoding;
 use crate::policy::Policy;
 use crate::publish::{runner, variable};
+use crate::scratch::{self, Scratch};
 use crate::sources::Places;
 
 pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
@@ -57,11 +57,8 @@ pub fn places(policy: Option<&Path>) -> Result<Places> {
 }
 
 /// A file that is written beside its place, and then moved there whole.
-pub enum Staged {
-    Beside(NamedTempFile, PathBuf),
-    /// A device or a pipe cannot be replaced, and has been written to.
-    Done,
-}
+/// It is nothing for a device or a pipe, which cannot be replaced and has been written to.
+pub struct Staged(Option<(Scratch, PathBuf)>);
 
 fn is_device(path: &Path) -> bool {
     path.metadata()
@@ -70,7 +67,7 @@ fn is_device(path: &Path) -> bool {
         || path == Path::new("/dev/stdout")
 }
 
-fn temporary_beside(path: &Path) -> Result<(NamedTempFile, PathBuf)> {
+fn temporary_beside(path: &Path) -> Result<(Scratch, PathBuf)> {
     // A symbolic link stays one: the file that it names is replaced.
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     if path.is_dir() || path.as_os_str().to_string_lossy().ends_with('/') {
@@ -87,9 +84,7 @@ fn temporary_beside(path: &Path) -> Result<(NamedTempFile, PathBuf)> {
         |_| std::os::unix::fs::PermissionsExt::from_mode(0o666),
         |old| old.permissions(),
     ));
-    let file = builder
-        .prefix(".readygate-")
-        .tempfile_in(folder)
+    let file = Scratch::new(builder.prefix(".readygate-"), folder)
         .map_err(|error| anyhow!("{} in {}", error.kind(), folder.display()))?;
     Ok((file, path))
 }
@@ -115,30 +110,22 @@ pub fn stage(path: &Path, content: Content) -> Result<Staged> {
     let write = || {
         if is_device(path) {
             content(&mut std::fs::OpenOptions::new().append(true).open(path)?)?;
-            return Ok(Staged::Done);
+            return Ok(Staged(None));
         }
         let (mut file, path) = temporary_beside(path)?;
-        content(file.as_file_mut())?;
-        anyhow::Ok(Staged::Beside(file, path))
+        content(file.file())?;
+        anyhow::Ok(Staged(Some((file, path))))
     };
     write().with_context(|| cannot_write(path))
 }
 
-impl Staged {
-    pub fn commit(self) -> Result<()> {
-        match self {
-            Self::Beside(file, path) => file
-                .persist(&path)
-                .map(drop)
-                .map_err(|failed| failed.error)
-                .with_context(|| cannot_write(&path)),
-            Self::Done => Ok(()),
-        }
-    }
+pub fn commit(staged: impl IntoIterator<Item = Staged>) -> Result<()> {
+    let files = staged.into_iter().filter_map(|staged| staged.0).collect();
+    scratch::place(files).map_err(|(error, path)| anyhow!(error).context(cannot_write(&path)))
 }
 
 pub fn write(path: &Path, text: &str) -> Result<()> {
-    stage(path, &|out| Ok(out.write_all(text.as_bytes())?))?.commit()
+    commit([stage(path, &|out| Ok(out.write_all(text.as_bytes())?))?])
 }
 
 pub fn remove_stale(path: &Path) -> Result<()> {

@@ -25,6 +25,7 @@ mod publish;
 mod reading;
 mod report;
 mod score;
+mod scratch;
 mod setup;
 mod sketch;
 mod sources;

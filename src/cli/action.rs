@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::action_inputs::{input, scan_arguments, switch};
 use super::scan::{self, Args};
-use super::{EXIT_MISUSE, Interrupted, console, fix, flags};
+use super::{EXIT_MISUSE, console, fix, flags, warden};
 use crate::engine::Fixing;
 use crate::fetch::Options;
 use crate::output::{annotations, escape, markdown};
@@ -28,7 +28,8 @@ fn annotate(level: &str, message: &str) {
 
 pub async fn run() -> Result<u8> {
     match scan_and_publish().await {
-        Err(error) if !error.is::<Interrupted>() => {
+        Err(error) => {
+            warden::checkpoint();
             let message = format!("{error:#}");
             annotate("error", &message);
             runner::add_summary(&format!(
@@ -76,7 +77,7 @@ async fn scan_and_publish() -> Result<u8> {
         .map(|(name, path, file)| (name, path.get_or_insert_with(|| folder.join(file)).clone()));
     let github =
         GitHub::from_environment(&*flags::network(Options::default(), None)?, input("token"));
-    if args.base_policy.is_none() && !args.no_policy {
+    if args.base_policy.is_none() && !args.policy.disabled {
         match base_policy(&args, &event, github.as_ref().ok(), &folder).await {
             Ok(file) => args.base_policy = file,
             Err(error) => {
@@ -242,6 +243,7 @@ async fn base_policy(
 ) -> Result<Option<PathBuf>> {
     let file = args
         .policy
+        .file
         .clone()
         .unwrap_or_else(|| policy::FILE_NAME.into());
     // The checkout may lie in a folder of the workspace.

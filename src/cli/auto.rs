@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use tempfile::NamedTempFile;
 
 use super::flags;
 use crate::digest::short_id;
@@ -11,6 +10,7 @@ use crate::engine::Settings;
 use crate::engine::targets::Address;
 use crate::fetch::Options;
 use crate::publish::{GitHub, GitLab, Looked};
+use crate::scratch::Scratch;
 use crate::web::address::is_loopback;
 use crate::{files, policy};
 
@@ -21,7 +21,7 @@ pub struct Auto {
     /// The artifact that this run's report is to become.
     pub save_as: Option<String>,
     pub later_pull_requests: Vec<u64>,
-    pub report: Option<NamedTempFile>,
+    pub report: Option<Scratch>,
 }
 
 /// `json` is where this run writes its report.
@@ -52,8 +52,11 @@ pub async fn look(
         Looked::IsTheBaseline => auto.save_as = Some(name),
         Looked::Nothing(_) => {}
         Looked::Found(saved) => {
-            let file = NamedTempFile::with_suffix(".json")?;
-            std::fs::write(&file, &saved.json)?;
+            let mut file = Scratch::new(
+                tempfile::Builder::new().suffix(".json"),
+                &std::env::temp_dir(),
+            )?;
+            std::io::Write::write_all(file.file(), &saved.json)?;
             (auto.report, auto.later_pull_requests) = (Some(file), saved.later_pull_requests());
         }
     }

@@ -6,7 +6,7 @@ use super::{console, flags};
 use crate::fetch::Options;
 use crate::gate::acceptance;
 use crate::publish::{GitHub, GitLab, variable};
-use crate::report::Report;
+use crate::report::{Report, Verdict};
 
 /// The description as it is now. The copy in a run's event dates from before any edit.
 async fn read(github: Option<&GitHub>) -> Result<Option<String>> {
@@ -57,12 +57,18 @@ pub async fn accept_from(report: &mut Report, github: Option<&GitHub>, earlier: 
 
 async fn accept_again(report: &mut Report, github: &GitHub, pulls: &[u64]) {
     for number in pulls {
-        let description = github
-            .description_of(*number)
-            .await
-            .ok()
-            .flatten()
-            .unwrap_or_default();
+        if report.verdict != Verdict::Fail {
+            return;
+        }
+        let description = match github.description_of(*number).await {
+            Ok(description) => description.unwrap_or_default(),
+            Err(error) => {
+                console::warn(&format!(
+                    "pull request {number} could not be read, so what it accepted does not count: {error:#}"
+                ));
+                continue;
+            }
+        };
         let blocks = |id: &String| {
             report
                 .targets

@@ -1,4 +1,4 @@
-//! The flags that say how a site is fetched, which `scan` and `init` share.
+//! The flags that several commands share: how a site is fetched, and which policy is read.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use reqwest::header::{HeaderName, HeaderValue};
 use url::Url;
 
 use crate::collect::Negotiate;
-use crate::engine::Fetching;
+use crate::engine::{Fetching, PolicyFiles};
 use crate::fetch::{Network, Options, SecretHeader, read_certificates};
 use crate::files;
 use crate::hosts::{self, Host};
@@ -65,10 +65,10 @@ pub struct FetchFlags {
     /// For one request
     #[arg(long, value_name = "SECS", default_value = "15", value_parser = positive_seconds, help_heading = "Requests")]
     timeout: Duration,
-    /// For one scan. Reaching it reports what was seen, and cannot pass
+    /// For one site, writing included. Reaching it reports what was seen, and cannot pass
     #[arg(long, value_name = "SECS", default_value = "600", value_parser = positive_seconds, help_heading = "Requests")]
     pub deadline: Duration,
-    /// After a reset, a time-out, 429 or 502 to 504
+    /// After a reset, a time-out, 408, 429 or 5xx. A host that limits requests gets more, at a slower pace
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u32).range(..=100), help_heading = "Requests")]
     retries: u32,
     /// Requests at once, for each origin [default: 6 public, 16 private]
@@ -77,12 +77,52 @@ pub struct FetchFlags {
     /// Requests a second, for each origin [default: 10 public, unlimited private]
     #[arg(long, value_name = "N", value_parser = positive_number, help_heading = "Requests")]
     rate: Option<f64>,
-    /// Poll for this long until the root can be observed [default: 120 with --wait-for]
+    /// Poll for this long until the target and a baseline URL answer [default: 120 with --wait-for]
     #[arg(long, value_name = "SECS", value_parser = seconds, help_heading = "Requests")]
     wait: Option<Duration>,
     /// Poll until the root's headers or body hold this, such as a commit id
     #[arg(long, value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new(), help_heading = "Requests")]
     pub wait_for: Option<String>,
+}
+
+#[derive(clap::Args, Clone)]
+pub struct PolicyFlags {
+    /// [default: ./readygate.toml, if it is there]
+    #[arg(id = "policy", long = "policy", value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    /// Do not read ./readygate.toml
+    #[arg(id = "no_policy", long = "no-policy", conflicts_with = "policy")]
+    pub disabled: bool,
+}
+
+impl PolicyFlags {
+    /// With no base branch.
+    pub fn files(&self) -> PolicyFiles {
+        PolicyFiles {
+            file: self.file.clone(),
+            disabled: self.disabled,
+            base: None,
+            base_is_unknown: false,
+        }
+    }
+}
+
+#[derive(clap::Args, Clone)]
+pub struct BaselineHeaders {
+    /// A header for a protected baseline URL, which does not get the target's
+    #[arg(
+        long,
+        value_name = "NAME=VAR",
+        requires = "baseline",
+        help_heading = "Access"
+    )]
+    baseline_header_env: Vec<String>,
+}
+
+impl BaselineHeaders {
+    pub fn read(&self) -> Result<Vec<SecretHeader>> {
+        headers_from_environment(&self.baseline_header_env)
+    }
 }
 
 pub fn static_host() -> impl TypedValueParser<Value = &'static dyn Host> {
@@ -164,7 +204,7 @@ fn secret_header(name: &str, value: &str, variable: Option<&str>) -> Result<Secr
     })
 }
 
-pub fn headers_from_environment(pairs: &[String]) -> Result<Vec<SecretHeader>> {
+fn headers_from_environment(pairs: &[String]) -> Result<Vec<SecretHeader>> {
     let header = |pair: &String| {
         let is_name = |variable: &str| {
             !variable.is_empty()

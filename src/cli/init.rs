@@ -7,9 +7,9 @@ use anyhow::{Result, ensure};
 use super::console;
 use super::flags::FetchFlags;
 use super::init_ci::{CiFlags, Given, Service};
-use super::interrupt::interruptible;
 use super::probes::McpFlag;
 use super::serve::ServeFlag;
+use super::warden::Deadline;
 use crate::collect::mcp::Probe;
 use crate::engine::targets::Address;
 use crate::engine::{self, Draft, Fetching};
@@ -106,6 +106,7 @@ async fn write_policy(args: &Args, mut typed: String) -> Result<u8> {
         )
     };
     let drafting = async {
+        let _enforced = Deadline::after(fetching.time_allowed()).enforce();
         let drafted = draft(&address).await?;
         let speaks_no_tls = drafted
             .target
@@ -118,8 +119,7 @@ async fn write_policy(args: &Args, mut typed: String) -> Result<u8> {
         }
         Ok(drafted)
     };
-    let Draft { target, starter } =
-        interruptible(&Default::default(), serving.around(drafting)).await?;
+    let Draft { target, starter } = serving.around(drafting).await?;
     let Some(starter) = starter else {
         return explain_why_not(target);
     };
@@ -142,7 +142,7 @@ async fn write_policy(args: &Args, mut typed: String) -> Result<u8> {
     };
     console::print(&escape::lines(&format!(
         "Wrote {file}, which locks in what passes today for the site as a whole.\nCommit it, and run: {command}\n\
-         Add `--baseline {baseline}`, the site before a change, to guard each of its {}.\n",
+         Add `--baseline {baseline}`, the site before a change, to guard its {} too.\n",
         count(target.html_pages().count(), "page")
     )))?;
     Ok(0)

@@ -11,7 +11,6 @@ mod fix;
 mod flags;
 mod init;
 mod init_ci;
-mod interrupt;
 mod merge;
 mod outputs;
 mod probes;
@@ -20,13 +19,12 @@ mod publish;
 mod scan;
 mod serve;
 mod view;
+mod warden;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-
-use self::interrupt::Interrupted;
 
 const EXIT_MISUSE: u8 = 2;
 const EXIT_UNSEEN: u8 = 3;
@@ -81,7 +79,17 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let command = Cli::parse().command;
+    let outcome = warden::start().and_then(|()| dispatch(command));
+    warden::checkpoint();
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        console::error(&error);
+        EXIT_MISUSE
+    }))
+}
+
+fn dispatch(command: Command) -> Result<u8> {
+    match command {
         Command::Scan(args) => block_on(scan::run(*args)),
         Command::Init(args) => block_on(init::run(*args)),
         Command::View(args) => block_on(view::run(*args)),
@@ -95,15 +103,7 @@ pub fn run() -> ExitCode {
         Command::Schema { format } => describe::schema(format),
         Command::Completions { shell } => describe::completions(shell),
         Command::Action => block_on(action::run()),
-    };
-    ExitCode::from(outcome.unwrap_or_else(|error| {
-        console::error(&error);
-        if error.is::<Interrupted>() {
-            EXIT_INTERRUPTED
-        } else {
-            EXIT_MISUSE
-        }
-    }))
+    }
 }
 
 fn block_on(command: impl Future<Output = Result<u8>>) -> Result<u8> {

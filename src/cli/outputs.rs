@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::console;
+use super::{console, warden};
 use crate::files;
 use crate::output::{gitlab, html, json, junit, markdown, sarif, terminal};
 use crate::report::Report;
@@ -120,6 +120,7 @@ impl Outputs {
 
     /// No file is replaced until all are written.
     pub fn write(&self, report: &Report) -> Result<()> {
+        warden::checkpoint();
         let asked = self.asked();
         if !self.quiet {
             let summary = terminal::render(report, self.verbose);
@@ -146,6 +147,24 @@ impl Outputs {
                 staged.push(files::stage(path, &content)?);
             }
         }
-        staged.into_iter().try_for_each(files::Staged::commit)
+        if self.sarif.is_some() {
+            warn_of_too_many_runs(report);
+        }
+        files::commit(staged)
+    }
+}
+
+fn warn_of_too_many_runs(report: &Report) {
+    let runs = report
+        .targets
+        .iter()
+        .filter(|target| sarif::has_run(target))
+        .count();
+    if runs > sarif::RUNS_PER_UPLOAD {
+        console::warn(&format!(
+            "the SARIF file has a run for each of {runs} sites, and GitHub takes {} runs in a file; \
+             `readygate upload-sarif` sends a `--json` report in parts",
+            sarif::RUNS_PER_UPLOAD
+        ));
     }
 }

@@ -1,17 +1,17 @@
 //! `readygate scan`.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::auto::{self, Auto};
-use super::flags::{self, FetchFlags};
-use super::interrupt::interruptible;
+use super::flags::{self, BaselineHeaders, FetchFlags, PolicyFlags};
 use super::outputs::Outputs;
 use super::probes::ProbeFlags;
 use super::serve::ServeFlag;
+use super::warden::{self, Deadline};
 use super::{console, description};
 use crate::engine::{Caching, PolicyFiles, Scan, Settings, targets};
 use crate::gate::acceptance;
@@ -24,12 +24,8 @@ pub struct Args {
     /// A URL, a host (https is assumed) or a built directory
     #[arg(value_name = "TARGET", required_unless_present = "targets")]
     target: Vec<String>,
-    /// [default: ./readygate.toml, if it is there]
-    #[arg(long, value_name = "FILE")]
-    pub policy: Option<PathBuf>,
-    /// Do not read ./readygate.toml
-    #[arg(long, conflicts_with_all = ["policy", "base_policy"])]
-    pub no_policy: bool,
+    #[command(flatten)]
+    pub policy: PolicyFlags,
     /// Fail on what agents lose, or is newly broken, against this saved report, URL or directory. In CI, `auto` fetches the base's report
     #[arg(long, value_name = "REPORT|URL|DIR|auto")]
     baseline: Option<String>,
@@ -38,7 +34,7 @@ pub struct Args {
     #[command(flatten)]
     serve: ServeFlag,
     /// The base branch's policy. Any loosening is put at the top of the report
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "no_policy")]
     pub base_policy: Option<PathBuf>,
     /// Let the cause with this id through, for this run
     #[arg(long, value_name = "ID", value_delimiter = ',')]
@@ -51,14 +47,8 @@ pub struct Args {
     pub base_is_unknown: bool,
     #[command(flatten)]
     fetch: FetchFlags,
-    /// A header for a protected baseline URL, which does not get the target's
-    #[arg(
-        long,
-        value_name = "NAME=VAR",
-        requires = "baseline",
-        help_heading = "Access"
-    )]
-    baseline_header_env: Vec<String>,
+    #[command(flatten)]
+    baseline_headers: BaselineHeaders,
     #[command(flatten)]
     probes: ProbeFlags,
 
@@ -105,23 +95,25 @@ pub async fn scan(args: &Args, github: Option<&GitHub>) -> Result<Report> {
         &args.baseline.iter().map(Path::new).collect::<Vec<_>>(),
     )?;
 
-    let interrupt = Arc::default();
     let scanning = async {
-        let mut report = serving
-            .around(scan.run(console::observer(args.outputs.quiet), &interrupt))
+        let deadline = Deadline::after(scan.time_allowed());
+        let _enforced = deadline.enforce();
+        let report = scan
+            .run(console::observer(args.outputs.quiet), &warden::PROBES)
             .await?;
-        for target in &mut report.targets {
-            target.run.commit = running_commit();
-            target.gate.baseline_note.clone_from(&args.auto.note);
-        }
-        acceptance::accept(&mut report, &args.accept, "`--accept`");
-        // Outside the Action, a scan that passes has no need of the API.
-        if report.verdict == Verdict::Fail || github.is_some() {
-            description::accept_from(&mut report, github, &args.auto.later_pull_requests).await;
-        }
-        Ok(report)
+        Ok((report, deadline))
     };
-    let report = interruptible(&interrupt, scanning).await?;
+    let (mut report, deadline) = serving.around(scanning).await?;
+    for target in &mut report.targets {
+        target.run.commit = running_commit();
+        target.gate.baseline_note.clone_from(&args.auto.note);
+    }
+    acceptance::accept(&mut report, &args.accept, "`--accept`");
+    // Outside the Action, a scan that passes has no need of the API.
+    if report.verdict == Verdict::Fail || github.is_some() {
+        description::accept_from(&mut report, github, &args.auto.later_pull_requests).await;
+    }
+    let _enforced = deadline.enforce();
     args.outputs.write(&report)?;
     Ok(report)
 }
@@ -129,9 +121,7 @@ pub async fn scan(args: &Args, github: Option<&GitHub>) -> Result<Report> {
 impl Args {
     /// Puts the fetched report, or none, in the place of `auto`. A folder of that name is still a folder.
     pub async fn find_baseline(&mut self, github: Option<&GitHub>) -> Result<()> {
-        if self.baseline.as_deref() == Some("auto")
-            && !Path::new("auto").join("index.html").exists()
-        {
+        if self.baseline.as_deref() == Some("auto") && !Path::new("auto").is_dir() {
             self.auto = auto::look(&self.settings()?, self.outputs.json.as_deref(), github)
                 .await
                 .context("cannot fetch the baseline `auto`")?;
@@ -152,13 +142,12 @@ impl Args {
             target_list: self.targets.clone(),
             shard: self.shard,
             policy: PolicyFiles {
-                file: self.policy.clone(),
-                disabled: self.no_policy,
                 base: self.base_policy.clone(),
                 base_is_unknown: self.base_is_unknown,
+                ..self.policy.files()
             },
             baseline: self.baseline.clone(),
-            baseline_headers: flags::headers_from_environment(&self.baseline_header_env)?,
+            baseline_headers: self.baseline_headers.read()?,
             changed: self.changed.clone(),
             probing: self.probes.settings()?,
             caching: self.cache.clone().map(|folder| Caching {

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 use std::io::Read;
-use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -13,6 +13,7 @@ use url::{Host, Url};
 
 use super::process_tree::ProcessTree;
 use crate::engine::Fetching;
+use crate::fetch::locked;
 use crate::web::address::is_loopback;
 
 const USUAL_WAIT: Duration = Duration::from_secs(120);
@@ -21,6 +22,29 @@ const WARM_UP: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_millis(50);
 const OUTPUT_BYTES: usize = 8_000;
 const OUTPUT_LINES: usize = 30;
+
+/// Where a signal can reach it.
+static APPLICATION: Mutex<Option<ProcessTree>> = Mutex::new(None);
+
+/// It has ended when this returns, whichever thread began to stop it.
+pub fn stop_application() {
+    *locked(&APPLICATION) = None;
+}
+
+/// Stops the application when it is dropped.
+struct Running;
+
+impl Running {
+    fn exit_status(&self) -> Option<ExitStatus> {
+        locked(&APPLICATION).as_mut()?.exit_status()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        stop_application();
+    }
+}
 
 #[derive(clap::Args)]
 pub struct ServeFlag {
@@ -72,7 +96,7 @@ impl Serving {
             !answers(&url).await,
             "{origin} answers before the `--serve` command has started, so another program would be scanned; stop it, or use another port"
         );
-        let (mut application, output) =
+        let (application, output) =
             start(&command).context("cannot start the `--serve` command")?;
         let when_it_answers = async {
             if timeout(wait, until_it_answers(&url)).await.is_err() {
@@ -86,7 +110,7 @@ impl Serving {
         };
         let outcome = tokio::select! {
             outcome = when_it_answers => Some(outcome),
-            () = until_it_ends(&mut application) => None,
+            () = until_it_ends(&application) => None,
         };
         // A scan of an application that has just crashed may end first, and would tell less.
         let Some(status) = application.exit_status() else {
@@ -101,7 +125,7 @@ impl Serving {
     }
 }
 
-fn start(line: &str) -> std::io::Result<(ProcessTree, Output)> {
+fn start(line: &str) -> std::io::Result<(Running, Output)> {
     let (mut reader, writer) = std::io::pipe()?;
     let mut command = shell(line);
     command
@@ -114,7 +138,9 @@ fn start(line: &str) -> std::io::Result<(ProcessTree, Output)> {
     for (name, _) in inputs {
         command.env_remove(name);
     }
-    let (application, output) = (ProcessTree::start(command)?, Output::default());
+    let mut application = locked(&APPLICATION);
+    *application = Some(ProcessTree::start(command)?);
+    let output = Output::default();
     let kept = output.clone();
     std::thread::spawn(move || {
         let mut buffer = [0; 4096];
@@ -122,7 +148,7 @@ fn start(line: &str) -> std::io::Result<(ProcessTree, Output)> {
             kept.add(&buffer[..length]);
         }
     });
-    Ok((application, output))
+    Ok((Running, output))
 }
 
 #[cfg(unix)]
@@ -154,7 +180,7 @@ async fn until_it_answers(url: &Url) {
     }
 }
 
-async fn until_it_ends(application: &mut ProcessTree) {
+async fn until_it_ends(application: &Running) {
     while application.exit_status().is_none() {
         sleep(POLL).await;
     }
@@ -166,14 +192,14 @@ struct Output(Arc<Mutex<VecDeque<u8>>>);
 
 impl Output {
     fn add(&self, bytes: &[u8]) {
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = locked(&self.0);
         kept.extend(bytes);
         let excess = kept.len().saturating_sub(OUTPUT_BYTES);
         kept.drain(..excess);
     }
 
     fn last_lines(&self) -> String {
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = locked(&self.0);
         let text = anstream::adapter::strip_str(&String::from_utf8_lossy(kept.make_contiguous()))
             .to_string();
         let lines: Vec<&str> = text.trim_end().lines().collect();

@@ -1,13 +1,11 @@
 //! `readygate view`.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 
-use super::flags::{self, FetchFlags};
-use super::interrupt::interruptible;
+use super::flags::{BaselineHeaders, FetchFlags, PolicyFlags};
+use super::warden::Deadline;
 use super::{EXIT_UNSEEN, console};
-use crate::engine::{self, PolicyFiles, Unseen, Viewed, Viewing};
+use crate::engine::{self, Unseen, Viewed, Viewing};
 use crate::output::view;
 use crate::text::some_of;
 use crate::web::readers::{READERS, Reader};
@@ -25,22 +23,12 @@ pub struct Args {
     /// Ask as this agent does, and mark where it stops reading: claude-code, cursor, opencode, gemini-cli, codex, copilot or mcp-fetch
     #[arg(long = "as", value_name = "AGENT", value_parser = reader)]
     reader: Option<&'static Reader>,
-    /// Read for `production_url` [default: ./readygate.toml, if it is there]
-    #[arg(long, value_name = "FILE")]
-    policy: Option<PathBuf>,
-    /// Do not read ./readygate.toml
-    #[arg(long, conflicts_with = "policy")]
-    no_policy: bool,
+    #[command(flatten)]
+    policy: PolicyFlags,
     #[command(flatten)]
     fetch: FetchFlags,
-    /// A header for a protected baseline URL, which does not get the target's
-    #[arg(
-        long,
-        value_name = "NAME=VAR",
-        requires = "baseline",
-        help_heading = "Access"
-    )]
-    baseline_header_env: Vec<String>,
+    #[command(flatten)]
+    baseline_headers: BaselineHeaders,
 }
 
 /// By its id, its name, or the start of either.
@@ -67,19 +55,15 @@ fn reader(typed: &str) -> Result<&'static Reader, String> {
 pub async fn run(args: Args) -> Result<u8> {
     let viewing = Viewing {
         fetching: args.fetch.settings()?,
-        baseline_headers: flags::headers_from_environment(&args.baseline_header_env)?,
+        baseline_headers: args.baseline_headers.read()?,
         target: args.target,
         page: args.page,
         baseline: args.baseline,
         reader: args.reader,
-        policy: PolicyFiles {
-            file: args.policy,
-            disabled: args.no_policy,
-            base: None,
-            base_is_unknown: false,
-        },
+        policy: args.policy.files(),
     };
-    match interruptible(&Default::default(), engine::view(viewing)).await {
+    let _enforced = Deadline::after(viewing.fetching.time_allowed()).enforce();
+    match engine::view(viewing).await {
         Ok(Viewed::Page(page)) => {
             console::aside(&view::provenance(&page, args.reader));
             console::print(&view::text(&page, args.reader))?;

@@ -5,12 +5,13 @@ use url::Url;
 
 use super::session::Session;
 use super::walls;
-use crate::fetch::{Read, Request};
+use crate::fetch::{Read, Request, Response};
 use crate::limits::MIB;
 use crate::parse::html::Document;
 use crate::product::USER_AGENT;
 use crate::web::agents::is_control_token;
 use crate::web::robots_rules::{AgentRules, Group};
+use crate::web::status::is_about_the_host;
 
 /// Each agent that the site means to let in, with how it was refused or why that is not known.
 pub async fn probe(session: &Session, root: &Url, groups: &[Group]) -> Vec<super::AgentProbe> {
@@ -23,23 +24,27 @@ pub async fn probe(session: &Session, root: &Url, groups: &[Group]) -> Vec<super
     join_all(welcome.map(async |(token, _)| {
         let request = Request::page(root.clone(), Read::Start(MIB))
             .with_header("user-agent", format!("{USER_AGENT} {token}"));
-        let refusal = session
-            .get(request)
-            .await
-            .map_err(|failure| failure.detail)
-            .map(|response| {
-                let challenge = walls::challenge(
-                    &response.head,
-                    &response.body,
-                    &Document::parse(&response.body, None),
-                );
-                challenge
-                    .map(|vendor| format!("a {vendor} challenge"))
-                    .or_else(|| {
-                        (!response.head.is_success()).then(|| response.head.status.to_string())
-                    })
-            });
-        (token.to_owned(), refusal)
+        let answer = session.get(request).await.map_err(|failure| failure.detail);
+        (
+            token.to_owned(),
+            answer.and_then(|response| refusal(&response)),
+        )
     }))
     .await
+}
+
+/// Walls answer with 429 and 503 too. A gateway's own trouble shows nothing either way.
+fn refusal(response: &Response) -> Result<Option<String>, String> {
+    let (head, body) = (&response.head, &response.body);
+    match (
+        walls::challenge(head, body, &Document::parse(body, None)),
+        head.status,
+    ) {
+        (Some(vendor), _) => Ok(Some(format!("a {vendor} challenge"))),
+        (_, 200..300) => Ok(None),
+        (_, status) if is_about_the_host(status) && !matches!(status, 429 | 503) => {
+            Err(format!("it kept answering {status}"))
+        }
+        (_, status) => Ok(Some(status.to_string())),
+    }
 }

@@ -5,9 +5,9 @@ use std::time::Duration;
 use tokio::time::Instant;
 use url::Url;
 
-use super::evidence::{Fetched, Missing, State, Unread};
+use super::evidence::{Fetched, Missing, State};
 use super::scope::as_directory;
-use super::session::{challenged, stand_in};
+use super::session::{Session, challenged, kept_answering, stand_in};
 use super::{Plan, Scope, production, walls};
 use crate::fetch::{Failure, Fetcher, Head, Read, Request, Response, compute, without_credentials};
 use crate::limits::{PAGE_BYTES, REDIRECTS, ROBOTS_BYTES};
@@ -75,6 +75,28 @@ pub async fn wait_and_arrive(
         tokio::time::sleep_until(give_up.min(Instant::now() + interval)).await;
         interval = (interval * 3 / 2).min(LONGEST_POLL_INTERVAL);
     }
+}
+
+/// Pages of two deployments, taken for one site, would show losses that neither has.
+pub async fn ensure_still_fresh(
+    session: &Session,
+    root: &Url,
+    text: &str,
+) -> Result<(), NotObserved> {
+    let response = session
+        .get(Request::page(root.clone(), Read::Whole(PAGE_BYTES)))
+        .await?;
+    refuse_walls(&response, &Document::default())?;
+    if holds(&response, text) {
+        return Ok(());
+    }
+    unseen(
+        Reason::Stale,
+        format!(
+            "the root had {} when the scan began and lacks it now, so another version was deployed meanwhile; scan an address that is this commit's alone, or scan again",
+            quote(text)
+        ),
+    )
 }
 
 fn holds(response: &Response, text: &str) -> bool {
@@ -353,7 +375,7 @@ pub async fn read_robots(
                 ),
             );
         }
-        (_, _, 429) => State::Unknown(Unread::Passing("it kept answering 429".into())),
+        (_, _, status @ (408 | 429)) => kept_answering(status),
         (_, _, 200..300) => match stand_in(&response, &media, false, None) {
             None | Some(State::Missing(Missing::Empty)) => {
                 State::Found(robots::parse(&response.body, response.truncated))

@@ -21,6 +21,7 @@ use crate::report::{Kind, Reason};
 use crate::web::address::names_private_host;
 use crate::web::page_path::stable_hash;
 use crate::web::robots_rules::AgentRules;
+use crate::web::status::is_about_the_host;
 
 /// Several checks may want one file. A small one is kept so that it is asked for once.
 const KEPT_BYTES: usize = 256 * 1024;
@@ -227,9 +228,7 @@ impl Session {
             ),
             (_, Some(_), _) => State::Elsewhere,
             (_, _, 200..300) => return None,
-            (_, _, status @ (408 | 429 | 502..=504)) => {
-                State::Unknown(Unread::Passing(format!("it kept answering {status}")))
-            }
+            (_, _, status) if is_about_the_host(status) => kept_answering(status),
             (_, _, status) => State::Missing(Missing::Status(status)),
         })
     }
@@ -279,6 +278,7 @@ impl Session {
             .filter(|_| !expect.html_allowed || url != self.scope.base);
         // Judging that a file is there takes less time than handing it to another thread.
         let is_light = expect.light && control.is_none() && !is_html(&response.body, &media);
+        let unjudged = url.clone();
         let judge = move || {
             let state = match stand_in(&response, &media, expect.html_allowed, control) {
                 Some(state) => state,
@@ -305,10 +305,10 @@ impl Session {
             }
         };
         if is_light {
-            judge()
-        } else {
-            compute(judge).await
+            return judge();
         }
+        let judged = self.fetcher.in_time(compute(judge)).await;
+        judged.unwrap_or_else(|failure| Fetched::new(unjudged, State::Unknown(failure.into())))
     }
 
     pub async fn presence(&self, named: &Url, expect: Expect) -> Fetched<()> {
@@ -336,6 +336,10 @@ impl Session {
             State::Elsewhere
         }
     }
+}
+
+pub fn kept_answering<T>(status: u16) -> State<T> {
+    State::Unknown(Unread::Passing(format!("it kept answering {status}")))
 }
 
 pub fn behind_challenge(vendor: &str) -> Unread {

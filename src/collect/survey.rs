@@ -13,8 +13,8 @@ use super::served::Served;
 use super::session::{Session, page_fingerprint};
 use super::visit::{Visited, drop_crawled};
 use super::{
-    DEADLINE_NOTE, Leads, Plan, Viewer, actions, agent_probes, calls, files, interfaces, links,
-    llms, mcp, negotiation, oauth, sitemaps, test_agent,
+    DEADLINE_NOTE, Leads, Plan, Viewer, actions, agent_probes, arrival, calls, files, interfaces,
+    links, llms, mcp, negotiation, oauth, sitemaps, test_agent,
 };
 use crate::expectations::Callee;
 use crate::fetch::{Directory, Fetcher, compute};
@@ -208,7 +208,7 @@ impl Survey {
         self.crawler.follow(leads).await;
     }
 
-    pub async fn finish(self) -> Evidence {
+    pub async fn finish(self) -> Result<Evidence, NotObserved> {
         let Self {
             plan,
             session,
@@ -264,6 +264,13 @@ impl Survey {
         };
         let (mcp, calls) =
             what_agents_call(&session, &plan, &mut manifests, former_endpoints).await;
+        if let Some(text) = plan
+            .wait_for
+            .as_ref()
+            .filter(|_| !session.fetcher.deadline_reached())
+        {
+            arrival::ensure_still_fresh(&session, &root.head.url, text).await?;
+        }
         let replies = match &plan.model {
             Some(model) => Some(test_agent::ask_all(&session, model, &crawl).await),
             None => None,
@@ -281,7 +288,7 @@ impl Survey {
         }
         let notes = [notes(&session, plan.kind), notes_on_probes(&plan, &mcp)].concat();
         let directory = session.fetcher.served_directory();
-        Evidence {
+        Ok(Evidence {
             kind: plan.kind,
             scope: session.scope.clone(),
             wanted: plan.wanted,
@@ -312,7 +319,7 @@ impl Survey {
             notes,
             probes_skipped: plan.probes_skipped,
             root,
-        }
+        })
     }
 }
 

@@ -8,6 +8,7 @@ use url::Url;
 
 use super::evidence::Crawl;
 use super::session::Session;
+use crate::fetch::read_up_to;
 use crate::limits::{MIB, size_name};
 use crate::text::{excerpt, quote};
 use crate::web::page_path;
@@ -192,29 +193,27 @@ async fn post(
         true => "the model did not answer in time; raise `--timeout`".to_owned(),
         false => "the model could not be reached; check `--model-url`".to_owned(),
     };
-    let mut response = model
+    let response = model
         .key
         .iter()
         .fold(request, reqwest::RequestBuilder::bearer_auth)
         .send()
         .await
         .map_err(failed)?;
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(failed)? {
-        body.extend_from_slice(&chunk);
-        if body.len() > MIB {
-            return Err(format!(
-                "the model's answer is beyond the limit of {}",
-                size_name(MIB)
-            ));
-        }
-    }
+    let status = response.status().as_u16();
     let seconds = response
         .headers()
         .get("retry-after")
         .and_then(|value| value.to_str().ok()?.trim().parse().ok());
+    let body = read_up_to(response, MIB).await.map_err(failed)?;
+    let body = body.ok_or_else(|| {
+        format!(
+            "the model's answer is beyond the limit of {}",
+            size_name(MIB)
+        )
+    })?;
     Ok(Reply {
-        status: response.status().as_u16(),
+        status,
         retry_after: seconds.map(Duration::from_secs),
         json: serde_json::from_slice(&body).unwrap_or_default(),
     })

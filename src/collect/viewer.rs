@@ -1,5 +1,6 @@
 //! Reading single pages in full, for a person to look at: for `view`, and for the diffs of a report.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use url::Url;
@@ -11,7 +12,7 @@ use super::session::{Expect, Session, is_html, stand_in};
 use super::visit::STUBS_FOLLOWED;
 use super::{Plan, llms, mirrors, negotiation, opening};
 use crate::fetch::{Fetcher, Head, Read, Request, compute};
-use crate::limits::PAGE_BYTES;
+use crate::limits::{ASKED_AGAIN, PAGE_BYTES};
 use crate::parse::html::{Document, Extent, to_markdown};
 use crate::parse::media_type::MediaType;
 use crate::parse::{encoding, markdown};
@@ -60,6 +61,26 @@ impl Viewer {
     /// Whether its text may stand in a report.
     pub fn is_public(&self) -> bool {
         !self.0.fetcher.credentials.were_given()
+    }
+
+    /// Asks again for some of `paths`, and perhaps for what was not found. Gives one that is answered otherwise now.
+    pub async fn first_to_answer_otherwise(
+        &self,
+        paths: &[String],
+        with_errors: bool,
+    ) -> Option<String> {
+        let (scope, fetcher) = (&self.0.scope, &self.0.fetcher);
+        let errors = if with_errors {
+            fetcher.errors()
+        } else {
+            Vec::new()
+        };
+        let mut seen = HashSet::new();
+        let urls = errors
+            .into_iter()
+            .chain(paths.iter().map(|path| scope.url_of(path)));
+        let urls = urls.filter(|url| seen.insert(url.clone())).collect();
+        Some(scope.label(&fetcher.first_to_answer_otherwise(urls, ASKED_AGAIN).await?))
     }
 
     /// The name of the page that a person means by a path or a URL.

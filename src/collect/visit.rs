@@ -12,7 +12,7 @@ use super::negotiation::Negotiated;
 use super::served::{PageLink, Served};
 use super::session::{Session, page_fingerprint};
 use super::{negotiation, walls};
-use crate::fetch::{Head, Read, Request, Response, compute_on};
+use crate::fetch::{Failure, Head, Read, Request, Response};
 
 use crate::limits::MIB;
 use crate::parse::encoding;
@@ -60,6 +60,12 @@ enum Answer {
     Page(Box<Parsed>),
     Stub(Url),
     Other(Content),
+}
+
+impl From<Failure> for Answer {
+    fn from(failure: Failure) -> Self {
+        Self::Other(Content::Unknown(failure.into()))
+    }
 }
 
 /// A page, with all that is known of its Markdown.
@@ -282,9 +288,10 @@ async fn read_page(
             ))),
         }
     };
-    let (page, head, negotiated) = match compute_on(bytes, parse).await {
-        ControlFlow::Break(answer) => return answer,
-        ControlFlow::Continue(unfinished) => *unfinished,
+    let (page, head, negotiated) = match session.fetcher.compute(bytes, parse).await {
+        Ok(ControlFlow::Continue(unfinished)) => *unfinished,
+        Ok(ControlFlow::Break(answer)) => return answer,
+        Err(failure) => return failure.into(),
     };
     let mut hints = hints.cloned().unwrap_or_default();
     if negotiated.is_some() {
@@ -294,7 +301,12 @@ async fn read_page(
         ask_for_markdown(session, &head, page.text.advertised.as_ref(), &hints).await;
     let (shared, negotiated) = (session.clone(), negotiated.unwrap_or(asked_now));
     let bytes = bytes + size_of_both(&mirror, &negotiated);
-    compute_on(bytes, move || page.finish(&shared, mirror, negotiated)).await
+    let finish = move || page.finish(&shared, mirror, negotiated);
+    session
+        .fetcher
+        .compute(bytes, finish)
+        .await
+        .unwrap_or_else(Answer::from)
 }
 
 fn size_of_both(mirror: &Option<FetchedMirror>, negotiated: &Negotiated) -> usize {

@@ -84,7 +84,7 @@ impl Cache {
         }
         let (file, report) = (self.file(&target.url), Report::of(target));
         if let Err(error) = files::stage(&file, &|out| json::write_report(&report, out))
-            .and_then(files::Staged::commit)
+            .and_then(|staged| files::commit([staged]))
         {
             (self.on_warning)(&format!("the scan is not cached: {error:#}"));
         }

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -12,7 +11,7 @@ use super::targets::{self, Address};
 use super::{Fetching, PolicyFiles, Settings, Unseen, policy};
 use crate::collect::OnProgress;
 use crate::compare::{New, compare};
-use crate::fetch::{SecretHeader, joined};
+use crate::fetch::SecretHeader;
 use crate::fix::{self, Drafts, Moves, Plan, Site, Withheld};
 use crate::gate;
 use crate::report::Target;
@@ -84,12 +83,7 @@ pub struct Proved {
     pub worse: Vec<New>,
 }
 
-/// `stop` ends the reading of pages, which is not cancelled with this future.
-pub async fn plan_fix(
-    fixing: Fixing,
-    on_progress: OnProgress,
-    stop: Arc<AtomicBool>,
-) -> Result<Proved> {
+pub async fn plan_fix(fixing: Fixing, on_progress: OnProgress) -> Result<Proved> {
     ensure!(
         fixing.fetching.max_pages.is_none(),
         "`fix` reads every page, so that it lists them all; drop `--max-pages`"
@@ -124,7 +118,7 @@ pub async fn plan_fix(
         .ok()
         .map(|evidence| Site::of(evidence, directory.clone()));
     let mut before = seen_whole(scan.into_judged().target, "directory")?;
-    let site = Arc::new(site.context("the directory was not observed")?);
+    let site = site.context("the directory was not observed")?;
     ensure!(site.scope.production.is_some(), NO_PRODUCTION_URL);
     let losses_in = |target: &Target| {
         baseline
@@ -138,11 +132,7 @@ pub async fn plan_fix(
         .unwrap_or_default();
     let lost_before = losses_in(&before);
     before.abridge();
-    let (shared, on_progress) = (site.clone(), scanner.on_progress.clone());
-    let drafts = joined(tokio::task::spawn_blocking(move || {
-        Drafts::read(&shared, &on_progress, &stop)
-    }))
-    .await?;
+    let drafts = Drafts::read(&site, &scanner.on_progress)?;
 
     let mut withheld = Withheld::default();
     loop {

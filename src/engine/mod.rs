@@ -12,6 +12,7 @@ mod policy;
 mod probes;
 pub mod saved;
 mod scanner;
+mod second_look;
 mod secrets;
 mod settings;
 mod site;
@@ -26,6 +27,7 @@ pub use view::{Unseen, Viewed, Viewing, view};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -98,6 +100,15 @@ impl Scan {
 
     pub fn policy_file(&self) -> Option<&Path> {
         self.chosen.file.as_deref()
+    }
+
+    /// For all of its sites.
+    pub fn time_allowed(&self) -> Duration {
+        let rounds = self.addresses.len().div_ceil(SITES_AT_ONCE).max(1);
+        self.settings
+            .fetching
+            .time_allowed()
+            .saturating_mul(rounds.try_into().unwrap_or(u32::MAX))
     }
 
     /// `interrupt` lets the caller stop action probes, and wait until they have undone what they made.

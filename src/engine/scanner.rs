@@ -42,13 +42,17 @@ pub struct Job {
     pub headers: Vec<SecretHeader>,
     /// Opened beforehand, so that a bad host file is found before any request.
     pub directory: Option<Arc<Directory>>,
+    /// Set where several scans share one deadline.
+    pub deadline: Option<Instant>,
+    /// The host has given two answers for one URL.
+    pub doubts_any_error: bool,
     /// Set for a target, and not for a baseline.
     pub extras: Extras,
 }
 
 #[derive(Clone, Default)]
 pub struct Extras {
-    pub waits: bool,
+    pub wait_for: Option<String>,
     pub probe_agents: bool,
     pub probe_mcp: Option<mcp::Probe>,
     pub probes: Option<Probes>,
@@ -96,8 +100,10 @@ impl Scanner {
             max_pages,
             headers: self.settings.headers.clone(),
             directory,
+            deadline: None,
+            doubts_any_error: false,
             extras: Extras {
-                waits: true,
+                wait_for: self.settings.wait_for.clone(),
                 ..Extras::default()
             },
         })
@@ -151,7 +157,9 @@ impl Scanner {
     /// Also gives the URL as it was typed.
     fn prepare(&self, job: &Job) -> Result<(Fetcher, Plan, Url)> {
         let flags = &self.settings;
-        let deadline = Instant::now() + flags.deadline + flags.wait;
+        let deadline = job
+            .deadline
+            .unwrap_or_else(|| Instant::now() + flags.time_allowed());
         let typed = job
             .address
             .url()
@@ -169,6 +177,7 @@ impl Scanner {
                 self.guard(&typed),
                 Credentials::new(&typed, &job.headers),
                 deadline,
+                job.doubts_any_error,
             )?,
         };
         let plan = Plan {
@@ -180,12 +189,8 @@ impl Scanner {
             also_fetch: flags.also_fetch.clone(),
             negotiate: flags.negotiate,
             ignore_robots: flags.ignore_robots,
-            wait: if job.extras.waits {
-                flags.wait
-            } else {
-                Default::default()
-            },
-            wait_for: flags.wait_for.clone().filter(|_| job.extras.waits),
+            wait: flags.wait,
+            wait_for: job.extras.wait_for.clone(),
             probe_agents: job.extras.probe_agents,
             probe_mcp: job.extras.probe_mcp.clone(),
             probes: job.extras.probes.clone(),
@@ -275,7 +280,7 @@ impl Underway {
         let made_up_path = survey.as_ref().ok().map(Survey::made_up_path);
         let viewer = survey.as_ref().ok().map(Survey::viewer);
         let evidence = match survey {
-            Ok(survey) => Ok(Box::pin(survey.finish()).await),
+            Ok(survey) => Box::pin(survey.finish()).await,
             Err(unseen) if job.kind == Kind::Directory && unseen.reason == Reason::Status => Err(NotObserved {
                 detail: "the directory has no `index.html` at its top; give the folder that the build writes the site to".into(),
                 ..unseen

@@ -58,6 +58,13 @@ pub struct Fetching {
     pub wait_for: Option<String>,
 }
 
+impl Fetching {
+    /// For one site, with its baseline.
+    pub fn time_allowed(&self) -> Duration {
+        self.deadline + self.wait
+    }
+}
+
 /// What is done only on request.
 pub struct Probing {
     pub agents: bool,

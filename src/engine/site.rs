@@ -1,81 +1,156 @@
 //! One site's way from its job to its verdict: scanned or taken from the cache, compared, gated, and redacted last.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use anyhow::Result;
+use tokio::time::Instant;
 
 use super::baseline::{self, Baseline};
 use super::cache::Cache;
-use super::diffs;
 use super::scanner::{Job, Judged, Scanner};
-use crate::collect::Horizon;
+use super::secrets::Secrets;
+use super::{diffs, second_look};
+use crate::collect::{Horizon, Viewer};
 use crate::compare::compare;
 use crate::gate::{self, Terms};
 use crate::report::Target;
+use crate::text::quote;
+
+/// A site with its verdict. It still has to get its diffs, and to lose its secrets.
+struct Gated<'a> {
+    target: Target,
+    viewer: Option<Viewer>,
+    baseline: Option<Cow<'a, Target>>,
+    baseline_viewer: Option<Viewer>,
+    secrets: Vec<Secrets>,
+    /// As it was before the gate.
+    to_cache: Option<Target>,
+}
 
 pub async fn scan_and_gate(
     scanner: &Scanner,
-    job: Job,
+    mut job: Job,
     baseline: Option<Baseline<'_>>,
     cache: Option<&Cache>,
     terms: &Terms<'_>,
 ) -> Result<Target> {
-    let saved = match baseline {
-        Some(Baseline::Live(baseline)) => {
-            return against_live(scanner, job, *baseline, terms).await;
-        }
-        Some(Baseline::Saved(saved)) => Some(saved),
-        None => None,
+    job.deadline = Some(Instant::now() + scanner.settings.time_allowed());
+    let (saved, live) = match baseline {
+        Some(Baseline::Saved(saved)) => (Some(saved), None),
+        Some(Baseline::Live(live)) => (
+            None,
+            Some(Job {
+                deadline: job.deadline,
+                ..*live
+            }),
+        ),
+        None => (None, None),
     };
-    let cache = cache.filter(|_| Cache::may_keep(&job, &scanner.settings));
+    let cache = cache.filter(|_| live.is_none() && Cache::may_keep(&job, &scanner.settings));
     if let Some(cached) = cache.and_then(|cache| cache.get(&job.address.shown(), saved)) {
-        let mut target = decide(
-            Target {
-                name: job.name.clone(),
-                ..cached
-            },
-            saved,
-            terms,
-        );
-        // The cache holds no text, so a page that reads differently is asked for all the same.
-        if let Some(saved) = saved.filter(|_| diffs::are_wanted(&target)) {
-            let viewer = scanner.viewer(&job).await?.0.ok();
-            diffs::add(
-                &mut target,
-                viewer.as_ref(),
-                diffs::Side {
-                    target: saved,
-                    viewer: None,
-                },
-            )
-            .await;
-        }
-        return Ok(target);
+        return Ok(from_cache(scanner, &job, cached, saved, terms)
+            .await?
+            .finish()
+            .await);
     }
 
+    let scan = async |job: Job| match &live {
+        Some(live) => against_live(scanner, job, live.clone(), terms).await,
+        None => against_saved(scanner, job, saved, cache.is_some(), terms).await,
+    };
+    let mut gated = scan(job.clone()).await?;
+    // Action probes create records, so they are not played twice.
+    if job.extras.probes.is_none()
+        && let Some(viewer) = &gated.viewer
+        && let Some(path) = second_look::unsteady_path(&gated.target, viewer).await
+    {
+        drop(gated);
+        gated = scan(Job {
+            doubts_any_error: true,
+            ..job
+        })
+        .await?;
+        gated.target.notes.push(format!(
+            "The host gave two different answers for {}, so the site was scanned again.",
+            quote(path)
+        ));
+    }
+    if let Some((cache, target)) = cache.zip(gated.to_cache.take()) {
+        cache.put(target);
+    }
+    Ok(gated.finish().await)
+}
+
+impl Gated<'_> {
+    async fn finish(mut self) -> Target {
+        if let Some(baseline) = &self.baseline {
+            let before = diffs::Side {
+                target: baseline,
+                viewer: self.baseline_viewer.as_ref(),
+            };
+            diffs::add(&mut self.target, self.viewer.as_ref(), before).await;
+        }
+        self.secrets
+            .iter()
+            .fold(self.target, |target, secrets| secrets.removed_from(target))
+    }
+}
+
+async fn from_cache<'a>(
+    scanner: &Scanner,
+    job: &Job,
+    cached: Target,
+    saved: Option<&'a Target>,
+    terms: &Terms<'_>,
+) -> Result<Gated<'a>> {
+    let target = decide(
+        Target {
+            name: job.name.clone(),
+            ..cached
+        },
+        saved,
+        terms,
+    );
+    // The cache holds no text, so a page that reads differently is asked for all the same.
+    let viewer = match diffs::are_wanted(&target) {
+        true => scanner.viewer(job).await?.0.ok(),
+        false => None,
+    };
+    Ok(Gated {
+        target,
+        viewer,
+        baseline: saved.map(Cow::Borrowed),
+        baseline_viewer: None,
+        secrets: Vec::new(),
+        to_cache: None,
+    })
+}
+
+/// Or against no baseline.
+async fn against_saved<'a>(
+    scanner: &Scanner,
+    job: Job,
+    saved: Option<&'a Target>,
+    is_cached: bool,
+    terms: &Terms<'_>,
+) -> Result<Gated<'a>> {
     let Judged {
         mut target,
         secrets,
         viewer,
         ..
     } = scan_beside(scanner, job, saved).await?;
-    if let Some(cache) = cache {
-        cache.put(secrets.removed_from(target.clone()));
-    }
-    let saved = saved.map(|saved| secrets.restored_in(saved, &mut target));
-    let mut target = decide(target, saved.as_deref(), terms);
-    if let Some(saved) = &saved {
-        diffs::add(
-            &mut target,
-            viewer.as_ref(),
-            diffs::Side {
-                target: saved,
-                viewer: None,
-            },
-        )
-        .await;
-    }
-    Ok(secrets.removed_from(target))
+    let to_cache = is_cached.then(|| secrets.removed_from(target.clone()));
+    let baseline = saved.map(|saved| secrets.restored_in(saved, &mut target));
+    Ok(Gated {
+        target: decide(target, baseline.as_deref(), terms),
+        viewer,
+        baseline,
+        baseline_viewer: None,
+        secrets: vec![secrets],
+        to_cache,
+    })
 }
 
 /// Scans the site, and with it the pages that a saved baseline has.
@@ -91,28 +166,24 @@ async fn scan_beside(scanner: &Scanner, mut job: Job, saved: Option<&Target>) ->
     Ok(judged)
 }
 
-async fn against_live(
+async fn against_live<'a>(
     scanner: &Scanner,
     job: Job,
     baseline: Job,
     terms: &Terms<'_>,
-) -> Result<Target> {
+) -> Result<Gated<'a>> {
     let note = baseline::shared_host_file(&job, &baseline);
     let (now, before) = baseline::scan_both(scanner, job, baseline).await?;
     let mut target = decide(now.target, Some(&before.target), terms);
-    diffs::add(
-        &mut target,
-        now.viewer.as_ref(),
-        diffs::Side {
-            target: &before.target,
-            viewer: before.viewer.as_ref(),
-        },
-    )
-    .await;
     target.notes.extend(note);
-    Ok(before
-        .secrets
-        .removed_from(now.secrets.removed_from(target)))
+    Ok(Gated {
+        target,
+        viewer: now.viewer,
+        baseline: Some(Cow::Owned(before.target)),
+        baseline_viewer: before.viewer,
+        secrets: vec![now.secrets, before.secrets],
+        to_cache: None,
+    })
 }
 
 fn decide(mut target: Target, baseline: Option<&Target>, terms: &Terms) -> Target {

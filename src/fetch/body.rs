@@ -192,3 +192,18 @@ fn decode(raw: &[u8], coding: &str, limit: usize) -> (Vec<u8>, Option<String>) {
         .err();
     (decoded, error.map(|error| error.to_string()))
 }
+
+/// The body of a service's answer, which is no site's. None if it is beyond `limit`.
+pub async fn read_up_to(
+    mut answer: reqwest::Response,
+    limit: usize,
+) -> reqwest::Result<Option<Vec<u8>>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = answer.chunk().await? {
+        body.extend_from_slice(&chunk);
+        if body.len() > limit {
+            return Ok(None);
+        }
+    }
+    Ok(Some(body))
+}

@@ -1,7 +1,7 @@
 //! Credentials for the one origin that the user named, and their removal from text.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -10,7 +10,7 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode
 use reqwest::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName, HeaderValue};
 use url::{Origin, Url};
 
-use super::Head;
+use super::{Head, locked};
 use crate::text::excerpt;
 
 /// Shorter values, such as `1` or `dark`, occur in ordinary text, which their removal would garble.
@@ -34,10 +34,6 @@ pub struct Credentials {
     query_spent: AtomicBool,
     cookies: Mutex<CookieStore>,
     secrets: Mutex<Vec<String>>,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A URL without its user info, query and fragment.

@@ -142,9 +142,8 @@ impl Directory {
             return Ok(Some(Response::empty(head)));
         };
 
-        let accept = request.headers.iter().find(|(name, _)| *name == "accept");
         let asked = Asked {
-            accept: accept.map_or("*/*", |(_, value)| value),
+            accept: request.accepts(),
             ..Asked::on(mount, path)
         };
         let server = &self.hosting.server;

@@ -97,7 +97,7 @@ impl Guard {
         let Some(proxy) = url[..url::Position::BeforePath]
             .parse()
             .ok()
-            .filter(|_| !crate::web::address::is_loopback(url))
+            .filter(|_| crate::web::address::may_go_through_a_proxy(url))
             .and_then(|uri| self.0.proxies.intercept(&uri))
         else {
             return Ok(false);
@@ -186,7 +186,7 @@ mod tests {
     use std::sync::atomic::{AtomicU8, Ordering};
 
     use super::*;
-    use crate::fetch::{Network, Options, Read as ReadPlan, Request, http::HttpSource};
+    use crate::fetch::{Network, Options, Read as ReadPlan, Request, http::HttpSource, retry};
 
     fn guard(
         exempt: &str,
@@ -228,11 +228,14 @@ mod tests {
         let source = HttpSource::direct(network, guard);
         for _ in 0..3 {
             assert_eq!(
-                source
-                    .send(&Request::get(url.clone(), ReadPlan::Whole(100)), false)
-                    .await
-                    .unwrap()
-                    .body,
+                retry::send(
+                    &source,
+                    &Request::get(url.clone(), ReadPlan::Whole(100)),
+                    false
+                )
+                .await
+                .unwrap()
+                .body,
                 "first"
             );
         }

@@ -1,19 +1,18 @@
-//! One exchange over HTTP, with pacing, retries and time limits.
+//! One try of a request over HTTP, within its time limit.
 
 use std::error::Error;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, SystemTime};
 
 use reqwest::header::{ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
 use tokio::time::{Instant, timeout};
 
 use super::guard::Guard;
+use super::network::Host;
 use super::{Credentials, Failure, Head, Network, Request, Response, Security, body};
 use crate::report::Reason;
 use crate::text::quote;
-
-const FIRST_BACK_OFF: Duration = Duration::from_millis(200);
+use crate::web::address::may_go_through_a_proxy;
 
 pub struct HttpSource {
     network: Arc<Network>,
@@ -22,8 +21,18 @@ pub struct HttpSource {
     loopback_client: reqwest::Client,
     guard: Guard,
     credentials: Arc<Credentials>,
-    deadline: Instant,
+    pub deadline: Instant,
+    /// The host has given two answers for one URL, so even a 404 is asked for again.
+    pub doubts_any_error: bool,
     pub requests: AtomicU64,
+}
+
+/// The way to one origin, which the guard has admitted.
+pub struct Route<'a> {
+    pub host: Arc<Host>,
+    client: &'a reqwest::Client,
+    is_private: bool,
+    with_query: bool,
 }
 
 impl HttpSource {
@@ -50,6 +59,7 @@ impl HttpSource {
             guard,
             credentials,
             deadline,
+            doubts_any_error: false,
             requests: 0.into(),
         })
     }
@@ -73,67 +83,41 @@ impl HttpSource {
                 network,
                 guard,
                 credentials,
-                Instant::now() + Duration::from_secs(60),
+                Instant::now() + std::time::Duration::from_secs(60),
             )
             .unwrap()
         }
     }
 
-    fn client_for(&self, url: &url::Url) -> &reqwest::Client {
-        if crate::web::address::is_loopback(url) {
-            &self.loopback_client
-        } else {
-            &self.client
-        }
+    pub fn retries(&self) -> u32 {
+        self.network
+            .options
+            .retries
+            .max(self.doubts_any_error.into())
     }
 
-    pub async fn send(&self, request: &Request, with_query: bool) -> Result<Response, Failure> {
-        let retries = if request.probe {
-            0
-        } else {
-            self.network.options.retries
-        };
-        let mut attempt = 0;
-        loop {
-            let outcome = self.attempt(request, with_query).await;
-            let again = outcome.as_ref().map_or_else(
-                |failure| failure.transient,
-                |response| is_transient(&response.head),
-            );
-            if !again || attempt >= retries {
-                return outcome;
-            }
-            let asked = outcome
-                .as_ref()
-                .ok()
-                .and_then(|response| retry_after(&response.head));
-            let resume = Instant::now()
-                .checked_add(asked.unwrap_or(FIRST_BACK_OFF * 2_u32.pow(attempt.min(6))));
-            let Some(resume) = resume.filter(|&resume| resume < self.deadline) else {
-                return outcome;
-            };
-            if let (Ok(response), Some(_)) = (outcome, asked) {
-                self.network
-                    .pacer(&request.url, response.head.private_address)
-                    .pause_until(resume)
-                    .await;
-            }
-            tokio::time::sleep_until(resume).await;
-            attempt += 1;
-        }
-    }
-
-    async fn attempt(&self, request: &Request, with_query: bool) -> Result<Response, Failure> {
-        let allowed = self.network.options.timeout;
-        let private_address = timeout(allowed, self.guard.admit(&request.url))
+    pub async fn route(&self, url: &url::Url, with_query: bool) -> Result<Route<'_>, Failure> {
+        let is_private = timeout(self.network.options.timeout, self.guard.admit(url))
             .await
             .map_err(|_| timed_out(&self.network))??;
-        let pacer = self.network.pacer(&request.url, private_address);
-        let _turn = pacer.turn().await;
+        Ok(Route {
+            host: self.network.host(url, is_private),
+            client: if may_go_through_a_proxy(url) {
+                &self.client
+            } else {
+                &self.loopback_client
+            },
+            is_private,
+            with_query,
+        })
+    }
+
+    pub async fn attempt(&self, route: &Route<'_>, request: &Request) -> Result<Response, Failure> {
+        let allowed = self.network.options.timeout;
         self.requests.fetch_add(1, Ordering::Relaxed);
 
         let started = Instant::now();
-        let mut answer = timeout(allowed, self.build(request, with_query).send())
+        let mut answer = timeout(allowed, self.build(route, request).send())
             .await
             .map_err(|_| timed_out(&self.network))?
             .map_err(|error| explain(&error))?;
@@ -154,7 +138,7 @@ impl HttpSource {
         );
         let head = Head {
             security,
-            private_address,
+            private_address: route.is_private,
             ttfb: started.elapsed(),
             ..head
         };
@@ -172,13 +156,14 @@ impl HttpSource {
         .await
     }
 
-    fn build(&self, request: &Request, with_query: bool) -> reqwest::RequestBuilder {
+    fn build(&self, route: &Route, request: &Request) -> reqwest::RequestBuilder {
         let (mut url, mut headers) = (request.url.clone(), HeaderMap::new());
         // The client would turn user info that a site put in a link into a header.
         let _ = (url.set_username(""), url.set_password(None));
         headers.insert(ACCEPT, HeaderValue::from_static("*/*"));
         headers.insert(ACCEPT_ENCODING, HeaderValue::from_static("gzip, br"));
-        self.credentials.attach(&mut url, &mut headers, with_query);
+        self.credentials
+            .attach(&mut url, &mut headers, route.with_query);
         // Basic auth opens a preview's wall. Any other scheme would stand in for the token that a probe leaves out.
         if request.probe
             && headers
@@ -197,8 +182,8 @@ impl HttpSource {
                 headers.insert(name, value);
             }
         }
-        let builder = self
-            .client_for(&request.url)
+        let builder = route
+            .client
             .request(request.method.clone(), url)
             .headers(headers);
         match &request.body {
@@ -206,31 +191,6 @@ impl HttpSource {
             None => builder,
         }
     }
-}
-
-/// A challenge is not retried: no wait clears it.
-fn is_transient(head: &Head) -> bool {
-    matches!(head.status, 429 | 502..=504)
-        && !["cf-mitigated", "x-vercel-mitigated"]
-            .iter()
-            .any(|name| head.headers.contains_key(*name))
-}
-
-fn retry_after(head: &Head) -> Option<Duration> {
-    let value = head.header("retry-after")?.trim();
-    let until_date = || {
-        Some(
-            httpdate::parse_http_date(value)
-                .ok()?
-                .duration_since(SystemTime::now())
-                .unwrap_or_default(),
-        )
-    };
-    value
-        .parse()
-        .ok()
-        .map(Duration::from_secs)
-        .or_else(until_date)
 }
 
 pub fn timed_out(network: &Network) -> Failure {

@@ -77,6 +77,20 @@ impl Request {
             .with_header("accept", "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5")
     }
 
+    pub fn accepts(&self) -> &str {
+        let accept = self.headers.iter().find(|(name, _)| *name == "accept");
+        accept.map_or("*/*", |(_, value)| value)
+    }
+
+    /// It only asks for a page or a file, so it can be sent at any time and means the same.
+    pub fn is_plain(&self) -> bool {
+        self.method == Method::GET
+            && !self.probe
+            && self.url.query().is_none()
+            && self.without.is_empty()
+            && self.headers.iter().all(|(name, _)| *name == "accept")
+    }
+
     pub fn with_header(
         mut self,
         name: impl Into<Cow<'static, str>>,

@@ -4,27 +4,33 @@ mod body;
 mod credentials;
 mod directory;
 mod guard;
+mod health;
 mod http;
+mod ledger;
 mod message;
 mod network;
 mod pace;
+mod retry;
 mod tasks;
 
+pub use body::read_up_to;
 pub use credentials::{Credentials, SecretHeader, without_credentials};
 pub use directory::{Directory, Overlay};
 pub use guard::Guard;
 pub use message::{Failure, Head, Read, Request, Response, Security};
 pub use network::{Network, Options, read_certificates};
-pub use tasks::{compute, compute_on, joined};
+pub use tasks::{compute, joined, locked};
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
+use futures_util::future::join_all;
 use tokio::time::Instant;
 use url::Url;
 
 use self::http::HttpSource;
-use crate::limits::REDIRECTS;
+use self::ledger::Ledger;
+use crate::limits::{REDIRECTS, URL_BYTES, size_name};
 use crate::report::Reason;
 use crate::text::quote;
 
@@ -39,7 +45,7 @@ pub struct Fetcher {
 
 #[derive(Clone)]
 enum Source {
-    Http(Arc<HttpSource>),
+    Http(Arc<HttpSource>, Arc<Mutex<Ledger>>),
     Directory {
         directory: Arc<Directory>,
         mount: Url,
@@ -52,14 +58,12 @@ impl Fetcher {
         guard: Guard,
         credentials: Credentials,
         deadline: Instant,
+        doubts_any_error: bool,
     ) -> reqwest::Result<Self> {
         let credentials = Arc::new(credentials);
-        let source = Source::Http(Arc::new(HttpSource::new(
-            network.clone(),
-            guard,
-            credentials.clone(),
-            deadline,
-        )?));
+        let mut http = HttpSource::new(network.clone(), guard, credentials.clone(), deadline)?;
+        http.doubts_any_error = doubts_any_error;
+        let source = Source::Http(Arc::new(http), Arc::default());
         Ok(Self {
             network,
             credentials,
@@ -96,13 +100,13 @@ impl Fetcher {
     pub fn served_directory(&self) -> Option<&Arc<Directory>> {
         match &self.source {
             Source::Directory { directory, .. } => Some(directory),
-            Source::Http(_) => None,
+            Source::Http(..) => None,
         }
     }
 
     pub fn requests(&self) -> u64 {
         match &self.source {
-            Source::Http(http) => http.requests.load(Ordering::Relaxed),
+            Source::Http(http, _) => http.requests.load(Ordering::Relaxed),
             Source::Directory { .. } => 0,
         }
     }
@@ -124,7 +128,9 @@ impl Fetcher {
     async fn exchange(&self, request: &Request, with_query: bool) -> Result<Response, Failure> {
         let answer = async {
             match &self.source {
-                Source::Http(http) => http.send(request, with_query).await,
+                Source::Http(http, ledger) => Box::pin(retry::send(http, request, with_query))
+                    .await
+                    .inspect(|response| locked(ledger).enter(request, response)),
                 Source::Directory { directory, mount } => {
                     directory.send(&self.network, mount, request).await
                 }
@@ -133,16 +139,58 @@ impl Fetcher {
         if request.probe {
             return answer.await;
         }
+        self.in_time(answer).await?
+    }
+
+    /// Work on what was fetched, which the deadline does not wait for. Work on few bytes is done in place: it holds up
+    /// no socket for long, and the bytes are still in this core's cache.
+    pub async fn compute<T: Send + 'static>(
+        &self,
+        bytes: usize,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Failure> {
+        const FEW: usize = 256 * 1024;
+        if bytes <= FEW {
+            Ok(work())
+        } else {
+            self.in_time(compute(work)).await
+        }
+    }
+
+    pub async fn in_time<T>(&self, work: impl Future<Output = T>) -> Result<T, Failure> {
         if Instant::now() < self.deadline
-            && let Ok(outcome) = tokio::time::timeout_at(self.deadline, answer).await
+            && let Ok(outcome) = tokio::time::timeout_at(self.deadline, work).await
         {
-            return outcome;
+            return Ok(outcome);
         }
         self.deadline_reached.store(true, Ordering::Relaxed);
         Err(Failure::lasting(
             Reason::Timeout,
             "the scan reached its deadline; raise `--deadline` or lower `--max-pages`",
         ))
+    }
+
+    /// The first URLs that answered with an error.
+    pub fn errors(&self) -> Vec<Url> {
+        match &self.source {
+            Source::Http(_, ledger) => locked(ledger).errors.clone(),
+            Source::Directory { .. } => Vec::new(),
+        }
+    }
+
+    /// Of those `urls` that it has asked for, it asks for the first `most` again, and gives one whose answer has changed.
+    pub async fn first_to_answer_otherwise(&self, urls: Vec<Url>, most: usize) -> Option<Url> {
+        let Source::Http(_, ledger) = &self.source else {
+            return None;
+        };
+        let traced = urls
+            .into_iter()
+            .filter_map(|url| Some((locked(ledger).trace(&url)?, url)));
+        let again = traced.take(most).map(async |(trace, url)| {
+            let response = self.send(&trace.request(url.clone())).await.ok()?;
+            trace.differs_from(&response).then_some(url)
+        });
+        join_all(again).await.into_iter().flatten().next()
     }
 
     /// Follows redirects to wherever `route` sends them. One that it declines ends the chain, as `not_followed`.
@@ -163,6 +211,14 @@ impl Fetcher {
                 response.head.hops = hops;
                 return Ok(response);
             };
+            // Each relative link of the page would be as long.
+            if next.path().len() > URL_BYTES {
+                let limit = size_name(URL_BYTES);
+                return Err(Failure::lasting(
+                    Reason::TooLarge,
+                    format!("it redirects to a path beyond the limit of {limit}"),
+                ));
+            }
             let sets_cookie = response.head.headers.contains_key("set-cookie");
             if next == request.url && sets_cookie && with_query {
                 // The site took the query token for a cookie, and sends us back without it.

@@ -1,7 +1,7 @@
-//! What all scans of one run share: trust roots, pacing by origin, and the bound on large bodies.
+//! What all scans of one run share: trust roots, what is known of each origin, and the bound on large bodies.
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -10,6 +10,8 @@ use rustls::pki_types::pem::PemObject;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use url::{Origin, Url};
 
+use super::health::Health;
+use super::locked;
 use super::pace::Pacer;
 use crate::product::USER_AGENT;
 
@@ -41,8 +43,13 @@ pub struct Network {
     pub options: Options,
     /// Reading the system's roots takes time, and a directory needs none.
     tls: LazyLock<rustls::ClientConfig, Box<dyn FnOnce() -> rustls::ClientConfig + Send>>,
-    pacers: Mutex<HashMap<Origin, Arc<Pacer>>>,
+    hosts: Mutex<HashMap<Origin, Arc<Host>>>,
     large_bodies: Arc<Semaphore>,
+}
+
+pub struct Host {
+    pub pacer: Pacer,
+    pub health: Health,
 }
 
 /// The certificates of a PEM or DER file.
@@ -84,7 +91,7 @@ impl Network {
         Ok(Arc::new(Self {
             options,
             tls,
-            pacers: Mutex::default(),
+            hosts: Mutex::default(),
             large_bodies: Arc::new(Semaphore::new(LARGE_BODIES)),
         }))
     }
@@ -98,26 +105,31 @@ impl Network {
             .retry(reqwest::retry::never())
     }
 
-    /// The same for one address. A proxy's loopback is not ours, so that is never asked through one.
+    /// The same for one address.
     pub fn client_for(&self, url: &Url) -> reqwest::ClientBuilder {
-        if crate::web::address::is_loopback(url) {
-            self.client().no_proxy()
-        } else {
+        if crate::web::address::may_go_through_a_proxy(url) {
             self.client()
+        } else {
+            self.client().no_proxy()
         }
     }
 
-    pub(super) fn pacer(&self, url: &Url, private: bool) -> Arc<Pacer> {
+    pub(super) fn host(&self, url: &Url, private: bool) -> Arc<Host> {
         let concurrency = self.options.concurrency.unwrap_or(if private {
             PRIVATE_CONCURRENCY
         } else {
             PUBLIC_CONCURRENCY
         });
         let rate = self.options.rate.or((!private).then_some(PUBLIC_RATE));
-        let mut pacers = self.pacers.lock().unwrap_or_else(PoisonError::into_inner);
-        pacers
+        let new = || {
+            Arc::new(Host {
+                pacer: Pacer::new(concurrency, rate),
+                health: Health::default(),
+            })
+        };
+        locked(&self.hosts)
             .entry(url.origin())
-            .or_insert_with(|| Arc::new(Pacer::new(concurrency, rate)))
+            .or_insert_with(new)
             .clone()
     }
 

@@ -1,7 +1,7 @@
 //! Work that needs the processor for long, kept off the threads that serve the sockets.
 
 use std::num::NonZero;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use tokio::runtime::{Builder, Runtime};
 use tokio::task::JoinHandle;
@@ -21,17 +21,9 @@ pub async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'stati
     }
 }
 
-/// Work on few bytes is done in place. It holds up no socket for long, and the bytes are still in this core's cache.
-pub async fn compute_on<T: Send + 'static>(
-    bytes: usize,
-    work: impl FnOnce() -> T + Send + 'static,
-) -> T {
-    const FEW: usize = 256 * 1024;
-    if bytes <= FEW {
-        work()
-    } else {
-        compute(work).await
-    }
+/// A panic elsewhere ends the program, so a poisoned lock needs no handling.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The result of a task. Its panic is passed on; a task is cancelled only when the runtime stops.

@@ -1,8 +1,6 @@
 //! Writes a plan. Each file is written beside its place and then moved there, so it is always whole.
 //! It keeps its permissions, so a read-only file is replaced by a read-only one, as with `sed -i`.
 
-use std::sync::atomic::AtomicBool;
-
 use anyhow::{Context, Result, ensure};
 
 use super::parallel;
@@ -11,7 +9,7 @@ use crate::collect::OnProgress;
 use crate::fetch::Overlay;
 use crate::files;
 
-pub fn apply(plan: &Plan, on_progress: &OnProgress, stop: &AtomicBool) -> Result<()> {
+pub fn apply(plan: &Plan, on_progress: &OnProgress) -> Result<()> {
     let mut order: Vec<(Kind, &str)> = plan
         .edits
         .iter()
@@ -20,7 +18,7 @@ pub fn apply(plan: &Plan, on_progress: &OnProgress, stop: &AtomicBool) -> Result
     order.sort_unstable();
     on_progress(0, order.len());
     for of_a_kind in order.chunk_by(|a, b| a.0 == b.0) {
-        let written = parallel::map(of_a_kind, stop, |(_, file)| {
+        let written = parallel::map(of_a_kind, |(_, file)| {
             on_progress(1, 0);
             write(plan, file)
         });
@@ -38,5 +36,7 @@ fn write(plan: &Plan, file: &str) -> Result<()> {
         "{} has become a link or a folder",
         path.display()
     );
-    files::stage(&path, &|out| Ok(out.write_all(&plan.read(file)?)?))?.commit()
+    files::commit([files::stage(&path, &|out| {
+        Ok(out.write_all(&plan.read(file)?)?)
+    })?])
 }

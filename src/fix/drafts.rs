@@ -1,7 +1,6 @@
 //! Each page read once more: for its Markdown, its own words about itself, and the place where its head ends.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result};
 use foldhash::HashMap;
@@ -77,10 +76,10 @@ pub struct Entry<'a> {
 }
 
 impl Drafts {
-    pub fn read(site: &Site, on_progress: &OnProgress, stop: &AtomicBool) -> Result<Self> {
+    pub fn read(site: &Site, on_progress: &OnProgress) -> Result<Self> {
         let spool = Spool::new().context(NO_ROOM)?;
         on_progress(0, site.pages.len());
-        let pages = parallel::map(&site.pages, stop, |page| {
+        let pages = parallel::map(&site.pages, |page| {
             on_progress(1, 0);
             Draft::read(site, page, &spool)
         })?;

@@ -1,21 +1,16 @@
 //! Work on many files, with a thread for each core.
 
 use std::num::NonZero;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-/// The results in the order of the items. After a failure, or once `stop` is set, no other item is begun.
-pub fn map<T: Sync, R: Send>(
-    items: &[T],
-    stop: &AtomicBool,
-    work: impl Fn(&T) -> Result<R> + Sync,
-) -> Result<Vec<R>> {
+/// The results in the order of the items. After a failure, no other item is begun.
+pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> Result<R> + Sync) -> Result<Vec<R>> {
     let next = AtomicUsize::new(0);
     let work_on = || {
         let mut done = Vec::new();
         loop {
-            ensure!(!stop.load(Relaxed), "stopped");
             let place = next.fetch_add(1, Relaxed);
             let Some(item) = items.get(place) else {
                 return Ok(done);

@@ -11,6 +11,9 @@ use super::{digest, escape};
 use crate::report::{CheckResult, Comparison, Fault, Report, Standing, Target};
 use crate::text::excerpt;
 
+/// GitHub refuses a file with more.
+pub const RUNS_PER_UPLOAD: usize = 20;
+
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 /// As many of a run as GitHub keeps.

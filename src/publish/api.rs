@@ -9,13 +9,14 @@ use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
 use url::Url;
 
-use crate::fetch::Network;
+use crate::fetch::{Network, read_up_to};
 use crate::limits::{REPORT_BYTES, size_name};
 use crate::parse::link_header;
 use crate::text::quote;
 
 const ATTEMPTS: u32 = 4;
 const TIMEOUT: Duration = Duration::from_secs(60);
+const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(600);
 /// A job is not held up for an hourly limit.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const PAGES: usize = 100;
@@ -34,9 +35,48 @@ pub struct Reply {
     next: Option<Url>,
     location: Option<Url>,
     body: Vec<u8>,
+    limited_for: Option<Duration>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    Json,
+    File,
 }
 
 impl Reply {
+    async fn read(response: reqwest::Response, wanted: Wanted) -> reqwest::Result<Option<Self>> {
+        let (url, status, headers) = (
+            response.url().clone(),
+            response.status(),
+            response.headers().clone(),
+        );
+        let Some(body) = read_up_to(response, REPORT_BYTES).await? else {
+            return Ok(None);
+        };
+        let json = match wanted {
+            Wanted::File if status.is_success() => Value::Null,
+            _ => serde_json::from_slice(&body).unwrap_or_default(),
+        };
+        let fields = headers
+            .get_all("link")
+            .iter()
+            .filter_map(|field| field.to_str().ok());
+        let next = link_header::parse(fields, &url)
+            .links
+            .into_iter()
+            .find(|link| link.rel == "next");
+        let location = headers.get("location").filter(|_| status.is_redirection());
+        Ok(Some(Self {
+            status: status.as_u16(),
+            limited_for: rate_limit(status.as_u16(), &headers, &json),
+            json,
+            body,
+            location: location.and_then(|to| url.join(to.to_str().ok()?).ok()),
+            next: next.map(|link| link.target),
+        }))
+    }
+
     pub fn or_error(self) -> Result<Self> {
         let said = quote(
             self.json
@@ -86,11 +126,7 @@ impl Api {
         let base = Url::parse(base)
             .with_context(|| format!("the API address {} is not a URL", quote(base)))?;
         Ok(Self {
-            client: network
-                .client_for(&base)
-                .read_timeout(TIMEOUT)
-                .connect_timeout(TIMEOUT)
-                .build()?,
+            client: network.client_for(&base).read_timeout(TIMEOUT).build()?,
             headers,
             base,
         })
@@ -104,7 +140,8 @@ impl Api {
     }
 
     pub async fn send(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Reply> {
-        self.send_to(method, self.url(path)?, body).await
+        self.send_to(method, self.url(path)?, body, Wanted::Json)
+            .await
     }
 
     pub async fn get(&self, path: &str) -> Result<Value> {
@@ -128,7 +165,10 @@ impl Api {
         let (mut items, mut url) = (Vec::new(), self.url(path)?);
         url.query_pairs_mut().append_pair("per_page", "100");
         for _ in 0..pages {
-            let mut reply = self.send_to(Method::GET, url, None).await?.or_error()?;
+            let mut reply = self
+                .send_to(Method::GET, url, None, Wanted::Json)
+                .await?
+                .or_error()?;
             let Some(Value::Array(page)) = reply.json.pointer_mut(pointer) else {
                 bail!("the API's answer is not a list")
             };
@@ -144,9 +184,11 @@ impl Api {
 
     /// A file, from the store that the API may redirect to. None if it is gone.
     pub async fn download(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        let mut reply = self.send(Method::GET, path, None).await?;
+        let mut reply = self
+            .send_to(Method::GET, self.url(path)?, None, Wanted::File)
+            .await?;
         if let Some(store) = reply.location.take() {
-            reply = self.send_to(Method::GET, store, None).await?;
+            reply = self.send_to(Method::GET, store, None, Wanted::File).await?;
         }
         match reply.status {
             404 | 410 => Ok(None),
@@ -154,91 +196,71 @@ impl Api {
         }
     }
 
-    async fn send_to(&self, method: Method, url: Url, body: Option<&Value>) -> Result<Reply> {
+    async fn send_to(
+        &self,
+        method: Method,
+        url: Url,
+        body: Option<&Value>,
+        wanted: Wanted,
+    ) -> Result<Reply> {
         // A POST that failed on the way may have been carried out, and a second one would post twice.
         let may_repeat = method != Method::POST;
         let mut attempt = 0;
         loop {
             attempt += 1;
-            let headers = if url.origin() == self.base.origin() {
-                self.headers.clone()
-            } else {
-                HeaderMap::new()
-            };
-            let request = self
-                .client
-                .request(method.clone(), url.clone())
-                .headers(headers);
-            let request = body.into_iter().fold(request, |request, body| {
-                request
-                    .header("content-type", "application/json")
-                    .body(body.to_string())
-            });
             let back_off =
                 (may_repeat && attempt < ATTEMPTS).then(|| Duration::from_millis(250) * attempt);
-            let wait = match request.send().await {
+            let request = self.request(method.clone(), url.clone(), body, wanted);
+            let wait = match async { Reply::read(request.send().await?, wanted).await }.await {
                 Err(error) => back_off.ok_or_else(|| {
                     anyhow!(error.without_url()).context("the API could not be reached")
                 })?,
-                Ok(response) => {
-                    let (status, headers) =
-                        (response.status().as_u16(), response.headers().clone());
-                    let body = read(response).await?;
-                    let json: Value = serde_json::from_slice(&body).unwrap_or_default();
-                    match (rate_limit(status, &headers, &json), back_off) {
-                        (Some(wait), _) if wait <= LONGEST_WAIT && attempt < ATTEMPTS => wait,
-                        (Some(wait), _) => bail!(
-                            "the API's rate limit is reached, for another {} s",
-                            wait.as_secs()
-                        ),
-                        (None, Some(wait)) if status >= 500 => wait,
-                        _ => {
-                            let links = link_header::parse(
-                                headers
-                                    .get_all("link")
-                                    .iter()
-                                    .filter_map(|field| field.to_str().ok()),
-                                &url,
-                            )
-                            .links;
-                            let location = headers
-                                .get("location")
-                                .filter(|_| (300..400).contains(&status));
-                            return Ok(Reply {
-                                status,
-                                json,
-                                body,
-                                location: location.and_then(|to| url.join(to.to_str().ok()?).ok()),
-                                next: links
-                                    .into_iter()
-                                    .find(|link| link.rel == "next")
-                                    .map(|link| link.target),
-                            });
-                        }
-                    }
-                }
+                Ok(None) => bail!(
+                    "the API's answer is beyond the limit of {}",
+                    size_name(REPORT_BYTES)
+                ),
+                Ok(Some(reply)) => match (reply.limited_for, back_off) {
+                    (Some(wait), _) if wait <= LONGEST_WAIT && attempt < ATTEMPTS => wait,
+                    (Some(wait), _) => bail!(
+                        "the API's rate limit is reached, for another {} s",
+                        wait.as_secs()
+                    ),
+                    (None, Some(wait)) if reply.status >= 500 => wait,
+                    _ => return Ok(reply),
+                },
             };
             tokio::time::sleep(wait).await;
         }
     }
-}
 
-async fn read(mut response: reqwest::Response) -> Result<Vec<u8>> {
-    let mut body = Vec::new();
-    while let Some(chunk) = response
-        .chunk()
-        .await
-        .map_err(reqwest::Error::without_url)
-        .context("the API's answer broke off")?
-    {
-        body.extend_from_slice(&chunk);
-        anyhow::ensure!(
-            body.len() <= REPORT_BYTES,
-            "the API's answer is beyond the limit of {}",
-            size_name(REPORT_BYTES)
-        );
+    fn request(
+        &self,
+        method: Method,
+        url: Url,
+        body: Option<&Value>,
+        wanted: Wanted,
+    ) -> reqwest::RequestBuilder {
+        let is_the_api = url.origin() == self.base.origin();
+        let request = self
+            .client
+            .request(method, url)
+            .headers(if is_the_api {
+                self.headers.clone()
+            } else {
+                HeaderMap::new()
+            })
+            .timeout(if wanted == Wanted::File {
+                DOWNLOAD_TIMEOUT
+            } else {
+                TIMEOUT
+            });
+        match body {
+            Some(body) => request
+                .header("content-type", "application/json")
+                .body(body.to_string()),
+            None => request,
+        }
     }
-    Ok(body)
 }
 
 /// How long to wait, if this answer is a rate limit. GitHub sends those as 403 too.

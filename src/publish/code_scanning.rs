@@ -15,7 +15,6 @@ use crate::parse::json::{one_or_many, plain};
 use crate::report::Report;
 use crate::text::{count, quote, some_of};
 
-const RUNS_PER_UPLOAD: usize = 20;
 const GZIPPED_BYTES: usize = 10_000_000;
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -27,7 +26,7 @@ impl GitHub {
         };
         let (commit, reference) = self.scanned_commit(given).await?;
         let runs = std::mem::take(&mut log.runs);
-        for part in runs.chunks(RUNS_PER_UPLOAD) {
+        for part in runs.chunks(sarif::RUNS_PER_UPLOAD) {
             let body = json!({ "commit_sha": commit, "ref": reference, "sarif": packed(&Sarif { runs: part.to_vec(), ..log.clone() })? });
             let accepted = self
                 .api

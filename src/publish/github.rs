@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail};
 use base64::Engine;
 use reqwest::Method;
 use serde_json::Value;
+use tokio::sync::OnceCell;
 
 use super::api::{Api, encoded};
 use super::comments::Thread;
@@ -19,8 +20,10 @@ pub struct GitHub {
     /// `/repos/OWNER/NAME`.
     pub(super) repository: String,
     pub(super) event: Value,
+    pull: OnceCell<Option<PullRequest>>,
 }
 
+#[derive(Clone)]
 pub struct PullRequest {
     pub number: u64,
     pub base_commit: Option<String>,
@@ -57,6 +60,7 @@ impl GitHub {
             api,
             repository: format!("/repos/{repository}"),
             event: runner::event(),
+            pull: OnceCell::new(),
         })
     }
 
@@ -120,6 +124,13 @@ impl GitHub {
     }
 
     pub async fn pull_request(&self) -> Result<Option<PullRequest>> {
+        self.pull
+            .get_or_try_init(|| self.find_pull_request())
+            .await
+            .cloned()
+    }
+
+    async fn find_pull_request(&self) -> Result<Option<PullRequest>> {
         if let Some(pull) = self.pull_in_event() {
             return Ok(Some(pull));
         }

@@ -108,6 +108,11 @@ pub fn names_private_host(url: &Url) -> bool {
     }
 }
 
+/// A proxy's loopback is not ours.
+pub fn may_go_through_a_proxy(url: &Url) -> bool {
+    !is_loopback(url)
+}
+
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),

@@ -8,3 +8,4 @@ pub mod robots_rules;
 pub mod sample;
 pub mod schema_org;
 pub mod source_path;
+pub mod status;

@@ -187,3 +187,22 @@ fn a_bad_line_in_a_target_list_is_named() {
         .exits(2)
         .prints("no target");
 }
+
+#[test]
+fn a_sarif_file_with_more_runs_than_github_takes_gets_a_warning() {
+    let project = Project::new();
+    let names: Vec<String> = (0..21).map(|number| format!("site{number}")).collect();
+    for name in &names {
+        project.build(name, &Site::healthy());
+    }
+    let scan = |sites: &[String]| {
+        project.run(&format!(
+            "scan {} --quiet --sarif out.sarif",
+            sites.join(" ")
+        ))
+    };
+    scan(&names)
+        .exits(0)
+        .prints("GitHub takes 20 runs in a file");
+    assert_eq!(scan(&names[1..]).exits(0).text(), "");
+}

@@ -18,6 +18,7 @@ mod faults;
 mod findings;
 mod fixing;
 mod fixing_properties;
+mod flaky;
 mod fleets;
 mod formats;
 mod generators;
@@ -41,7 +42,10 @@ mod sdks;
 mod serve;
 mod setup;
 mod snapshots;
+mod soak;
 mod sources;
+#[cfg(unix)]
+mod stopping;
 mod support;
 mod upgrades;
 mod view;

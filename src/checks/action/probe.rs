@@ -2,6 +2,7 @@
 
 use crate::checks::prelude::Seen;
 use crate::collect::actions::{Answer, Attempt, Played};
+use crate::web::status::is_about_the_host;
 
 /// The observation continues "Verified for …:". The error says why there is no verdict.
 pub type Judged = Result<Seen, String>;
@@ -12,9 +13,7 @@ pub fn answered<'a>(step: &str, attempt: Option<&'a Attempt>) -> Result<&'a Answ
             "{step} was not sent, since the valid request gave no id; see `action/interface` and the action's `id`"
         )),
         Some(Err(why)) => Err(format!("{step} got no answer: {why}")),
-        Some(Ok(answer))
-            if matches!(answer.status, 429 | 502..=504) && answer.challenge.is_none() =>
-        {
+        Some(Ok(answer)) if is_about_the_host(answer.status) && answer.challenge.is_none() => {
             Err(format!("{step} answered {}", answer.status))
         }
         Some(Ok(answer)) => Ok(answer),

@@ -10,7 +10,7 @@ pub const STATUS: Check = Check {
     title: "Pages answer",
     scope: Scope::Paths,
     clause: "Every key, listed or linked page answers.",
-    outcomes: "Fails for 404, 410, 500, redirect loops, and 403 where a made-up path gets that too. Warns when a listed page redirects or needs a login, or a catch-all answers for a page.",
+    outcomes: "Fails for 404, 410, a 500 that lasts, redirect loops, and 403 where a made-up path gets that too. Warns when a listed page redirects or needs a login, or a catch-all answers for a page.",
     citation: "The Three Levels of an Agent-Ready Website, Level 1, criterion 1",
     remediation: "Restore the page, redirect it, or remove the links and sitemap entries that name it.",
     why: "An agent that follows a link or a sitemap entry to an error gets nothing, and seldom looks further.",

@@ -38,6 +38,10 @@ impl Interrupt {
             .unwrap_or_default()
     }
 
+    pub async fn until_idle(&self) {
+        drop(self.playing.write().await);
+    }
+
     fn is_requested(&self) -> bool {
         self.requested.load(Ordering::Relaxed)
     }

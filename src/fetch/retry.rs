@@ -1,0 +1,247 @@
+//! When a request is sent again, and how long a host that is away is waited for.
+
+use std::time::{Duration, SystemTime};
+
+use tokio::time::{Instant, sleep};
+
+use super::http::{HttpSource, Route};
+use super::pace::Refusal;
+use super::{Failure, Head, Request, Response, health};
+use crate::report::Reason;
+use crate::web::status::is_about_the_host;
+
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+/// Up to half as much again, so that requests that failed together do not come back together.
+const LATER_PAUSE: Duration = Duration::from_secs(2);
+/// Tries beyond `--retries`, for a request that the pace is probably to blame for.
+const EXCUSED_TRIES: u32 = 6;
+/// How long a host may answer nothing before it is down.
+const PATIENCE: Duration = Duration::from_secs(8);
+/// Many limits are counted by the minute.
+const PATIENCE_WITH_A_LIMIT: Duration = Duration::from_secs(70);
+const POLL: Duration = Duration::from_secs(1);
+
+type Outcome = Result<Response, Failure>;
+
+/// A way of failing that may pass.
+#[derive(Clone, Copy, PartialEq)]
+enum Setback {
+    Limited,
+    /// The host or its gateway says that it cannot take the request.
+    Busy,
+    Dropped,
+    TimedOut,
+    /// The page's own, if it lasts.
+    Error,
+}
+
+impl Setback {
+    fn of(outcome: &Outcome, doubts_any_error: bool) -> Option<Self> {
+        let head = match outcome {
+            Ok(response) => &response.head,
+            Err(failure) if !failure.transient => return None,
+            Err(failure) if failure.reason == Reason::Timeout => return Some(Self::TimedOut),
+            Err(_) => return Some(Self::Dropped),
+        };
+        let is_a_challenge = || {
+            ["cf-mitigated", "x-vercel-mitigated"]
+                .iter()
+                .any(|name| head.headers.contains_key(*name))
+        };
+        match head.status {
+            ..400 | 501 => None,
+            // No wait clears it.
+            _ if is_a_challenge() => None,
+            429 => Some(Self::Limited),
+            status if is_about_the_host(status) => Some(Self::Busy),
+            500.. => Some(Self::Error),
+            _ => doubts_any_error.then_some(Self::Error),
+        }
+    }
+
+    /// Hosts give these to a client that asks too often.
+    fn may_be_a_limit(self) -> bool {
+        matches!(self, Self::Limited | Self::Busy | Self::Dropped)
+    }
+}
+
+/// One request on its way through its tries.
+struct Errand<'a> {
+    source: &'a HttpSource,
+    route: Route<'a>,
+    request: &'a Request,
+    tries: u32,
+    excused: u32,
+    was_refused: bool,
+}
+
+pub async fn send(source: &HttpSource, request: &Request, with_query: bool) -> Outcome {
+    let route = find_route(source, request, with_query).await?;
+    let host = route.host.clone();
+    // A probe may create something, so it is sent once, and whatever became of other requests.
+    if request.probe {
+        let _turn = host.pacer.turn().await;
+        return source.attempt(&route, request).await;
+    }
+    let errand = Errand {
+        source,
+        route,
+        request,
+        tries: 0,
+        excused: 0,
+        was_refused: false,
+    };
+    host.health.unless_down(errand.run()).await
+}
+
+/// A name lookup may fail in passing too.
+async fn find_route<'a>(
+    source: &'a HttpSource,
+    request: &Request,
+    with_query: bool,
+) -> Result<Route<'a>, Failure> {
+    for _ in 0..source.retries() {
+        match source.route(&request.url, with_query).await {
+            Err(failure) if failure.transient => sleep(FIRST_PAUSE).await,
+            settled => return settled,
+        }
+    }
+    source.route(&request.url, with_query).await
+}
+
+impl Errand<'_> {
+    async fn run(mut self) -> Outcome {
+        let host = self.route.host.clone();
+        loop {
+            let turn = host.pacer.turn().await;
+            let sent = Instant::now();
+            let outcome = self.source.attempt(&self.route, self.request).await;
+            drop(turn);
+            let Some(setback) = Setback::of(&outcome, self.source.doubts_any_error) else {
+                if let Ok(response) = &outcome {
+                    host.pacer.answered(self.was_refused);
+                    host.health.answered(self.request, sent, &response.head);
+                }
+                return outcome;
+            };
+            let asked_pause = outcome
+                .as_ref()
+                .ok()
+                .and_then(|response| retry_after(&response.head));
+            if !self.may_try_again(setback, sent)
+                || !Box::pin(self.wait(setback, asked_pause)).await?
+            {
+                return outcome;
+            }
+        }
+    }
+
+    fn may_try_again(&mut self, setback: Setback, sent: Instant) -> bool {
+        let (host, retries) = (&self.route.host, self.source.retries());
+        self.tries += 1;
+        if setback.may_be_a_limit() {
+            self.was_refused = true;
+            let refusal = Refusal {
+                sent,
+                try_number: self.tries,
+                names_a_limit: setback == Setback::Limited,
+            };
+            let is_excused = host.pacer.refused(refusal) && self.excused < EXCUSED_TRIES;
+            self.excused += u32::from(is_excused);
+        }
+        let has_tries_left = self.tries <= retries + self.excused;
+        if !has_tries_left {
+            host.health.gave_up();
+            if setback.may_be_a_limit() {
+                host.pacer.gave_up();
+            }
+        }
+        has_tries_left
+    }
+
+    /// Waits until another try makes sense, and tells whether it does.
+    async fn wait(&self, setback: Setback, asked_pause: Option<Duration>) -> Result<bool, Failure> {
+        let (host, failed_at) = (&self.route.host, Instant::now());
+        if let Some(pause) = asked_pause {
+            let Some(resume) = self.end_of(pause, setback) else {
+                return Ok(false);
+            };
+            host.pacer.pause_until(resume);
+        }
+        let pauses = setback == Setback::Limited || !host.health.faults_tend_to_last();
+        if pauses {
+            sleep(FIRST_PAUSE).await;
+        }
+        // One failure is nothing unusual. After more, or a costly one, no try is spent on a host that is away.
+        let is_suspect = self.tries >= self.source.retries().min(2) || setback == Setback::TimedOut;
+        if is_suspect && !self.until_the_host_is_up(setback, failed_at).await? {
+            return Ok(false);
+        }
+        if pauses && self.tries > 1 {
+            sleep(LATER_PAUSE.mul_f64(1.0 + fastrand::f64() / 2.0)).await;
+        }
+        Ok(true)
+    }
+
+    /// None if the pause that the host asks for is not worth waiting out.
+    fn end_of(&self, pause: Duration, setback: Setback) -> Option<Instant> {
+        let is_closed_for_long = setback != Setback::Limited && pause > PATIENCE_WITH_A_LIMIT;
+        Instant::now()
+            .checked_add(pause)
+            .filter(|&end| end < self.source.deadline && !is_closed_for_long)
+    }
+
+    /// Asks for something that the host has answered before, until it does so again. If it never does, it is down.
+    /// Of a host that has answered nothing yet, the request itself is asked, and false means that it kept failing.
+    async fn until_the_host_is_up(
+        &self,
+        setback: Setback,
+        failed_at: Instant,
+    ) -> Result<bool, Failure> {
+        let host = &self.route.host;
+        let _watch = host.health.watch.lock().await;
+        let witness = host.health.witness();
+        if witness.is_none() && !matches!(setback, Setback::Limited | Setback::Busy) {
+            return Ok(true);
+        }
+        let question = witness.as_ref().unwrap_or(self.request);
+        while !host.health.has_answered_since(failed_at) {
+            host.pacer.start().await;
+            let sent = Instant::now();
+            let outcome = self.source.attempt(&self.route, question).await;
+            let patience = match Setback::of(&outcome, false) {
+                None => {
+                    outcome
+                        .iter()
+                        .for_each(|answer| host.health.answered(question, sent, &answer.head));
+                    break;
+                }
+                Some(Setback::Limited) if witness.is_some() => PATIENCE_WITH_A_LIMIT,
+                Some(_) => PATIENCE,
+            };
+            if failed_at.elapsed() < patience || host.health.has_answered_since(failed_at) {
+                let asked_pause = outcome.ok().and_then(|answer| retry_after(&answer.head));
+                sleep(asked_pause.unwrap_or(POLL).clamp(POLL, patience)).await;
+            } else if witness.is_some() {
+                host.health.declare_down();
+                return Err(health::is_down());
+            } else {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn retry_after(head: &Head) -> Option<Duration> {
+    let value = head.header("retry-after")?.trim();
+    let until_date = || {
+        let date = httpdate::parse_http_date(value).ok()?;
+        Some(date.duration_since(SystemTime::now()).unwrap_or_default())
+    };
+    value
+        .parse()
+        .ok()
+        .map(Duration::from_secs)
+        .or_else(until_date)
+}
