@@ -23,6 +23,7 @@ mod policy;
 mod product;
 mod publish;
 mod reading;
+mod redaction;
 mod report;
 mod score;
 mod scratch;

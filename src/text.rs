@@ -11,6 +11,15 @@ pub const OPEN_QUOTE: char = '“';
 pub const CLOSE_QUOTE: char = '”';
 const QUOTED_CHARS: usize = 160;
 
+/// Whose words a text holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Voice {
+    /// A path, a name or a line of the site.
+    Site,
+    /// A sentence or a command of ours, which may cite the site.
+    Ours,
+}
+
 /// Marks untrusted text as quoted: one line, bounded, and unable to close its own quotes.
 pub fn quote(untrusted: impl AsRef<str>) -> String {
     let inner = excerpt(untrusted.as_ref(), QUOTED_CHARS).replace([OPEN_QUOTE, CLOSE_QUOTE], "\"");

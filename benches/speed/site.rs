@@ -4,12 +4,31 @@ use std::path::Path;
 
 use anyhow::Result;
 
-/// The bytes of a page. Its mirror has all of its text.
-pub const FULL: usize = 50_000;
-pub const SMALL: usize = 4_000;
+pub const ORIGIN: &str = "https://example.com";
+
+#[derive(Clone, Copy)]
+pub struct Shape {
+    /// Of a page, without its menu. Its mirror has all of its text.
+    pub bytes: usize,
+    /// Links to the pages that follow it.
+    pub neighbours: usize,
+    /// Links that are the same on every page.
+    pub menu: usize,
+}
+
+pub const FULL: Shape = Shape {
+    bytes: 50_000,
+    neighbours: 30,
+    menu: 0,
+};
+pub const SMALL: Shape = Shape {
+    bytes: 4_000,
+    ..FULL
+};
+/// One section of text.
+pub const TINY: Shape = Shape { bytes: 0, ..FULL };
 
 const WORDS: &str = "the a plant needs water light soil and grows in its pot when you keep it near window each week leaves roots spring café season careful drainage";
-const SIDEBAR_LINKS: usize = 30;
 
 fn path(page: usize) -> String {
     if page == 0 {
@@ -28,13 +47,13 @@ fn url_path(page: usize) -> String {
 }
 
 /// Writes the site, and returns the path of each page and mirror.
-pub fn write(folder: &Path, origin: &str, pages: usize, bytes: usize) -> Result<Vec<String>> {
+pub fn write(folder: &Path, origin: &str, pages: usize, shape: Shape) -> Result<Vec<String>> {
     (0..20).try_for_each(|section| {
         std::fs::create_dir_all(folder.join(format!("section-{section}")))
     })?;
     let save = |path: &str, text: String| std::fs::write(folder.join(&path[1..]), text);
     for page in 0..pages {
-        let (html, markdown) = texts(origin, page, pages, bytes);
+        let (html, markdown) = texts(origin, page, pages, shape);
         save(&format!("{}.html", path(page)), html)?;
         save(&format!("{}.md", path(page)), markdown)?;
     }
@@ -68,7 +87,7 @@ pub fn write(folder: &Path, origin: &str, pages: usize, bytes: usize) -> Result<
         .collect())
 }
 
-fn texts(origin: &str, page: usize, pages: usize, html_bytes: usize) -> (String, String) {
+fn texts(origin: &str, page: usize, pages: usize, shape: Shape) -> (String, String) {
     let (mut random, words): (_, Vec<&str>) = (
         fastrand::Rng::with_seed(page as u64),
         WORDS.split(' ').collect(),
@@ -94,13 +113,13 @@ fn texts(origin: &str, page: usize, pages: usize, html_bytes: usize) -> (String,
 "#,
         url_path(page),
         path(page),
-        (1..=SIDEBAR_LINKS)
+        (1..=shape.neighbours)
             .map(|step| link((page + step) % pages))
             .collect::<String>(),
     );
     let mut markdown = format!("# Page {page}\n\n");
     for part in 1.. {
-        if html.len() >= html_bytes && part > 1 {
+        if html.len() >= shape.bytes && part > 1 {
             break;
         }
         let [title, first, strong, second, code, cell] = [3, 70, 2, 60, 6, 4].map(&mut prose);
@@ -118,10 +137,25 @@ fn texts(origin: &str, page: usize, pages: usize, html_bytes: usize) -> (String,
         );
     }
 
+    let menu: String = (0..shape.menu).map(link).collect();
+    let html = html.replacen("</ul></nav>", &format!("{menu}</ul></nav>"), 1);
     (
         html + "<p>Was this page of any help to you?</p></main></body></html>\n",
         markdown,
     )
+}
+
+/// Changes one page and its mirror, and loses nothing.
+pub fn reword_a_page(folder: &Path) -> Result<()> {
+    for (extension, before, added) in [
+        ("html", "<section", "<p>Feed it once a month in summer.</p>"),
+        ("md", "## ", "Feed it once a month in summer.\n\n"),
+    ] {
+        let file = folder.join(format!("{}.{extension}", &path(7)[1..]));
+        let text = std::fs::read_to_string(&file)?;
+        std::fs::write(file, text.replacen(before, &format!("{added}{before}"), 1))?;
+    }
+    Ok(())
 }
 
 /// A root with this many paragraphs of this many words. With `is_reworded`, no block of its mirror equals the page's.

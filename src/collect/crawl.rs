@@ -299,8 +299,9 @@ impl Crawler {
         if !entry.may_be_dead() {
             entry.linkers = Vec::new();
         }
-        self.frontier
-            .add_links(index, if is_left_behind { Vec::new() } else { links });
+        if !is_left_behind {
+            self.frontier.add_links(index, &links);
+        }
     }
 }
 

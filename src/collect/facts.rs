@@ -10,8 +10,11 @@ use super::evidence::{MarkdownFacts, MirrorFile, Negotiation};
 use super::extent::{self, Extent};
 pub use super::offers::PriceFault;
 use super::offers::price_faults;
-use super::served::{Served, element_named};
-use super::strays::{self, Stray};
+use super::page_links::PageLinks;
+use super::resolver::element_named;
+use super::served::Served;
+use super::session::Session;
+use super::strays::Stray;
 use crate::expectations::{Expectations, Question};
 use crate::parse::html::{
     Document, Form, Heading, Marks, Size, Targets, ToolForm, Zone, forbids_indexing,
@@ -64,7 +67,6 @@ pub struct PageFacts {
     /// The first characters that look like UTF-8 read in another encoding.
     pub garbled: Option<String>,
     pub strays: Vec<Stray>,
-    /// Set by the caller, who has the page's links.
     pub links_within_the_site: bool,
     /// The pages that it names as its translations.
     pub translations: Vec<String>,
@@ -114,10 +116,12 @@ impl PageFacts {
     }
 
     /// What needs another request, the mirror and the likeness to a made-up path, is left for the caller.
-    pub(super) fn of(page: &Served, path: &str, scope: &Scope, wanted: &Expectations) -> Self {
+    pub(super) fn of(page: &Served, path: &str, session: &Session) -> (Self, PageLinks) {
+        let (scope, wanted) = (&session.scope, &session.wanted);
+        let (links, strays) = page.links(session);
         let document = page.document;
         let (is_article, h1s) = (document.json_ld.article.is_some(), h1s(document));
-        Self {
+        let facts = Self {
             title: document.title.clone(),
             content: document.content,
             content_zone: document.content_zone,
@@ -125,8 +129,8 @@ impl PageFacts {
             marks: document.marks.clone(),
             is_complete: is_complete(document),
             garbled: garbled(document),
-            strays: strays::of(page, scope),
-            links_within_the_site: true,
+            strays,
+            links_within_the_site: !links.is_empty(),
             translations: translations(page, scope),
             runs_scripts: document.runs_scripts,
             like_control: false,
@@ -158,7 +162,8 @@ impl PageFacts {
             markdown: None,
             negotiation: Negotiation::default(),
             declared: declared_facts(document, path, wanted).map(Box::new),
-        }
+        };
+        (facts, links)
     }
 
     pub fn is_thin(&self) -> bool {
@@ -241,7 +246,10 @@ fn dead_fragments(document: &Document) -> Vec<String> {
         .iter()
         .filter(|_| document.base.is_none())
         .filter_map(|fragment| element_named(fragment));
-    let mut dead: Vec<String> = named.filter(|id| !document.targets.has(id)).collect();
+    let mut dead: Vec<String> = named
+        .filter(|id| !document.targets.has(id))
+        .map(Into::into)
+        .collect();
     dead.sort_unstable();
     dead.dedup();
     dead.truncate(MAX_KEPT);

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::evidence::{Content, Visit};
 use super::horizon::Horizon;
 use super::links::Referrers;
-use super::served::PageLink;
+use super::page_links::PageLinks;
 use super::session::Session;
 use crate::expectations::RuleSet;
 use crate::limits::{DISCOVERED_PAGES, LINKERS_TOLD_APART, URL_BYTES};
@@ -123,7 +123,7 @@ impl Frontier {
     }
 
     fn insert(&mut self, path: &str) -> usize {
-        let allowed = self.session.rules.rules.is_empty()
+        let allowed = self.session.rules.rules().is_empty()
             || self.session.may_request(&self.session.scope.url_of(path));
         self.by_key
             .insert(page_path::key(path).to_owned(), self.entries.len());
@@ -200,14 +200,14 @@ impl Frontier {
         }
     }
 
-    pub fn add_links(&mut self, from: usize, links: Vec<PageLink>) {
+    pub fn add_links(&mut self, from: usize, links: &PageLinks) {
         let is_within_horizon = self
             .horizon
             .as_ref()
             .is_some_and(|horizon| horizon.fetched(&self.entries[from].path));
-        for link in links {
+        for link in links.iter() {
             if !link.crawlable {
-                let key = page_path::key(&link.path);
+                let key = page_path::key(link.path);
                 if key != page_path::key(&self.entries[from].path)
                     && !self.mentioned.contains_key(key)
                     && self.mentioned.len() < DISCOVERED_PAGES
@@ -216,11 +216,11 @@ impl Frontier {
                 }
                 continue;
             }
-            let Some(index) = self.admit(&link.path) else {
+            let Some(index) = self.admit(link.path) else {
                 continue;
             };
             if let Some(fragment) = link.fragment {
-                self.fragments.add((index, fragment), from);
+                self.fragments.add((index, fragment.to_owned()), from);
             }
             if index == from {
                 continue;
@@ -233,7 +233,7 @@ impl Frontier {
                 && entry.spellings.len() < OTHER_SPELLINGS
                 && !entry.spellings.iter().any(|(known, _)| *known == link.path)
             {
-                entry.spellings.push((link.path, from));
+                entry.spellings.push((link.path.to_owned(), from));
             }
         }
     }

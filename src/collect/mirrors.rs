@@ -9,10 +9,11 @@ use url::Url;
 use super::evidence::{
     Fetched, MarkdownFacts, MirrorFile, Missing, PageFacts, Source, State, Unread,
 };
+use super::frontier;
 use super::habits::Hints;
 use super::negotiation::Negotiated;
 use super::session::{Expect, Session};
-use super::{Scope, frontier, strays};
+use super::strays::{Stray, Strays};
 
 use crate::limits::PAGE_BYTES;
 use crate::parse::encoding;
@@ -68,7 +69,7 @@ pub fn candidates(advertised: Option<&Url>, page: &Url, hints: &Hints) -> Vec<(S
 /// A page's mirror as it was served, or why there is none.
 pub struct FetchedMirror {
     pub file: Fetched<Bytes>,
-    source: Source,
+    pub source: Source,
 }
 
 /// The first candidate that is there. Failing that, the one that says most of why there is none.
@@ -111,11 +112,11 @@ pub fn complete(
     negotiated: Negotiated,
 ) -> (PageFacts, Vec<String>) {
     let (mirror, of_file) = served
-        .map(|served| read_file(&session.scope, page, served))
+        .map(|served| read_file(session, page, served))
         .unzip();
     let of_answer = negotiated.markdown.map(|answer| {
         let form = compare(
-            &session.scope,
+            session,
             page,
             &answer.head.url,
             &answer.body,
@@ -154,7 +155,11 @@ pub fn complete(
     (facts, links.unwrap_or_default())
 }
 
-fn read_file(scope: &Scope, page: &PageText, served: FetchedMirror) -> (MirrorFile, Option<Form>) {
+fn read_file(
+    session: &Session,
+    page: &PageText,
+    served: FetchedMirror,
+) -> (MirrorFile, Option<Form>) {
     let source = if page.advertised.is_some() {
         Source::Advertised
     } else {
@@ -163,7 +168,7 @@ fn read_file(scope: &Scope, page: &PageText, served: FetchedMirror) -> (MirrorFi
     let file = served.file;
     let mut form = file
         .found()
-        .map(|bytes| compare(scope, page, &file.url, bytes, &file.media));
+        .map(|bytes| compare(session, page, &file.url, bytes, &file.media));
     // Some hosts answer any `.md` path with a message that there is no such page.
     let is_a_catch_all = source == Source::Guessed
         && form
@@ -179,7 +184,7 @@ fn read_file(scope: &Scope, page: &PageText, served: FetchedMirror) -> (MirrorFi
     (MirrorFile { file, source }, form)
 }
 
-fn compare(scope: &Scope, page: &PageText, url: &Url, bytes: &[u8], media: &MediaType) -> Form {
+fn compare(session: &Session, page: &PageText, url: &Url, bytes: &[u8], media: &MediaType) -> Form {
     let source = encoding::decode(bytes, media.charset.as_deref());
     let (markdown, reading) = (markdown::parse(&source), &page.main.reading);
     let mut parity = Parity::of(reading, &markdown.mirror, &source, page.is_home);
@@ -199,6 +204,7 @@ fn compare(scope: &Scope, page: &PageText, url: &Url, bytes: &[u8], media: &Medi
         .iter()
         .find(|(_, code)| !is_on_the_page(*code));
     let has_little_ascii = has_little_ascii(bytes);
+    let (links, strays) = follow(&markdown.links, url, session);
     let facts = MarkdownFacts {
         is_negotiated: false,
         flaw: parity.flaw.clone(),
@@ -211,7 +217,7 @@ fn compare(scope: &Scope, page: &PageText, url: &Url, bytes: &[u8], media: &Medi
         needs_charset: has_little_ascii && Encoding::for_bom(bytes).is_none(),
         is_garbled: has_little_ascii && is_garbled(bytes, &source, media),
         media: media.clone(),
-        strays: strays::in_markdown(&markdown.links, url, scope),
+        strays,
         relative_link: markdown
             .links
             .iter()
@@ -223,7 +229,7 @@ fn compare(scope: &Scope, page: &PageText, url: &Url, bytes: &[u8], media: &Medi
     Form {
         facts,
         parity,
-        links: own_paths(&markdown.links, url, scope),
+        links,
     }
 }
 
@@ -250,19 +256,25 @@ fn is_relative_path(href: &str) -> bool {
     !href.is_empty() && !href.starts_with(['/', '#', '?']) && !href.contains(':')
 }
 
-fn own_paths(links: &[Link], base: &Url, scope: &Scope) -> Vec<String> {
-    let urls = links
+/// The paths of the site that the links lead to, sorted, and the links that go astray.
+fn follow(links: &[Link], file: &Url, session: &Session) -> (Vec<String>, Vec<Stray>) {
+    let (mut resolver, mut strays) = (session.resolver(file), Strays::new(&session.scope));
+    let (mut paths, mut bytes) = (Vec::new(), 0);
+    for link in links
         .iter()
         .filter(|link| !link.href.is_empty() && !link.href.starts_with('#'))
-        .filter_map(|link| base.join(&link.href).ok());
-    let mut paths: Vec<String> = urls
-        .filter(|url| url.query().is_none())
-        .filter_map(|url| scope.page_at(&url))
-        .collect();
+    {
+        let lead = resolver.lead(&link.href);
+        strays.of_markdown(link, &lead, file);
+        if let Some(path) = lead.page.filter(|_| !lead.has_query && bytes <= PAGE_BYTES) {
+            bytes += path.len();
+            paths.push(path.to_owned());
+        }
+    }
     paths.sort_unstable();
     paths.dedup();
     paths.retain(|path| !frontier::is_an_asset(path));
-    paths
+    (paths, strays.found)
 }
 
 impl MirrorFile {

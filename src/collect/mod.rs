@@ -24,7 +24,10 @@ mod negotiation;
 pub mod oauth;
 mod offers;
 mod opening;
+mod page;
+mod page_links;
 mod production;
+mod resolver;
 mod scope;
 mod served;
 mod session;
@@ -33,6 +36,7 @@ mod standing;
 mod strays;
 mod survey;
 mod test_agent;
+mod twins;
 mod viewer;
 mod visit;
 mod walls;
@@ -47,6 +51,7 @@ pub use scope::{Scope, same_host};
 pub use strays::{Astray, Stray, astray};
 pub use survey::Survey;
 pub use test_agent::Model;
+pub use twins::Twins;
 pub use viewer::{NoView, Origin, View, Viewer};
 
 use std::sync::Arc;
@@ -94,6 +99,8 @@ pub struct Plan {
     pub probes_skipped: Option<String>,
     pub model: Option<Model>,
     pub horizon: Option<Arc<Horizon>>,
+    /// Shared with the other side of a comparison.
+    pub twins: Option<Arc<Twins>>,
     pub on_progress: OnProgress,
 }
 

@@ -91,7 +91,7 @@ impl<'a> Asker<'a> {
             Negotiate::Auto if could_poison() => Err(
                 "Not asked: the HTML is cacheable and lacks `Vary: Accept`, so asking could poison a shared cache. Pass `--negotiate always` to ask anyway",
             ),
-            _ if !session.rules.rules.is_empty()
+            _ if !session.rules.rules().is_empty()
                 && !session.may_request(&asker.throwaway_url()) =>
             {
                 Err("Not asked: robots.txt disallows the throwaway query that keeps caches clean")

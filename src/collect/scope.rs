@@ -120,7 +120,12 @@ impl Scope {
     }
 
     pub fn page_at_path(&self, path: &str) -> Option<String> {
-        below(&self.base, path).map(|rest| page_path::readable(rest).into_owned())
+        self.below_base(path)
+            .map(|rest| page_path::readable(rest).into_owned())
+    }
+
+    pub fn below_base<'a>(&self, path: &'a str) -> Option<&'a str> {
+        below(&self.base, path)
     }
 
     pub fn is_under_sub_path(&self) -> bool {

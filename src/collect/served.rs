@@ -2,7 +2,10 @@
 
 use url::Url;
 
-use super::Scope;
+use super::page_links::{PageLink, PageLinks};
+use super::resolver::bounded;
+use super::session::Session;
+use super::strays::{Stray, Strays};
 use crate::fetch::Head;
 use crate::parse::html::Document;
 use crate::parse::link_header::{self, Links};
@@ -20,21 +23,12 @@ pub struct Served<'a> {
     pub base: Url,
 }
 
-/// A link to one of the site's pages.
-pub struct PageLink {
-    pub path: String,
-    /// It has no query and no `nofollow`.
-    pub crawlable: bool,
-    /// The element that it names on that page.
-    pub fragment: Option<String>,
-}
-
 impl<'a> Served<'a> {
     pub fn new(head: &'a Head, document: &'a Document) -> Self {
         let base = document
             .base
             .as_ref()
-            .and_then(|base| head.url.join(base).ok())
+            .and_then(|base| Some(bounded(&head.url.join(base).ok()?).into_owned()))
             .unwrap_or_else(|| head.url.clone());
         Self {
             head,
@@ -96,45 +90,22 @@ impl<'a> Served<'a> {
         Some(url)
     }
 
-    pub fn page_links(&self, scope: &Scope) -> Vec<PageLink> {
-        let on_target = scope.is_on_target(&self.base);
-        let link = |href: &str, nofollow: bool| {
-            // Most links are plain paths, for which building a URL would be most of the work of a scan.
-            let is_plain = |byte: u8| {
-                byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b'-' | b'_' | b'.')
-            };
-            let plain = (on_target
-                && href.starts_with('/')
-                && href.bytes().all(is_plain)
-                && !href.starts_with("//")
-                && !href.contains("/."))
-            .then(|| scope.page_at_path(href));
-            if let Some(Some(path)) = plain {
-                return Some(PageLink {
+    /// Those to the site's pages, and those that may be meant for them.
+    pub fn links(&self, session: &Session) -> (PageLinks, Vec<Stray>) {
+        let mut resolver = session.resolver(&self.base);
+        let (mut links, mut strays) = (PageLinks::default(), Strays::new(&session.scope));
+        for anchor in &self.document.anchors {
+            let lead = resolver.lead(&anchor.href);
+            strays.of_page(anchor, &lead);
+            if let Some(path) = lead.page {
+                let crawlable = !(anchor.nofollow || self.document.nofollow || lead.has_query);
+                links.push(PageLink {
                     path,
-                    crawlable: !nofollow,
-                    fragment: None,
+                    crawlable,
+                    fragment: lead.fragment,
                 });
             }
-            let url = self.base.join(href).ok()?;
-            Some(PageLink {
-                path: scope.page_at(&url)?,
-                crawlable: !nofollow && url.query().is_none(),
-                fragment: url.fragment().and_then(element_named),
-            })
-        };
-        self.document
-            .anchors
-            .iter()
-            .filter_map(|anchor| link(&anchor.href, anchor.nofollow || self.document.nofollow))
-            .collect()
+        }
+        (links, strays.found)
     }
-}
-
-/// The id that a fragment names. None for the page's top, and for the routes and state that scripts keep there.
-pub fn element_named(fragment: &str) -> Option<String> {
-    let is_for_a_script =
-        fragment.starts_with(['/', '!', '?', ':']) || fragment.contains(['=', '&', '/']);
-    let id = percent_encoding::percent_decode_str(fragment).decode_utf8_lossy();
-    (!is_for_a_script && !id.is_empty() && !id.eq_ignore_ascii_case("top")).then(|| id.into_owned())
 }

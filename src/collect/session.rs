@@ -8,7 +8,8 @@ use tokio::sync::{Mutex, OnceCell};
 use url::Url;
 
 use super::evidence::{Fetched, Missing, State, Unread};
-use super::{Negotiate, Plan, Scope, walls};
+use super::resolver::{KnownLinks, Resolver};
+use super::{Negotiate, Plan, Scope, Twins, walls};
 use crate::expectations::Expectations;
 use crate::fetch::{Failure, Fetcher, Head, Read, Request, Response, compute};
 use crate::limits::PAGE_BYTES;
@@ -41,6 +42,8 @@ pub struct Session {
     /// The site is public, so its outlines may hold the first words of its blocks.
     pub may_quote: bool,
     pub made_up_path: String,
+    pub twins: Option<Arc<Twins>>,
+    known_links: KnownLinks,
     control: OnceCell<Control>,
     kept: Mutex<HashMap<Url, Kept>>,
 }
@@ -105,6 +108,8 @@ impl Session {
         let made_up_path = format!("/readygate-{:016x}", fastrand::u64(..));
         Self {
             may_quote: plan.kind != Kind::Preview && !fetcher.credentials.were_given(),
+            twins: plan.twins.clone().filter(|twins| twins.admit(&scope)),
+            known_links: KnownLinks::default(),
             fetcher,
             scope,
             wanted: plan.wanted.clone(),
@@ -118,8 +123,12 @@ impl Session {
         }
     }
 
+    pub fn resolver<'a>(&'a self, base: &'a Url) -> Resolver<'a> {
+        Resolver::new(base, &self.scope, &self.known_links)
+    }
+
     pub fn may_request(&self, url: &Url) -> bool {
-        self.rules.rules.is_empty()
+        self.rules.rules().is_empty()
             || url.origin() != self.scope.base.origin()
             || self.rules.allows(&url[url::Position::BeforePath..])
     }

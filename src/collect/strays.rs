@@ -3,8 +3,8 @@
 use url::Url;
 
 use super::Scope;
+use super::resolver::Lead;
 use super::scope::same_host;
-use super::served::Served;
 use crate::parse::html::Anchor;
 use crate::parse::markdown::Link;
 use crate::web::address::{
@@ -71,45 +71,55 @@ pub fn astray(scope: &Scope, url: &Url) -> Option<(Astray, String)> {
     }
 }
 
-pub fn of(page: &Served, scope: &Scope) -> Vec<Stray> {
-    let stray = |anchor: &Anchor| {
-        let (how, page) = astray(scope, &page.base.join(&anchor.href).ok()?)?;
-        Some(Stray {
-            how,
-            href: anchor.href.clone(),
-            page,
-            in_navigation: !anchor.in_content,
-            markdown: None,
-        })
-    };
-    // A link that shows its address to the reader is about that address, as in "open http://localhost:3000".
-    let anchors = page
-        .document
-        .anchors
-        .iter()
-        .filter(|anchor| may_stray(scope, &anchor.href) && !anchor.shows_address);
-    anchors.filter_map(stray).take(STRAYS_KEPT).collect()
+/// Gathers those of one page or mirror.
+pub struct Strays<'a> {
+    scope: &'a Scope,
+    pub found: Vec<Stray>,
 }
 
-pub fn in_markdown(links: &[Link], base: &Url, scope: &Scope) -> Vec<Stray> {
-    let stray = |link: &Link| {
-        let (how, path) = astray(scope, &base.join(&link.href).ok()?)?;
-        let page = page_of_mirror(&path).unwrap_or(&path).to_owned();
-        Some(Stray {
-            how,
-            href: link.href.clone(),
-            page,
-            in_navigation: false,
-            markdown: Some(Box::new(base.clone())),
-        })
-    };
-    let links = links
-        .iter()
-        .filter(|link| may_stray(scope, &link.href) && !link.shows_address);
-    links.filter_map(stray).take(STRAYS_KEPT).collect()
-}
+impl<'a> Strays<'a> {
+    pub fn new(scope: &'a Scope) -> Self {
+        Self {
+            scope,
+            found: Vec::new(),
+        }
+    }
 
-/// Building a URL for every link would be most of the work of a scan.
-fn may_stray(scope: &Scope, href: &str) -> bool {
-    href.contains("//") || href.starts_with('/') && !href.starts_with(scope.base.path())
+    pub fn of_page(&mut self, anchor: &Anchor, lead: &Lead) {
+        if let Some((how, page)) = lead
+            .astray
+            .filter(|_| self.takes(&anchor.href, anchor.shows_address))
+        {
+            self.found.push(Stray {
+                how: *how,
+                href: anchor.href.clone(),
+                page: page.clone(),
+                in_navigation: !anchor.in_content,
+                markdown: None,
+            });
+        }
+    }
+
+    pub fn of_markdown(&mut self, link: &Link, lead: &Lead, file: &Url) {
+        if let Some((how, path)) = lead
+            .astray
+            .filter(|_| self.takes(&link.href, link.shows_address))
+        {
+            self.found.push(Stray {
+                how: *how,
+                href: link.href.clone(),
+                page: page_of_mirror(path).unwrap_or(path).to_owned(),
+                in_navigation: false,
+                markdown: Some(Box::new(file.clone())),
+            });
+        }
+    }
+
+    /// A link that shows its address to the reader is about that address, as in "open http://localhost:3000". A relative
+    /// one names no place by itself.
+    fn takes(&self, href: &str, shows_address: bool) -> bool {
+        let names_a_place = href.contains("//")
+            || href.starts_with('/') && !href.starts_with(self.scope.base.path());
+        names_a_place && !shows_address && self.found.len() < STRAYS_KEPT
+    }
 }

@@ -11,7 +11,7 @@ use super::mirrors::{self, PageText};
 use super::opening::{self, Opened};
 use super::served::Served;
 use super::session::{Session, page_fingerprint};
-use super::visit::{Visited, drop_crawled};
+use super::visit::Visited;
 use super::{
     DEADLINE_NOTE, Leads, Plan, Viewer, actions, agent_probes, arrival, calls, files, interfaces,
     links, llms, mcp, negotiation, oauth, sitemaps, test_agent,
@@ -69,14 +69,13 @@ impl Survey {
             robots.state = State::Missing(Missing::CatchAll);
         }
 
-        let links = served.page_links(&session.scope);
+        let (facts, links) = PageFacts::of(&served, &path, &session);
         let facts = PageFacts {
-            links_within_the_site: !links.is_empty(),
             json_ld: document.json_ld.clone(),
             like_control: control
                 .fingerprint
                 .is_some_and(|control| control == page_fingerprint(&head, &document)),
-            ..PageFacts::of(&served, &path, &session.scope, &plan.wanted)
+            ..facts
         };
         let (advertised, header_links) = (served.advertised_mirror(), served.header_links);
         let text_bytes = text_bytes(&document);
@@ -121,10 +120,10 @@ impl Survey {
             plan.pages_to_read(session.local),
             habits,
         );
-        drop_crawled(&mut mirror_links, &links);
+        links.drop_crawled(&mut mirror_links);
         let visited = Visited {
             visit: crawl::root_visit(&session, &root),
-            links,
+            links: Arc::new(links),
             mirror_links,
         };
         crawler.sample(&root.path, visited, listed).await;
@@ -424,10 +423,9 @@ fn notes(session: &Session, kind: Kind) -> Vec<String> {
         }
         _ => None,
     };
-    let hosting = session
-        .fetcher
-        .served_directory()
-        .map(|directory| &directory.hosting);
+    let directory = session.fetcher.served_directory();
+    let links_out = directory.and_then(|directory| directory.links_out());
+    let hosting = directory.map(|directory| &directory.hosting);
     let remarks = hosting.into_iter().flat_map(|hosting| {
         hosting
             .remarks
@@ -436,6 +434,7 @@ fn notes(session: &Session, kind: Kind) -> Vec<String> {
     });
     production
         .into_iter()
+        .chain(links_out.map(|links| format!("{links}.")))
         .chain(
             remarks
                 .take(10)

@@ -144,10 +144,10 @@ fn changed_rules<'a>(
             },
         });
     let differ = |agent: &Versions| {
-        agent.old.rules.rules.iter().map(Rule::text).ne(agent
+        agent.old.rules.rules().iter().map(Rule::text).ne(agent
             .new
             .rules
-            .rules
+            .rules()
             .iter()
             .map(Rule::text))
     };
@@ -237,7 +237,7 @@ fn opened(sides: &Sides, agent: &Versions, wishes: &AgentWishes) -> Vec<Turn> {
         })
     };
     old.rules
-        .rules
+        .rules()
         .iter()
         .filter(|rule| !rule.allow)
         .take(RULES_TRIED)

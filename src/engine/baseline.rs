@@ -281,7 +281,16 @@ pub async fn cover_saved(target: &mut Underway, saved: &Target) {
 }
 
 /// Scans the target and a live baseline together, and returns them in that order.
-pub async fn scan_both(scanner: &Scanner, job: Job, baseline: Job) -> Result<(Judged, Judged)> {
+pub async fn scan_both(
+    scanner: &Scanner,
+    mut job: Job,
+    mut baseline: Job,
+) -> Result<(Judged, Judged)> {
+    // Two servers have two addresses, and the network sets their time.
+    if job.kind == Kind::Directory && baseline.kind == Kind::Directory {
+        job.twins = Some(Arc::default());
+        baseline.twins.clone_from(&job.twins);
+    }
     let (target, old) = tokio::join!(scanner.begin(job.clone()), scanner.begin(baseline.clone()));
     let (mut target, mut old) = (target?, old?);
     // With no production URL set, the baseline was taken for production. The target may show that it is a preview too.

@@ -12,7 +12,7 @@ use super::secrets::Secrets;
 use super::targets::Address;
 use crate::checks::{self, reproduce::Shell};
 use crate::collect::actions::Probes;
-use crate::collect::{Evidence, Horizon, Model, OnProgress, Plan, Survey, Viewer, mcp};
+use crate::collect::{Evidence, Horizon, Model, OnProgress, Plan, Survey, Twins, Viewer, mcp};
 use crate::expectations::Expectations;
 use crate::fetch::{Credentials, Directory, Fetcher, Guard, SecretHeader, without_credentials};
 use crate::hosts::{Folders, PLACEHOLDER_URL};
@@ -46,6 +46,7 @@ pub struct Job {
     pub deadline: Option<Instant>,
     /// The host has given two answers for one URL.
     pub doubts_any_error: bool,
+    pub twins: Option<Arc<Twins>>,
     /// Set for a target, and not for a baseline.
     pub extras: Extras,
 }
@@ -102,6 +103,7 @@ impl Scanner {
             directory,
             deadline: None,
             doubts_any_error: false,
+            twins: None,
             extras: Extras {
                 wait_for: self.settings.wait_for.clone(),
                 ..Extras::default()
@@ -197,6 +199,7 @@ impl Scanner {
             probes_skipped: job.extras.probes_skipped.clone(),
             model: job.extras.model.clone(),
             horizon: job.extras.horizon.clone(),
+            twins: job.twins.clone(),
             on_progress: self.on_progress.clone(),
         };
         Ok((fetcher, plan, typed))
@@ -281,11 +284,12 @@ impl Underway {
         let viewer = survey.as_ref().ok().map(Survey::viewer);
         let evidence = match survey {
             Ok(survey) => Box::pin(survey.finish()).await,
-            Err(unseen) if job.kind == Kind::Directory && unseen.reason == Reason::Status => Err(NotObserved {
-                detail: "the directory has no `index.html` at its top; give the folder that the build writes the site to".into(),
-                ..unseen
-            }),
-            Err(unseen) => Err(unseen),
+            Err(unseen) => match &job.directory {
+                Some(directory) if unseen.reason == Reason::Status => {
+                    Err(without_a_root(directory))
+                }
+                _ => Err(unseen),
+            },
         };
         let run = Run {
             started: format!("{:.3}", started.0),
@@ -307,6 +311,14 @@ impl Underway {
             evidence,
             viewer,
         }
+    }
+}
+
+fn without_a_root(directory: &Directory) -> NotObserved {
+    let absent = "the directory has no `index.html` at its top; give the folder that the build writes the site to";
+    NotObserved {
+        reason: Reason::Status,
+        detail: directory.links_out().unwrap_or_else(|| absent.into()),
     }
 }
 

@@ -6,39 +6,40 @@ use std::sync::Arc;
 
 use crate::fetch::Credentials;
 use crate::report::Target;
+use crate::text::Voice;
 
 pub struct Secrets(pub Arc<Credentials>);
 
 impl Secrets {
     pub fn removed_from(&self, mut target: Target) -> Target {
-        if let Some(redact) = self.0.redactor() {
-            target.edit_site_text(redact);
+        if let Some(redactor) = self.0.redactor() {
+            target.edit_site_text(|text, voice| redactor.redact(text, voice));
         }
         target
     }
 
-    pub fn removed_from_text(&self, mut text: String) -> String {
-        if let Some(redact) = self.0.redactor() {
-            redact(&mut text);
+    pub fn removed_from_text(&self, mut text: String, voice: Voice) -> String {
+        if let Some(redactor) = self.0.redactor() {
+            redactor.redact(&mut text, voice);
         }
         text
     }
 
     /// A saved baseline was redacted. Where `own` has the same text, such as a page's path, that is put back.
     pub fn restored_in<'a>(&self, saved: &'a Target, own: &mut Target) -> Cow<'a, Target> {
-        let Some(redact) = self.0.redactor() else {
+        let Some(redactor) = self.0.redactor() else {
             return Cow::Borrowed(saved);
         };
         let mut originals = HashMap::new();
-        own.edit_site_text(|text| {
+        own.edit_site_text(|text, voice| {
             let mut redacted = text.clone();
-            redact(&mut redacted);
+            redactor.redact(&mut redacted, voice);
             if redacted != *text {
                 originals.insert(redacted, text.clone());
             }
         });
         let mut restored = saved.clone();
-        restored.edit_site_text(|text| {
+        restored.edit_site_text(|text, _| {
             if let Some(original) = originals.get(text) {
                 text.clone_from(original);
             }

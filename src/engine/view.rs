@@ -11,7 +11,7 @@ use super::targets::Address;
 use super::{Fetching, PolicyFiles, policy};
 use crate::collect::{NoView, View};
 use crate::fetch::SecretHeader;
-use crate::text::{nearest, quote};
+use crate::text::{Voice, nearest, quote};
 use crate::web::page_path::last_segment;
 use crate::web::readers::Reader;
 
@@ -105,8 +105,9 @@ async fn view_of(
     role: &str,
 ) -> Result<Result<View, String>> {
     let (viewer, secrets) = scanner.viewer(job).await?;
+    let redacted = |message: String| secrets.removed_from_text(message, Voice::Ours);
     let viewer = viewer.map_err(|unseen| {
-        Unseen(secrets.removed_from_text(format!(
+        Unseen(redacted(format!(
             "the {role} was not observed ({}): {}",
             unseen.reason, unseen.detail
         )))
@@ -116,13 +117,11 @@ async fn view_of(
     };
     match viewer.view(&path, viewing.reader).await {
         Ok(view) => Ok(Ok(View {
-            markdown: secrets.removed_from_text(view.markdown),
+            markdown: secrets.removed_from_text(view.markdown, Voice::Site),
             ..view
         })),
-        Err(NoView::Absent(why)) => Ok(Err(secrets.removed_from_text(why))),
-        Err(NoView::Unread(why)) => {
-            Err(Unseen(secrets.removed_from_text(format!("on the {role}, {why}"))).into())
-        }
+        Err(NoView::Absent(why)) => Ok(Err(redacted(why))),
+        Err(NoView::Unread(why)) => Err(Unseen(redacted(format!("on the {role}, {why}"))).into()),
     }
 }
 

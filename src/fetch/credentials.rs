@@ -1,4 +1,4 @@
-//! Credentials for the one origin that the user named, and their removal from text.
+//! Credentials for the one origin that the user named, and the secrets among them.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -6,17 +6,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use cookie_store::CookieStore;
-use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 use reqwest::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName, HeaderValue};
 use url::{Origin, Url};
 
 use super::{Head, locked};
-use crate::text::excerpt;
+use crate::redaction::{Redactor, SHORTEST_SECRET};
 
-/// Shorter values, such as `1` or `dark`, occur in ordinary text, which their removal would garble.
-const SHORTEST_SECRET: usize = 4;
+/// A shorter one is a setting, such as `dark`.
 const SHORTEST_COOKIE: usize = 8;
-const REDACTED: &str = "REDACTED";
 
 #[derive(Clone, Debug)]
 pub struct SecretHeader {
@@ -115,27 +113,12 @@ impl Credentials {
         credentials
     }
 
-    /// Has a value removed from the report, in each spelling that a site may echo it in.
+    /// Has a value removed from the report.
     pub fn add_secret(&self, secret: &str) {
-        if secret.len() < SHORTEST_SECRET {
-            return;
-        }
-        let in_json = serde_json::Value::from(secret).to_string();
-        let spellings = [
-            secret.to_owned(),
-            excerpt(secret, usize::MAX),
-            in_json.trim_matches('"').to_owned(),
-            utf8_percent_encode(secret, NON_ALPHANUMERIC).to_string(),
-            url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
-            STANDARD.encode(secret),
-        ];
         let mut secrets = locked(&self.secrets);
-        for spelling in spellings.map(|spelling| spelling.to_ascii_lowercase()) {
-            if spelling.len() >= SHORTEST_SECRET && !secrets.contains(&spelling) {
-                secrets.push(spelling);
-            }
+        if secret.len() >= SHORTEST_SECRET && !secrets.iter().any(|known| known == secret) {
+            secrets.push(secret.to_owned());
         }
-        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
     }
 
     /// Adds what the named origin gets to a request for `url`, and nothing for any other origin.
@@ -229,10 +212,9 @@ impl Credentials {
         }
     }
 
-    /// A function that removes every secret from a text; none if there are no secrets.
-    pub fn redactor(&self) -> Option<impl Fn(&mut String) + use<>> {
-        let secrets = locked(&self.secrets).clone();
-        (!secrets.is_empty()).then_some(move |text: &mut String| redact(text, &secrets))
+    /// None if there are no secrets.
+    pub fn redactor(&self) -> Option<Redactor> {
+        Redactor::new(&locked(&self.secrets))
     }
 }
 
@@ -249,33 +231,4 @@ fn could_be_a_token(cookie: &str) -> bool {
             .bytes()
             .all(|byte| byte.is_ascii_lowercase() || byte == b'.');
     cookie.len() >= SHORTEST_COOKIE && !is_address && !is_name
-}
-
-fn redact(text: &mut String, secrets: &[String]) {
-    let mut lower = text.to_ascii_lowercase();
-    for secret in secrets {
-        let mut spans: Vec<_> = lower
-            .match_indices(secret.as_str())
-            .map(|(at, _)| at..at + secret.len())
-            .collect();
-        // A quotation that was cut may end in the first part of a secret.
-        for (cut, _) in lower.match_indices('…') {
-            let starts = (SHORTEST_SECRET..secret.len())
-                .rev()
-                .filter_map(|length| secret.get(..length));
-            let start = starts
-                .into_iter()
-                .find(|start| lower[..cut].ends_with(start));
-            spans.extend(start.map(|start| cut - start.len()..cut).filter(|part| {
-                spans
-                    .iter()
-                    .all(|whole| whole.end <= part.start || whole.start >= cut)
-            }));
-        }
-        spans.sort_by_key(|span| std::cmp::Reverse(span.start));
-        for span in spans {
-            text.replace_range(span.clone(), REDACTED);
-            lower.replace_range(span, REDACTED);
-        }
-    }
 }

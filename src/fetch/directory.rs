@@ -8,12 +8,14 @@ use anyhow::{Context, Result};
 use reqwest::header::{HeaderMap, HeaderValue, LOCATION};
 use url::Url;
 
+use super::fence::Fence;
 use super::{Failure, Head, Network, Request, Response, body, compute};
 use crate::hosts::{Asked, Folders, Host, Hosting, Route, is_html};
-use crate::limits::{PAGE_BYTES, STANDING_REDIRECTS};
+use crate::limits::{PAGE_BYTES, STANDING_REDIRECTS, URL_BYTES};
 use crate::parse::encoding;
 use crate::parse::html::Document;
 use crate::report::Reason;
+use crate::text::{quote, some_of};
 
 /// Files that are not written yet, and are served as if they were. Each is named by its path with a leading slash.
 pub trait Overlay: Send + Sync {
@@ -25,8 +27,7 @@ pub trait Overlay: Send + Sync {
 /// A directory's files and host rules, wherever it is mounted.
 pub struct Directory {
     pub folders: Folders,
-    /// With every symbolic link resolved.
-    root: PathBuf,
+    fence: Arc<Fence>,
     pub hosting: Hosting,
     overlay: Option<Arc<dyn Overlay>>,
 }
@@ -35,9 +36,9 @@ impl Directory {
     pub fn open(folders: Folders, host: Option<&'static dyn Host>) -> Result<Self> {
         let path = &folders.directory;
         Ok(Self {
-            root: path
-                .canonicalize()
-                .with_context(|| format!("cannot open the directory {}", path.display()))?,
+            fence: Fence::around(path)
+                .with_context(|| format!("cannot open the directory {}", path.display()))?
+                .into(),
             hosting: Hosting::open(host, &folders, &|_| None)?,
             folders,
             overlay: None,
@@ -52,7 +53,7 @@ impl Directory {
         Ok(Self {
             hosting: Hosting::open(self.hosting.host, &self.folders, &planned)?,
             folders: self.folders.clone(),
-            root: self.root.clone(),
+            fence: self.fence.clone(),
             overlay: Some(overlay),
         })
     }
@@ -191,12 +192,12 @@ impl Directory {
         else {
             return false;
         };
-        let is_sound = |(depth, path): (usize, &Path)| match self.root.join(path).symlink_metadata()
-        {
-            Ok(found) if depth == 0 => found.is_file(),
-            Ok(found) => found.is_dir(),
-            Err(error) => error.kind() == std::io::ErrorKind::NotFound,
-        };
+        let is_sound =
+            |(depth, path): (usize, &Path)| match self.fence.root.join(path).symlink_metadata() {
+                Ok(found) if depth == 0 => found.is_file(),
+                Ok(found) => found.is_dir(),
+                Err(error) => error.kind() == std::io::ErrorKind::NotFound,
+            };
         Path::new(relative).ancestors().enumerate().all(is_sound)
     }
 
@@ -206,15 +207,29 @@ impl Directory {
 
     /// Whether it is a file that lies inside the directory.
     pub fn has(&self, file: &str) -> bool {
-        if file.split(['/', '\\']).any(|segment| segment == "..") {
-            return false;
-        }
-        let path = self.root.join(file.trim_start_matches('/'));
-        self.overlay_with(file).is_some()
-            || path.is_file()
-                && path
-                    .canonicalize()
-                    .is_ok_and(|real| real.starts_with(&self.root))
+        // No file system takes a longer path, and each of its folders would be looked up.
+        let is_a_path = file.len() <= 2 * URL_BYTES
+            && !file.ends_with('/')
+            && !file.split(['/', '\\']).any(|segment| segment == "..");
+        is_a_path
+            && (self.overlay_with(file).is_some()
+                || self
+                    .fence
+                    .holds_file(Path::new(file.trim_start_matches('/'))))
+    }
+
+    /// A sentence, without its full stop, on the symbolic links that kept files from being read.
+    pub fn links_out(&self) -> Option<String> {
+        let links = self.fence.links_out();
+        let names = some_of(links.iter().map(|link| quote(link.to_string_lossy())), 3);
+        let what = match links.len() {
+            0 => return None,
+            1 => "is a symbolic link that leads",
+            _ => "are symbolic links that lead",
+        };
+        Some(format!(
+            "{names} {what} out of the directory, where nothing is read; scan a copy that `cp -RL` makes"
+        ))
     }
 
     fn overlay_with(&self, file: &str) -> Option<&dyn Overlay> {
@@ -237,7 +252,7 @@ impl Directory {
         let relative = file.trim_start_matches('/');
         let (size, content) = match self.overlay_with(file) {
             Some(overlay) => overlay.read(file).map(in_memory),
-            None => on_disk(&self.root.join(relative)),
+            None => on_disk(&self.fence.root.join(relative)),
         }
         .map_err(unreadable)?;
         if size > limit && must_fit {

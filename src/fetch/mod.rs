@@ -3,6 +3,7 @@
 mod body;
 mod credentials;
 mod directory;
+mod fence;
 mod guard;
 mod health;
 mod http;

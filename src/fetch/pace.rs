@@ -16,6 +16,8 @@ const REFUSALS_OF_A_LIMIT: u32 = 3;
 const TRIES_THAT_COUNT: u32 = 3;
 /// After giving up on so many requests, slowing down is known not to help.
 const HOPELESS: u32 = 10;
+/// The share by which one answer may shorten the interval.
+const GREATEST_GAIN: f64 = 0.07;
 const SLOWEST: Duration = Duration::from_secs(5);
 
 pub struct Pacer {
@@ -96,6 +98,8 @@ struct Tempo {
     /// When the interval last grew. What was sent earlier says nothing of the new pace.
     slowed_at: Instant,
     has_slowed: bool,
+    /// The host has refused at a slower pace too. The first such pace is a guess, and may be far too slow.
+    is_near_the_limit: bool,
     /// A host that answers nothing is away, and not overtaxed.
     has_answered_at_this_pace: bool,
     waiting_has_helped: bool,
@@ -114,6 +118,7 @@ impl Tempo {
             next_start: now,
             slowed_at: now,
             has_slowed: false,
+            is_near_the_limit: false,
             has_answered_at_this_pace: false,
             waiting_has_helped: false,
             answers_of_the_last_second: VecDeque::new(),
@@ -139,8 +144,10 @@ impl Tempo {
         self.has_answered_at_this_pace = true;
         self.waiting_has_helped |= was_refused_before;
         self.answers_in_a_row = self.answers_in_a_row.saturating_add(1);
-        // Gently at first, since the limit is probably near.
-        let gain = (f64::from(self.answers_in_a_row) / 1_000.0).min(0.1);
+        let gain = match self.is_near_the_limit {
+            true => (f64::from(self.answers_in_a_row) / 1_000.0).min(GREATEST_GAIN),
+            false => GREATEST_GAIN,
+        };
         self.interval = match self.interval.mul_f64(1.0 - gain) {
             // Timers are no finer than this.
             shorter if shorter < Duration::from_millis(1) => self.shortest,
@@ -158,6 +165,7 @@ impl Tempo {
             && (first_that_counts..=TRIES_THAT_COUNT).contains(&refusal.try_number);
         self.refusals = self.refusals << 1 | u16::from(counts);
         self.answers_in_a_row = 0;
+        self.is_near_the_limit |= self.has_slowed && counts;
         if self.refusals.count_ones() >= REFUSALS_OF_A_LIMIT
             && self.has_answered_at_this_pace
             && (refusal.names_a_limit || self.waiting_has_helped)

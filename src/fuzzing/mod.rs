@@ -28,24 +28,27 @@ pub fn robots(bytes: &[u8]) {
     let file = crate::parse::robots::parse(bytes, bytes.len().is_multiple_of(2));
     let rules = AgentRules::new(&file.groups, "GPTBot");
     assert!(rules.allows("/robots.txt"));
-    for rule in rules.rules.iter().take(20) {
+    for rule in rules.rules().iter().take(20) {
         assert!(rule.pattern.is_ascii() && (1..=bytes.len()).contains(&(rule.line as usize)));
         // The order of the lines decides nothing, and a longer `Allow` for the very path opens it.
-        let (path, mut changed) = (rule.example_path(), rules.clone());
-        changed.rules.reverse();
-        assert_eq!(changed.allows(&path), rules.allows(&path));
+        let (path, mut changed) = (rule.example_path(), rules.rules().to_vec());
+        changed.reverse();
+        assert_eq!(
+            AgentRules::of(changed.clone()).allows(&path),
+            rules.allows(&path)
+        );
         let longest = rules
-            .rules
+            .rules()
             .iter()
             .map(|rule| rule.pattern.len())
             .max()
             .unwrap();
-        changed.rules.push(Rule {
+        changed.push(Rule {
             allow: true,
             pattern: "*".repeat(longest),
             line: 0,
         });
-        assert!(changed.allows(&path));
+        assert!(AgentRules::of(changed.clone()).allows(&path));
     }
     assert!(normalise(bytes).bytes().all(|byte| byte.is_ascii_graphic()));
 }

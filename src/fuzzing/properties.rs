@@ -68,14 +68,11 @@ fn a_robots_pattern_matches_as_its_regular_expression_does() {
             word(&mut random, "$", 1)
         );
         let model = regex::Regex::new(&format!("^{}", pattern.replace('*', ".*"))).unwrap();
-        let rules = AgentRules {
-            rules: vec![Rule {
-                allow: false,
-                pattern: pattern.clone(),
-                line: 1,
-            }],
-            named: false,
-        };
+        let rules = AgentRules::of(vec![Rule {
+            allow: false,
+            pattern: pattern.clone(),
+            line: 1,
+        }]);
         for path in (0..20).map(|_| format!("/{}", word(&mut random, "ab/", 7))) {
             assert_eq!(
                 rules.allows(&path),

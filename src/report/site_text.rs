@@ -6,26 +6,26 @@ use super::{
     CheckResult, Comparison, Finding, Gate, Items, LookedFor, Page, Run, Site, Target, Text,
 };
 use crate::contract::{Api, Shapes};
+use crate::text::Voice;
 
-type Edit<'a> = &'a mut dyn FnMut(&mut String);
+type Edit<'a> = &'a mut dyn FnMut(&mut String, Voice);
 
 impl Target {
     /// Visits every string that can hold a site's text.
-    pub fn edit_site_text(&mut self, mut edit: impl FnMut(&mut String)) {
+    pub fn edit_site_text(&mut self, mut edit: impl FnMut(&mut String, Voice)) {
         let edit: Edit = &mut edit;
-        each(
+        let unseen = self
+            .not_observed
+            .iter_mut()
+            .map(|unseen| &mut unseen.detail);
+        sentences(
             self.notes
                 .iter_mut()
-                .chain(&mut self.discovered)
-                .chain(&mut self.cut_short),
+                .chain(&mut self.cut_short)
+                .chain(unseen),
             edit,
         );
-        each(
-            self.not_observed
-                .iter_mut()
-                .map(|unseen| &mut unseen.detail),
-            edit,
-        );
+        each(&mut self.discovered, edit);
         each(
             self.agents.iter_mut().flat_map(|agent| &mut agent.rule),
             edit,
@@ -49,29 +49,25 @@ impl Target {
 }
 
 fn each<'a>(texts: impl IntoIterator<Item = &'a mut String>, edit: Edit) {
-    texts.into_iter().for_each(edit);
+    texts.into_iter().for_each(|text| edit(text, Voice::Site));
+}
+
+fn sentences<'a>(texts: impl IntoIterator<Item = &'a mut String>, edit: Edit) {
+    texts.into_iter().for_each(|text| edit(text, Voice::Ours));
 }
 
 /// A text that is not changed stays shared.
-fn shared(text: &mut Text, edit: Edit) {
+fn shared(text: &mut Text, voice: Voice, edit: Edit) {
     let mut edited = text.to_string();
-    edit(&mut edited);
+    edit(&mut edited, voice);
     if *edited != **text {
         *text = edited.into();
     }
 }
 
 fn site(site: &mut Site, edit: Edit) {
-    each(
-        [
-            &mut site.production_url,
-            &mut site.base,
-            &mut site.robots_unread,
-        ]
-        .into_iter()
-        .flatten(),
-        edit,
-    );
+    each(site.production_url.iter_mut().chain(&mut site.base), edit);
+    sentences(&mut site.robots_unread, edit);
     each(site.beyond_horizon.iter_mut().chain([&mut site.root]), edit);
     each(
         site.gone
@@ -114,7 +110,7 @@ fn site(site: &mut Site, edit: Edit) {
 }
 
 fn api(api: &mut Api, edit: Edit) {
-    edit(&mut api.file);
+    edit(&mut api.file, Voice::Site);
     for operation in &mut api.operations {
         each(
             [&mut operation.base, &mut operation.path, &mut operation.id],
@@ -155,7 +151,8 @@ fn shapes(shapes: &mut Shapes, edit: Edit) {
 }
 
 fn run(run: &mut Run, edit: Edit) {
-    each(run.cache_status.iter_mut().chain(&mut run.not_undone), edit);
+    each(&mut run.cache_status, edit);
+    sentences(&mut run.not_undone, edit);
     for exchange in &mut run.exchanges {
         each([&mut exchange.request, &mut exchange.answer], edit);
     }
@@ -163,7 +160,7 @@ fn run(run: &mut Run, edit: Edit) {
 
 fn gate(gate: &mut Gate, edit: Edit) {
     let remarks = gate.doubts.iter_mut().chain(&mut gate.deferred);
-    each(remarks.map(|remark| &mut remark.message), edit);
+    sentences(remarks.map(|remark| &mut remark.message), edit);
     each(
         gate.waived.iter_mut().flat_map(|waived| &mut waived.pages),
         edit,
@@ -171,6 +168,7 @@ fn gate(gate: &mut Gate, edit: Edit) {
 }
 
 fn page(page: &mut Page, edit: Edit) {
+    sentences(&mut page.unread, edit);
     if let Some(outline) = page.outline.as_mut().map(Arc::make_mut) {
         each(
             outline
@@ -192,7 +190,6 @@ fn page(page: &mut Page, edit: Edit) {
         [
             &mut page.redirects_to,
             &mut page.mirror,
-            &mut page.unread,
             &mut page.edit_link,
             &mut page.file,
         ]
@@ -210,8 +207,8 @@ fn page(page: &mut Page, edit: Edit) {
 }
 
 fn check(check: &mut CheckResult, edit: Edit) {
-    each([&mut check.observation, &mut check.reproduce], edit);
-    each(
+    sentences([&mut check.observation, &mut check.reproduce], edit);
+    sentences(
         check
             .snippet
             .iter_mut()
@@ -226,7 +223,7 @@ fn check(check: &mut CheckResult, edit: Edit) {
     each(items.iter_mut().chain(&mut coverage.file), edit);
     items.sort();
     for subject in &mut coverage.others {
-        shared(&mut subject.name, edit);
+        shared(&mut subject.name, Voice::Site, edit);
     }
     if let LookedFor::FirstRelease(summary) = &mut coverage.faults {
         each(&mut summary.passed_pages, edit);
@@ -234,29 +231,26 @@ fn check(check: &mut CheckResult, edit: Edit) {
 }
 
 fn finding(finding: &mut Finding, edit: Edit) {
-    let always = [
-        &mut finding.subject.name,
-        &mut finding.page,
-        &mut finding.observation,
-        &mut finding.reproduce,
-    ];
-    let sometimes = [
-        &mut finding.item,
-        &mut finding.origin,
-        &mut finding.line_to_add,
-    ];
-    if let Some(spot) = &mut finding.spot {
-        spot.phrase
-            .iter_mut()
-            .chain([&mut spot.path])
-            .for_each(|text| shared(text, edit));
-    }
-    if let Some(location) = &mut finding.location {
-        shared(&mut location.file, edit);
-    }
-    for text in always.into_iter().chain(sometimes.into_iter().flatten()) {
-        shared(text, edit);
-    }
+    let of_spot = finding
+        .spot
+        .iter_mut()
+        .flat_map(|spot| spot.phrase.iter_mut().chain([&mut spot.path]));
+    let theirs = [&mut finding.subject.name, &mut finding.page]
+        .into_iter()
+        .chain(&mut finding.item)
+        .chain(&mut finding.line_to_add)
+        .chain(
+            finding
+                .location
+                .iter_mut()
+                .map(|location| &mut location.file),
+        )
+        .chain(of_spot);
+    theirs.for_each(|text| shared(text, Voice::Site, edit));
+    let ours = [&mut finding.observation, &mut finding.reproduce]
+        .into_iter()
+        .chain(&mut finding.origin);
+    ours.for_each(|text| shared(text, Voice::Ours, edit));
 }
 
 fn comparison(comparison: &mut Comparison, edit: Edit) {
@@ -283,11 +277,12 @@ fn comparison(comparison: &mut Comparison, edit: Edit) {
             edit,
         );
     }
-    for list in [
-        &mut comparison.added_pages,
-        &mut comparison.removed_pages,
-        &mut comparison.changes,
-    ] {
-        each(list, edit);
-    }
+    each(
+        comparison
+            .added_pages
+            .iter_mut()
+            .chain(&mut comparison.removed_pages),
+        edit,
+    );
+    sentences(&mut comparison.changes, edit);
 }

@@ -1,5 +1,7 @@
 //! The groups of a robots.txt file, and how RFC 9309 matches a path against them.
 
+use std::borrow::Cow;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Group {
     /// Product tokens in lower case, or `*`.
@@ -75,12 +77,45 @@ impl Rule {
 /// The rules that bind one agent: those of every group that names it, else of every `*` group.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AgentRules {
-    pub rules: Vec<Rule>,
+    rules: Vec<Rule>,
+    /// For each rule, the triples of a path that it can match. Few paths have them, so few rules are tried on one.
+    needs: Vec<Triples>,
     /// A group names the agent, so the `*` groups do not apply.
     pub named: bool,
 }
 
+/// A bit for each run of three bytes in a text.
+type Triples = u128;
+
+fn triples(text: &str) -> Triples {
+    let bit = |triple: &[u8]| {
+        let number = u32::from_le_bytes([triple[0], triple[1], triple[2], 0]);
+        1 << (number.wrapping_mul(0x9e37_79b1) >> 25)
+    };
+    text.as_bytes()
+        .windows(3)
+        .map(bit)
+        .fold(0, |all, bit: Triples| all | bit)
+}
+
 impl AgentRules {
+    pub fn of(rules: Vec<Rule>) -> Self {
+        let needed = |rule: &Rule| {
+            rule.pattern
+                .split(['*', '$'])
+                .fold(0, |all, piece| all | triples(piece))
+        };
+        Self {
+            needs: rules.iter().map(needed).collect(),
+            rules,
+            named: false,
+        }
+    }
+
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+
     pub fn new(groups: &[Group], token: &str) -> Self {
         let names = |group: &Group, name: &str| {
             group
@@ -100,10 +135,12 @@ impl AgentRules {
             .iter()
             .filter(|group| names(group, if named { token } else { "*" }));
         Self {
-            rules: binding
-                .flat_map(|group| group.rules.iter().cloned())
-                .collect(),
             named,
+            ..Self::of(
+                binding
+                    .flat_map(|group| group.rules.iter().cloned())
+                    .collect(),
+            )
         }
     }
 
@@ -112,10 +149,25 @@ impl AgentRules {
         if self.rules.is_empty() || path == "/robots.txt" {
             return None;
         }
-        let path = normalise(path.as_bytes())
-            .replace('*', "%2A")
-            .replace('$', "%24");
-        let matching = self.rules.iter().filter(|rule| rule.matches(&path));
+        let is_plain = path
+            .bytes()
+            .all(|byte| byte.is_ascii_graphic() && !b"%*$".contains(&byte));
+        let path = match is_plain {
+            true => Cow::Borrowed(path),
+            false => normalise(path.as_bytes())
+                .replace('*', "%2A")
+                .replace('$', "%24")
+                .into(),
+        };
+        let lacking = !triples(&path);
+        let candidates = self
+            .rules
+            .iter()
+            .zip(&self.needs)
+            .filter(|(_, needs)| *needs & lacking == 0);
+        let matching = candidates
+            .map(|(rule, _)| rule)
+            .filter(|rule| rule.matches(&path));
         matching.max_by_key(|rule| (rule.pattern.len(), rule.allow, std::cmp::Reverse(rule.line)))
     }
 

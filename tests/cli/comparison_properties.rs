@@ -50,14 +50,14 @@ fn spoilt(random: &mut Rng) -> Site {
         .fold(site, |site, spoil| spoil(site))
 }
 
-fn pairs(first_seed: u64) -> impl Iterator<Item = (Site, Site)> {
+pub fn pairs(first_seed: u64) -> impl Iterator<Item = (Site, Site)> {
     (first_seed..first_seed + ROUNDS)
         .map(Rng::with_seed)
         .map(|mut random| (spoilt(&mut random), spoilt(&mut random)))
 }
 
 /// Without the diffs, for which a saved baseline has less of the old text. The pages that have one stay.
-fn judgement(run: &Run) -> Value {
+pub fn judgement(run: &Run) -> Value {
     let mut target = run.target().clone();
     for change in target["comparison"]
         .get_mut("readings")

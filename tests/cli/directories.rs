@@ -233,3 +233,23 @@ fn each_host_is_recognised_by_its_headers() {
         );
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn links_out_of_the_directory_are_named_as_the_cause() {
+    let project = Project::new();
+    project.build("store", &Site::healthy().add("/guide/start"));
+    project.shell("cp -Rs $PWD/store all && cp -R store some && rm -r some/guide && ln -s ../store/guide some/guide").exits(0);
+    project
+        .scan_at("all", "")
+        .unseen("status")
+        .prints("“index.html”")
+        .prints("symbolic link")
+        .prints("cp -RL");
+    let run = project.scan_at("some", "--baseline store");
+    run.exits(1).prints("“guide” is a symbolic link");
+    project
+        .shell("cp -RL all copy && ln -s store result")
+        .exits(0);
+    project.scan_at("copy", "--baseline result").exits(0);
+}

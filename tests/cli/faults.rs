@@ -384,3 +384,26 @@ fn ctrl_c_leaves_the_earlier_report_whole() {
         (Some(130), "earlier".into(), 1)
     );
 }
+
+#[test]
+fn a_long_base_does_not_multiply_the_links() {
+    let links: String = (0..20_000).map(|n| format!("<a href=p{n}>x</a>")).collect();
+    let long = "a".repeat(100_000);
+    for base in [
+        format!("/{long}/"),
+        format!("https://{long}.example/"),
+        format!("http://{long}@a.example/"),
+    ] {
+        let site = Site::healthy()
+            .in_head("/docs", &format!("<base href='{base}'>"))
+            .in_main("/docs", &links);
+        assert_eq!(survive(site, "").exits(0).pages().len(), 3);
+    }
+    // Its folder is short, so the links lead to pages.
+    let site = Site::healthy()
+        .in_head("/docs", &format!("<base href='/{long}?{long}'>"))
+        .link("/docs", "gone");
+    assert!(survive(site, "").pages().contains(&"/gone"));
+    let moved = Site::healthy().set("/docs", Reply::redirect(&format!("/{}/", &long[..60_000])));
+    survive(moved, "").says("crawl/status", "unknown", "limit of 2 KiB");
+}

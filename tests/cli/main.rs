@@ -47,6 +47,7 @@ mod sources;
 #[cfg(unix)]
 mod stopping;
 mod support;
+mod twins;
 mod upgrades;
 mod view;
 mod web_servers;

@@ -470,3 +470,56 @@ fn a_password_form_with_links_around_it_is_a_wall() {
         )
         .unseen("login");
 }
+
+#[test]
+fn a_secret_is_redacted_however_the_site_escapes_it_and_commands_still_run() {
+    for (secret, echo) in [
+        ("a/b+Zq7==", "a/b%2BZq7%3D%3D"),
+        ("it's Zq7", "it's%20Zq7"),
+        ("a \"Zq7\" b", "a+%22Zq7%22+b"),
+    ] {
+        let site = Site::healthy()
+            .link("/docs", &format!("/gone/{echo}"))
+            .in_main("/docs", &format!("<h1>{secret}</h1>"));
+        let project =
+            Project::with_policy("[gate]\nrequire = [\"crawl/status\"]").env("TOKEN", secret);
+        let run =
+            project.scan_to_all_formats(&site.serve().origin, "--verbose --header-env x-key=TOKEN");
+        run.exits(1).prints("/gone/REDACTED");
+        for text in project.all_formats().into_iter().chain([run.text()]) {
+            crate::support::assert_lacks(&text, "Zq7");
+        }
+        assert!(
+            run.list("checks")
+                .iter()
+                .all(
+                    |check| shlex::split(check["reproduce"].as_str().unwrap_or_default()).is_some()
+                )
+        );
+    }
+}
+
+#[test]
+fn a_secret_that_is_a_word_leaves_our_own_words_whole() {
+    let server = Site::healthy()
+        .without_h1("/docs")
+        .remove("/pricing")
+        .remove("/llms.txt")
+        .serve();
+    let scan = |secret: &str| {
+        Project::new()
+            .env("TOKEN", secret)
+            .scan(&server, "--header-env x-key=TOKEN")
+            .outside_run()
+    };
+    let plain = scan("Zq7Zq7");
+    for word in ["page", "read", "answers", "curl"] {
+        let (own, redacted) = (plain.to_string(), scan(word).to_string());
+        let at = redacted.find("REDACTED").unwrap_or(redacted.len());
+        assert!(
+            own == redacted,
+            "{word}: {}",
+            &redacted[redacted.floor_char_boundary(at.saturating_sub(200))..at]
+        );
+    }
+}

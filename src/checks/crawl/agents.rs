@@ -354,7 +354,7 @@ fn dropped_rules(agents: &[Agent], groups: &[Group]) -> Vec<Seen> {
     let everyone = AgentRules::new(groups, "*");
     // An exception from a blanket `Disallow` is no accident.
     let closing = everyone
-        .rules
+        .rules()
         .iter()
         .filter(|rule| !rule.allow && !rule.is_blanket())
         .take(RULES_TRIED);

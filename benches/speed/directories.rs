@@ -1,0 +1,219 @@
+//! Scans of built directories, alone and against a baseline.
+
+use anyhow::{Context, Result, ensure};
+
+use crate::measure::{
+    READYGATE, REPORTS, ensure_blocked, ensure_compared, ensure_read, is_installed, measure, row,
+};
+use crate::site::{self, Shape};
+
+pub fn directory(pages: usize) -> Result<()> {
+    let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
+    site::write(
+        &folder.path().join("site"),
+        site::ORIGIN,
+        pages,
+        site::SMALL,
+    )?;
+    let [cost] = measure(
+        folder.path(),
+        1,
+        [&format!("{readygate} scan site {REPORTS}")],
+    )?;
+    ensure_read(folder.path(), pages)?;
+    row(
+        &format!("readygate, a directory of {pages} small pages"),
+        cost,
+        String::new(),
+    )
+}
+
+/// Compares a directory with a copy in which every page has lost its H1, its canonical and its JSON-LD.
+pub fn regressions(pages: usize) -> Result<()> {
+    let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
+    let folder = folder.path();
+    site::write(&folder.join("old"), site::ORIGIN, pages, site::SMALL)?;
+    for path in site::write(&folder.join("new"), site::ORIGIN, pages, site::SMALL)? {
+        let file = folder.join("new").join(if path == "/" {
+            "index.html"
+        } else {
+            &path[1..]
+        });
+        let page = std::fs::read_to_string(&file)?;
+        std::fs::write(
+            file,
+            page.replace("h1>", "h2>")
+                .replace("canonical", "self")
+                .replace("ld+json", "json"),
+        )?;
+    }
+    let [cost] = measure(
+        folder,
+        3,
+        [&format!("{readygate} scan new --baseline old {REPORTS}")],
+    )?;
+    ensure_blocked(folder, 3 * pages)?;
+    row(
+        &format!("readygate, {pages} small pages that all regress three times"),
+        cost,
+        String::new(),
+    )
+}
+
+/// Compares a directory with a copy in which every page has a new path, beside a plain scan of that copy.
+pub fn moves(pages: usize) -> Result<()> {
+    let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
+    let folder = folder.path();
+    let paths = site::write(&folder.join("old"), site::ORIGIN, pages, site::SMALL)?;
+    let files = paths.iter().map(|path| {
+        if path == "/" {
+            "index.html"
+        } else {
+            &path[1..]
+        }
+    });
+    let moved = |text: &str| {
+        text.replace("section-", "chapter-")
+            .replace("page-", "topic-")
+    };
+    for file in files.chain(["sitemap.xml", "llms.txt", "robots.txt"]) {
+        let copy = folder.join("new").join(moved(file));
+        std::fs::create_dir_all(copy.parent().context("no folder")?)?;
+        std::fs::write(
+            copy,
+            moved(&std::fs::read_to_string(folder.join("old").join(file))?),
+        )?;
+    }
+    let scan = |flags: &str| format!("{readygate} scan new {flags} {REPORTS}");
+    let [plain, saved, live] = measure(
+        folder,
+        3,
+        [
+            &format!("{readygate} scan old --json old.json"),
+            &scan("--baseline old.json"),
+            &scan("--baseline old"),
+        ],
+    )?;
+    ensure_blocked(folder, pages - 1)?;
+    row(
+        &format!("readygate, {pages} small pages"),
+        plain,
+        String::new(),
+    )?;
+    for (baseline, cost) in [("a report", saved), ("a directory", live)] {
+        row(
+            &format!("readygate, those all moved, against {baseline}"),
+            cost,
+            format!("{:.1} plain scans", cost.seconds / plain.seconds),
+        )?;
+    }
+    Ok(())
+}
+
+/// One long page beside one a tenth as long, to show that parity is linear.
+pub fn long_pages() -> Result<()> {
+    let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
+    let folder = folder.path();
+    for (what, blocks, words, is_reworded) in [
+        ("10 MB", 10_000, 185, false),
+        ("100,000 blocks", 100_000, 17, false),
+        (
+            "100,000 blocks, each reworded in its mirror",
+            100_000,
+            17,
+            true,
+        ),
+    ] {
+        site::write_one_page(&folder.join("tenth"), blocks / 10, words, is_reworded)?;
+        site::write_one_page(&folder.join("whole"), blocks, words, is_reworded)?;
+        let scan = |name: &str| format!("{readygate} scan {name} {REPORTS}");
+        let [tenth, whole] = measure(folder, 3, [&scan("tenth"), &scan("whole")])?;
+        ensure_compared(folder, 1)?;
+        row(
+            &format!("readygate, one page of {what}"),
+            whole,
+            format!(
+                "{:.1} times the time of a tenth",
+                whole.seconds / tenth.seconds
+            ),
+        )?;
+    }
+    Ok(())
+}
+
+/// A comparison in which one page differs, beside a plain scan and beside lychee.
+pub fn one_change(pages: usize) -> Result<()> {
+    for (what, shape) in [("pages", site::FULL), ("small pages", site::SMALL)] {
+        let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
+        let folder = folder.path();
+        for name in ["old", "new"] {
+            site::write(&folder.join(name), site::ORIGIN, pages, shape)?;
+        }
+        site::reword_a_page(&folder.join("new"))?;
+        let scan = |flags: &str| format!("{readygate} scan new {flags} {REPORTS}");
+        let [plain, compared] = measure(folder, 11, [&scan(""), &scan("--baseline old")])?;
+        ensure_compared(folder, pages)?;
+        let comment = std::fs::read_to_string(folder.join("out.md"))?;
+        ensure!(
+            comment.contains("/page-7"),
+            "the comparison did not find the change"
+        );
+        row(
+            &format!("readygate, a directory of {pages} {what}"),
+            plain,
+            String::new(),
+        )?;
+        let remark = format!("{:.2} plain scans", compared.seconds / plain.seconds);
+        row(
+            "readygate, against a directory that differs in one",
+            compared,
+            remark,
+        )?;
+        if is_installed("lychee") {
+            let root = folder.join("new");
+            let lychee = format!(
+                "lychee --offline --no-progress --include-fragments --root-dir {} new",
+                root.display()
+            );
+            let [lychee] = measure(folder, 3, [&lychee])?;
+            row(
+                "lychee, offline",
+                lychee,
+                format!(
+                    "{:.1} times readygate's time",
+                    lychee.seconds / plain.seconds
+                ),
+            )?;
+        }
+    }
+    Ok(())
+}
+
+pub fn navigation(pages: usize, links: usize) -> Result<()> {
+    let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
+    let folder = folder.path();
+    for (name, menu) in [("bare", 0), ("linked", links)] {
+        site::write(
+            &folder.join(name),
+            site::ORIGIN,
+            pages,
+            Shape {
+                neighbours: 1,
+                menu,
+                ..site::TINY
+            },
+        )?;
+    }
+    let scan = |name: &str| format!("{readygate} scan {name} {REPORTS}");
+    let costs = measure(folder, 3, [&scan("bare"), &scan("linked")])?;
+    ensure_read(folder, pages)?;
+    for (cost, links) in costs.into_iter().zip([0, links]) {
+        let remark = format!("{:.1} s of processor time", cost.processor_seconds);
+        row(
+            &format!("readygate, {pages} pages with a menu of {links} links"),
+            cost,
+            remark,
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! Which files lie inside a directory. A pull request must not get a file of the machine read through a symbolic link.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use foldhash::HashMap;
+
+use super::locked;
+
+pub struct Fence {
+    /// With every symbolic link resolved.
+    pub root: PathBuf,
+    /// Whether each is a folder inside, by its path from the root. It spares resolving every file's whole path.
+    folders: Mutex<HashMap<PathBuf, bool>>,
+    links_out: Mutex<BTreeSet<PathBuf>>,
+}
+
+impl Fence {
+    pub fn around(directory: &Path) -> std::io::Result<Self> {
+        Ok(Self {
+            root: directory.canonicalize()?,
+            folders: Mutex::default(),
+            links_out: Mutex::default(),
+        })
+    }
+
+    /// `file` is a path from the root, with no `..`.
+    pub fn holds_file(&self, file: &Path) -> bool {
+        self.holds_folder_of(file) && self.kind_of(file).is_some_and(|kind| kind.is_file())
+    }
+
+    /// The symbolic links that were met and not followed, sorted.
+    pub fn links_out(&self) -> Vec<PathBuf> {
+        locked(&self.links_out).iter().cloned().collect()
+    }
+
+    fn holds_folder_of(&self, path: &Path) -> bool {
+        let Some(folder) = path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+        else {
+            return path.is_relative();
+        };
+        if let Some(&is_inside) = locked(&self.folders).get(folder) {
+            return is_inside;
+        }
+        let is_inside =
+            self.holds_folder_of(folder) && self.kind_of(folder).is_some_and(|kind| kind.is_dir());
+        locked(&self.folders).insert(folder.to_owned(), is_inside);
+        is_inside
+    }
+
+    /// Of something whose folder is inside. None if it is not there, or is a link that does not end inside.
+    fn kind_of(&self, relative: &Path) -> Option<std::fs::FileType> {
+        let path = self.root.join(relative);
+        let kind = path.symlink_metadata().ok()?.file_type();
+        if !kind.is_symlink() {
+            return Some(kind);
+        }
+        let Some(real) = path
+            .canonicalize()
+            .ok()
+            .filter(|real| real.starts_with(&self.root))
+        else {
+            locked(&self.links_out).insert(relative.to_owned());
+            return None;
+        };
+        Some(real.metadata().ok()?.file_type())
+    }
+}
