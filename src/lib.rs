@@ -17,6 +17,7 @@ mod gate;
 mod git;
 mod hosts;
 mod limits;
+mod lock;
 mod output;
 mod parse;
 mod policy;

@@ -44,7 +44,7 @@ pub const LLMS_FILES: usize = 100;
 /// Changed pages that are read again for their diffs. The rest are only listed.
 pub const DIFFS: usize = 40;
 
-/// Answers that are asked for once more before they block. If these stand, the verdict does.
+/// Findings whose answers are asked for once more before they block. Each cause has its turn.
 pub const ASKED_AGAIN: usize = 50;
 
 /// A byte limit as the docs write it.

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::text::{CLOSE_QUOTE, OPEN_QUOTE, Voice};
+use crate::text::{CLOSE_QUOTE, OPEN_QUOTE, Voice, excerpt};
 
 /// Shorter values, such as `1` or `on`, occur in ordinary text, which their removal would garble.
 pub const SHORTEST_SECRET: usize = 4;
@@ -38,13 +39,7 @@ struct Spelling {
 impl Redactor {
     /// None if there is nothing to remove.
     pub fn new(secrets: &[String]) -> Option<Self> {
-        let forms_of = |secret: &String| {
-            let straight = secret.replace([OPEN_QUOTE, CLOSE_QUOTE], "\"");
-            // A quote at either end would take the one that closes a shell word with it.
-            let inside = |text: &str| text.trim_matches(QUOTES).trim().to_owned();
-            [inside(secret), inside(&straight), STANDARD.encode(secret)]
-        };
-        let forms: Vec<String> = secrets.iter().flat_map(forms_of).collect();
+        let forms: Vec<String> = secrets.iter().flat_map(|secret| forms_of(secret)).collect();
         let search = |read: fn(&str) -> Spelling| {
             let mut secrets: Vec<Vec<u8>> = forms.iter().map(|form| read(form).bytes).collect();
             secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
@@ -118,6 +113,38 @@ impl Search {
         }
         found
     }
+}
+
+fn forms_of(secret: &str) -> Vec<String> {
+    let as_we_quote_it = excerpt(secret, usize::MAX).replace([OPEN_QUOTE, CLOSE_QUOTE], "\"");
+    // A quote at either end would take the one that closes a shell word with it.
+    let inside = |text: &str| text.trim_matches(QUOTES).trim().to_owned();
+    // What looks like an escape within a secret no longer does once it is encoded.
+    let in_a_url = utf8_percent_encode(secret, NON_ALPHANUMERIC).to_string();
+    let whole = [
+        inside(secret),
+        inside(&as_we_quote_it),
+        in_a_url,
+        STANDARD.encode(secret),
+    ];
+    whole
+        .into_iter()
+        .chain((0..3).flat_map(|shift| within_base64(secret, shift)))
+        .collect()
+}
+
+/// The letters that stand for nothing but the secret, where it starts so many bytes into a group of three.
+fn within_base64(secret: &str, shift: usize) -> impl Iterator<Item = String> {
+    /// Fewer letters, in any case, would occur by chance.
+    const SHORTEST: usize = 8;
+    let bytes = [&[0; 2][..shift], secret.as_bytes()].concat();
+    let own = (shift * 8).div_ceil(6)..bytes.len() * 8 / 6;
+    let forms = [STANDARD, URL_SAFE]
+        .map(|alphabet| alphabet.encode(&bytes).get(own.clone()).map(str::to_owned));
+    forms
+        .into_iter()
+        .flatten()
+        .filter(|form| form.len() >= SHORTEST)
 }
 
 fn literal(text: &str) -> Spelling {
@@ -238,6 +265,8 @@ mod tests {
             ("say \"hi\"  9", "say%20%22hi%22%209"),
             ("50%41 off", "50%2541%20off"),
             ("clé-7", "cl%C3%A9-7"),
+            ("key\u{a0}no 7", "key no 7"),
+            ("a&amp;b7", "a%26amp%3Bb7"),
         ] {
             assert_eq!(
                 redacted(secret, &format!("/x?t={echo}&é"), Voice::Ours),
@@ -253,6 +282,24 @@ mod tests {
             redacted("a/b+Zq7==", "“a/b%2BZq7%3…”", Voice::Ours),
             "“REDACTED…”"
         );
+    }
+
+    #[test]
+    fn a_secret_goes_from_within_longer_base64() {
+        const SECRET: &str = "s3cr3t~token???";
+        for (before, alphabet) in [
+            ("", URL_SAFE),
+            ("t", STANDARD),
+            ("t=", URL_SAFE),
+            ("?t=", STANDARD),
+        ] {
+            let state = alphabet.encode(format!("{before}{SECRET}&a"));
+            let left = redacted(SECRET, &state, Voice::Site);
+            assert!(
+                left.contains(REDACTED) && left.len() <= state.len() - 19 + REDACTED.len(),
+                "{left}"
+            );
+        }
     }
 
     #[test]

@@ -57,6 +57,9 @@ pub fn write(folder: &Path, origin: &str, pages: usize, shape: Shape) -> Result<
         save(&format!("{}.html", path(page)), html)?;
         save(&format!("{}.md", path(page)), markdown)?;
     }
+    for asset in ["/site.css", "/site.js"] {
+        save(asset, String::new())?;
+    }
     let entries: String = (0..pages)
         .map(|page| format!("<url><loc>{origin}{}</loc></url>\n", url_path(page)))
         .collect();

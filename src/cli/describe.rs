@@ -16,7 +16,13 @@ use crate::text::{nearest, quote};
 
 const REFERENCE_OPENING: &str = "# Checks
 
-`readygate checks --markdown docs/checks.md` writes this page. `readygate explain ID` shows one entry.
+To learn what a finding means and how to mend it, look up its check here, or ask for it:
+
+```sh
+readygate explain page/h1
+```
+
+`readygate checks --markdown docs/checks.md` writes this page.
 
 | Outcome | Meaning |
 |---|---|

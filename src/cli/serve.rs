@@ -13,7 +13,7 @@ use url::{Host, Url};
 
 use super::process_tree::ProcessTree;
 use crate::engine::Fetching;
-use crate::fetch::locked;
+use crate::lock::locked;
 use crate::web::address::is_loopback;
 
 const USUAL_WAIT: Duration = Duration::from_secs(120);

@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use super::{EXIT_INTERRUPTED, EXIT_UNSEEN, console, serve};
 use crate::collect::actions::Interrupt;
-use crate::fetch::locked;
+use crate::lock::locked;
 use crate::scratch;
 
 /// A scan that reaches its deadline has this long, and a tenth of the deadline, to report what it saw.

@@ -359,7 +359,7 @@ pub async fn read_robots(
         })
         .flatten();
     let state = match (
-        vendor.or(walls::challenge_header(&response.head)),
+        vendor.or(response.head.challenger()),
         &response.head.not_followed,
         response.head.status,
     ) {

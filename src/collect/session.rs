@@ -227,7 +227,7 @@ impl Session {
         let vendor = if may_be_wall {
             walls::challenge(head, &response.body, &Document::parse(&response.body, None))
         } else {
-            walls::challenge_header(head)
+            head.challenger()
         };
         Some(match (vendor, &head.not_followed, head.status) {
             (Some(vendor), ..) => challenged(vendor),

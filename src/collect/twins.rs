@@ -17,8 +17,9 @@ use super::negotiation::Negotiated;
 use super::page::ask_for_markdown;
 use super::session::Session;
 use super::visit::{Errand, Purpose, Visited};
-use crate::fetch::{Read, Request, Response, locked};
+use crate::fetch::{Read, Request, Response};
 use crate::limits::MIB;
+use crate::lock::locked;
 
 /// For the pages that wait for the other side. Those that it does not have would wait for ever.
 const ROOM_BYTES: usize = 16 * MIB;

@@ -1,6 +1,5 @@
 //! Reading single pages in full, for a person to look at: for `view`, and for the diffs of a report.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use url::Url;
@@ -10,9 +9,9 @@ use super::habits::{Asking, Habits, Hints, Pattern};
 use super::served::Served;
 use super::session::{Expect, Session, is_html, stand_in};
 use super::visit::STUBS_FOLLOWED;
-use super::{Plan, llms, mirrors, negotiation, opening};
+use super::{Plan, Scope, llms, mirrors, negotiation, opening};
 use crate::fetch::{Fetcher, Head, Read, Request, compute};
-use crate::limits::{ASKED_AGAIN, PAGE_BYTES};
+use crate::limits::PAGE_BYTES;
 use crate::parse::html::{Document, Extent, to_markdown};
 use crate::parse::media_type::MediaType;
 use crate::parse::{encoding, markdown};
@@ -63,24 +62,8 @@ impl Viewer {
         !self.0.fetcher.credentials.were_given()
     }
 
-    /// Asks again for some of `paths`, and perhaps for what was not found. Gives one that is answered otherwise now.
-    pub async fn first_to_answer_otherwise(
-        &self,
-        paths: &[String],
-        with_errors: bool,
-    ) -> Option<String> {
-        let (scope, fetcher) = (&self.0.scope, &self.0.fetcher);
-        let errors = if with_errors {
-            fetcher.errors()
-        } else {
-            Vec::new()
-        };
-        let mut seen = HashSet::new();
-        let urls = errors
-            .into_iter()
-            .chain(paths.iter().map(|path| scope.url_of(path)));
-        let urls = urls.filter(|url| seen.insert(url.clone())).collect();
-        Some(scope.label(&fetcher.first_to_answer_otherwise(urls, ASKED_AGAIN).await?))
+    pub fn scope_and_fetcher(&self) -> (&Scope, &Fetcher) {
+        (&self.0.scope, &self.0.fetcher)
     }
 
     /// The name of the page that a person means by a path or a URL.

@@ -7,16 +7,6 @@ use crate::fetch::Head;
 use crate::hosts::Platform;
 use crate::parse::html::{Document, Size};
 
-/// Headers that only a challenge or a block has.
-const CHALLENGE_HEADERS: &[(&str, &str)] = &[
-    ("cf-mitigated", "Cloudflare"),
-    ("x-vercel-mitigated", "Vercel"),
-    ("x-amzn-waf-action", "AWS WAF"),
-    ("x-sucuri-block", "Sucuri"),
-    ("x-dd-b", "DataDome"),
-    ("sg-captcha", "SiteGround"),
-];
-
 /// Markup of challenge pages. An article may quote it, so it counts only outside a page's text.
 const CHALLENGE_MARKUP: &[(&str, &str)] = &[
     ("_cf_chl_opt", "Cloudflare"),
@@ -39,16 +29,9 @@ const CHALLENGE_WORDING: &[(&str, &str)] = &[
 /// Anubis explains itself at some length, so "almost no text" has to be this much.
 const WALL_CHARACTERS: u32 = 2_000;
 
-pub fn challenge_header(head: &Head) -> Option<&'static str> {
-    CHALLENGE_HEADERS
-        .iter()
-        .find(|(name, _)| head.headers.contains_key(*name))
-        .map(|(_, vendor)| *vendor)
-}
-
 /// The vendor of the challenge that this answer is, if it is one.
 pub fn challenge(head: &Head, body: &[u8], document: &Document) -> Option<&'static str> {
-    challenge_header(head).or_else(|| {
+    head.challenger().or_else(|| {
         if document.content.characters > WALL_CHARACTERS {
             return None;
         }

@@ -10,15 +10,19 @@ use crate::limits::PAGE_BYTES;
 pub fn read(list: &Path) -> Result<Vec<String>> {
     let text = files::read_text(list, PAGE_BYTES)
         .with_context(|| format!("cannot read the list of changed files {}", list.display()))?;
+    Ok(parse(&text))
+}
+
+pub fn parse(text: &str) -> Vec<String> {
     // `git diff --name-status` puts a letter and tabs before the names.
     let names = text
         .lines()
         .map(str::trim)
         .flat_map(|line| line.split('\t').skip(usize::from(line.contains('\t'))));
-    Ok(names
+    names
         .filter(|name| !name.is_empty())
         .map(plain_name)
-        .collect())
+        .collect()
 }
 
 /// Git quotes a name that is not ASCII, and writes its bytes in octal. Windows parts folders with backslashes.

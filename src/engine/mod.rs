@@ -4,7 +4,7 @@
 
 mod baseline;
 mod cache;
-mod changed;
+pub mod changed;
 mod diffs;
 mod draft;
 mod fixing;

@@ -28,7 +28,7 @@ pub fn read(path: &Path, role: &str) -> Result<Report> {
         .with_context(|| format!("cannot use the {role} {}", path.display()))
 }
 
-fn parse(text: &str) -> Result<Report> {
+pub fn parse(text: &str) -> Result<Report> {
     const FOREIGN: &str =
         "it is foreign: not a readygate JSON report; give a file that `--json` wrote";
     ensure!(

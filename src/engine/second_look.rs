@@ -1,29 +1,79 @@
 //! What blocks is asked for once more, since a host may give a wrong answer in passing: a 404, or half a page.
 
+use std::collections::{HashMap, HashSet};
+
+use url::Url;
+
 use crate::collect::{MirrorPattern, Viewer};
 use crate::limits::ASKED_AGAIN;
-use crate::report::{Finding, Kind, SubjectKind, Target};
+use crate::report::{Finding, Kind, SubjectKind, Target, Violation};
 
-/// A path that a violation rests on, and that the host answers otherwise now.
-pub async fn unsteady_path(target: &Target, viewer: &Viewer) -> Option<String> {
-    if target.kind == Kind::Directory {
-        return None;
+/// It is kept from one scan of a site to the next, since what two scans have found needs no more asking.
+#[derive(Default)]
+pub struct SecondLook {
+    found_before: HashSet<String>,
+}
+
+impl SecondLook {
+    /// A path that a violation rests on, and that the host answers otherwise now.
+    pub async fn unsteady_path(&self, target: &Target, viewer: &Viewer) -> Option<String> {
+        if target.kind == Kind::Directory {
+            return None;
+        }
+        let (scope, fetcher) = viewer.scope_and_fetcher();
+        let findings = self.unconfirmed(target);
+        let paths = findings
+            .iter()
+            .flat_map(|finding| paths_behind(finding, target));
+        let urls: Vec<Url> = paths.map(|path| scope.url_of(&path)).collect();
+        // A file that was not found leaves no path in a finding about the site or an API.
+        let may_lack_a_file = findings.iter().any(|finding| {
+            !matches!(
+                finding.subject.kind,
+                SubjectKind::Page | SubjectKind::ManyPages
+            )
+        });
+        let mut url = fetcher
+            .first_to_answer_otherwise(&urls, may_lack_a_file)
+            .await?;
+        url.set_query(None);
+        Some(scope.label(&url))
     }
-    let findings = || target.violations.iter().map(|violation| &violation.finding);
-    let paths: Vec<String> = findings()
-        .take(ASKED_AGAIN)
-        .flat_map(|finding| paths_behind(finding, target))
-        .collect();
-    // A file that was not found leaves no path in a finding about the site or an API.
-    let may_lack_a_file = findings().any(|finding| {
-        !matches!(
-            finding.subject.kind,
-            SubjectKind::Page | SubjectKind::ManyPages
-        )
-    });
-    viewer
-        .first_to_answer_otherwise(&paths, may_lack_a_file)
-        .await
+
+    pub fn remember(&mut self, target: &Target) {
+        self.found_before.extend(target.violations.iter().map(id));
+    }
+
+    pub fn confirms(&self, violation: &Violation) -> bool {
+        !self.found_before.is_empty() && self.found_before.contains(&id(violation))
+    }
+
+    /// The first of each cause, then the second of each, and so on.
+    fn unconfirmed<'a>(&self, target: &'a Target) -> Vec<&'a Finding> {
+        let mut counts = HashMap::new();
+        let mut ranked: Vec<(usize, &Finding)> = Vec::new();
+        for violation in target
+            .violations
+            .iter()
+            .filter(|violation| !self.confirms(violation))
+        {
+            let rank = counts
+                .entry(violation.cause())
+                .and_modify(|count| *count += 1)
+                .or_insert(0);
+            ranked.push((*rank, &violation.finding));
+        }
+        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked
+            .into_iter()
+            .take(ASKED_AGAIN)
+            .map(|(_, finding)| finding)
+            .collect()
+    }
+}
+
+fn id(violation: &Violation) -> String {
+    violation.finding.id(&violation.rule)
 }
 
 /// With the places where their mirrors may be. Those that the scan never asked for are passed over later.

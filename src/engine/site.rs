@@ -8,14 +8,17 @@ use tokio::time::Instant;
 
 use super::baseline::{self, Baseline};
 use super::cache::Cache;
+use super::diffs;
 use super::scanner::{Job, Judged, Scanner};
+use super::second_look::SecondLook;
 use super::secrets::Secrets;
-use super::{diffs, second_look};
 use crate::collect::{Horizon, Viewer};
 use crate::compare::compare;
 use crate::gate::{self, Terms};
 use crate::report::Target;
 use crate::text::quote;
+
+const MOST_SCANS: usize = 3;
 
 /// A site with its verdict. It still has to get its diffs, and to lose its secrets.
 struct Gated<'a> {
@@ -55,34 +58,69 @@ pub async fn scan_and_gate(
             .await);
     }
 
-    let scan = async |job: Job| match &live {
-        Some(live) => against_live(scanner, job, live.clone(), terms).await,
-        None => against_saved(scanner, job, saved, cache.is_some(), terms).await,
+    let scan = async |doubts_any_error: bool| {
+        let careful = |job: &Job| Job {
+            doubts_any_error,
+            ..job.clone()
+        };
+        match &live {
+            Some(live) => against_live(scanner, careful(&job), careful(live), terms).await,
+            None => against_saved(scanner, careful(&job), saved, cache.is_some(), terms).await,
+        }
     };
-    let mut gated = scan(job.clone()).await?;
-    // Action probes create records, so they are not played twice.
-    if job.extras.probes.is_none()
-        && let Some(viewer) = &gated.viewer
-        && let Some(path) = second_look::unsteady_path(&gated.target, viewer).await
-    {
-        drop(gated);
-        gated = scan(Job {
-            doubts_any_error: true,
-            ..job
-        })
-        .await?;
-        gated.target.notes.push(format!(
-            "The host gave two different answers for {}, so the site was scanned again.",
-            quote(path)
-        ));
-    }
+    let mut gated = match job.extras.probes {
+        // Action probes create records, so they are not played twice.
+        Some(_) => scan(false).await?,
+        None => until_steady(scan).await?,
+    };
     if let Some((cache, target)) = cache.zip(gated.to_cache.take()) {
         cache.put(target);
     }
     Ok(gated.finish().await)
 }
 
+/// Scans again for as long as the host takes back an answer that blocks. `scan` is told whether to doubt a 404 too.
+async fn until_steady<'a>(scan: impl AsyncFn(bool) -> Result<Gated<'a>>) -> Result<Gated<'a>> {
+    let (mut gated, mut look) = (scan(false).await?, SecondLook::default());
+    for scans in 1.. {
+        let Some(viewer) = &gated.viewer else { break };
+        let Some(path) = look.unsteady_path(&gated.target, viewer).await else {
+            break;
+        };
+        let unsteady = format!("The host gave two different answers for {}", quote(path));
+        if scans == MOST_SCANS {
+            if !gated
+                .target
+                .violations
+                .iter()
+                .any(|violation| look.confirms(violation))
+            {
+                gate::withhold(
+                    &mut gated.target,
+                    format!("{unsteady}, and no two of {scans} scans agreed on what blocks."),
+                );
+            }
+            break;
+        }
+        look.remember(&gated.target);
+        let secrets = gated.into_secrets();
+        gated = scan(true).await?;
+        gated.secrets.extend(secrets);
+        gated
+            .target
+            .notes
+            .push(format!("{unsteady}, so the site was scanned again."));
+        gate::excuse_nothing(&mut gated.target);
+    }
+    Ok(gated)
+}
+
 impl Gated<'_> {
+    /// Frees the rest.
+    fn into_secrets(self) -> Vec<Secrets> {
+        self.secrets
+    }
+
     async fn finish(mut self) -> Target {
         if let Some(baseline) = &self.baseline {
             let before = diffs::Side {

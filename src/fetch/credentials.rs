@@ -10,7 +10,8 @@ use percent_encoding::percent_decode_str;
 use reqwest::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName, HeaderValue};
 use url::{Origin, Url};
 
-use super::{Head, locked};
+use super::Head;
+use crate::lock::locked;
 use crate::redaction::{Redactor, SHORTEST_SECRET};
 
 /// A shorter one is a setting, such as `dark`.

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use foldhash::HashMap;
 
-use super::locked;
+use crate::lock::locked;
 
 pub struct Fence {
     /// With every symbolic link resolved.
@@ -45,8 +45,11 @@ impl Fence {
         if let Some(&is_inside) = locked(&self.folders).get(folder) {
             return is_inside;
         }
-        let is_inside =
-            self.holds_folder_of(folder) && self.kind_of(folder).is_some_and(|kind| kind.is_dir());
+        // Links may name any number of folders below one that is not there, and those are not kept.
+        if !self.holds_folder_of(folder) {
+            return false;
+        }
+        let is_inside = self.kind_of(folder).is_some_and(|kind| kind.is_dir());
         locked(&self.folders).insert(folder.to_owned(), is_inside);
         is_inside
     }

@@ -6,7 +6,8 @@ use std::time::Duration;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
-use super::{Failure, Head, Read, Request, locked};
+use super::{Failure, Head, Read, Request};
+use crate::lock::locked;
 use crate::report::Reason;
 
 /// Long enough for a scan to run out of requests, and short enough for `--wait` to see the host come back.

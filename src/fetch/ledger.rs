@@ -1,54 +1,130 @@
 //! A trace of each answer, so that asking again shows whether the host stands by it.
 
-use foldhash::HashMap;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use reqwest::Method;
 use url::Url;
 
 use super::{Read, Request, Response};
+use crate::limits::REDIRECTS;
 use crate::reading::letters::hash;
 
 /// The files that a scan looks for by itself are asked for first, and there are fewer than this.
 const ERRORS_KEPT: usize = 20;
+const PARTICULAR_ERRORS_KEPT: usize = 50;
 
+/// Its maps go by the hash of a URL.
 #[derive(Default)]
 pub struct Ledger {
-    /// By the hash of the URL.
     traces: HashMap<u64, Trace>,
+    redirects: HashMap<u64, Url>,
     /// The first URLs that answered with an error.
-    pub errors: Vec<Url>,
+    errors: Vec<Url>,
+    /// To requests that their URL alone does not give again: those for Markdown, and calls.
+    particular_errors: Vec<Question>,
+    accepts: HashSet<Arc<str>>,
+}
+
+struct Trace {
+    read: Read,
+    accept: Arc<str>,
+    answer: Answer,
 }
 
 #[derive(Clone, Copy)]
-pub struct Trace {
-    read: Read,
-    wanted_html: bool,
+struct Answer {
     status: u16,
     size: u32,
 }
 
+/// A request to send again, with what it got before.
+#[derive(Clone)]
+pub struct Question {
+    pub request: Request,
+    answer: Answer,
+}
+
 impl Ledger {
     pub fn enter(&mut self, request: &Request, response: &Response) {
-        if !request.is_plain() {
-            return;
-        }
-        let trace = Trace {
-            read: request.read,
-            wanted_html: request.accepts().starts_with("text/html"),
+        let answer = Answer {
             status: response.head.status,
             size: u32::try_from(response.body.len()).unwrap_or(u32::MAX),
         };
+        if request.is_plain() {
+            self.enter_plain(request, answer);
+        } else if answer.is_an_error()
+            && request.method == Method::GET
+            && !request.probe
+            && self.particular_errors.len() < PARTICULAR_ERRORS_KEPT
+        {
+            self.particular_errors.push(Question {
+                request: request.clone(),
+                answer,
+            });
+        }
+    }
+
+    fn enter_plain(&mut self, request: &Request, answer: Answer) {
         // Of two answers for one URL, the error is the one that may block.
-        let earlier = self.trace(&request.url);
-        if earlier.is_some_and(|earlier| earlier.status >= 400 || trace.status < 400) {
+        let earlier = self.traces.get(&key(&request.url));
+        if earlier.is_some_and(|earlier| earlier.answer.is_an_error() || !answer.is_an_error()) {
             return;
         }
-        self.traces.insert(key(&request.url), trace);
-        if trace.status >= 400 && self.errors.len() < ERRORS_KEPT {
+        let accept = self
+            .accepts
+            .get(request.accepts())
+            .cloned()
+            .unwrap_or_else(|| request.accepts().into());
+        self.accepts.insert(accept.clone());
+        self.traces.insert(
+            key(&request.url),
+            Trace {
+                read: request.read,
+                accept,
+                answer,
+            },
+        );
+        if answer.is_an_error() && self.errors.len() < ERRORS_KEPT {
             self.errors.push(request.url.clone());
         }
     }
 
-    pub fn trace(&self, url: &Url) -> Option<Trace> {
-        self.traces.get(&key(url)).copied()
+    pub fn enter_redirect(&mut self, from: &Url, to: &Url) {
+        self.redirects.insert(key(from), to.clone());
+    }
+
+    /// What was asked of `urls` and of where they led, and `with_errors` all that answered with an error.
+    pub fn questions(&self, urls: &[Url], with_errors: bool) -> Vec<Question> {
+        let errors = self.errors.iter().filter(|_| with_errors);
+
+        let mut seen = HashSet::default();
+        let urls: Vec<&Url> = errors
+            .chain(urls.iter().flat_map(|url| self.onward(url)))
+            .filter(|url| seen.insert(*url))
+            .collect();
+        let is_named = |asked: &Url| urls.iter().any(|url| url.path() == asked.path());
+        let particular = self
+            .particular_errors
+            .iter()
+            .filter(|error| with_errors || is_named(&error.request.url));
+        urls.iter()
+            .filter_map(|url| self.question(url))
+            .chain(particular.cloned())
+            .collect()
+    }
+
+    /// `url`, and each place that its redirects led to.
+    fn onward<'a>(&'a self, url: &'a Url) -> impl Iterator<Item = &'a Url> {
+        std::iter::successors(Some(url), |url| self.redirects.get(&key(url))).take(REDIRECTS + 1)
+    }
+
+    fn question(&self, url: &Url) -> Option<Question> {
+        let trace = self.traces.get(&key(url))?;
+        Some(Question {
+            request: Request::get(url.clone(), trace.read).with_header("accept", &*trace.accept),
+            answer: trace.answer,
+        })
     }
 }
 
@@ -56,19 +132,17 @@ fn key(url: &Url) -> u64 {
     hash(url.as_str().as_bytes())
 }
 
-impl Trace {
-    pub fn request(self, url: Url) -> Request {
-        if self.wanted_html {
-            Request::page(url, self.read)
-        } else {
-            Request::get(url, self.read)
-        }
+impl Answer {
+    fn is_an_error(self) -> bool {
+        self.status >= 400
     }
+}
 
+impl Question {
     /// A nonce or a clock changes a body's size by less than a fiftieth.
-    pub fn differs_from(self, response: &Response) -> bool {
-        let (before, now) = (self.size as usize, response.body.len());
-        self.status != response.head.status
+    pub fn was_answered_unlike(&self, response: &Response) -> bool {
+        let (before, now) = (self.answer.size as usize, response.body.len());
+        self.answer.status != response.head.status
             || response.head.is_success() && before.abs_diff(now) * 50 > before.max(now)
     }
 }

@@ -13,6 +13,7 @@ use url::Url;
 use crate::limits::{PAGE_BYTES, size_name};
 use crate::parse::media_type::MediaType;
 use crate::report::Reason;
+use crate::web::status::CHALLENGE_HEADERS;
 
 /// How much of a body is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,6 +160,14 @@ impl Head {
 
     pub fn header(&self, name: &str) -> Option<&str> {
         self.all(name).next()
+    }
+
+    /// The vendor of a bot challenge or a block, where the headers show one.
+    pub fn challenger(&self) -> Option<&'static str> {
+        let known = CHALLENGE_HEADERS
+            .iter()
+            .find(|(name, _)| self.headers.contains_key(*name));
+        known.map(|(_, vendor)| *vendor)
     }
 
     pub fn media_type(&self) -> MediaType {

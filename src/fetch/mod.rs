@@ -20,7 +20,7 @@ pub use directory::{Directory, Overlay};
 pub use guard::Guard;
 pub use message::{Failure, Head, Read, Request, Response, Security};
 pub use network::{Network, Options, read_certificates};
-pub use tasks::{compute, joined, locked};
+pub use tasks::{compute, joined};
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -32,6 +32,7 @@ use url::Url;
 use self::http::HttpSource;
 use self::ledger::Ledger;
 use crate::limits::{REDIRECTS, URL_BYTES, size_name};
+use crate::lock::locked;
 use crate::report::Reason;
 use crate::text::quote;
 
@@ -171,25 +172,19 @@ impl Fetcher {
         ))
     }
 
-    /// The first URLs that answered with an error.
-    pub fn errors(&self) -> Vec<Url> {
-        match &self.source {
-            Source::Http(_, ledger) => locked(ledger).errors.clone(),
-            Source::Directory { .. } => Vec::new(),
-        }
-    }
-
-    /// Of those `urls` that it has asked for, it asks for the first `most` again, and gives one whose answer has changed.
-    pub async fn first_to_answer_otherwise(&self, urls: Vec<Url>, most: usize) -> Option<Url> {
+    /// Asks again for those of `urls` that it has asked for, and `with_errors` for what answered with an error.
+    /// Gives one whose answer the host does not repeat. Past the deadline, every answer stands.
+    pub async fn first_to_answer_otherwise(&self, urls: &[Url], with_errors: bool) -> Option<Url> {
         let Source::Http(_, ledger) = &self.source else {
             return None;
         };
-        let traced = urls
-            .into_iter()
-            .filter_map(|url| Some((locked(ledger).trace(&url)?, url)));
-        let again = traced.take(most).map(async |(trace, url)| {
-            let response = self.send(&trace.request(url.clone())).await.ok()?;
-            trace.differs_from(&response).then_some(url)
+        let questions = locked(ledger).questions(urls, with_errors);
+        let again = questions.into_iter().map(async |question| {
+            let differs = match self.send(&question.request).await {
+                Ok(response) => question.was_answered_unlike(&response),
+                Err(_) => !self.deadline_reached(),
+            };
+            differs.then_some(question.request.url)
         });
         join_all(again).await.into_iter().flatten().next()
     }
@@ -228,6 +223,9 @@ impl Fetcher {
                 continue;
             }
             with_query &= !sets_cookie;
+            if let Source::Http(_, ledger) = &self.source {
+                locked(ledger).enter_redirect(&request.url, &next);
+            }
             hops.push((
                 std::mem::replace(&mut request.url, next),
                 response.head.status,

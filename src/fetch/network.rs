@@ -11,8 +11,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use url::{Origin, Url};
 
 use super::health::Health;
-use super::locked;
 use super::pace::Pacer;
+use crate::lock::locked;
 use crate::product::USER_AGENT;
 
 const PUBLIC_CONCURRENCY: usize = 6;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::Instant;
 
-use super::locked;
+use crate::lock::locked;
 
 const SECOND: Duration = Duration::from_secs(1);
 /// So many refusals among the last 16 answers are a limit. Fewer are chance, which no pace would mend.
@@ -186,6 +186,7 @@ impl Tempo {
             _ => stepped.max(measured),
         }
         .max(self.shortest);
+        self.next_start = self.next_start.max(now + self.interval);
         (self.slowed_at, self.refusals) = (now, 0);
         (self.has_slowed, self.has_answered_at_this_pace) = (true, false);
     }
@@ -242,8 +243,9 @@ mod tests {
                 };
                 is_free
             });
+            // The first slow pace is a guess, and coming up from it takes 7 s.
             assert!(
-                time < SECOND * 900 / limit && refused < 120,
+                time < SECOND * 7 + SECOND * 900 / limit && refused < 120,
                 "{limit}: {time:?}, {refused}"
             );
         }

@@ -33,6 +33,14 @@ enum Setback {
     TimedOut,
     /// The page's own, if it lasts.
     Error,
+    /// A 404 or the like, from a host that has been seen to give those in passing. Most are true.
+    Doubted,
+}
+
+#[derive(PartialEq)]
+enum Next {
+    TryAgain,
+    GiveUp,
 }
 
 impl Setback {
@@ -43,19 +51,15 @@ impl Setback {
             Err(failure) if failure.reason == Reason::Timeout => return Some(Self::TimedOut),
             Err(_) => return Some(Self::Dropped),
         };
-        let is_a_challenge = || {
-            ["cf-mitigated", "x-vercel-mitigated"]
-                .iter()
-                .any(|name| head.headers.contains_key(*name))
-        };
+
         match head.status {
             ..400 | 501 => None,
             // No wait clears it.
-            _ if is_a_challenge() => None,
+            _ if head.challenger().is_some() => None,
             429 => Some(Self::Limited),
             status if is_about_the_host(status) => Some(Self::Busy),
             500.. => Some(Self::Error),
-            _ => doubts_any_error.then_some(Self::Error),
+            _ => doubts_any_error.then_some(Self::Doubted),
         }
     }
 
@@ -66,7 +70,7 @@ impl Setback {
 }
 
 /// One request on its way through its tries.
-struct Errand<'a> {
+struct Attempts<'a> {
     source: &'a HttpSource,
     route: Route<'a>,
     request: &'a Request,
@@ -83,7 +87,7 @@ pub async fn send(source: &HttpSource, request: &Request, with_query: bool) -> O
         let _turn = host.pacer.turn().await;
         return source.attempt(&route, request).await;
     }
-    let errand = Errand {
+    let attempts = Attempts {
         source,
         route,
         request,
@@ -91,7 +95,7 @@ pub async fn send(source: &HttpSource, request: &Request, with_query: bool) -> O
         excused: 0,
         was_refused: false,
     };
-    host.health.unless_down(errand.run()).await
+    host.health.unless_down(attempts.run()).await
 }
 
 /// A name lookup may fail in passing too.
@@ -109,7 +113,7 @@ async fn find_route<'a>(
     source.route(&request.url, with_query).await
 }
 
-impl Errand<'_> {
+impl Attempts<'_> {
     async fn run(mut self) -> Outcome {
         let host = self.route.host.clone();
         loop {
@@ -129,7 +133,7 @@ impl Errand<'_> {
                 .ok()
                 .and_then(|response| retry_after(&response.head));
             if !self.may_try_again(setback, sent)
-                || !Box::pin(self.wait(setback, asked_pause)).await?
+                || Box::pin(self.wait(setback, asked_pause)).await? == Next::GiveUp
             {
                 return outcome;
             }
@@ -139,6 +143,9 @@ impl Errand<'_> {
     fn may_try_again(&mut self, setback: Setback, sent: Instant) -> bool {
         let (host, retries) = (&self.route.host, self.source.retries());
         self.tries += 1;
+        if setback == Setback::Doubted {
+            return self.tries == 1;
+        }
         if setback.may_be_a_limit() {
             self.was_refused = true;
             let refusal = Refusal {
@@ -159,14 +166,23 @@ impl Errand<'_> {
         has_tries_left
     }
 
-    /// Waits until another try makes sense, and tells whether it does.
-    async fn wait(&self, setback: Setback, asked_pause: Option<Duration>) -> Result<bool, Failure> {
+    /// Waits until another try makes sense. The error is that the host is down.
+    async fn wait(&self, setback: Setback, asked_pause: Option<Duration>) -> Result<Next, Failure> {
         let (host, failed_at) = (&self.route.host, Instant::now());
-        if let Some(pause) = asked_pause {
-            let Some(resume) = self.end_of(pause, setback) else {
-                return Ok(false);
-            };
-            host.pacer.pause_until(resume);
+        if setback == Setback::Doubted {
+            sleep(FIRST_PAUSE).await;
+            return Ok(Next::TryAgain);
+        }
+        match asked_pause.map(|pause| self.end_of(pause, setback)) {
+            Some(Some(resume)) => host.pacer.pause_until(resume),
+            Some(None) if setback != Setback::Error => {
+                // If the whole host is closed for that long, nothing more is asked of it.
+                if host.health.witness().is_some() {
+                    self.until_the_host_is_up(setback, failed_at).await?;
+                }
+                return Ok(Next::GiveUp);
+            }
+            _ => {}
         }
         let pauses = setback == Setback::Limited || !host.health.faults_tend_to_last();
         if pauses {
@@ -174,13 +190,13 @@ impl Errand<'_> {
         }
         // One failure is nothing unusual. After more, or a costly one, no try is spent on a host that is away.
         let is_suspect = self.tries >= self.source.retries().min(2) || setback == Setback::TimedOut;
-        if is_suspect && !self.until_the_host_is_up(setback, failed_at).await? {
-            return Ok(false);
+        if is_suspect && self.until_the_host_is_up(setback, failed_at).await? == Next::GiveUp {
+            return Ok(Next::GiveUp);
         }
         if pauses && self.tries > 1 {
             sleep(LATER_PAUSE.mul_f64(1.0 + fastrand::f64() / 2.0)).await;
         }
-        Ok(true)
+        Ok(Next::TryAgain)
     }
 
     /// None if the pause that the host asks for is not worth waiting out.
@@ -192,44 +208,47 @@ impl Errand<'_> {
     }
 
     /// Asks for something that the host has answered before, until it does so again. If it never does, it is down.
-    /// Of a host that has answered nothing yet, the request itself is asked, and false means that it kept failing.
+    /// Of a host that has answered nothing yet, the request itself is asked.
     async fn until_the_host_is_up(
         &self,
         setback: Setback,
         failed_at: Instant,
-    ) -> Result<bool, Failure> {
+    ) -> Result<Next, Failure> {
         let host = &self.route.host;
         let _watch = host.health.watch.lock().await;
         let witness = host.health.witness();
         if witness.is_none() && !matches!(setback, Setback::Limited | Setback::Busy) {
-            return Ok(true);
+            return Ok(Next::TryAgain);
         }
         let question = witness.as_ref().unwrap_or(self.request);
         while !host.health.has_answered_since(failed_at) {
             host.pacer.start().await;
             let sent = Instant::now();
             let outcome = self.source.attempt(&self.route, question).await;
-            let patience = match Setback::of(&outcome, false) {
-                None => {
-                    outcome
-                        .iter()
-                        .for_each(|answer| host.health.answered(question, sent, &answer.head));
-                    break;
-                }
-                Some(Setback::Limited) if witness.is_some() => PATIENCE_WITH_A_LIMIT,
-                Some(_) => PATIENCE,
+            let head = outcome.as_ref().ok().map(|answer| &answer.head);
+            let Some(setback) = Setback::of(&outcome, false) else {
+                head.into_iter()
+                    .for_each(|head| host.health.answered(question, sent, head));
+                break;
             };
-            if failed_at.elapsed() < patience || host.health.has_answered_since(failed_at) {
-                let asked_pause = outcome.ok().and_then(|answer| retry_after(&answer.head));
+            let patience = match setback {
+                Setback::Limited if witness.is_some() => PATIENCE_WITH_A_LIMIT,
+                _ => PATIENCE,
+            };
+            let asked_pause = head.and_then(retry_after);
+            let is_closed = asked_pause.is_some_and(|pause| self.end_of(pause, setback).is_none());
+            if host.health.has_answered_since(failed_at) {
+                break;
+            } else if failed_at.elapsed() < patience && !is_closed {
                 sleep(asked_pause.unwrap_or(POLL).clamp(POLL, patience)).await;
             } else if witness.is_some() {
                 host.health.declare_down();
                 return Err(health::is_down());
             } else {
-                return Ok(false);
+                return Ok(Next::GiveUp);
             }
         }
-        Ok(true)
+        Ok(Next::TryAgain)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Work that needs the processor for long, kept off the threads that serve the sockets.
 
 use std::num::NonZero;
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::LazyLock;
 
 use tokio::runtime::{Builder, Runtime};
 use tokio::task::JoinHandle;
@@ -19,11 +19,6 @@ pub async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'stati
         Ok(pool) => joined(pool.spawn_blocking(work)).await,
         Err(_) => work(),
     }
-}
-
-/// A panic elsewhere ends the program, so a poisoned lock needs no handling.
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The result of a task. Its panic is passed on; a task is cancelled only when the runtime stops.

@@ -2,7 +2,10 @@
 
 use fastrand::Rng;
 
-use super::*;
+use super::base;
+use crate::parse::html::Document;
+use crate::parse::{link_header, prices};
+use crate::web::robots_rules::{AgentRules, Rule};
 
 const ROUNDS: usize = 1_500;
 const SPLICES: &[&str] = &[
@@ -48,7 +51,14 @@ holds_on_mutated_seeds!(
     descriptions,
     markdown,
     policy,
-    escapers
+    escapers,
+    mirror,
+    head,
+    schemas,
+    mcp,
+    report,
+    lists,
+    redaction
 );
 
 fn word(random: &mut Rng, alphabet: &str, longest: usize) -> String {

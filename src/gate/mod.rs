@@ -93,6 +93,23 @@ pub fn apply(target: &mut Target, changes: Option<Changes>, terms: &Terms) {
     verdict(target);
 }
 
+/// Puts a doubt in the place of all that blocks.
+pub fn withhold(target: &mut Target, message: String) {
+    target.violations.clear();
+    target.consequences.clear();
+    target.gate.doubts.push(Remark {
+        rule: "scan".into(),
+        message,
+    });
+    verdict(target);
+}
+
+/// An earlier scan failed, so only one that passes may turn the gate green.
+pub fn excuse_nothing(target: &mut Target) {
+    target.gate.excuses_doubts = false;
+    verdict(target);
+}
+
 fn verdict(target: &mut Target) {
     target.verdict = match (target.violations.is_empty(), target.gate.doubts.is_empty()) {
         (false, _) => Verdict::Fail,

@@ -7,6 +7,9 @@ use super::page_path::{is_edition, key};
 /// A file of one of these names is its folder's page.
 const FOLDER_PAGES: [&str; 5] = ["index", "_index", "readme", "page", "+page"];
 
+/// Each ending of a changed path is kept, so a path of many segments would take their square.
+const SEGMENTS_COMPARED: usize = 16;
+
 /// The segments of a source file's path, as generators turn them into a URL's.
 pub fn of_file(file: &str) -> Vec<String> {
     let stem = match file.rsplit_once('.') {
@@ -60,10 +63,10 @@ pub struct Changed {
 
 impl Changed {
     pub fn new<'a>(files: impl IntoIterator<Item = &'a str>) -> Self {
-        let endings = files
-            .into_iter()
-            .map(of_file)
-            .flat_map(|segments| (0..segments.len()).map(move |start| segments[start..].to_vec()));
+        let endings = files.into_iter().map(of_file).flat_map(|segments| {
+            (segments.len().saturating_sub(SEGMENTS_COMPARED)..segments.len())
+                .map(move |start| segments[start..].to_vec())
+        });
         Self {
             endings: endings.collect(),
         }

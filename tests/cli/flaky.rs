@@ -126,6 +126,107 @@ fn a_passing_fault_beside_a_real_loss_is_not_blamed() {
 }
 
 #[test]
+fn the_end_of_a_redirect_and_a_call_s_query_are_asked_for_once_more() {
+    let moved = || {
+        let site = Site::healthy().set("/old", Reply::status(301).with("location", "/docs/new"));
+        site.set("/docs/new", Reply::html(page("/docs/new")))
+            .link("/", "/old")
+    };
+    let passing = at_first(moved(), "/docs/new", 1, Reply::status(404));
+    with_baseline(&moved())
+        .scan(&passing.serve(), "--baseline base.json")
+        .exits(0);
+
+    let policy = "rules = 2\n[gate]\nrequire = ['action/calls']\n[[call]]\nname = 'search'\npath = '/docs?q=fig'\n";
+    let was_asked = AtomicBool::new(false);
+    let site = Site::healthy().hook(move |request, reply| {
+        match request.query == "q=fig" && !was_asked.swap(true, SeqCst) {
+            true => Reply::status(403),
+            false => reply,
+        }
+    });
+    Project::with_policy(policy)
+        .scan(&site.serve(), "")
+        .exits(0);
+}
+
+#[test]
+fn a_host_that_goes_down_before_it_confirms_a_loss_neither_fails_nor_passes() {
+    let asked = AtomicUsize::new(0);
+    let site = Site::healthy().remove("/docs").hook(move |request, reply| {
+        asked.fetch_add(usize::from(request.path == "/docs"), SeqCst);
+        if asked.load(SeqCst) > 1 {
+            Reply::reset()
+        } else {
+            reply
+        }
+    });
+    let project = with_baseline(&Site::healthy());
+    project.write(
+        "readygate.toml",
+        "rules = 2\n[gate]\nallow_inconclusive = true\n",
+    );
+    project.scan(&site.serve(), "--baseline base.json").exits(3);
+}
+
+#[test]
+fn a_host_that_spoils_another_page_in_each_scan_blames_none() {
+    let shell = || Reply::html("<!doctype html><div id=app></div><script src=/a.js></script>");
+    at_once([(2, 0), (3, 3)], |(spoilt_scans, code)| {
+        let healthy = Site::healthy().add_many("/p", 3);
+        let (scans, spoilt) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let site = healthy.clone().hook(move |request, reply| {
+            scans.fetch_add(usize::from(request.path == "/robots.txt"), SeqCst);
+            let scan = scans.load(SeqCst);
+            let is_its_turn = scan <= spoilt_scans
+                && request.path == format!("/p{}", scan - 1)
+                && request.query.is_empty();
+            if is_its_turn && spoilt.swap(scan, SeqCst) != scan {
+                shell()
+            } else {
+                reply
+            }
+        });
+        let run = with_baseline(&healthy).scan(&site.serve(), "--baseline base.json");
+        assert_eq!(run.exits(code).blocked(), [""; 0]);
+    });
+}
+
+#[test]
+fn a_loss_on_a_page_whose_size_keeps_changing_blocks_after_two_scans() {
+    let asked = AtomicUsize::new(0);
+    let server = Site::healthy()
+        .hook(move |request, reply| match request.path == "/docs" {
+            true => Reply::html(
+                page("/docs").replace("h1>", "h2>") + &" ".repeat(500 * asked.fetch_add(1, SeqCst)),
+            ),
+            false => reply,
+        })
+        .serve();
+    let run = with_baseline(&Site::healthy()).scan(&server, "--baseline base.json");
+    assert_eq!(run.exits(1).blocked(), ["page/h1:none /docs"]);
+    assert_eq!(server.requests_for("/robots.txt"), 2);
+}
+
+#[test]
+fn a_host_that_asks_for_an_hour_s_silence_is_not_asked_for_every_page() {
+    let (site, hour) = (
+        Site::healthy().add_many("/p", 300),
+        Duration::from_secs(3600),
+    );
+    let project = with_baseline(&site);
+    let server = away(
+        site,
+        40,
+        hour,
+        Reply::status(429).with("retry-after", "3600"),
+    )
+    .serve();
+    project.scan(&server, "--baseline base.json").exits(3);
+    assert!(server.requests().len() < 150, "{}", server.requests().len());
+}
+
+#[test]
 fn a_host_that_takes_five_requests_a_second_slows_the_scan_and_passes() {
     let refusals = [
         Reply::status(429),

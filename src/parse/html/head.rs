@@ -3,6 +3,7 @@
 use super::elements::{belongs_in_head, raw_content};
 use super::tag::Tag;
 use super::tokens::{self, Raw, Sink};
+use crate::limits::NESTING;
 use crate::text::excerpt;
 
 const CHARACTERS: usize = 500;
@@ -21,7 +22,10 @@ pub struct Head {
 
 impl Head {
     pub fn of(html: &str) -> Self {
-        let mut reader = Reader::default();
+        let mut reader = Reader {
+            length: html.len(),
+            ..Reader::default()
+        };
         tokens::tokenize(html, &mut reader);
         reader.head
     }
@@ -30,9 +34,11 @@ impl Head {
 #[derive(Default)]
 struct Reader {
     head: Head,
-    /// How many elements with content, such as `<title>` or `<noscript>`, are open.
-    depth: usize,
+    /// The open elements that have content, such as `<title>` or `<noscript>`.
+    open: Vec<Vec<u8>>,
     has_ended: bool,
+    length: usize,
+    is_after_a_tag: bool,
 }
 
 fn has_content(name: &[u8]) -> bool {
@@ -48,7 +54,7 @@ impl Sink for Reader {
         };
         let head = &mut self.head;
         match tag.name() {
-            _ if self.depth > 0 => {}
+            _ if !self.open.is_empty() => {}
             b"html" => head.language = text("lang"),
             b"base" if head.base.is_none() => head.base = tag.get("href").map(Into::into),
             b"meta" if tag.is("name", "description") => {
@@ -60,17 +66,29 @@ impl Sink for Reader {
             b"meta" if tag.is("property", "og:site_name") => head.site_name = text("content"),
             name => self.has_ended |= !belongs_in_head(name),
         }
-        self.depth += usize::from(has_content(tag.name()));
+        self.is_after_a_tag = true;
+        self.has_ended |= self.open.len() >= NESTING;
+        self.open
+            .extend(has_content(tag.name()).then(|| tag.name().to_vec()));
         raw_content(tag.name())
     }
 
     fn close(&mut self, name: &[u8]) {
-        self.has_ended |= self.depth == 0 && matches!(name, b"head" | b"body" | b"html" | b"br");
-        self.depth = self.depth.saturating_sub(usize::from(has_content(name)));
+        self.is_after_a_tag = true;
+        self.has_ended |=
+            self.open.is_empty() && matches!(name, b"head" | b"body" | b"html" | b"br");
+        // No end tag reaches out of a template.
+        let nearest = self
+            .open
+            .iter()
+            .rposition(|open| open == name || open == b"template");
+        if let Some(place) = nearest.filter(|&place| self.open[place] == name) {
+            self.open.truncate(place);
+        }
     }
 
     fn text(&mut self, text: &[u8]) {
-        self.has_ended |= self.depth == 0 && !text.trim_ascii().is_empty();
+        self.has_ended |= self.open.is_empty() && !text.trim_ascii().is_empty();
     }
 
     fn comment(&mut self, _: &[u8]) {}
@@ -80,7 +98,9 @@ impl Sink for Reader {
     }
 
     fn wants_more(&mut self, offset: usize) -> bool {
-        if self.depth == 0 && !self.has_ended {
+        // A comment or a doctype that runs to the end of the page may never have been closed.
+        let is_closed = std::mem::take(&mut self.is_after_a_tag) || offset < self.length;
+        if self.open.is_empty() && !self.has_ended && is_closed {
             self.head.end = offset;
         }
         !self.has_ended
@@ -100,6 +120,9 @@ mod tests {
             "<title>a</title>| words <meta>",
             "<meta charset=utf-8><noscript><img src=a></noscript>|<p>",
             "<meta charset=utf-8>|<script>never closed",
+            "<meta charset=utf-8>|<!-- never <b>",
+            "<title>a</title>|",
+            "<meta charset=utf-8>|<template></script><meta>",
             "|words",
         ] {
             assert_eq!(
