@@ -146,7 +146,7 @@ const PARTIAL_URI: Fault = Fault {
 };
 
 fn json_ld(evidence: &Evidence) -> Judgement {
-    let data = &evidence.root_facts().json_ld;
+    let data = &evidence.root.json_ld;
     if data.blocks == 0 {
         return NONE.seen("The root has no JSON-LD block").into();
     }
@@ -185,7 +185,7 @@ pub fn bad_block(block: &BadBlock) -> Seen {
 
 /// Judges what the readable blocks say.
 fn of_blocks(evidence: &Evidence, judge: fn(&JsonLd) -> Judgement) -> Judgement {
-    let data = &evidence.root_facts().json_ld;
+    let data = &evidence.root.json_ld;
     let mut judgement = match data.parsed() {
         0 => NONE
             .seen("The root has no JSON-LD block that parses")

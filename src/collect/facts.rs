@@ -20,7 +20,7 @@ use crate::parse::html::{
     Document, Form, Heading, Marks, Size, Targets, ToolForm, Zone, forbids_indexing,
 };
 use crate::parse::instructions;
-use crate::parse::json_ld::JsonLd;
+use crate::parse::json_ld;
 use crate::reading::{BlockKind, Outline};
 use crate::sketch::Sketch;
 use crate::text::{THIN_BELOW, byte_pattern, fold, mentions, pattern};
@@ -82,7 +82,7 @@ pub struct PageFacts {
     pub second_h1: Option<String>,
     pub heading_faults: Vec<HeadingFault>,
     pub has_summary: bool,
-    pub json_ld: JsonLd,
+    pub json_ld: json_ld::Summary,
     pub price_faults: Vec<PriceFault>,
     pub shows_date: bool,
     pub cites_source: bool,

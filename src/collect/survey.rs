@@ -71,7 +71,6 @@ impl Survey {
 
         let (facts, links) = PageFacts::of(&served, &path, &session);
         let facts = PageFacts {
-            json_ld: document.json_ld.clone(),
             like_control: control
                 .fingerprint
                 .is_some_and(|control| control == page_fingerprint(&head, &document)),
@@ -112,6 +111,7 @@ impl Survey {
             head,
             header_links,
             facts: Arc::new(facts),
+            json_ld: document.json_ld,
             text_bytes,
         };
         let mut crawler = Crawler::new(

@@ -33,6 +33,17 @@ pub struct JsonLd {
     pub article: Option<Article>,
 }
 
+/// What is kept of each page of a crawl. A set would take ten times the room of these sorted lists.
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    pub blocks: usize,
+    pub line: Option<u32>,
+    pub unreadable: Box<[BadBlock]>,
+    pub types: Box<[String]>,
+    pub main_types: Box<[String]>,
+    pub article: Option<Article>,
+}
+
 #[derive(Clone, Debug)]
 pub struct BadBlock {
     pub line: u32,
@@ -56,20 +67,14 @@ impl JsonLd {
         self.blocks - self.unreadable.len()
     }
 
-    /// What is kept of each page of a crawl.
-    pub fn summary(&self) -> Self {
-        let (unreadable, types) = (
-            self.unreadable.iter().take(20).cloned().collect(),
-            self.types.iter().take(100).cloned().collect(),
-        );
-        Self {
+    pub fn summary(&self) -> Summary {
+        Summary {
             blocks: self.blocks,
             line: self.line,
-            unreadable,
-            types,
+            unreadable: self.unreadable.iter().take(20).cloned().collect(),
+            types: self.types.iter().take(100).cloned().collect(),
             main_types: self.main_types.iter().take(100).cloned().collect(),
             article: self.article,
-            ..Self::default()
         }
     }
 

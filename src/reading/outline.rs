@@ -149,8 +149,7 @@ impl Outline {
 
     /// Drops what only the newer side of a comparison needs.
     pub fn abridge(&mut self) {
-        let sample = self.sample();
-        self.marks.clone_from(&sample);
+        self.marks = self.sample();
         self.headings_over_gaps = Vec::new();
         self.holes
             .iter_mut()

@@ -20,6 +20,7 @@ use super::mcp::Mcp;
 use crate::expectations::{Expectations, RuleSet};
 pub use crate::fetch::{Head, Security};
 use crate::hosts::{Platform, Remark};
+use crate::parse::json_ld::JsonLd;
 use crate::parse::link_header::Links;
 use crate::parse::linkset::Linkset;
 use crate::parse::llms_txt::LlmsTxt;
@@ -196,6 +197,8 @@ pub struct Root {
     pub head: Head,
     pub header_links: Links,
     pub facts: Arc<PageFacts>,
+    /// In full, since the score asks more of it than of other pages'.
+    pub json_ld: JsonLd,
     pub text_bytes: usize,
 }
 

@@ -181,7 +181,7 @@ impl<'a> Shaped<'a> {
         let (senders, takers) = pairing.ordered(&old, &new);
         for (place, &(sender, shape)) in senders.iter().enumerate() {
             match &shape.values {
-                Some(values) => listed_values(pairing.flow, values, takers, found),
+                Some(values) => listed_values(pairing.flow, (shape, values), takers, found),
                 None => shape.types.and(taken).each().for_each(|types| {
                     self.match_up(pairing, (place, sender), types, takers, found)
                 }),
@@ -288,7 +288,12 @@ fn likeness((ours, one): (&Shapes, &Shape), (theirs, other): (&Shapes, &Shape)) 
     )
 }
 
-fn listed_values(flow: Flow, values: &[String], takers: &[Leaf], found: &mut Found) {
+fn listed_values(
+    flow: Flow,
+    (sender, values): (&Shape, &[String]),
+    takers: &[Leaf],
+    found: &mut Found,
+) {
     for text in values {
         let value: Value = serde_json::from_str(text).unwrap_or_default();
         let as_text =
@@ -298,7 +303,13 @@ fn listed_values(flow: Flow, values: &[String], takers: &[Leaf], found: &mut Fou
                 .iter()
                 .any(|(_, taker)| own_misfit(taker, value).is_none())
         };
-        if !(is_taken(&value) || as_text.is_some_and(|text| value.is_null() || is_taken(&text))) {
+        let is_taken_as_text = as_text.is_some_and(|text| value.is_null() || is_taken(&text));
+        // Schemas do list values that their own rules refuse. Such a value is lost only with its place in the list.
+        let is_listed_as_before = || {
+            own_misfit(sender, &value).is_some()
+                && takers.iter().any(|(_, taker)| taker.lists(text))
+        };
+        if !(is_taken(&value) || is_taken_as_text || is_listed_as_before()) {
             found.of_rule(
                 flow,
                 text,

@@ -290,3 +290,16 @@ fn a_request_that_was_valid_stays_so_unless_a_break_is_found() {
     }
     assert!(tried > 1_000, "{tried}");
 }
+
+#[test]
+fn a_listed_value_that_its_own_rules_refuse_is_lost_only_when_it_leaves_the_list() {
+    let listing = |values: Value| json!({ "enum": values, "maxLength": 3 });
+    let both = listing(json!(["fig", "monstera"]));
+    for flow in [Flow::Input, Flow::Parameter, Flow::Output] {
+        assert_eq!(differences(flow, &both, &both), []);
+    }
+    assert_eq!(
+        breaks(Flow::Input, &both, &listing(json!(["fig"]))),
+        ["no longer takes `\"monstera\"` for its input"]
+    );
+}

@@ -431,9 +431,15 @@ impl<F: Follower> Sink for Reader<'_, F> {
     fn close(&mut self, name: &[u8]) {
         self.document.forms.close(name);
         let (id, is_heading) = (name_id(name), elements::heading_rank(name).is_some());
-        if let Some(depth) = self.stack.iter().rposition(|open| {
+        let is_closed = |open: &Open| {
             open.name == id || is_heading && matches!(open.capture, Capture::Heading { .. })
-        }) {
+        };
+        // No end tag reaches out of a template.
+        let nearest = self
+            .stack
+            .iter()
+            .rposition(|open| is_closed(open) || open.name == const { name_id(b"template") });
+        if let Some(depth) = nearest.filter(|&depth| is_closed(&self.stack[depth])) {
             self.close_from(depth);
         }
         if elements::is_inline(name) {
@@ -470,5 +476,17 @@ impl<F: Follower> Sink for Reader<'_, F> {
 
     fn in_foreign_content(&self) -> bool {
         self.context().in_foreign
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Document;
+
+    #[test]
+    fn a_stray_end_tag_in_a_template_does_not_let_its_text_out() {
+        let page =
+            Document::of_text("<main><div><template></div>Unseen</template>Seen</div></main>");
+        assert_eq!(page.text.visible().trim(), "Seen");
     }
 }
