@@ -105,8 +105,12 @@ impl CiFlags {
             !file.exists(),
             "{name} exists, and a workflow is never replaced; move it away first"
         );
+        let to_install = match job.build.serve.is_some() && job.build.commands.is_empty() {
+            true => "It installs nothing before it starts the server, so add the steps that do.\n",
+            false => "",
+        };
         let advice = format!(
-            "Wrote {name}, which scans {} ({}).\n{advice}",
+            "Wrote {name}, which scans {} ({}).\n{to_install}{advice}",
             job.build.target, build.name
         );
         Ok(Workflow { file, text, advice })
@@ -117,7 +121,7 @@ impl CiFlags {
         let found = setup::detect(&std::env::current_dir()?);
         ensure!(
             found.is_some() || given.target.is_some(),
-            "no site generator or server was found in this folder; name the built folder and its command, as in `readygate init public --ci github --build hugo`"
+            "no site generator or server was found in this folder; name the built folder and its command, as in `readygate init public --ci github --build hugo`, or an address and `--serve`"
         );
         let mut build = found.unwrap_or(Build {
             name: "as given",

@@ -278,12 +278,20 @@ fn refuse_walls(response: &Response, document: &Document) -> Result<(), NotObser
                 "the root answers {status}; let the `readygate` User-Agent through the firewall, or lower `--rate`"
             ),
         ),
-        status => unseen(
-            Reason::Status,
-            format!(
-                "the root answers {status}; check the address and that the deployment has finished (`--wait` polls until it has)"
-            ),
-        ),
+        status => {
+            let for_an_api = match status {
+                404 => {
+                    ". For an API with no home page, scan its description, such as `/openapi.json`"
+                }
+                _ => "",
+            };
+            unseen(
+                Reason::Status,
+                format!(
+                    "the root answers {status}; check the address and that the deployment has finished (`--wait` polls until it has){for_an_api}"
+                ),
+            )
+        }
     }
 }
 

@@ -32,6 +32,8 @@ pub async fn open(fetcher: Fetcher, plan: &Plan) -> Result<Opened, NotObserved> 
         rules,
     } = arrival::wait_and_arrive(&fetcher, plan, &scope, &typed).await?;
     let head = response.into_head();
+    // What was waited out before the scan began does not count.
+    fetcher.take_outage(&scope.base);
     let is_local_server = plan.kind != Kind::Directory && head.private_address;
     let path = scope
         .page_at_path(typed.path())

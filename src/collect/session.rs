@@ -348,7 +348,9 @@ impl Session {
 }
 
 pub fn kept_answering<T>(status: u16) -> State<T> {
-    State::Unknown(Unread::Passing(format!("it kept answering {status}")))
+    State::Unknown(Unread::Passing(format!(
+        "it still answered {status} when the scan could wait no longer"
+    )))
 }
 
 pub fn behind_challenge(vendor: &str) -> Unread {

@@ -282,6 +282,9 @@ impl Survey {
             Some(probes) => Some(Ok(actions::play_all(&session, probes).await)),
             None => None,
         };
+        if session.fetcher.take_outage(&session.scope.base) {
+            crawl.cut_short = Some(crate::fetch::DOWN_NOTE.into());
+        }
         if session.fetcher.deadline_reached() {
             crawl.cut_short = Some(DEADLINE_NOTE.into());
         }

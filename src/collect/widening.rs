@@ -57,17 +57,19 @@ impl Crawler {
 
         self.look_again_for_markdown(&leads.mirrors, &leads.negotiated)
             .await;
-        self.old_mirrors = leads
+        let lost = leads
             .mirrors
             .into_iter()
-            .filter(|(page, mirror)| self.may_have_lost(page, mirror))
-            .map(|(_, mirror)| mirror)
-            .collect();
-        self.old_spellings = leads
+            .filter(|(page, mirror)| self.may_have_lost(page, mirror));
+        let old_mirrors: Vec<String> = lost.map(|(_, mirror)| mirror).collect();
+        let old_spellings: Vec<String> = leads
             .sample
             .into_iter()
             .filter(|path| self.is_respelt(path))
             .collect();
+        // `fix` follows two earlier scans, one after the other.
+        self.old_mirrors.extend(old_mirrors);
+        self.old_spellings.extend(old_spellings);
         self.add_standing(leads.redirects);
     }
 

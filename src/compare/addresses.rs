@@ -8,12 +8,14 @@ use super::redirect_lines::RedirectLines;
 use super::side::Loss;
 use crate::checks::crawl::addresses::{ADDRESSES, SITE_URL_CHANGED};
 use crate::checks::crawl::redirects::{MIRROR_MOVED, MOST_LOST, MOVED, REDIRECTS};
-use crate::report::{Finding, Page, Redirect, Spot, Subject, SubjectKind};
+use crate::report::{Finding, Kind, Page, Redirect, Spot, Subject, SubjectKind};
 use crate::text::{count, quote, some_of};
+use crate::web::page_path::key;
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let lines = RedirectLines::for_site(sides.now.target);
     moves(sides, &lines, changes);
+    unchecked_spellings(sides, changes);
     lost_redirects(sides, &lines, changes);
     site_url(sides, changes);
 }
@@ -65,7 +67,9 @@ fn mirror_moves(sides: &Sides, lines: &RedirectLines, changes: &mut Changes) {
             continue;
         };
         // A stub is all that a plain file host can do, and Markdown has no such thing.
-        if sides.now.page(&old.path).is_some_and(|page| page.is_stub) {
+        let is_a_stub = sides.now.page(&old.path).is_some_and(|page| page.is_stub);
+        let is_bridged = is_respelt(old, new) && !sides.now.misses_spelling(&old.path);
+        if is_a_stub || is_bridged && lines.have_no_place() {
             behind_stubs.push(quote(from));
         } else {
             changes.lost(REDIRECTS.id, now_at(&loss, lines, (old, new), (from, to)));
@@ -75,6 +79,29 @@ fn mirror_moves(sides: &Sides, lines: &RedirectLines, changes: &mut Changes) {
         changes.tell(format!(
             "A meta refresh cannot redirect Markdown, so agents now get an error for {}.",
             some_of(behind_stubs, 3)
+        ));
+    }
+}
+
+/// The page has gained or lost `.html`.
+fn is_respelt(old: &Page, new: &Page) -> bool {
+    key(&old.path) == key(&new.path)
+        && old.path.trim_end_matches('/') != new.path.trim_end_matches('/')
+}
+
+/// With no host named, a directory answers spellings that its real host may not.
+fn unchecked_spellings(sides: &Sides, changes: &mut Changes) {
+    let target = sides.now.target;
+    if target.kind != Kind::Directory || target.site.host.is_some() {
+        return;
+    }
+    let respelt = sides
+        .html_pairs()
+        .filter(|(old, new)| is_respelt(old, new) && !sides.now.misses_spelling(&old.path));
+    if let [(old, new), rest @ ..] = &respelt.collect::<Vec<_>>()[..] {
+        changes.tell(format!(
+            "{} changed spelling, as from {} to {}. Not every host answers at the old address, so name yours with `--host`.",
+            count(rest.len() + 1, "page"), quote(&old.path), quote(&new.path)
         ));
     }
 }

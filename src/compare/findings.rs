@@ -242,7 +242,7 @@ impl<'a> Both<'a> {
         let finding = match mirror.filter(|_| **self.id() == *PARITY.id) {
             Some(mirror) => Finding {
                 reproduce: loss.on_site(mirror, "").reproduce,
-                observation: format!("{} is no longer there.", quote(mirror)).into(),
+                observation: format!("{} is no longer served.", quote(mirror)).into(),
                 ..finding
             },
             None => finding,

@@ -38,6 +38,11 @@ impl RedirectLines {
         self.host.syntax.redirect_advice()
     }
 
+    /// The host has no redirect rules.
+    pub fn have_no_place(&self) -> bool {
+        self.host.syntax.place() == RulePlace::Nowhere
+    }
+
     pub fn line(&self, from: &str, to: &str) -> String {
         let [from, to] = [from, to].map(|path| format!("{}{path}", self.prefix));
         self.host.syntax.redirect(&from, &to)

@@ -36,18 +36,23 @@ impl Fence {
     }
 
     fn holds_folder_of(&self, path: &Path) -> bool {
-        let Some(folder) = path
-            .parent()
-            .filter(|folder| !folder.as_os_str().is_empty())
-        else {
-            return path.is_relative();
-        };
+        let folder = path.parent().unwrap_or(path);
         if let Some(&is_inside) = locked(&self.folders).get(folder) {
             return is_inside;
         }
-        // Links may name any number of folders below one that is not there, and those are not kept.
-        if !self.holds_folder_of(folder) {
-            return false;
+        // From the top, since a link may name a thousand folders below one that is not there.
+        let mut so_far = PathBuf::new();
+        path.is_relative()
+            && folder.components().all(|name| {
+                so_far.push(name);
+                self.holds_folder(&so_far)
+            })
+    }
+
+    /// Of one whose parent is inside.
+    fn holds_folder(&self, folder: &Path) -> bool {
+        if let Some(&is_inside) = locked(&self.folders).get(folder) {
+            return is_inside;
         }
         let is_inside = self.kind_of(folder).is_some_and(|kind| kind.is_dir());
         locked(&self.folders).insert(folder.to_owned(), is_inside);

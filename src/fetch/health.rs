@@ -10,6 +10,7 @@ use super::{Failure, Head, Read, Request};
 use crate::lock::locked;
 use crate::report::Reason;
 
+pub const DOWN_NOTE: &str = "the host stopped answering during the scan, or gave only errors; check that it is up, and scan again";
 /// Long enough for a scan to run out of requests, and short enough for `--wait` to see the host come back.
 const DOWN_FOR: Duration = Duration::from_secs(3);
 /// After so many requests that failed to the end, a fault is taken for the site's own, and no pause is spent on it.
@@ -72,27 +73,29 @@ impl Health {
         self.went_down.notify_waiters();
     }
 
+    pub fn is_down(&self) -> bool {
+        locked(&self.state)
+            .down_until
+            .is_some_and(|until| Instant::now() < until)
+    }
+
     /// Ends `work` as soon as the host is found to be down.
     pub async fn unless_down<T>(
         &self,
         work: impl Future<Output = Result<T, Failure>>,
     ) -> Result<T, Failure> {
         let went_down = self.went_down.notified();
-        let down_until = locked(&self.state).down_until;
-        if down_until.is_some_and(|until| Instant::now() < until) {
-            return Err(is_down());
+        if self.is_down() {
+            return Err(down());
         }
         tokio::select! {
             biased;
             outcome = work => outcome,
-            () = went_down => Err(is_down()),
+            () = went_down => Err(down()),
         }
     }
 }
 
-pub fn is_down() -> Failure {
-    Failure::lasting(
-        Reason::Connect,
-        "the host stopped answering during the scan; check that it is up, and scan again",
-    )
+pub fn down() -> Failure {
+    Failure::lasting(Reason::Connect, DOWN_NOTE)
 }

@@ -1,8 +1,9 @@
 //! One try of a request over HTTP, within its time limit.
 
+use std::collections::HashSet;
 use std::error::Error;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
 use reqwest::header::{ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
 use tokio::time::{Instant, timeout};
@@ -25,6 +26,8 @@ pub struct HttpSource {
     /// The host has given two answers for one URL, so even a 404 is asked for again.
     pub doubts_any_error: bool,
     pub requests: AtomicU64,
+    /// The origins that were found to be down.
+    pub lost: Mutex<HashSet<url::Origin>>,
 }
 
 /// The way to one origin, which the guard has admitted.
@@ -61,6 +64,7 @@ impl HttpSource {
             deadline,
             doubts_any_error: false,
             requests: 0.into(),
+            lost: Mutex::default(),
         })
     }
 
@@ -227,6 +231,11 @@ fn explain(error: &reqwest::Error) -> Failure {
         Failure::transient(
             Reason::Connect,
             "the connection was refused; check the port, and pass `--wait` if the server is still starting",
+        )
+    } else if message.contains("tls handshake eof") {
+        Failure::transient(
+            Reason::Tls,
+            "the server hung up during the TLS handshake; if it speaks plain HTTP, try `http://`",
         )
     } else if message.contains("too large") {
         Failure::lasting(

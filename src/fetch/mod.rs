@@ -18,6 +18,7 @@ pub use body::read_up_to;
 pub use credentials::{Credentials, SecretHeader, without_credentials};
 pub use directory::{Directory, Overlay};
 pub use guard::Guard;
+pub use health::DOWN_NOTE;
 pub use message::{Failure, Head, Read, Request, Response, Security};
 pub use network::{Network, Options, read_certificates};
 pub use tasks::{compute, joined};
@@ -120,6 +121,14 @@ impl Fetcher {
     /// Whether the deadline has stopped a request.
     pub fn deadline_reached(&self) -> bool {
         self.deadline_reached.load(Ordering::Relaxed)
+    }
+
+    /// Whether the host of `url` has been down since this was last asked.
+    pub fn take_outage(&self, url: &Url) -> bool {
+        match &self.source {
+            Source::Http(http, _) => locked(&http.lost).remove(&url.origin()),
+            Source::Directory { .. } => false,
+        }
     }
 
     /// One exchange. A redirect is returned, not followed.

@@ -7,6 +7,7 @@ use tokio::time::{Instant, sleep};
 use super::http::{HttpSource, Route};
 use super::pace::Refusal;
 use super::{Failure, Head, Request, Response, health};
+use crate::lock::locked;
 use crate::report::Reason;
 use crate::web::status::is_about_the_host;
 
@@ -95,7 +96,11 @@ pub async fn send(source: &HttpSource, request: &Request, with_query: bool) -> O
         excused: 0,
         was_refused: false,
     };
-    host.health.unless_down(attempts.run()).await
+    let outcome = host.health.unless_down(attempts.run()).await;
+    if outcome.is_err() && host.health.is_down() {
+        locked(&source.lost).insert(request.url.origin());
+    }
+    outcome
 }
 
 /// A name lookup may fail in passing too.
@@ -243,7 +248,7 @@ impl Attempts<'_> {
                 sleep(asked_pause.unwrap_or(POLL).clamp(POLL, patience)).await;
             } else if witness.is_some() {
                 host.health.declare_down();
-                return Err(health::is_down());
+                return Err(health::down());
             } else {
                 return Ok(Next::GiveUp);
             }

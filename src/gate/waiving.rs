@@ -65,7 +65,7 @@ pub fn narrowest(
         reason: reason.to_owned(),
         expires: violations
             .iter()
-            .any(|violation| violation.kind == ViolationKind::Regression)
+            .all(|violation| violation.kind == ViolationKind::Regression)
             .then(|| today.saturating_add(REGRESSION_DAYS.days())),
     };
     by_scope.into_iter().map(waiver).collect()

@@ -160,6 +160,15 @@ impl<'a> Issue<'a> {
         self.grounds.contains(&ViolationKind::Regression)
     }
 
+    /// The policy asks for it, or for something that follows from it, whatever the baseline has.
+    pub fn is_required(&self) -> bool {
+        let of_consequences = self.consequences.iter().map(|violation| &violation.kind);
+        self.grounds
+            .iter()
+            .chain(of_consequences)
+            .any(|kind| *kind != ViolationKind::Regression)
+    }
+
     pub fn shown_gain(&self) -> Option<String> {
         (self.gain > 0.0).then(|| format!("+{:.1} points", self.gain))
     }

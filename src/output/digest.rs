@@ -34,6 +34,12 @@ pub fn accept_line(issue: &Issue) -> String {
     format!("Readygate-Accept: {}", issue.id)
 }
 
+/// An acceptance ends with its pull request, and the policy would then fail every later run.
+pub fn lasting_way_out(issue: &Issue) -> Option<String> {
+    let command = format!("`readygate accept REPORT {} --reason TEXT`", issue.id);
+    (issue.is_required() && issue.check.is_some()).then(|| format!("The policy asks for this in later runs too, so change it as well, by hand or with {command}."))
+}
+
 /// What is worth a line and does not block, the most pressing first, each after its label.
 pub fn remarks(target: &Target) -> Vec<(&'static str, String)> {
     let advice = causes::new_advice(target).into_iter().map(|issue| {
@@ -135,7 +141,11 @@ pub fn score_rows(target: &Target) -> Vec<ScoreRow> {
 
 /// The score in one line, with what it is, since a site can pass with a low one.
 pub fn score_sentence(target: &Target) -> Option<String> {
-    let overall = score_rows(target).into_iter().next()?;
+    // A score of what happened to be read would pass for the site's.
+    let overall = score_rows(target)
+        .into_iter()
+        .next()
+        .filter(|_| target.gate.doubts.is_empty())?;
     Some(format!(
         "The whole site scores {} of 100{} for agents.",
         overall.shown(),

@@ -48,7 +48,11 @@ pub fn summary(proved: &Proved, is_written: bool) -> String {
         (&proved.after, &proved.losses[1]),
     ]
     .map(|(target, lost)| by_fault(target, lost));
-    section(&mut out, "Mended", mended(&before, &after));
+    section(
+        &mut out,
+        "Mended, each as it was found",
+        mended(&before, &after),
+    );
     for rules in plan
         .lines_to_add
         .iter()
@@ -90,7 +94,7 @@ fn additions(plan: &Plan) -> impl Iterator<Item = String> {
                 "links or JSON-LD in the head of {}: {names}",
                 count(number, "page")
             ),
-            Kind::Stub => format!("{} that redirect: {names}", count(number, "stub")),
+            Kind::Stub => format!("{}: {names}", count(number, "redirect stub")),
             _ if matches!(
                 plan.edits[&format!("/{}", files[0])].change,
                 Change::Insert(_)
@@ -166,11 +170,11 @@ fn left(after: &ByFault) -> impl Iterator<Item = String> {
         .partition(|(_, findings)| findings[0].fault.kind == FaultKind::Advice);
     let advice: usize = advice.iter().map(|(_, findings)| findings.len()).sum();
     let faults = faults.into_iter().map(|(name, findings)| {
-        format!(
-            "{}\n  {}",
-            line(*name, findings[0], findings),
-            findings[0].fault.fix
-        )
+        let fix = match findings[0].line_to_add {
+            Some(_) => "It needs a redirect that `fix` cannot write on this host.",
+            None => &findings[0].fault.fix,
+        };
+        format!("{}\n  {fix}", line(*name, findings[0], findings))
     });
     faults.chain((advice > 0).then(|| {
         format!(

@@ -332,8 +332,11 @@ fn way_out(target: &Target, issue: &Issue) -> String {
         )
     } else {
         format!(
-            "\n**If it is meant,** add this line to the description and run the check again:\n\n{}",
-            code_block(&digest::accept_line(issue), "")
+            "\n**If it is meant,** add this line to the description and run the check again:\n\n{}{}",
+            code_block(&digest::accept_line(issue), ""),
+            digest::lasting_way_out(issue)
+                .map(|way| format!("\n{}\n", markdown(&way)))
+                .unwrap_or_default()
         )
     }
 }

@@ -6,7 +6,7 @@ use super::causes::Issue;
 use crate::checks::content::parity::PARITY;
 use crate::checks::{Part, find};
 use crate::report::{DiffLine, Edit, ReadingChange, Target};
-use crate::text::{count, excerpt, is_unspaced_script};
+use crate::text::{count, excerpt, is_unspaced_script, quote, some_of};
 
 const LINES_QUOTED: usize = 4;
 const QUOTED_CHARACTERS: usize = 160;
@@ -26,6 +26,14 @@ pub fn title(target: &Target) -> String {
         count(pages, "page"),
         if pages == 1 { "s" } else { "" }
     )
+}
+
+/// The title, with the first few of the pages.
+pub fn sentence(target: &Target) -> Option<String> {
+    let pages = of(target)
+        .chunk_by(|a, b| a.path == b.path)
+        .map(|same| quote(&same[0].path));
+    (!of(target).is_empty()).then(|| format!("{}: {}.", title(target), some_of(pages, 3)))
 }
 
 /// "in its Markdown, 3 blocks removed and 1 added"

@@ -6,8 +6,8 @@ use anstyle::{AnsiColor, Style};
 
 use super::causes::{self, Issue};
 use super::{digest, escape, readings, verdict};
-use crate::report::{Exchange, Report, Target, Verdict};
-use crate::text::{count, quote};
+use crate::report::{Exchange, Kind, Outcome, Report, Target, Verdict};
+use crate::text::{count, quote, shell_word};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -157,7 +157,10 @@ impl Summary {
         if verdict::is_audit(target) || self.verbose {
             self.in_full(target, &standing);
         } else if target.not_observed.is_none() {
-            self.in_short(target, standing.len());
+            let ways = standing
+                .iter()
+                .filter(|issue| issue.outcome != Outcome::Unknown);
+            self.in_short(target, ways.count());
         }
     }
 
@@ -176,6 +179,9 @@ impl Summary {
                     "If it is meant, add to the pull request's description:",
                     &digest::accept_line(issue),
                 ),
+            }
+            if let Some(way) = digest::lasting_way_out(issue) {
+                self.line(format!("  {}", paint(DIM, &way)));
             }
         }
     }
@@ -216,7 +222,10 @@ impl Summary {
     }
 
     fn in_short(&mut self, target: &Target, standing: usize) {
-        let remarks = digest::remarks(target);
+        let mut remarks = digest::remarks(target);
+        if target.verdict == Verdict::Pass {
+            remarks.extend(readings::sentence(target).map(|sentence| ("Changed", sentence)));
+        }
         if !remarks.is_empty() {
             self.line("");
             self.some(&remarks, REMARKS, |summary, (label, text)| {
@@ -250,6 +259,13 @@ impl Summary {
         );
         self.list("Against the baseline", &digest::differences(target));
         self.advice("What gains most for the least work", standing, AUDIT_STEPS);
+        if target.kind == Kind::Directory && standing.iter().any(|issue| issue.gain > 0.0) {
+            let offer = format!(
+                "`readygate fix {} --diff` shows what readygate can add by itself.",
+                shell_word(&target.url)
+            );
+            self.line(paint(DIM, &offer));
+        }
         self.list("Notes", &digest::notes(target));
         let agents = digest::agent_rows(target)
             .into_iter()

@@ -102,6 +102,7 @@ fn reason(target: &Target) -> String {
             format!("The policy is met in {read} read. With no baseline, nothing was compared.")
         }
     };
+    let headline = headline + &unread_pages(target);
     match target
         .comparison
         .as_ref()
@@ -115,6 +116,15 @@ fn reason(target: &Target) -> String {
             "{headline} Not compared: {} that only one side read.",
             count(pages, "page")
         ),
+    }
+}
+
+/// Where no rule turns on them, no doubt names them.
+fn unread_pages(target: &Target) -> String {
+    let unread = target.pages.iter().filter(|page| page.unread.is_some());
+    match some_of(unread.map(|page| quote(&page.path)), 3) {
+        paths if paths.is_empty() || !target.gate.doubts.is_empty() => String::new(),
+        paths => format!(" Could not be read: {paths}."),
     }
 }
 

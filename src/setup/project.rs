@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::files;
 use crate::limits::PAGE_BYTES;
 use crate::parse::json::{self, members};
-use crate::text::shell_word;
+use crate::text::{pattern, shell_word};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Runtime {
@@ -187,13 +187,17 @@ impl Project<'_> {
     }
 
     fn fastapi(&self) -> Option<Build> {
-        let is_the_application = |module: &&str| {
-            self.text(&format!("{}.py", module.replace('.', "/")))
-                .is_some_and(|code| code.contains("app = FastAPI("))
+        let application = pattern(r"(?m)^app\b[^=\n]*=\s*(fastapi\.)?FastAPI\(");
+        let with_its_code = |module: &'static str| {
+            let code = self.text(&format!("{}.py", module.replace('.', "/")))?;
+            application.is_match(&code).then_some((module, code))
         };
-        let module = ["main", "app", "app.main"]
+        let (module, code) = ["main", "app", "app.main"]
             .into_iter()
-            .find(is_the_application)?;
+            .find_map(with_its_code)?;
+        // A scan starts at a page that answers, and many an API has none but its description.
+        let has_a_home_page = pattern(r#"app\.(get|mount)\(\s*["']/["']"#).is_match(&code);
+        let start = if has_a_home_page { "" } else { "/openapi.json" };
         Some(Build {
             name: "FastAPI",
             runtime: Runtime::Python,
@@ -202,7 +206,7 @@ impl Project<'_> {
             } else {
                 "fastapi uvicorn"
             }),
-            target: "http://127.0.0.1:8000".into(),
+            target: format!("http://127.0.0.1:8000{start}"),
             serve: Some(format!(".venv/bin/uvicorn {module}:app")),
         })
     }

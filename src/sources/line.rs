@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::limits::PAGE_BYTES;
+use crate::limits::{MIB, PAGE_BYTES};
 use crate::parse::encoding;
 use crate::web::page_path::{key, last_segment};
 
 /// As many findings as SARIF lists. Beyond that, a finding points at its file's first line.
 const FILES_READ: usize = 5_000;
+/// A large file is searched once for each of its findings.
+const BYTES_SEARCHED: usize = 512 * MIB;
 
 /// Findings come in the order of their pages, so it keeps the last file.
 #[derive(Default)]
@@ -15,6 +17,7 @@ pub struct Reader {
     file: PathBuf,
     text: String,
     files_read: usize,
+    bytes_searched: usize,
 }
 
 impl Reader {
@@ -30,7 +33,8 @@ impl Reader {
                 encoding::decode(&bytes.unwrap_or_default(), None).into_owned(),
             );
         }
-        line_of(&self.text, phrase, item)
+        self.bytes_searched = self.bytes_searched.saturating_add(self.text.len());
+        (self.bytes_searched <= BYTES_SEARCHED).then(|| line_of(&self.text, phrase, item))?
     }
 }
 
@@ -64,7 +68,7 @@ fn whole_match(text: &str, words: &str, is_link: bool) -> Option<usize> {
     };
     let places = || text.match_indices(words).map(|(at, _)| at).filter(is_whole);
     // A page's head often names the address of a link in its text, as a canonical or a translation.
-    let body = text.find("</head>").unwrap_or(0);
+    let body = memchr::memmem::find(text.as_bytes(), b"</head>").unwrap_or(0);
     places()
         .find(|&at| at >= body)
         .or_else(|| places().next())

@@ -65,6 +65,22 @@ fn accept_writes_the_narrowest_waiver_and_keeps_the_comments() {
 }
 
 #[test]
+fn a_loss_that_the_policy_forbids_too_says_so_and_gets_a_waiver_that_lasts() {
+    const HINT: &str = "in later runs too";
+    let project = Project::with_policy(POLICY);
+    assert_lacks(scan(&project, &one_loss(), "").text(), HINT);
+    project.write(
+        "readygate.toml",
+        POLICY.replace("discovery/robots", "page/h1"),
+    );
+    scan(&project, &one_loss(), "").exits(1).prints(HINT);
+    assert_has(project.read("out.md"), HINT);
+    project.run("accept out.json --reason meant").exits(0);
+    assert_lacks(project.read("readygate.toml"), "expires");
+    project.scan_at("new", "").exits(0);
+}
+
+#[test]
 fn accept_with_no_policy_makes_one_that_covers_a_move_and_what_follows_from_it() {
     let (project, moved) = (
         Project::new(),

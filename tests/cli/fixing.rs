@@ -436,6 +436,51 @@ fn a_moved_page_and_its_mirror_are_redirected_on_each_host() {
 }
 
 #[test]
+fn what_fix_calls_mended_a_scan_no_longer_blocks() {
+    for (host, code) in [("github-pages", 0), ("netlify", 0), ("vercel", 1)] {
+        let (project, flags) = (Project::new(), on(host));
+        project.plain_site("dist", &[("about/index.html", "About")]);
+        let mirror = project.run("view dist /about/").stdout;
+        project.write("dist/about/index.md", mirror);
+        project.fix(&flags);
+        project.shell("mv dist base").exits(0);
+        project.plain_site("dist", &[("about.html", "About")]);
+        project
+            .shell("cp base/about/index.md dist/about.md")
+            .exits(0);
+        let fixed = project.fix(&format!("{flags} --baseline base")).text();
+        let left = fixed
+            .split_once("Left for a person")
+            .map_or("", |(_, left)| left);
+        let run = project.scan_at("dist", &format!("{flags} --baseline base"));
+        assert_eq!(
+            (run.code, left.contains("mirror-moved")),
+            (code, code == 1),
+            "{host}: {fixed}{}",
+            run.text()
+        );
+    }
+}
+
+#[test]
+fn pages_that_gain_html_on_no_named_host_are_told() {
+    let project = Project::new();
+    project
+        .plain_site("base", &[("about/index.html", "About")])
+        .plain_site("dist", &[("about.html", "About")]);
+    project
+        .scan_at("dist", "--baseline base")
+        .exits(0)
+        .prints("1 page changed spelling");
+    assert_lacks(
+        project
+            .scan_at("dist", "--baseline base --host netlify")
+            .text(),
+        "changed spelling",
+    );
+}
+
+#[test]
 fn a_redirect_lives_on_in_later_builds_and_follows_a_second_move() {
     let flags = format!("{} --baseline base", on("netlify"));
     let project = after_a_move(&on("netlify"));
@@ -475,7 +520,7 @@ fn past_the_hosts_limit_a_page_gets_a_stub() {
             on("cloudflare-workers")
         ))
         .exits(0)
-        .prints("1 stub");
+        .prints("1 redirect stub");
     project
         .scan_at("dist", "--host cloudflare-workers --baseline base")
         .exits(0)

@@ -305,6 +305,29 @@ fn a_host_that_is_down_is_not_asked_for_every_page_and_blames_none() {
 }
 
 #[test]
+fn an_audit_names_a_page_that_it_could_not_read_and_gives_no_score_for_a_host_that_went_down() {
+    let sites = [
+        (
+            Site::healthy().set("/docs", Reply::status(503)),
+            0,
+            "Could not be read: “/docs”",
+        ),
+        (
+            away(Site::healthy(), 6, Duration::MAX, Reply::status(503)),
+            3,
+            "stopped answering",
+        ),
+    ];
+    at_once(sites, |(site, code, words)| {
+        let run = Project::new().scan(&site.serve(), "");
+        assert_eq!(
+            run.exits(code).prints(words).text().contains("of 100"),
+            code == 0
+        );
+    });
+}
+
+#[test]
 fn a_deployment_during_the_scan_makes_it_stale() {
     let deployed_at = |path: &'static str| {
         let is_new = AtomicBool::new(false);

@@ -70,7 +70,14 @@ fn projects() -> Vec<(Project, &'static [&'static str])> {
         ),
         (
             with_files(&[("app/main.py", "app = FastAPI()")]),
-            &["serve: .venv/bin/uvicorn app.main:app"],
+            &[
+                "serve: .venv/bin/uvicorn app.main:app",
+                "127.0.0.1:8000/openapi.json",
+            ],
+        ),
+        (
+            with_files(&[("main.py", "app=FastAPI()\n@app.get('/')\ndef home(): ...")]),
+            &["pip install fastapi", "127.0.0.1:8000\n"],
         ),
     ]
 }

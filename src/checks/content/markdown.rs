@@ -1,6 +1,6 @@
 //! The root's Markdown form: that there is one, its type, and the link to it.
 
-use crate::checks::discovery::links::{HEADER_LINK_FAULTS, header_link};
+use crate::checks::discovery::links::{DEAD_TARGET, NO_DESCRIPTION, NOT_IN_HEADER, header_link};
 use crate::checks::prelude::*;
 use crate::checks::snippets::Fix;
 use crate::collect::{AgentText, Fetched, Negotiation};
@@ -52,9 +52,14 @@ pub const MARKDOWN_LINK: Check = Check {
     why: "An agent does not have to guess where the Markdown is.",
     bad: "`/index.md` exists, and nothing names it.",
     good: r#"`Link: </index.md>; rel="alternate"; type="text/markdown"`"#,
-    faults: HEADER_LINK_FAULTS,
+    faults: &[NO_LINK, NOT_IN_HEADER, DEAD_TARGET],
     judge: markdown_link,
     ..Usual::SITE
+};
+
+const NO_LINK: Fault = Fault {
+    sentence: "the home page does not point agents at its Markdown",
+    ..NO_DESCRIPTION
 };
 
 const NONE: Fault = Fault {
@@ -119,6 +124,7 @@ fn markdown_link(evidence: &Evidence) -> Judgement {
         evidence,
         &evidence.files.markdown_links,
         "a Markdown alternate",
+        &NO_LINK,
     );
     if let Some(absent) = file.filter(|_| working.is_none()) {
         // With no Markdown to link to, the missing link follows from that.

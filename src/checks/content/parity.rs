@@ -182,7 +182,7 @@ const GONE: Fault = Fault {
     outcome: Fail,
     sentence: "a page's Markdown is gone",
     effect: "Agents can no longer get this page as Markdown.",
-    fix: "Restore the plugin or build step that wrote it.",
+    fix: "Restore the plugin or build step that wrote it. If it answers with a server error, look in the server's log.",
     rules: RuleSet::Second,
     part: Some(Part::Mirror),
     show: Some(Show::Status),

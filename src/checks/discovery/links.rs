@@ -16,7 +16,7 @@ pub const DESCRIBED_BY: Check = Check {
     why: "An agent that lands on the home page learns from one header where the site describes itself.",
     bad: "The root sends no `Link` header.",
     good: r#"`Link: </llms.txt>; rel="describedby"`"#,
-    faults: HEADER_LINK_FAULTS,
+    faults: &[NO_DESCRIPTION, NOT_IN_HEADER, DEAD_TARGET],
     judge: described_by,
     ..Usual::SITE
 };
@@ -34,7 +34,7 @@ pub const CATALOG_LINK: Check = Check {
     why: "An agent that wants to act learns from one header that the site has an API.",
     bad: "The API is named only in the page's footer.",
     good: r#"`Link: </.well-known/api-catalog>; rel="api-catalog"`"#,
-    faults: HEADER_LINK_FAULTS,
+    faults: &[NO_CATALOG, NOT_IN_HEADER, DEAD_TARGET],
     judge: catalog_link,
     ..Usual::SITE
 };
@@ -56,20 +56,23 @@ pub const SERVICE_DOC: Check = Check {
     ..Usual::SITE
 };
 
-pub const HEADER_LINK_FAULTS: &[Fault] = &[NONE, NOT_IN_HEADER, DEAD_TARGET];
-
-const NONE: Fault = Fault {
+pub const NO_DESCRIPTION: Fault = Fault {
     code: "none",
     kind: Missing,
     outcome: Fail,
-    sentence: "the home page does not point agents at the file",
+    sentence: "the home page does not point agents at a description such as llms.txt",
     effect: "Agents that start at the home page are not led to this file.",
     fix: "Send the `Link` header with the root. If the host's headers come from a file, check that the build still has it.",
     total: true,
     ..Fault::USUAL
 };
 
-const NOT_IN_HEADER: Fault = Fault {
+const NO_CATALOG: Fault = Fault {
+    sentence: "the home page does not point agents at an API catalog",
+    ..NO_DESCRIPTION
+};
+
+pub const NOT_IN_HEADER: Fault = Fault {
     code: "not-in-header",
     kind: Missing,
     outcome: Warn,
@@ -79,7 +82,7 @@ const NOT_IN_HEADER: Fault = Fault {
     ..Fault::USUAL
 };
 
-const DEAD_TARGET: Fault = Fault {
+pub const DEAD_TARGET: Fault = Fault {
     code: "dead-target",
     kind: Broken,
     outcome: Fail,
@@ -106,7 +109,7 @@ fn described_by(evidence: &Evidence) -> Judgement {
     let path = working_path(links)
         .unwrap_or(evidence.files.llms_txt.url.path())
         .to_owned();
-    let mut judgement = header_link(evidence, links, "`rel=\"describedby\"`");
+    let mut judgement = header_link(evidence, links, "`rel=\"describedby\"`", &NO_DESCRIPTION);
     // A plugin that writes llms.txt writes the link to it too, and both go when it does.
     if links.is_empty() && evidence.files.llms_txt.found().is_none() {
         let file = evidence.name_of(&evidence.files.llms_txt.url);
@@ -127,7 +130,7 @@ fn catalog_link(evidence: &Evidence) -> Judgement {
     let path = working_path(links)
         .unwrap_or(evidence.files.catalog.url.path())
         .to_owned();
-    header_link(evidence, links, "`rel=\"api-catalog\"`").fixed_by(Fix::SiteLink {
+    header_link(evidence, links, "`rel=\"api-catalog\"`", &NO_CATALOG).fixed_by(Fix::SiteLink {
         rel: "api-catalog",
         path,
     })
@@ -159,7 +162,12 @@ fn dead_targets<T>(evidence: &Evidence, links: &[Advert<T>]) -> Vec<Seen> {
 }
 
 /// Judges a relation that belongs in the `Link` header.
-pub fn header_link<T>(evidence: &Evidence, links: &[Advert<T>], relation: &str) -> Judgement {
+pub fn header_link<T>(
+    evidence: &Evidence,
+    links: &[Advert<T>],
+    relation: &str,
+    none: &'static Fault,
+) -> Judgement {
     let dead = dead_targets(evidence, links);
     let placed = match links
         .first()
@@ -170,7 +178,7 @@ pub fn header_link<T>(evidence: &Evidence, links: &[Advert<T>], relation: &str) 
         Some((false, target)) => NOT_IN_HEADER
             .seen(format!("{relation} is only a `<link>` element: {target}"))
             .adding(header_hint(evidence)),
-        None => NONE
+        None => none
             .seen(format!(
                 "Neither the `Link` header nor the page has {relation}"
             ))
