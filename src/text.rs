@@ -109,11 +109,23 @@ pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>, shown: usize) -> 
     }
 }
 
+/// In Unicode's form NFKC. Nothing combines with a space, so a word of ASCII, as most are, is passed through.
+pub fn normalised(text: &str) -> String {
+    let mut normal = String::with_capacity(text.len());
+    for word in text.split_inclusive(' ') {
+        match word.is_ascii() {
+            true => normal.push_str(word),
+            false => normal.extend(word.nfkc()),
+        }
+    }
+    normal
+}
+
 /// Text folded for comparison, so that width, case, typographic marks and spacing do not count.
 pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     let mut spaced = false;
-    for c in text.nfkc().flat_map(char::to_lowercase) {
+    for c in normalised(text).chars().flat_map(char::to_lowercase) {
         let c = match c {
             '\u{00AD}' | '\u{200B}'..='\u{200D}' | '\u{2060}' => continue,
             '‘' | '’' => '\'',
@@ -205,6 +217,23 @@ pub fn byte_pattern(source: &'static str) -> regex::bytes::Regex {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn normalising_word_by_word_gives_what_normalising_the_whole_does() {
+        let (mut random, letters) = (
+            fastrand::Rng::with_seed(1),
+            [
+                'a', 'e', ' ', '\u{301}', '\u{323}', '２', '\u{A0}', 'ﬁ', '´', '\u{1100}',
+                '\u{1161}',
+            ],
+        );
+        for _ in 0..2_000 {
+            let text: String = (0..8)
+                .map(|_| letters[random.usize(..letters.len())])
+                .collect();
+            assert_eq!(normalised(&text), text.nfkc().collect::<String>());
+        }
+    }
 
     #[test]
     fn a_phrase_is_not_found_inside_a_longer_number_or_word() {

@@ -3,9 +3,8 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use unicode_normalization::UnicodeNormalization;
 
-use crate::text::pattern;
+use crate::text::{normalised, pattern};
 
 static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"[0-9]+(?:[.,'’][0-9]+| [0-9]{3}(?-u:\b))*(?:万[0-9,]*)?"));
@@ -45,9 +44,7 @@ pub struct Shown {
 
 impl Shown {
     pub fn read(text: &str) -> Self {
-        let text = text
-            .nfkc()
-            .collect::<String>()
+        let text = normalised(text)
             .split_whitespace()
             .collect::<Vec<_>>()
             .join(" ");

@@ -3,10 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use unicode_normalization::UnicodeNormalization;
 
 use super::letters::{CURRENCY_SIGNS, plain_digit};
-use crate::text::{is_unspaced_script, pattern};
+use crate::text::{is_unspaced_script, normalised, pattern};
 
 /// Words after a number that are no unit.
 const CONNECTIVES: &[&str] = &[
@@ -39,7 +38,7 @@ pub fn plainly(text: &str) -> String {
     let text: String = if text.is_ascii() {
         text.to_owned()
     } else {
-        text.nfkc().map(plain_digit).collect()
+        normalised(text).chars().map(plain_digit).collect()
     };
     if text.contains('^') {
         CENTS.replace_all(&text, "$1.$2").into_owned()

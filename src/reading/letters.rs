@@ -199,8 +199,13 @@ pub fn hash_of_code(code: &[u8]) -> u64 {
 }
 
 pub fn without_spaces(code: &[u8]) -> Vec<u8> {
-    let mut kept = code.to_vec();
-    kept.retain(|&byte| byte > b' ');
+    // With no branch, since spaces come at no steady beat.
+    let (mut kept, mut length) = (code.to_vec(), 0);
+    for &byte in code {
+        kept[length] = byte;
+        length += usize::from(byte > b' ');
+    }
+    kept.truncate(length);
     // Highlighters indent with no-break spaces, and let long names break at zero-width ones.
     if kept.iter().any(|byte| matches!(byte, 0xC2 | 0xE2 | 0xE3)) {
         kept = String::from_utf8_lossy(&kept)

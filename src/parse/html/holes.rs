@@ -2,6 +2,8 @@
 //!
 //! Sound pages have many. One says something only when it is new, and stands where text stood.
 
+use std::ops::Range;
+
 use super::roles::{Role, Setting};
 use super::tag::Tag;
 use crate::reading::{BlockKind, Builder, Hole, HoleKind};
@@ -31,9 +33,15 @@ const BESIDE_CONTENT: &[&str] = &[
 pub struct Opened {
     fillings: usize,
     blocks: usize,
-    /// How a script would find it.
-    hook: Option<String>,
+    hook: Option<Hook>,
     is_header_cell: bool,
+}
+
+/// How a script would find an element, as places in [`Holes::hook_text`]. Few are empty, and only those are put in words.
+struct Hook {
+    tag: Range<usize>,
+    attribute: Range<usize>,
+    id: Range<usize>,
 }
 
 #[derive(Default)]
@@ -62,6 +70,8 @@ pub struct Holes {
     tables: Vec<Table>,
     tabs: Tabs,
     in_summary: Option<usize>,
+    /// Of the open elements.
+    hook_text: Vec<u8>,
 }
 
 impl Holes {
@@ -92,7 +102,7 @@ impl Holes {
         Opened {
             fillings: self.fillings,
             blocks: blocks.blocks(),
-            hook: hook(tag, setting),
+            hook: hooking_attribute(tag, setting).map(|attribute| self.keep_hook(tag, attribute)),
             is_header_cell: setting.role == Role::Cell
                 && (tag.name() == b"th" || tag.is("role", "columnheader")),
         }
@@ -120,16 +130,42 @@ impl Holes {
             self.tabs.panels += usize::from(setting.role == Role::Panel);
             self.tabs.end = blocks.blocks();
         }
-        match opened.hook.filter(|_| is_empty) {
-            Some(_) if in_a_cell => self.add(HoleKind::Cell, "", opened.blocks),
-            Some(hook)
-                if !BESIDE_CONTENT
-                    .iter()
-                    .any(|word| hook.to_lowercase().contains(word)) =>
+        let Some(hook) = opened.hook else { return };
+        if is_empty && in_a_cell {
+            self.add(HoleKind::Cell, "", opened.blocks);
+        } else if is_empty {
+            let name = self.name_of(&hook);
+            if !BESIDE_CONTENT
+                .iter()
+                .any(|word| name.to_lowercase().contains(word))
             {
-                self.add(HoleKind::Mount, &hook, opened.blocks)
+                self.add(HoleKind::Mount, &name, opened.blocks);
             }
-            _ => {}
+        }
+        self.hook_text.truncate(hook.tag.start);
+    }
+
+    fn keep_hook(&mut self, tag: &Tag, (name, value): Attribute) -> Hook {
+        let id = if name == b"id" { value } else { b"" };
+        let [tag, attribute, id] = [tag.name(), name, id].map(|text| {
+            let start = self.hook_text.len();
+            self.hook_text.extend_from_slice(text);
+            start..self.hook_text.len()
+        });
+        Hook { tag, attribute, id }
+    }
+
+    fn name_of(&self, hook: &Hook) -> String {
+        let [tag, attribute, id] = [&hook.tag, &hook.attribute, &hook.id]
+            .map(|place| excerpt(&String::from_utf8_lossy(&self.hook_text[place.clone()]), 30));
+        match attribute.as_str() {
+            "" => format!("<{tag}>"),
+            // Frameworks number their ids afresh in each build.
+            "id" => format!(
+                "<{tag} id=\"{}\">",
+                id.replace(|c: char| c.is_ascii_digit(), "")
+            ),
+            _ => format!("<{tag} {attribute}>"),
         }
     }
 
@@ -221,8 +257,10 @@ impl Holes {
     }
 }
 
-/// An empty `<span id>` is an anchor, except in a table's cell.
-fn hook(tag: &Tag, setting: Setting) -> Option<String> {
+type Attribute<'a> = (&'a [u8], &'a [u8]);
+
+/// Empty for an element whose name is hook enough. An empty `<span id>` is an anchor, except in a table's cell.
+fn hooking_attribute<'a>(tag: &'a Tag, setting: Setting) -> Option<Attribute<'a>> {
     let is_custom = tag.name().contains(&b'-');
     let may_be_filled = match tag.name() {
         b"div" | b"section" | b"ul" | b"tbody" | b"table" | b"pre" => setting.role != Role::Panel,
@@ -247,17 +285,7 @@ fn hook(tag: &Tag, setting: Setting) -> Option<String> {
             || *name == b"class" && names_a_mount_point(value)
     };
     let attribute = tag.attributes().find(is_a_hook).filter(|_| !is_custom);
-    let text = |bytes| excerpt(&String::from_utf8_lossy(bytes), 30);
-    match attribute {
-        // Frameworks number their ids afresh in each build.
-        Some((b"id", id)) => Some(format!(
-            "<{} id=\"{}\">",
-            text(tag.name()),
-            text(id).replace(|c: char| c.is_ascii_digit(), "")
-        )),
-        Some((name, _)) => Some(format!("<{} {}>", text(tag.name()), text(name))),
-        None => (is_custom || tag.name() == b"pre").then(|| format!("<{}>", text(tag.name()))),
-    }
+    attribute.or((is_custom || tag.name() == b"pre").then_some((b"", b"")))
 }
 
 fn names_a_mount_point(classes: &[u8]) -> bool {
