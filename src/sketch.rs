@@ -111,7 +111,9 @@ impl Sketch {
 /// Adds a value, and gives the bar that the next one has to be below.
 #[cold]
 fn keep(lowest: &mut Vec<u32>, value: u32) -> u32 {
-    if let Err(place) = lowest.binary_search(&value) {
+    // Counting takes no branch, and the list is short.
+    let place = lowest.iter().filter(|&&lower| lower < value).count();
+    if lowest.get(place) != Some(&value) {
         lowest.insert(place, value);
         lowest.truncate(VALUES);
     }

@@ -193,16 +193,13 @@ pub fn navigation(pages: usize, links: usize) -> Result<()> {
     let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
     let folder = folder.path();
     for (name, menu) in [("bare", 0), ("linked", links)] {
-        site::write(
-            &folder.join(name),
-            site::ORIGIN,
-            pages,
-            Shape {
-                neighbours: 1,
-                menu,
-                ..site::TINY
-            },
-        )?;
+        let shape = Shape {
+            neighbours: 1,
+            menu,
+            ..site::TINY
+        };
+        site::write(&folder.join(name), site::ORIGIN, pages, shape)?;
+        site::keep_only_html(&folder.join(name), pages)?;
     }
     let scan = |name: &str| format!("{readygate} scan {name} {REPORTS}");
     let costs = measure(folder, 3, [&scan("bare"), &scan("linked")])?;

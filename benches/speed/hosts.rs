@@ -90,15 +90,10 @@ pub fn fixing(pages: usize) -> Result<()> {
     let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
     let folder = folder.path();
     let paths = site::write(&folder.join("site"), site::ORIGIN, pages, site::FULL)?;
-    let for_agents = paths
-        .iter()
-        .filter(|path| path.ends_with(".md"))
-        .map(String::as_str);
-    for path in for_agents.chain(["/llms.txt", "/robots.txt"]) {
-        std::fs::remove_file(folder.join("site").join(&path[1..]))?;
-    }
+    site::keep_only_html(&folder.join("site"), pages)?;
+    std::fs::remove_file(folder.join("site/robots.txt"))?;
     for path in paths.iter().filter(|path| !path.ends_with(".md")) {
-        drop_links(&folder.join("site").join(if path == "/" {
+        drop_canonical(&folder.join("site").join(if path == "/" {
             "index.html"
         } else {
             &path[1..]
@@ -127,11 +122,10 @@ pub fn fixing(pages: usize) -> Result<()> {
     row(&format!("readygate fix, {pages} pages"), fix, remark)
 }
 
-fn drop_links(page: &Path) -> Result<()> {
+fn drop_canonical(page: &Path) -> Result<()> {
     let text = std::fs::read_to_string(page)?;
     Ok(std::fs::write(
         page,
-        text.replace(r#"rel="canonical""#, "")
-            .replace(r#"rel="alternate""#, ""),
+        text.replace(r#"rel="canonical""#, ""),
     )?)
 }

@@ -148,6 +148,17 @@ fn texts(origin: &str, page: usize, pages: usize, shape: Shape) -> (String, Stri
     )
 }
 
+/// Takes out the mirrors, the links to them, and llms.txt.
+pub fn keep_only_html(folder: &Path, pages: usize) -> Result<()> {
+    for page in 0..pages {
+        let file = |extension: &str| folder.join(format!("{}.{extension}", &path(page)[1..]));
+        let html = std::fs::read_to_string(file("html"))?;
+        std::fs::write(file("html"), html.replace(r#"rel="alternate""#, ""))?;
+        std::fs::remove_file(file("md"))?;
+    }
+    Ok(std::fs::remove_file(folder.join("llms.txt"))?)
+}
+
 /// Changes one page and its mirror, and loses nothing.
 pub fn reword_a_page(folder: &Path) -> Result<()> {
     for (extension, before, added) in [

@@ -267,7 +267,7 @@ fn links_to_llms_txt(page: &Served) -> bool {
         .links
         .iter()
         .map(|link| link.href.as_str())
-        .chain(document.anchors.iter().map(|anchor| anchor.href.as_str()));
+        .chain(document.anchors.iter().map(|anchor| anchor.href));
     in_header
         .chain(in_page)
         .any(|href| href.ends_with("llms.txt"))
@@ -415,7 +415,7 @@ fn cites_source(page: &Served, scope: &Scope) -> bool {
         || document
             .anchors
             .iter()
-            .any(|anchor| anchor.in_content && is_external(&anchor.href))
+            .any(|anchor| anchor.in_content && is_external(anchor.href))
 }
 
 fn hidden_instruction(document: &Document) -> Option<(&'static str, String)> {

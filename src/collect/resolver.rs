@@ -170,31 +170,28 @@ fn from_the_root<'a>(page: &str, href: &str, rooted: &'a mut String) -> Option<&
     (!rooted.starts_with("//")).then_some(rooted)
 }
 
-const IS_PLAIN: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0_u8);
-    while byte.is_ascii() {
-        table[byte as usize] =
-            byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b'-' | b'_' | b'.');
-        byte += 1;
-    }
-    table
-};
+/// It takes no branch, so the compiler looks at many bytes at once.
+fn is_plain(text: &str) -> bool {
+    let is_usual =
+        |byte: u8| byte.is_ascii_alphanumeric() | (b'-'..=b'/').contains(&byte) | (byte == b'_');
+    let follows_well = |last: u8, byte: u8| (last != b'/') | (byte != b'/') & (byte != b'.');
+    let bytes = text.as_bytes();
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    bytes.first().is_none_or(|&first| is_usual(first))
+        & pairs.fold(true, |is_so, (&last, &byte)| {
+            is_so & is_usual(byte) & follows_well(last, byte)
+        })
+}
 
 /// For a path below the site's base that a URL parser would leave as it is.
 fn plain<'a>(scope: &Scope, href: &'a str) -> Option<Lead<'a>> {
-    let (mut last, mut length) = (0, href.len());
-    for (at, &byte) in href.as_bytes().iter().enumerate() {
-        if byte == b'#' && length == href.len() {
-            length = at;
-        } else if !IS_PLAIN[usize::from(byte)] | (last == b'/') & matches!(byte, b'/' | b'.') {
-            return None;
-        }
-        last = byte;
-    }
-    let (path, fragment) = (
-        href.starts_with('/').then(|| &href[..length])?,
-        href.get(length + 1..),
-    );
+    let (path, fragment) = match href.starts_with('/').then(|| is_plain(href))? {
+        true => (href, None),
+        false => href
+            .split_once('#')
+            .filter(|(path, fragment)| is_plain(path) && is_plain(fragment))
+            .map(|(path, fragment)| (path, Some(fragment)))?,
+    };
     Some(Lead {
         page: Some(
             scope

@@ -94,8 +94,8 @@ impl<'a> Served<'a> {
     pub fn links(&self, session: &Session) -> (PageLinks, Vec<Stray>) {
         let mut resolver = session.resolver(&self.base);
         let (mut links, mut strays) = (PageLinks::default(), Strays::new(&session.scope));
-        for anchor in &self.document.anchors {
-            let lead = resolver.lead(&anchor.href);
+        for anchor in self.document.anchors.iter() {
+            let lead = resolver.lead(anchor.href);
             strays.of_page(anchor, &lead);
             if let Some(path) = lead.page {
                 let crawlable = !(anchor.nofollow || self.document.nofollow || lead.has_query);

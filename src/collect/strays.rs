@@ -85,14 +85,14 @@ impl<'a> Strays<'a> {
         }
     }
 
-    pub fn of_page(&mut self, anchor: &Anchor, lead: &Lead) {
+    pub fn of_page(&mut self, anchor: Anchor, lead: &Lead) {
         if let Some((how, page)) = lead
             .astray
-            .filter(|_| self.takes(&anchor.href, anchor.shows_address))
+            .filter(|_| self.takes(anchor.href, anchor.shows_address))
         {
             self.found.push(Stray {
                 how: *how,
-                href: anchor.href.clone(),
+                href: anchor.href.into(),
                 page: page.clone(),
                 in_navigation: !anchor.in_content,
                 markdown: None,

@@ -262,8 +262,9 @@ impl Directory {
             return Ok(None);
         }
         let mut bytes = Vec::with_capacity(size.min(limit) + 1);
+        // Its size is known, which spares the read that would find its end.
         content
-            .take(limit as u64)
+            .take(size.min(limit) as u64)
             .read_to_end(&mut bytes)
             .map_err(unreadable)?;
         head.file = Some(self.path_of(file));

@@ -259,8 +259,8 @@ impl Reader<'_> {
             );
             self.blocks.end_block();
         }
-        for anchor in document.anchors {
-            self.add_link(anchor.href, anchor.shows_address);
+        for anchor in document.anchors.iter() {
+            self.add_link(anchor.href.into(), anchor.shows_address);
         }
         self.markdown.mirror.markup.push_str(&html);
     }

@@ -82,6 +82,7 @@ pub fn ends_implicitly(open: u64, name: &[u8]) -> bool {
 }
 
 /// How the content is read, of an element that holds no markup.
+#[inline]
 pub fn raw_content(name: &[u8]) -> Option<Raw> {
     match name {
         b"script" => Some(Raw::Script),

@@ -27,6 +27,7 @@ pub struct Forms {
 }
 
 impl Forms {
+    #[inline(always)]
     pub(super) fn open(&mut self, tag: &Tag) {
         match tag.name() {
             b"form" if !self.is_in_a_form && self.forms.len() < FORMS_KEPT => {

@@ -37,8 +37,17 @@ struct Reader {
     /// The open elements that have content, such as `<title>` or `<noscript>`.
     open: Vec<Vec<u8>>,
     has_ended: bool,
+    /// A `<noscript>` holds what belongs in the body. For a reader with no scripts, the head ends there.
+    has_ended_without_scripts: bool,
     length: usize,
     is_after_a_tag: bool,
+}
+
+impl Reader {
+    fn meet_part_of_the_body(&mut self) {
+        self.has_ended |= self.open.is_empty();
+        self.has_ended_without_scripts |= self.open.iter().all(|open| open == b"noscript");
+    }
 }
 
 fn has_content(name: &[u8]) -> bool {
@@ -52,6 +61,9 @@ impl Sink for Reader {
                 .map(|value| excerpt(value, CHARACTERS))
                 .filter(|value| !UNSET.contains(&value.as_str()))
         };
+        if !belongs_in_head(tag.name()) {
+            self.meet_part_of_the_body();
+        }
         let head = &mut self.head;
         match tag.name() {
             _ if !self.open.is_empty() => {}
@@ -64,7 +76,7 @@ impl Sink for Reader {
                 head.description = head.description.take().or(text("content"))
             }
             b"meta" if tag.is("property", "og:site_name") => head.site_name = text("content"),
-            name => self.has_ended |= !belongs_in_head(name),
+            _ => {}
         }
         self.is_after_a_tag = true;
         self.has_ended |= self.open.len() >= NESTING;
@@ -75,8 +87,9 @@ impl Sink for Reader {
 
     fn close(&mut self, name: &[u8]) {
         self.is_after_a_tag = true;
-        self.has_ended |=
-            self.open.is_empty() && matches!(name, b"head" | b"body" | b"html" | b"br");
+        if matches!(name, b"head" | b"body" | b"html" | b"br") {
+            self.meet_part_of_the_body();
+        }
         // No end tag reaches out of a template.
         let nearest = self
             .open
@@ -88,7 +101,9 @@ impl Sink for Reader {
     }
 
     fn text(&mut self, text: &[u8]) {
-        self.has_ended |= self.open.is_empty() && !text.trim_ascii().is_empty();
+        if !text.trim_ascii().is_empty() {
+            self.meet_part_of_the_body();
+        }
     }
 
     fn comment(&mut self, _: &[u8]) {}
@@ -100,7 +115,7 @@ impl Sink for Reader {
     fn wants_more(&mut self, offset: usize) -> bool {
         // A comment or a doctype that runs to the end of the page may never have been closed.
         let is_closed = std::mem::take(&mut self.is_after_a_tag) || offset < self.length;
-        if self.open.is_empty() && !self.has_ended && is_closed {
+        if self.open.is_empty() && !self.has_ended_without_scripts && is_closed {
             self.head.end = offset;
         }
         !self.has_ended
@@ -118,7 +133,8 @@ mod tests {
             "<head><script>'</head>'</script><!-- </head> -->|</HEAD>",
             "<!doctype html>|<h1>a</h1>",
             "<title>a</title>| words <meta>",
-            "<meta charset=utf-8><noscript><img src=a></noscript>|<p>",
+            "<meta charset=utf-8>|<noscript><img src=a></noscript><meta><p>",
+            "<meta charset=utf-8><noscript><link></noscript>|<p>",
             "<meta charset=utf-8>|<script>never closed",
             "<meta charset=utf-8>|<!-- never <b>",
             "<title>a</title>|",

@@ -1,5 +1,6 @@
 //! HTML to facts, in one pass and with no tree.
 
+mod anchors;
 mod blocks;
 mod convert;
 mod directives;
@@ -15,6 +16,7 @@ mod tag;
 mod text;
 mod tokens;
 
+pub use anchors::{Anchor, Anchors};
 pub use blocks::Main;
 pub use convert::{Extent, convert, to_markdown};
 pub use directives::forbids_indexing;
@@ -37,7 +39,7 @@ pub struct Document {
     /// The target of a prompt meta refresh.
     pub refresh: Option<String>,
     pub links: Vec<LinkElement>,
-    pub anchors: Vec<Anchor>,
+    pub anchors: Anchors,
     /// The fragments of its links to itself.
     pub own_fragments: Vec<String>,
     pub headings: Vec<Heading>,
@@ -90,15 +92,6 @@ pub struct LinkElement {
     pub has_language: bool,
     pub in_head: bool,
     pub line: u32,
-}
-
-#[derive(Clone, Debug)]
-pub struct Anchor {
-    pub href: String,
-    pub nofollow: bool,
-    pub in_content: bool,
-    /// Its text names its host, or it stands in a code sample.
-    pub shows_address: bool,
 }
 
 #[derive(Clone, Debug)]

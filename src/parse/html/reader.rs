@@ -140,17 +140,9 @@ impl<F: Follower> Reader<'_, F> {
                     line,
                 });
             }
-            Capture::Address(place) => {
-                let anchor = &mut document.anchors[place];
-                let host = anchor
-                    .href
-                    .split_once("//")
-                    .and_then(|(_, rest)| rest.split(['/', ':']).next())
-                    .unwrap_or_default();
-                anchor.shows_address |=
-                    memchr::memmem::find(&content[..content.len().min(URL_BYTES)], host.as_bytes())
-                        .is_some();
-            }
+            Capture::Address(place) => document
+                .anchors
+                .read_text(place, &content[..content.len().min(URL_BYTES)]),
             Capture::Paragraph => {
                 // Short lines such as a date or a byline may come first. Dense scripts need fewer characters.
                 let size = Size::of(content);
@@ -251,14 +243,15 @@ impl<F: Follower> Reader<'_, F> {
         let Some(href) = href.filter(|_| anchors.len() < LINKS_PER_PAGE) else {
             return Capture::Nothing;
         };
-        let capture = if href.contains("//") {
+        let is_a_path = href.starts_with('/') && !href.starts_with("//");
+        let capture = if !is_a_path && href.contains("//") {
             Capture::Address(anchors.len())
         } else {
             Capture::Nothing
         };
         let (nofollow, in_content) = (tag.lists("rel", "nofollow"), context.in_content());
         anchors.push(Anchor {
-            href: href.into(),
+            href,
             nofollow,
             in_content,
             shows_address: context.in_code,

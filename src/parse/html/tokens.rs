@@ -3,8 +3,6 @@
 //! It is written here because html5gum, which steps through the standard's states and copies each name and value, took
 //! over a tenth of a scan's time. A seeded test holds it to html5gum, token for token.
 
-use std::borrow::Cow;
-
 use memchr::{memchr, memchr2, memmem};
 
 use super::tag::Tag;
@@ -120,10 +118,7 @@ impl<'a> Tokenizer<'a> {
                     self.raw_text(raw, sink);
                 }
             }
-            [b'<', b'/', first, ..] if first.is_ascii_alphabetic() => {
-                self.read_tag(2)?;
-                sink.close(self.tag.name());
-            }
+            [b'<', b'/', first, ..] if first.is_ascii_alphabetic() => self.end_tag(sink)?,
             [b'<', b'/', b'>', ..] => self.at += 3,
             [b'<', b'!', b'-', b'-', ..] => self.comment(sink),
             [b'<', b'!', rest @ ..]
@@ -175,10 +170,30 @@ impl<'a> Tokenizer<'a> {
         self.take(end.map(|end| end + 1));
     }
 
+    /// Nearly all are a name in small letters and nothing else.
+    fn end_tag(&mut self, sink: &mut impl Sink) -> Option<()> {
+        let rest = &self.rest()["</".len()..];
+        let length = rest
+            .iter()
+            .position(|&byte| is(byte, ENDS_NAME | CAPITAL))?;
+        if rest[length] == b'>' {
+            self.at += "</>".len() + length;
+            sink.close(&rest[..length]);
+        } else {
+            self.read_tag("</".len())?;
+            sink.close(self.tag.name());
+        }
+        Some(())
+    }
+
     fn read_tag(&mut self, opening: usize) -> Option<()> {
         self.tag.offset = self.at;
         self.at += opening;
-        self.tag.name = self.name(ENDS_NAME);
+        let (name, has_capitals) = self.name(ENDS_NAME);
+        self.tag.name = name.into();
+        if has_capitals {
+            self.tag.name.to_mut().make_ascii_lowercase();
+        }
         self.tag.attributes.clear();
         self.tag.self_closing = false;
         loop {
@@ -196,9 +211,9 @@ impl<'a> Tokenizer<'a> {
         Some(())
     }
 
-    /// Its first byte belongs to it, whatever that is.
+    /// Its first byte belongs to it, whatever that is. Also tells whether it has capitals.
     #[inline(always)]
-    fn name(&mut self, ends: u8) -> Cow<'a, str> {
+    fn name(&mut self, ends: u8) -> (&'a str, bool) {
         let rest = self.rest();
         let (mut length, mut classes) = (1, CLASSES[usize::from(rest[0])]);
         while let Some(class) = rest
@@ -209,12 +224,7 @@ impl<'a> Tokenizer<'a> {
             classes |= class;
             length += 1;
         }
-        let name = self.take(Some(length));
-        if classes & CAPITAL == 0 {
-            name.into()
-        } else {
-            name.to_ascii_lowercase().into()
-        }
+        (self.take(Some(length)), classes & CAPITAL != 0)
     }
 
     fn skip_spaces(&mut self) -> Option<u8> {
@@ -224,37 +234,51 @@ impl<'a> Tokenizer<'a> {
         self.peek()
     }
 
+    /// It is kept as it is written, and changed in its place in the few cases that need it. That spares a copy.
     fn attribute(&mut self) -> Option<()> {
-        let name = self.name(ENDS_NAME | EQUALS);
-        let value = if self.skip_spaces()? == b'=' {
-            self.value()?
-        } else {
-            "".into()
+        let (name, has_capitals) = self.name(ENDS_NAME | EQUALS);
+        let (value, has_references) = match self.skip_spaces()? {
+            b'=' => self.value()?,
+            _ => ("", false),
         };
         if self.tag.attributes.len() < MAX_ATTRIBUTES {
-            self.tag.attributes.push((name, value));
+            self.tag.attributes.extend(
+                [(name, value)]
+                    .iter()
+                    .map(|&(name, value)| (name.into(), value.into())),
+            );
+            if has_capitals || has_references {
+                *self.tag.attributes.last_mut()? = (
+                    name.to_ascii_lowercase().into(),
+                    htmlize::unescape_attribute(value),
+                );
+            }
         }
         Some(())
     }
 
-    fn value(&mut self) -> Option<Cow<'a, str>> {
+    /// Also tells whether it may have character references.
+    fn value(&mut self) -> Option<(&'a str, bool)> {
         self.at += 1;
         let quote @ (b'"' | b'\'') = self.skip_spaces()? else {
             let length = self
                 .rest()
                 .iter()
                 .position(|&byte| is(byte, SPACE) || byte == b'>')?;
-            return Some(htmlize::unescape_attribute(self.take(Some(length))));
+            let value = self.take(Some(length));
+            return Some((value, value.contains('&')));
         };
         self.at += 1;
         let rest = self.rest();
-        let length = memchr2(quote, b'&', rest)?;
-        let value = match rest[length] {
-            b'&' => htmlize::unescape_attribute(self.take(Some(memchr(quote, rest)?))),
-            _ => self.take(Some(length)).into(),
-        };
+        let first = memchr2(quote, b'&', rest)?;
+        let has_references = rest[first] == b'&';
+        let value = self.take(Some(if has_references {
+            memchr(quote, rest)?
+        } else {
+            first
+        }));
         self.at += 1;
-        Some(value)
+        Some((value, has_references))
     }
 
     /// Leaves the end tag to be read as any other.
