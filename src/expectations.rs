@@ -42,6 +42,8 @@ pub struct Expectations {
     pub production_url: Option<Url>,
     pub host: Option<&'static dyn Host>,
     pub exclude: Vec<PathPattern>,
+    /// `[fix] public`.
+    pub public: Option<Vec<PathPattern>>,
     pub agents: AgentWishes,
     pub pages: Vec<PageWishes>,
     pub questions: Vec<Question>,
@@ -51,6 +53,8 @@ pub struct Expectations {
     pub max_characters: Option<usize>,
     pub hidden_by_meta: bool,
     pub hidden_by_robots: bool,
+    /// A preview's host may hide it with a header or a login, which says nothing about production.
+    pub hidden_by_header: bool,
 }
 
 impl Expectations {

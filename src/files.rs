@@ -60,6 +60,14 @@ pub fn places(policy: Option<&Path>) -> Result<Places> {
 /// It is nothing for a device or a pipe, which cannot be replaced and has been written to.
 pub struct Staged(Option<(Scratch, PathBuf)>);
 
+impl Staged {
+    pub fn set_permissions(&mut self, permissions: std::fs::Permissions) -> std::io::Result<()> {
+        self.0
+            .as_mut()
+            .map_or(Ok(()), |(file, _)| file.file().set_permissions(permissions))
+    }
+}
+
 fn is_device(path: &Path) -> bool {
     path.metadata()
         .is_ok_and(|found| !found.is_file() && !found.is_dir())
@@ -84,8 +92,12 @@ fn temporary_beside(path: &Path) -> Result<(Scratch, PathBuf)> {
         |_| std::os::unix::fs::PermissionsExt::from_mode(0o666),
         |old| old.permissions(),
     ));
-    let file = Scratch::new(builder.prefix(".readygate-"), folder)
+    let mut file = Scratch::new(builder.prefix(".readygate-"), folder)
         .map_err(|error| anyhow!("{} in {}", error.kind(), folder.display()))?;
+    // The umask has narrowed those that the builder asked for.
+    if let Ok(old) = path.metadata() {
+        file.file().set_permissions(old.permissions())?;
+    }
     Ok((file, path))
 }
 

@@ -21,6 +21,14 @@ pub fn text(folder: &Path, arguments: &[&str]) -> Option<String> {
     )
 }
 
+/// A file as a commit has it, by its path from the checkout's top.
+pub fn file(folder: &Path, commit: &str, path: &str) -> Option<Vec<u8>> {
+    bytes(
+        folder,
+        &["show", "--end-of-options", &format!("{commit}:{path}")],
+    )
+}
+
 /// They are read from the commit itself, since a shallow checkout hides them otherwise.
 pub fn parents(folder: &Path, commit: &str) -> Option<Vec<String>> {
     let object = text(folder, &["cat-file", "commit", "--end-of-options", commit])?;

@@ -69,6 +69,7 @@ pub const CHECKS: &[Check] = &[
     crawl::anchors::ANCHORS,
     crawl::not_found::NOT_FOUND,
     crawl::host_rules::HOST_RULES,
+    crawl::coverage::COVERAGE,
     crawl::agent_access::AGENT_ACCESS,
     page::headings::H1,
     page::headings::HEADINGS,

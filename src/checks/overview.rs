@@ -6,7 +6,7 @@ use url::Url;
 
 use super::transport::cache_status_headers;
 use crate::collect::{
-    Content, Evidence, Fetched, Missing, Negotiation, Page, State, Unread, Visit,
+    Content, Evidence, Fetched, Missing, Negotiation, Page, State, Unread, Visit, bare_host,
 };
 use crate::contract;
 use crate::report::{self, Access, AgentAccess, AgentFile, PageKind, Redirect, Site, Target};
@@ -241,7 +241,6 @@ fn describe_page(evidence: &Evidence, page: &Page) -> report::Page {
         types: facts
             .iter()
             .flat_map(|facts| &facts.json_ld.types)
-            .take(100)
             .map(|name| excerpt(name, 100))
             .collect(),
         extra: page.extra,
@@ -255,13 +254,19 @@ fn describe_page(evidence: &Evidence, page: &Page) -> report::Page {
         main_types: facts
             .iter()
             .flat_map(|facts| &facts.json_ld.main_types)
-            .take(100)
             .map(|name| excerpt(name, 100))
             .collect(),
         noindex: facts.is_some_and(|facts| facts.meta_noindex.is_some())
             && evidence.root_facts().meta_noindex.is_none(),
         is_a_copy: canonical.is_some_and(|canonical| key(&canonical) != key(&page.path)),
+        canonical_host: facts
+            .and_then(|facts| facts.canonicals.first())
+            .filter(|canonical| evidence.scope.locate(&canonical.url).is_none())
+            .and_then(|canonical| Some(bare_host(&canonical.url)?.to_owned())),
+        needs_password: evidence.directory.is_some()
+            && facts.is_some_and(|facts| facts.has_password_rule),
         mentioned: page.mentioned,
+        is_changed: page.is_changed,
         mirror: facts
             .and_then(|facts| Some(&facts.mirror.as_ref()?.file))
             .filter(|mirror| mirror.found().is_some())

@@ -191,6 +191,7 @@ impl Writer<'_> {
             line_to_add: None,
             origin: of_part().or(seen.origin).map(Into::into),
             item: seen.item.map(|item| excerpt(&item, URL_BYTES).into()),
+            amount: seen.amount.map(|amount| amount as u64),
             page: seen.page.map_or(own_page, Into::into),
             counted: seen.counted
                 && fault.rules.max(self.check.rules()) <= self.evidence.wanted.rules,

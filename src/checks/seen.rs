@@ -19,6 +19,7 @@ pub struct Seen {
     /// By default the page that is being judged, or else the site.
     pub subject: Option<Subject>,
     pub item: Option<String>,
+    pub amount: Option<usize>,
     /// By default the subject if that is a page, or else the root.
     pub page: Option<String>,
     pub origin: Option<String>,
@@ -70,6 +71,7 @@ impl Seen {
             fault: None,
             subject: None,
             item: None,
+            amount: None,
             page: None,
             origin: None,
             url: None,
@@ -142,6 +144,13 @@ impl Seen {
     pub fn item(self, item: impl Into<String>) -> Self {
         Self {
             item: Some(item.into()),
+            ..self
+        }
+    }
+
+    pub fn amounting_to(self, amount: usize) -> Self {
+        Self {
+            amount: Some(amount),
             ..self
         }
     }

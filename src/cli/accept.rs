@@ -50,30 +50,38 @@ pub fn run(args: &Args) -> Result<u8> {
 
     let today = today();
     let is_spent = |waiver: &Waiver| {
+        let mut own = targets
+            .iter()
+            .filter(|target| waiver.is_for(&target.name))
+            .peekable();
         waiver.has_expired(today)
-            || targets
-                .iter()
-                .all(|target| waiving::is_idle(waiver, target))
+            || own.peek().is_some() && own.all(|target| waiving::is_idle(waiver, target))
     };
     let keep: Vec<bool> = policy
         .waivers
         .iter()
         .map(|waiver| !(args.prune && is_spent(waiver)))
         .collect();
-    let in_force: Vec<&Waiver> = policy
-        .waivers
-        .iter()
-        .filter(|waiver| !waiver.has_expired(today))
-        .collect();
-    let new = match &args.reason {
-        Some(reason) => waiving::narrowest(
-            &chosen(&targets, &args.ids)?,
-            &in_force,
-            reason.trim(),
-            today,
-        ),
-        None => Vec::new(),
-    };
+    let mut new = Vec::new();
+    if let Some(reason) = &args.reason {
+        check_ids(&targets, &args.ids)?;
+        for target in &targets {
+            let in_force: Vec<&Waiver> = policy
+                .waivers
+                .iter()
+                .filter(|waiver| !waiver.has_expired(today) && waiver.is_for(&target.name))
+                .collect();
+            let site = (target.gate.is_in_a_fleet || report.targets.len() > 1)
+                .then_some(target.name.as_str());
+            new.extend(waiving::narrowest(
+                site,
+                &chosen(target, &args.ids),
+                &in_force,
+                reason.trim(),
+                today,
+            ));
+        }
+    }
 
     let removed = keep.iter().filter(|is_kept| !**is_kept).count();
     if new.is_empty() && removed == 0 {
@@ -155,19 +163,25 @@ fn own_sites<'a>(report: &'a Report, policy: &Policy) -> Result<Vec<&'a Target>>
     Ok(own)
 }
 
+fn is_named(violation: &Violation, id: &str) -> bool {
+    violation.id.eq_ignore_ascii_case(id.trim())
+}
+
 /// What blocks, or was accepted only for that run, with all that follows from it.
-fn chosen<'a>(targets: &[&'a Target], ids: &[String]) -> Result<Vec<&'a Violation>> {
-    let is_named =
-        |violation: &Violation, id: &String| violation.id.eq_ignore_ascii_case(id.trim());
-    let all = targets.iter().flat_map(|target| {
-        target
-            .violations
-            .iter()
-            .chain(&target.consequences)
-            .chain(&target.accepted)
-    });
-    let chosen: Vec<&Violation> = all
-        .filter(|violation| ids.is_empty() || ids.iter().any(|id| is_named(violation, id)))
+fn chosen<'a>(target: &'a Target, ids: &[String]) -> Vec<&'a Violation> {
+    let all = target
+        .violations
+        .iter()
+        .chain(&target.consequences)
+        .chain(&target.accepted);
+    all.filter(|violation| ids.is_empty() || ids.iter().any(|id| is_named(violation, id)))
+        .collect()
+}
+
+fn check_ids(targets: &[&Target], ids: &[String]) -> Result<()> {
+    let chosen: Vec<&Violation> = targets
+        .iter()
+        .flat_map(|target| chosen(target, ids))
         .collect();
     if let Some(id) = ids
         .iter()
@@ -186,7 +200,7 @@ fn chosen<'a>(targets: &[&'a Target], ids: &[String]) -> Result<Vec<&'a Violatio
         ensure!(ids.is_empty(), problem);
         console::warn(&problem);
     }
-    Ok(chosen)
+    Ok(())
 }
 
 /// Writes only what will open again, with the line endings that the file had.

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::Parser;
 use serde_json::Value;
 
 use super::action_inputs::{input, scan_arguments, switch};
 use super::scan::{self, Args};
-use super::{EXIT_MISUSE, console, fix, flags, warden};
+use super::{EXIT_MISUSE, EXIT_UNSEEN, console, fix, flags, warden};
 use crate::engine::Fixing;
 use crate::fetch::Options;
 use crate::output::{annotations, escape, markdown};
@@ -103,11 +103,16 @@ async fn scan_and_publish() -> Result<u8> {
     args.find_baseline(github.as_ref().ok()).await?;
     if switch("fix")?.unwrap_or(false) {
         for fixing in Fixing::before_a_scan(&args.settings()?).context("in the input `fix`")? {
-            if fix::fix(fixing, false).await? != 0 {
-                annotate(
+            match fix::fix(fixing, false).await? {
+                0 => {}
+                // The scan then says why the directory cannot be seen.
+                EXIT_UNSEEN => annotate(
                     "warning",
                     "The build could not be fixed, and is scanned as it is. The log says why.",
-                );
+                ),
+                _ => bail!(
+                    "the build could not be fixed safely, and must not be deployed as it is. The log says why"
+                ),
             }
         }
     }
@@ -267,10 +272,7 @@ async fn base_policy(
     let Some((commit, path)) = commit.zip(places.in_repository(&file)) else {
         return Ok(None);
     };
-    let bytes = match git::bytes(
-        &places.repository,
-        &["show", "--end-of-options", &format!("{commit}:{path}")],
-    ) {
+    let bytes = match git::file(&places.repository, &commit, &path) {
         Some(bytes) => Some(bytes),
         None => {
             github

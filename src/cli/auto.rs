@@ -3,13 +3,16 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use tokio::sync::OnceCell;
 
 use super::flags;
+use crate::compare::{Identity, identify};
 use crate::digest::short_id;
-use crate::engine::Settings;
 use crate::engine::targets::Address;
+use crate::engine::{Settings, saved};
 use crate::fetch::Options;
 use crate::publish::{GitHub, GitLab, Looked};
+use crate::report::{Report, Target};
 use crate::scratch::Scratch;
 use crate::web::address::is_loopback;
 use crate::{files, policy};
@@ -18,21 +21,32 @@ use crate::{files, policy};
 pub struct Auto {
     /// For the verdict's line.
     pub note: Option<String>,
+    /// Why there is no baseline, where there should be one.
+    pub missing: Option<String>,
     /// The artifact that this run's report is to become.
     pub save_as: Option<String>,
     pub later_pull_requests: Vec<u64>,
     pub report: Option<Scratch>,
 }
 
-/// `json` is where this run writes its report.
+/// `json` is where this run writes its report. `scan_roots` is called only if there is no report under the usual name.
 pub async fn look(
     settings: &Settings,
     json: Option<&Path>,
     github: Option<&GitHub>,
+    scan_roots: impl AsyncFn() -> Result<Report>,
 ) -> Result<Auto> {
+    let roots = OnceCell::new();
+    let identify = async |json: &[u8]| {
+        let seen = roots.get_or_try_init(|| scan_roots()).await?;
+        Ok(identity(
+            &saved::parse(&String::from_utf8_lossy(json))?,
+            seen,
+        ))
+    };
     let name = artifact_name(settings)?;
     let looked = match github {
-        Some(github) => github.baseline(&name).await?,
+        Some(github) => github.baseline(&name, identify).await?,
         None if GitLab::is_running() => {
             let file = json.and_then(|json| files::places(None).ok()?.in_repository(json));
             let file = file.context(
@@ -50,7 +64,12 @@ pub async fn look(
     };
     match looked {
         Looked::IsTheBaseline => auto.save_as = Some(name),
-        Looked::Nothing(_) => {}
+        Looked::FirstChange => {}
+        Looked::Missing(why) => {
+            auto.missing = Some(format!(
+                "There is no baseline, so losses cannot be seen: {why}."
+            ))
+        }
         Looked::Found(saved) => {
             let mut file = Scratch::new(
                 tempfile::Builder::new().suffix(".json"),
@@ -61,6 +80,24 @@ pub async fn look(
         }
     }
     Ok(auto)
+}
+
+/// Of the two sites that are most alike.
+fn identity(saved: &Report, seen: &Report) -> Identity {
+    let of_pair = |saved: &Target, seen: &Target| match identify(saved, seen) {
+        // Its folder is still built, so it was not renamed to this one.
+        Identity::SameText | Identity::Unknown
+            if saved.url != seen.url && Path::new(&saved.url).is_dir() =>
+        {
+            Identity::Different
+        }
+        identity => identity,
+    };
+    let pairs = saved
+        .targets
+        .iter()
+        .flat_map(|saved| seen.targets.iter().map(move |seen| of_pair(saved, seen)));
+    pairs.min().unwrap_or(Identity::Unknown)
 }
 
 /// It tells the sites of one repository apart. A deployed address changes from one preview to the next, so it is left out.
@@ -95,7 +132,8 @@ fn artifact_name(settings: &Settings) -> Result<String> {
         .chain(shard)
         .collect();
     Ok(format!(
-        "readygate-baseline-{}",
+        "{}{}",
+        GitHub::ARTIFACT_PREFIX,
         short_id(parts.iter().map(String::as_str))
     ))
 }

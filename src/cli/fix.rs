@@ -1,5 +1,6 @@
 //! `readygate fix`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -10,7 +11,7 @@ use super::{EXIT_UNSEEN, console};
 
 use crate::engine::{self, Fixing, Proved, Unseen};
 
-use crate::{fix, output};
+use crate::output;
 
 const EXIT_WORSE: u8 = 1;
 
@@ -62,7 +63,7 @@ pub async fn fix(fixing: Fixing, only_shows: bool) -> Result<u8> {
     } else {
         console::print_styled(&summary)?;
     }
-    Ok(if proved.worse.is_empty() {
+    Ok(if proved.may_be_applied() {
         0
     } else {
         EXIT_WORSE
@@ -72,18 +73,19 @@ pub async fn fix(fixing: Fixing, only_shows: bool) -> Result<u8> {
 async fn prove_and_finish(fixing: Fixing, only_shows: bool) -> Result<Proved> {
     let on_progress = console::progress(&console::FIXING);
     let proved = engine::plan_fix(fixing, on_progress.clone()).await?;
-    let plan = &proved.plan;
-    if !proved.worse.is_empty() {
+    let work = &proved.work;
+    if !proved.may_be_applied() {
         return Ok(proved);
     }
     if only_shows {
         // The bar is cleared with it.
         drop(on_progress);
-        for file in plan.edits.keys() {
-            console::print_styled(&output::fix::diff(plan, file)?)?;
+        let files: BTreeSet<&String> = work.to_write.iter().map(|(_, file)| file).collect();
+        for file in files {
+            console::print_styled(&output::fix::diff(&work.plan, file)?)?;
         }
     } else {
-        fix::apply(plan, &on_progress)?;
+        work.apply(&on_progress)?;
     }
     Ok(proved)
 }

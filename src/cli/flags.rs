@@ -244,6 +244,7 @@ impl FetchFlags {
             network: network(options, self.ca_cert.as_ref())?,
             host: self.host,
             preview: self.preview,
+            is_own_server: false,
             max_pages: self.max_pages,
             allow_private: self.allow_private,
             also_fetch: self.also_fetch.clone(),

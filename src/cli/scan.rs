@@ -13,7 +13,7 @@ use super::probes::ProbeFlags;
 use super::serve::ServeFlag;
 use super::warden::{self, Deadline};
 use super::{console, description};
-use crate::engine::{Caching, PolicyFiles, Scan, Settings, targets};
+use crate::engine::{Caching, PolicyFiles, Probing, Scan, Settings, targets};
 use crate::gate::acceptance;
 use crate::publish::{GitHub, running_commit};
 use crate::report::{Report, Verdict};
@@ -106,7 +106,7 @@ pub async fn scan(args: &Args, github: Option<&GitHub>) -> Result<Report> {
     let (mut report, deadline) = serving.around(scanning).await?;
     for target in &mut report.targets {
         target.run.commit = running_commit();
-        target.gate.baseline_note.clone_from(&args.auto.note);
+        target.gate.baseline_note = target.gate.baseline_note.take().or(args.auto.note.clone());
     }
     acceptance::accept(&mut report, &args.accept, "`--accept`");
     // Outside the Action, a scan that passes has no need of the API.
@@ -122,9 +122,14 @@ impl Args {
     /// Puts the fetched report, or none, in the place of `auto`. A folder of that name is still a folder.
     pub async fn find_baseline(&mut self, github: Option<&GitHub>) -> Result<()> {
         if self.baseline.as_deref() == Some("auto") && !Path::new("auto").is_dir() {
-            self.auto = auto::look(&self.settings()?, self.outputs.json.as_deref(), github)
-                .await
-                .context("cannot fetch the baseline `auto`")?;
+            self.auto = auto::look(
+                &self.settings()?,
+                self.outputs.json.as_deref(),
+                github,
+                async || self.scan_roots().await,
+            )
+            .await
+            .context("cannot fetch the baseline `auto`")?;
             self.baseline = self
                 .auto
                 .report
@@ -132,6 +137,24 @@ impl Args {
                 .map(|file| file.path().to_string_lossy().into_owned());
         }
         Ok(())
+    }
+
+    /// Enough to tell which sites these are.
+    async fn scan_roots(&self) -> Result<Report> {
+        let mut settings = Settings {
+            baseline: None,
+            caching: None,
+            probing: Probing::default(),
+            ..self.settings()?
+        };
+        settings.fetching.max_pages = Some(1);
+        let serving = self
+            .serve
+            .plan(&mut settings.targets, &mut settings.fetching)?;
+        let scan = Scan::prepare(settings)?;
+        serving
+            .around(Box::pin(scan.run(console::observer(true), &warden::PROBES)))
+            .await
     }
 
     pub fn settings(&self) -> Result<Settings> {
@@ -147,6 +170,7 @@ impl Args {
                 ..self.policy.files()
             },
             baseline: self.baseline.clone(),
+            missing_baseline: self.auto.missing.clone(),
             baseline_headers: self.baseline_headers.read()?,
             changed: self.changed.clone(),
             probing: self.probes.settings()?,

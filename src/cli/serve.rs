@@ -2,18 +2,23 @@
 
 use std::collections::VecDeque;
 use std::io::Read;
+use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use regex::Regex;
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 use url::{Host, Url};
 
 use super::process_tree::ProcessTree;
 use crate::engine::Fetching;
+use crate::fetch::Credentials;
 use crate::lock::locked;
+use crate::redaction::Redactor;
+use crate::text::{Voice, pattern};
 use crate::web::address::is_loopback;
 
 const USUAL_WAIT: Duration = Duration::from_secs(120);
@@ -60,6 +65,7 @@ struct Plan {
     command: String,
     url: Url,
     wait: Duration,
+    secrets: Option<Redactor>,
 }
 
 impl ServeFlag {
@@ -80,15 +86,26 @@ impl ServeFlag {
         let is_given = !fetching.wait.is_zero();
         let wait = if is_given { fetching.wait } else { USUAL_WAIT };
         fetching.wait = if is_given { wait } else { WARM_UP };
-        fetching.allow_private = true;
-        Ok(Serving(Some(Plan { command, url, wait })))
+        (fetching.allow_private, fetching.is_own_server) = (true, true);
+        Ok(Serving(Some(Plan {
+            command,
+            secrets: secrets(&url, fetching),
+            url,
+            wait,
+        })))
     }
 }
 
 impl Serving {
     /// Does the work while the application runs. It is stopped however this ends, and when this is dropped.
     pub async fn around<T>(self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let Some(Plan { command, url, wait }) = self.0 else {
+        let Some(Plan {
+            command,
+            url,
+            wait,
+            secrets,
+        }) = self.0
+        else {
             return work.await;
         };
         let origin = url.origin().ascii_serialization();
@@ -103,7 +120,7 @@ impl Serving {
                 let seconds = wait.as_secs_f64();
                 bail!(
                     "{origin} did not answer within {seconds} s; check the port, or raise `--wait`. {}",
-                    output.last_lines()
+                    output.last_lines(secrets.as_ref())
                 );
             }
             work.await
@@ -120,9 +137,21 @@ impl Serving {
         sleep(POLL).await;
         Err(anyhow!(
             "the `--serve` command ended ({status}), and it has to keep running in the foreground. {}",
-            output.last_lines()
+            output.last_lines(secrets.as_ref())
         ))
     }
+}
+
+/// The scan's credentials, and each value of the environment that is long enough to be one and is no file's path.
+fn secrets(url: &Url, fetching: &Fetching) -> Option<Redactor> {
+    const SHORTEST_VALUE: usize = 8;
+    let credentials = Credentials::new(url, &fetching.headers);
+    let values = std::env::vars_os().filter_map(|(_, value)| value.into_string().ok());
+    for value in values.filter(|value| value.len() >= SHORTEST_VALUE && !Path::new(value).exists())
+    {
+        value.lines().for_each(|line| credentials.add_secret(line));
+    }
+    credentials.redactor()
 }
 
 fn start(line: &str) -> std::io::Result<(Running, Output)> {
@@ -198,11 +227,24 @@ impl Output {
         kept.drain(..excess);
     }
 
-    fn last_lines(&self) -> String {
+    fn last_lines(&self, secrets: Option<&Redactor>) -> String {
+        /// An application also reads secrets from files. It prints them in a URL, or after a name that says what they are.
+        static IN_PLAIN_SIGHT: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r#"(://[^/\s:@]*:)[^/\s]+(@)|((?i:secret|token|password|key)\w*=|(?:SECRET|TOKEN|PASSWORD|KEY)\w*["']?: )\S+"#,
+            )
+        });
         let mut kept = locked(&self.0);
-        let text = anstream::adapter::strip_str(&String::from_utf8_lossy(kept.make_contiguous()))
-            .to_string();
-        let lines: Vec<&str> = text.trim_end().lines().collect();
+        // The first line may have been cut inside a secret.
+        let cut = usize::from(kept.len() == OUTPUT_BYTES);
+        let mut text =
+            anstream::adapter::strip_str(&String::from_utf8_lossy(kept.make_contiguous()))
+                .to_string();
+        if let Some(secrets) = secrets {
+            secrets.redact(&mut text, Voice::Site);
+        }
+        let text = IN_PLAIN_SIGHT.replace_all(&text, "${1}${3}REDACTED${2}");
+        let lines: Vec<&str> = text.trim_end().lines().skip(cut).collect();
         match &lines[lines.len().saturating_sub(OUTPUT_LINES)..] {
             [] => "It wrote nothing.".into(),
             last => format!("Its last output:\n  | {}", last.join("\n  | ")),

@@ -16,6 +16,7 @@ use crate::parse::robots::{self, Robots};
 use crate::product::PRODUCT_TOKEN;
 use crate::report::{Kind, NotObserved, Reason};
 use crate::text::quote;
+use crate::web::address::names_private_host;
 use crate::web::robots_rules::AgentRules;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
@@ -31,18 +32,23 @@ pub struct Arrival {
 }
 
 fn unseen<T>(reason: Reason, detail: impl Into<String>) -> Result<T, NotObserved> {
-    Err(NotObserved {
-        reason,
-        detail: detail.into(),
-    })
+    Err(NotObserved::new(reason, detail))
+}
+
+fn to_a_private_host(next: &Url, reason: Reason) -> NotObserved {
+    let detail = format!(
+        "the root redirects to {}, which is not on the public web; remove the redirect, or give it production's address",
+        quote(without_credentials(next))
+    );
+    NotObserved {
+        leads_away: true,
+        ..NotObserved::new(reason, detail)
+    }
 }
 
 impl From<Failure> for NotObserved {
     fn from(failure: Failure) -> Self {
-        Self {
-            reason: failure.reason,
-            detail: failure.detail,
-        }
+        Self::new(failure.reason, failure.detail)
     }
 }
 
@@ -182,13 +188,16 @@ async fn arrive(
         }
         if leaves && plan.kind != Kind::Production {
             let away = quote(without_credentials(&next));
-            return unseen(
-                Reason::Redirect,
-                format!(
-                    "the root redirects away from this {}, to {away}; remove the redirect here, or scan that address",
-                    plan.kind
-                ),
-            );
+            return Err(NotObserved {
+                leads_away: plan.kind == Kind::Directory || names_private_host(&next),
+                ..NotObserved::new(
+                    Reason::Redirect,
+                    format!(
+                        "the root redirects away from this {}, to {away}; remove the redirect here, or scan that address",
+                        plan.kind
+                    ),
+                )
+            });
         }
         hops.push((head.url.clone(), head.status));
         drop(response);
@@ -196,7 +205,15 @@ async fn arrive(
             scope.base = next
                 .join(scope.base.path())
                 .map_or(scope.base, |base| without_credentials(&base));
-            robots = read_robots(fetcher, plan, &scope).await?;
+            robots = match read_robots(fetcher, plan, &scope).await {
+                Err(unseen) if names_private_host(&next) => {
+                    return Err(to_a_private_host(&next, unseen.reason));
+                }
+                Ok(robots) if robots.is_unknown() && names_private_host(&next) => {
+                    return Err(to_a_private_host(&next, Reason::Redirect));
+                }
+                robots => robots?,
+            };
         }
         url = next;
     }

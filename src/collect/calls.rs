@@ -58,7 +58,12 @@ async fn get(session: &Session, call: &Call, path: &str) -> Outcome {
                 &response.body,
                 response.head.media_type().charset.as_deref(),
             );
-            Outcome::against(call, &text, &json::from_text(&text).unwrap_or_default())
+            Outcome::against(
+                session,
+                call,
+                &text,
+                &json::from_text(&text).unwrap_or_default(),
+            )
         }
         Some(State::Unknown(why)) => Outcome::Unread(why),
         Some(_) if response.head.not_followed.is_some() => {
@@ -69,7 +74,7 @@ async fn get(session: &Session, call: &Call, path: &str) -> Outcome {
 }
 
 impl Outcome {
-    pub(super) fn of_tool(call: &Call, result: Result<Value, Trouble>) -> Self {
+    pub(super) fn of_tool(session: &Session, call: &Call, result: Result<Value, Trouble>) -> Self {
         let result = match result {
             Ok(result) => result,
             Err(Trouble::Unread(why)) => return Self::Unread(why),
@@ -82,16 +87,19 @@ impl Outcome {
         });
         let text = texts.collect::<Vec<_>>().join("\n");
         if result["isError"] == true {
-            return Self::Fails(format!("the tool gives the error {}", quote(text)));
+            return Self::Fails(format!(
+                "the tool gives an error{}",
+                shown(session, || format!(": {}", quote(text)))
+            ));
         }
         let structured = result
             .get("structuredContent")
             .cloned()
             .or_else(|| json::from_text(&text).ok());
-        Self::against(call, &text, &structured.unwrap_or_default())
+        Self::against(session, call, &text, &structured.unwrap_or_default())
     }
 
-    fn against(call: &Call, text: &str, value: &Value) -> Self {
+    fn against(session: &Session, call: &Call, text: &str, value: &Value) -> Self {
         // In JSON, a phrase may stand with some of its letters escaped.
         let is_there = |phrase: &&String| {
             text.contains(*phrase)
@@ -100,9 +108,9 @@ impl Outcome {
         };
         if let Some(phrase) = call.contains.as_ref().filter(|phrase| !is_there(phrase)) {
             return Self::OtherResult(format!(
-                "the answer does not hold {}. It starts {}",
+                "the answer does not hold {}{}",
                 quote(phrase),
-                quote(text)
+                shown(session, || format!(". It starts {}", quote(text)))
             ));
         }
         let Some((pointer, expected)) = &call.equals else {
@@ -118,21 +126,33 @@ impl Outcome {
                 Self::AsExpected
             }
             Some(found) => Self::OtherResult(format!(
-                "{} is {}, not {}",
+                "{} is {}not {}",
                 code(pointer),
-                code(&found.to_string()),
+                shown(session, || format!("{}, ", code(&found.to_string()))),
                 code(&expected.to_string())
             )),
             None => Self::OtherResult(format!(
-                "the answer has nothing at {}. It starts {}",
+                "the answer has nothing at {}{}",
                 code(pointer),
-                quote(if value.is_null() {
-                    text.to_owned()
-                } else {
-                    value.to_string()
+                shown(session, || {
+                    let start = if value.is_null() {
+                        text.to_owned()
+                    } else {
+                        value.to_string()
+                    };
+                    format!(". It starts {}", quote(start))
                 })
             )),
         }
+    }
+}
+
+/// An answer to a request with credentials may hold anybody's data, and a report may be public.
+fn shown(session: &Session, quotation: impl FnOnce() -> String) -> String {
+    if session.fetcher.credentials.were_given() {
+        String::new()
+    } else {
+        quotation()
     }
 }
 

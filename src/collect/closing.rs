@@ -25,6 +25,7 @@ impl Crawler {
         if self.frontier.overflowed && self.max_pages == usize::MAX {
             self.cut_short.get_or_insert(format!("the site names more than the limit of {DISCOVERED_PAGES} pages; `exclude` some, or set `--max-pages`"));
         }
+        let link_graph = self.frontier.take_link_graph();
         let absence = self.absence().await;
         let entries = &self.frontier.entries;
         let is_gone = |entry: &Entry| self.is_gone(entry, &absence);
@@ -57,6 +58,7 @@ impl Crawler {
             .filter(|entry| matches!(entry.progress, Progress::Disallowed) && entry.is_named());
         Crawl {
             pages,
+            link_graph,
             discovered: self.paths(|_, entry| entry.is_named()),
             unlisted: self.paths(|_, entry| entry.is_named() && entry.listed_as.is_none()),
             beyond_horizon: self.paths(|index, _| self.frontier.is_beyond_horizon(index)),
@@ -200,6 +202,7 @@ impl Crawler {
                 .iter()
                 .any(|entry| entry.listed_as.is_some());
         Absence {
+            error_page: self.session.control().await.error_page.clone(),
             status: made_up.filter(|&status| status >= 400 || knows_its_pages),
         }
     }
@@ -327,6 +330,8 @@ impl Crawler {
             },
             broken_spellings: broken_spellings.collect(),
             extra: entry.extra,
+            is_changed: !self.chooser.changed.is_empty()
+                && self.chooser.changed.fit(&entry.path) > 0,
         })
     }
 }
@@ -343,6 +348,7 @@ fn is_unsettled(entry: &Entry) -> bool {
 struct Absence {
     /// Besides 404 and 410.
     status: Option<u16>,
+    error_page: Option<String>,
 }
 
 impl Absence {
@@ -352,5 +358,6 @@ impl Absence {
             .is_some_and(|status| matches!(status, 404 | 410) || Some(status) == self.status);
         by_status && !matches!(visit.content, Content::Redirect | Content::Unknown(_))
             || visit.facts().is_some_and(|facts| facts.like_control)
+            || self.error_page.is_some() && visit.redirected_to == self.error_page
     }
 }

@@ -51,7 +51,7 @@ impl Crawler {
         Self {
             habits,
             mirror_links: Referrers::default(),
-            frontier: Frontier::new(session.clone(), plan.horizon.clone()),
+            frontier: Frontier::new(session.clone(), plan),
             chooser: Chooser {
                 rules: plan.wanted.rules,
                 changed: plan.changed.clone(),

@@ -16,6 +16,7 @@ use super::served::Served;
 use super::session::Session;
 use super::strays::Stray;
 use crate::expectations::{Expectations, Question};
+use crate::hosts::PASSWORD_HEADER;
 use crate::parse::html::{
     Document, Form, Heading, Marks, Size, Targets, ToolForm, Zone, forbids_indexing,
 };
@@ -43,8 +44,8 @@ const GENERIC_HEADINGS: &[&str] = &[
     "詳細",
 ];
 
-/// Values of one kind that are kept of a page. More would cost memory on every page, and say nothing new.
-pub(super) const MAX_KEPT: usize = 50;
+/// Values of one kind that are kept of a page, where they give only advice. More would cost memory on every page.
+const MAX_KEPT: usize = 50;
 /// One canonical is right, and two show a conflict.
 const CANONICALS_KEPT: usize = 4;
 
@@ -57,6 +58,8 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
 
 #[derive(Clone, Debug, Default)]
 pub struct PageFacts {
+    /// The limit beyond which a part of it was not kept.
+    pub beyond_limit: Option<String>,
     pub title: String,
     pub content: Size,
     pub content_zone: Zone,
@@ -74,6 +77,8 @@ pub struct PageFacts {
     /// It is the page that a made-up path gets.
     pub like_control: bool,
     pub header_noindex: bool,
+    /// It has the `Basic-Auth` header, which Netlify takes for a password and does not send.
+    pub has_password_rule: bool,
     /// The line of a robots meta tag that forbids indexing.
     pub meta_noindex: Option<u32>,
     pub canonicals: Vec<Canonical>,
@@ -122,6 +127,7 @@ impl PageFacts {
         let document = page.document;
         let (is_article, h1s) = (document.json_ld.article.is_some(), h1s(document));
         let facts = Self {
+            beyond_limit: document.beyond_limit().or_else(|| links.beyond_limit()),
             title: document.title.clone(),
             content: document.content,
             content_zone: document.content_zone,
@@ -135,6 +141,7 @@ impl PageFacts {
             runs_scripts: document.runs_scripts,
             like_control: false,
             header_noindex: page.head.all("x-robots-tag").any(forbids_indexing),
+            has_password_rule: page.head.header(PASSWORD_HEADER).is_some(),
             meta_noindex: document.noindex,
             canonicals: canonicals(page),
             h1_lines: h1s.iter().map(|heading| heading.line).collect(),
@@ -149,7 +156,7 @@ impl PageFacts {
             offers_contact: document.anchors.iter().any(|anchor| {
                 anchor.href.starts_with("mailto:") || anchor.href.starts_with("tel:")
             }),
-            tool_forms: document.tool_forms.iter().take(MAX_KEPT).cloned().collect(),
+            tool_forms: document.tool_forms.clone(),
             forms: forms(page, path, scope),
             hidden_instruction: hidden_instruction(document),
             extent: Extent::of(document),

@@ -7,16 +7,23 @@ use super::evidence::{Advert, AgentText, Fetched, Files};
 use super::llms;
 use super::served::Served;
 use super::session::{Expect, Session};
+use crate::limits::ADVERTISED_FILES;
 use crate::parse::json::Unreadable;
 use crate::parse::linkset::{self, Linkset};
 use crate::parse::media_type::MediaType;
 use crate::parse::{encoding, instructions};
 
-/// Links of one relation that are followed.
-const LINKS_FOLLOWED: usize = 4;
-
 pub async fn read(session: &Session, root: &Served<'_>) -> Files {
-    let links = |rel: &str| root.advertised(rel, |_| true);
+    let links = |rel: &str| {
+        let mut links = root.advertised(rel, |_| true);
+        session.cut(
+            &mut links,
+            ADVERTISED_FILES,
+            &root.head.url,
+            "files of one relation",
+        );
+        links
+    };
     let (
         llms_txt,
         catalog,
@@ -57,17 +64,12 @@ async fn follow<T>(
     read: impl AsyncFn(Url) -> Fetched<T>,
 ) -> Vec<Advert<T>> {
     let read = &read;
-    join_all(
-        links
-            .into_iter()
-            .take(LINKS_FOLLOWED)
-            .map(|(url, in_header)| async move {
-                Advert {
-                    in_header,
-                    target: read(url).await,
-                }
-            }),
-    )
+    join_all(links.into_iter().map(|(url, in_header)| async move {
+        Advert {
+            in_header,
+            target: read(url).await,
+        }
+    }))
     .await
 }
 

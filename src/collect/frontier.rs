@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::Plan;
 use super::evidence::{Content, Visit};
 use super::horizon::Horizon;
+use super::link_graph::{LinkGraph, Node};
 use super::links::Referrers;
 use super::page_links::PageLinks;
 use super::session::Session;
@@ -52,6 +54,8 @@ pub struct Entry {
     /// The first entries to link here, up to the limit.
     pub linkers: Vec<u32>,
     last_linker: usize,
+    /// The entries that it links to, if the plan asks for them.
+    links: Vec<u32>,
     /// Other spellings in links, each with the first entry to use it.
     pub spellings: Vec<(String, usize)>,
     pub extra: bool,
@@ -94,6 +98,7 @@ impl Entry {
 pub struct Frontier {
     session: Arc<Session>,
     horizon: Option<Arc<Horizon>>,
+    keeps_link_graph: bool,
     pub entries: Vec<Entry>,
     by_key: HashMap<String, usize>,
     /// Pages behind links that are not crawled, each with the first entry to link there.
@@ -105,10 +110,11 @@ pub struct Frontier {
 }
 
 impl Frontier {
-    pub fn new(session: Arc<Session>, horizon: Option<Arc<Horizon>>) -> Self {
+    pub fn new(session: Arc<Session>, plan: &Plan) -> Self {
         Self {
             session,
-            horizon,
+            horizon: plan.horizon.clone(),
+            keeps_link_graph: plan.keeps_link_graph,
             entries: Vec::new(),
             by_key: HashMap::default(),
             mentioned: HashMap::default(),
@@ -142,6 +148,7 @@ impl Frontier {
             linked_within_horizon: false,
             linkers: Vec::new(),
             last_linker: usize::MAX,
+            links: Vec::new(),
             spellings: Vec::new(),
             extra: false,
         });
@@ -225,6 +232,9 @@ impl Frontier {
             if index == from {
                 continue;
             }
+            if self.keeps_link_graph {
+                self.entries[from].links.extend(u32::try_from(index));
+            }
             let entry = &mut self.entries[index];
             entry.linked_from.get_or_insert(from);
             entry.linked_within_horizon |= is_within_horizon;
@@ -235,6 +245,18 @@ impl Frontier {
             {
                 entry.spellings.push((link.path.to_owned(), from));
             }
+        }
+    }
+
+    pub fn take_link_graph(&mut self) -> LinkGraph {
+        let node = |entry: &mut Entry| Node {
+            path: entry.path.clone(),
+            is_an_entrance: entry.is_key || entry.listed_as.is_some(),
+            links: std::mem::take(&mut entry.links),
+        };
+        let entries = self.entries.iter_mut().filter(|_| self.keeps_link_graph);
+        LinkGraph {
+            pages: entries.map(node).collect(),
         }
     }
 

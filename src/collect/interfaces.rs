@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
 use serde_json::Value;
 use url::Url;
 
@@ -13,7 +14,9 @@ use super::session::{Expect, Session};
 use crate::digest::sha256_hex;
 use crate::expectations::RuleSet;
 use crate::fetch::compute;
-use crate::limits::{ADVERTISED_FILES, API_DESCRIPTION_BYTES, PAGE_BYTES};
+use crate::limits::{
+    ADVERTISED_FILES, API_DESCRIPTION_BYTES, API_DESCRIPTION_FILES, PAGE_BYTES, size_name,
+};
 use crate::parse::json::{self, Unreadable};
 use crate::parse::manifests::{self, Protocol, Reference};
 use crate::parse::media_type::MediaType;
@@ -28,7 +31,7 @@ const USUAL_API_PATHS: [&str; 5] = [
     "/api/openapi.json",
     "/.well-known/openapi.json",
 ];
-const NESTED_CATALOGS: usize = 5;
+const DESCRIPTIONS_AT_ONCE: usize = 5;
 
 pub async fn read_apis(session: &Session, root: &Served<'_>, one_page: bool) -> Vec<ApiFile> {
     let mut seen = HashSet::new();
@@ -39,7 +42,8 @@ pub async fn read_apis(session: &Session, root: &Served<'_>, one_page: bool) -> 
         .collect();
     advertised.extend(described_in_catalogs(session, root).await);
     advertised.retain(|url| seen.insert(session.scope.locate_or_keep(url)));
-    advertised.truncate(if one_page { 2 } else { ADVERTISED_FILES });
+    let limit = if one_page { 2 } else { ADVERTISED_FILES };
+    session.cut(&mut advertised, limit, &root.head.url, "API descriptions");
     let usual = USUAL_API_PATHS
         .iter()
         .take(if one_page { 2 } else { USUAL_API_PATHS.len() })
@@ -58,7 +62,11 @@ pub async fn read_apis(session: &Session, root: &Served<'_>, one_page: bool) -> 
             unread_files,
         }
     };
-    join_all(urls.iter().map(read)).await
+    stream::iter(&urls)
+        .map(read)
+        .buffered(DESCRIPTIONS_AT_ONCE)
+        .collect()
+        .await
 }
 
 /// `Disallow: /api/` is common, and says nothing about a file that may not exist. Only if no guess is allowed is it unknown.
@@ -78,7 +86,14 @@ async fn described_in_catalogs(session: &Session, root: &Served<'_>) -> Vec<Url>
         .chain([session.scope.with_path("/.well-known/api-catalog")])
         .collect();
     let (mut seen, mut described) = (HashSet::new(), Vec::new());
-    while let Some(url) = catalogs.pop().filter(|_| seen.len() < NESTED_CATALOGS) {
+    while let Some(url) = catalogs.pop() {
+        if seen.len() == ADVERTISED_FILES {
+            session.note_limit(
+                &url,
+                format!("it comes after the limit of {ADVERTISED_FILES} catalogs"),
+            );
+            break;
+        }
         if !seen.insert(session.scope.locate(&url)) {
             continue;
         }
@@ -92,12 +107,15 @@ async fn described_in_catalogs(session: &Session, root: &Served<'_>) -> Vec<Url>
         };
         let names_openapi =
             |url: &Url| url.path().contains("openapi") || url.path().contains("swagger.");
+        // One more than the limit shows that it was passed.
+        let descriptions = targets("service-desc").chain(targets("item").filter(names_openapi));
+        let mut seen_here = HashSet::new();
         described.extend(
-            targets("service-desc")
-                .chain(targets("item").filter(names_openapi))
-                .take(ADVERTISED_FILES),
+            descriptions
+                .filter(|url| seen_here.insert(url.clone()))
+                .take(ADVERTISED_FILES + 1),
         );
-        catalogs.extend(targets("api-catalog").take(NESTED_CATALOGS));
+        catalogs.extend(targets("api-catalog").take(ADVERTISED_FILES + 1));
     }
     described
 }
@@ -132,31 +150,48 @@ async fn read_api(session: &Session, url: &Url, unread: &mut Vec<Fetched<()>>) -
     let Some(mut bundle) = split else {
         return fetched;
     };
-    for _ in 0..ADVERTISED_FILES {
-        let Some(next) = bundle.next_file() else {
-            break;
-        };
-        let file = session
-            .file(&next, Expect::large(crate::limits::MIB), |bytes, _| {
-                json::from_json_or_yaml(bytes)
-            })
-            .await;
+    let api = match add_parts(session, &mut bundle, unread).await {
+        Ok(()) => compute(move || openapi::read(*bundle)).await,
+        Err(limit) => Err(limit),
+    };
+    let state = match api {
+        Ok(api) => State::Found(api),
+        Err(limit) => {
+            session.note_limit(&fetched.url, limit.to_string());
+            State::Unknown(Unread::BeyondLimit(limit.to_string()))
+        }
+    };
+    Fetched { state, ..fetched }
+}
+
+/// Reads the files that a description's references name.
+async fn add_parts(
+    session: &Session,
+    bundle: &mut Bundle,
+    unread: &mut Vec<Fetched<()>>,
+) -> Result<(), Unreadable> {
+    let (mut files, mut bytes) = (0, 0);
+    while let Some(next) = bundle.next_file() {
+        files += 1;
+        if files > API_DESCRIPTION_FILES || bytes > API_DESCRIPTION_BYTES {
+            return Err(Unreadable::Limit(format!(
+                "its references name more than the limit of {API_DESCRIPTION_FILES} files or {}",
+                size_name(API_DESCRIPTION_BYTES)
+            )));
+        }
+        let parse = |body: &[u8], _: &MediaType| Ok((body.len(), json::from_json_or_yaml(body)?));
         let mut content = Value::Null;
-        let file = file.and_then(|value| {
-            content = value;
+        let file = session
+            .file(&next, Expect::large(API_DESCRIPTION_BYTES), parse)
+            .await;
+        let file = file.and_then(|(length, value)| {
+            (bytes, content) = (bytes + length, value);
             State::Found(())
         });
         bundle.add(&next, content);
         unread.extend(file.found().is_none().then_some(file));
     }
-    let api = compute(move || openapi::read(*bundle)).await;
-    Fetched {
-        state: api.map_or_else(
-            |limit| State::Unknown(Unread::Lasting(limit.to_string())),
-            State::Found,
-        ),
-        ..fetched
-    }
+    Ok(())
 }
 
 pub async fn read_manifests(
@@ -173,9 +208,10 @@ pub async fn read_manifests(
         .into_iter()
         .flat_map(|rel| root.advertised(rel, |_| true))
         .map(|(url, _)| url);
-    let advertised = in_robots
-        .chain(linked)
-        .take(4)
+    let mut catalogs: Vec<Url> = in_robots.chain(linked).collect();
+    session.cut(&mut catalogs, ADVERTISED_FILES, &root.head.url, "catalogs");
+    let advertised = catalogs
+        .into_iter()
         .map(|url| (Protocol::AiCatalog, url, true));
     let usual = manifests::PATHS
         .chunk_by(|a, b| a.0 == b.0)
@@ -235,6 +271,17 @@ pub async fn read_manifest(
             move |bytes, _| manifests::parse(protocol, bytes),
         )
         .await;
+    // A limit below that one is of a scan that was asked to be short.
+    if limit == ADVERTISED_FILES
+        && fetched
+            .found()
+            .is_some_and(|manifest| manifest.files.len() > limit)
+    {
+        session.note_limit(
+            &fetched.url,
+            format!("it names more than the limit of {limit} files"),
+        );
+    }
     let references = fetched
         .found()
         .into_iter()

@@ -9,8 +9,7 @@ use super::evidence::{AgentText, Bundle, Fetched, Llms, State};
 use super::files::agent_text;
 use super::served::Served;
 use super::session::{Expect, Session};
-use crate::fetch::Read;
-use crate::limits::{LLMS_FILES, PAGE_BYTES};
+use crate::limits::{BUNDLE_BYTES, LLMS_FILES};
 use crate::parse::encoding;
 use crate::parse::llms_txt::{self, LlmsTxt};
 use crate::parse::media_type::MediaType;
@@ -18,7 +17,8 @@ use crate::web::page_path::extension;
 
 /// Agents ask for this one without being told of it.
 pub const USUAL_BUNDLE: &str = "/llms-full.txt";
-const LEVELS: usize = 4;
+/// A site may list every page as a `.txt` file. This many are opened, in case they are indexes under other names.
+const OTHER_TEXT_FILES: usize = 100;
 const AT_ONCE: usize = 4;
 
 pub async fn read_root(session: &Session, root: &Served<'_>) -> Fetched<(LlmsTxt, AgentText)> {
@@ -76,11 +76,19 @@ pub async fn read_tree(session: &Session, root: &Fetched<(LlmsTxt, AgentText)>) 
             .into_iter()
             .flat_map(|(index, _)| own_links(session, &root.url, index)),
     );
-    for _ in 0..LEVELS {
+    note_if_cut(session, &root.url, root.found().map(|(index, _)| index));
+    let (mut named, mut others) = (0, 0);
+    while !next.is_empty() {
         next.retain(|url| may_be_one(session, url) && seen.insert(url.clone()));
-        // A site may list every page as a `.txt` file, and those must not crowd out its indexes.
-        next.sort_by_key(|url| !is_named_for_agents(url));
-        next.truncate(LLMS_FILES.saturating_sub(seen.len() - next.len()));
+        next.retain(|url| {
+            let (count, limit) = if is_named_for_agents(url) {
+                (&mut named, LLMS_FILES)
+            } else {
+                (&mut others, OTHER_TEXT_FILES)
+            };
+            *count += 1;
+            *count <= limit
+        });
         let known = llms.indexes.len();
         llms.read(session, std::mem::take(&mut next)).await;
         for file in &llms.indexes[known..] {
@@ -91,7 +99,19 @@ pub async fn read_tree(session: &Session, root: &Fetched<(LlmsTxt, AgentText)>) 
             );
         }
     }
+    if named > LLMS_FILES {
+        session.note_limit(
+            &root.url,
+            format!("it leads to more than the limit of {LLMS_FILES} indexes and bundles"),
+        );
+    }
     llms
+}
+
+fn note_if_cut(session: &Session, url: &Url, index: Option<&LlmsTxt>) {
+    if let Some(why) = index.and_then(LlmsTxt::beyond_limit) {
+        session.note_limit(url, why);
+    }
 }
 
 fn may_be_one(session: &Session, url: &Url) -> bool {
@@ -119,7 +139,6 @@ impl Llms {
         };
         let urls = paths
             .iter()
-            .take(LLMS_FILES)
             .map(|path| session.scope.url_of(path))
             .filter(|url| self.was_read && !is_known(url))
             .collect();
@@ -127,10 +146,7 @@ impl Llms {
     }
 
     async fn read(&mut self, session: &Session, urls: Vec<Url>) {
-        let expect = Expect {
-            read: Read::Start(PAGE_BYTES),
-            ..Expect::large(PAGE_BYTES)
-        };
+        let expect = Expect::large(BUNDLE_BYTES);
         let parse = |bytes: &[u8], media: &MediaType| {
             Ok(llms_txt::parse(&encoding::decode(
                 bytes,
@@ -147,6 +163,7 @@ impl Llms {
                 || file.found().is_some_and(LlmsTxt::is_an_index)
                     && !file.url.path().ends_with(USUAL_BUNDLE);
             if is_index {
+                note_if_cut(session, &file.url, file.found());
                 self.indexes.push(file);
             } else if is_named_for_agents(&file.url) {
                 self.bundles.push(file.and_then(|text| {

@@ -15,7 +15,7 @@ use super::negotiation::Negotiated;
 use super::session::{Expect, Session};
 use super::strays::{Stray, Strays};
 
-use crate::limits::PAGE_BYTES;
+use crate::limits::{BLOCKS_PER_PAGE, LINKS_PER_PAGE, PAGE_BYTES, first_reached};
 use crate::parse::encoding;
 use crate::parse::html::Main;
 use crate::parse::markdown::{self, Link};
@@ -187,6 +187,14 @@ fn read_file(
 fn compare(session: &Session, page: &PageText, url: &Url, bytes: &[u8], media: &MediaType) -> Form {
     let source = encoding::decode(bytes, media.charset.as_deref());
     let (markdown, reading) = (markdown::parse(&source), &page.main.reading);
+    let sizes = [
+        (markdown.links.len(), LINKS_PER_PAGE, "links"),
+        (
+            markdown.mirror.reading.blocks.len(),
+            BLOCKS_PER_PAGE,
+            "blocks",
+        ),
+    ];
     let mut parity = Parity::of(reading, &markdown.mirror, &source, page.is_home);
     // A page may name the site's index as its Markdown. That is no mirror gone wrong, only one that lacks the page.
     if last_segment(url.path()).starts_with("llms") && url.path().ends_with(".txt") {
@@ -207,6 +215,7 @@ fn compare(session: &Session, page: &PageText, url: &Url, bytes: &[u8], media: &
     let (links, strays) = follow(&markdown.links, url, session);
     let facts = MarkdownFacts {
         is_negotiated: false,
+        beyond_limit: first_reached(sizes),
         flaw: parity.flaw.clone(),
         conflicts: std::mem::take(&mut parity.conflicts),
         is_reworded: parity.is_reworded,

@@ -16,6 +16,7 @@ mod habits;
 mod horizon;
 mod interfaces;
 mod leads;
+mod link_graph;
 mod links;
 mod llms;
 pub mod mcp;
@@ -46,8 +47,9 @@ pub use evidence::*;
 pub use habits::Pattern as MirrorPattern;
 pub use horizon::Horizon;
 pub use leads::Leads;
+pub use link_graph::LinkGraph;
 pub use llms::USUAL_BUNDLE;
-pub use scope::{Scope, same_host};
+pub use scope::{Scope, bare_host, same_host};
 pub use strays::{Astray, Stray, astray};
 pub use survey::Survey;
 pub use test_agent::Model;
@@ -99,6 +101,7 @@ pub struct Plan {
     pub probes_skipped: Option<String>,
     pub model: Option<Model>,
     pub horizon: Option<Arc<Horizon>>,
+    pub keeps_link_graph: bool,
     /// Shared with the other side of a comparison.
     pub twins: Option<Arc<Twins>>,
     pub on_progress: OnProgress,

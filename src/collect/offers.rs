@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::facts::MAX_KEPT;
 use crate::parse::html::Document;
 use crate::parse::prices::{self, Shown};
 use crate::reading::BlockKind;
@@ -65,7 +64,6 @@ pub fn price_faults(document: &Document) -> Vec<PriceFault> {
             .concat()
         }))
         .chain(other_stock(document))
-        .take(MAX_KEPT)
         .collect()
 }
 

@@ -1,6 +1,6 @@
 //! The links from one page to the site's pages. A menu has hundreds, so their text is kept in one piece.
 
-use crate::limits::PAGE_BYTES;
+use crate::limits::{PAGE_BYTES, first_reached};
 
 #[derive(Default)]
 pub struct PageLinks {
@@ -48,6 +48,10 @@ impl PageLinks {
             fragment_end: self.text.len() as u32,
             crawlable: link.crawlable,
         });
+    }
+
+    pub fn beyond_limit(&self) -> Option<String> {
+        first_reached([(self.text.len(), PAGE_BYTES, "bytes of links")])
     }
 
     pub fn is_empty(&self) -> bool {

@@ -23,13 +23,15 @@ pub fn as_directory(url: &Url) -> Url {
     directory
 }
 
+/// Without `www.`.
+pub fn bare_host(url: &Url) -> Option<&str> {
+    url.host_str()
+        .map(|host| host.strip_prefix("www.").unwrap_or(host))
+}
+
 /// Whether two URLs are on one host, whatever their schemes and with or without `www.`.
 pub fn same_host(a: &Url, b: &Url) -> bool {
-    fn bare(url: &Url) -> Option<&str> {
-        url.host_str()
-            .map(|host| host.strip_prefix("www.").unwrap_or(host))
-    }
-    matches!(a.scheme(), "http" | "https") && a.port() == b.port() && bare(a) == bare(b)
+    matches!(a.scheme(), "http" | "https") && a.port() == b.port() && bare_host(a) == bare_host(b)
 }
 
 /// The part of `path` below `directory`, starting with a slash.

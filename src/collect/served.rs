@@ -7,12 +7,10 @@ use super::resolver::bounded;
 use super::session::Session;
 use super::strays::{Stray, Strays};
 use crate::fetch::Head;
+use crate::limits::ADVERTISED_FILES;
 use crate::parse::html::Document;
 use crate::parse::link_header::{self, Links};
 use crate::parse::media_type::MediaType;
-
-/// Targets of one relation that are looked at. A sound page has one or two.
-const MAX_KEPT: usize = 50;
 
 /// A parsed page with its headers.
 pub struct Served<'a> {
@@ -71,7 +69,7 @@ impl<'a> Served<'a> {
         for (url, from_header) in in_header
             .map(|link| (link.target.clone(), true))
             .chain(in_page.map(|url| (url, false)))
-            .take(MAX_KEPT)
+            .take(ADVERTISED_FILES + 1)
         {
             if !targets.iter().any(|(known, _)| *known == url) {
                 targets.push((url, from_header));

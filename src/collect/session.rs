@@ -1,6 +1,6 @@
 //! Requests on behalf of one observed site: within its scope, obeying its robots.txt, judged against its control.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -13,12 +13,14 @@ use super::{Negotiate, Plan, Scope, Twins, walls};
 use crate::expectations::Expectations;
 use crate::fetch::{Failure, Fetcher, Head, Read, Request, Response, compute};
 use crate::limits::PAGE_BYTES;
+use crate::lock::locked;
 use crate::parse::cache_control::CacheControl;
 use crate::parse::encoding;
 use crate::parse::html::Document;
 use crate::parse::json::Unreadable;
 use crate::parse::media_type::MediaType;
 use crate::report::{Kind, Reason};
+use crate::text::with_thousands;
 use crate::web::address::names_private_host;
 use crate::web::page_path::stable_hash;
 use crate::web::robots_rules::AgentRules;
@@ -46,12 +48,15 @@ pub struct Session {
     known_links: KnownLinks,
     control: OnceCell<Control>,
     kept: Mutex<HashMap<Url, Kept>>,
+    beyond_limits: std::sync::Mutex<BTreeMap<Url, String>>,
 }
 
 pub struct Control {
     pub answer: Fetched<u16>,
     /// Set when the made-up path is answered as if it existed.
     pub fingerprint: Option<u64>,
+    /// The error page that the made-up path is redirected to.
+    pub error_page: Option<String>,
 }
 
 /// What a file is expected to be.
@@ -120,7 +125,31 @@ impl Session {
             made_up_path,
             control: OnceCell::new(),
             kept: Mutex::default(),
+            beyond_limits: Default::default(),
         }
+    }
+
+    /// Records that a limit kept a file from being read whole, so that a comparison does not pass over it.
+    pub fn note_limit(&self, file: &Url, why: String) {
+        locked(&self.beyond_limits).insert(file.clone(), why);
+    }
+
+    /// Cuts a list of what `file` leads to, and records that it did. `what` names its members.
+    pub fn cut<T>(&self, list: &mut Vec<T>, limit: usize, file: &Url, what: &str) {
+        if list.len() > limit {
+            list.truncate(limit);
+            self.note_limit(
+                file,
+                format!(
+                    "it leads to more than the limit of {} {what}",
+                    with_thousands(limit)
+                ),
+            );
+        }
+    }
+
+    pub fn beyond_limits(&self) -> BTreeMap<Url, String> {
+        locked(&self.beyond_limits).clone()
     }
 
     pub fn resolver<'a>(&'a self, base: &'a Url) -> Resolver<'a> {
@@ -197,10 +226,14 @@ impl Session {
         let url = self.scope.url_of(&self.made_up_path);
         // Reports name a fixed path in its place, so that they do not differ between scans.
         let named = self.scope.url_of("/readygate-no-such-page");
-        let (state, fingerprint) = match self
+        let outcome = self
             .get(Request::page(url, Read::Start(crate::limits::MIB)))
-            .await
-        {
+            .await;
+        let landed = outcome
+            .as_ref()
+            .ok()
+            .and_then(|response| self.scope.page_at(&response.head.url));
+        let (state, fingerprint) = match outcome {
             Err(failure) if failure.reason == Reason::Redirect => {
                 (State::Malformed("its redirects never end".into()), None)
             }
@@ -216,6 +249,7 @@ impl Session {
         };
         Control {
             answer: Fetched::new(named, state),
+            error_page: landed.filter(|path| crate::web::page_path::is_an_error_page(path)),
             fingerprint,
         }
     }
@@ -260,6 +294,19 @@ impl Session {
         expect: Expect,
         parse: impl FnOnce(&Bytes, &MediaType) -> Result<T, Unreadable> + Send + 'static,
     ) -> Fetched<T> {
+        let file = self.fetch_and_parse(named, expect, parse).await;
+        if let State::Unknown(Unread::BeyondLimit(why)) = &file.state {
+            self.note_limit(&file.url, why.clone());
+        }
+        file
+    }
+
+    async fn fetch_and_parse<T: Send + 'static>(
+        &self,
+        named: &Url,
+        expect: Expect,
+        parse: impl FnOnce(&Bytes, &MediaType) -> Result<T, Unreadable> + Send + 'static,
+    ) -> Fetched<T> {
         let Some(url) = self.scope.locate(named) else {
             return Fetched::new(named.clone(), self.off_site(named));
         };
@@ -294,7 +341,7 @@ impl Session {
                 None => match parse(&response.body, &media) {
                     Ok(value) => State::Found(value),
                     Err(Unreadable::Malformed(why)) => State::Malformed(why),
-                    Err(Unreadable::Limit(why)) => State::Unknown(Unread::Lasting(why)),
+                    Err(Unreadable::Limit(why)) => State::Unknown(Unread::BeyondLimit(why)),
                 },
             };
             let any_origin = response.head.header("access-control-allow-origin") == Some("*");

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures_util::{StreamExt, stream};
 use url::Url;
 
-use super::evidence::{SitemapFile, Sitemaps, State};
+use super::evidence::{BadEntries, SitemapFile, Sitemaps, State};
 use super::session::{Expect, Session};
 use super::strays::{Astray, astray};
 use crate::limits::{DISCOVERED_PAGES, SITEMAP_BYTES, SITEMAP_FILES};
@@ -78,6 +78,17 @@ pub async fn read(
     if reader.listed.is_empty() && reader.files_left > 0 {
         reader.read_tree(others, true).await;
     }
+    if let Some(first) = reader
+        .found
+        .files
+        .first()
+        .filter(|_| reader.found.unread > 0 && !one_page)
+    {
+        session.note_limit(
+            &first.fetched.url,
+            format!("it leads to more than the limit of {SITEMAP_FILES} sitemaps"),
+        );
+    }
     (reader.found, reader.listed)
 }
 
@@ -132,10 +143,7 @@ impl Reader<'_> {
             .iter()
             .filter(|file| scope.locate(file).is_none() && !scope.is_rightful_host(file))
         {
-            self.found
-                .wrong_host
-                .get_or_insert_with(|| (0, file.to_string()))
-                .0 += 1;
+            self.found.add_wrong_host(file, file.as_str());
         }
         files
     }
@@ -145,15 +153,12 @@ impl Reader<'_> {
         self.found.listed += urls.len();
         for written in urls {
             let url = Url::parse(&written).or_else(|_| {
-                self.found.relative.get_or_insert_with(|| written.clone());
+                BadEntries::add(&mut self.found.relative, &written);
                 sitemap.join(&written)
             });
             let Ok(url) = url else { continue };
             if written.contains("://") && !self.session.scope.is_rightful_host(&url) {
-                self.found
-                    .wrong_host
-                    .get_or_insert_with(|| (0, written.clone()))
-                    .0 += 1;
+                self.found.add_wrong_host(&url, &written);
             }
             let scope = &self.session.scope;
             // Most entries are sound, and start with the site's own address.
@@ -161,13 +166,10 @@ impl Reader<'_> {
                 written.starts_with(scope.production.as_ref().unwrap_or(&scope.base).as_str());
             match (!is_sound).then(|| astray(scope, &url)).flatten() {
                 Some((Astray::Scheme, _)) => {
-                    self.found.plain_http.get_or_insert_with(|| written.clone());
+                    BadEntries::add(&mut self.found.plain_http, &written);
                 }
                 Some((Astray::Base, _)) => {
-                    self.found
-                        .outside_base
-                        .get_or_insert_with(|| (0, written.clone()))
-                        .0 += 1
+                    BadEntries::add(&mut self.found.outside_base, &written);
                 }
                 Some((Astray::Host, _)) | None => {}
             }

@@ -40,12 +40,14 @@ impl Crawler {
         let of_rules: Vec<String> = of_rules
             .filter_map(|(pattern, rule)| example_source(pattern, &rule.to, &pages))
             .collect();
-        self.standing.extend(
-            of_rules
-                .into_iter()
-                .chain(self.stubs(&directory))
-                .take(STANDING_REDIRECTS),
+        let mut sources = [of_rules, self.stubs(&directory)].concat();
+        self.session.cut(
+            &mut sources,
+            STANDING_REDIRECTS,
+            &self.session.scope.base,
+            "redirects",
         );
+        self.standing.extend(sources);
     }
 
     fn stubs(&self, directory: &Directory) -> Vec<String> {

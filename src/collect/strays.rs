@@ -12,9 +12,6 @@ use crate::web::address::{
 };
 use crate::web::page_path::{page_of_mirror, readable};
 
-/// A page with more has the fault in its template, and these show it.
-const STRAYS_KEPT: usize = 30;
-
 /// How an address names the build and not the site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Astray {
@@ -120,6 +117,6 @@ impl<'a> Strays<'a> {
     fn takes(&self, href: &str, shows_address: bool) -> bool {
         let names_a_place = href.contains("//")
             || href.starts_with('/') && !href.starts_with(self.scope.base.path());
-        names_a_place && !shows_address && self.found.len() < STRAYS_KEPT
+        names_a_place && !shows_address
     }
 }

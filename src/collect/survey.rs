@@ -318,6 +318,7 @@ impl Survey {
                 },
             ),
             directory: directory.map(|directory| facts_of(directory)),
+            beyond_limits: session.beyond_limits(),
             notes,
             probes_skipped: plan.probes_skipped,
             root,

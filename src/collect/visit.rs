@@ -79,6 +79,9 @@ async fn ask_and_read(session: &Arc<Session>, errand: &Errand) -> (Visited, Opti
         let response = match session.get(Request::page(url, Read::HtmlOnly)).await {
             Ok(response) => response,
             Err(failure) => {
+                if failure.reason == Reason::TooLarge {
+                    session.note_limit(&session.scope.url_of(path), failure.detail.clone());
+                }
                 let content = if failure.reason == Reason::Redirect {
                     Content::Broken(Some(failure.detail))
                 } else {

@@ -67,6 +67,6 @@ pub fn doubt_if_exhausted(changes: &mut Changes, check: &Check, comparer: &Compa
         let message = format!(
             "The schemas could not all be compared: they make more than the limit of {SHAPE_PAIRS} pairs."
         );
-        changes.doubts.push(Doubt::new(check.id, message));
+        changes.doubts.push(Doubt::lasting(check.id, message));
     }
 }

@@ -7,6 +7,7 @@ use super::record::{Identity, Place, Record, SITE, place_of};
 use super::side::Loss;
 use super::{Before, Changes, Doubt, New};
 use crate::checks::content::parity::PARITY;
+use crate::checks::crawl::coverage::COVERAGE;
 use crate::checks::{self, Fault, Part};
 use crate::report::{
     Basis, CheckResult, Difference, Finding, LookedFor, Scope, Sight, SubjectKind, Target, Text,
@@ -17,7 +18,9 @@ use crate::web::page_path::key;
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let (baseline, target) = (sides.before.target, sides.now.target);
     for (number, check) in target.checks.iter().enumerate() {
-        let Some(old) = comparable(baseline, target, check) else {
+        // It finds nothing, and its gaps are weighed with all else that was not compared.
+        let Some(old) = comparable(baseline, target, check).filter(|_| *check.id != *COVERAGE.id)
+        else {
             continue;
         };
         let both = Both {
@@ -90,9 +93,11 @@ impl<'a> Both<'a> {
         }
         let (fault, place, item) = self.old_identity(finding);
         let on = |place: Place| {
-            self.before
-                .findings
-                .get(&(fault, place, item))
+            let with = |item| self.before.findings.get(&(fault, place, item));
+            // A finding that was stored with no item may still quote it.
+            let whole = || with("").filter(|old| old.observation.contains(item));
+            with(item)
+                .or_else(whole)
                 .is_some_and(|old| old.outcome <= finding.outcome)
         };
         // A larger sample finds more pages with a dead link that was there all along.
@@ -118,8 +123,20 @@ impl<'a> Both<'a> {
         } else if finding.fault.links {
             self.before.state_of_link(place, item)
         } else {
-            self.before.state(place)
+            self.before
+                .state(place)
+                .or_else(|| self.changed_and_unread(place))
         }
+    }
+
+    /// The change touches a page that the baseline's sample left out. What is wrong there may be its doing, unless most pages have it.
+    fn changed_and_unread(&self, (kind, path): Place) -> Option<Before> {
+        let Sides { before, now, .. } = self.sides;
+        let is_changed =
+            kind == SubjectKind::Page && now.page(path).is_some_and(|page| page.is_changed);
+        (is_changed && before.left_out(path) && self.before.most_pages_pass).then(|| {
+            Before::Unread("Its sample left out this changed page. Save it with `max_pages = \"all\"` under `[site]`, or use a URL or a directory.".into())
+        })
     }
 
     /// The baseline did not read the page, and its sitemap vouched for it. That this one does not shows that it was removed.
@@ -270,14 +287,14 @@ impl<'a> Both<'a> {
                 "It was read in the baseline, and cannot be now. {}",
                 self.now.check.observation
             );
-            changes.doubts.push(Doubt::new(self.id(), message));
+            changes.doubts.push(Doubt::lasting(self.id(), message));
         }
     }
 
     fn might_decide(&self, gap: &'a Finding) -> bool {
         let (place, item) = (self.old_place(gap), gap.item.as_deref().unwrap_or_default());
         if let Some(old) = self.before.gap(place, item) {
-            // What was never within reach cannot be lost. Two passing faults show nothing of either side.
+            // What agents could not reach cannot be lost. Two passing faults show nothing of either side.
             return !old.lasting;
         }
         let was_dead = !item.is_empty() && self.before.worst.contains_key(key(item));

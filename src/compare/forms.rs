@@ -1,5 +1,7 @@
 //! Forms that agents could fill in, and that the site no longer has anywhere.
 
+use foldhash::HashSet;
+
 use super::Changes;
 use super::pairing::Sides;
 use super::side::Loss;
@@ -10,12 +12,17 @@ use crate::text::{code, quote, some_of};
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let now = &sides.now.target.site.forms;
+    let unchanged: HashSet<_> = now
+        .iter()
+        .map(|form| (&form.action, &form.fields))
+        .collect();
     let gone: Vec<&Form> = sides
         .before
         .target
         .site
         .forms
         .iter()
+        .filter(|old| !unchanged.contains(&(&old.action, &old.fields)))
         .filter(|old| !now.iter().any(|new| is_the_same(old, new)))
         .collect();
     if gone.is_empty() {

@@ -87,7 +87,9 @@ fn lost_blocks(sides: &Sides, changes: &mut Changes) {
             PARITY.id,
             Finding {
                 reproduce: reproduce.into(),
-                ..loss.on_page(&page.path, &format!("{name} no longer has {gaps}."))
+                ..loss
+                    .on_page(&page.path, &format!("{name} no longer has {gaps}."))
+                    .amounting_to(now.marks.iter().filter(|mark| is_lost(**mark)).count())
             },
         );
         told.insert(page.path.as_str());
@@ -163,7 +165,9 @@ fn lost_bundles(sides: &Sides, changes: &mut Changes) {
         } else {
             &old.path
         };
-        let finding = Loss::new(&LLMS_FULL, fault, &sides.now).on_site(&old.path, &observation);
+        let finding = Loss::new(&LLMS_FULL, fault, &sides.now)
+            .on_site(&old.path, &observation)
+            .amounting_to(old.characters.saturating_sub(left));
         changes.lost(
             LLMS_FULL.id,
             Finding {

@@ -5,9 +5,12 @@
 mod addresses;
 mod agent_files;
 mod callables;
+mod closing;
+mod coverage;
 pub mod diff;
 mod findings;
 mod forms;
+mod identity;
 mod likeness;
 mod markdown;
 mod markup;
@@ -25,11 +28,13 @@ pub mod testing;
 mod text;
 mod tools;
 
+pub use identity::{Identity, identify};
+
 use foldhash::HashSet;
 
 use self::pairing::Sides;
 use crate::checks::{Check, Fault};
-use crate::expectations::AgentWishes;
+use crate::expectations::Expectations;
 use crate::report::{Comparison, Difference, Finding, Page, Target, Text};
 
 #[derive(Default)]
@@ -76,14 +81,24 @@ pub struct Doubt {
     /// The subject that could not be read, if the doubt is about one.
     pub finding: Option<Finding>,
     pub message: String,
+    /// Scanning again would give the same, so the team is told how to go on.
+    pub is_lasting: bool,
 }
 
 impl Doubt {
+    pub fn lasting(check: &str, message: String) -> Self {
+        Self {
+            is_lasting: true,
+            ..Self::new(check, message)
+        }
+    }
+
     pub fn new(rule: &str, message: String) -> Self {
         Self {
             rule: rule.into(),
             finding: None,
             message,
+            is_lasting: false,
         }
     }
 
@@ -92,18 +107,32 @@ impl Doubt {
             rule: check.clone(),
             message: unread.message(),
             finding: Some(unread.clone()),
+            is_lasting: unread.lasting,
         }
     }
 }
 
-/// `wishes` tell a change to robots.txt that the policy asks for from one that it does not.
-pub fn compare(baseline: &Target, target: &Target, wishes: &AgentWishes) -> Changes {
+/// `wanted` tells a change that the policy asks for from one that it does not.
+pub fn compare(baseline: &Target, target: &Target, wanted: &Expectations) -> Changes {
     let mut changes = Changes::default();
     if let Some(unseen) = &baseline.not_observed {
+        // Such a site gave agents nothing, so nothing can be lost.
+        if unseen.leads_away {
+            return changes;
+        }
         changes.doubt_baseline(format!(
             "The baseline was not observed ({}): {}.",
             unseen.reason, unseen.detail
         ));
+        return changes;
+    }
+    if let Some(unseen) = &target.not_observed {
+        closing::at_the_root(
+            baseline,
+            (target, unseen),
+            wanted.hidden_by_header,
+            &mut changes,
+        );
         return changes;
     }
     if let Some(why) = &baseline.cut_short {
@@ -111,7 +140,8 @@ pub fn compare(baseline: &Target, target: &Target, wishes: &AgentWishes) -> Chan
     }
     let sides = Sides::new(baseline, target);
     findings::compare(&sides, &mut changes);
-    robots::compare(&sides, wishes, &mut changes);
+    robots::compare(&sides, &wanted.agents, &mut changes);
+    closing::compare(&sides, &mut changes);
     pages::compare(&sides, &mut changes);
     addresses::compare(&sides, &mut changes);
     agent_files::cors(&sides, &mut changes);
@@ -122,6 +152,7 @@ pub fn compare(baseline: &Target, target: &Target, wishes: &AgentWishes) -> Chan
     operations::compare(&sides, &mut changes);
     tools::compare(&sides, &mut changes);
     forms::compare(&sides, &mut changes);
+    coverage::compare(&sides, &mut changes);
     changes.summary = Some(summary::of(&sides, &mut changes));
     changes
 }

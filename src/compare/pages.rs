@@ -1,4 +1,4 @@
-//! Pages that agents can no longer get or find, and pages of the baseline that could not be read.
+//! Pages that agents can no longer get or find.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -10,13 +10,13 @@ use crate::checks::crawl::sitemap::{SHRUNK, SITEMAP};
 use crate::checks::crawl::status::{NO_LONGER_SERVED, STATUS};
 use crate::report::{Finding, Page, PageKind, Text};
 use crate::text::{count, quote};
-use crate::web::page_path::key;
+use crate::web::address::names_a_build;
+use crate::web::page_path::{is_an_error_page, key};
 
 /// Two pages may be merged. This many that are still linked, and redirect to one place, have been lost.
 const SHARING_A_REDIRECT: usize = 3;
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
-    unread_in_baseline(sides, changes);
     no_longer_served(sides, changes);
     unreachable(sides, changes);
     sitemap_size(sides, changes);
@@ -35,24 +35,6 @@ fn delisted_unread(sides: &Sides, changes: &mut Changes) {
     }
 }
 
-/// Such a page may have had any text, mirror or markup, so any loss on it would go unseen.
-fn unread_in_baseline(sides: &Sides, changes: &mut Changes) {
-    let unread: Vec<(&str, &String)> = sides
-        .before
-        .target
-        .pages
-        .iter()
-        .filter_map(|page| Some((&*page.path, page.unread.as_ref()?)))
-        .collect();
-    if let Some((_, why)) = unread.first() {
-        let pages: Vec<&str> = unread.iter().map(|(path, _)| *path).collect();
-        changes.doubt_baseline(format!(
-            "The baseline could not read {}: {why}. Scan the baseline again.",
-            pages_named(&pages)
-        ));
-    }
-}
-
 fn no_longer_served(sides: &Sides, changes: &mut Changes) {
     let pages: Vec<&Page> = sides
         .pairs()
@@ -66,10 +48,16 @@ fn no_longer_served(sides: &Sides, changes: &mut Changes) {
             .for_each(|to| *arrivals.entry(to).or_default() += 1);
     }
 
+    let left = pages.iter().filter(|page| {
+        page.redirects_to
+            .as_ref()
+            .is_some_and(|to| !to.starts_with('/'))
+    });
+    let have_most_left = sides.are_most_pages(left.count());
     let loss = Loss::new(&STATUS, &NO_LONGER_SERVED, &sides.now);
     let mut by_fate: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for page in pages {
-        let Some(fate) = fate(sides, page, &arrivals) else {
+        let Some(fate) = fate(sides, page, &arrivals, have_most_left) else {
             continue;
         };
         // A broken page has findings of its own, unless a function might answer for it. This one was a file.
@@ -99,17 +87,26 @@ fn no_longer_served(sides: &Sides, changes: &mut Changes) {
 }
 
 /// What an agent gets in place of a page. `arrivals` counts the linked pages that redirect to each place.
-fn fate(sides: &Sides, page: &Page, arrivals: &HashMap<&str, usize>) -> Option<String> {
+fn fate(
+    sides: &Sides,
+    page: &Page,
+    arrivals: &HashMap<&str, usize>,
+    have_most_left: bool,
+) -> Option<String> {
     match (page.kind, page.status) {
         (PageKind::Broken, Some(status @ 400..)) => Some(format!("a {status}")),
         (PageKind::Broken, Some(200..300)) => Some("a catch-all".into()),
         (PageKind::Login, _) => Some("a login".into()),
         (PageKind::File, _) => Some("something other than HTML".into()),
-        (PageKind::Redirect, _) if sides.now.names(&page.path) => {
+        (PageKind::Redirect, _) => {
             let to = page.redirects_to.as_deref()?;
+            let leads_nowhere = names_a_build(to) || is_an_error_page(to);
             let is_catch_all =
                 key(to) == key(sides.now.root()) || arrivals.get(to) >= Some(&SHARING_A_REDIRECT);
-            is_catch_all.then(|| format!("a redirect to {}", quote(to)))
+            (leads_nowhere
+                || is_catch_all && sides.now.names(&page.path)
+                || have_most_left && !to.starts_with('/'))
+            .then(|| format!("a redirect to {}", quote(to)))
         }
         _ => None,
     }
@@ -208,7 +205,9 @@ fn sitemap_size(sides: &Sides, changes: &mut Changes) {
     if new * 2 < old {
         let own = sides.now.target.check(SITEMAP.id);
         let origin = lost_sitemap(sides);
-        let finding = Loss::new(&SITEMAP, &SHRUNK, &sides.now).on_site("/sitemap.xml", &sentence);
+        let finding = Loss::new(&SITEMAP, &SHRUNK, &sides.now)
+            .on_site("/sitemap.xml", &sentence)
+            .amounting_to(old - new);
         let reproduce = own.map_or_else(
             || finding.reproduce.clone(),
             |check| check.reproduce.as_str().into(),

@@ -7,7 +7,7 @@ use super::side::Side;
 use crate::checks::{Check, Fault};
 use crate::expectations::RuleSet;
 use crate::report::{LookedFor, Page, PageKind, Target};
-use crate::web::page_path::key;
+use crate::web::page_path::{is_an_error_page, key};
 
 pub struct Sides<'a> {
     pub before: Side<'a>,
@@ -46,6 +46,7 @@ impl<'a> Sides<'a> {
                 .page(&old.path)
                 .and_then(|page| page.redirects_to.as_deref());
             let new = end
+                .filter(|to| !is_an_error_page(to))
                 .and_then(|to| now.page(to))
                 .filter(is_added)
                 .filter(|new| taken.insert(key(&new.path)));
@@ -119,6 +120,11 @@ impl<'a> Sides<'a> {
     /// Those that are HTML pages still.
     pub fn html_pairs(&self) -> impl Iterator<Item = (&'a Page, &'a Page)> {
         self.pairs().filter(|(_, page)| page.kind == PageKind::Html)
+    }
+
+    /// Whether so many are several, and most of the pages that both sides asked for.
+    pub fn are_most_pages(&self, pages: usize) -> bool {
+        pages > 1 && pages * 2 > self.pairs().count()
     }
 
     /// Whether the release that scanned the baseline knew this fault. If not, an upgrade must not make it block.

@@ -7,7 +7,7 @@ use super::pairing::Sides;
 use super::side::Loss;
 use crate::checks::content::reach::{LATE, LONG, PUSHED_OUT, REACH};
 use crate::reading::{Mark, Outline};
-use crate::web::readers::{LIMITS, Limit};
+use crate::web::readers::{Form, LIMITS, Limit};
 
 /// In letters. Where only a page's title was within reach, agents had nothing to lose.
 const LEAST_READ: usize = 500;
@@ -34,7 +34,10 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
                 "{share} of what agents read within the first {} now comes after that.",
                 limit.name
             );
-            changes.lost(REACH.id, loss.on_page(&page.path, &observation));
+            changes.lost(
+                REACH.id,
+                loss.on_page(&page.path, &observation).amounting_to(percent),
+            );
             told.insert(page.path.as_str());
         }
     }
@@ -54,7 +57,13 @@ fn pushed_beyond(before: &Outline, now: &Outline) -> Option<(&'static Limit, usi
         .collect();
     let sample = before.sample();
     let sampled: usize = sample.iter().map(|mark| mark.size()).sum();
-    LIMITS.iter().enumerate().find_map(|(place, limit)| {
+    // Agents that get a new mirror had none to read before.
+    let has_gained_a_mirror = before.mirror.is_none();
+    let mut compared = LIMITS
+        .iter()
+        .enumerate()
+        .filter(|(_, limit)| limit.form != Form::Mirror || !has_gained_a_mirror);
+    compared.find_map(|(place, limit)| {
         let within = || sample.iter().filter(|mark| !mark.is_beyond(place));
         let read: usize = within().map(|mark| mark.size()).sum();
         let is_pushed = |mark: &&Mark| {

@@ -30,7 +30,7 @@ pub struct Record<'a> {
     unusable: HashSet<Place<'a>>,
     gaps: HashMap<(Place<'a>, &'a str), &'a Finding>,
     others: HashSet<Place<'a>>,
-    most_pages_pass: bool,
+    pub most_pages_pass: bool,
 }
 
 impl<'a> Record<'a> {

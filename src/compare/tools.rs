@@ -23,10 +23,8 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
         let same = now
             .iter()
             .find(|server| server.path.trim_end_matches('/') == old.path.trim_end_matches('/'));
-        match same {
-            Some(new) => endpoint(sides, old, new, changes),
-            None if old.reached == Reached::Listed => tell_not_compared(old, changes),
-            None => {}
+        if let Some(new) = same {
+            endpoint(sides, old, new, changes);
         }
     }
     lost_file(
@@ -43,13 +41,6 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
         CARD,
         "/.well-known/mcp/server-card.json",
     );
-}
-
-fn tell_not_compared(old: &McpServer, changes: &mut Changes) {
-    changes.tell(format!(
-        "The tools at {} were not compared, since this scan did not list them; `--probe-mcp` does.",
-        quote(&old.path)
-    ));
 }
 
 fn endpoint(sides: &Sides, old: &McpServer, new: &McpServer, changes: &mut Changes) {
@@ -79,11 +70,6 @@ fn endpoint(sides: &Sides, old: &McpServer, new: &McpServer, changes: &mut Chang
             }
             tools(sides, old, new, changes);
         }
-        (Reached::Listed, Reached::Answers | Reached::Absent) => tell_not_compared(old, changes),
-        (Reached::Answers | Reached::Absent, Reached::Listed) => changes.tell(format!(
-            "The tools at {} were not compared: scan the baseline with `--probe-mcp` too.",
-            quote(&new.path)
-        )),
         _ => {}
     }
 }

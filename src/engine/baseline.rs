@@ -1,6 +1,6 @@
 //! `--baseline`: a saved report, a URL or a directory, and how both sides come to cover the same pages.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,12 +11,14 @@ use super::saved;
 use super::scanner::{Extras, Job, Judged, Scanner, Underway};
 use super::targets::Address;
 use crate::collect::{Leads, same_host};
+use crate::compare::{Identity, identify};
 use crate::digest::short_id;
 use crate::expectations::Expectations;
 use crate::fetch::SecretHeader;
 use crate::fetch::joined;
 use crate::report::{Kind, Report, Target};
 use crate::text::{quote, some_of};
+use crate::web::address::names_private_host;
 
 pub enum Source {
     Saved(Report),
@@ -46,33 +48,16 @@ impl Source {
             .context("cannot use the baseline")
     }
 
-    /// A baseline that holds none of the sites would compare nothing, and pass.
-    pub fn ensure_covers_fleet(&self, fleet: &BTreeMap<String, Address>) -> Result<()> {
-        let Self::Saved(report) = self else {
-            return Ok(());
-        };
-        ensure!(
-            report.targets.is_empty()
-                || report
-                    .targets
-                    .iter()
-                    .any(|target| fleet.contains_key(&target.name)),
-            "the baseline is foreign: it is a report of {}, and has none of these sites; scan them by the same names to make one",
-            site_names(report)
-        );
-        Ok(())
-    }
-
-    /// Nothing for a site that has joined a fleet since the baseline was saved.
-    pub fn for_job(
+    /// `fleet` has the names of all of a fleet's sites. Gives nothing for one that has joined it since the baseline was saved.
+    pub async fn for_job(
         &self,
         scanner: &Scanner,
         job: &Job,
-        is_fleet: bool,
+        fleet: Option<&BTreeSet<String>>,
         headers: &[SecretHeader],
     ) -> Result<Option<Baseline<'_>>> {
         let report = match self {
-            Self::Live(_) if is_fleet => bail!(
+            Self::Live(_) if fleet.is_some() => bail!(
                 "several targets need a saved report as their baseline, in which each is found by its name"
             ),
             Self::Live(address) => {
@@ -81,19 +66,32 @@ impl Source {
             }
             Self::Saved(report) => report,
         };
-        match (
-            report.targets.iter().find(|target| target.name == job.name),
-            &report.targets[..],
-        ) {
-            (Some(same), _) => Ok(Some(Baseline::Saved(same))),
-            _ if is_fleet => Ok(None),
-            (_, [only]) if !is_of_another_site(only, job) => Ok(Some(Baseline::Saved(only))),
-            _ => bail!(
-                "the baseline is foreign: it is a report of {}, and this site is {}; give this site's report, or the same `name` in the policy",
-                site_names(report),
-                quote(&job.name)
+        let by_name = report.targets.iter().find(|target| target.name == job.name);
+        let (saved, is_of_use) = match (by_name, fleet, &report.targets[..]) {
+            (Some(same), ..) => (Some(same), true),
+            (_, None, [only]) if !has_another_address(only, job) => (Some(only), true),
+            // The flag says outright which site this is, and the policy may be following a move.
+            (_, None, _) if scanner.settings.production_url.is_some() => (None, false),
+            (_, None, all) => (
+                under_another_name(scanner, job, all.iter().collect()).await?,
+                false,
             ),
-        }
+            (_, Some(fleet), all) => {
+                let left: Vec<&Target> = all
+                    .iter()
+                    .filter(|saved| !fleet.contains(&saved.name))
+                    .collect();
+                let has_others = all.is_empty() || left.len() < all.len();
+                (under_another_name(scanner, job, left).await?, has_others)
+            }
+        };
+        ensure!(
+            saved.is_some() || is_of_use,
+            "the baseline is foreign: it is a report of {}, and this site is {}; give this site's report, or the same `name` in the policy",
+            site_names(report),
+            quote(&job.name)
+        );
+        Ok(saved.map(Baseline::Saved))
     }
 }
 
@@ -102,26 +100,52 @@ fn site_names(report: &Report) -> String {
 }
 
 /// Names differ between a build, a preview and production, so only two known public addresses tell sites apart.
-fn is_of_another_site(saved: &Target, job: &Job) -> bool {
-    let is_public = |url: &Url| !crate::web::address::names_private_host(url);
-    let saved_at = saved
-        .site
-        .production_url
-        .as_ref()
-        .or(saved
-            .site
-            .base
-            .as_ref()
-            .filter(|_| saved.kind == Kind::Production))
-        .and_then(|url| Url::parse(url).ok());
-    let job_at = job
+fn has_another_address(saved: &Target, job: &Job) -> bool {
+    let own = job
         .wanted
         .production_url
         .as_ref()
         .or(job.address.url().filter(|_| job.kind == Kind::Production));
-    saved_at.zip(job_at).is_some_and(|(saved_at, job_at)| {
-        is_public(&saved_at) && is_public(job_at) && !same_host(&saved_at, job_at)
-    })
+    saved
+        .public_address()
+        .zip(own)
+        .is_some_and(|(saved, own)| !names_private_host(own) && !same_host(&saved, own))
+}
+
+/// The saved site that this one is, going by a scan of its root.
+async fn under_another_name<'a>(
+    scanner: &Scanner,
+    job: &Job,
+    candidates: Vec<&'a Target>,
+) -> Result<Option<&'a Target>> {
+    if candidates.is_empty() {
+        return Ok(None);
+    }
+    let root_alone = Job {
+        max_pages: Some(1),
+        extras: Extras::default(),
+        ..job.clone()
+    };
+    let seen = scanner
+        .begin(root_alone)
+        .await?
+        .finish()
+        .await
+        .into_judged()
+        .target;
+    // Two addresses that are served at once are two sites, however alike they are.
+    let loosest = if job.kind == Kind::Production && job.wanted.production_url.is_none() {
+        Identity::SameAddress
+    } else {
+        Identity::SameText
+    };
+    let ranked = candidates
+        .into_iter()
+        .map(|saved| (identify(saved, &seen), saved));
+    Ok(ranked
+        .filter(|(identity, _)| *identity <= loosest)
+        .min_by_key(|(identity, _)| *identity)
+        .map(|(_, saved)| saved))
 }
 
 fn live_job(
@@ -177,6 +201,7 @@ fn live_job(
 fn as_production(job: Job) -> Job {
     let wanted = Expectations {
         hidden_by_meta: false,
+        hidden_by_header: false,
         hidden_by_robots: false,
         ..(*job.wanted).clone()
     };

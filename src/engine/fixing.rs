@@ -9,10 +9,11 @@ use super::baseline::{self, Baseline, Source};
 use super::scanner::{Finished, Job, Scanner};
 use super::targets::{self, Address};
 use super::{Fetching, PolicyFiles, Settings, Unseen, policy};
+use crate::checks::crawl::agents::{AGENTS, NEWLY_OPEN};
 use crate::collect::OnProgress;
 use crate::compare::{New, compare};
 use crate::fetch::SecretHeader;
-use crate::fix::{self, Drafts, Moves, Plan, Site, Withheld};
+use crate::fix::{self, Drafts, Earlier, Moves, Site, Withheld, Work};
 use crate::gate;
 use crate::report::Target;
 
@@ -72,7 +73,7 @@ impl Fixing {
 
 /// A plan with its proof. Nothing has been written.
 pub struct Proved {
-    pub plan: Arc<Plan>,
+    pub work: Work,
     pub before: Target,
     pub after: Target,
     /// What is lost against the baseline, without the plan and with it.
@@ -81,6 +82,14 @@ pub struct Proved {
     pub withheld: Vec<New>,
     /// What the plan would still make worse. If there is any, it must not be applied.
     pub worse: Vec<New>,
+    /// Open files with the text of pages that need credentials. The plan must not be applied beside them either.
+    pub leaking_mirrors: Vec<String>,
+}
+
+impl Proved {
+    pub fn may_be_applied(&self) -> bool {
+        self.worse.is_empty() && self.leaking_mirrors.is_empty() && self.work.outdated.is_empty()
+    }
 }
 
 pub async fn plan_fix(fixing: Fixing, on_progress: OnProgress) -> Result<Proved> {
@@ -105,38 +114,43 @@ pub async fn plan_fix(fixing: Fixing, on_progress: OnProgress) -> Result<Proved>
         .policy
         .and_then(|policy| policy.name)
         .unwrap_or(job.name);
-    let directory = job.directory.clone().context("it is no directory")?;
+    let earlier = Earlier::find(job.directory.take().context("it is no directory")?)?;
+    let directory = earlier.as_built.clone();
+    job.directory = Some(directory.clone());
     let baseline = match &fixing.baseline {
         Some(typed) => Some(baseline_of(typed, &scanner, &job, &fixing.baseline_headers).await?),
         None => None,
     };
 
-    let scan = scan_covering(&scanner, job.clone(), baseline.as_ref().as_slice()).await?;
+    let mut first = job.clone();
+    first.extras.keeps_link_graph = true;
+    let scan = scan_covering(&scanner, first, baseline.as_ref().as_slice()).await?;
     let site = scan
         .evidence
         .as_ref()
         .ok()
         .map(|evidence| Site::of(evidence, directory.clone()));
     let mut before = seen_whole(scan.into_judged().target, "directory")?;
-    let site = site.context("the directory was not observed")?;
+    let site = site.context("the directory was not observed")??;
     ensure!(site.scope.production.is_some(), NO_PRODUCTION_URL);
     let losses_in = |target: &Target| {
         baseline
             .iter()
-            .flat_map(|baseline| gate::losses(compare(baseline, target, &job.wanted.agents)))
+            .flat_map(|baseline| gate::losses(compare(baseline, target, &job.wanted)))
             .collect()
     };
     let moves = baseline
         .as_ref()
         .map(|baseline| Moves::between(baseline, &before))
-        .unwrap_or_default();
+        .unwrap_or_default()
+        .keeping(earlier.redirects());
     let lost_before = losses_in(&before);
     before.abridge();
     let drafts = Drafts::read(&site, &scanner.on_progress)?;
 
-    let mut withheld = Withheld::default();
+    let mut withheld = Withheld::sparing(&earlier, baseline.as_ref());
     loop {
-        let plan = Arc::new(fix::plan(&site, &drafts, &moves, &withheld)?);
+        let plan = Arc::new(fix::plan(&site, &drafts, &earlier, &moves, &withheld)?);
         let overlaid = Job {
             directory: Some(Arc::new(directory.overlaid(plan.clone())?)),
             ..job.clone()
@@ -149,11 +163,16 @@ pub async fn plan_fix(fixing: Fixing, on_progress: OnProgress) -> Result<Proved>
                 .target,
             "directory",
         )?;
-        let worse: Vec<New> = gate::losses(compare(&before, &after, &job.wanted.agents)).collect();
+        let mut changes = compare(&before, &after, &job.wanted);
+        let is_opened =
+            |new: &mut New| *new.check == *AGENTS.id && *new.finding.fault.code == *NEWLY_OPEN.code;
+        let mut worse: Vec<New> = changes.new.extract_if(.., is_opened).collect();
+        worse.extend(gate::losses(changes));
         if let Err(worse) = withheld.widen(&site, worse) {
             let losses = [lost_before, losses_in(&after)];
             return Ok(Proved {
-                plan,
+                work: Work::for_plan(plan, earlier)?,
+                leaking_mirrors: site.leaking_mirrors,
                 before,
                 after,
                 losses,
@@ -185,7 +204,8 @@ async fn baseline_of(
 ) -> Result<Target> {
     let source = Source::open(typed)?;
     let target = match source
-        .for_job(scanner, job, false, headers)?
+        .for_job(scanner, job, None, headers)
+        .await?
         .context("the baseline has no such site")?
     {
         Baseline::Saved(saved) => saved.clone(),

@@ -24,7 +24,7 @@ pub use fixing::{Fixing, Proved, plan_fix};
 pub use settings::{ActionsOn, Caching, Fetching, Observer, PolicyFiles, Probing, Settings};
 pub use view::{Unseen, Viewed, Viewing, view};
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -56,7 +56,8 @@ pub struct Scan {
     places: Places,
     wanted: Arc<Expectations>,
     addresses: BTreeMap<String, Address>,
-    is_fleet: bool,
+    /// The names of a fleet's sites, in all of its shards.
+    fleet: Option<BTreeSet<String>>,
     shard: Option<Shard>,
     baseline: Option<Source>,
     changed: Vec<String>,
@@ -73,9 +74,7 @@ impl Scan {
         let mut addresses = targets::gather(&settings.targets, settings.target_list.as_deref())?;
         let is_fleet = addresses.len() > 1 || settings.target_list.is_some();
         let baseline = settings.baseline.as_deref().map(Source::open).transpose()?;
-        if let Some(source) = baseline.as_ref().filter(|_| is_fleet) {
-            source.ensure_covers_fleet(&addresses)?;
-        }
+        let fleet = is_fleet.then(|| addresses.keys().cloned().collect());
         let shard = settings
             .shard
             .map(|shard| targets::take_shard(&mut addresses, shard));
@@ -92,7 +91,7 @@ impl Scan {
             places,
             wanted,
             addresses,
-            is_fleet,
+            fleet,
             shard,
             baseline,
         })
@@ -137,7 +136,8 @@ impl Scan {
             loosened: &self.chosen.loosened,
             description_counts: self.chosen.description_counts(settings.fetching.preview)
                 && !settings.policy.base_is_unknown,
-            is_fleet: self.is_fleet,
+            is_fleet: self.fleet.is_some(),
+            missing_baseline: settings.missing_baseline.as_deref(),
             today: today(),
             places: &self.places,
         };
@@ -165,7 +165,7 @@ impl Scan {
         interrupt: &Arc<Interrupt>,
     ) -> Result<(Job, Option<Baseline<'_>>)> {
         self.refuse_production_as_preview(address)?;
-        let name = if self.is_fleet {
+        let name = if self.fleet.is_some() {
             name.to_owned()
         } else {
             self.site_name(address)
@@ -184,12 +184,16 @@ impl Scan {
         )?;
         probes::equip(&mut job, &self.settings.probing, scanner, interrupt).await?;
         let baseline = match &self.baseline {
-            Some(source) => source.for_job(
-                scanner,
-                &job,
-                self.is_fleet,
-                &self.settings.baseline_headers,
-            )?,
+            Some(source) => {
+                source
+                    .for_job(
+                        scanner,
+                        &job,
+                        self.fleet.as_ref(),
+                        &self.settings.baseline_headers,
+                    )
+                    .await?
+            }
             None => None,
         };
         Ok((job, baseline))

@@ -77,6 +77,7 @@ pub fn expectations(policy: Option<&Policy>, fetching: &Fetching) -> Expectation
     Expectations {
         production_url: fetching.production_url.clone().or(wanted.production_url),
         host: fetching.host.or(wanted.host),
+        hidden_by_header: wanted.hidden_by_header || fetching.preview && !fetching.is_own_server,
         ..wanted
     }
 }

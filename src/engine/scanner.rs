@@ -60,6 +60,7 @@ pub struct Extras {
     pub probes_skipped: Option<String>,
     pub model: Option<Model>,
     pub horizon: Option<Arc<Horizon>>,
+    pub keeps_link_graph: bool,
 }
 
 /// A scan that has its own sample, or has found that it cannot observe the site.
@@ -199,6 +200,7 @@ impl Scanner {
             probes_skipped: job.extras.probes_skipped.clone(),
             model: job.extras.model.clone(),
             horizon: job.extras.horizon.clone(),
+            keeps_link_graph: job.extras.keeps_link_graph,
             twins: job.twins.clone(),
             on_progress: self.on_progress.clone(),
         };
@@ -316,10 +318,10 @@ impl Underway {
 
 fn without_a_root(directory: &Directory) -> NotObserved {
     let absent = "the directory has no `index.html` at its top; give the folder that the build writes the site to";
-    NotObserved {
-        reason: Reason::Status,
-        detail: directory.links_out().unwrap_or_else(|| absent.into()),
-    }
+    NotObserved::new(
+        Reason::Status,
+        directory.links_out().unwrap_or_else(|| absent.into()),
+    )
 }
 
 impl Finished {
@@ -332,7 +334,10 @@ impl Finished {
                 checks::describe_site(evidence, &self.shell.access, &mut target);
                 score::apply(&mut target);
             }
-            Err(unseen) => target.not_observed = Some(unseen.clone()),
+            Err(unseen) => {
+                target.not_observed = Some(unseen.clone());
+                target.site.access = self.shell.access.clone();
+            }
         }
         target
     }

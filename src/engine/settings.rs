@@ -19,6 +19,8 @@ pub struct Settings {
     pub policy: PolicyFiles,
     /// As typed.
     pub baseline: Option<String>,
+    /// Why there is none, where there should be one.
+    pub missing_baseline: Option<String>,
     pub baseline_headers: Vec<SecretHeader>,
     /// A list of changed source files.
     pub changed: Option<PathBuf>,
@@ -43,6 +45,8 @@ pub struct PolicyFiles {
 pub struct Fetching {
     pub network: Arc<Network>,
     pub preview: bool,
+    /// `--serve` runs the target, so no host stands in front of it.
+    pub is_own_server: bool,
     pub production_url: Option<Url>,
     pub host: Option<&'static dyn Host>,
     pub max_pages: Option<usize>,
@@ -66,6 +70,7 @@ impl Fetching {
 }
 
 /// What is done only on request.
+#[derive(Default)]
 pub struct Probing {
     pub agents: bool,
     pub mcp: Option<mcp::Probe>,

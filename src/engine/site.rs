@@ -225,8 +225,15 @@ async fn against_live<'a>(
 }
 
 fn decide(mut target: Target, baseline: Option<&Target>, terms: &Terms) -> Target {
-    let changes = baseline.map(|baseline| compare(baseline, &target, &terms.wanted.agents));
+    let changes = baseline.map(|baseline| compare(baseline, &target, terms.wanted));
     gate::apply(&mut target, changes, terms);
+    if baseline
+        .and_then(|baseline| baseline.not_observed.as_ref())
+        .is_some_and(|unseen| unseen.leads_away)
+    {
+        target.gate.baseline_note =
+            Some("The baseline's root led away from the site, so it had nothing to lose.".into());
+    }
     target.abridge();
     target
 }

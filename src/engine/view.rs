@@ -61,11 +61,10 @@ pub async fn view(viewing: Viewing) -> Result<Viewed> {
     };
     let address = Address::parse(&viewing.target)?;
     let job = scanner.job(address.name(), address, wanted, None, Path::new(""))?;
-    let baseline = viewing
-        .baseline
-        .as_deref()
-        .map(|typed| baseline_job(typed, &scanner, &job, &viewing.baseline_headers))
-        .transpose()?;
+    let baseline = match &viewing.baseline {
+        Some(typed) => Some(baseline_job(typed, &scanner, &job, &viewing.baseline_headers).await?),
+        None => None,
+    };
     let now = view_of(&scanner, &job, &viewing, "site").await?;
     let before = match &baseline {
         Some(baseline) => Some(view_of(&scanner, baseline, &viewing, "baseline").await?),
@@ -80,7 +79,7 @@ pub async fn view(viewing: Viewing) -> Result<Viewed> {
     }
 }
 
-fn baseline_job(
+async fn baseline_job(
     typed: &str,
     scanner: &Scanner,
     job: &Job,
@@ -88,7 +87,7 @@ fn baseline_job(
 ) -> Result<Job> {
     let source = Source::open(typed)?;
     if let Source::Live(_) = source
-        && let Some(Baseline::Live(baseline)) = source.for_job(scanner, job, false, headers)?
+        && let Some(Baseline::Live(baseline)) = source.for_job(scanner, job, None, headers).await?
     {
         return Ok(*baseline);
     }

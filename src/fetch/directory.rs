@@ -11,15 +11,16 @@ use url::Url;
 use super::fence::Fence;
 use super::{Failure, Head, Network, Request, Response, body, compute};
 use crate::hosts::{Asked, Folders, Host, Hosting, Route, is_html};
-use crate::limits::{PAGE_BYTES, STANDING_REDIRECTS, URL_BYTES};
+use crate::limits::{PAGE_BYTES, URL_BYTES};
 use crate::parse::encoding;
 use crate::parse::html::Document;
 use crate::report::Reason;
 use crate::text::{quote, some_of};
 
-/// Files that are not written yet, and are served as if they were. Each is named by its path with a leading slash.
+/// Changes that are not made yet, and are served as if they were. Each file is named by its path with a leading slash.
 pub trait Overlay: Send + Sync {
-    fn has(&self, file: &str) -> bool;
+    /// False for a file that it takes away, and nothing for one that it leaves alone.
+    fn has(&self, file: &str) -> Option<bool>;
 
     fn read(&self, file: &str) -> std::io::Result<Vec<u8>>;
 }
@@ -29,7 +30,8 @@ pub struct Directory {
     pub folders: Folders,
     fence: Arc<Fence>,
     pub hosting: Hosting,
-    overlay: Option<Arc<dyn Overlay>>,
+    /// The topmost first.
+    overlays: Vec<Arc<dyn Overlay>>,
 }
 
 impl Directory {
@@ -41,21 +43,41 @@ impl Directory {
                 .into(),
             hosting: Hosting::open(host, &folders, &|_| None)?,
             folders,
-            overlay: None,
+            overlays: Vec::new(),
         })
     }
 
     pub fn overlaid(&self, overlay: Arc<dyn Overlay>) -> Result<Self> {
-        let planned = |name: &str| {
-            let file = format!("/{name}");
-            encoding::decode_exactly(&overlay.has(&file).then(|| overlay.read(&file))?.ok()?).ok()
-        };
+        let overlays = [&[overlay], &self.overlays[..]].concat();
         Ok(Self {
-            hosting: Hosting::open(self.hosting.host, &self.folders, &planned)?,
+            hosting: Hosting::open(self.hosting.host, &self.folders, &|name| {
+                planned(&overlays, name)
+            })?,
             folders: self.folders.clone(),
             fence: self.fence.clone(),
-            overlay: Some(overlay),
+            overlays,
         })
+    }
+
+    /// Its rules as a host reads them. `changed` is a rule file's name with another text for it.
+    pub fn hosted_by(
+        &self,
+        host: Option<&'static dyn Host>,
+        changed: Option<(&str, &[u8])>,
+    ) -> Result<Hosting> {
+        Hosting::open(host, &self.folders, &|name| match changed {
+            Some((file, text)) if file == name => {
+                Some(Some(String::from_utf8_lossy(text).into_owned()))
+            }
+            _ => planned(&self.overlays, name),
+        })
+    }
+
+    pub fn content(&self, file: &str) -> std::io::Result<Vec<u8>> {
+        match self.overlay_for(file) {
+            Some((overlay, file, _)) => overlay.read(&file),
+            None => std::fs::read(self.path_of(file)),
+        }
     }
 
     /// As the user typed it.
@@ -74,6 +96,9 @@ impl Directory {
             .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
             .filter(|entry| is_html(&entry.file_name().to_string_lossy()))
             .map(ignore::DirEntry::into_path)
+            .filter(|file| {
+                self.overlays.is_empty() || self.name_of(file).is_some_and(|name| self.has(&name))
+            })
     }
 
     /// A file's path from the directory's top, with a leading slash.
@@ -88,10 +113,7 @@ impl Directory {
 
     /// The paths of the small HTML files that hold a meta refresh, sorted. `is_page` spares those that were read as pages.
     pub fn refresh_stubs(&self, is_page: impl Fn(&Path) -> bool) -> Vec<String> {
-        let others = self
-            .html_files()
-            .filter(|file| !is_page(file))
-            .take(STANDING_REDIRECTS);
+        let others = self.html_files().filter(|file| !is_page(file));
         let names = others
             .filter(|file| is_refresh_stub(file))
             .filter_map(|file| self.name_of(&file));
@@ -212,10 +234,13 @@ impl Directory {
             && !file.ends_with('/')
             && !file.split(['/', '\\']).any(|segment| segment == "..");
         is_a_path
-            && (self.overlay_with(file).is_some()
-                || self
-                    .fence
-                    .holds_file(Path::new(file.trim_start_matches('/'))))
+            && self.overlay_for(file).map_or_else(
+                || {
+                    self.fence
+                        .holds_file(Path::new(file.trim_start_matches('/')))
+                },
+                |(.., has_it)| has_it,
+            )
     }
 
     /// A sentence, without its full stop, on the symbolic links that kept files from being read.
@@ -232,8 +257,13 @@ impl Directory {
         ))
     }
 
-    fn overlay_with(&self, file: &str) -> Option<&dyn Overlay> {
-        self.overlay.as_deref().filter(|overlay| overlay.has(file))
+    /// The overlay that decides on a file, with the file's own name if a symbolic link leads to it, and whether it has it.
+    fn overlay_for(&self, file: &str) -> Option<(&dyn Overlay, String, bool)> {
+        let named = |name: String| {
+            topmost(&self.overlays, &name).map(|(overlay, has_it)| (overlay, name, has_it))
+        };
+        self.overlays.first()?;
+        named(file.to_owned()).or_else(|| named(self.fence.name_behind_links(file)?))
     }
 
     fn read(
@@ -250,8 +280,8 @@ impl Directory {
             .read
             .plan(head.status, head.header("content-type").unwrap_or_default());
         let relative = file.trim_start_matches('/');
-        let (size, content) = match self.overlay_with(file) {
-            Some(overlay) => overlay.read(file).map(in_memory),
+        let (size, content) = match self.overlay_for(file) {
+            Some((overlay, file, _)) => overlay.read(&file).map(in_memory),
             None => on_disk(&self.fence.root.join(relative)),
         }
         .map_err(unreadable)?;
@@ -273,6 +303,23 @@ impl Directory {
             truncated: size > limit,
             ..Response::empty(head)
         }))
+    }
+}
+
+/// The overlay that decides on a file, and whether it has it.
+fn topmost<'a>(overlays: &'a [Arc<dyn Overlay>], file: &str) -> Option<(&'a dyn Overlay, bool)> {
+    overlays
+        .iter()
+        .find_map(|overlay| Some((&**overlay, overlay.has(file)?)))
+}
+
+fn planned(overlays: &[Arc<dyn Overlay>], name: &str) -> Option<Option<String>> {
+    let file = format!("/{name}");
+    match topmost(overlays, &file)? {
+        (overlay, true) => encoding::decode_exactly(&overlay.read(&file).ok()?)
+            .ok()
+            .map(Some),
+        (_, false) => Some(None),
     }
 }
 

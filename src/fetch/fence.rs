@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::HashMap;
 
@@ -14,6 +15,8 @@ pub struct Fence {
     /// Whether each is a folder inside, by its path from the root. It spares resolving every file's whole path.
     folders: Mutex<HashMap<PathBuf, bool>>,
     links_out: Mutex<BTreeSet<PathBuf>>,
+    /// A symbolic link has been met.
+    has_links: AtomicBool,
 }
 
 impl Fence {
@@ -22,12 +25,27 @@ impl Fence {
             root: directory.canonicalize()?,
             folders: Mutex::default(),
             links_out: Mutex::default(),
+            has_links: AtomicBool::new(false),
         })
     }
 
     /// `file` is a path from the root, with no `..`.
     pub fn holds_file(&self, file: &Path) -> bool {
         self.holds_folder_of(file) && self.kind_of(file).is_some_and(|kind| kind.is_file())
+    }
+
+    /// A file's own path from the root, with a leading slash, if a symbolic link leads to it.
+    pub fn name_behind_links(&self, file: &str) -> Option<String> {
+        let relative = Path::new(file.trim_start_matches('/'));
+        self.holds_file(relative).then_some(())?;
+        self.has_links.load(Ordering::Relaxed).then_some(())?;
+        let real = self.root.join(relative).canonicalize().ok()?;
+        let names = real.strip_prefix(&self.root).ok()?.iter();
+        Some(
+            names
+                .map(|name| format!("/{}", name.to_string_lossy()))
+                .collect(),
+        )
     }
 
     /// The symbolic links that were met and not followed, sorted.
@@ -66,6 +84,7 @@ impl Fence {
         if !kind.is_symlink() {
             return Some(kind);
         }
+        self.has_links.store(true, Ordering::Relaxed);
         let Some(real) = path
             .canonicalize()
             .ok()

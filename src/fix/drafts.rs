@@ -22,6 +22,9 @@ const SHORTEST_OPENING: usize = 30;
 /// The opening is looked for in this much of the Markdown.
 const OPENING_WITHIN: usize = 4_000;
 
+/// In bytes. A shorter word is found inside others by chance.
+const SHORTEST_WORD: usize = 3;
+
 pub struct Drafts {
     pub(super) spool: Arc<Spool>,
     /// One for each page of the site.
@@ -140,11 +143,16 @@ fn uses<'a>(texts: impl Iterator<Item = &'a str>) -> HashMap<&'a str, usize> {
 
 impl Entry<'_> {
     /// Plans its mirror if it has none. A file that is in the mirror's place already is taken for it.
-    pub(super) fn with_mirror(self, plan: &mut Plan, withheld: &Withheld) -> Self {
+    pub(super) fn with_mirror(
+        self,
+        plan: &mut Plan,
+        withheld: &Withheld,
+        takes_markdown: bool,
+    ) -> Self {
         let mirror = match (&self.page.mirror, self.draft.markdown) {
             (Mirror::Sound { url, .. }, _) => Some(url.clone()),
             (Mirror::Absent { file, .. }, Some(text))
-                if !withheld.pages.contains(&self.page.path) =>
+                if takes_markdown && !withheld.pages.contains(&self.page.path) =>
             {
                 let is_there = plan.directory.has(file)
                     || plan.create(Kind::Mirror, file, vec![Piece::Spooled(text)]);
@@ -174,10 +182,12 @@ impl Entry<'_> {
 impl Draft {
     fn read(site: &Site, page: &Page, spool: &Spool) -> Result<Self> {
         let path = site.directory.path_of(&page.file);
-        let bytes =
-            std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let bytes = site
+            .directory
+            .content(&page.file)
+            .with_context(|| format!("cannot read {}", path.display()))?;
         let html = encoding::decode_markup(&bytes, None);
-        let head = Head::of(&html);
+        let mut head = Head::of(&html);
         let base = head
             .base
             .as_ref()
@@ -186,10 +196,13 @@ impl Draft {
         let (markdown, document) = convert(&html, Some(page.content_zone), &|href| {
             absolute(&base, href)
         });
-        let heading = document
-            .headings
-            .into_iter()
-            .find(|heading| heading.rank == 1 && !heading.text.is_empty());
+        let heading = document.headings.into_iter().find(|heading| {
+            heading.rank == 1 && !heading.text.is_empty() && !heading.has_ignored_text
+        });
+        let may_be_shown =
+            |text: &String| !repeats_ignored_text(text, &document.ignored_text, &markdown);
+        head.description = head.description.filter(may_be_shown);
+        head.site_name = head.site_name.filter(may_be_shown);
         let is_permalink = |c: char| c.is_whitespace() || "¶#".contains(c);
         let without_permalink = |text: String| {
             if text.ends_with(" #") || text.ends_with('¶') {
@@ -199,7 +212,9 @@ impl Draft {
             }
         };
         Ok(Self {
-            title: document.title,
+            title: Some(document.title)
+                .filter(may_be_shown)
+                .unwrap_or_default(),
             heading: heading.map(|heading| without_permalink(heading.text)),
             opening: opening(&markdown),
             gap: offset_in_file(&bytes, &html[..head.end]).map(|at| Gap::at(at, &bytes)),
@@ -212,6 +227,16 @@ impl Draft {
     }
 }
 
+/// A title or a description is mostly taken from the page. It gives away what is ignored if it has a word that only that has.
+fn repeats_ignored_text(text: &str, ignored: &str, markdown: &str) -> bool {
+    if ignored.is_empty() {
+        return false;
+    }
+    let [text, ignored, kept] = [text, ignored, markdown].map(str::to_lowercase);
+    let mut words = text.split(|c: char| !c.is_alphanumeric());
+    words.any(|word| word.len() >= SHORTEST_WORD && ignored.contains(word) && !kept.contains(word))
+}
+
 /// So that it works from the mirror, from llms-full.txt, and in a copy that an agent keeps.
 fn absolute(base: &Url, href: &str) -> String {
     match base.join(href) {
@@ -220,18 +245,36 @@ fn absolute(base: &Url, href: &str) -> String {
     }
 }
 
-/// Where the start of the decoded page ends in its bytes. It ends at a `>`, which is one byte in every encoding but UTF-16.
+/// Where the start of the decoded page ends in its bytes. It ends at a `>`, and some encodings use that byte in other characters too.
 fn offset_in_file(bytes: &[u8], start: &str) -> Option<usize> {
+    /// ISO-2022-JP has a state in which these bytes are other characters, and nothing can be added there.
+    const ASCII: &str = "\\~";
     if encoding::is_utf16(bytes) {
         return None;
     }
-    match memchr::memchr_iter(b'>', start.as_bytes())
-        .count()
-        .checked_sub(1)
-    {
-        Some(last) => Some(memchr::memchr_iter(b'>', bytes).nth(last)? + 1),
-        None => Some(encoding_rs::Encoding::for_bom(bytes).map_or(0, |(_, length)| length)),
-    }
+    let Some(last) = start.matches('>').count().checked_sub(1) else {
+        return Some(encoding_rs::Encoding::for_bom(bytes).map_or(0, |(_, length)| length));
+    };
+    let encoding = encoding::of_markup(bytes, None);
+    let decoded = |end: usize| {
+        encoding
+            .decode(&[&bytes[..end], ASCII.as_bytes()].concat())
+            .0
+            .into_owned()
+    };
+    let ends: Vec<usize> = memchr::memchr_iter(b'>', bytes)
+        .skip(last)
+        .map(|at| at + 1)
+        .collect();
+    let is_early = |end: &usize| decoded(*end).matches('>').count() <= last;
+    let place = if is_early(ends.first()?) {
+        ends.partition_point(is_early)
+    } else {
+        0
+    };
+    ends.get(place)
+        .copied()
+        .filter(|end| decoded(*end).ends_with(ASCII))
 }
 
 /// The text of the first paragraph of some length.

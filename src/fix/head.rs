@@ -23,20 +23,27 @@ pub fn add(plan: &mut Plan, site: &Site, entry: &Entry, has_llms_txt: bool) {
     );
     let describes = page.is_root && has_llms_txt && !site.root.described_by.at_all;
     let elements = [
-        (!page.has_canonical).then(|| link(r#"rel="canonical""#, page.url.as_str())),
-        entry.mirror.as_ref().filter(|_| !is_advertised).map(|url| {
-            link(
-                r#"rel="alternate" type="text/markdown""#,
-                from_the_root(url),
-            )
-        }),
+        (!page.has_canonical && !page.is_a_shell)
+            .then(|| link(r#"rel="canonical""#, page.url.as_str())),
+        entry
+            .mirror
+            .as_ref()
+            .filter(|_| !is_advertised && !page.is_a_shell)
+            .map(|url| {
+                link(
+                    r#"rel="alternate" type="text/markdown""#,
+                    from_the_root(url),
+                )
+            }),
         describes.then(|| {
             link(
                 r#"rel="describedby""#,
                 from_the_root(&site.url_of(LLMS_TXT)),
             )
         }),
-        (!page.has_json_ld).then(|| json_ld(entry)).flatten(),
+        (!page.has_json_ld && (page.is_root || !page.is_a_shell))
+            .then(|| json_ld(entry))
+            .flatten(),
     ];
     let Some(Gap {
         at,

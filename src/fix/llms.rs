@@ -8,12 +8,16 @@ use super::drafts::Entry;
 use super::plan::{Kind, Piece, Plan};
 use super::site::{Site, decoded};
 use crate::collect::USUAL_BUNDLE;
-use crate::limits::{PAGE_BYTES, size_name};
+use crate::limits::MIB;
 use crate::text::{count, excerpt};
 use crate::web::page_path::{is_edition, key};
 use crate::web::readers::FIRST_STOP;
 
 pub const LLMS_TXT: &str = "/llms.txt";
+pub const ABOUT_THE_BUNDLE: &str = "The pages' text in one file";
+pub const BEFORE_A_PAGE: &str = "\n---\n\nSource: <";
+/// Cloudflare refuses a deployment with a file of over 25 MiB.
+const BUNDLE_ROOM: usize = 24 * MIB;
 /// For an index's entries. The rest of what agents read is for its headings, and for its links to other indexes.
 const ROOM: usize = FIRST_STOP / 10 * 9;
 /// With more, a scan or an agent would have too many small files to read.
@@ -53,7 +57,7 @@ pub fn add(plan: &mut Plan, site: &Site, entries: &[Entry]) -> bool {
         .and_then(Entry::summary)
         .map(|summary| format!("\n> {}\n", plain(summary)));
     let opening = format!("# {title}\n{}", summary.unwrap_or_default());
-    add_bundle(plan, site, &opening, entries);
+    let further_bundles = add_bundles(plan, site, &opening, entries);
     if site.has_llms_txt || plan.will_have(LLMS_TXT) || entries.is_empty() {
         return site.has_llms_txt;
     }
@@ -71,13 +75,13 @@ pub fn add(plan: &mut Plan, site: &Site, entries: &[Entry]) -> bool {
         item(
             "Full text",
             &site.url_of(USUAL_BUNDLE),
-            Some("The pages' text in one file"),
+            Some(ABOUT_THE_BUNDLE),
         )
     });
     let optional = Section {
         folder: String::new(),
         title: "Optional".into(),
-        lines: bundle.into_iter().collect(),
+        lines: bundle.into_iter().chain(further_bundles).collect(),
     };
     sections.extend([indexes, optional]);
     let body: String = sections
@@ -88,35 +92,49 @@ pub fn add(plan: &mut Plan, site: &Site, entries: &[Entry]) -> bool {
     plan.create_text(Kind::LlmsTxt, LLMS_TXT, opening + &body)
 }
 
-fn add_bundle(plan: &mut Plan, site: &Site, opening: &str, entries: &[Entry]) {
-    let texts: Vec<_> = entries
+/// Gives a line of llms.txt for each file after the first.
+fn add_bundles(plan: &mut Plan, site: &Site, opening: &str, entries: &[Entry]) -> Vec<String> {
+    let (mut parts, mut used) = (Vec::<Vec<Piece>>::new(), 0);
+    for (url, text) in entries
         .iter()
         .filter_map(|entry| Some((&entry.page.url, entry.draft.markdown?)))
-        .collect();
-    if texts.is_empty() || plan.will_have(USUAL_BUNDLE) {
-        return;
+    {
+        let source = format!("{BEFORE_A_PAGE}{url}>\n\n");
+        let size = source.len() + text.length;
+        if parts.is_empty() || used + size > BUNDLE_ROOM {
+            parts.push(vec![Piece::Text(opening.to_owned())]);
+            used = 0;
+        }
+        used += size;
+        if let Some(part) = parts.last_mut() {
+            part.extend([Piece::Text(source), Piece::Spooled(text)]);
+        }
     }
-    if texts.iter().map(|(_, text)| text.length).sum::<usize>() > PAGE_BYTES {
-        let name = site.path_of(&site.url_of(USUAL_BUNDLE));
-        return plan.notes.push(format!(
-            "{name} is not written, since it would be over {}.",
-            size_name(PAGE_BYTES)
-        ));
+    let file_of = |number: usize| {
+        if number == 1 {
+            USUAL_BUNDLE.to_owned()
+        } else {
+            format!("/llms-full-{number}.txt")
+        }
+    };
+    let (last, mut lines) = (parts.len(), Vec::new());
+    for (number, mut pieces) in (1..).zip(parts) {
+        let next = site.url_of(&file_of(number + 1));
+        pieces.extend(
+            (number < last).then(|| Piece::Text(format!("\n---\n\nContinued in <{next}>\n"))),
+        );
+        if !plan.create(Kind::Bundle, &file_of(number), pieces) {
+            break;
+        }
+        lines.extend((number > 1).then(|| {
+            item(
+                &format!("Full text, part {number}"),
+                &site.url_of(&file_of(number)),
+                None,
+            )
+        }));
     }
-    let pages = texts.into_iter().flat_map(|(url, text)| {
-        [
-            Piece::Text(format!("\n---\n\nSource: <{url}>\n\n")),
-            Piece::Spooled(text),
-        ]
-    });
-    plan.create(
-        Kind::Bundle,
-        USUAL_BUNDLE,
-        [Piece::Text(opening.to_owned())]
-            .into_iter()
-            .chain(pages)
-            .collect(),
-    );
+    lines
 }
 
 /// A page's first folder, below any language or version.

@@ -1,13 +1,18 @@
 //! What a built site lacks, as a plan of additions to its files. Nothing but `apply` writes to the directory.
 //!
-//! A scan's evidence becomes a [`Site`], whose pages are then read once more for their [`Drafts`]. A [`Plan`] is made of
-//! those two, and is served over the directory so that another scan can prove it.
+//! The directory is scanned without what [`Earlier`] runs put in. That evidence becomes a [`Site`], whose pages are read once
+//! more for their [`Drafts`]. A [`Plan`] is made of those two, and is served over the directory so that another scan can
+//! prove it. [`Work`] is how the disk differs from the plan.
 
+mod addresses;
 mod apply;
 mod drafts;
+mod earlier;
 mod head;
 mod headers;
+mod jekyll;
 mod llms;
+mod manifest;
 mod openness;
 mod parallel;
 mod plan;
@@ -17,10 +22,12 @@ mod rules;
 mod site;
 mod sitemap;
 mod spool;
+mod unmarked;
 mod withheld;
 
-pub use apply::apply;
+pub use apply::Work;
 pub use drafts::Drafts;
+pub use earlier::Earlier;
 pub use plan::{Change, Kind, Plan};
 pub use redirects::Moves;
 pub use site::Site;
@@ -31,15 +38,18 @@ use anyhow::Result;
 use self::drafts::Entry;
 use crate::text::{quote, some_of};
 
-pub fn plan(site: &Site, drafts: &Drafts, moves: &Moves, withheld: &Withheld) -> Result<Plan> {
-    let mut plan = Plan::new(
-        site.directory.clone(),
-        drafts.spool.clone(),
-        withheld.kinds.clone(),
-    );
+pub fn plan(
+    site: &Site,
+    drafts: &Drafts,
+    earlier: &Earlier,
+    moves: &Moves,
+    withheld: &Withheld,
+) -> Result<Plan> {
+    let mut plan = Plan::new(site, earlier, drafts.spool.clone(), withheld.kinds.clone());
+    let takes_markdown = jekyll::turn_off(&mut plan, site);
     let entries: Vec<Entry> = drafts
         .entries(site)
-        .map(|entry| entry.with_mirror(&mut plan, withheld))
+        .map(|entry| entry.with_mirror(&mut plan, withheld, takes_markdown))
         .collect();
     let has_llms_txt = llms::add(&mut plan, site, &entries);
     let sitemap = sitemap::add(&mut plan, site);
@@ -55,7 +65,7 @@ pub fn plan(site: &Site, drafts: &Drafts, moves: &Moves, withheld: &Withheld) ->
     let left_alone = [
         (
             &site.hidden,
-            "The site keeps these pages from agents, so they are not listed or changed",
+            "These pages are hidden, closed, or reached only through closed ones, so they are not listed or changed",
         ),
         (
             &site.unreached,
@@ -64,6 +74,14 @@ pub fn plan(site: &Site, drafts: &Drafts, moves: &Moves, withheld: &Withheld) ->
         (
             &plan.out_of_bounds,
             "These are not written, since a symbolic link or another file is in the way",
+        ),
+        (
+            &plan.claimed,
+            "These are not written, since a rule or a function answers at their addresses",
+        ),
+        (
+            &plan.compressed,
+            "These are left as they are, since their compressed copies would go stale. Compress the site after `fix`",
         ),
     ];
     let note = |(paths, says): (&Vec<String>, &str)| {

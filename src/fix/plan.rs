@@ -4,7 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use foldhash::HashSet;
 
+use super::addresses::Addresses;
+use super::apply::COMPRESSED;
+use super::earlier::Earlier;
+use super::site::Site;
 use super::spool::{Span, Spool};
 use crate::fetch::{Directory, Overlay};
 use crate::parse::encoding;
@@ -13,6 +18,8 @@ use crate::text::quote;
 /// In the order of writing, so that nothing leads to a file that is not there yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
+    /// `.nojekyll`.
+    HostSetting,
     Mirror,
     Bundle,
     Index,
@@ -49,20 +56,39 @@ pub struct LinesToAdd {
 
 pub struct Plan {
     pub directory: Arc<Directory>,
+    addresses: Arc<Addresses>,
     spool: Arc<Spool>,
     withheld: BTreeSet<Kind>,
+    /// The files that an earlier run made or added to.
+    edited_before: HashSet<String>,
     /// By the file's path from the directory's top.
     pub edits: BTreeMap<String, Edit>,
     pub lines_to_add: Vec<LinesToAdd>,
     pub notes: Vec<String>,
     /// Files that would be reached through a symbolic link, or whose name is taken.
     pub out_of_bounds: Vec<String>,
+    /// Files at whose address a rule or a function answers.
+    pub claimed: Vec<String>,
+    /// Files with a compressed copy that could not be kept up to date.
+    pub compressed: Vec<String>,
+    /// The redirects that it writes, each source with its end.
+    pub redirects: Vec<(String, String)>,
 }
 
 impl Plan {
-    pub fn new(directory: Arc<Directory>, spool: Arc<Spool>, withheld: BTreeSet<Kind>) -> Self {
+    pub fn new(
+        site: &Site,
+        earlier: &Earlier,
+        spool: Arc<Spool>,
+        withheld: BTreeSet<Kind>,
+    ) -> Self {
         Self {
-            directory,
+            directory: site.directory.clone(),
+            addresses: site.addresses.clone(),
+            edited_before: earlier.files().cloned().collect(),
+            claimed: Vec::new(),
+            compressed: Vec::new(),
+            redirects: Vec::new(),
             spool,
             withheld,
             edits: BTreeMap::new(),
@@ -105,6 +131,19 @@ impl Plan {
         if self.withheld.contains(&kind) {
             return false;
         }
+        let is_new = matches!(change, Change::Create(_));
+        let is_served = !matches!(kind, Kind::HostSetting | Kind::Headers | Kind::Redirects);
+        if is_new && is_served && self.addresses.is_claimed(file) {
+            self.claimed.push(file.to_owned());
+            return false;
+        }
+        let mut copies = COMPRESSED.iter().skip(usize::from(!is_new));
+        if !self.edited_before.contains(file)
+            && copies.any(|extension| self.directory.has(&format!("{file}{extension}")))
+        {
+            self.compressed.push(file.to_owned());
+            return false;
+        }
         let may_write = self.directory.may_write(file);
         if may_write {
             self.edits.insert(file.to_owned(), Edit { kind, change });
@@ -131,7 +170,7 @@ impl Plan {
 
     pub fn old_content(&self, file: &str) -> std::io::Result<Vec<u8>> {
         if self.directory.has(file) {
-            std::fs::read(self.directory.path_of(file))
+            self.directory.content(file)
         } else {
             Ok(Vec::new())
         }
@@ -139,8 +178,8 @@ impl Plan {
 }
 
 impl Overlay for Plan {
-    fn has(&self, file: &str) -> bool {
-        self.edits.contains_key(file)
+    fn has(&self, file: &str) -> Option<bool> {
+        self.edits.contains_key(file).then_some(true)
     }
 
     fn read(&self, file: &str) -> std::io::Result<Vec<u8>> {
@@ -152,7 +191,7 @@ impl Overlay for Plan {
             .change
         {
             Change::Insert(insertions) => {
-                return with_insertions(&std::fs::read(self.directory.path_of(file))?, insertions);
+                return with_insertions(&self.directory.content(file)?, insertions);
             }
             Change::Create(pieces) => {
                 for piece in pieces {

@@ -14,7 +14,7 @@ use super::site::{Site, decoded};
 use crate::compare;
 use crate::hosts::{Asked, Route, RulePlace, Server};
 use crate::output::escape::html_text;
-use crate::report::{Page, Target};
+use crate::report::{self, Page, Target};
 use crate::text::{quote, some_of};
 use crate::web::page_path::{extension, key};
 
@@ -26,6 +26,8 @@ pub struct Moves {
     pages: Vec<Move>,
     /// Each source with its end.
     redirects: Vec<(String, String)>,
+    /// The baseline is a served site, which shows no redirect that nothing links to.
+    is_served: bool,
 }
 
 struct Move {
@@ -43,6 +45,7 @@ impl Moves {
             .iter()
             .filter(|redirect| redirect.works && redirect.to.starts_with('/'));
         Self {
+            is_served: baseline.kind != report::Kind::Directory,
             pages: pairs
                 .map(|(old, new)| Move {
                     from: spellings(old, new),
@@ -54,6 +57,12 @@ impl Moves {
                 .map(|redirect| (redirect.from.clone(), redirect.to.clone()))
                 .collect(),
         }
+    }
+
+    /// With the redirects that an earlier run wrote into the directory.
+    pub fn keeping(mut self, redirects: &[(String, String)]) -> Self {
+        self.redirects.splice(..0, redirects.iter().cloned());
+        self
     }
 
     /// Each old address that leads nowhere, with its new one.
@@ -122,6 +131,15 @@ fn leads_somewhere(plan: &Plan, site: &Site, path: &str) -> bool {
 pub fn add(plan: &mut Plan, site: &Site, entries: &[Entry], moves: &Moves) -> Result<()> {
     let mut wanted: Vec<(String, String)> = moves.wanted(plan, site, entries).into_iter().collect();
     let syntax = site.platform().syntax;
+    if matches!(syntax.place(), RulePlace::Nowhere | RulePlace::Directory) {
+        plan.redirects.clone_from(&wanted);
+        if moves.is_served {
+            plan.lines_to_add.push(LinesToAdd {
+            advice: "The next build will not have these redirects, since a served baseline does not show them. Keep them in your sources, in `_redirects` or the generator's redirects plugin:",
+            lines: wanted.iter().map(|(from, to)| syntax.redirect(from, to)).collect(),
+        });
+        }
+    }
     // A stub works on any host, and a rule only on one that is known to read it.
     if syntax.place() == RulePlace::Nowhere || site.platform.is_none() {
         wanted = add_stubs(plan, site, &wanted);

@@ -6,11 +6,12 @@ use url::Url;
 use super::plan::{Kind, Plan};
 use super::site::Site;
 use crate::expectations::AgentWishes;
+use crate::hosts::Route;
 use crate::parse::robots;
 use crate::web::agents::Purpose;
 use crate::web::robots_rules::normalise;
 
-const FILE: &str = "/robots.txt";
+pub const FILE: &str = "/robots.txt";
 const EVERYONE: &str = "User-agent: *";
 const SIGNALS: [(&str, Purpose); 3] = [
     ("search", Purpose::Search),
@@ -21,6 +22,15 @@ const SIGNALS: [(&str, Purpose); 3] = [
 pub fn add(plan: &mut Plan, site: &Site, sitemap: Option<&Url>) -> Result<()> {
     if site.scope.shares_its_origin() {
         plan.notes.push("No robots.txt is written: crawlers read it only at the top of the host, and this site lies below that.".into());
+        return Ok(());
+    }
+
+    let is_served_otherwise = match plan.directory.has(FILE) {
+        true => plan.directory.route(&site.scope.base, FILE) != Route::File(FILE.into(), 200),
+        false => site.addresses.is_answered(FILE),
+    };
+    if is_served_otherwise {
+        plan.claimed.push(FILE.into());
         return Ok(());
     }
     let Some(old) = plan.lines_of(FILE)? else {
@@ -51,6 +61,12 @@ pub fn add(plan: &mut Plan, site: &Site, sitemap: Option<&Url>) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// Whether it is what `add` writes with no wishes.
+pub fn has_its_form(text: &str) -> bool {
+    let rest = text.strip_prefix(&format!("{EVERYONE}\nAllow: /\n\nSitemap: "));
+    rest.is_some_and(|address| address.lines().count() == 1)
 }
 
 fn signal(wishes: &AgentWishes) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use super::plan::{Lines, with_insertions};
 use super::site::Site;
-use crate::hosts::{HOSTS, Host, Hosting, Platform, RulePlace, Server};
+use crate::hosts::{HOSTS, Host, Platform, RulePlace, Server};
 
 pub type Insertions = Vec<(usize, String)>;
 
@@ -36,13 +36,9 @@ impl Site {
         let Ok(new) = with_insertions(&old.0, insertions) else {
             return false;
         };
-        let folders = &self.directory.folders;
+
         self.possible_hosts().into_iter().all(|host| {
-            let with = |bytes: &[u8]| {
-                Hosting::open(host, folders, &|file| {
-                    (file == name).then(|| String::from_utf8_lossy(bytes).into_owned())
-                })
-            };
+            let with = |bytes: &[u8]| self.directory.hosted_by(host, Some((name, bytes)));
             // A host that cannot read the project's files is not the site's.
             let (Ok(before), Ok(after)) = (with(&old.0), with(&new)) else {
                 return true;

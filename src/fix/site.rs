@@ -1,22 +1,25 @@
 //! What a plan needs to know of a scan, so that the rest of its evidence can be dropped.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use anyhow::Result;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use super::addresses::Addresses;
 use super::openness::Openness;
 use crate::collect::{self, Advert, Evidence, MirrorPattern, PageFacts, Scope, Source};
 use crate::expectations::Expectations;
 use crate::fetch::Directory;
 use crate::hosts::{Platform, Route};
 use crate::parse::html::Zone;
-use crate::web::page_path::{extension, is_edition, key};
+use crate::web::page_path::{extension, is_an_error_page, key};
 
 pub struct Site {
     pub directory: Arc<Directory>,
+    pub addresses: Arc<Addresses>,
     /// Its base is production's URL.
     pub scope: Scope,
     pub wanted: Arc<Expectations>,
@@ -32,7 +35,9 @@ pub struct Site {
     pub has_llms_txt: bool,
     /// The pages that the site keeps from agents.
     pub hidden: Vec<String>,
-    /// The HTML files that the scan did not come to.
+    /// Markdown that anybody can fetch, of pages that need credentials.
+    pub leaking_mirrors: Vec<String>,
+    /// The HTML files that no open page and no sitemap leads to.
     pub unreached: Vec<String>,
 }
 
@@ -47,6 +52,8 @@ pub struct Page {
     pub has_text: bool,
     pub has_canonical: bool,
     pub has_json_ld: bool,
+    /// The host sends it for other addresses too, so it must not name one as its own.
+    pub is_a_shell: bool,
     pub mirror: Mirror,
 }
 
@@ -97,7 +104,7 @@ impl Advertised {
 }
 
 impl Site {
-    pub fn of(evidence: &Evidence, directory: Arc<Directory>) -> Self {
+    pub fn of(evidence: &Evidence, directory: Arc<Directory>) -> Result<Self> {
         let (files, sitemaps) = (&evidence.files, &evidence.sitemaps);
         let head = &evidence.root.head;
         let is_elsewhere = sitemaps
@@ -117,10 +124,18 @@ impl Site {
         let says_how_to_use = ["content-signal", "content-usage"]
             .iter()
             .any(|name| head.header(name).is_some());
-        let (pages, hidden) = pages(evidence, &directory);
-        Self {
+        let addresses = Arc::new(Addresses::of(
+            directory.clone(),
+            evidence.scope.base.clone(),
+        ));
+        let openness = Openness::of(evidence, &addresses)?;
+        let (pages, hidden) = pages(evidence, &directory, &addresses, &openness);
+        let leaking_mirrors = leaking_mirrors(&directory, &openness);
+        Ok(Self {
             pages,
             hidden,
+            leaking_mirrors,
+            addresses,
             unreached: unreached(evidence, &directory),
             root: Root {
                 path: evidence.root_in_rules(),
@@ -144,7 +159,7 @@ impl Site {
             wanted: evidence.wanted.clone(),
             platform: evidence.host,
             directory,
-        }
+        })
     }
 
     /// Of a file of the directory.
@@ -165,11 +180,28 @@ pub fn decoded(path: &str) -> String {
 }
 
 /// Those that may be listed, and the paths of those that the site keeps from agents.
-fn pages(evidence: &Evidence, directory: &Directory) -> (Vec<Page>, Vec<String>) {
-    let (pattern, openness) = (
-        mirror_pattern(evidence, directory),
-        Openness::of(evidence, directory),
-    );
+fn pages(
+    evidence: &Evidence,
+    directory: &Directory,
+    addresses: &Addresses,
+    openness: &Openness,
+) -> (Vec<Page>, Vec<String>) {
+    let pattern = mirror_pattern(evidence, directory);
+    let is_open = |path: &str| {
+        let file = evidence
+            .file_of(path)
+            .and_then(|file| directory.name_of(file));
+        // A redirect that the scan followed leads on to its end.
+        let is_read_here = evidence
+            .page(path)
+            .is_some_and(|page| page.visit.redirected_to.is_none());
+        openness.is_open(path, file.as_deref().unwrap_or(path))
+            && !(is_read_here && addresses.leads_elsewhere(path))
+    };
+    let reached = evidence
+        .crawl
+        .link_graph
+        .reached(|path| openness.is_named_as_public(path), is_open);
     let (mut pages, mut hidden, mut files) = (Vec::new(), Vec::new(), HashSet::new());
     for (page, facts) in evidence.html_pages() {
         let Some(file) = page
@@ -185,31 +217,34 @@ fn pages(evidence: &Evidence, directory: &Directory) -> (Vec<Page>, Vec<String>)
         else {
             continue;
         };
-        let spellings = [
-            url.clone(),
-            evidence.scope.url_of(&page.path),
-            evidence.scope.url_of(&file),
-        ];
+        let served_at = evidence.scope.page_at(&url).unwrap_or_default();
         let says_noindex = facts.header_noindex || facts.meta_noindex.is_some();
         if says_noindex
             || is_an_error_page(&file)
-            || !spellings.iter().all(|url| openness.allows(url))
+            || !reached.contains(page.path.as_str())
+            || !is_open(&page.path)
+            || !openness.is_open(&served_at, &file)
+            || addresses.leads_elsewhere(&served_at)
         {
             hidden.push(page.path.clone());
             continue;
         }
+        let may_be_fetched =
+            |file: &str| openness.may_be_crawled(file) && !openness.needs_credentials(file, file);
+        let has_text = !facts.is_thin() || facts.is_complete;
         let mirror = match mirror(&evidence.scope, facts, pattern.path(&file)) {
-            Mirror::Absent { file, .. } if !openness.allows(&evidence.scope.url_of(&file)) => {
+            Mirror::Absent { file, .. } if !may_be_fetched(&file) => Mirror::Unusable,
+            Mirror::Sound { url, .. } if !may_be_fetched(&evidence.name_of(&url)) => {
                 Mirror::Unusable
             }
-            Mirror::Sound { url, .. } if !openness.allows(&url) => Mirror::Unusable,
             usable => usable,
         };
         pages.push(Page {
             path: page.path.clone(),
             is_root: page.visit.file == evidence.root.head.file,
             content_zone: facts.content_zone,
-            has_text: !facts.is_thin() || facts.is_complete,
+            has_text,
+            is_a_shell: addresses.is_sent_for_others(&file, has_text),
             has_canonical: !facts.canonicals.is_empty(),
             has_json_ld: facts.json_ld.blocks > 0,
             mirror,
@@ -220,11 +255,19 @@ fn pages(evidence: &Evidence, directory: &Directory) -> (Vec<Page>, Vec<String>)
     (pages, hidden)
 }
 
-/// Deeper down, a page of that name is more likely to be about the status.
-fn is_an_error_page(file: &str) -> bool {
-    key(file)
-        .strip_suffix("/404")
-        .is_some_and(|folder| folder.split('/').skip(1).all(is_edition))
+/// Whoever wrote them, they give away what the page's password or middleware is there to keep.
+fn leaking_mirrors(directory: &Directory, openness: &Openness) -> Vec<String> {
+    let files = directory
+        .html_files()
+        .filter_map(|file| directory.name_of(&file));
+    let closed = files.filter(|file| {
+        openness.needs_credentials(file.strip_suffix("index.html").unwrap_or(file), file)
+    });
+    let mirrors = closed.flat_map(|file| MirrorPattern::ALL.map(|pattern| pattern.path(&file)));
+    let open: BTreeSet<String> = mirrors
+        .filter(|mirror| directory.has(mirror) && !openness.needs_credentials(mirror, mirror))
+        .collect();
+    open.into_iter().collect()
 }
 
 /// None for a copy of another page, and for a path that a rewrite answers with another's file.

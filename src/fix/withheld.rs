@@ -2,11 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
+use super::earlier::Earlier;
+use super::llms::LLMS_TXT;
 use super::plan::Kind;
-use super::site::Site;
+use super::site::{Mirror, Page, Site};
+use crate::collect::USUAL_BUNDLE;
 use crate::compare::New;
+use crate::report::Target;
 use crate::web::page_path::key;
 
 /// The files that a check's findings on the site as a whole rest on, by the start of its id.
@@ -22,8 +26,17 @@ const OF_THE_SITE: [(&str, &[Kind]); 9] = [
     ("transport/", &[Kind::Headers]),
 ];
 
+/// Agents may know these by their names, so one that was written before is written again.
+const KNOWN_FILES: [(Kind, &str); 3] = [
+    (Kind::Bundle, USUAL_BUNDLE),
+    (Kind::LlmsTxt, LLMS_TXT),
+    (Kind::Sitemap, "/sitemap.xml"),
+];
+
 #[derive(Default)]
 pub struct Withheld {
+    /// The files that an earlier run wrote, or that the baseline has. Leaving one out would be a loss in itself.
+    written_before: HashSet<String>,
     /// Their files are left as they are, and they get no mirror.
     pub pages: BTreeSet<String>,
     pub kinds: BTreeSet<Kind>,
@@ -32,26 +45,57 @@ pub struct Withheld {
 }
 
 impl Withheld {
+    pub fn sparing(earlier: &Earlier, baseline: Option<&Target>) -> Self {
+        let mut written_before: HashSet<String> = earlier.files().cloned().collect();
+        if let Some(Target { pages, site, .. }) = baseline {
+            written_before.extend(pages.iter().filter_map(|page| page.mirror.clone()));
+            written_before.extend(site.agent_files.iter().map(|file| file.path.clone()));
+            written_before.extend((site.sitemap_urls > Some(0)).then(|| "/sitemap.xml".to_owned()));
+        }
+        Self {
+            written_before,
+            ..Self::default()
+        }
+    }
+
     /// Leaves out what these findings rest on. Gives them back if that is nothing more.
-    pub fn widen(&mut self, site: &Site, worse: Vec<New>) -> Result<(), Vec<New>> {
-        let pages: HashMap<&str, &str> = site
+    pub fn widen(&mut self, site: &Site, mut worse: Vec<New>) -> Result<(), Vec<New>> {
+        let pages: HashMap<&str, &Page> = site
             .pages
             .iter()
-            .map(|page| (key(&page.path), page.path.as_str()))
+            .map(|page| (key(&page.path), page))
             .collect();
-        let (telling, others): (Vec<New>, Vec<New>) = worse.into_iter().partition(|new| {
-            let mut by_check = OF_THE_SITE
+        let kinds_behind = |new: &New| {
+            OF_THE_SITE
                 .iter()
-                .filter(|(start, _)| new.check.starts_with(start));
-            match (by_check.next(), pages.get(key(&new.finding.page))) {
-                (Some((_, kinds)), _) => {
+                .find(|(start, _)| new.check.starts_with(start))
+                .map(|(_, kinds)| *kinds)
+        };
+        worse.retain(
+            |new| match (kinds_behind(new), pages.get(key(&new.finding.page))) {
+                (Some(kinds), _) => !KNOWN_FILES.iter().any(|(kind, file)| {
+                    kinds.contains(kind) && self.written_before.contains(*file)
+                }),
+                (
+                    None,
+                    Some(Page {
+                        mirror: Mirror::Absent { file, .. },
+                        ..
+                    }),
+                ) => !self.written_before.contains(file),
+                (None, _) => true,
+            },
+        );
+        let (telling, others): (Vec<New>, Vec<New>) = worse.into_iter().partition(|new| {
+            match (kinds_behind(new), pages.get(key(&new.finding.page))) {
+                (Some(kinds), _) => {
                     kinds
                         .iter()
                         .filter(|kind| self.kinds.insert(**kind))
                         .count()
                         > 0
                 }
-                (None, Some(page)) => self.pages.insert((*page).to_owned()),
+                (None, Some(page)) => self.pages.insert(page.path.clone()),
                 (None, None) => false,
             }
         });

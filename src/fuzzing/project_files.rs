@@ -2,7 +2,7 @@
 
 use crate::compare::compare;
 use crate::engine::{changed, saved};
-use crate::expectations::AgentWishes;
+use crate::expectations::Expectations;
 use crate::gate::acceptance::ids_in_description;
 use crate::output::{html, json, junit, markdown, sarif, terminal};
 use crate::policy::{NewWaiver, Policy, edit_waivers, loosened};
@@ -22,6 +22,8 @@ pub fn policy(bytes: &[u8]) {
     assert_eq!(loosened(&policy, &policy), [""; 0]);
     // `accept` takes out the waivers that it is told to, adds its own, and changes nothing else.
     let waiver = NewWaiver {
+        amount: None,
+        site: None,
         check: "page/h1".into(),
         fault: "none".into(),
         pages: vec!["/[a]*".into()],
@@ -58,7 +60,7 @@ pub fn report(bytes: &[u8]) {
             && json::render(&sarif::log(&report)).is_ok()
     );
     for (target, read_back) in report.targets.iter().zip(&again.targets) {
-        compare(read_back, target, &AgentWishes::default());
+        compare(read_back, target, &Expectations::default());
     }
 }
 

@@ -88,7 +88,7 @@ pub fn host_rules(bytes: &[u8]) {
             "wrangler.json",
         ]
         .contains(&name)
-        .then(|| text.clone())
+        .then(|| Some(text.clone()))
     };
     let as_lines = |name: &str| planned(name).filter(|_| name.starts_with('_'));
     let has = |file: &str| ["/index.html", "/a.html", "/a/b.md"].contains(&file);

@@ -96,25 +96,26 @@ fn origin(violation: &Violation, rules: RuleSet) -> Option<(&str, &str)> {
     Some((check, violation.finding.origin.as_deref()?))
 }
 
-/// A cause's id covers every finding in it, so that accepting one loss never covers a second.
+/// A cause's id covers every finding in it with its amount, so that accepting one loss never covers a second or a larger one.
 fn ids(violations: &[Violation], causes: &[Cause], site: &str) -> Vec<Text> {
-    let mut members: HashMap<Cause, BTreeSet<Identity>> = HashMap::new();
-    for (violation, cause) in violations.iter().zip(causes) {
+    type Members<'a> = BTreeSet<(Identity<'a>, Option<String>)>;
+    let mut members: HashMap<Cause, Members> = HashMap::new();
+    for (Violation { finding, rule, .. }, cause) in violations.iter().zip(causes) {
+        let amount = finding.amount.map(|amount| amount.to_string());
         members
             .entry(*cause)
             .or_default()
-            .insert(violation.finding.identity(&violation.rule));
+            .insert((finding.identity(rule), amount));
     }
-    let id_of = |(cause, members): (Cause<'_>, BTreeSet<Identity>)| {
-        short_id(
-            [site, cause.0, cause.1]
-                .into_iter()
-                .chain(members.into_iter().flatten()),
-        )
+    let id_of = |cause: Cause, members: &Members| {
+        let parts = members
+            .iter()
+            .flat_map(|(identity, amount)| identity.iter().copied().chain(amount.as_deref()));
+        short_id([site, cause.0, cause.1].into_iter().chain(parts))
     };
     let ids: HashMap<Cause, Text> = members
-        .into_iter()
-        .map(|entry| (entry.0, id_of(entry).into()))
+        .iter()
+        .map(|(cause, members)| (*cause, id_of(*cause, members).into()))
         .collect();
     causes.iter().map(|cause| ids[cause].clone()).collect()
 }

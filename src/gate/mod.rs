@@ -32,6 +32,8 @@ pub struct Terms<'a> {
     pub description_counts: bool,
     /// The sites share a pull request, so an id has to say which of them it is for.
     pub is_fleet: bool,
+    /// Why there is no baseline, where there should be one.
+    pub missing_baseline: Option<&'a str>,
     pub today: Date,
     pub places: &'a Places,
 }
@@ -68,10 +70,12 @@ pub fn apply(target: &mut Target, changes: Option<Changes>, terms: &Terms) {
     for check in &mut target.checks {
         check.ignored = rules.ignores(&check.id);
     }
-    target.gate.applied = rules.gates_anything() || changes.is_some();
+    target.gate.applied =
+        rules.gates_anything() || changes.is_some() || terms.missing_baseline.is_some();
     target.gate.loosened = terms.loosened.to_vec();
 
     target.gate.policy_name = terms.policy.and_then(|policy| policy.name.clone());
+    target.gate.is_in_a_fleet = terms.is_fleet;
     target.gate.description_is_off = !terms.description_counts;
     target.gate.excuses_doubts = rules.allow_inconclusive && is_excusable(target);
 
@@ -135,10 +139,17 @@ fn objections(
                 unseen.reason, unseen.detail
             ),
         );
+        let closed = changes.into_iter().flat_map(|changes| changes.new);
+        objections.violations.extend(
+            closed.map(|new| Violation::new(ViolationKind::Regression, &new.check, new.finding)),
+        );
         return objections;
     }
     if let Some(why) = &target.cut_short {
         objections.doubt("scan", format!("The scan was cut short: {why}."));
+    }
+    if let Some(why) = terms.missing_baseline {
+        objections.doubt("baseline", why.to_owned());
     }
     let has_baseline = changes.is_some();
     if let Some(changes) = changes {
@@ -162,32 +173,28 @@ fn objections(
 
 /// Not what is the site's own doing, or means that it was not looked at in full.
 fn is_excusable(target: &Target) -> bool {
-    let is_its_own_doing = target
-        .not_observed
-        .as_ref()
-        .is_some_and(|unseen| matches!(unseen.reason, Reason::Status | Reason::Robots));
+    let is_its_own_doing = target.not_observed.as_ref().is_some_and(|unseen| {
+        unseen.leads_away || matches!(unseen.reason, Reason::Status | Reason::Robots)
+    });
     !is_its_own_doing && !target.run.deadline_reached
 }
 
 /// One remark for each rule, however many subjects it is in doubt on.
-fn one_for_each_rule(doubts: Vec<Doubt>) -> Vec<Remark> {
-    let mut remarks: Vec<Remark> = doubts
-        .into_iter()
-        .map(|doubt| Remark {
-            rule: doubt.rule.to_string(),
-            message: doubt.message,
-        })
-        .collect();
-    remarks.sort();
-    remarks.dedup();
-    let merged = |same: &[Remark]| match same.len() - 1 {
-        0 => same[0].clone(),
-        more => Remark {
-            rule: same[0].rule.clone(),
-            message: format!("{} And {more} more.", same[0].message),
-        },
+fn one_for_each_rule(mut doubts: Vec<Doubt>) -> Vec<Remark> {
+    doubts.sort_by(|a, b| (&a.rule, &a.message).cmp(&(&b.rule, &b.message)));
+    doubts.dedup_by(|a, b| a.rule == b.rule && a.message == b.message);
+    let merged = |same: &[Doubt]| {
+        let (rule, mut message) = (same[0].rule.to_string(), same[0].message.clone());
+        if same.len() > 1 {
+            message += &format!(" And {} more.", same.len() - 1);
+        }
+        if same.iter().any(|doubt| doubt.is_lasting) {
+            message +=
+                &format!(" To go on without it, add `ignore = [\"{rule}\"]` under `[gate]`.");
+        }
+        Remark { rule, message }
     };
-    remarks
+    doubts
         .chunk_by(|a, b| a.rule == b.rule)
         .map(merged)
         .collect()

@@ -42,12 +42,13 @@ pub fn weigh(target: &mut Target, changes: Changes, rules: &Rules, objections: &
             || blocks(&finding, &before, rules) && !is_heuristic(&check);
         match (is_blocked, before) {
             (true, Before::Unread(why)) => {
-                let message =
-                    format!("The baseline could not be read where this might be a loss. {why}");
+                let message = format!(
+                    "{} The baseline does not show whether that is new. {why}",
+                    finding.message()
+                );
                 objections.doubts.push(Doubt {
-                    rule: check,
                     finding: Some(finding),
-                    message,
+                    ..Doubt::new(&check, message)
                 });
             }
             (true, _) => objections.violations.push(Violation::new(

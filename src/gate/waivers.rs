@@ -13,7 +13,11 @@ use crate::text::quote;
 type Covered = BTreeMap<Text, BTreeSet<Text>>;
 
 pub fn apply(target: &mut Target, waivers: &[Waiver], today: Date, objections: &mut Objections) {
-    for waiver in waivers {
+    let own: Vec<&Waiver> = waivers
+        .iter()
+        .filter(|waiver| waiver.is_for(&target.name))
+        .collect();
+    for waiver in own {
         let named = format!(
             "The waiver for {} at line {}",
             quote(&waiver.check.text),

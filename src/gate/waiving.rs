@@ -12,11 +12,13 @@ use crate::report::{FaultKind, Outcome, SubjectKind, Target, Violation, Violatio
 /// Once a loss is merged, the baseline has it too. Until then the pull request may stay open for some weeks.
 const REGRESSION_DAYS: i32 = 30;
 
-/// A check, a fault, an item, and whether the waiver has to hold for the whole site.
-type Scope<'a> = (&'a str, &'a str, Option<&'a str>, bool);
+/// A check, a fault, an item, an amount, and whether the waiver has to hold for the whole site.
+type Scope<'a> = (&'a str, &'a str, Option<&'a str>, Option<u64>, bool);
 
-/// One for each fault and item, naming every subject. What a waiver in force covers already is left out.
+/// One for each fault, item and amount, naming every subject. What a waiver in force covers already is left out.
+/// `site` is the site's name, if it shares its policy with others.
 pub fn narrowest(
+    site: Option<&str>,
     violations: &[&Violation],
     in_force: &[&Waiver],
     reason: &str,
@@ -42,32 +44,36 @@ pub fn narrowest(
                 &violation.rule,
                 &finding.fault.code,
                 finding.item.as_deref(),
+                finding.amount,
                 is_site_wide,
             ))
             .or_default()
             .push(violation);
     }
-    let waiver = |((check, fault, item, _), violations): (Scope, Vec<&Violation>)| NewWaiver {
-        check: check.to_owned(),
-        fault: fault.to_owned(),
-        pages: subjects(&violations, &[SubjectKind::Page]),
-        subjects: subjects(
-            &violations,
-            &[
-                SubjectKind::File,
-                SubjectKind::Operation,
-                SubjectKind::Action,
-                SubjectKind::Tool,
-                SubjectKind::Call,
-            ],
-        ),
-        item: item.map(str::to_owned),
-        reason: reason.to_owned(),
-        expires: violations
-            .iter()
-            .all(|violation| violation.kind == ViolationKind::Regression)
-            .then(|| today.saturating_add(REGRESSION_DAYS.days())),
-    };
+    let waiver =
+        |((check, fault, item, amount, _), violations): (Scope, Vec<&Violation>)| NewWaiver {
+            check: check.to_owned(),
+            fault: fault.to_owned(),
+            pages: subjects(&violations, &[SubjectKind::Page]),
+            subjects: subjects(
+                &violations,
+                &[
+                    SubjectKind::File,
+                    SubjectKind::Operation,
+                    SubjectKind::Action,
+                    SubjectKind::Tool,
+                    SubjectKind::Call,
+                ],
+            ),
+            item: item.map(str::to_owned),
+            amount,
+            site: site.map(str::to_owned),
+            reason: reason.to_owned(),
+            expires: violations
+                .iter()
+                .all(|violation| violation.kind == ViolationKind::Regression)
+                .then(|| today.saturating_add(REGRESSION_DAYS.days())),
+        };
     by_scope.into_iter().map(waiver).collect()
 }
 

@@ -6,6 +6,7 @@ mod cloudflare;
 mod cloudflare_pages;
 mod cloudflare_workers;
 mod github_pages;
+mod guards;
 mod netlify;
 #[cfg(test)]
 #[cfg(unix)]
@@ -23,6 +24,7 @@ mod unnamed;
 mod vercel;
 mod web_servers;
 
+pub use guards::Guards;
 pub use pattern::Pattern;
 pub use platform::Platform;
 pub use rule_files::{Folders, Remark, RemarkKind, RuleFiles};
@@ -36,6 +38,9 @@ use url::Url;
 
 use self::rule_files::Planned;
 use self::unnamed::Unnamed;
+
+/// Netlify asks for a password on the paths that a rule gives this header.
+pub const PASSWORD_HEADER: &str = "basic-auth";
 
 pub trait Host: Sync {
     /// As `--host` and the policy name it.

@@ -454,7 +454,7 @@ fn vercel_matches_as_its_routing_utils_do() {
         .collect();
     let mut accepted = 0;
     for (config, routes) in configs.iter().zip(vercels_routes(&configs)) {
-        let planned = |name: &str| (name == "vercel.json").then(|| config.to_string());
+        let planned = |name: &str| (name == "vercel.json").then(|| Some(config.to_string()));
         let hosting = Hosting::open(named("vercel"), &Folders::default(), &planned).unwrap();
         assert_eq!(hosting.remarks.is_empty(), routes.is_some(), "{config}");
         let Some(routes) = routes else { continue };

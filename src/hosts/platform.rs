@@ -7,7 +7,7 @@ use url::Url;
 
 use super::syntax::{Syntax, UnderscoreFiles};
 use super::web_servers::{APACHE, CADDY, NGINX};
-use super::{Folders, HOSTS, cloudflare, github_pages, netlify, unnamed, vercel};
+use super::{Folders, HOSTS, cloudflare, cloudflare_pages, github_pages, netlify, unnamed, vercel};
 
 #[derive(Clone, Copy)]
 pub struct Platform {
@@ -31,6 +31,8 @@ static NETLIFY_OR_CLOUDFLARE: Platform = Platform {
 impl Platform {
     pub const NETLIFY: &'static Self = &netlify::PLATFORM;
     pub const CLOUDFLARE: &'static Self = &cloudflare::PLATFORM;
+    pub const GITHUB_PAGES: &'static Self = &github_pages::PLATFORM;
+    pub const CLOUDFLARE_PAGES: &'static Self = &cloudflare_pages::PLATFORM;
     pub const VERCEL: &'static Self = &vercel::PLATFORM;
     pub const UNKNOWN: &'static Self = &unnamed::PLATFORM;
 
@@ -78,7 +80,7 @@ impl Platform {
     ) -> Option<&'static Self> {
         let has = |name: &str| {
             rule_files.iter().any(|file| file.ends_with(name))
-                || folders.directory.join(name).is_file()
+                || !name.starts_with('_') && folders.directory.join(name).is_file()
         };
         let is_on_github = mount
             .host_str()

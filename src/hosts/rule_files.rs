@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{Platform, RulePlace};
+use super::{PASSWORD_HEADER, Platform, RulePlace};
 use crate::limits::{PAGE_BYTES, size_name};
 use crate::parse::encoding;
-use crate::text::excerpt;
+use crate::text::{excerpt, quote};
 
 /// Each does nothing on a host that does not read it.
 const KNOWN_NAMES: [&str; 5] = [
@@ -160,8 +160,8 @@ impl Remark {
     }
 }
 
-/// The text of a file of the directory that is not on disk yet, by its name.
-pub type Planned<'a> = &'a dyn Fn(&str) -> Option<String>;
+/// By its name, what a file of the directory is about to be, if that differs from the disk: a text, or gone.
+pub type Planned<'a> = &'a dyn Fn(&str) -> Option<Option<String>>;
 
 pub struct RuleFiles<'a> {
     pub folders: &'a Folders,
@@ -183,8 +183,8 @@ impl<'a> RuleFiles<'a> {
     pub fn in_directory(&mut self, name: &str) -> Result<Option<RuleFile>> {
         let path = self.folders.directory.join(name);
         if let Some(text) = (self.planned)(name) {
-            self.read.push(path.clone());
-            return Ok(Some(RuleFile { path, text }));
+            self.read.extend(text.is_some().then(|| path.clone()));
+            return Ok(text.map(|text| RuleFile { path, text }));
         }
         path.is_file().then(|| self.open(path)).transpose()
     }
@@ -240,7 +240,10 @@ impl<'a> RuleFiles<'a> {
         (line, rule): (Option<u32>, &str),
         says: String,
     ) {
-        let rule = Some(excerpt(rule, ITEM_CHARACTERS));
+        let password_at = rule.to_ascii_lowercase().find(PASSWORD_HEADER);
+        let shown = password_at.map_or(rule, |at| &rule[..at + PASSWORD_HEADER.len()]);
+        let says = says.replace(&quote(rule), &quote(shown));
+        let rule = Some(excerpt(shown, ITEM_CHARACTERS));
         self.remarks.push(Remark {
             kind,
             file: file.to_owned(),
@@ -275,7 +278,9 @@ impl<'a> RuleFiles<'a> {
             |name: &str| host.syntax.place() == RulePlace::Directory && name.starts_with('_');
         let host = host.name;
         for name in KNOWN_NAMES {
-            if self.read.iter().any(|file| file.ends_with(name)) {
+            if self.read.iter().any(|file| file.ends_with(name))
+                || (self.planned)(name) == Some(None)
+            {
                 continue;
             }
             let Some(file) = self.folders.in_project(&[name]) else {

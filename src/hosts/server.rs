@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use url::Url;
 
-use super::rules::{Redirect, Rules};
+use super::rules::{Only, Redirect, Rules};
 use crate::web::page_path::extension;
 
 /// Whether the directory has a file, by its decoded path with a leading slash.
@@ -19,6 +19,18 @@ pub trait Server: Send + Sync {
     fn headers(&self, asked: &Asked, file: &str) -> HeaderMap;
 
     fn redirects(&self) -> &Rules<Redirect>;
+
+    /// The rules among which its rewrites are.
+    fn rewrites(&self) -> &Rules<Redirect> {
+        self.redirects()
+    }
+
+    /// Whether a rule gives the path only to visitors who have signed in.
+    fn needs_a_role(&self, asked: &Asked) -> bool {
+        let path = asked.decoded();
+        let mut rules = self.redirects().matching(asked.origin, &path);
+        rules.any(|(rule, _)| matches!(rule.only, Only::WithRole))
+    }
 
     /// Code, or rules that could not be read, may answer a path that is no file.
     fn has_functions(&self) -> bool {

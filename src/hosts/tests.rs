@@ -29,7 +29,7 @@ fn open(host: &'static dyn Host, written: Written) -> Hosting {
         written
             .iter()
             .find(|(file, _)| *file == name)
-            .map(|(_, text)| text.clone())
+            .map(|(_, text)| Some(text.clone()))
     };
     Hosting::open(Some(host), &nowhere, &planned).unwrap()
 }

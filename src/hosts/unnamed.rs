@@ -74,7 +74,9 @@ impl Host for Unnamed {
 fn open_anywhere(files: &mut RuleFiles, name: &str) -> Result<Option<RuleFile>> {
     let beside = files.folders.checkout.join(name);
     match files.in_directory(name)? {
-        None if beside.is_file() => files.open(beside).map(Some),
+        None if beside.is_file() && !files.folders.is_the_directory(&files.folders.checkout) => {
+            files.open(beside).map(Some)
+        }
         found => Ok(found),
     }
 }

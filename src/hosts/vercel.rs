@@ -21,7 +21,7 @@ use crate::web::page_path::readable;
 pub const CONFIG: &str = "vercel.json";
 pub const FUNCTIONS: [&str; 3] = ["api", "middleware.js", "middleware.ts"];
 /// Vercel takes any one of these, and only the first is read here.
-const CONFIGS: [&str; 7] = [
+pub const CONFIGS: [&str; 7] = [
     CONFIG,
     "vercel.toml",
     "vercel.ts",
@@ -134,6 +134,10 @@ impl Server for Site {
 
     fn redirects(&self) -> &Rules<Redirect> {
         &self.redirects
+    }
+
+    fn rewrites(&self) -> &Rules<Redirect> {
+        &self.rewrites
     }
 
     fn has_functions(&self) -> bool {

@@ -21,6 +21,7 @@ pub struct Issue<'a> {
     /// A check or a threshold.
     pub rule: &'a str,
     pub check: Option<&'a CheckResult>,
+    is_threshold: bool,
     pub outcome: Outcome,
     /// Never empty. They share a fault.
     pub findings: Vec<&'a Finding>,
@@ -45,6 +46,7 @@ impl<'a> Issue<'a> {
             rule,
             check,
             outcome,
+            is_threshold: false,
             findings: Vec::new(),
             id: "",
             grounds: Vec::new(),
@@ -88,9 +90,9 @@ impl<'a> Issue<'a> {
 
     /// Its fault's sentence, with how many subjects have it.
     pub fn title(&self) -> String {
-        let sentence = match self.check {
-            Some(_) => self.first().fault.sentence.to_string(),
-            None => format!("the policy's `{}` is not met", self.rule),
+        let sentence = match self.is_threshold {
+            false => self.first().fault.sentence.to_string(),
+            true => format!("the policy's `{}` is not met", self.rule),
         };
         match (self.pages(), self.findings.len()) {
             (_, 1) => sentence,
@@ -110,7 +112,7 @@ impl<'a> Issue<'a> {
     /// What agents cannot do, and why that blocks if it is not this change's doing.
     pub fn effect(&self) -> String {
         let ground = match self.grounds.first() {
-            _ if self.check.is_none() => "",
+            _ if self.is_threshold => "",
             None | Some(ViolationKind::Regression) => "",
             Some(ViolationKind::MinLevel) => "The policy's `min_level` asks for this.",
             Some(_) => "The policy requires this.",
@@ -233,6 +235,7 @@ fn by_cause<'a>(target: &'a Target, violations: &'a [Violation]) -> Vec<Issue<'a
             .or_insert_with(|| {
                 issues.push(Issue {
                     id: &violation.id,
+                    is_threshold: violation.is_threshold,
                     ..Issue::new(target, &violation.rule, Outcome::Fail)
                 });
                 issues.len() - 1

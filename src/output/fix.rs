@@ -11,7 +11,7 @@ use super::{escape, view};
 use crate::compare::New;
 use crate::engine::Proved;
 use crate::fetch::Overlay;
-use crate::fix::{Change, Kind, Plan};
+use crate::fix::{Change, Kind, Plan, Work};
 use crate::report::{FaultKind, Finding, SubjectKind, Target};
 use crate::text::{count, quote, some_of};
 
@@ -24,23 +24,48 @@ type ByFault<'a> = BTreeMap<(&'a str, &'a str), Vec<&'a Finding>>;
 /// With colour codes.
 pub fn summary(proved: &Proved, is_written: bool) -> String {
     let mut out = String::new();
-    if !proved.worse.is_empty() {
+    let (work, plan) = (&proved.work, &proved.work.plan);
+    if !proved.may_be_applied() {
+        let paths = |files: &[String]| {
+            files
+                .iter()
+                .map(|file| plan.directory.path_of(file).display().to_string())
+                .collect::<Vec<_>>()
+                .into_iter()
+        };
         section(
             &mut out,
             "Nothing was written, because the result would be worse",
             proved.worse.iter().map(in_full),
         );
+        section(
+            &mut out,
+            "Nothing was written. These look like an earlier run's files, have no mark, and are stale or hold a page that is now closed. Delete them, or build into an empty folder. To keep llms.txt as your own, reword its last line",
+            paths(&work.outdated),
+        );
+        section(
+            &mut out,
+            "Nothing was written. Anybody can fetch these, and they are the Markdown of pages that are closed. Delete them, or close them too",
+            paths(&proved.leaking_mirrors),
+        );
         return out;
     }
-    let plan = &proved.plan;
     let directory = plan.directory.path().display();
-    let heading = match (plan.edits.is_empty(), is_written) {
+    let heading = match (work.to_write.is_empty(), is_written) {
         (true, _) => format!("Nothing to add to {directory}"),
         (false, true) => format!("Added to {directory}"),
         (false, false) => format!("Would add to {directory}"),
     };
     let _ = writeln!(out, "{BOLD}{}{BOLD:#}", escape::line(&heading));
-    additions(plan).for_each(|line| out += &format!("  {}\n", escape::line(&line)));
+    additions(work).for_each(|line| out += &format!("  {}\n", escape::line(&line)));
+    let undone =
+        (!work.to_undo.is_empty()).then(|| some_of(work.to_undo.iter().map(|file| &file[1..]), 10));
+    let heading = if is_written {
+        "Took back what an earlier run wrote"
+    } else {
+        "Would take back what an earlier run wrote"
+    };
+    section(&mut out, heading, undone.into_iter());
     out += &format!("\n{}\n", standing(proved));
 
     let [before, after] = [
@@ -51,7 +76,7 @@ pub fn summary(proved: &Proved, is_written: bool) -> String {
     section(
         &mut out,
         "Mended, each as it was found",
-        mended(&before, &after),
+        mended(&before, &after).filter(|_| !work.is_empty()),
     );
     for rules in plan
         .lines_to_add
@@ -81,10 +106,11 @@ fn section(out: &mut String, heading: &str, entries: impl Iterator<Item = String
     }
 }
 
-fn additions(plan: &Plan) -> impl Iterator<Item = String> {
+fn additions(work: &Work) -> impl Iterator<Item = String> {
+    let plan = &work.plan;
     let mut by_kind: BTreeMap<Kind, Vec<&str>> = BTreeMap::new();
-    for (file, edit) in &plan.edits {
-        by_kind.entry(edit.kind).or_default().push(&file[1..]);
+    for (kind, file) in &work.to_write {
+        by_kind.entry(*kind).or_default().push(&file[1..]);
     }
     by_kind.into_iter().map(|(kind, files)| {
         let (number, names) = (files.len(), some_of(&files, EXAMPLES));
@@ -119,7 +145,7 @@ fn standing(proved: &Proved) -> String {
             target.level.unwrap_or(0)
         )
     });
-    if old == new {
+    if old == new || proved.work.is_empty() {
         format!("It has {new}.")
     } else {
         format!("Before: {old}.\nAfter:  {new}.")
@@ -218,20 +244,25 @@ fn notes(proved: &Proved) -> impl Iterator<Item = String> {
     let inferred = site
         .production_url
         .as_ref()
-        .filter(|_| site.production_is_inferred && !proved.plan.edits.is_empty());
+        .filter(|_| site.production_is_inferred && !proved.work.is_empty());
     let inferred = inferred.map(|url| {
         format!(
             "Production is inferred to be {}; set `production_url` to be sure.",
             quote(url)
         )
     });
-    proved.plan.notes.iter().cloned().chain(inferred)
+    proved.work.plan.notes.iter().cloned().chain(inferred)
 }
 
 /// The unified diff of one file of the plan, with colour codes.
 pub fn diff(plan: &Plan, file: &str) -> Result<String> {
-    let [old, new] = [plan.old_content(file)?, plan.read(file)?]
+    let [mut old, new] = [plan.old_content(file)?, plan.read(file)?]
         .map(|bytes| escape::document(&String::from_utf8_lossy(&bytes)));
+    // A host's rule files are not public, and may hold passwords. None of the owner's lines is shown.
+    let is_private = matches!(plan.edits[file].kind, Kind::Headers | Kind::Redirects);
+    if is_private && !old.is_empty() && !old.ends_with('\n') {
+        old.push('\n');
+    }
     let name = escape::line(&plan.directory.path_of(file).to_string_lossy());
     let old_name = if plan.directory.has(file) {
         &name
@@ -241,6 +272,7 @@ pub fn diff(plan: &Plan, file: &str) -> Result<String> {
     Ok(view::painted(
         &TextDiff::from_lines(&old, &new)
             .unified_diff()
+            .context_radius(if is_private { 0 } else { 3 })
             .header(old_name, &name)
             .to_string(),
     ))

@@ -11,7 +11,7 @@ pub fn is_audit(target: &Target) -> bool {
 
 pub fn word(target: &Target) -> &'static str {
     match target.verdict {
-        _ if target.not_observed.is_some() => "not observed",
+        Verdict::Inconclusive if target.not_observed.is_some() => "not observed",
         _ if is_audit(target) => "audit",
         Verdict::Pass => "pass",
         Verdict::Fail => "fail",

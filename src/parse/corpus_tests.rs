@@ -253,7 +253,7 @@ fn host_files_and_llms_txt() {
             "vercel" => ("vercel.json", &["redirects", "rewrites"][..]),
             _ => return true,
         };
-        let planned = |wanted: &str| (wanted == name).then(|| content.to_owned());
+        let planned = |wanted: &str| (wanted == name).then(|| Some(content.to_owned()));
         let hosting = Hosting::open(None, &Folders::default(), &planned).unwrap();
         hosting.remarks.is_empty()
             && hosting.server.redirects().iter().count() as u64

@@ -17,8 +17,12 @@ pub fn decode<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
     labelled(charset).unwrap_or(UTF_8).decode(bytes).0
 }
 
-/// HTML or XML, in the order that their standards give: the mark, the header, its own declaration, and a default.
 pub fn decode_markup<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
+    of_markup(bytes, charset).decode(bytes).0
+}
+
+/// Of HTML or XML with no byte order mark, in the order that their standards give: the header, its own declaration, and a default.
+pub fn of_markup(bytes: &[u8], charset: Option<&str>) -> &'static Encoding {
     let default = || {
         if std::str::from_utf8(bytes).is_ok() {
             UTF_8
@@ -29,8 +33,6 @@ pub fn decode_markup<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str>
     labelled(charset)
         .or_else(|| declared_inside(bytes))
         .unwrap_or_else(default)
-        .decode(bytes)
-        .0
 }
 
 /// The encoding that a `<meta>` or an XML declaration names.

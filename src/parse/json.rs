@@ -1,12 +1,12 @@
-//! JSON and YAML, within limits that keep a hostile document from filling memory.
+//! JSON and its kin, within limits that keep a hostile document from filling memory.
 
 use std::fmt;
 
 use serde_json::Value;
 
-use super::encoding;
-use crate::limits::{JSON_OBJECTS, JSON_VALUES, NESTING};
-use crate::text::quote;
+use super::{encoding, yaml};
+use crate::limits::{API_DESCRIPTION_OBJECTS, JSON_OBJECTS, NESTING};
+use crate::text::{quote, with_thousands};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unreadable {
@@ -28,8 +28,12 @@ pub fn from_bytes(bytes: &[u8]) -> Result<Value, Unreadable> {
 }
 
 pub fn from_text(text: &str) -> Result<Value, Unreadable> {
-    if text.len() > JSON_OBJECTS {
-        check_size(text)?;
+    within(text, JSON_OBJECTS)
+}
+
+fn within(text: &str, most_objects: usize) -> Result<Value, Unreadable> {
+    if text.len() > most_objects {
+        check_size(text, most_objects)?;
     }
     serde_json::from_str(text).map_err(|error| match error.to_string() {
         message if message.starts_with("recursion limit") => {
@@ -39,7 +43,7 @@ pub fn from_text(text: &str) -> Result<Value, Unreadable> {
     })
 }
 
-fn check_size(text: &str) -> Result<(), Unreadable> {
+fn check_size(text: &str, most_objects: usize) -> Result<(), Unreadable> {
     let (mut objects, mut values, mut depth, mut in_string, mut escaped) =
         (0, 0, 0_usize, false, false);
     for byte in text.bytes() {
@@ -60,20 +64,25 @@ fn check_size(text: &str) -> Result<(), Unreadable> {
             break;
         }
     }
-    if objects > JSON_OBJECTS || values > JSON_VALUES {
+    // An object takes about as much memory as this many other values.
+    let most_values = most_objects * 15;
+    if objects > most_objects || values > most_values {
         return Err(Unreadable::Limit(format!(
-            "it is beyond the limit of {JSON_OBJECTS} objects or {JSON_VALUES} values"
+            "it is beyond the limit of {} objects or {} values",
+            with_thousands(most_objects),
+            with_thousands(most_values)
         )));
     }
     Ok(())
 }
 
+/// An API description, or a part of one. These are far larger than any other data of a site.
 pub fn from_json_or_yaml(bytes: &[u8]) -> Result<Value, Unreadable> {
     let text = encoding::decode(bytes, None);
     if text.trim_start().starts_with(['{', '[']) {
-        from_text(&text)
+        within(&text, API_DESCRIPTION_OBJECTS)
     } else {
-        from_yaml(&text)
+        yaml::parse(&text)
     }
 }
 
@@ -83,27 +92,11 @@ pub fn from_commented(text: &str) -> Result<Value, String> {
         .map_err(|error| format!("it is not JSON ({})", quote(error.to_string())))
 }
 
+/// The error names the line and does not quote it, since a host's settings may hold a secret.
 pub fn from_toml(text: &str) -> Result<Value, String> {
-    toml::from_str(text).map_err(|error| format!("it is not TOML ({})", quote(error.to_string())))
-}
-
-/// Each node may become a map, so YAML gets fewer than JSON has values.
-const YAML_NODES: usize = 500_000;
-
-pub fn from_yaml(text: &str) -> Result<Value, Unreadable> {
-    let options = serde_saphyr::options! {
-        strict_booleans: true,
-        with_snippet: false,
-        budget: serde_saphyr::budget! { max_nodes: YAML_NODES, max_events: 2 * YAML_NODES, max_depth: NESTING },
-    };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        let message = error.to_string();
-        let lower = message.to_lowercase();
-        if lower.contains("budget") || lower.contains("limit") {
-            Unreadable::Limit(format!("it is beyond the YAML limits of {YAML_NODES} nodes, aliases expanded, and {NESTING} levels"))
-        } else {
-            Unreadable::Malformed(format!("it is not YAML ({})", quote(message)))
-        }
+    toml::from_str(text).map_err(|error| {
+        let line = encoding::line_at(text.as_bytes(), error.span().unwrap_or_default().start);
+        format!("it is not TOML ({} at line {line})", quote(error.message()))
     })
 }
 

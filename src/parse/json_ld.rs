@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value};
 
 use super::json::{self, Unreadable, filled, one_or_many};
+use crate::limits::{URL_BYTES, VALUES_PER_PAGE};
 use crate::text::excerpt;
+use crate::web::address::names_a_build;
 use crate::web::schema_org;
 
 #[derive(Clone, Debug, Default)]
@@ -24,6 +26,8 @@ pub struct JsonLd {
     /// Those of the top-level and `@graph` nodes, and of their main entities.
     pub main_types: BTreeSet<String>,
     pub same_as: BTreeSet<String>,
+    /// The first address of a node that is on a private host or one deployment's.
+    pub build_address: Option<String>,
     /// As written.
     pub prices: BTreeSet<String>,
     pub currencies: BTreeSet<String>,
@@ -41,6 +45,7 @@ pub struct Summary {
     pub unreadable: Box<[BadBlock]>,
     pub types: Box<[String]>,
     pub main_types: Box<[String]>,
+    pub build_address: Option<String>,
     pub article: Option<Article>,
 }
 
@@ -59,9 +64,6 @@ pub struct Article {
     pub citation: bool,
 }
 
-/// Values of one kind that are kept of a page.
-const MAX_KEPT: usize = 1_000;
-
 impl JsonLd {
     pub fn parsed(&self) -> usize {
         self.blocks - self.unreadable.len()
@@ -71,9 +73,10 @@ impl JsonLd {
         Summary {
             blocks: self.blocks,
             line: self.line,
-            unreadable: self.unreadable.iter().take(20).cloned().collect(),
-            types: self.types.iter().take(100).cloned().collect(),
-            main_types: self.main_types.iter().take(100).cloned().collect(),
+            unreadable: self.unreadable.iter().cloned().collect(),
+            types: self.types.iter().cloned().collect(),
+            main_types: self.main_types.iter().cloned().collect(),
+            build_address: self.build_address.clone(),
             article: self.article,
         }
     }
@@ -150,7 +153,7 @@ impl JsonLd {
         };
         for class in types_of(node) {
             keep(&mut self.types, class);
-            if class == "DefinedTerm" && self.defined_terms.len() < MAX_KEPT {
+            if class == "DefinedTerm" && self.defined_terms.len() < VALUES_PER_PAGE {
                 self.defined_terms
                     .extend(node.get("name").and_then(filled).map(str::to_owned));
             }
@@ -168,6 +171,12 @@ impl JsonLd {
                 "sameAs" => literals
                     .filter_map(filled)
                     .for_each(|url| keep(&mut self.same_as, url)),
+                "@id" | "url" | "item" | "mainEntityOfPage" if self.build_address.is_none() => {
+                    let mut addresses = literals.filter_map(filled);
+                    self.build_address = addresses
+                        .find(|url| names_a_build(url))
+                        .map(|url| excerpt(url, URL_BYTES));
+                }
                 "priceCurrency" => literals
                     .filter_map(filled)
                     .for_each(|code| keep(&mut self.currencies, &code.trim().to_ascii_uppercase())),
@@ -201,7 +210,7 @@ impl JsonLd {
 }
 
 fn keep(kept: &mut BTreeSet<String>, value: &str) {
-    if kept.len() < MAX_KEPT && !kept.contains(value) {
+    if kept.len() < VALUES_PER_PAGE && !kept.contains(value) {
         kept.insert(value.chars().take(500).collect());
     }
 }

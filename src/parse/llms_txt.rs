@@ -2,10 +2,10 @@
 
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Parser, Tag, TagEnd};
 
-use crate::limits::{LINKS_PER_PAGE, MIB};
+use crate::limits::{LINKS_PER_PAGE, MIB, size_name};
 
 /// The Markdown parser builds a tree many times the size of its input.
-pub const READ_BYTES: usize = 2 * MIB;
+pub const READ_BYTES: usize = 8 * MIB;
 
 #[derive(Clone, Debug, Default)]
 pub struct LlmsTxt {
@@ -23,6 +23,16 @@ pub struct LlmsTxt {
 }
 
 impl LlmsTxt {
+    /// The limit that some of its links lie beyond.
+    pub fn beyond_limit(&self) -> Option<String> {
+        (self.truncated || self.links.len() >= LINKS_PER_PAGE).then(|| {
+            format!(
+                "it is beyond the limit of {} or {LINKS_PER_PAGE} links",
+                size_name(READ_BYTES)
+            )
+        })
+    }
+
     /// An entry is a link and a sentence. A page's text has far more between its links.
     pub fn is_an_index(&self) -> bool {
         const CHARACTERS_OF_AN_ENTRY: usize = 250;

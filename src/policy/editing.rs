@@ -13,6 +13,8 @@ pub struct NewWaiver {
     pub pages: Vec<String>,
     pub subjects: Vec<String>,
     pub item: Option<String>,
+    pub amount: Option<u64>,
+    pub site: Option<String>,
     pub reason: String,
     pub expires: Option<Date>,
 }
@@ -63,6 +65,9 @@ fn standing_apart(table: &Table) -> Option<&str> {
 impl NewWaiver {
     fn table(&self) -> Table {
         let mut table = Table::new();
+        if let Some(site) = &self.site {
+            table.insert("site", value(site));
+        }
         table.insert("check", value(&self.check));
         table.insert("fault", value(&self.fault));
         let pages: Vec<String> = self
@@ -77,6 +82,9 @@ impl NewWaiver {
         }
         if let Some(item) = &self.item {
             table.insert("item", value(item));
+        }
+        if let Some(amount) = self.amount {
+            table.insert("amount", value(amount.cast_signed()));
         }
         table.insert("reason", value(&self.reason));
         if let Some(date) = self

@@ -169,7 +169,11 @@ fn is_within(waiver: &Waiver, old: &Waiver) -> bool {
     let ends_no_later = old
         .expires
         .is_none_or(|last| waiver.expires.is_some_and(|date| date <= last));
-    same_checks && same_faults && same_places && ends_no_later
+    let no_more = old
+        .amount
+        .is_none_or(|most| waiver.amount.is_some_and(|amount| amount <= most));
+    let same_sites = old.site.is_none() || waiver.site == old.site;
+    same_sites && no_more && same_checks && same_faults && same_places && ends_no_later
 }
 
 fn describe_waiver(waiver: &Waiver) -> String {
@@ -195,8 +199,13 @@ fn describe_waiver(waiver: &Waiver) -> String {
         .map(|date| format!(" until {date}"))
         .unwrap_or_default();
     let what = quote(format!("{}{fault}", waiver.check.text));
+    let site = waiver
+        .site
+        .as_ref()
+        .map(|site| format!(" of the site {}", quote(site)))
+        .unwrap_or_default();
     format!(
-        "A waiver is added or widened for {what}{item}{places}{until}: {}",
+        "A waiver is added or widened for {what}{item}{places}{site}{until}: {}",
         quote(&waiver.reason)
     )
 }
@@ -277,6 +286,14 @@ fn of_site(base: &Expectations, now: &Expectations) -> impl Iterator<Item = Stri
             |paths| format!("`exclude` now covers {paths}"),
         ),
         listed(
+            now.public
+                .iter()
+                .flatten()
+                .filter(|pattern| !has_pattern(base.public.as_deref().unwrap_or_default(), pattern))
+                .map(|pattern| quote(&pattern.text)),
+            |paths| format!("`public` now lets `fix` publish {paths}"),
+        ),
+        listed(
             demands(base)
                 .into_iter()
                 .filter(|demand| !kept.contains(demand)),
@@ -305,6 +322,8 @@ fn of_site(base: &Expectations, now: &Expectations) -> impl Iterator<Item = Stri
         ),
         (now.hidden_by_meta && !base.hidden_by_meta)
             .then(|| "`hidden_by` now defers a site-wide meta `noindex`".into()),
+        (now.hidden_by_header && !base.hidden_by_header)
+            .then(|| "`hidden_by` now defers a site-wide `X-Robots-Tag`".into()),
         (now.hidden_by_robots && !base.hidden_by_robots)
             .then(|| "`hidden_by` now defers a blanket `Disallow`".into()),
         base.host

@@ -176,6 +176,7 @@ impl Policy {
                 .rules(preview)
                 .max_characters
                 .map(|budget| budget.value),
+            hidden_by_header: preview && self.wanted.hidden_by_header,
             hidden_by_meta: preview && self.wanted.hidden_by_meta,
             hidden_by_robots: preview && self.wanted.hidden_by_robots,
             ..self.wanted.clone()

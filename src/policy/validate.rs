@@ -56,6 +56,10 @@ pub fn policy(written: written::Policy, text: &str) -> Result<Policy, Vec<Fault>
             .and_then(|url| validator.production_url(&url)),
         host: site.host.and_then(|host| validator.host(&host)),
         exclude: validator.each(site.exclude, Validator::path_pattern),
+        public: written
+            .fix
+            .and_then(|fix| fix.public)
+            .map(|paths| validator.each(Some(paths), Validator::path_pattern)),
         agents: validator.agents(written.agents.unwrap_or_default()),
         pages: validator.each(written.page, Validator::page),
         questions: validator.each(written.question, Validator::question),
@@ -65,6 +69,7 @@ pub fn policy(written: written::Policy, text: &str) -> Result<Policy, Vec<Fault>
         calls: validator.calls(written.call),
         min_text_density: None,
         max_characters: None,
+        hidden_by_header: hides(Hiding::HeaderNoindex),
         hidden_by_meta: hides(Hiding::MetaNoindex),
         hidden_by_robots: hides(Hiding::RobotsTxt),
     };
@@ -391,6 +396,8 @@ impl Validator {
             pages: Paths::new(pages),
             subjects,
             item: written.item.map(|item| item.value),
+            amount: written.amount,
+            site: written.site.and_then(|site| self.filled(site)),
             reason: excerpt(&reason?, 300),
             expires,
         })

@@ -19,6 +19,10 @@ pub struct Waiver {
     /// Operations, actions and files, by their exact names.
     pub subjects: Vec<String>,
     pub item: Option<String>,
+    /// The largest amount that it covers.
+    pub amount: Option<u64>,
+    /// The name of the one site of a fleet that it is for.
+    pub site: Option<String>,
     pub reason: String,
     /// The last day, in UTC, on which it applies.
     pub expires: Option<Date>,
@@ -59,12 +63,15 @@ impl Waiver {
     /// From what it covers, so that a report can say which waiver it used.
     pub fn id(&self) -> String {
         let narrowing = [&self.fault, &self.item].map(|text| text.as_deref().unwrap_or_default());
+        let amount = self.amount.map(|amount| amount.to_string());
         let places = self
             .pages
             .written
             .iter()
             .map(|path| &path.text)
             .chain(&self.subjects)
+            .chain(&self.site)
+            .chain(&amount)
             .map(String::as_str);
         short_id(
             [self.check.text.as_str()]
@@ -76,6 +83,10 @@ impl Waiver {
 
     pub fn has_expired(&self, today: Date) -> bool {
         self.expires.is_some_and(|last_day| last_day < today)
+    }
+
+    pub fn is_for(&self, site: &str) -> bool {
+        self.site.as_ref().is_none_or(|own| own == site)
     }
 
     pub fn is_everywhere(&self) -> bool {
@@ -98,11 +109,12 @@ impl Waiver {
             .as_ref()
             .is_none_or(|fault| **fault == *finding.fault.code)
             && self.item.as_ref().is_none_or(same_item)
+            && self.amount.is_none_or(|most| finding.amount <= Some(most))
             && (self.is_everywhere() || self.covers_place(finding))
     }
 
     fn is_narrow(&self) -> bool {
-        self.fault.is_some() || self.item.is_some()
+        self.fault.is_some() || self.item.is_some() || self.amount.is_some()
     }
 
     /// A dead link is filed under its target. A waiver that names the fault or the item may name the link's source too.

@@ -211,6 +211,7 @@ pub struct Policy {
     /// Any key of `[gate]`, replacing it under `--preview`.
     pub preview: Option<Gate>,
     pub agents: Option<Agents>,
+    pub fix: Option<Fix>,
     pub page: Option<Vec<Page>>,
     pub waiver: Option<Vec<Waiver>>,
     pub question: Option<Vec<Question>>,
@@ -278,6 +279,7 @@ pub enum Block {
 #[serde(rename_all = "kebab-case")]
 pub enum Hiding {
     MetaNoindex,
+    HeaderNoindex,
     RobotsTxt,
 }
 
@@ -290,6 +292,14 @@ pub struct MinScore {
     pub entity: Option<At<f64>>,
     pub content: Option<At<f64>>,
     pub transport: Option<At<f64>>,
+}
+
+/// What `readygate fix` may publish.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct Fix {
+    /// Paths or globs of the pages that are open to all. No other page is published. It is needed where code stands in front of the whole site.
+    pub public: List,
 }
 
 /// What robots.txt must say. A product token wins over a purpose.
@@ -334,6 +344,10 @@ pub struct Waiver {
     pub subjects: Option<At<Vec<At<String>>>>,
     /// One item, such as a dead link's target.
     pub item: Option<At<String>>,
+    /// The most that it covers of a finding that can grow, as the finding's `amount` gives it.
+    pub amount: Option<u64>,
+    /// In a fleet, the name of the site that it is for. Without it the waiver covers every site.
+    pub site: Option<At<String>>,
     pub reason: At<String>,
     /// The last day, in UTC, on which it applies.
     #[schemars(with = "Option<String>", extend("format" = "date"))]

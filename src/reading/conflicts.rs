@@ -13,7 +13,6 @@ use super::parity::Unpaired;
 use super::{BlockKind, Reading};
 use crate::text::{excerpt, pattern};
 
-const MOST_CONFLICTS: usize = 10;
 /// Lines of each side that are tried against each other.
 const LINES_TRIED: usize = 40;
 const LINE_CHARACTERS: usize = 120;
@@ -79,7 +78,6 @@ pub(super) fn between(page: Side, mirror: Side, source: &str) -> Vec<Conflict> {
     };
     pairs
         .filter(|((_, theirs), _)| told.insert(theirs.written.clone()))
-        .take(MOST_CONFLICTS)
         .map(conflict)
         .collect()
 }

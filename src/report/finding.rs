@@ -164,6 +164,8 @@ pub struct Finding {
     pub subject: Subject,
     /// What on the subject is at fault, where it may have the fault more than once.
     pub item: Option<Text>,
+    /// How much is at fault, where that can grow under one item: letters, blocks, addresses or values.
+    pub amount: Option<u64>,
     /// The path that it is filed under: the page, a dead link's target, or else the root.
     pub page: Text,
     pub outcome: Outcome,
@@ -193,6 +195,7 @@ impl Finding {
             fault,
             subject: Subject::site(),
             item: None,
+            amount: None,
             page: page.into(),
             outcome: Outcome::Fail,
             observation: observation.into(),
@@ -205,6 +208,13 @@ impl Finding {
             lasting: false,
             known: false,
             waived: false,
+        }
+    }
+
+    pub fn amounting_to(self, amount: usize) -> Self {
+        Self {
+            amount: Some(amount as u64),
+            ..self
         }
     }
 

@@ -57,6 +57,8 @@ pub struct Gate {
     pub excuses_doubts: bool,
     /// The `name` of the policy, which tells a report of its site from another's.
     pub policy_name: Option<String>,
+    /// It shares its policy with other sites.
+    pub is_in_a_fleet: bool,
     /// A line in a pull request's description accepts nothing.
     pub description_is_off: bool,
     pub accepted: Vec<Acceptance>,

@@ -7,8 +7,10 @@ use super::{CheckResult, Comparison, Gate, LookedFor, Verdict, Violation, named_
 use crate::contract;
 use crate::reading::Outline;
 use crate::sketch::Sketch;
+use crate::web::address::names_private_host;
 use crate::web::agents::Purpose;
 use crate::web::robots_rules::Group;
+use url::Url;
 
 named_enum! { Kind { Production = "production", Preview = "preview", Directory = "directory" } }
 
@@ -76,6 +78,18 @@ pub struct NotObserved {
     pub reason: Reason,
     /// What happened, and the way out.
     pub detail: String,
+    /// The root itself leads away from the site, so no agent gets it either.
+    pub leads_away: bool,
+}
+
+impl NotObserved {
+    pub fn new(reason: Reason, detail: impl Into<String>) -> Self {
+        Self {
+            reason,
+            detail: detail.into(),
+            leads_away: false,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -160,6 +174,12 @@ pub struct Access {
     pub query_variable: Option<String>,
 }
 
+impl Access {
+    pub fn has_credentials(&self) -> bool {
+        !self.credentials.is_empty() || self.query_variable.is_some()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Score {
     pub shown: Scores,
@@ -228,6 +248,10 @@ pub struct Page {
     pub noindex: bool,
     /// Its canonical names another page.
     pub is_a_copy: bool,
+    /// The host that its canonical names, if that is outside the site.
+    pub canonical_host: Option<String>,
+    /// The directory's rules have its host ask for a password.
+    pub needs_password: bool,
     /// A link leads to it that the crawl does not follow, as one with a query.
     pub mentioned: bool,
     /// The path of its working Markdown mirror.
@@ -237,6 +261,8 @@ pub struct Page {
     pub outline: Option<Arc<Outline>>,
     /// Why it could not be read, if asking again might work.
     pub unread: Option<String>,
+    /// `--changed` names its source.
+    pub is_changed: bool,
 }
 
 impl Page {
@@ -311,6 +337,17 @@ impl Target {
 
     pub fn check(&self, id: &str) -> Option<&CheckResult> {
         self.checks.iter().find(|check| *check.id == *id)
+    }
+
+    /// Where the public finds the site, if that is known.
+    pub fn public_address(&self) -> Option<Url> {
+        let served = self
+            .site
+            .base
+            .as_ref()
+            .filter(|_| self.kind == Kind::Production);
+        let url = Url::parse(self.site.production_url.as_ref().or(served)?).ok()?;
+        (!names_private_host(&url)).then_some(url)
     }
 
     /// Whether its findings have fault codes.

@@ -191,6 +191,7 @@ fn page(page: &mut Page, edit: Edit) {
             &mut page.redirects_to,
             &mut page.mirror,
             &mut page.edit_link,
+            &mut page.canonical_host,
             &mut page.file,
         ]
         .into_iter()

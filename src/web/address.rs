@@ -147,6 +147,11 @@ pub fn names_one_deployment(url: &Url) -> bool {
             || host.ends_with(".pages.dev") && host.matches('.').count() > 2)
 }
 
+/// Whether the text is a URL that only its author can open, or that lasts as long as one deployment.
+pub fn names_a_build(text: &str) -> bool {
+    Url::parse(text).is_ok_and(|url| names_private_host(&url) || names_one_deployment(&url))
+}
+
 /// Whether the host has the form `project-hash-team.vercel.app`. A project may be named so too, so this is only a sign.
 pub fn has_a_deployment_hash(url: &Url) -> bool {
     let is_a_hash = |part: &&str| part.len() == 9 && part.bytes().any(|byte| byte.is_ascii_digit());

@@ -91,6 +91,13 @@ pub fn is_edition(segment: &str) -> bool {
         .contains(&segment)
 }
 
+/// Whether it is the page that hosts send for a missing path. Deeper down, one of that name is about the status.
+pub fn is_an_error_page(path: &str) -> bool {
+    key(path)
+        .strip_suffix("/404")
+        .is_some_and(|folder| folder.split('/').skip(1).all(is_edition))
+}
+
 /// FNV-1a (64 bits) followed by [`mix`]. Changing it would change every sample.
 pub fn stable_hash(bytes: &[u8]) -> u64 {
     mix(bytes.iter().fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {

@@ -346,7 +346,7 @@ fn a_yaml_alias_bomb_is_refused_by_name() {
         "/openapi.yaml",
         Reply::text(format!("openapi: 3.1.0\na0: &a0 [x]\n{levels}")),
     ))
-    .says("action/interface", "unknown", "limits");
+    .says("action/interface", "unknown", "limit");
 }
 
 #[test]

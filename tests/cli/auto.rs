@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::forge::{BASE, Forge, HEAD, TOKEN, pull_request_event};
 use crate::support::history::Artifact;
-use crate::support::{Project, Run, Site, assert_has, assert_lacks};
+use crate::support::{Project, Reply, Run, Site, article, assert_has, assert_lacks};
 
 const NO_BASELINE: &str = "There is no baseline, so losses are not seen";
 
@@ -36,6 +36,10 @@ fn run(
         .workflow(Project::new(), &event)
         .env("GITHUB_EVENT_NAME", name)
         .env("GITHUB_REF", reference)
+        .env(
+            "GITHUB_WORKFLOW_REF",
+            "o/r/.github/workflows/gate.yml@refs/heads/main",
+        )
         .env("GITHUB_OUTPUT", "outputs");
     let inputs = [
         ("TOKEN", TOKEN),
@@ -266,5 +270,46 @@ fn gitlab_takes_the_same_jobs_report_from_the_default_branch() {
         .exits(1)
         .prints("The baseline is of older");
     merge_request("", "5").exits(2).prints("GITLAB_TOKEN");
-    merge_request("", "9").exits(0).prints(NO_BASELINE);
+    merge_request("", "9").exits(3).prints("parent project");
+    forge.state().history.artifacts = vec![Artifact {
+        is_deleted: true,
+        ..of_the_job(BASE, &Site::healthy())
+    }];
+    merge_request(TOKEN, "5").exits(3).prints("it has expired");
+}
+
+#[test]
+fn a_renamed_folder_keeps_its_baseline_and_a_new_site_has_none() {
+    let forge = forge();
+    forge.state().history.artifacts = vec![pushed(BASE, "build", &Site::healthy())];
+    pull_request(&forge, &spoilt())
+        .exits(1)
+        .prints("there is no H1");
+    let another = Site::healthy()
+        .naming("https://other.example")
+        .set("/", Reply::html(article("/", "another")));
+    pull_request(&forge, &another).exits(0).prints(NO_BASELINE);
+}
+
+#[test]
+fn expired_artifacts_are_inconclusive() {
+    let forge = forge();
+    for folder in ["dist", "build"] {
+        forge.state().history.artifacts = vec![Artifact {
+            is_expired: true,
+            ..pushed(BASE, folder, &Site::healthy())
+        }];
+        pull_request(&forge, &Site::healthy())
+            .exits(3)
+            .prints("expired")
+            .prints("job");
+    }
+    forge.state().history.artifacts.clear();
+    for (workflow, code) in [
+        ("with:\n  baseline: 'auto'\n", 3),
+        ("# baseline: auto\n", 0),
+    ] {
+        forge.state().base_workflow = workflow;
+        pull_request(&forge, &Site::healthy()).exits(code);
+    }
 }

@@ -488,8 +488,9 @@ fn what_a_baseline_cannot_show_is_said() {
         .exits(0)
         .prints("a change to that file is not seen");
     project
-        .build("new", &Site::healthy())
-        .run("scan dist new --baseline base.json")
+        .plain_site("new", &[])
+        .plain_site("other", &[])
+        .run("scan other new --baseline base.json")
         .exits(2)
         .prints("foreign");
     project

@@ -66,6 +66,7 @@ fn what_a_site_has_is_left_as_it_is() {
     assert_eq!(
         names,
         [
+            ".readygate-fix.json",
             "docs.html",
             "docs.md",
             "llms-full.txt",
@@ -151,7 +152,7 @@ fn hidden_pages_and_copies_are_listed_nowhere_and_left_alone() {
     project
         .fix(AT_EXAMPLE)
         .prints("/unlinked/index.html")
-        .prints("keeps these pages from agents");
+        .prints("These pages are hidden");
     let after = project.files("dist");
     for name in names.into_iter().chain(["unlinked"]) {
         let file = format!("{name}/index.html");
@@ -180,6 +181,10 @@ fn rules_and_signals_come_only_from_the_policy() {
         "User-agent: *\nAllow: /\n\nSitemap: https://example.com/sitemap.xml\n"
     );
 
+    let own = project.read("dist/robots.txt");
+    project
+        .plain_site("dist", &PAGES)
+        .write("dist/robots.txt", own);
     project.write("readygate.toml", "version = 1\nrules = 2\n[agents]\nallow = ['search']\nblock = ['training']\nclosed = ['/cart']\n");
     project
         .fix(AT_EXAMPLE)
@@ -665,7 +670,8 @@ fn ctrl_c_leaves_each_file_whole() {
     project.run(&format!("fix dist {AT_EXAMPLE}")).exits(0);
     let new = project.files("dist");
     assert!(cut.iter().all(|(name, bytes)| old.get(name) == Some(bytes)
-        || new.get(name) == Some(bytes) && !name.starts_with('.')));
+        || new.get(name) == Some(bytes) && !name.starts_with(".readygate-")
+        || name == ".readygate-fix.json"));
 }
 
 #[test]

@@ -468,13 +468,13 @@ fn metadata_may_stand_at_the_endpoints_own_path() {
 }
 
 #[test]
-fn a_scan_without_the_flag_says_that_it_compared_no_tools() {
+fn a_scan_without_the_flag_cannot_pass_the_tools_of_its_baseline() {
     let (project, server) = (project(""), shop().serve());
     project.scan(&server, "--probe-mcp").exits(0);
     project.write("base.json", project.read("out.json"));
     project
         .scan(&server, "--baseline base.json")
-        .exits(0)
+        .exits(3)
         .prints("not compared");
 }
 

@@ -39,6 +39,10 @@ fn finish(child: Child) -> Run {
 }
 
 fn listen(address: SocketAddr) {
+    listen_sending(address, "");
+}
+
+fn listen_sending(address: SocketAddr, header: &'static str) {
     let listener = TcpListener::bind(address).unwrap();
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
@@ -47,7 +51,7 @@ fn listen(address: SocketAddr) {
             let body = page("/").replace("{origin}", "");
             let _ = write!(
                 stream,
-                "HTTP/1.1 {} X\r\ncontent-type: text/html\r\nconnection: close\r\n\r\n{body}",
+                "HTTP/1.1 {} X\r\ncontent-type: text/html\r\n{header}connection: close\r\n\r\n{body}",
                 if is_root { 200 } else { 404 }
             );
         }
@@ -150,4 +154,47 @@ fn the_action_starts_it_without_the_token() {
         .1
         .exits(2)
         .prints("token:.");
+}
+
+#[test]
+fn an_application_that_sends_noindex_everywhere_blocks_unless_that_is_declared() {
+    for (policy, code) in [("", 1), ("[preview]\nhidden_by = ['header-noindex']\n", 0)] {
+        let project = Project::with_policy(&format!("version = 1\nrules = 2\n{policy}"));
+        let run = |flags: &str, header| {
+            let (address, _) = (
+                free_address(),
+                std::fs::remove_file(project.path("started")),
+            );
+            let child = start(
+                &project,
+                &format!("scan --preview {flags}"),
+                address,
+                APPLICATION,
+            );
+            listen_sending(address, header);
+            finish(child)
+        };
+        run("--json base.json", "").exits(0);
+        run("--baseline base.json", "x-robots-tag: noindex\r\n").exits(code);
+    }
+}
+
+#[test]
+fn the_output_of_a_failed_application_has_no_secret() {
+    let project = Project::new()
+        .env("ANY_NAME", "s3cr3t-of-the-shell")
+        .env("KEY", "k-12");
+    project.write(
+        "log",
+        "Cannot reach postgres://app:pw-in-a-url@db.example/x\nAPI_TOKEN=from-a-file\n",
+    );
+    let run = project.run(&format!(
+        "scan {} --header-env X-Key=KEY --serve 'echo $ANY_NAME $KEY; cat log; exit 1'",
+        free_address()
+    ));
+    run.exits(2)
+        .prints("Cannot reach postgres://app:REDACTED@db.example");
+    for secret in ["s3cr3t", "k-12", "from-a-file"] {
+        assert_lacks(run.text(), secret);
+    }
 }

@@ -87,12 +87,12 @@ fn robots_is_held_to_the_policy_s_agents_and_a_token_wins() {
 }
 
 #[test]
-fn a_sitemap_that_names_another_host_fails_from_its_text() {
+fn a_sitemap_that_names_another_host_is_found_from_its_text() {
     let other = Server::start(|_| Reply::status(200));
     let url = format!("{}/a", other.origin.replace("127.0.0.1", "localhost"));
     scan(Site::healthy().edit("/sitemap.xml", "{origin}/docs", &url)).says(
         "crawl/sitemap",
-        "fail",
+        "warn",
         &url,
     );
     assert!(other.requests().is_empty());

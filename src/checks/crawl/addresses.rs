@@ -14,14 +14,20 @@ pub const ADDRESSES: Check = Check {
     id: "crawl/addresses",
     title: "Links name the site, and not its build",
     scope: Scope::Pages,
-    clause: "Links to the site's own pages, in its pages, their Markdown and llms.txt, do not name localhost, a private address or one deployment's host, use `http` on an `https` site, or leave out the site's base path.",
+    clause: "Links to the site's own pages, in its pages, their JSON-LD, their Markdown and llms.txt, do not name localhost, a private address or one deployment's host, use `http` on an `https` site, or leave out the site's base path.",
     outcomes: "Fails for each that does. The target's own origin is sound, and a link that shows its address as its text is part of the prose.",
     citation: "RFC 3986 §5; RFC 6761 §6.3",
     remediation: "Write links to the site's own pages without a host, and set the generator's site URL to production's address.",
     why: "A link that works on the author's machine leads an agent nowhere.",
     bad: r#"`<a href="http://localhost:4321/pricing">Pricing</a>`"#,
     good: r#"`<a href="/pricing">Pricing</a>`"#,
-    faults: &[BUILD_HOST, PLAIN_HTTP, LOST_BASE, SITE_URL_CHANGED],
+    faults: &[
+        BUILD_HOST,
+        PLAIN_HTTP,
+        LOST_BASE,
+        IN_JSON_LD,
+        SITE_URL_CHANGED,
+    ],
     show: Show::Phrase,
     judge: addresses,
     ..Usual::SITE
@@ -63,6 +69,16 @@ const LOST_BASE: Fault = Fault {
     ..Fault::USUAL
 };
 
+const IN_JSON_LD: Fault = Fault {
+    code: "json-ld-host",
+    sentence: "JSON-LD names the build's host",
+    effect: "Agents cite an address that their readers cannot open.",
+    fix: "Set the generator's site URL to production's address.",
+    links: false,
+    part: Some(Part::SiteUrl),
+    ..BUILD_HOST
+};
+
 pub const SITE_URL_CHANGED: Fault = Fault {
     code: "site-url",
     kind: Lost,
@@ -98,8 +114,10 @@ fn addresses(evidence: &Evidence) -> Judgement {
                 .push((page, stray));
         }
     }
-    let judgement = Judgement::of_pages(evidence, "no link names the build", |_, _| None)
-        .leaving_unread_pages_to_others(evidence);
+    let judgement = Judgement::of_pages(evidence, "no link names the build", |_, facts| {
+        in_json_ld(evidence, facts)
+    })
+    .leaving_unread_pages_to_others(evidence);
     let mut judgement = judgement.and(sources.values().flat_map(|links| findings(links)));
     for (url, index) in evidence.llms_indexes() {
         let subject = Subject::new(SubjectKind::File, &evidence.name_of(url));
@@ -107,6 +125,16 @@ fn addresses(evidence: &Evidence) -> Judgement {
         judgement = judgement.and(in_llms_txt(evidence, (url, index), &subject, &own_pages));
     }
     judgement
+}
+
+fn in_json_ld(evidence: &Evidence, facts: &PageFacts) -> Option<Seen> {
+    let written = facts.json_ld.build_address.as_ref()?;
+    astray(&evidence.scope, &Url::parse(written).ok()?).filter(|(how, _)| *how == Astray::Host)?;
+    Some(
+        IN_JSON_LD
+            .seen(format!("Its JSON-LD names {}", quote(written)))
+            .with_phrase(written),
+    )
 }
 
 /// llms.txt is no tutorial, so any of its links that has the path of a page, or of its Markdown, is meant for that.

@@ -38,6 +38,7 @@ pub const CANONICAL: Check = Check {
         CHAIN,
         LOOP,
         DEAD_TRANSLATION,
+        ELSEWHERE,
     ],
     judge: canonical,
     ..Usual::LEVEL_1
@@ -169,6 +170,18 @@ const LOOP: Fault = Fault {
     sentence: "canonicals form a loop",
     effect: "Crawlers cannot tell which page to keep.",
     fix: "Make one of the two pages its own canonical.",
+    ..Fault::USUAL
+};
+
+pub const ELSEWHERE: Fault = Fault {
+    code: "elsewhere",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "canonicals across the site now name another host",
+    effect: "Search agents drop these pages, and cite that host.",
+    fix: "Restore the generator's site URL. If the site really moves, set `production_url` in the policy.",
+    rules: RuleSet::Second,
+    part: Some(Part::SiteUrl),
     ..Fault::USUAL
 };
 

@@ -55,9 +55,6 @@ const REPEATED_LINK: Fault = Fault {
     ..Fault::USUAL
 };
 
-/// A broken file may have thousands of lines.
-const REMARKS: usize = 100;
-
 fn host_rules(evidence: &Evidence) -> Judgement {
     let Some(directory) = &evidence.directory else {
         return Seen::skip("A served site's host has applied its own rules").into();
@@ -73,10 +70,7 @@ fn host_rules(evidence: &Evidence) -> Judgement {
         host.name,
         count(directory.host_files.len(), "rule file")
     ));
-    Judgement::of_site(
-        directory.remarks.iter().take(REMARKS).filter_map(seen),
-        summary,
-    )
+    Judgement::of_site(directory.remarks.iter().filter_map(seen), summary)
 }
 
 fn seen(remark: &Remark) -> Option<Seen> {

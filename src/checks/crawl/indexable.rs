@@ -9,14 +9,14 @@ pub const INDEXABLE: Check = Check {
     id: "crawl/indexable",
     title: "Pages may be indexed",
     clause: "The root, key pages and listed pages have no `noindex` or `none`, by header or meta tag.",
-    outcomes: "Fails when one has. On a preview, a site-wide `X-Robots-Tag` is `skip`, as is a site-wide meta tag that `hidden_by` declares.",
+    outcomes: "Fails when one has. On a hosted preview, a site-wide `X-Robots-Tag` is `skip`, as is a site-wide meta tag that `hidden_by` declares.",
     citation: "The Three Levels of an Agent-Ready Website, Level 1, criterion 1",
     remediation: "Remove the `noindex`, or take the page out of the sitemap if it is meant to be hidden.",
     show: Show::Matches("<meta[^>]*(noindex|none)[^>]*>"),
     why: "Search agents leave a `noindex` page out of their answers.",
     bad: r#"The sitemap lists a page that has `<meta name="robots" content="noindex">`."#,
     good: "Listed pages have no such tag, and hidden ones are not listed.",
-    faults: &[META_TAG, HEADER],
+    faults: &[META_TAG, HEADER, HIDDEN],
     judge: indexable,
     ..Usual::LEVEL_1
 };
@@ -42,6 +42,17 @@ const HEADER: Fault = Fault {
     ..Fault::USUAL
 };
 
+pub const HIDDEN: Fault = Fault {
+    code: "hidden",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "pages across the site now forbid indexing",
+    effect: "Search agents drop these pages from their answers.",
+    fix: "Remove the `noindex` from the template or the header rule. It is often meant for previews alone.",
+    rules: RuleSet::Second,
+    ..Fault::USUAL
+};
+
 /// How a preview hides all of its pages, which says nothing about production.
 #[derive(Clone, Copy)]
 struct Hiding {
@@ -59,7 +70,9 @@ fn indexable(evidence: &Evidence) -> Judgement {
         .html_pages()
         .all(|(_, facts)| facts.meta_noindex.is_some());
     let hiding = Hiding {
-        by_header: is_preview && evidence.html_pages().all(|(_, facts)| facts.header_noindex),
+        by_header: is_preview
+            && evidence.wanted.hidden_by_header
+            && evidence.html_pages().all(|(_, facts)| facts.header_noindex),
         by_meta: evidence.wanted.hidden_by_meta && meta_everywhere,
         undeclared: is_preview && meta_everywhere,
     };

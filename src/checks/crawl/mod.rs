@@ -6,6 +6,7 @@ pub mod agents;
 pub mod anchors;
 pub mod canonical;
 pub mod content;
+pub mod coverage;
 pub mod host_rules;
 pub mod indexable;
 pub mod not_found;

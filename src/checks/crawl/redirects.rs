@@ -3,6 +3,7 @@
 use crate::checks::prelude::*;
 use crate::collect::{Content, Visit};
 use crate::report::Items;
+use crate::web::address::names_a_build;
 
 pub const REDIRECTS: Check = Check {
     id: "crawl/redirects",
@@ -99,6 +100,13 @@ fn dead_end(evidence: &Evidence, from: &str, visit: &Visit) -> Option<Seen> {
         },
         (Content::Broken(Some(why)), _) => DEAD_END
             .seen(format!("{} cannot be reached: {why}", quote(from)))
+            .because_of(from),
+        (Content::Redirect, Some(to)) if names_a_build(to) => DEAD_END
+            .seen(format!(
+                "{} redirects to {}, which is not on the public web",
+                quote(from),
+                quote(to)
+            ))
             .because_of(from),
         (Content::Broken(None), Some(to))
             if !visit.is_an_endpoint()

@@ -4,7 +4,7 @@ use url::Url;
 
 use super::canonical::{SHOW_CANONICAL, own_address_fault};
 use crate::checks::prelude::*;
-use crate::collect::SitemapFile;
+use crate::collect::{BadEntries, SitemapFile};
 
 const SHOW_SITEMAP_LINES: Show = Show::Matches("^sitemap:.*");
 
@@ -12,7 +12,7 @@ pub const SITEMAP: Check = Check {
     id: "crawl/sitemap",
     title: "A sitemap lists the pages",
     clause: "A sitemap (XML, an index, gzip, text or a feed) is published and named in robots.txt, and its URLs are the pages' canonical ones.",
-    outcomes: "Fails when there is none, or it is empty, unreadable or names a wrong host. Warns when robots.txt does not name it, a URL differs from its page's canonical, or the XML has a recoverable fault.",
+    outcomes: "Fails when there is none, or it is empty or unreadable, or most entries name a wrong host. Warns when a few do, robots.txt does not name it, a URL differs from its page's canonical, or the XML has a recoverable fault.",
     citation: "sitemaps.org protocol 0.9; The Three Levels of an Agent-Ready Website, Level 1, criterion 3",
     remediation: "Generate `/sitemap.xml` from the canonical URLs with production's address, and add a `Sitemap:` line to robots.txt.",
     show: Show::Start,
@@ -70,7 +70,7 @@ const EMPTY: Fault = Fault {
     ..Fault::USUAL
 };
 
-const WRONG_HOST: Fault = Fault {
+pub const WRONG_HOST: Fault = Fault {
     code: "wrong-host",
     kind: Broken,
     outcome: Fail,
@@ -256,7 +256,9 @@ fn none_read(evidence: &Evidence) -> Seen {
 fn listing(evidence: &Evidence, last: &Url, files: usize, all_sound: bool) -> Seen {
     let (sitemaps, name) = (&evidence.sitemaps, quote(evidence.scope.label(last)));
     match sitemaps.listed {
-        0 if !all_sound || sitemaps.wrong_host.is_some() => Seen::pass(format!("{name} was read")),
+        0 if !all_sound || !sitemaps.wrong_hosts.is_empty() => {
+            Seen::pass(format!("{name} was read"))
+        }
         0 if sitemaps.all_read() => EMPTY.seen(format!("{name} lists no URL")),
         0 => Seen::skip(format!(
             "{name} is an index, and no file that lists pages was read"
@@ -278,53 +280,47 @@ fn listing(evidence: &Evidence, last: &Url, files: usize, all_sound: bool) -> Se
 }
 
 fn bad_entries(evidence: &Evidence) -> Vec<Seen> {
-    let mut found = Vec::new();
-    if let Some((number, first)) = &evidence.sitemaps.wrong_host {
-        let seen = WRONG_HOST.seen(format!(
-            "The sitemap lists {} on another host, such as {}",
-            count(*number, "URL"),
-            quote(first)
-        ));
-        let may_be_its_own = evidence.scope.production.is_none();
-        found.push(
-            seen.adding_if(
-                may_be_its_own,
+    let sitemaps = &evidence.sitemaps;
+    // A fault that spreads from a few entries to most of them turns into a failure, and so is new.
+    let of = |fault: &'static Fault, entries: &BadEntries, what: &str| {
+        let (number, first) = (count(entries.count, "URL"), quote(&entries.first));
+        fault
+            .seen(format!(
+                "The sitemap lists {number} {what}, such as {first}"
+            ))
+            .with_phrase(&entries.first)
+            .amounting_to(entries.count)
+            .only_a_warning_if(entries.count * 2 < sitemaps.listed)
+    };
+    let on_wrong_hosts = sitemaps.wrong_hosts.iter().map(|(host, entries)| {
+        of(&WRONG_HOST, entries, "on another host")
+            .item(host)
+            .adding_if(
+                evidence.scope.production.is_none(),
                 "If that is this site's address, set `production_url`",
             )
-            .with_phrase(first),
-        );
-    }
-    let sitemaps = &evidence.sitemaps;
-    let listing = |fault: &'static Fault, url: &String| {
-        fault
-            .seen(format!("The sitemap lists {}", quote(url)))
-            .with_phrase(url)
-    };
-    found.extend(
+    });
+    let others = [
         sitemaps
             .plain_http
             .as_ref()
-            .map(|url| listing(&PLAIN_HTTP, url)),
-    );
-    // A sitemap that the site shares with its host's other sites lists their pages too.
-    let all_outside = sitemaps
-        .outside_base
-        .as_ref()
-        .filter(|(number, _)| *number == sitemaps.listed);
-    found.extend(all_outside.map(|(_, url)| listing(&LOST_BASE, url)));
-    found.extend(
+            .map(|entries| of(&PLAIN_HTTP, entries, "with `http`")),
+        // A sitemap that the site shares with its host's other sites lists their pages too.
+        sitemaps
+            .outside_base
+            .as_ref()
+            .filter(|entries| entries.count == sitemaps.listed)
+            .map(|entries| of(&LOST_BASE, entries, "outside the site")),
         sitemaps
             .bad_date
             .as_ref()
             .map(|date| BAD_DATE.seen(format!("The sitemap has the `lastmod` {}", quote(date)))),
-    );
-    if let Some(relative) = &evidence.sitemaps.relative {
-        found.push(RELATIVE_URL.seen(format!(
-            "The sitemap lists {}, which is not an absolute URL",
-            quote(relative)
-        )));
-    }
-    found
+        sitemaps
+            .relative
+            .as_ref()
+            .map(|entries| of(&RELATIVE_URL, entries, "with no host")),
+    ];
+    on_wrong_hosts.chain(others.into_iter().flatten()).collect()
 }
 
 fn flaw(evidence: &Evidence, file: &SitemapFile) -> Option<Seen> {

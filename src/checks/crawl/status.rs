@@ -28,6 +28,7 @@ pub const STATUS: Check = Check {
         MISSPELT_LINK,
         NOT_A_FILE,
         NO_LONGER_SERVED,
+        PASSWORD,
     ],
     judge: status,
     ..Usual::LEVEL_1
@@ -148,6 +149,18 @@ pub const NO_LONGER_SERVED: Fault = Fault {
     sentence: "the page is no longer served",
     effect: "Agents that could read this page now get something else.",
     fix: "Restore the page, or redirect it to the one that replaces it.",
+    ..Fault::USUAL
+};
+
+pub const PASSWORD: Fault = Fault {
+    code: "password",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "the page now needs a password",
+    effect: "Agents that could read this page are now asked to sign in.",
+    fix: "Remove the `Basic-Auth` rule, or narrow its path. If it is for previews, write it in their builds alone.",
+    rules: RuleSet::Second,
+    show: Some(Show::Status),
     ..Fault::USUAL
 };
 

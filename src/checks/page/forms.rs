@@ -7,9 +7,6 @@ use crate::contract::Form;
 use crate::parse::html;
 use crate::text::code;
 
-/// Of a site. A shop has one for each product.
-const FORMS_KEPT: usize = 1_000;
-
 pub const FORMS: Check = Check {
     id: "page/forms",
     title: "Forms are real forms, with labels",
@@ -51,9 +48,7 @@ fn distinct(evidence: &Evidence) -> impl Iterator<Item = (Form, &html::Form)> {
     let all = evidence
         .html_pages()
         .flat_map(|(page, facts)| facts.forms.iter().map(move |form| (page, form)));
-    let kept = all
-        .filter(move |(_, form)| seen.insert((&form.action, &form.fields)))
-        .take(FORMS_KEPT);
+    let kept = all.filter(move |(_, form)| seen.insert((&form.action, &form.fields)));
     kept.map(|(page, form)| {
         (
             Form {

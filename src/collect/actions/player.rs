@@ -294,7 +294,13 @@ impl<'a> Player<'a> {
             status: outcome.as_ref().ok().map(|response| response.head.status),
             answer: outcome.as_ref().map_or_else(
                 |failure| failure.detail.clone(),
-                |response| quote(String::from_utf8_lossy(&response.body)),
+                |response| match response.head.is_success()
+                    && request.method == reqwest::Method::GET
+                {
+                    // A log or a list has other people's records too.
+                    true => format!("{} bytes", response.body.len()),
+                    false => quote(String::from_utf8_lossy(&response.body)),
+                },
             ),
         });
         let response = outcome.map_err(|failure| failure.detail)?;

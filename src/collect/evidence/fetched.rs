@@ -35,8 +35,10 @@ pub enum State<T> {
 pub enum Unread {
     /// Another try might read it.
     Passing(String),
-    /// A limit or the address guard stands in the way, and will again.
-    Lasting(String),
+    /// It is larger than this scanner reads. Agents may well get it.
+    BeyondLimit(String),
+    /// The address guard stands in the way, and no agent can reach it either.
+    Unreachable(String),
     /// robots.txt keeps this scanner from it.
     Disallowed(String),
 }
@@ -51,7 +53,8 @@ impl From<Failure> for Unread {
     fn from(failure: Failure) -> Self {
         match failure.reason {
             Reason::Robots => Self::Disallowed(failure.detail),
-            Reason::TooLarge | Reason::Address => Self::Lasting(failure.detail),
+            Reason::TooLarge => Self::BeyondLimit(failure.detail),
+            Reason::Address => Self::Unreachable(failure.detail),
             _ => Self::Passing(failure.detail),
         }
     }
@@ -59,7 +62,10 @@ impl From<Failure> for Unread {
 
 impl std::fmt::Display for Unread {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (Self::Passing(why) | Self::Lasting(why) | Self::Disallowed(why)) = self;
+        let (Self::Passing(why)
+        | Self::BeyondLimit(why)
+        | Self::Unreachable(why)
+        | Self::Disallowed(why)) = self;
         formatter.write_str(why)
     }
 }

@@ -28,6 +28,8 @@ pub struct MirrorFile {
 pub struct MarkdownFacts {
     /// It is the answer to `Accept`, and not the mirror's file.
     pub is_negotiated: bool,
+    /// The limit beyond which a part of it was not kept.
+    pub beyond_limit: Option<String>,
     pub flaw: Option<Flaw>,
     pub conflicts: Vec<Conflict>,
     pub is_reworded: bool,

@@ -8,6 +8,7 @@ pub use fetched::*;
 pub use markdown::*;
 pub use pages::*;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -61,6 +62,8 @@ pub struct Evidence {
     pub replies: Option<Vec<Result<String, String>>>,
     pub host: Option<&'static Platform>,
     pub directory: Option<DirectoryFacts>,
+    /// Each file that a limit kept from being read whole, with a sentence's end on that limit.
+    pub beyond_limits: BTreeMap<Url, String>,
     pub notes: Vec<String>,
 }
 
@@ -236,21 +239,50 @@ pub struct Sitemaps {
     pub named_in_robots: bool,
     /// How many URLs they list.
     pub listed: usize,
-    /// How many of them are on a wrong host, and the first.
-    pub wrong_host: Option<(usize, String)>,
-    /// The first that is not an absolute URL.
-    pub relative: Option<String>,
-    /// The first that is `http` on a site that is `https`.
-    pub plain_http: Option<String>,
-    /// How many are on the site's host and outside its base, and the first.
-    pub outside_base: Option<(usize, String)>,
+    /// Those on a wrong host, by that host.
+    pub wrong_hosts: BTreeMap<String, BadEntries>,
+    /// Those that are no absolute URLs.
+    pub relative: Option<BadEntries>,
+    /// Those that are `http` on a site that is `https`.
+    pub plain_http: Option<BadEntries>,
+    /// Those on the site's host and outside its base.
+    pub outside_base: Option<BadEntries>,
     /// The first `lastmod` that is no date.
     pub bad_date: Option<String>,
     /// Files that were left unread because of a limit or a one-page scan.
     pub unread: usize,
 }
 
+/// The entries that have one fault.
+pub struct BadEntries {
+    pub count: usize,
+    pub first: String,
+}
+
+impl BadEntries {
+    pub fn starting_with(first: &str) -> Self {
+        Self {
+            count: 0,
+            first: first.to_owned(),
+        }
+    }
+
+    pub fn add(entries: &mut Option<Self>, written: &str) {
+        entries
+            .get_or_insert_with(|| Self::starting_with(written))
+            .count += 1;
+    }
+}
+
 impl Sitemaps {
+    pub fn add_wrong_host(&mut self, url: &Url, written: &str) {
+        let host = url.host_str().unwrap_or_default().to_owned();
+        self.wrong_hosts
+            .entry(host)
+            .or_insert_with(|| BadEntries::starting_with(written))
+            .count += 1;
+    }
+
     pub fn all_read(&self) -> bool {
         self.unread == 0
             && !self

@@ -5,12 +5,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{MirrorLinks, Unread};
+use crate::collect::LinkGraph;
 pub use crate::collect::facts::{Canonical, DeclaredFacts, HeadingFault, PageFacts, PriceFault};
 
 pub struct Crawl {
     /// Sorted by path.
     pub pages: Vec<Page>,
     pub discovered: Vec<String>,
+    pub link_graph: LinkGraph,
     /// Pages that a saved baseline lacks only because its sample did not lead to them.
     pub beyond_horizon: Vec<String>,
     /// Pages that robots.txt keeps this scanner from, and whether a sitemap lists each.
@@ -58,6 +60,8 @@ pub struct Page {
     /// Other spellings of the path that are linked and broken: each with its status, and the first page to use it.
     pub broken_spellings: Vec<(String, u16, String)>,
     pub extra: bool,
+    /// `--changed` names its source.
+    pub is_changed: bool,
 }
 
 /// The pages that link to a page.

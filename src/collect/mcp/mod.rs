@@ -89,7 +89,13 @@ pub async fn look(
     let mut seen = std::collections::HashSet::new();
     paths.retain(|path| seen.insert(path.trim_end_matches('/').to_owned()));
     let (mut endpoints, mut called) = (Vec::new(), Vec::new());
-    for path in paths.into_iter().take(MCP_ENDPOINTS) {
+    session.cut(
+        &mut paths,
+        MCP_ENDPOINTS,
+        &session.scope.base,
+        "MCP endpoints",
+    );
+    for path in paths {
         let url = session.scope.url_of(&path);
         let server = McpServer {
             path,
@@ -214,7 +220,10 @@ impl Endpoint {
                     && listed.property(argument).is_none()
             });
             let outcome = match (tool.is_read_only, unlisted) {
-                (true, None) => Outcome::of_tool(call, client.call(name, arguments).await),
+                (true, None) => {
+                    let result = client.call(name, arguments).await;
+                    Outcome::of_tool(client.session(), call, result)
+                }
                 (true, Some((argument, _))) => Outcome::Fails(format!(
                     "{} takes {}, and no {}",
                     code(name),

@@ -41,7 +41,11 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
             let loss = losses
                 .entry(fault.code)
                 .or_insert_with(|| Loss::new(&CONTENT, fault, &sides.now));
-            changes.lost(CONTENT.id, loss.on_page(&page.path, &observation));
+            let finding = loss.on_page(&page.path, &observation);
+            changes.lost(
+                CONTENT.id,
+                finding.amounting_to(old.characters.saturating_sub(page.characters) as usize),
+            );
         }
     }
     tell_halved(sides, changes);

@@ -7,7 +7,7 @@ mod local;
 #[cfg(test)]
 mod tests;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::{HashMap, HashSet};
 
@@ -27,7 +27,7 @@ pub enum Flow {
     Output,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Change {
     NowRequired,
     InputNarrowed,
@@ -179,6 +179,7 @@ impl<'a> Comparer<'a> {
         let (mut differences, mut counts, mut items) = (Vec::new(), [0; 4], HashSet::default());
         let (mut waiting, mut seen) =
             (VecDeque::from([(top, name.to_owned())]), HashSet::default());
+        let mut untold: BTreeMap<Change, usize> = BTreeMap::new();
         while let Some((place, path)) = waiting.pop_front() {
             let pair = &self.pairs[place];
             for difference in pair
@@ -187,11 +188,12 @@ impl<'a> Comparer<'a> {
                 .map(|local| described(local, &path, flow))
             {
                 let count = &mut counts[usize::from(difference.change.weight())];
-                if *count < DIFFERENCES
-                    && items.insert((difference.change, difference.item.clone()))
-                {
+                if items.insert((difference.change, difference.item.clone())) {
                     *count += 1;
-                    differences.push(difference);
+                    match *count <= DIFFERENCES {
+                        true => differences.push(difference),
+                        false => *untold.entry(difference.change).or_default() += 1,
+                    }
                 }
             }
             for (step, candidates) in &pair.needs {
@@ -201,6 +203,12 @@ impl<'a> Comparer<'a> {
                 waiting.extend(next.map(|next| (next, joined(&path, step))));
             }
         }
+        // Their number is their item, so that accepting these does not cover more.
+        differences.extend(untold.into_iter().map(|(change, number)| Difference {
+            change,
+            item: format!("{number} more"),
+            says: format!("has {number} more changes of this kind"),
+        }));
         differences
     }
 }

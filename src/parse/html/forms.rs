@@ -1,10 +1,8 @@
 //! The forms of a page, as an agent with no script would fill them in.
 
 use super::tag::Tag;
+use crate::limits::{ELEMENTS_PER_PAGE, VALUES_PER_PAGE};
 use crate::text::excerpt;
-
-const FORMS_KEPT: usize = 20;
-const FIELDS_KEPT: usize = 50;
 
 #[derive(Clone, Debug, Default)]
 pub struct Form {
@@ -23,14 +21,14 @@ pub struct Forms {
     is_in_a_label: bool,
     /// The controls that only a label elsewhere could name: each with its form's place, its name and its id.
     waiting: Vec<(usize, String, Option<String>)>,
-    labelled_ids: Vec<String>,
+    labelled_ids: foldhash::HashSet<String>,
 }
 
 impl Forms {
     #[inline(always)]
     pub(super) fn open(&mut self, tag: &Tag) {
         match tag.name() {
-            b"form" if !self.is_in_a_form && self.forms.len() < FORMS_KEPT => {
+            b"form" if !self.is_in_a_form && self.forms.len() < ELEMENTS_PER_PAGE => {
                 let action = tag.get("action").filter(|action| {
                     !action.is_empty()
                         && !action.starts_with('#')
@@ -44,7 +42,7 @@ impl Forms {
                 });
                 self.is_in_a_form = true;
             }
-            b"label" if self.labelled_ids.len() < FORMS_KEPT * FIELDS_KEPT => {
+            b"label" if self.labelled_ids.len() < ELEMENTS_PER_PAGE => {
                 self.labelled_ids.extend(tag.get("for").map(str::to_owned));
                 self.is_in_a_label = true;
             }
@@ -75,7 +73,7 @@ impl Forms {
             .filter(|name| is_filled_in && !name.is_empty())
             .map(|name| excerpt(name, 100));
         let Some(name) =
-            name.filter(|name| form.fields.len() < FIELDS_KEPT && !form.fields.contains(name))
+            name.filter(|name| form.fields.len() < VALUES_PER_PAGE && !form.fields.contains(name))
         else {
             return;
         };
@@ -87,6 +85,12 @@ impl Forms {
                 .push((place, name.clone(), tag.get("id").map(str::to_owned)));
         }
         form.fields.push(name);
+    }
+
+    /// How many forms there are, and how many fields the largest has.
+    pub(super) fn sizes(&self) -> (usize, usize) {
+        let fields = self.forms.iter().map(|form| form.fields.len());
+        (self.forms.len(), fields.max().unwrap_or(0))
     }
 
     /// A theme's search box with no address and no button works only by its script, and is left out.

@@ -27,6 +27,9 @@ pub use text::{Size, Text, Zone};
 
 use super::encoding;
 use super::json_ld::JsonLd;
+use crate::limits::{
+    BLOCKS_PER_PAGE, ELEMENTS_PER_PAGE, LINKS_PER_PAGE, VALUES_PER_PAGE, first_reached,
+};
 
 #[derive(Debug, Default)]
 pub struct Document {
@@ -52,6 +55,8 @@ pub struct Document {
     pub html_bytes: usize,
     pub targets: Targets,
     pub comments: String,
+    /// What `data-markdown-ignore` takes out of its content and its headings.
+    pub ignored_text: String,
     /// The text of each `dfn`, `dt`, `abbr` and heading, a line each.
     pub definitions: String,
     pub has_opening_paragraph: bool,
@@ -96,6 +101,8 @@ pub struct LinkElement {
 
 #[derive(Clone, Debug)]
 pub struct Heading {
+    /// Some of it is under `data-markdown-ignore`.
+    pub has_ignored_text: bool,
     pub rank: u8,
     pub text: String,
     pub zone: Zone,
@@ -129,6 +136,25 @@ impl Document {
             document.struck_text = struck::text(html);
         }
         document
+    }
+
+    /// The limit beyond which a part of the page was not kept.
+    pub fn beyond_limit(&self) -> Option<String> {
+        let (forms, fields) = self.forms.sizes();
+        first_reached([
+            (self.anchors.len(), LINKS_PER_PAGE, "links"),
+            (self.main.reading.blocks.len(), BLOCKS_PER_PAGE, "blocks"),
+            (self.links.len(), ELEMENTS_PER_PAGE, "`<link>` elements"),
+            (self.json_ld.blocks, ELEMENTS_PER_PAGE, "JSON-LD blocks"),
+            (forms, ELEMENTS_PER_PAGE, "forms"),
+            (fields, VALUES_PER_PAGE, "fields in a form"),
+            (self.json_ld.types.len(), VALUES_PER_PAGE, "JSON-LD types"),
+            (
+                self.json_ld.prices.len(),
+                VALUES_PER_PAGE,
+                "marked-up prices",
+            ),
+        ])
     }
 
     pub fn links_with<'a>(&'a self, rel: &'a str) -> impl Iterator<Item = &'a LinkElement> {

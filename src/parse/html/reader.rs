@@ -7,14 +7,12 @@ use super::tokens::{self, Raw, Sink};
 use super::{
     Anchor, Document, Heading, LinkElement, Size, Targets, Text, ToolForm, Zone, forbids_indexing,
 };
-use crate::limits::{LINKS_PER_PAGE, MIB, URL_BYTES};
+use crate::limits::{ELEMENTS_PER_PAGE, LINKS_PER_PAGE, MIB, URL_BYTES};
 use crate::text::excerpt;
 use crate::web::agents::is_known;
 
 /// Browsers flatten deeper trees too. The bound keeps the search for an end tag's element short.
 const MAX_DEPTH: usize = 512;
-/// Headings, `<link>` elements, forms and JSON-LD blocks beyond this many are not kept.
-const MAX_OF_A_KIND: usize = 10_000;
 /// A date, a byline and a breadcrumb may come before the opening paragraph.
 const OPENING_PARAGRAPHS: usize = 5;
 
@@ -33,6 +31,7 @@ pub fn read<F: Follower>(html: &str, follower: F) -> (Document, F) {
         raw: Vec::new(),
         comments: Vec::new(),
         heading_alt: String::new(),
+        heading_has_ignored_text: false,
         paragraphs: 0,
         form: None,
     };
@@ -84,6 +83,7 @@ struct Reader<'a, F> {
     comments: Vec<u8>,
     /// The `alt` of an image in the open heading.
     heading_alt: String,
+    heading_has_ignored_text: bool,
     paragraphs: usize,
     form: Option<ToolForm>,
 }
@@ -97,6 +97,19 @@ impl<F: Follower> Reader<'_, F> {
         self.stack
             .last()
             .map_or_else(Setting::default, |open| open.setting)
+    }
+
+    fn note_ignored(&mut self, text: &[u8]) {
+        let in_heading = self
+            .stack
+            .iter()
+            .any(|open| matches!(open.capture, Capture::Heading { .. }));
+        self.heading_has_ignored_text |= in_heading && !text.trim_ascii().is_empty();
+        if in_heading || self.setting().is_read() {
+            self.document
+                .ignored_text
+                .push_str(&String::from_utf8_lossy(text));
+        }
     }
 
     fn close_from(&mut self, depth: usize) {
@@ -128,7 +141,7 @@ impl<F: Follower> Reader<'_, F> {
             Capture::JsonLd { line } => document
                 .json_ld
                 .add_block(&String::from_utf8_lossy(&self.raw), line),
-            Capture::Heading { rank, line } if document.headings.len() < MAX_OF_A_KIND => {
+            Capture::Heading { rank, line } if document.headings.len() < ELEMENTS_PER_PAGE => {
                 let text = Some(start())
                     .filter(|text| text.contains(char::is_alphanumeric))
                     .unwrap_or_else(|| self.heading_alt.clone());
@@ -138,6 +151,8 @@ impl<F: Follower> Reader<'_, F> {
                     text,
                     zone: open.context.zone,
                     line,
+                    has_ignored_text: std::mem::take(&mut self.heading_has_ignored_text)
+                        || open.setting.is_ignored,
                 });
             }
             Capture::Address(place) => document
@@ -153,7 +168,7 @@ impl<F: Follower> Reader<'_, F> {
             Capture::Definition if document.definitions.len() < MIB => {
                 document.definitions.extend([start().as_str(), "\n"])
             }
-            Capture::ToolForm if document.tool_forms.len() < MAX_OF_A_KIND => {
+            Capture::ToolForm if document.tool_forms.len() < ELEMENTS_PER_PAGE => {
                 document.tool_forms.extend(self.form.take())
             }
             _ => {}
@@ -231,9 +246,9 @@ impl<F: Follower> Reader<'_, F> {
         let href = tag.get("href");
         let own_fragments = &mut self.document.own_fragments;
         let fragment = href.as_ref().and_then(|href| href.strip_prefix('#'));
-        if let Some(fragment) = fragment
-            .filter(|fragment| fragment.len() <= URL_BYTES && own_fragments.len() < MAX_OF_A_KIND)
-        {
+        if let Some(fragment) = fragment.filter(|fragment| {
+            fragment.len() <= URL_BYTES && own_fragments.len() < ELEMENTS_PER_PAGE
+        }) {
             // A tab's link is a control, whose panel a script may make.
             own_fragments.extend(tag.get("role").is_none().then(|| fragment.to_owned()));
         }
@@ -262,7 +277,7 @@ impl<F: Follower> Reader<'_, F> {
     fn read_script(&mut self, tag: &Tag) -> Capture {
         let kind = tag.get("type").unwrap_or_default().to_ascii_lowercase();
         let kind = kind.split(';').next().unwrap_or_default().trim();
-        if kind == "application/ld+json" && self.document.json_ld.blocks < MAX_OF_A_KIND {
+        if kind == "application/ld+json" && self.document.json_ld.blocks < ELEMENTS_PER_PAGE {
             return Capture::JsonLd {
                 line: self.lines.of(tag),
             };
@@ -288,7 +303,8 @@ impl<F: Follower> Reader<'_, F> {
             && (context.zone != Zone::NoScript || content.starts_with('0'))
         {
             self.document.refresh = refresh_target(content);
-        } else if tag.is("itemprop", "price") && self.document.json_ld.prices.len() < MAX_OF_A_KIND
+        } else if tag.is("itemprop", "price")
+            && self.document.json_ld.prices.len() < ELEMENTS_PER_PAGE
         {
             self.document.json_ld.prices.insert(excerpt(content, 100));
         }
@@ -304,7 +320,7 @@ impl<F: Follower> Reader<'_, F> {
         let line = self.lines.of(tag);
         for rel in relations
             .split_ascii_whitespace()
-            .take(MAX_OF_A_KIND - self.document.links.len())
+            .take(ELEMENTS_PER_PAGE - self.document.links.len())
         {
             let media_type = tag.get("type").map(|media_type| excerpt(media_type, 100));
             self.document.links.push(LinkElement {
@@ -417,6 +433,12 @@ impl<F: Follower> Sink for Reader<'_, F> {
             });
         } else if !context.in_template {
             self.follower.close(setting);
+            // Where it ends is not followed, so all that comes after it is ignored.
+            if has_content && setting.is_ignored && !self.setting().is_ignored {
+                self.stack
+                    .iter_mut()
+                    .for_each(|open| open.setting.is_ignored = true);
+            }
         }
         raw_content
     }
@@ -459,6 +481,9 @@ impl<F: Follower> Sink for Reader<'_, F> {
             self.follower
                 .text(text, self.setting(), self.document.text.end());
             self.document.text.push(text, context.zone);
+            if self.setting().is_ignored {
+                self.note_ignored(text);
+            }
         }
     }
 

@@ -109,7 +109,10 @@ impl Setting {
         let outer = if area == self.area || area != Zone::Main {
             self
         } else {
-            Self::default()
+            Self {
+                is_ignored: self.is_ignored,
+                ..Self::default()
+            }
         };
         let name = tag.name();
         let by_name = outer.role_by_name(name);
@@ -117,11 +120,16 @@ impl Setting {
             return Self {
                 role: by_name,
                 area,
+                // It may hold `<main>`.
+                is_ignored: outer.is_ignored || by_name != Role::Link && is_marked_as_ignored(tag),
                 ..outer
             };
         }
         let hints = if matches!(name, b"html" | b"body" | b"main") {
-            Hints::default()
+            Hints {
+                is_ignored: is_marked_as_ignored(tag),
+                ..Hints::default()
+            }
         } else {
             Hints::of(tag, outer.role, by_name)
         };
@@ -208,6 +216,11 @@ impl Setting {
                 || name == b"thead",
         }
     }
+}
+
+fn is_marked_as_ignored(tag: &Tag) -> bool {
+    tag.get("data-markdown-ignore")
+        .is_some_and(|value| value != "false")
 }
 
 fn is_furniture(name: &[u8]) -> bool {

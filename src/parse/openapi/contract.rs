@@ -12,9 +12,31 @@ use crate::parse::json::{self, filled, members, one_or_many, text_of};
 use crate::parse::media_type::MediaType;
 use crate::text::excerpt;
 
-/// Of one operation's parameters, responses or media types. References can multiply them.
-const MEMBERS: usize = 500;
-const MEDIA_TYPES: usize = 20;
+/// Each is filled into its server's address, which is then copied.
+const SERVER_VARIABLES: usize = 20;
+
+/// How many members of lists reading the operation goes through.
+pub(super) fn size(document: &Value, written: &Written) -> usize {
+    let length = |list: &Value| {
+        list.as_object()
+            .map_or(one_or_many(list).len(), |members| members.len())
+    };
+    let inherited = |key: &str| written.operation.get(key).unwrap_or(&document[key]);
+    let of_body = |body: &Value| {
+        let body = resolve(document, body);
+        1 + length(&body["content"]) + length(&body["headers"]) + length(inherited("produces"))
+    };
+    let [own, shared] = [written.operation, written.item].map(|owner| length(&owner["parameters"]));
+    let responses = members(&written.operation["responses"]).map(|(_, response)| of_body(response));
+    let requirements = one_or_many(inherited("security"))
+        .iter()
+        .map(|requirement| 1 + length(requirement));
+    // Each shared parameter is looked for among the operation's own.
+    (own + 1) * (shared + 1)
+        + of_body(&written.operation["requestBody"])
+        + length(inherited("consumes"))
+        + responses.chain(requirements).sum::<usize>()
+}
 
 pub(super) fn of<'a>(
     document: &'a Value,
@@ -32,18 +54,13 @@ pub(super) fn of<'a>(
     );
     let parameters = parameters(document, written);
     let (needs_body, bodies) = reader.request(&parameters);
-    let successes = members(&operation["responses"])
-        .filter(|(status, _)| status.starts_with('2'))
-        .take(MEDIA_TYPES);
-    let servers = [operation, written.item, document].map(|owner| servers(document, owner));
+    let successes = members(&operation["responses"]).filter(|(status, _)| status.starts_with('2'));
+    let server = [operation, written.item, document]
+        .into_iter()
+        .find_map(|owner| servers(document, owner).next());
     Operation {
         method: declared.method.clone(),
-        base: servers
-            .iter()
-            .flatten()
-            .next()
-            .map(|server| path_of(server))
-            .unwrap_or_default(),
+        base: server.as_deref().map(path_of).unwrap_or_default(),
         path: declared.path.clone(),
         id: declared.id.clone(),
         is_deprecated: operation["deprecated"] == true,
@@ -84,43 +101,39 @@ fn ways_in(document: &Value, operation: &Value) -> Vec<Vec<String>> {
     let requirements = one_or_many(operation.get("security").unwrap_or(&document["security"]));
     requirements
         .iter()
-        .take(MEDIA_TYPES)
-        .map(|requirement| {
-            members(requirement)
-                .take(MEDIA_TYPES)
-                .map(sent_for)
-                .collect()
-        })
+        .map(|requirement| members(requirement).map(sent_for).collect())
         .collect()
 }
 
 /// Those of the document, a path or an operation.
-pub fn servers(document: &Value, owner: &Value) -> Vec<String> {
-    if document["swagger"].is_null() || !std::ptr::eq(document, owner) {
-        let with_defaults = |server: &Value| {
-            let filled_in = |url: String, (name, variable): (&String, &Value)| {
-                url.replace(&format!("{{{name}}}"), &json::plain(&variable["default"]))
-            };
-            Some(
-                members(&server["variables"])
-                    .take(MEDIA_TYPES)
-                    .fold(excerpt(filled(&server["url"])?, 500), |url, variable| {
-                        excerpt(&filled_in(url, variable), 500)
-                    }),
+pub fn servers<'a>(document: &'a Value, owner: &'a Value) -> impl Iterator<Item = String> + 'a {
+    let with_defaults = |server: &Value| {
+        let filled_in = |url: String, (name, variable): (&String, &Value)| {
+            excerpt(
+                &url.replace(&format!("{{{name}}}"), &json::plain(&variable["default"])),
+                500,
             )
         };
-        return one_or_many(&owner["servers"])
+        let variables = members(&server["variables"]).take(SERVER_VARIABLES);
+        Some(variables.fold(excerpt(filled(&server["url"])?, 500), filled_in))
+    };
+    let is_swagger = !document["swagger"].is_null() && std::ptr::eq(document, owner);
+    let of_swagger = is_swagger.then(|| {
+        let scheme = if one_or_many(&document["schemes"]) == ["http"] {
+            "http"
+        } else {
+            "https"
+        };
+        let origin = filled(&document["host"])
+            .map(|host| format!("{scheme}://{host}"))
+            .unwrap_or_default();
+        format!("{origin}{}", text_of(&document["basePath"]))
+    });
+    of_swagger.into_iter().chain(
+        one_or_many(&owner["servers"])
             .iter()
-            .take(MEDIA_TYPES)
-            .filter_map(with_defaults)
-            .collect();
-    }
-    let schemes = one_or_many(&document["schemes"]);
-    let scheme = if schemes == ["http"] { "http" } else { "https" };
-    let origin = filled(&document["host"])
-        .map(|host| format!("{scheme}://{host}"))
-        .unwrap_or_default();
-    vec![format!("{origin}{}", text_of(&document["basePath"]))]
+            .filter_map(with_defaults),
+    )
 }
 
 fn path_of(server: &str) -> String {
@@ -136,7 +149,6 @@ fn parameters<'a>(document: &'a Value, written: &Written<'a>) -> Vec<&'a Value> 
     let of = |owner: &'a Value| {
         one_or_many(&owner["parameters"])
             .iter()
-            .take(MEMBERS)
             .map(|parameter| resolve(document, parameter))
     };
     let own: Vec<&Value> = of(written.operation).collect();
@@ -218,7 +230,6 @@ impl<'a> Reader<'a, '_> {
 
     fn response(&mut self, status: &str, written: &'a Value) -> Response {
         let headers = members(&written["headers"])
-            .take(MEMBERS)
             .filter(|(_, header)| resolve(self.document, header)["required"] == true);
         let bodies = match written
             .get("schema")
@@ -251,10 +262,7 @@ impl<'a> Reader<'a, '_> {
                     .shape(holder.get("schema").unwrap_or(&holder["itemSchema"])),
             }
         };
-        members(&owner["content"])
-            .take(MEDIA_TYPES)
-            .map(body)
-            .collect()
+        members(&owner["content"]).map(body).collect()
     }
 
     /// Swagger 2 lists the media types apart from the schema.
@@ -262,7 +270,6 @@ impl<'a> Reader<'a, '_> {
         let listed = one_or_many(self.operation.get(key).unwrap_or(&self.document[key]));
         let media_types = listed
             .iter()
-            .take(MEDIA_TYPES)
             .map(text_of)
             .chain(listed.is_empty().then_some(usual));
         media_types

@@ -10,17 +10,15 @@ use serde_json::Value;
 use self::refs::resolve;
 use super::json::{self, Unreadable, filled, members, one_or_many};
 use crate::contract::{self as model, Builder};
-use crate::text::excerpt;
+use crate::limits::{API_MEMBERS, API_OPERATIONS, URL_BYTES};
+use crate::text::{excerpt, with_thousands};
 
 pub const NOT_OPENAPI: &str = "it has no `openapi` or `swagger` version";
 const METHODS: [&str; 9] = [
     "get", "put", "post", "delete", "options", "head", "patch", "trace", "query",
 ];
-const MAX_OPERATIONS: usize = 20_000;
+/// Examples and the names of properties give only advice, so a part of them is enough.
 const MAX_EXAMPLES_CHECKED: usize = 1_000;
-/// More would say nothing new.
-const DANGLING_KEPT: usize = 100;
-/// Parameters, responses, media types and properties that are read of one operation. References can multiply them.
 const MAX_MEMBERS: usize = 100;
 
 #[derive(Clone, Debug, Default)]
@@ -79,6 +77,7 @@ pub fn document(bytes: &[u8]) -> Result<Value, Unreadable> {
 
 pub fn read(bundle: Bundle) -> Result<Api, Unreadable> {
     let (document, files, unread_files) = bundle.finish();
+    check_size(&document)?;
     let (reader, mut builder) = (
         Reader {
             document: &document,
@@ -87,11 +86,6 @@ pub fn read(bundle: Bundle) -> Result<Api, Unreadable> {
     );
     let (mut operations, mut contracts, mut examples) = (Vec::new(), Vec::new(), Vec::new());
     for written in written_operations(&document) {
-        if operations.len() == MAX_OPERATIONS {
-            return Err(Unreadable::Limit(format!(
-                "it has more than the limit of {MAX_OPERATIONS} operations"
-            )));
-        }
         let (operation, bodies) = reader.operation(&written);
         for body in bodies.iter().filter(|body| !body.examples.is_empty()) {
             let shape = builder.shape(body.schema);
@@ -126,17 +120,30 @@ pub fn read(bundle: Bundle) -> Result<Api, Unreadable> {
             .iter()
             .any(|way| filled(&document["info"]["contact"][way]).is_some()),
         unread_files,
-        dangling: refs::dangling(&document, &files)
-            .into_iter()
-            .take(DANGLING_KEPT)
-            .collect(),
-        servers: contract::servers(&document, &document),
+        dangling: refs::dangling(&document, &files).into_iter().collect(),
+        servers: contract::servers(&document, &document).collect(),
         contract: model::Api {
             file: String::new(),
             operations: contracts,
             shapes,
         },
     })
+}
+
+/// A description is read whole or refused, so that no part of it goes uncompared.
+fn check_size(document: &Value) -> Result<(), Unreadable> {
+    let mut total = 0;
+    for (number, written) in (1..).zip(written_operations(document)) {
+        total += contract::size(document, &written);
+        if number > API_OPERATIONS || total > API_MEMBERS {
+            return Err(Unreadable::Limit(format!(
+                "it is beyond the limit of {} operations, or of {} parameters, responses and media types",
+                with_thousands(API_OPERATIONS),
+                with_thousands(API_MEMBERS)
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// An operation where it stands in the document.
@@ -203,7 +210,6 @@ impl<'a> Reader<'a> {
             .iter()
             .chain(one_or_many(&operation["parameters"]));
         let parameters: Vec<&Value> = declared
-            .take(MAX_MEMBERS)
             .map(|parameter| resolve(document, parameter))
             .collect();
         let requests = self.bodies(
@@ -214,7 +220,6 @@ impl<'a> Reader<'a> {
         );
         let responses = |wanted: fn(&str) -> bool| -> Vec<Body<'a>> {
             members(&operation["responses"])
-                .take(MAX_MEMBERS)
                 .filter(|(status, _)| wanted(status))
                 .flat_map(|(_, response)| self.bodies(response))
                 .collect()
@@ -244,7 +249,7 @@ impl<'a> Reader<'a> {
             .collect();
         let operation = Operation {
             method: excerpt(&method.to_ascii_uppercase(), 20),
-            path: excerpt(path, 200),
+            path: excerpt(path, URL_BYTES),
             id: excerpt(operation["operationId"].as_str().unwrap_or_default(), 200),
             documented: [operation, item].iter().any(|owner| {
                 filled(&owner["summary"])
@@ -261,7 +266,6 @@ impl<'a> Reader<'a> {
                     .any(|name| matches!(name.as_str(), "authorization" | "xapikey")),
             scoped: requirements
                 .iter()
-                .take(MAX_MEMBERS)
                 .flat_map(members)
                 .any(|(_, scopes)| !one_or_many(scopes).is_empty()),
             takes_idempotency_key: inputs.iter().any(|name| {
@@ -320,7 +324,6 @@ impl<'a> Reader<'a> {
         match owner.get("schema") {
             Some(_) => vec![body("application/json", owner)],
             None => members(&owner["content"])
-                .take(8)
                 .map(|(media_type, holder)| body(media_type, resolve(document, holder)))
                 .collect(),
         }

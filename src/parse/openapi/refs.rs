@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 use url::Url;
 
+use crate::limits::API_DESCRIPTION_FILES;
 use crate::parse::json::referred_to;
 
 /// The member under which other files are placed in the main document.
@@ -120,7 +121,7 @@ impl Bundle {
 
     fn rewrite(&mut self, reference: &mut String, base: &Url) {
         let (file, pointer) = reference.split_once('#').unwrap_or((reference, ""));
-        if file.is_empty() && *base == self.url || self.named.len() > 1_000 {
+        if file.is_empty() && *base == self.url || self.named.len() > API_DESCRIPTION_FILES {
             return;
         }
         let Ok(file) = base.join(file) else { return };

@@ -1,10 +1,14 @@
 //! Baselines in GitLab's job artifacts.
 
+use std::cell::Cell;
+use std::path::Path;
+
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::{COMMIT_PAGES, Commit, Looked, RUN_PAGES, nearest};
+use super::{COMMIT_PAGES, Commit, Looked, NOT_SAVED, RUN_PAGES, asks_for_auto, nearest};
 use crate::fetch::Network;
+use crate::git;
 use crate::parse::json::{plain, text_of};
 use crate::publish::api::encoded;
 use crate::publish::{GitLab, variable};
@@ -20,17 +24,26 @@ impl GitLab {
         }
         let is_from_a_fork = variable("CI_MERGE_REQUEST_SOURCE_PROJECT_ID")
             != variable("CI_MERGE_REQUEST_PROJECT_ID");
+        // The first is set where the pipeline builds the merged result. A branch's pipeline knows only its own commit.
+        let base = [
+            "CI_MERGE_REQUEST_TARGET_BRANCH_SHA",
+            "CI_MERGE_REQUEST_DIFF_BASE_SHA",
+            "CI_COMMIT_SHA",
+        ]
+        .into_iter()
+        .find_map(variable)
+        .context("CI_COMMIT_SHA is not set")?;
+        let configuration = variable("CI_CONFIG_PATH").unwrap_or_else(|| ".gitlab-ci.yml".into());
         if is_from_a_fork && variable("GITLAB_TOKEN").is_none() {
-            return Ok(Looked::Nothing(
-                "a fork's pipeline has no GITLAB_TOKEN with which to fetch one",
-            ));
+            let of_base = git::file(Path::new("."), &base, &configuration);
+            return Ok(match of_base {
+                Some(text) if !asks_for_auto(&text) => Looked::FirstChange,
+                _ => Looked::Missing(
+                    "a fork's pipeline has no GITLAB_TOKEN with which to fetch one. A member can run the pipeline in the parent project",
+                ),
+            });
         }
-        // The first is set where the pipeline builds the merged result.
-        let base = variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA")
-            .or_else(|| variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"));
-        let Some(base) = base else {
-            return Ok(Looked::Nothing("this is not a merge request pipeline"));
-        };
+
         let gitlab = Self::from_environment(network)?;
         let (api, project) = (&gitlab.api, &gitlab.project);
         let mut pipelines = api
@@ -51,20 +64,45 @@ impl GitLab {
                 COMMIT_PAGES,
             )
             .await?;
-        let history = history
+        let history: Vec<Commit> = history
             .iter()
-            .filter_map(|commit| Commit::of(&commit["id"], &commit["title"]));
-        nearest(history.collect(), async |commit| {
-            gitlab.first_report(&pipelines, commit, file).await
+            .filter_map(|commit| Commit::of(&commit["id"], &commit["title"]))
+            .collect();
+        let has_run = Cell::new(false);
+        let saved = nearest(&history, async |commit| {
+            gitlab
+                .first_report(&pipelines, commit, file, &has_run)
+                .await
         })
-        .await
+        .await?;
+        if let Some(saved) = saved {
+            return Ok(Looked::Found(saved));
+        }
+        // The job may have had another name.
+        let raw = format!(
+            "{project}/repository/files/{}/raw?ref={}",
+            encoded(&configuration).replace('/', "%2F"),
+            encoded(&branch)
+        );
+        let had_the_gate = has_run.get()
+            || api
+                .download(&raw)
+                .await?
+                .is_some_and(|text| asks_for_auto(&text));
+        Ok(if had_the_gate {
+            Looked::Missing(NOT_SAVED)
+        } else {
+            Looked::FirstChange
+        })
     }
 
+    /// Sets `has_run` if the commit had this job, whether its report is left or not.
     async fn first_report(
         &self,
         pipelines: &[Value],
         commit: &str,
         file: &str,
+        has_run: &Cell<bool>,
     ) -> Result<Option<Vec<u8>>> {
         let (project, name) = (
             &self.project,
@@ -84,6 +122,7 @@ impl GitLab {
             let Some(job) = jobs.iter().find(|job| job["name"] == name) else {
                 continue;
             };
+            has_run.set(true);
             let report = self
                 .api
                 .download(&format!(

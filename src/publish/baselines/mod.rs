@@ -23,8 +23,19 @@ pub enum Looked {
     /// This run is on the default branch. Its change was judged before it was merged.
     IsTheBaseline,
     Found(Saved),
-    /// With the reason, as a sentence's end.
-    Nothing(&'static str),
+    /// The default branch has never had the gate.
+    FirstChange,
+    /// With the cause and the way out.
+    Missing(&'static str),
+}
+
+const NOT_SAVED: &str = "the default branch has saved no report of this site for this change's base, or it has expired. \
+    Run the default branch's job, and then this one again";
+
+/// Whether the text of a workflow or a pipeline asks for this baseline.
+fn asks_for_auto(configuration: &[u8]) -> bool {
+    static AUTO: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[^#\n]*baseline\W+auto\b"));
+    AUTO.is_match(&String::from_utf8_lossy(configuration))
 }
 
 pub struct Saved {
@@ -56,23 +67,21 @@ impl Commit {
 
 /// `history` is the base and its ancestors, the nearest first.
 async fn nearest(
-    history: Vec<Commit>,
+    history: &[Commit],
     report_of: impl AsyncFn(&str) -> Result<Option<Vec<u8>>>,
-) -> Result<Looked> {
+) -> Result<Option<Saved>> {
     let mut later_titles = Vec::new();
     for Commit { id, title } in history {
-        if let Some(json) = report_of(&id).await? {
-            return Ok(Looked::Found(Saved {
+        if let Some(json) = report_of(id).await? {
+            return Ok(Some(Saved {
                 json,
-                commit: id,
+                commit: id.clone(),
                 later_titles,
             }));
         }
-        later_titles.push(title);
+        later_titles.push(title.clone());
     }
-    Ok(Looked::Nothing(
-        "the default branch has saved no report for this change's base, or it has expired. Its next run saves one",
-    ))
+    Ok(None)
 }
 
 impl Looked {
@@ -80,10 +89,9 @@ impl Looked {
     pub fn note(&self) -> Option<String> {
         match self {
             Self::IsTheBaseline => Some("This report is the baseline for later changes.".into()),
-            Self::Nothing(why) => Some(format!(
-                "There is no baseline, so losses are not seen: {why}."
-            )),
-            Self::Found(saved) if saved.later_titles.is_empty() => None,
+            Self::FirstChange => Some("There is no baseline, so losses are not seen: the default branch has no gate for this site yet. Its next run saves one.".into()),
+Self::Missing(_) => None,
+Self::Found(saved) if saved.later_titles.is_empty() => None,
             Self::Found(saved) => Some(format!(
                 "The baseline is of {:.7}, {} before this change's base, whose changes count too.",
                 saved.commit,

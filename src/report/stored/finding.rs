@@ -63,6 +63,9 @@ struct Detail {
     /// What on the subject is at fault, such as a dead link's target.
     #[serde(default)]
     item: Option<Text>,
+    /// How much is at fault, where that can grow under one item. An acceptance covers no more.
+    #[serde(default, skip_serializing_if = "is_default")]
+    amount: Option<u64>,
     /// The file, page or block underneath it. Findings that share one have one cause.
     #[serde(default, skip_serializing_if = "is_default")]
     origin: Option<Text>,
@@ -85,6 +88,7 @@ impl Detail {
             fault: finding.fault.code.clone(),
             subject: Some(Twin::store(&finding.subject)),
             item: finding.item.clone(),
+            amount: finding.amount,
             origin: finding.origin.clone(),
             reproduce: finding.reproduce.clone(),
             location: Twin::store(&finding.location),
@@ -97,6 +101,7 @@ impl Detail {
         model::Finding {
             subject: self.subject.open().unwrap_or_else(model::Subject::site),
             item: self.item,
+            amount: self.amount,
             origin: self.origin,
             reproduce: if self.reproduce.is_empty() {
                 faults.reproduce.clone()
@@ -165,7 +170,7 @@ impl Finding {
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Violation {
-    /// The id of its cause: of the violations that share a check and a fault. It changes when their subjects or items do.
+    /// The id of its cause: of the violations that share a check and a fault. It changes when their subjects, items or amounts do.
     #[serde(default)]
     id: Text,
     kind: ViolationKind,

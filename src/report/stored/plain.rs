@@ -29,6 +29,9 @@ twins! {
         reason: Reason,
         /// What happened, and the way out.
         detail: String,
+        /// The root itself leads away from the site, so no agent gets it either.
+        #[serde(default, skip_serializing_if = "is_default")]
+        leads_away: bool,
     }
 
     Site for model::Site {
@@ -230,6 +233,12 @@ twins! {
         /// Its canonical names another page.
         #[serde(default, skip_serializing_if = "is_default")]
         is_a_copy: bool,
+        /// The host that its canonical names, if that is outside the site.
+        #[serde(default, skip_serializing_if = "is_default")]
+        canonical_host: Option<String>,
+        /// The directory's rules have its host ask for a password.
+        #[serde(default, skip_serializing_if = "is_default")]
+        needs_password: bool,
         /// A link leads to it that the crawl does not follow, as one with a query.
         #[serde(default, skip_serializing_if = "is_default")]
         mentioned: bool,
@@ -244,6 +253,9 @@ twins! {
         /// Why it could not be read, if asking again might work.
         #[serde(default, skip_serializing_if = "is_default")]
         unread: Option<String>,
+        /// `--changed` names its source.
+        #[serde(default, skip_serializing_if = "is_default")]
+        is_changed: bool,
     }
 
     /// All that may differ between two scans of the same site.
@@ -293,6 +305,9 @@ twins! {
         /// The `name` of the policy.
         #[serde(default, skip_serializing_if = "is_default")]
         policy_name: Option<String>,
+        /// It shares its policy with other sites.
+        #[serde(default, skip_serializing_if = "is_default")]
+        is_in_a_fleet: bool,
         /// A line in a pull request's description accepts nothing.
         #[serde(default, skip_serializing_if = "is_default")]
         description_is_off: bool,

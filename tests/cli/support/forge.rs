@@ -21,6 +21,7 @@ pub struct State {
     pub comments: Vec<Value>,
     /// Each upload's request, with its SARIF unpacked.
     pub uploads: Vec<Value>,
+    pub base_workflow: &'static str,
     pub base_policy: Option<String>,
     /// Of pull request 7, as it is now.
     pub description: String,
@@ -178,6 +179,9 @@ impl State {
                 Reply::json(
                     json!({ "content": STANDARD.encode(self.base_policy.as_ref().unwrap()) }),
                 )
+            }
+            ("GET", ["contents", ".github", "workflows", "gate.yml"]) => {
+                Reply::json(json!({ "content": STANDARD.encode(self.base_workflow) }))
             }
             ("POST", ["code-scanning", "sarifs"]) => self.accept_upload(body),
             ("GET", ["code-scanning", "sarifs", "upload-1"]) => {

@@ -95,7 +95,7 @@ impl History {
             ["actions", ..] if self.refuses => Reply::status(403),
             ["actions", "artifacts"] => {
                 let named: Vec<Value> = newest_first()
-                    .filter(|(_, one)| one.name == asked("name="))
+                    .filter(|(_, one)| ["", &one.name].contains(&asked("name=")))
                     .map(listed)
                     .collect();
                 paged(request, &named, |page| json!({ "artifacts": page }))
@@ -134,5 +134,5 @@ impl History {
 
 fn listed((id, artifact): (usize, &Artifact)) -> Value {
     let run = json!({ "id": id, "repository_id": 1, "head_repository_id": 1 + u8::from(artifact.is_of_a_fork), "head_branch": artifact.branch, "head_sha": artifact.commit });
-    json!({ "id": id, "expired": artifact.is_expired, "workflow_run": run })
+    json!({ "id": id, "name": artifact.name, "expired": artifact.is_expired, "workflow_run": run })
 }
