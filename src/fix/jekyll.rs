@@ -1,8 +1,12 @@
 //! GitHub Pages runs Jekyll on a branch. That turns each mirror into a page, and fails on one that has `{% %}` in it.
 
+use super::manifest;
+use std::path::Path;
+
 use super::plan::{Kind, Plan};
 use super::site::Site;
 use crate::hosts::Platform;
+use crate::web::page_path::{extension, key};
 
 const SWITCH: &str = "/.nojekyll";
 
@@ -18,20 +22,40 @@ pub fn turn_off(plan: &mut Plan, site: &Site) -> bool {
     plan.create_text(Kind::HostSetting, SWITCH, String::new())
 }
 
-/// Jekyll also keeps what starts with `_` off the site, which matters in the two folders that a branch can publish.
+/// In the two folders that a branch can publish, Jekyll may make pages of the owner's files, or keep some off the site.
 fn is_relied_on(site: &Site) -> bool {
     let (directory, folders) = (&site.directory, &site.directory.folders);
     let is_a_branch = ["", "docs"]
         .iter()
         .any(|folder| folders.is_the_directory(&folders.checkout.join(folder)));
-    let mut entries = directory.path().read_dir().into_iter().flatten().flatten();
-    let has_front_matter = |file: &str| {
-        directory
-            .content(file)
-            .is_ok_and(|bytes| bytes.starts_with(b"---"))
+    let is_kept_off = |name: &str| {
+        name.starts_with(['_', '.'])
+            && !name.starts_with(".git")
+            && !matches!(name, ".well-known" | ".DS_Store")
+            && name != &manifest::FILE[1..]
     };
-    directory.has("/_config.yml")
-        || is_a_branch
-            && (entries.any(|entry| entry.file_name().to_string_lossy().starts_with('_'))
-                || site.pages.iter().any(|page| has_front_matter(&page.file)))
+    let is_made_a_page = |path: &Path| {
+        let has_front_matter = || std::fs::read(path).is_ok_and(|bytes| bytes.starts_with(b"---"));
+        let file = directory.name_of(path).unwrap_or_default();
+        match extension(&file).as_str() {
+            "html" => has_front_matter(),
+            "md" => {
+                directory.has(&file)
+                    && (has_front_matter()
+                        || site.dead_links.contains(key(file.trim_end_matches(".md"))))
+            }
+            _ => false,
+        }
+    };
+    let walk = ignore::WalkBuilder::new(directory.path())
+        .hidden(false)
+        .filter_entry(|entry| entry.file_name() != ".git")
+        .build();
+    let is_a_sign = |entry: ignore::DirEntry| {
+        entry.depth() > 0
+            && (is_kept_off(&entry.file_name().to_string_lossy())
+                && entry.file_name() != &SWITCH[1..]
+                || is_made_a_page(entry.path()))
+    };
+    directory.has("/_config.yml") || is_a_branch && walk.flatten().any(is_a_sign)
 }

@@ -39,6 +39,8 @@ pub struct Site {
     pub leaking_mirrors: Vec<String>,
     /// The HTML files that no open page and no sitemap leads to.
     pub unreached: Vec<String>,
+    /// The keys of the pages that are named and not there.
+    pub dead_links: HashSet<String>,
 }
 
 pub struct Page {
@@ -137,6 +139,13 @@ impl Site {
             leaking_mirrors,
             addresses,
             unreached: unreached(evidence, &directory),
+            dead_links: evidence
+                .crawl
+                .pages
+                .iter()
+                .filter(|page| page.visit.status == Some(404))
+                .map(|page| key(&page.path).to_owned())
+                .collect(),
             root: Root {
                 path: evidence.root_in_rules(),
                 links: head.all("link").map(str::to_owned).collect(),

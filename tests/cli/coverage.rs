@@ -196,3 +196,15 @@ fn in_a_fleet_a_waiver_and_a_baseline_belong_to_one_site() {
         ["pass", "fail"]
     );
 }
+
+#[test]
+fn a_text_that_the_catalog_names_as_a_description_is_none() {
+    let catalog = r#"{"linkset":[{"anchor":"/","service-desc":[{"href":"/llms.txt"}]}]}"#;
+    let site = Site::healthy()
+        .set(
+            "/.well-known/api-catalog",
+            Reply::new("application/linkset+json", catalog),
+        )
+        .edit("/llms.txt", "# Shop\n", "# Shop\n\n> Plants, by post\n");
+    compare(site.clone(), site).exits(0);
+}

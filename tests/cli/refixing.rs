@@ -243,6 +243,24 @@ fn jekyll_is_turned_off_or_gets_no_markdown() {
             .keys()
             .any(|name| name.ends_with(".md") || name == ".nojekyll")
     );
+    for (name, is_turned_off) in [
+        ("README.md", true),
+        ("bonus.md", false),
+        (".env", false),
+        ("_drafts/a.html", false),
+    ] {
+        let project = club();
+        std::fs::remove_dir_all(project.path("dist/bonus")).unwrap();
+        project.write(&format!("dist/{name}"), "Text\n");
+        project
+            .shell(&format!("cd dist && $readygate fix . {flags}"))
+            .exits(0);
+        assert_eq!(
+            project.path("dist/.nojekyll").exists(),
+            is_turned_off,
+            "{name}"
+        );
+    }
 }
 
 #[test]

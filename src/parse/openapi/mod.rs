@@ -5,15 +5,20 @@ mod refs;
 
 pub use refs::Bundle;
 
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
 use serde_json::Value;
 
 use self::refs::resolve;
 use super::json::{self, Unreadable, filled, members, one_or_many};
 use crate::contract::{self as model, Builder};
 use crate::limits::{API_MEMBERS, API_OPERATIONS, URL_BYTES};
-use crate::text::{excerpt, with_thousands};
+use crate::text::{byte_pattern, excerpt, with_thousands};
 
 pub const NOT_OPENAPI: &str = "it has no `openapi` or `swagger` version";
+static LOOKS_LIKE_ONE: LazyLock<Regex> =
+    LazyLock::new(|| byte_pattern(r#"\A\W*\{|(?m)^\W*(openapi|swagger)["']?\s*:"#));
 const METHODS: [&str; 9] = [
     "get", "put", "post", "delete", "options", "head", "patch", "trace", "query",
 ];
@@ -68,7 +73,13 @@ impl Operation {
 
 /// The document, if it is an OpenAPI description at all.
 pub fn document(bytes: &[u8]) -> Result<Value, Unreadable> {
-    let document = json::from_json_or_yaml(bytes)?;
+    let document = json::from_json_or_yaml(bytes).map_err(|why| match why {
+        // A catalog may name any text as a description, such as llms.txt.
+        Unreadable::Malformed(_) if !LOOKS_LIKE_ONE.is_match(bytes) => {
+            Unreadable::Malformed(NOT_OPENAPI.into())
+        }
+        why => why,
+    })?;
     if document["openapi"].is_null() && document["swagger"].is_null() {
         return Err(Unreadable::Malformed(NOT_OPENAPI.into()));
     }
