@@ -39,7 +39,7 @@ pub fn published(project: &Project) -> String {
 #[test]
 fn a_closed_page_and_what_only_it_links_to_are_published_nowhere() {
     let routes = r#"{"version":1,"include":["/members/*"],"exclude":[]}"#;
-    let ways: [&[(&str, &str)]; 17] = [
+    let ways: [&[(&str, &str)]; 19] = [
         &[("functions/members/_middleware.ts", HANDLER)],
         &[("functions/members/[[path]].js", HANDLER)],
         &[
@@ -87,6 +87,11 @@ fn a_closed_page_and_what_only_it_links_to_are_published_nowhere() {
             "RewriteCond %{HTTP_COOKIE} !session=\nRewriteRule ^members/ /login.php?next=%{REQUEST_URI} [R,L]\n",
         )],
         &[("dist/.htaccess", "Redirect 403 /members\n")],
+        &[("dist/.htaccess", "# Members\rRedirect 403 /members\r")],
+        &[(
+            "vercel.json",
+            r#"{"routes":[{"src":"/members/.*","status":401.0}]}"#,
+        )],
     ];
     for files in ways {
         let project = club();

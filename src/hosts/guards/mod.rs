@@ -142,7 +142,8 @@ impl Guards {
 
 fn text_of(file: &Path) -> Option<String> {
     let bytes = crate::files::read_bytes(file, PAGE_BYTES).ok()?;
-    Some(encoding::decode(&bytes, None).into_owned())
+    let text = encoding::decode(&bytes, None);
+    Some(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Every file below a folder, hidden ones too, but not what is installed there.

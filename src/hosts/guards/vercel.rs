@@ -69,7 +69,10 @@ pub fn of_routes(project: &Path) -> Vec<Guard> {
                 .as_str()
                 .or(route["headers"]["Location"].as_str());
             !route["middlewarePath"].is_null()
-                || route["status"].as_u64() >= Some(400)
+                || !route["status"].is_null()
+                    && route["status"]
+                        .as_f64()
+                        .is_none_or(|status| status >= 400.0)
                 || target.is_some_and(|target| {
                     !target.split('?').next().unwrap_or_default().contains('$')
                 })
