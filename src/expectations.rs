@@ -8,6 +8,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::hosts::Host;
+use crate::parse::html::Selector;
 use crate::text::pattern;
 use crate::web::agents::{AGENTS, Purpose};
 use crate::web::page_path;
@@ -15,35 +16,15 @@ use crate::web::page_path;
 /// What a page's path stands for in `source`.
 pub const PATH_PLACEHOLDER: &str = "{path}";
 
-/// The policy's `rules`: which faults count, and which defaults hold. It is how an upgrade changes no verdict.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum RuleSet {
-    First = 1,
-    /// The latest, which a scan with no policy uses.
-    #[default]
-    Second = 2,
-}
-
-impl serde::Serialize for RuleSet {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_u8(self.number())
-    }
-}
-
-impl RuleSet {
-    pub fn number(self) -> u8 {
-        self as u8
-    }
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Expectations {
-    pub rules: RuleSet,
     pub production_url: Option<Url>,
     pub host: Option<&'static dyn Host>,
     pub exclude: Vec<PathPattern>,
     /// `[fix] public`.
     pub public: Option<Vec<PathPattern>>,
+    /// Those of `[reading]`.
+    pub selectors: Vec<Selector>,
     pub agents: AgentWishes,
     pub pages: Vec<PageWishes>,
     pub questions: Vec<Question>,

@@ -19,6 +19,7 @@ mod hosts;
 mod limits;
 mod lock;
 mod output;
+mod parallel;
 mod parse;
 mod policy;
 mod product;
@@ -28,10 +29,13 @@ mod redaction;
 mod report;
 mod score;
 mod scratch;
+mod serialization;
 mod setup;
 mod sketch;
 mod sources;
+mod spool;
 mod text;
+mod thresholds;
 mod web;
 
 #[cfg(any(test, fuzzing))]

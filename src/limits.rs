@@ -12,6 +12,10 @@ pub const API_DESCRIPTION_BYTES: usize = 128 * MIB;
 pub const BUNDLE_BYTES: usize = 256 * MIB;
 pub const POLICY_BYTES: usize = MIB;
 pub const REPORT_BYTES: usize = 1024 * MIB;
+/// The text of one page and its Markdown in a report, once it is inflated. Decoding can make three bytes of one.
+pub const PAGE_TEXT_BYTES: usize = 128 * MIB;
+/// The same for all pages of a report.
+pub const SITE_TEXT_BYTES: usize = 4095 * MIB;
 pub const REDIRECTS: usize = 10;
 pub const NESTING: usize = 128;
 pub const JSON_OBJECTS: usize = 150_000;
@@ -53,7 +57,7 @@ pub const ADVERTISED_FILES: usize = 500;
 /// Indexes and bundles that llms.txt may lead to.
 pub const LLMS_FILES: usize = 2_000;
 
-/// Changed pages that are read again for their diffs. The rest are only listed.
+/// Changed pages whose diffs a report holds. The rest are only listed.
 pub const DIFFS: usize = 40;
 
 /// Findings whose answers are asked for once more before they block. Each cause has its turn.

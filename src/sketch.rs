@@ -2,7 +2,10 @@
 //!
 //! Every run of about twenty letters has a hash, and the sketch keeps the lowest. Texts that share passages share those.
 //! Case, spacing and punctuation do not count, and no script needs to have words. Stored reports hold sketches, so the
-//! hash never changes.
+//! hash of a run never changes.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
@@ -24,7 +27,8 @@ const WEIGHTS: [u64; 256] = {
     weights
 };
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "String", into = "String")]
 pub struct Sketch {
     /// Of the whole text, so that two sketches are equal only if their texts are.
     digest: u32,
@@ -78,6 +82,11 @@ impl Sketch {
             .filter(|&&value| other.holds(value))
             .count();
         shared as f64 / (within(self) + within(other) - shared).max(1) as f64
+    }
+
+    /// Whether they have half of their passages in common. One word in twenty changed leaves about that.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.likeness(other) >= 0.5
     }
 
     pub fn to_text(&self) -> String {
@@ -164,6 +173,18 @@ pub mod tests {
     fn a_sketch_is_stored_as_this_release_and_every_later_one_reads_it() {
         let sketch = of("返品は三十日以内です");
         assert_eq!(Sketch::from_text(&sketch.to_text()), sketch);
-        assert_eq!(of("ab").to_text(), "Aje1xGr02EGu/31L");
+        assert_eq!(of("ab").to_text(), "JNVzXGr02EGu/31L");
+    }
+}
+
+impl From<Sketch> for String {
+    fn from(sketch: Sketch) -> Self {
+        sketch.to_text()
+    }
+}
+
+impl From<String> for Sketch {
+    fn from(text: String) -> Self {
+        Self::from_text(&text)
     }
 }

@@ -4,9 +4,6 @@ use std::fmt::Display;
 
 use unicode_normalization::UnicodeNormalization;
 
-/// A page with fewer characters is nearly empty. It is about one short sentence: a loading message or a menu's label is less.
-pub const THIN_BELOW: u32 = 40;
-
 pub const OPEN_QUOTE: char = '“';
 pub const CLOSE_QUOTE: char = '”';
 const QUOTED_CHARS: usize = 160;

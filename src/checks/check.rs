@@ -8,7 +8,6 @@ use super::judgement::Judgement;
 use super::reproduce::Show;
 use super::seen::Seen;
 use crate::collect::Evidence;
-use crate::expectations::RuleSet;
 use crate::report::{self, FaultKind, Outcome, Scope, Standing};
 
 #[derive(Serialize)]
@@ -44,17 +43,6 @@ pub struct Check {
     pub show: Show,
     #[serde(skip)]
     pub judge: fn(&Evidence) -> Judgement,
-}
-
-impl Check {
-    /// The rules that brought it. Under earlier ones, what it could not read counts no more than what it found.
-    pub fn rules(&self) -> RuleSet {
-        self.faults
-            .iter()
-            .map(|fault| fault.rules)
-            .min()
-            .unwrap_or(RuleSet::First)
-    }
 }
 
 /// What a declaration leaves unsaid.
@@ -113,8 +101,7 @@ pub struct Fault {
     /// What an agent cannot do because of it.
     pub effect: &'static str,
     pub fix: &'static str,
-    /// The rules that brought it. Under earlier ones it changes no outcome.
-    pub rules: RuleSet,
+
     /// Nothing usable is on the subject. What turns up once that is mended is no loss, unless it is broken.
     #[serde(skip)]
     pub total: bool,
@@ -163,7 +150,7 @@ impl Fault {
         sentence: "",
         effect: "",
         fix: "",
-        rules: RuleSet::First,
+
         total: false,
         links: false,
         part: None,
@@ -187,7 +174,7 @@ impl Fault {
             sentence: self.sentence.into(),
             effect: self.effect.into(),
             fix: self.fix.into(),
-            rules: self.rules.number(),
+
             total: self.total,
             links: self.links,
         })

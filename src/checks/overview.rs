@@ -9,6 +9,7 @@ use crate::collect::{
     Content, Evidence, Fetched, Missing, Negotiation, Page, State, Unread, Visit, bare_host,
 };
 use crate::contract;
+use crate::parse::html::Selector;
 use crate::report::{self, Access, AgentAccess, AgentFile, PageKind, Redirect, Site, Target};
 use crate::text::{excerpt, quote};
 use crate::web::page_path::extension;
@@ -69,6 +70,12 @@ pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Target) 
             .map(|endpoint| endpoint.server.clone())
             .collect(),
         forms: super::page::forms::of_site(evidence),
+        reading: evidence
+            .wanted
+            .selectors
+            .iter()
+            .map(Selector::setting)
+            .collect(),
         has_functions: evidence
             .directory
             .as_ref()
@@ -250,7 +257,7 @@ fn describe_page(evidence: &Evidence, page: &Page) -> report::Page {
             .as_ref()
             .map(|file| file.to_string_lossy().into_owned()),
         edit_link: facts.and_then(|facts| facts.marks.edit_link.clone()),
-        text: facts.map(|facts| facts.text.clone()).unwrap_or_default(),
+        text: Default::default(),
         main_types: facts
             .iter()
             .flat_map(|facts| &facts.json_ld.main_types)
@@ -272,7 +279,7 @@ fn describe_page(evidence: &Evidence, page: &Page) -> report::Page {
             .filter(|mirror| mirror.found().is_some())
             .map(|mirror| evidence.name_of(&mirror.url)),
         negotiates: facts.is_some_and(|facts| matches!(facts.negotiation, Negotiation::Offered(_))),
-        outline: facts.map(|facts| facts.outline.clone()),
+        content: facts.map(|facts| facts.text.clone()),
         unread: match &page.visit.content {
             Content::Unknown(Unread::Passing(why)) => Some(why.clone()),
             _ => None,

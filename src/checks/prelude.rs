@@ -5,7 +5,6 @@ pub use super::judgement::Judgement;
 pub use super::reproduce::Show;
 pub use super::seen::Seen;
 pub use crate::collect::{Evidence, Page, PageFacts};
-pub use crate::expectations::RuleSet;
 pub use crate::report::FaultKind::{Advice, Broken, Lost, Missing};
 pub use crate::report::Outcome::{Fail, Warn};
 pub use crate::report::{Scope, Standing, Subject, SubjectKind};

@@ -10,8 +10,7 @@ use super::snippets;
 use crate::collect::Evidence;
 use crate::limits::URL_BYTES;
 use crate::report::{
-    self, CheckResult, Coverage, Finding, LookedFor, Outcome, Sight, Spot, Subject, SubjectKind,
-    Text,
+    self, CheckResult, Coverage, Finding, Outcome, Sight, Spot, Subject, SubjectKind, Text,
 };
 use crate::text::{count, excerpt};
 
@@ -46,17 +45,7 @@ pub fn run(check: &Check, evidence: &Evidence, shell: &Shell) -> CheckResult {
             worst.reproduce.to_string(),
         ),
         None => {
-            let later = findings
-                .iter()
-                .filter(|finding| finding.fault.rules > evidence.wanted.rules.number())
-                .count();
-            let summary = judgement.summary.adding_if(
-                later > 0,
-                format!(
-                    "That leaves aside {} that only later `rules` count",
-                    count(later, "finding")
-                ),
-            );
+            let summary = judgement.summary;
             (
                 summary.outcome,
                 sentence(&summary.observation),
@@ -93,7 +82,8 @@ pub fn run(check: &Check, evidence: &Evidence, shell: &Shell) -> CheckResult {
         location: None,
         findings,
         coverage: Coverage {
-            faults: LookedFor::Codes(check.faults.iter().map(|fault| fault.code.into()).collect()),
+            looked_for: check.faults.iter().map(|fault| fault.code.into()).collect(),
+            has_only_the_worst: false,
             site: judgement.site,
             pages: judgement.pages,
             others: judgement.others,
@@ -193,8 +183,7 @@ impl Writer<'_> {
             item: seen.item.map(|item| excerpt(&item, URL_BYTES).into()),
             amount: seen.amount.map(|amount| amount as u64),
             page: seen.page.map_or(own_page, Into::into),
-            counted: seen.counted
-                && fault.rules.max(self.check.rules()) <= self.evidence.wanted.rules,
+            counted: seen.counted,
             lasting: seen.lasting,
             known: false,
             waived: false,

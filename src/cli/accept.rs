@@ -7,13 +7,13 @@ use url::Url;
 
 use super::console;
 use crate::collect::same_host;
-use crate::engine::{saved, today};
-use crate::expectations::RuleSet;
+use crate::engine::today;
 use crate::files;
 use crate::gate::waiving;
 use crate::limits::{POLICY_BYTES, size_name};
 use crate::output::escape;
 use crate::policy::{self, Policy, Waiver};
+use crate::report::stored;
 use crate::report::{Report, Target, Violation};
 use crate::text::{count, quote, some_of};
 
@@ -42,7 +42,7 @@ pub fn run(args: &Args) -> Result<u8> {
             .is_none_or(|reason| !reason.trim().is_empty()),
         "`--reason` is empty; say why the loss is meant"
     );
-    let report = saved::read(&args.report, "report")?;
+    let report = stored::read(&args.report, "report")?;
     let text = policy_text(&args.policy)?;
     let policy = files::parse_policy(&text, &args.policy)?;
     let targets = own_sites(&report, &policy)
@@ -118,14 +118,10 @@ pub fn run(args: &Args) -> Result<u8> {
     .map(|()| 0)
 }
 
-/// With no policy a scan uses the latest rules, so a new file has to ask for them.
 fn policy_text(file: &Path) -> Result<String> {
     match file.symlink_metadata() {
         Ok(_) => files::read_policy_text(file),
-        Err(_) => Ok(format!(
-            "version = 1\nrules = {}\n",
-            RuleSet::default().number()
-        )),
+        Err(_) => Ok("version = 1\n".into()),
     }
 }
 
@@ -146,8 +142,12 @@ fn own_sites<'a>(report: &'a Report, policy: &Policy) -> Result<Vec<&'a Target>>
     let own: Vec<&Target> = report.targets.iter().filter(is_own).collect();
     let names = some_of(report.targets.iter().map(|target| quote(&target.name)), 5);
     ensure!(
-        report.targets.iter().all(Target::is_of_this_release),
-        "an earlier release wrote it, and its findings have no fault codes; scan again"
+        report
+            .targets
+            .iter()
+            .flat_map(|target| &target.checks)
+            .all(|check| !check.coverage.has_only_the_worst),
+        "it has only the worst finding of each page, so no waiver can be made from it; scan again"
     );
     ensure!(
         !own.is_empty(),

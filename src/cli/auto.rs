@@ -8,10 +8,11 @@ use tokio::sync::OnceCell;
 use super::flags;
 use crate::compare::{Identity, identify};
 use crate::digest::short_id;
+use crate::engine::Settings;
 use crate::engine::targets::Address;
-use crate::engine::{Settings, saved};
 use crate::fetch::Options;
 use crate::publish::{GitHub, GitLab, Looked};
+use crate::report::stored;
 use crate::report::{Report, Target};
 use crate::scratch::Scratch;
 use crate::web::address::is_loopback;
@@ -39,10 +40,7 @@ pub async fn look(
     let roots = OnceCell::new();
     let identify = async |json: &[u8]| {
         let seen = roots.get_or_try_init(|| scan_roots()).await?;
-        Ok(identity(
-            &saved::parse(&String::from_utf8_lossy(json))?,
-            seen,
-        ))
+        Ok(identity(&stored::parse(json)?, seen))
     };
     let name = artifact_name(settings)?;
     let looked = match github {

@@ -7,7 +7,6 @@ use clap::CommandFactory;
 
 use super::{Cli, console};
 use crate::checks::{self, CHECKS, Check, Fault};
-use crate::expectations::RuleSet;
 use crate::files;
 use crate::output::json;
 use crate::policy::Policy;
@@ -40,7 +39,6 @@ Each fault has a kind:
 | lost | Found by comparing | Blocks |
 | advice | An agent can still do its job | Shown when it is new, and does not block |
 
-A fault that is marked with its [rules](policy.md#rules) changes no outcome under earlier ones.
 
 A check's standing says what it rests on: a `standard`, a `draft`, a `convention`, the method's three `levels`, or a
 `heuristic`. A heuristic check never fails, and gates only when `require` names it exactly.
@@ -110,16 +108,10 @@ fn reference_entry(check: &Check) -> String {
         kind,
         sentence,
         fix,
-        rules,
         ..
     } in check.faults
     {
-        let since = if *rules == RuleSet::First {
-            String::new()
-        } else {
-            format!(", rules {}", rules.number())
-        };
-        text += &format!("| `{code}` | {kind}{since} | {sentence} | {fix} |\n");
+        text += &format!("| `{code}` | {kind} | {sentence} | {fix} |\n");
     }
     text
 }

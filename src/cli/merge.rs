@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::outputs::Outputs;
-use crate::engine::saved;
+use crate::report::stored;
 use crate::report::{Report, Shard};
 use crate::text::quote;
 
@@ -31,7 +31,7 @@ pub fn run(args: &Args) -> Result<u8> {
     let (mut targets, mut shards, mut found_in) =
         (Vec::new(), BTreeSet::new(), HashMap::<String, &Path>::new());
     for file in &args.reports {
-        let report = saved::read(file, "report")?;
+        let report = stored::read(file, "report")?;
         shards.extend(report.shards);
         for target in report.targets {
             if let Some(other) = found_in.insert(target.name.clone(), file) {

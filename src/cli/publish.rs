@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::{console, flags};
-use crate::engine::saved;
 use crate::fetch::Options;
 use crate::publish::{GitHub, GitLab, variable};
+use crate::report::stored;
 
 #[derive(clap::Args)]
 #[command(
@@ -44,7 +44,7 @@ struct ReportArgs {
 }
 
 pub async fn comment(args: CommentArgs) -> Result<u8> {
-    let report = saved::read(&args.upload.report, "report")?;
+    let report = stored::read(&args.upload.report, "report")?;
     let network = flags::network(Options::default(), args.upload.ca_cert.as_ref())?;
     let outcome = match GitLab::is_running() {
         true => {
@@ -66,7 +66,7 @@ pub async fn comment(args: CommentArgs) -> Result<u8> {
 }
 
 pub async fn upload_sarif(args: UploadArgs) -> Result<u8> {
-    let report = saved::read(&args.upload.report, "report")?;
+    let report = stored::read(&args.upload.report, "report")?;
     let github = GitHub::from_environment(
         &*flags::network(Options::default(), args.upload.ca_cert.as_ref())?,
         variable("GITHUB_TOKEN"),

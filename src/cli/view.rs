@@ -17,8 +17,8 @@ pub struct Args {
     /// The page's path or URL
     #[arg(default_value = "/")]
     page: String,
-    /// Print a unified diff against the same page of this URL or directory
-    #[arg(long, value_name = "URL|DIR")]
+    /// Print a unified diff against the same page of this report, URL or directory
+    #[arg(long, value_name = "REPORT|URL|DIR")]
     baseline: Option<String>,
     /// Ask as this agent does, and mark where it stops reading: claude-code, cursor, opencode, gemini-cli, codex, copilot or mcp-fetch
     #[arg(long = "as", value_name = "AGENT", value_parser = reader)]

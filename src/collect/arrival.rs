@@ -9,6 +9,7 @@ use super::evidence::{Fetched, Missing, State};
 use super::scope::as_directory;
 use super::session::{Session, challenged, kept_answering, stand_in};
 use super::{Plan, Scope, production, walls};
+use crate::expectations::Expectations;
 use crate::fetch::{Failure, Fetcher, Head, Read, Request, Response, compute, without_credentials};
 use crate::limits::{PAGE_BYTES, REDIRECTS, ROBOTS_BYTES};
 use crate::parse::html::Document;
@@ -135,7 +136,11 @@ async fn arrive(
             .await?;
         hops.append(&mut response.head.hops);
         response.head.hops.clone_from(&hops);
-        let (response, document) = compute(move || with_document(response)).await;
+        let (response, document) = compute({
+            let wanted = plan.wanted.clone();
+            move || with_document(response, &wanted)
+        })
+        .await;
         refuse_walls(&response, &document)?;
         // A wall answers every path with its form, whatever language that is in.
         let answers_everything = matches!(robots.state, State::Missing(Missing::Html));
@@ -225,9 +230,10 @@ async fn arrive(
     )
 }
 
-fn with_document(response: Response) -> (Response, Document) {
+fn with_document(response: Response, wanted: &Expectations) -> (Response, Document) {
     let media = response.head.media_type();
-    let document = Document::parse(&response.body, media.charset.as_deref());
+    let document =
+        Document::parse_with(&response.body, media.charset.as_deref(), &wanted.selectors);
     (response, document)
 }
 

@@ -4,12 +4,10 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::frontier::Frontier;
-use crate::expectations::RuleSet;
 use crate::web::sample::{by_size, by_turns};
 use crate::web::source_path::Changed;
 
 pub struct Chooser {
-    pub rules: RuleSet,
     pub changed: Changed,
 }
 
@@ -17,17 +15,6 @@ pub struct Chooser {
 type Candidate<'a> = (&'a str, usize);
 
 impl Chooser {
-    pub fn sample<'a>(
-        &self,
-        candidates: impl IntoIterator<Item = Candidate<'a>>,
-        size: usize,
-    ) -> Vec<usize> {
-        match self.rules {
-            RuleSet::First => by_turns(candidates, size),
-            RuleSet::Second => by_size(candidates, size),
-        }
-    }
-
     /// Up to `size` pages: those of changed files, then the root's links, then a sample of the rest.
     pub fn round(&self, frontier: &Frontier, root: usize, size: usize) -> Vec<usize> {
         let mut waiting: Vec<Candidate> = frontier.waiting().collect();
@@ -37,11 +24,9 @@ impl Chooser {
         }
         let mut taken = self.of_changed_files(&waiting, size);
         drop_taken(&mut waiting, &taken);
-        if self.rules == RuleSet::Second {
-            taken.extend(root_links(frontier, root, &waiting, size - taken.len()));
-            drop_taken(&mut waiting, &taken);
-        }
-        taken.extend(self.sample(waiting, size - taken.len()));
+        taken.extend(root_links(frontier, root, &waiting, size - taken.len()));
+        drop_taken(&mut waiting, &taken);
+        taken.extend(by_size(waiting, size - taken.len()));
         taken
     }
 

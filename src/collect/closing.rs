@@ -188,8 +188,9 @@ impl Crawler {
             .map(|index| &self.frontier.entries[index])
             .filter(|entry| entry.is_named());
         let page = named.and_then(|entry| entry.visit()?.facts());
-        page.zip(visit.facts())
-            .is_some_and(|(page, answer)| page.text == answer.text && !answer.like_control)
+        page.zip(visit.facts()).is_some_and(|(page, answer)| {
+            page.text.summary().digest == answer.text.summary().digest && !answer.like_control
+        })
     }
 
     async fn absence(&self) -> Absence {

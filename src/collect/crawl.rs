@@ -53,7 +53,6 @@ impl Crawler {
             mirror_links: Referrers::default(),
             frontier: Frontier::new(session.clone(), plan),
             chooser: Chooser {
-                rules: plan.wanted.rules,
                 changed: plan.changed.clone(),
             },
             session,

@@ -9,6 +9,10 @@ pub struct Extent {
     pub html_bytes: usize,
     /// How many characters of converted text come before the main content.
     pub content_start: usize,
+    /// Of the whole page as an agent's converter writes it.
+    pub converted_characters: usize,
+    /// For each of [`LIMITS`], the share of the content that comes after it. It is filled in with the page's Markdown.
+    pub percent_beyond: [usize; LIMITS.len()],
     /// What more than half of the content is, if it is not prose.
     pub bulk: Option<&'static str>,
 }
@@ -32,6 +36,8 @@ impl Extent {
         };
         Self {
             html_bytes: document.html_bytes,
+            converted_characters: document.main.converted_characters,
+            percent_beyond: Default::default(),
             content_start: reading.blocks.first().map_or(0, |first| first.at.converted),
             bulk: sorts
                 .into_iter()
@@ -54,4 +60,19 @@ pub fn limit_before(reading: &Reading, any_of: &[String]) -> Option<(String, &'s
         Form::Mirror => false,
     };
     Some((phrase.clone(), LIMITS.iter().find(is_passed)?))
+}
+
+/// For each of [`LIMITS`], the place of the first block beyond it.
+pub fn cutoffs(reading: &Reading, in_mirror: Option<usize>) -> [Option<usize>; LIMITS.len()] {
+    LIMITS.map(|limit| match limit.form {
+        Form::Converted => reading
+            .blocks
+            .iter()
+            .position(|block| block.at.converted >= limit.size),
+        Form::Html => reading
+            .blocks
+            .iter()
+            .position(|block| block.at.source >= limit.size),
+        Form::Mirror => in_mirror,
+    })
 }

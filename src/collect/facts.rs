@@ -1,6 +1,6 @@
 //! What is kept of a page for the checks, so that its body and text can be dropped. A new fact is added here.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use regex::Regex;
 use url::Url;
@@ -22,9 +22,9 @@ use crate::parse::html::{
 };
 use crate::parse::instructions;
 use crate::parse::json_ld;
-use crate::reading::{BlockKind, Outline};
-use crate::sketch::Sketch;
-use crate::text::{THIN_BELOW, byte_pattern, fold, mentions, pattern};
+use crate::reading::{BlockKind, StoredText};
+use crate::text::{byte_pattern, fold, mentions, pattern};
+use crate::thresholds::SENTENCE;
 use crate::web::page_path;
 use crate::web::readers::Limit;
 
@@ -63,7 +63,8 @@ pub struct PageFacts {
     pub title: String,
     pub content: Size,
     pub content_zone: Zone,
-    pub text: Sketch,
+    /// For each selector of `[reading]`, whether it names anything on the page.
+    pub matched_selectors: Vec<bool>,
     pub marks: Marks,
     /// However short, it looks like all that its author wrote, and not like a shell.
     pub is_complete: bool,
@@ -98,14 +99,14 @@ pub struct PageFacts {
     /// Where it is hidden, and its words.
     pub hidden_instruction: Option<(&'static str, String)>,
     pub extent: Extent,
-    /// The hash of its first heading.
-    pub title_hash: Option<u64>,
+    /// The key of its first heading.
+    pub title_key: Option<u64>,
     pub targets: Targets,
     /// The fragments of its links to itself that name nothing.
     pub dead_fragments: Vec<String>,
     pub links_to_llms_txt: bool,
     /// These four are filled in once its Markdown has been looked for.
-    pub outline: Arc<Outline>,
+    pub text: StoredText,
     pub mirror: Option<Box<MirrorFile>>,
     pub markdown: Option<Box<MarkdownFacts>>,
     pub negotiation: Negotiation,
@@ -131,7 +132,7 @@ impl PageFacts {
             title: document.title.clone(),
             content: document.content,
             content_zone: document.content_zone,
-            text: Sketch::of(document.main.reading.all_letters()),
+            matched_selectors: document.matched_selectors.clone(),
             marks: document.marks.clone(),
             is_complete: is_complete(document),
             garbled: garbled(document),
@@ -160,11 +161,11 @@ impl PageFacts {
             forms: forms(page, path, scope),
             hidden_instruction: hidden_instruction(document),
             extent: Extent::of(document),
-            title_hash: document.main.reading.title().map(|title| title.hash),
+            title_key: document.main.reading.title().map(|title| title.key),
             targets: document.targets.clone(),
             dead_fragments: dead_fragments(document),
             links_to_llms_txt: links_to_llms_txt(page),
-            outline: Arc::default(),
+            text: StoredText::default(),
             mirror: None,
             markdown: None,
             negotiation: Negotiation::default(),
@@ -174,7 +175,7 @@ impl PageFacts {
     }
 
     pub fn is_thin(&self) -> bool {
-        self.content.characters < THIN_BELOW
+        (self.content.characters as usize) < SENTENCE
     }
 }
 
@@ -382,7 +383,7 @@ fn same_in_tabs(document: &Document) -> Option<HeadingFault> {
         .blocks
         .iter()
         .filter(|block| block.traits.in_tab && block.kind() == BlockKind::Heading);
-    let repeated = in_tabs.find(|heading| !seen.insert(heading.hash))?;
+    let repeated = in_tabs.find(|heading| !seen.insert(heading.key))?;
     Some(HeadingFault::SameInTabs {
         text: reading.opening(repeated, 100),
     })

@@ -11,7 +11,6 @@ use super::link_graph::{LinkGraph, Node};
 use super::links::Referrers;
 use super::page_links::PageLinks;
 use super::session::Session;
-use crate::expectations::RuleSet;
 use crate::limits::{DISCOVERED_PAGES, LINKERS_TOLD_APART, URL_BYTES};
 use crate::web::page_path;
 
@@ -160,10 +159,9 @@ impl Frontier {
         self.find(path).or_else(|| self.admit_new(path, true))
     }
 
-    /// The same for what a sitemap or a baseline says is a page, as `/tags/node.js` may be. Rules 1 went by its name alone.
+    /// The same for what a sitemap or a baseline says is a page, as `/tags/node.js` may be.
     pub fn admit_page(&mut self, path: &str) -> Option<usize> {
-        self.find(path)
-            .or_else(|| self.admit_new(path, self.session.wanted.rules == RuleSet::First))
+        self.find(path).or_else(|| self.admit_new(path, false))
     }
 
     fn admit_new(&mut self, path: &str, may_be_an_asset: bool) -> Option<usize> {

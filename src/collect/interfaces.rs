@@ -12,7 +12,6 @@ use super::files::{agent_text, read_catalog};
 use super::served::Served;
 use super::session::{Expect, Session};
 use crate::digest::sha256_hex;
-use crate::expectations::RuleSet;
 use crate::fetch::compute;
 use crate::limits::{
     ADVERTISED_FILES, API_DESCRIPTION_BYTES, API_DESCRIPTION_FILES, PAGE_BYTES, size_name,
@@ -299,11 +298,6 @@ pub async fn read_manifest(
         fetched,
         advertised,
         files,
-        rules: if matches!(protocol, Protocol::Ucp | Protocol::Acp) {
-            RuleSet::Second
-        } else {
-            RuleSet::First
-        },
     }
 }
 

@@ -39,12 +39,7 @@ impl Leads {
         };
         Self {
             sample: paths(false),
-            // The first release did not ask for them, and what it did not ask for must not change a verdict.
-            extras: if saved.is_of_this_release() {
-                paths(true)
-            } else {
-                Vec::new()
-            },
+            extras: paths(true),
             discovered: saved.discovered.clone(),
             listed_unread: saved
                 .discovered

@@ -1,7 +1,5 @@
 //! A page's Markdown: finding it, and holding it against the page while both are in memory.
 
-use std::sync::Arc;
-
 use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_8};
 use url::Url;
@@ -9,22 +7,22 @@ use url::Url;
 use super::evidence::{
     Fetched, MarkdownFacts, MirrorFile, Missing, PageFacts, Source, State, Unread,
 };
-use super::frontier;
 use super::habits::Hints;
 use super::negotiation::Negotiated;
 use super::session::{Expect, Session};
 use super::strays::{Stray, Strays};
+use super::{extent, frontier};
 
 use crate::limits::{BLOCKS_PER_PAGE, LINKS_PER_PAGE, PAGE_BYTES, first_reached};
 use crate::parse::encoding;
 use crate::parse::html::Main;
 use crate::parse::markdown::{self, Link};
 use crate::parse::media_type::MediaType;
-use crate::reading::{BlockKind, Flaw, Outline, Parity};
+use crate::reading::{BlockKind, Flaw, PageText, Parity, Reading, StoredText};
 use crate::web::page_path::last_segment;
 
 /// What is held of a page until its Markdown has been read.
-pub struct PageText {
+pub struct ParsedPage {
     pub main: Main,
     pub is_home: bool,
     pub advertised: Option<Url>,
@@ -34,16 +32,17 @@ pub struct PageText {
 struct Form {
     facts: MarkdownFacts,
     parity: Parity,
+    reading: Reading,
     /// The paths of the site that it links to.
     links: Vec<String>,
 }
 
 impl Form {
-    fn badness(&self) -> (bool, usize, u32) {
+    fn badness(&self) -> (bool, usize, usize) {
         (
             self.facts.flaw.is_some() || self.facts.is_garbled,
             self.facts.conflicts.len(),
-            self.parity.outline.lacking,
+            self.parity.lacking,
         )
     }
 }
@@ -103,21 +102,21 @@ pub async fn fetch(
     telling
 }
 
-/// Fills in the page's mirror, its negotiation and its outline. Also gives the paths that its Markdown links to.
+/// Fills in the page's mirror, its negotiation and its stored text. Also gives the paths that its Markdown links to.
 pub fn complete(
     session: &Session,
-    facts: PageFacts,
-    page: &PageText,
+    mut facts: PageFacts,
+    page: ParsedPage,
     served: Option<FetchedMirror>,
     negotiated: Negotiated,
 ) -> (PageFacts, Vec<String>) {
     let (mirror, of_file) = served
-        .map(|served| read_file(session, page, served))
+        .map(|served| read_file(session, &page, served))
         .unzip();
     let of_answer = negotiated.markdown.map(|answer| {
         let form = compare(
             session,
-            page,
+            &page,
             &answer.head.url,
             &answer.body,
             &answer.head.media_type(),
@@ -135,18 +134,23 @@ pub fn complete(
         .into_iter()
         .chain(of_file.flatten())
         .max_by_key(Form::badness);
-    let main = &page.main;
-    let mut outline = Outline::of(
-        &main.reading,
-        form.as_ref().map(|form| &form.parity),
-        session.may_quote,
-    );
-    outline.tally.letters += main.ignored_letters as u32;
-    (outline.holes, outline.filled_cells) = (main.holes.clone(), main.filled_cells);
-    outline.characters = main.converted_characters as u32;
-    let (markdown, links) = form.map(|form| (Box::new(form.facts), form.links)).unzip();
+    let cutoff_in_mirror = form.as_ref().and_then(|form| form.parity.cutoff);
+    let mut text = PageText {
+        cutoffs: extent::cutoffs(&page.main.reading, cutoff_in_mirror),
+        reading: page.main.reading,
+        empty_elements: page.main.empty_elements,
+        set_aside: page.main.set_aside,
+        ..PageText::default()
+    };
+    let (markdown, links) = form
+        .map(|form| {
+            (text.mirror, text.presence) = (Some(form.reading), form.parity.presence);
+            (Box::new(form.facts), form.links)
+        })
+        .unzip();
+    facts.extent.percent_beyond = text.percent_beyond();
     let facts = PageFacts {
-        outline: Arc::new(outline),
+        text: StoredText::store(&text),
         mirror: mirror.map(Box::new),
         markdown,
         negotiation: negotiated.outcome,
@@ -157,7 +161,7 @@ pub fn complete(
 
 fn read_file(
     session: &Session,
-    page: &PageText,
+    page: &ParsedPage,
     served: FetchedMirror,
 ) -> (MirrorFile, Option<Form>) {
     let source = if page.advertised.is_some() {
@@ -184,7 +188,13 @@ fn read_file(
     (MirrorFile { file, source }, form)
 }
 
-fn compare(session: &Session, page: &PageText, url: &Url, bytes: &[u8], media: &MediaType) -> Form {
+fn compare(
+    session: &Session,
+    page: &ParsedPage,
+    url: &Url,
+    bytes: &[u8],
+    media: &MediaType,
+) -> Form {
     let source = encoding::decode(bytes, media.charset.as_deref());
     let (markdown, reading) = (markdown::parse(&source), &page.main.reading);
     let sizes = [
@@ -196,7 +206,7 @@ fn compare(session: &Session, page: &PageText, url: &Url, bytes: &[u8], media: &
         ),
     ];
     let mut parity = Parity::of(reading, &markdown.mirror, &source, page.is_home);
-    // A page may name the site's index as its Markdown. That is no mirror gone wrong, only one that lacks the page.
+    // llms.txt may stand in for the root's Markdown. That is no mirror gone wrong, only one that lacks the page.
     if last_segment(url.path()).starts_with("llms") && url.path().ends_with(".txt") {
         (parity.flaw, parity.foreign_title, parity.conflicts) = (None, None, Vec::new());
     }
@@ -205,7 +215,7 @@ fn compare(session: &Session, page: &PageText, url: &Url, bytes: &[u8], media: &
         reading
             .blocks
             .iter()
-            .any(|block| block.kind() == BlockKind::Code && block.hash == code)
+            .any(|block| block.kind() == BlockKind::Code && block.key == code)
     };
     let open_fence = markdown
         .open_fences
@@ -239,6 +249,7 @@ fn compare(session: &Session, page: &PageText, url: &Url, bytes: &[u8], media: &
         facts,
         parity,
         links,
+        reading: markdown.mirror.reading,
     }
 }
 

@@ -61,7 +61,7 @@ use std::time::Duration;
 
 use url::Url;
 
-use crate::expectations::{Expectations, RuleSet};
+use crate::expectations::Expectations;
 use crate::limits::LOCAL_PAGES;
 use crate::report::Kind;
 use crate::web::source_path::Changed;
@@ -111,7 +111,7 @@ impl Plan {
     fn pages_to_read(&self, is_local_server: bool) -> usize {
         self.max_pages.unwrap_or(match self.kind {
             Kind::Directory => usize::MAX,
-            _ if is_local_server && self.wanted.rules > RuleSet::First => LOCAL_PAGES,
+            _ if is_local_server => LOCAL_PAGES,
             _ => PUBLIC_PAGES,
         })
     }

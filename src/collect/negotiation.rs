@@ -45,7 +45,7 @@ fn shared_caches_keep(head: &Head) -> bool {
         && !is_passing
 }
 
-/// The root is asked as the first release did, since its result is scored.
+/// The root is asked as every agent asks, since its result is scored.
 pub async fn of_root(session: &Session, root: &Head) -> Negotiated {
     match Asker::new(session, root) {
         Ok(asker) => asker.as_every_agent().await,

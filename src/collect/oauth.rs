@@ -9,7 +9,6 @@ use super::evidence::ManifestFile;
 use super::interfaces::read_manifest;
 use super::mcp::{Mcp, Trouble, USUAL_PATH};
 use super::session::Session;
-use crate::expectations::RuleSet;
 use crate::limits::MCP_ENDPOINTS;
 use crate::parse::manifests::Protocol;
 use crate::text::pattern;
@@ -97,7 +96,6 @@ async fn add_first(
             return;
         }
         let file = ManifestFile {
-            rules: RuleSet::Second,
             ..read_manifest(session, protocol, url, is_named, 0).await
         };
         if !file.fetched.is_missing() {

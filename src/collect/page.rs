@@ -7,7 +7,7 @@ use url::Url;
 
 use super::evidence::{Content, Missing, Negotiation, PageFacts, State};
 use super::habits::{Asking, Hints};
-use super::mirrors::{self, FetchedMirror, PageText};
+use super::mirrors::{self, FetchedMirror, ParsedPage};
 use super::negotiation::Negotiated;
 use super::page_links::PageLinks;
 use super::served::Served;
@@ -45,7 +45,7 @@ pub struct Parsed {
 struct Unfinished {
     facts: PageFacts,
     links: PageLinks,
-    text: PageText,
+    text: ParsedPage,
     digest: Option<u128>,
 }
 
@@ -65,7 +65,7 @@ impl Unfinished {
             )
         });
         let (facts, mut mirror_links) =
-            mirrors::complete(session, self.facts, &self.text, mirror, negotiated);
+            mirrors::complete(session, self.facts, self.text, mirror, negotiated);
         self.links.drop_crawled(&mut mirror_links);
         Answer::Page(Box::new(Parsed {
             facts,
@@ -217,9 +217,10 @@ fn read_html(
 ) -> Result<Unfinished, Answer> {
     let (head, document) = (
         &response.head,
-        Document::parse(
+        Document::parse_with(
             &response.body,
             response.head.media_type().charset.as_deref(),
+            &session.wanted.selectors,
         ),
     );
     if let Some(vendor) = walls::challenge(head, &response.body, &document) {
@@ -251,7 +252,7 @@ fn read_html(
         ..facts
     };
     let advertised = served.advertised_mirror();
-    let text = PageText {
+    let text = ParsedPage {
         main: document.main,
         is_home: false,
         advertised,

@@ -11,6 +11,7 @@ use crate::limits::ADVERTISED_FILES;
 use crate::parse::html::Document;
 use crate::parse::link_header::{self, Links};
 use crate::parse::media_type::MediaType;
+use crate::web::page_path::last_segment;
 
 /// A parsed page with its headers.
 pub struct Served<'a> {
@@ -84,8 +85,14 @@ impl<'a> Served<'a> {
 
     /// Of several Markdown alternates, the first is the page's mirror.
     pub fn advertised_mirror(&self) -> Option<Url> {
-        let (url, _) = self.markdown_alternates().into_iter().next()?;
-        Some(url)
+        // The site's index is no mirror of a page that names it.
+        let is_an_index = |url: &Url| {
+            last_segment(url.path()).starts_with("llms") && url.path().ends_with(".txt")
+        };
+        self.markdown_alternates()
+            .into_iter()
+            .map(|(url, _)| url)
+            .find(|url| !is_an_index(url))
     }
 
     /// Those to the site's pages, and those that may be meant for them.

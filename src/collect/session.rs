@@ -41,8 +41,6 @@ pub struct Session {
     pub local: bool,
     pub kind: Kind,
     pub negotiate: Negotiate,
-    /// The site is public, so its outlines may hold the first words of its blocks.
-    pub may_quote: bool,
     pub made_up_path: String,
     pub twins: Option<Arc<Twins>>,
     known_links: KnownLinks,
@@ -112,7 +110,6 @@ impl Session {
     ) -> Self {
         let made_up_path = format!("/readygate-{:016x}", fastrand::u64(..));
         Self {
-            may_quote: plan.kind != Kind::Preview && !fetcher.credentials.were_given(),
             twins: plan.twins.clone().filter(|twins| twins.admit(&scope)),
             known_links: KnownLinks::default(),
             fetcher,

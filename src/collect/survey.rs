@@ -7,7 +7,7 @@ use url::Url;
 use super::crawl::{self, Crawler};
 use super::evidence::*;
 use super::habits::{Habits, Hints};
-use super::mirrors::{self, PageText};
+use super::mirrors::{self, ParsedPage};
 use super::opening::{self, Opened};
 use super::served::Served;
 use super::session::{Session, page_fingerprint};
@@ -78,7 +78,7 @@ impl Survey {
         };
         let (advertised, header_links) = (served.advertised_mirror(), served.header_links);
         let text_bytes = text_bytes(&document);
-        let text = PageText {
+        let text = ParsedPage {
             main: document.main,
             is_home: true,
             advertised,
@@ -99,7 +99,7 @@ impl Survey {
         .await;
         let shared = session.clone();
         let (facts, mut mirror_links) =
-            compute(move || mirrors::complete(&shared, facts, &text, fetched, negotiated)).await;
+            compute(move || mirrors::complete(&shared, facts, text, fetched, negotiated)).await;
 
         let mut habits = Habits::new(
             &session.scope,
@@ -144,7 +144,7 @@ impl Survey {
         })
     }
 
-    /// For reading its pages again once the scan has ended.
+    /// For asking again once the scan has ended.
     pub fn viewer(&self) -> Viewer {
         Viewer(self.session.clone())
     }

@@ -1,4 +1,4 @@
-//! Reading single pages in full, for a person to look at: for `view`, and for the diffs of a report.
+//! Reading single pages in full, for a person to look at: for `view`.
 
 use std::sync::Arc;
 
@@ -29,6 +29,10 @@ pub struct View {
     pub origin: Origin,
     /// Why the Markdown that the page advertises is not what is shown.
     pub dead_mirror: Option<String>,
+    /// The blocks of the page itself, if its Markdown is converted from those.
+    pub reading: Option<Reading>,
+    /// For each selector of `[reading]`, whether it names anything on the page.
+    pub matched_selectors: Vec<bool>,
 }
 
 pub enum Origin {
@@ -57,11 +61,6 @@ impl Viewer {
         Ok(Self(opening::open(fetcher, plan).await?.session))
     }
 
-    /// Whether its text may stand in a report.
-    pub fn is_public(&self) -> bool {
-        !self.0.fetcher.credentials.were_given()
-    }
-
     pub fn scope_and_fetcher(&self) -> (&Scope, &Fetcher) {
         (&self.0.scope, &self.0.fetcher)
     }
@@ -85,33 +84,6 @@ impl Viewer {
         from_origin.or_else(|| scope.page_at(&scope.base.join(&format!("./{path}")).ok()?))
     }
 
-    pub async fn reading(&self, path: &str) -> Option<Reading> {
-        Some(
-            self.get(self.0.scope.url_of(path), None)
-                .await
-                .ok()?
-                .document?
-                .main
-                .reading,
-        )
-    }
-
-    /// Of the page's mirror if it has one, else of what it negotiates.
-    pub async fn markdown_reading(&self, path: &str, mirror: Option<&str>) -> Option<Reading> {
-        let text = match mirror {
-            Some(mirror) => self
-                .text_file(&self.0.scope.url_of(mirror))
-                .await
-                .found()?
-                .clone(),
-            None => {
-                self.negotiated(&self.get(self.0.scope.url_of(path), None).await.ok()?.head)
-                    .await?
-            }
-        };
-        Some(compute(move || markdown::parse(&text).mirror.reading).await)
-    }
-
     /// With no `reader`: the page's Markdown wherever it is, else its main content.
     pub async fn view(&self, path: &str, reader: Option<&Reader>) -> Result<View, NoView> {
         let scope = &self.0.scope;
@@ -120,10 +92,16 @@ impl Viewer {
             text,
             document,
         } = self.get(scope.url_of(path), reader).await?;
+        let matched = document
+            .as_ref()
+            .map(|document| document.matched_selectors.clone())
+            .unwrap_or_default();
         let shown = |markdown, origin| View {
             markdown,
             origin,
             dead_mirror: None,
+            reading: None,
+            matched_selectors: matched.clone(),
         };
         let Some(document) = document else {
             let is_a_page = reader.is_some() && !key(path).contains('.');
@@ -173,9 +151,12 @@ impl Viewer {
         } else {
             Extent::MainContent
         };
-        let markdown = to_markdown(&text, extent, &|href| from_the_root(&served.base, href));
+        let markdown = to_markdown(&text, &self.0.wanted.selectors, extent, &|href| {
+            from_the_root(&served.base, href)
+        });
         Ok(View {
             dead_mirror,
+            reading: Some(document.main.reading),
             ..shown(markdown, Origin::Converted(extent))
         })
     }
@@ -256,10 +237,10 @@ impl Viewer {
         if media.is_html() || is_html(&response.body, &media) {
             let text =
                 encoding::decode_markup(&response.body, media.charset.as_deref()).into_owned();
-            let head = response.into_head();
+            let (head, wanted) = (response.into_head(), session.wanted.clone());
             return Ok(compute(move || Answer {
                 head,
-                document: Some(Document::of_text(&text)),
+                document: Some(Document::of_text(&text, &wanted.selectors)),
                 text,
             })
             .await);

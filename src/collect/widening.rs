@@ -8,6 +8,7 @@ use super::frontier::{Entry, Progress, ROOT};
 use super::habits::{Asking, Hints};
 use super::leads::Leads;
 use crate::web::page_path::{key, last_segment};
+use crate::web::sample::by_size;
 
 impl Crawler {
     pub fn leads(&self) -> Leads {
@@ -164,9 +165,7 @@ impl Crawler {
         let has_left = |&(path, index): &(&str, usize)| {
             self.frontier.entries[index].listed_as.is_none() && listed_before.contains(key(path))
         };
-        let round = self
-            .chooser
-            .sample(self.frontier.waiting().filter(has_left), self.max_pages);
+        let round = by_size(self.frontier.waiting().filter(has_left), self.max_pages);
         self.visit_all(round, true).await;
     }
 
@@ -197,8 +196,8 @@ impl Crawler {
             // A new page with the name of one that is gone is likely to be that one, moved.
             let (namesakes, others): (Vec<_>, Vec<_>) =
                 new.partition(|(path, _)| dead_names.contains(last_segment(path)));
-            let mut round = self.chooser.sample(namesakes, allowance);
-            round.extend(self.chooser.sample(others, allowance - round.len()));
+            let mut round = by_size(namesakes, allowance);
+            round.extend(by_size(others, allowance - round.len()));
             if round.is_empty() {
                 return;
             }

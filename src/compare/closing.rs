@@ -15,10 +15,8 @@ use crate::checks::crawl::status::{NO_LONGER_SERVED, PASSWORD, STATUS};
 use crate::collect::bare_host;
 use crate::report::{Finding, Kind, NotObserved, Page, Reason, Sight, Target};
 use crate::text::quote;
+use crate::thresholds::PAGES_OF_A_TEMPLATE;
 use crate::web::address::{names_deployment_host, names_private_host};
-
-/// An author hides or syndicates a page or two. The same on this many is a template's doing.
-const PAGES_OF_A_TEMPLATE: usize = 3;
 
 const CLOSED: Fault = Fault {
     code: "closed",

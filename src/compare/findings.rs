@@ -10,7 +10,7 @@ use crate::checks::content::parity::PARITY;
 use crate::checks::crawl::coverage::COVERAGE;
 use crate::checks::{self, Fault, Part};
 use crate::report::{
-    Basis, CheckResult, Difference, Finding, LookedFor, Scope, Sight, SubjectKind, Target, Text,
+    Basis, CheckResult, Difference, Finding, Scope, Sight, SubjectKind, Target, Text,
 };
 use crate::text::quote;
 use crate::web::page_path::key;
@@ -44,10 +44,7 @@ pub fn comparable<'a>(
     let old = baseline.check(&check.id)?;
     let differs_at_edge =
         target.kind != baseline.kind && [old.basis, check.basis].contains(&Some(Basis::Edge));
-    // The first release kept nothing of what a probed site declares.
-    let has_only_probes = matches!(old.coverage.faults, LookedFor::FirstRelease(_))
-        && old.basis == Some(Basis::Verified);
-    (!differs_at_edge && (!has_only_probes || check.basis == old.basis)).then_some(old)
+    (!differs_at_edge).then_some(old)
 }
 
 /// One check on both sides.
@@ -65,9 +62,6 @@ impl<'a> Both<'a> {
     /// The subject of one of the target's findings, as the baseline names it.
     fn old_place(&self, finding: &'a Finding) -> Place<'a> {
         match place_of(finding) {
-            _ if !self.before.has_codes() => self
-                .before
-                .first_release_place(finding, self.sides.old_path(&finding.page)),
             (SubjectKind::Page, path) => (SubjectKind::Page, key(self.sides.old_path(path))),
             other => other,
         }
@@ -75,7 +69,7 @@ impl<'a> Both<'a> {
 
     fn old_identity(&self, finding: &'a Finding) -> Identity<'a> {
         (
-            finding.fault.name(),
+            &finding.fault.code,
             self.old_place(finding),
             finding.item_key(),
         )
@@ -83,7 +77,7 @@ impl<'a> Both<'a> {
 
     /// A finding that has turned from a warning into a failure is not the known one.
     fn is_known(&self, finding: &'a Finding) -> bool {
-        if !self.before.has_codes() {
+        if self.before.check.coverage.has_only_the_worst {
             return self.before.looked_for(finding)
                 && self
                     .before
@@ -93,12 +87,8 @@ impl<'a> Both<'a> {
         }
         let (fault, place, item) = self.old_identity(finding);
         let on = |place: Place| {
-            let with = |item| self.before.findings.get(&(fault, place, item));
-            // A finding that was stored with no item may still quote it.
-            let whole = || with("").filter(|old| old.observation.contains(item));
-            with(item)
-                .or_else(whole)
-                .is_some_and(|old| old.outcome <= finding.outcome)
+            let old = self.before.findings.get(&(fault, place, item));
+            old.is_some_and(|old| old.outcome <= finding.outcome)
         };
         // A larger sample finds more pages with a dead link that was there all along.
         let only_outgrew =
@@ -163,8 +153,6 @@ impl<'a> Both<'a> {
     fn had(&self, place: Place) -> Option<Before> {
         match self.before.gap(place, "") {
             Some(gap) => (!gap.lasting).then(|| Before::Unread(gap.message().into())),
-            // What the first release failed outright was of no use, as with a total fault.
-            None if !self.before.has_codes() && self.before.failed_outright(place) => None,
             None => self
                 .before
                 .state(place)
@@ -304,15 +292,11 @@ impl<'a> Both<'a> {
             .then(|| self.before.state(place))
             .flatten()
         {
-            _ if was_dead || !self.before.has_codes() && self.before.failed_outright(place) => {
-                false
-            }
+            _ if was_dead => false,
             Some(Before::Sound) => {
                 item.is_empty() || self.before.check.coverage.items.includes(item)
             }
-            Some(Before::NoSubject { .. }) => {
-                place.0 == SubjectKind::Page || !gap.lasting && self.before.has_codes()
-            }
+            Some(Before::NoSubject { .. }) => place.0 == SubjectKind::Page || !gap.lasting,
             Some(Before::Absent) => place.0 == SubjectKind::Page && !gap.lasting,
             Some(Before::Unusable | Before::Unread(_)) | None => false,
         }
@@ -331,9 +315,9 @@ impl<'a> Both<'a> {
         let can_vanish = checks::find(self.id()).is_some_and(|check| check.gone.is_some());
         let is_fixed = |old: &&Finding| {
             let (place, item) = (place_of(old), old.item.as_deref().unwrap_or_default());
-            let remains = match self.before.has_codes() {
-                true => remaining.contains(&(old.fault.name(), place, old.item_key())),
-                false => self.now.worst.contains_key(key(&old.page)),
+            let remains = match self.before.check.coverage.has_only_the_worst {
+                false => remaining.contains(&(&*old.fault.code, place, old.item_key())),
+                true => self.now.worst.contains_key(key(&old.page)),
             };
             let state = if old.fault.links {
                 self.now.state_of_link(place, item)
@@ -363,7 +347,7 @@ impl<'a> Both<'a> {
 mod tests {
     use crate::compare::testing::{finding, judged, page, scan};
     use crate::compare::{Before, Changes, compare};
-    use crate::report::{Finding, LookedFor, Target};
+    use crate::report::{Finding, Target};
 
     fn site(check: &str, found: &[Finding]) -> Target {
         judged(scan(["/", "/a"].map(page)), check, found.iter().cloned())
@@ -430,7 +414,7 @@ mod tests {
         sampled.discovered.push("/a/".into());
         assert_eq!(befores(&sampled, &now), []);
         let mut older = site("page/h1", &[]);
-        older.checks[0].coverage.faults = LookedFor::Codes(vec!["several".into()]);
+        older.checks[0].coverage.looked_for = vec!["several".into()];
         assert_eq!(befores(&older, &now), []);
     }
 

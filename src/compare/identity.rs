@@ -3,9 +3,6 @@
 use crate::collect::same_host;
 use crate::report::{Page, Target};
 
-/// How much of their text two versions of a front page have in common, at least.
-const ROOTS_SHARE: f64 = 0.5;
-
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Identity {
     SameAddress,
@@ -21,7 +18,7 @@ pub fn identify(saved: &Target, seen: &Target) -> Identity {
     let same_address =
         addresses.map(|(old, new)| same_host(&old, &new) && old.path() == new.path());
     let roots = root(saved).zip(root(seen));
-    let has_its_text = roots.is_some_and(|(old, new)| old.text.likeness(&new.text) >= ROOTS_SHARE);
+    let has_its_text = roots.is_some_and(|(old, new)| old.sketch().is_like(new.sketch()));
     match same_address {
         Some(true) => Identity::SameAddress,
         _ if has_its_text => Identity::SameText,

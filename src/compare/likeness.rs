@@ -6,12 +6,9 @@ use foldhash::HashMap;
 
 use crate::report::{Page, Target};
 use crate::sketch::Sketch;
+use crate::thresholds::PAGES_OF_A_TEMPLATE;
 use crate::web::page_path::{key, last_segment};
 
-/// A passage on this many pages comes from a template, and says nothing of which page this is.
-const TEMPLATE_PAGES: u8 = 3;
-/// Two texts with this share of their passages in common are much the same. One word in twenty changed leaves about that.
-const MUCH_THE_SAME: f64 = 0.5;
 /// Fewer shared passages of a page's own may be chance, such as a colour that two products have.
 const LEAST_SHARED: usize = 3;
 /// Added pages that are tried for one passage, name or text. The bound is what keeps pairing linear.
@@ -38,7 +35,7 @@ impl<'a> Passages<'a> {
                 .baseline
                 .pages
                 .iter()
-                .flat_map(|page| page.text.values())
+                .flat_map(|page| page.sketch().values())
             {
                 counts
                     .entry(*value)
@@ -58,7 +55,7 @@ impl<'a> Passages<'a> {
             .filter(|value| {
                 counts
                     .get(value)
-                    .is_none_or(|count| *count < TEMPLATE_PAGES)
+                    .is_none_or(|count| usize::from(*count) < PAGES_OF_A_TEMPLATE)
             })
             .collect()
     }
@@ -77,7 +74,7 @@ pub fn pair<'a>(
         pages
             .iter()
             .copied()
-            .filter(|page| !page.text.values().is_empty())
+            .filter(|page| !page.sketch().values().is_empty())
             .collect()
     };
     let (mut gone, mut added, mut pairs) = (with_text(gone), with_text(added), Vec::new());
@@ -124,9 +121,9 @@ fn same_text(gone: &[&Page], added: &[&Page], _: &Passages) -> Vec<Pair> {
         });
         places
     };
-    let mut added_by_text = index(added, |page| &page.text);
+    let mut added_by_text = index(added, |page| page.sketch());
     let mut pairs = Vec::new();
-    for (text, olds) in index(gone, |page| &page.text) {
+    for (text, olds) in index(gone, |page| page.sketch()) {
         let news = added_by_text.remove(text).unwrap_or_default();
         pairs.extend(
             from_the_end(olds, gone)
@@ -140,13 +137,13 @@ fn same_text(gone: &[&Page], added: &[&Page], _: &Passages) -> Vec<Pair> {
 fn shared_passages(gone: &[&Page], added: &[&Page], passages: &Passages) -> Vec<Pair> {
     let mut holders: HashMap<u32, Vec<usize>> = HashMap::default();
     for (place, page) in added.iter().enumerate() {
-        for value in passages.own(&page.text) {
+        for value in passages.own(page.sketch()) {
             holders.entry(value).or_default().push(place);
         }
     }
     let mut candidates = Vec::new();
     for (old, page) in gone.iter().enumerate() {
-        let own = passages.own(&page.text);
+        let own = passages.own(page.sketch());
         let mut votes: Vec<usize> = own
             .iter()
             .filter_map(|value| holders.get(value))
@@ -172,7 +169,7 @@ fn same_name(gone: &[&Page], added: &[&Page], passages: &Passages) -> Vec<Pair> 
     for (old, page) in gone
         .iter()
         .enumerate()
-        .filter(|(_, page)| passages.own(&page.text).len() < LEAST_SHARED)
+        .filter(|(_, page)| passages.own(page.sketch()).len() < LEAST_SHARED)
     {
         let namesakes = added_by_name
             .get(last_segment(&page.path))
@@ -187,9 +184,9 @@ fn same_name(gone: &[&Page], added: &[&Page], passages: &Passages) -> Vec<Pair> 
 fn likest_first(candidates: Vec<Pair>, gone: &[&Page], added: &[&Page]) -> Vec<Pair> {
     let mut scored: Vec<(f64, Pair)> = candidates
         .into_iter()
-        .map(|(old, new)| (gone[old].text.likeness(&added[new].text), (old, new)))
+        .map(|(old, new)| (gone[old].sketch().likeness(added[new].sketch()), (old, new)))
         .collect();
-    scored.retain(|(likeness, _)| *likeness >= MUCH_THE_SAME);
+    scored.retain(|&(_, (old, new))| gone[old].sketch().is_like(added[new].sketch()));
     scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
     scored.into_iter().map(|(_, pair)| pair).collect()
 }

@@ -1,20 +1,18 @@
 //! Markdown that has lost text: the blocks of a page's mirror, and bundles such as llms-full.txt.
 
-use std::cell::LazyCell;
-
-use foldhash::{HashMap, HashSet};
-
 use super::Changes;
 use super::pairing::Sides;
 use super::side::Loss;
+use super::text::{PageDiff, code};
+use crate::checks::Fault;
 use crate::checks::content::llms_full::{EMPTIED, GONE, LLMS_FULL};
-use crate::checks::content::parity::{BLOCKS_LOST, INCOMPLETE, PARITY};
+use crate::checks::content::parity::{BLOCKS_LOST, MIRROR_CODE_DAMAGED, PARITY};
 use crate::checks::reproduce::{self, Show};
 use crate::collect::USUAL_BUNDLE;
-use crate::reading::gaps::{self, ThemeWords};
-use crate::reading::{BlockKind, Fate, Mark, Outline};
+use crate::reading::{Alignment, Block, BlockKind, Presence, Summary, gaps};
 use crate::report::{Bundle, Finding, Sight, Subject, SubjectKind, Target};
-use crate::text::{quote, with_thousands};
+use crate::text::{count, quote, with_thousands};
+use crate::thresholds::{is_half, is_nearly_all};
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     if sides.baseline_looked_for(&PARITY, &BLOCKS_LOST) {
@@ -31,48 +29,19 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
 }
 
 fn lost_blocks(sides: &Sides, changes: &mut Changes) {
-    let target = sides.now.target;
-    let theme_words = LazyCell::new(|| {
-        ThemeWords::of(
-            target
-                .pages
-                .iter()
-                .filter_map(|page| page.outline.as_deref()),
-        )
-    });
-    // A mirror that is of no use at all has a finding that says more.
-    let findings = target
-        .check(PARITY.id)
-        .into_iter()
-        .flat_map(|check| &check.findings);
-    let broken: HashSet<&str> = findings
-        .filter(|finding| finding.fault.total)
-        .map(|finding| &*finding.page)
-        .collect();
-    let (loss, mut told) = (
-        Loss::new(&PARITY, &BLOCKS_LOST, &sides.now),
-        HashSet::default(),
-    );
-    for (old, page) in sides
-        .html_pairs()
-        .filter(|(_, page)| !broken.contains(page.path.as_str()))
-    {
-        let Some((before, now)) = old.outline.as_deref().zip(page.outline.as_deref()) else {
+    let differ = |before: &Summary, now: &Summary| {
+        before.mirror_digest.is_some()
+            && now.mirror_digest.is_some()
+            && (before.omissions != now.omissions
+                || before.mirror_code_digest != now.mirror_code_digest)
+    };
+    for diff in sides.page_diffs(differ) {
+        let Some((fault, what, amount)) =
+            omitted_blocks(sides, &diff).or_else(|| damaged_code(&diff))
+        else {
             continue;
         };
-        let Some(was_held) = was_held(before, now) else {
-            continue;
-        };
-        let is_lost =
-            |mark: Mark| mark.fate() != Fate::Held && was_held(mark) && theme_words.is_a_gap(mark);
-        // Generators move a title to the front matter, or leave it to llms.txt.
-        let has_lost_text = now
-            .marks
-            .iter()
-            .any(|mark| mark.kind() != BlockKind::Heading && is_lost(*mark));
-        let Some(gaps) = gaps::describe(now, is_lost).filter(|_| has_lost_text) else {
-            continue;
-        };
+        let (page, target) = (diff.page, sides.now.target);
         let (name, reproduce) = match &page.mirror {
             Some(mirror) => (
                 quote(mirror),
@@ -83,39 +52,64 @@ fn lost_blocks(sides: &Sides, changes: &mut Changes) {
                 reproduce::for_path(target, &page.path, None, Show::Negotiated),
             ),
         };
+        let finding = Loss::new(&PARITY, fault, &sides.now)
+            .on_page(&page.path, &format!("{name} no longer has {what}."));
         changes.lost(
             PARITY.id,
             Finding {
                 reproduce: reproduce.into(),
-                ..loss
-                    .on_page(&page.path, &format!("{name} no longer has {gaps}."))
-                    .amounting_to(now.marks.iter().filter(|mark| is_lost(**mark)).count())
+                ..finding.amounting_to(amount)
             },
         );
-        told.insert(page.path.as_str());
     }
-    changes.withdraw(&PARITY, &[&INCOMPLETE], &told);
 }
 
-/// Tells whether the baseline's mirror had a block. Nothing if this mirror lacks none, or there was no mirror.
-fn was_held(before: &Outline, now: &Outline) -> Option<impl Fn(Mark) -> bool> {
-    let (old_mirror, mirror) = before.mirror.as_ref().zip(now.mirror.as_ref())?;
-    now.marks.iter().find(|mark| mark.fate() != Fate::Held)?;
-    let fates: HashMap<u32, Fate> = before
-        .sample()
-        .into_iter()
-        .map(|mark| (mark.id(), mark.fate()))
-        .collect();
-    // Of a block that a long page's sample left out, only the sizes tell: the mirror has shrunk by what it newly lacks.
-    let newly_lacking = mirror.lacking.saturating_sub(old_mirror.lacking);
-    let shrinkage = (old_mirror.tally.letters + now.tally.letters.min(before.tally.letters))
-        .saturating_sub(mirror.tally.letters + before.tally.letters);
-    let has_shrunk = before.bar.is_some() && newly_lacking > 0 && shrinkage * 2 >= newly_lacking;
-    Some(move |mark: Mark| {
-        fates
-            .get(&mark.id())
-            .map_or(has_shrunk, |fate| *fate == Fate::Held)
-    })
+/// A fault, what the mirror no longer has, and in how many blocks.
+type Lost = (&'static Fault, String, usize);
+
+/// Blocks that the page still has, and that its mirror had.
+fn omitted_blocks(sides: &Sides, diff: &PageDiff) -> Option<Lost> {
+    let is_lost = |&(place, block, may_be_theme): &(usize, &Block, bool)| {
+        let before = diff.alignment.new[place]
+            .equal()
+            .and_then(|old| diff.before.presence.get(old));
+        let names_a_tab = block.traits.is_label
+            && block.kind() != BlockKind::Row
+            && before == Some(&Presence::Held);
+        matches!(before, Some(Presence::Held | Presence::Reworded))
+            && (block.belongs_in_a_mirror() || names_a_tab)
+            && !(may_be_theme
+                && sides
+                    .now
+                    .repetition()
+                    .is_repeated(&diff.page.path, block.short_key()))
+    };
+    let lost: Vec<(usize, &Block, bool)> = diff.now.omitted().filter(is_lost).collect();
+    // Generators move a title to the front matter, or leave it to llms.txt.
+    lost.iter()
+        .find(|(_, block, _)| block.kind() != BlockKind::Heading)?;
+    Some((
+        &BLOCKS_LOST,
+        gaps::describe(&diff.now.reading, lost.iter().map(|(place, ..)| *place))?,
+        lost.len(),
+    ))
+}
+
+/// Code that the page still has whole. If the page has lost its layout too, that is the page's fault.
+fn damaged_code(diff: &PageDiff) -> Option<Lost> {
+    let (before, now) = diff.before.mirror.as_ref().zip(diff.now.mirror.as_ref())?;
+    let equal = before
+        .blocks
+        .iter()
+        .zip(Alignment::by_keys(before, now).old)
+        .filter_map(|(block, found)| Some((block, &now.blocks[found.equal()?])));
+    let (layout, blocks) = code::lost_layout(before, now, equal)
+        .filter(|(layout, _)| layout.is_anywhere_in(&diff.now.reading))?;
+    Some((
+        &MIRROR_CODE_DAMAGED,
+        format!("the {} of {}", layout.name(), count(blocks, "code block")),
+        blocks,
+    ))
 }
 
 fn lost_bundles(sides: &Sides, changes: &mut Changes) {
@@ -141,7 +135,8 @@ fn lost_bundles(sides: &Sides, changes: &mut Changes) {
         let left = now.map_or(0, |bundle| bundle.characters);
         // Agents ask for the usual one by its name, so no other file stands in for it.
         let is_missed = old.path == USUAL_BUNDLE && now.is_none()
-            || left * 5 < old.characters && !is_accounted_for(old, left, baseline, target);
+            || is_nearly_all(old.characters.saturating_sub(left), old.characters)
+                && !is_accounted_for(old, left, baseline, target);
         if !is_missed {
             continue;
         }
@@ -204,5 +199,5 @@ fn is_accounted_for(old: &Bundle, left: usize, baseline: &Target, target: &Targe
     };
     let elsewhere = in_others(target).saturating_sub(in_others(baseline))
         + on_pages(baseline).saturating_sub(on_pages(target));
-    elsewhere * 2 >= old.characters - left
+    is_half(elsewhere, old.characters - left)
 }

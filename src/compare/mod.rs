@@ -30,10 +30,8 @@ mod tools;
 
 pub use identity::{Identity, identify};
 
-use foldhash::HashSet;
-
 use self::pairing::Sides;
-use crate::checks::{Check, Fault};
+
 use crate::expectations::Expectations;
 use crate::report::{Comparison, Difference, Finding, Page, Target, Text};
 
@@ -169,18 +167,6 @@ impl Changes {
             finding,
             before: Before::Sound,
         });
-    }
-
-    /// Takes back advice on pages where a loss now says the same.
-    fn withdraw(&mut self, check: &Check, faults: &[&Fault], pages: &HashSet<&str>) {
-        let is_told = |new: &New| {
-            *new.check == *check.id
-                && faults
-                    .iter()
-                    .any(|fault| *fault.code == *new.finding.fault.code)
-                && pages.contains(&*new.finding.page)
-        };
-        self.new.retain(|new| !is_told(new));
     }
 
     /// Adds a sentence on what changed for an agent.

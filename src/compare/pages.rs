@@ -10,11 +10,9 @@ use crate::checks::crawl::sitemap::{SHRUNK, SITEMAP};
 use crate::checks::crawl::status::{NO_LONGER_SERVED, STATUS};
 use crate::report::{Finding, Page, PageKind, Text};
 use crate::text::{count, quote};
+use crate::thresholds::{PAGES_OF_A_TEMPLATE, is_most};
 use crate::web::address::names_a_build;
 use crate::web::page_path::{is_an_error_page, key};
-
-/// Two pages may be merged. This many that are still linked, and redirect to one place, have been lost.
-const SHARING_A_REDIRECT: usize = 3;
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     no_longer_served(sides, changes);
@@ -102,7 +100,7 @@ fn fate(
             let to = page.redirects_to.as_deref()?;
             let leads_nowhere = names_a_build(to) || is_an_error_page(to);
             let is_catch_all =
-                key(to) == key(sides.now.root()) || arrivals.get(to) >= Some(&SHARING_A_REDIRECT);
+                key(to) == key(sides.now.root()) || arrivals.get(to) >= Some(&PAGES_OF_A_TEMPLATE);
             (leads_nowhere
                 || is_catch_all && sides.now.names(&page.path)
                 || have_most_left && !to.starts_with('/'))
@@ -115,7 +113,7 @@ fn fate(
 fn unreachable(sides: &Sides, changes: &mut Changes) {
     let site = &sides.now.target.site;
     // The pages that a sample left out may hold the link.
-    if site.unsampled_pages > 0 {
+    if site.unsampled_pages > 0 || !sides.baseline_looked_for(&ORPHANS, &UNREACHABLE) {
         return;
     }
     let is_lost = |(old, page): &(&Page, &Page)| {
@@ -143,13 +141,6 @@ fn unreachable(sides: &Sides, changes: &mut Changes) {
             .any(|page| page.kind == PageKind::Unknown)
     {
         return;
-    }
-    // The first release blocked only the loss of most pages.
-    if lost.len() * 2 <= sides.html_pairs().count() && !sides.before.target.is_of_this_release() {
-        return changes.tell(format!(
-            "No link from the root and no sitemap leads to {} any more.",
-            pages_named(&lost)
-        ));
     }
     let loss = Loss::new(&ORPHANS, &UNREACHABLE, &sides.now);
     let origin = lost_sitemap(sides);
@@ -202,7 +193,7 @@ fn sitemap_size(sides: &Sides, changes: &mut Changes) {
         if new < old { "fell" } else { "grew" },
         count(old, "URL")
     );
-    if new * 2 < old {
+    if is_most(old.saturating_sub(new), old) {
         let own = sides.now.target.check(SITEMAP.id);
         let origin = lost_sitemap(sides);
         let finding = Loss::new(&SITEMAP, &SHRUNK, &sides.now)

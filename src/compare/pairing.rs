@@ -5,15 +5,14 @@ use foldhash::{HashMap, HashSet};
 use super::likeness::{self, Passages};
 use super::side::Side;
 use crate::checks::{Check, Fault};
-use crate::expectations::RuleSet;
-use crate::report::{LookedFor, Page, PageKind, Target};
+use crate::report::{Page, PageKind, Target};
+use crate::thresholds::is_most;
 use crate::web::page_path::{is_an_error_page, key};
 
 pub struct Sides<'a> {
     pub before: Side<'a>,
     pub now: Side<'a>,
-    /// Which passages many of the baseline's pages share.
-    pub passages: Passages<'a>,
+
     /// The pages that have a new path, in the order of their old ones.
     pub moves: Vec<Move<'a>>,
     /// For the key of each of those, its old self.
@@ -95,7 +94,6 @@ impl<'a> Sides<'a> {
         Self {
             before,
             now,
-            passages,
             moves,
             former,
         }
@@ -124,20 +122,18 @@ impl<'a> Sides<'a> {
 
     /// Whether so many are several, and most of the pages that both sides asked for.
     pub fn are_most_pages(&self, pages: usize) -> bool {
-        pages > 1 && pages * 2 > self.pairs().count()
+        pages > 1 && is_most(pages, self.pairs().count())
     }
 
-    /// Whether the release that scanned the baseline knew this fault. If not, an upgrade must not make it block.
+    /// A fault that the baseline's scan did not look for cannot be known to be new.
     pub fn baseline_looked_for(&self, check: &Check, fault: &Fault) -> bool {
-        match self
-            .before
-            .target
-            .check(check.id)
-            .map(|old| &old.coverage.faults)
-        {
-            Some(LookedFor::Codes(codes)) => codes.iter().any(|code| **code == *fault.code),
-            _ => fault.rules == RuleSet::First,
-        }
+        let old = self.before.target.check(check.id);
+        old.is_some_and(|old| {
+            old.coverage
+                .looked_for
+                .iter()
+                .any(|code| **code == *fault.code)
+        })
     }
 }
 

@@ -1,12 +1,11 @@
 //! Content that agents got to before they stopped reading, and no longer do.
 
-use foldhash::{HashMap, HashSet};
-
 use super::Changes;
 use super::pairing::Sides;
 use super::side::Loss;
-use crate::checks::content::reach::{LATE, LONG, PUSHED_OUT, REACH};
-use crate::reading::{Mark, Outline};
+use super::text::PageDiff;
+use crate::checks::content::reach::{PUSHED_OUT, REACH};
+use crate::thresholds::{is_half, is_most};
 use crate::web::readers::{Form, LIMITS, Limit};
 
 /// In letters. Where only a page's title was within reach, agents had nothing to lose.
@@ -16,15 +15,12 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
     if !sides.baseline_looked_for(&REACH, &PUSHED_OUT) {
         return;
     }
-    let (loss, mut told) = (
-        Loss::new(&REACH, &PUSHED_OUT, &sides.now),
-        HashSet::default(),
-    );
-    for (old, page) in sides.html_pairs() {
-        let outlines = old.outline.as_deref().zip(page.outline.as_deref());
-        if let Some((limit, percent)) =
-            outlines.and_then(|(before, now)| pushed_beyond(before, now))
-        {
+    let loss = Loss::new(&REACH, &PUSHED_OUT, &sides.now);
+    for diff in sides.page_diffs(|before, now| {
+        now.cutoffs.iter().any(Option::is_some)
+            && (before.digest, before.cutoffs) != (now.digest, now.cutoffs)
+    }) {
+        if let Some((limit, percent)) = pushed_beyond(&diff) {
             let share = if percent >= 100 {
                 "All".into()
             } else {
@@ -36,44 +32,37 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
             );
             changes.lost(
                 REACH.id,
-                loss.on_page(&page.path, &observation).amounting_to(percent),
+                loss.on_page(&diff.page.path, &observation)
+                    .amounting_to(percent),
             );
-            told.insert(page.path.as_str());
         }
     }
-    changes.withdraw(&REACH, &[&LATE, &LONG], &told);
 }
 
 /// The first limit that most of what was within it is now beyond, and how much that is.
-fn pushed_beyond(before: &Outline, now: &Outline) -> Option<(&'static Limit, usize)> {
-    now.marks
+fn pushed_beyond(diff: &PageDiff) -> Option<(&'static Limit, usize)> {
+    let limits = LIMITS
         .iter()
-        .find(|mark| (0..LIMITS.len()).any(|limit| mark.is_beyond(limit)))?;
-    let first_places: HashMap<u32, Mark> = now
-        .marks
-        .iter()
-        .rev()
-        .map(|mark| (mark.id(), *mark))
-        .collect();
-    let sample = before.sample();
-    let sampled: usize = sample.iter().map(|mark| mark.size()).sum();
+        .zip(diff.before.cutoffs.into_iter().zip(diff.now.cutoffs));
     // Agents that get a new mirror had none to read before.
-    let has_gained_a_mirror = before.mirror.is_none();
-    let mut compared = LIMITS
-        .iter()
-        .enumerate()
-        .filter(|(_, limit)| limit.form != Form::Mirror || !has_gained_a_mirror);
-    compared.find_map(|(place, limit)| {
-        let within = || sample.iter().filter(|mark| !mark.is_beyond(place));
-        let read: usize = within().map(|mark| mark.size()).sum();
-        let is_pushed = |mark: &&Mark| {
-            first_places
-                .get(&mark.id())
-                .is_some_and(|now| now.is_beyond(place))
+    let mut compared =
+        limits.filter(|(limit, _)| limit.form != Form::Mirror || diff.before.mirror.is_some());
+    compared.find_map(|(limit, (before, now))| {
+        let within = || {
+            diff.before
+                .reading
+                .blocks
+                .iter()
+                .zip(&diff.alignment.old)
+                .take(before.unwrap_or(usize::MAX))
         };
-        let pushed: usize = within().filter(is_pushed).map(|mark| mark.size()).sum();
-        let was_worth_it =
-            read * 2 >= sampled || read * before.tally.letters as usize >= LEAST_READ * sampled;
-        (was_worth_it && pushed * 2 > read).then(|| (limit, pushed * 100 / read))
+        let read: usize = within().map(|(block, _)| block.size()).sum();
+        let first_beyond = now?;
+        let pushed: usize = within()
+            .filter(|(_, found)| found.partner() >= Some(first_beyond))
+            .map(|(block, _)| block.size())
+            .sum();
+        let was_worth_it = read >= LEAST_READ || is_half(read, diff.before.reading.size());
+        (was_worth_it && is_most(pushed, read)).then(|| (limit, pushed * 100 / read))
     })
 }

@@ -4,9 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Before;
 use super::side::Side;
-use crate::report::{
-    Basis, CheckResult, Finding, LookedFor, Outcome, PageKind, Scope, Sight, SubjectKind,
-};
+use crate::report::{CheckResult, Finding, Outcome, PageKind, Scope, Sight, SubjectKind};
 use crate::web::page_path::key;
 
 /// A subject as one side names it.
@@ -58,7 +56,7 @@ impl<'a> Record<'a> {
                 .clone()
                 .map(|finding| {
                     (
-                        (finding.fault.name(), place_of(finding), finding.item_key()),
+                        (&*finding.fault.code, place_of(finding), finding.item_key()),
                         finding,
                     )
                 })
@@ -82,38 +80,9 @@ impl<'a> Record<'a> {
         }
     }
 
-    pub fn has_codes(&self) -> bool {
-        matches!(self.check.coverage.faults, LookedFor::Codes(_))
-    }
-
     pub fn looked_for(&self, finding: &Finding) -> bool {
-        match &self.check.coverage.faults {
-            LookedFor::Codes(codes) => {
-                finding.outcome == Outcome::Unknown || codes.contains(&finding.fault.code)
-            }
-            LookedFor::FirstRelease(_) => finding.counted && finding.fault.rules == 1,
-        }
-    }
-
-    /// The subject under which a report with no fault codes would have filed a finding. `page` is its page on this side.
-    pub fn first_release_place<'b>(&self, finding: &'b Finding, page: &'b str) -> Place<'b> {
-        match (self.check.scope, finding.subject.kind) {
-            (_, SubjectKind::Action) if self.check.basis != Some(Basis::Verified) => {
-                place_of(finding)
-            }
-            (Scope::Site, _) => SITE,
-            _ => (SubjectKind::Page, key(page)),
-        }
-    }
-
-    /// For a report with no fault codes: whether the subject itself had a failure.
-    pub fn failed_outright(&self, (kind, name): Place) -> bool {
-        let page = if kind == SubjectKind::Page {
-            name
-        } else {
-            key(self.side.root())
-        };
-        self.worst.get(page) == Some(&Outcome::Fail)
+        finding.outcome == Outcome::Unknown
+            || self.check.coverage.looked_for.contains(&finding.fault.code)
     }
 
     /// What kept this side from reading the subject, or this item of it.

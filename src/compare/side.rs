@@ -1,10 +1,12 @@
 //! One scan of a comparison, with its pages by the key under which their spellings are one.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 use crate::checks::{Check, Fault, reproduce};
+use crate::reading::Repetition;
 use crate::report::{self, Finding, Page, PageKind, Spot, Subject, Target};
 use crate::text::{count, quote, some_of};
 use crate::web::page_path::key;
@@ -15,6 +17,7 @@ pub struct Side<'a> {
     /// Each with its spelling.
     discovered: HashMap<&'a str, &'a str>,
     gone: HashSet<&'a str>,
+    repetition: OnceCell<Repetition>,
 }
 
 impl<'a> Side<'a> {
@@ -34,6 +37,7 @@ impl<'a> Side<'a> {
                 .chain(also_discovered)
                 .map(|path| (key(path), path.as_str()))
                 .collect(),
+            repetition: OnceCell::new(),
             gone: target.site.gone.iter().map(|path| key(path)).collect(),
         }
     }
@@ -95,6 +99,11 @@ impl<'a> Side<'a> {
             .gone
             .binary_search_by(|gone| gone.as_str().cmp(path))
             .is_ok()
+    }
+
+    pub fn repetition(&self) -> &Repetition {
+        self.repetition
+            .get_or_init(|| Repetition::of(self.target.texts()))
     }
 
     pub fn root(&self) -> &'a str {

@@ -2,8 +2,8 @@
 
 use crate::checks::{self, Fault};
 use crate::report::{
-    CheckResult, Coverage, Finding, Items, Kind, LookedFor, Outcome, Page, PageKind, Run, Sight,
-    Subject, Target,
+    CheckResult, Coverage, Finding, Items, Kind, Outcome, Page, PageKind, Run, Sight, Subject,
+    Target,
 };
 
 pub fn page(path: &str) -> Page {
@@ -60,7 +60,8 @@ pub fn judged(mut target: Target, id: &str, found: impl IntoIterator<Item = Find
         .into_iter()
         .partition(|finding| finding.outcome == Outcome::Unknown);
     let coverage = Coverage {
-        faults: LookedFor::Codes(check.faults.iter().map(|fault| fault.code.into()).collect()),
+        looked_for: check.faults.iter().map(|fault| fault.code.into()).collect(),
+        has_only_the_worst: false,
         site: Sight::Judged,
         pages: vec![Sight::Judged; target.pages.len()],
         others: Vec::new(),

@@ -1,5 +1,9 @@
 //! What agents can call, as far as a caller relies on it. OpenAPI 2.0 to 3.2 and MCP tools all reduce to this.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::serialization::is_default;
 mod build;
 mod fit;
 mod shape;
@@ -11,7 +15,7 @@ pub use shape::{Bound, Property, Shape, ShapeId, Shapes, Types};
 pub use subset::{Change, Comparer, Difference, Flow};
 
 /// One API description.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Api {
     /// Its path on the site.
     pub file: String,
@@ -19,24 +23,34 @@ pub struct Api {
     pub shapes: Shapes,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Operation {
     /// In upper case.
     pub method: String,
-    /// The path of its server, with no final slash.
+    /// The path of its server.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub base: String,
     pub path: String,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub id: String,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_deprecated: bool,
     /// The date until which a deprecated one is promised.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sunset: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub needs_credentials: bool,
-    /// Each is a set of credentials that is enough, as [`credential`] names them.
+    /// Each is a set of credentials that is enough.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ways_in: Vec<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parameters: Vec<Parameter>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub needs_body: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bodies: Vec<Body>,
-    /// Only those of success.
+    /// Those of success.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub responses: Vec<Response>,
 }
 
@@ -54,30 +68,33 @@ pub fn without_parameter_names(name: &str) -> String {
         .join("{}")
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Parameter {
     /// `path`, `query`, `header` or `cookie`.
     pub place: String,
     pub name: String,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_required: bool,
     pub shape: ShapeId,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Body {
     pub media_type: String,
     pub shape: ShapeId,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Response {
     pub status: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bodies: Vec<Body>,
-    /// Those that it always has, in lower case.
+    /// Those that it always has.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub headers: Vec<String>,
 }
 
-crate::report::named_enum! {
+crate::serialization::named_enum! {
     /// How far a scan got with an MCP endpoint.
     Reached {
         /// It was not probed, and something answers GET.
@@ -91,18 +108,22 @@ crate::report::named_enum! {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct McpServer {
     /// Its path on the site.
     pub path: String,
     pub reached: Reached,
-    /// It answers `initialize`, as clients from before 2026-07-28 need.
+    /// It answers `initialize`.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub has_handshake: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tools: Vec<Tool>,
+    #[serde(default, skip_serializing_if = "Shapes::is_empty")]
     pub shapes: Shapes,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "McpTool")]
 pub struct Tool {
     pub name: String,
     pub is_described: bool,
@@ -114,9 +135,9 @@ pub struct Tool {
 }
 
 /// A form that works with no script.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Form {
-    /// Where it is sent. Empty for its own page.
+    /// Empty for its own page.
     pub action: String,
     pub fields: Vec<String>,
     /// The first page that has it.

@@ -1,13 +1,33 @@
 //! A JSON schema with its references followed, its `allOf`s merged, and its prose left out.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::serialization::is_default;
 use serde_json::Value;
 
 /// A place among the shapes of one description. 0 is any value at all.
 pub type ShapeId = u32;
 
 /// JSON types, a bit for each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "String", into = "String")]
 pub struct Types(u8);
+
+impl From<Types> for String {
+    fn from(types: Types) -> Self {
+        types.names().join(" ")
+    }
+}
+
+impl From<String> for Types {
+    fn from(names: String) -> Self {
+        names
+            .split_whitespace()
+            .map(Self::named)
+            .fold(Self::NONE, Self::or)
+    }
+}
 
 impl Types {
     pub const NONE: Self = Self(0);
@@ -103,25 +123,38 @@ impl std::fmt::Display for Types {
 }
 
 /// It has either alternatives or the rest.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Shape {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub alternatives: Vec<ShapeId>,
-    /// A reference in it leads nowhere, so nothing is concluded from it.
+    /// A reference in it leads nowhere.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_unknown: bool,
+    /// With spaces between them. Absent for any.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub types: Types,
-    /// The only values that it takes, each as JSON, sorted.
+    /// Each as JSON.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub values: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bounds: Vec<Bound>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub patterns: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub format: Option<String>,
     /// Sorted by name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub properties: Vec<Property>,
     /// It takes no other properties.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_closed: bool,
     /// Of any other property.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub others: ShapeId,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub first_items: Vec<ShapeId>,
     /// Of the items after those.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub items: ShapeId,
 }
 
@@ -152,23 +185,29 @@ impl Shape {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Property {
     pub name: String,
     pub shape: ShapeId,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_required: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_read_only: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_write_only: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_deprecated: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub has_default: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Bound {
     /// One of [`Self::KEYWORDS`].
     pub keyword: String,
     /// 1 for `uniqueItems`.
     pub limit: f64,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_exclusive: bool,
 }
 
@@ -227,7 +266,7 @@ impl std::fmt::Display for Bound {
 }
 
 /// All the shapes of one description. They may refer to each other in cycles.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Shapes(pub Vec<Shape>);
 
 static UNKNOWN: std::sync::LazyLock<Shape> = std::sync::LazyLock::new(|| Shape {
@@ -236,6 +275,10 @@ static UNKNOWN: std::sync::LazyLock<Shape> = std::sync::LazyLock::new(|| Shape {
 });
 
 impl Shapes {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// No description has this many.
     pub const UNKNOWN: ShapeId = ShapeId::MAX;
     /// Beyond this many alternatives, a shape is not compared.

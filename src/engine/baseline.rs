@@ -7,8 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use url::Url;
 
-use super::saved;
-use super::scanner::{Extras, Job, Judged, Scanner, Underway};
+use super::scanner::{Extras, Finished, Job, Judged, Scanner, Underway};
 use super::targets::Address;
 use crate::collect::{Leads, same_host};
 use crate::compare::{Identity, identify};
@@ -16,6 +15,7 @@ use crate::digest::short_id;
 use crate::expectations::Expectations;
 use crate::fetch::SecretHeader;
 use crate::fetch::joined;
+use crate::report::stored;
 use crate::report::{Kind, Report, Target};
 use crate::text::{quote, some_of};
 use crate::web::address::names_private_host;
@@ -41,7 +41,7 @@ impl Source {
             && !path.is_dir()
             && (path.exists() || typed.to_lowercase().ends_with(".json"))
         {
-            return saved::read(path, "baseline").map(Self::Saved);
+            return stored::read(path, "baseline").map(Self::Saved);
         }
         Address::parse(typed)
             .map(Self::Live)
@@ -340,11 +340,12 @@ pub async fn scan_both(
     if let (Ok(survey), Ok(old)) = (&mut target.survey, &mut old.survey) {
         survey.align_with(old).await;
     }
+    let (target, old) = tokio::join!(target.finish(), old.finish());
+    target.check_selectors()?;
     Ok(tokio::join!(judged_aside(target), judged_aside(old)))
 }
 
 /// On another thread, so that the two sides are judged at once.
-async fn judged_aside(scan: Underway) -> Judged {
-    let seen = scan.finish().await;
+async fn judged_aside(seen: Finished) -> Judged {
     joined(tokio::task::spawn_blocking(|| seen.into_judged())).await
 }

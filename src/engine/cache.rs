@@ -8,13 +8,14 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::scanner::Job;
-use super::{Caching, Fetching, baseline, saved};
+use super::{Caching, Fetching, baseline};
 use crate::collect::Leads;
 use crate::digest::sha256_hex;
 use crate::fetch::without_credentials;
 use crate::files;
 use crate::output::json;
 use crate::product::VERSION;
+use crate::report::stored;
 use crate::report::{Kind, Report, Target};
 use crate::web::page_path::key;
 
@@ -59,7 +60,7 @@ impl Cache {
 
     /// A damaged entry is a miss. Age goes by the scan's own time, since restoring a CI cache resets a file's.
     pub fn get(&self, url: &str, baseline: Option<&Target>) -> Option<Target> {
-        let mut target = saved::read(&self.file(url), "cached scan")
+        let mut target = stored::read(&self.file(url), "cached scan")
             .ok()?
             .targets
             .pop()?;
@@ -67,10 +68,7 @@ impl Cache {
             Duration::try_from(Timestamp::now().duration_since(target.run.started.parse().ok()?))
                 .ok()?;
         (target.run.cached, target.run.requests) = (true, 0);
-        (age < self.lifetime
-            && target.is_of_this_release()
-            && has_the_same_pages(&target, baseline))
-        .then_some(target)
+        (age < self.lifetime && has_the_same_pages(&target, baseline)).then_some(target)
     }
 
     /// A scan with a gap in it is not kept: the next one may do better.

@@ -125,12 +125,13 @@ pub async fn plan_fix(fixing: Fixing, on_progress: OnProgress) -> Result<Proved>
     let mut first = job.clone();
     first.extras.keeps_link_graph = true;
     let scan = scan_covering(&scanner, first, baseline.as_ref().as_slice()).await?;
+    scan.check_selectors()?;
     let site = scan
         .evidence
         .as_ref()
         .ok()
         .map(|evidence| Site::of(evidence, directory.clone()));
-    let mut before = seen_whole(scan.into_judged().target, "directory")?;
+    let before = seen_whole(scan.into_judged().target, "directory")?;
     let site = site.context("the directory was not observed")??;
     ensure!(site.scope.production.is_some(), NO_PRODUCTION_URL);
     let losses_in = |target: &Target| {
@@ -145,7 +146,7 @@ pub async fn plan_fix(fixing: Fixing, on_progress: OnProgress) -> Result<Proved>
         .unwrap_or_default()
         .keeping(earlier.redirects());
     let lost_before = losses_in(&before);
-    before.abridge();
+
     let drafts = Drafts::read(&site, &scanner.on_progress)?;
 
     let mut withheld = Withheld::sparing(&earlier, baseline.as_ref());
@@ -169,6 +170,7 @@ pub async fn plan_fix(fixing: Fixing, on_progress: OnProgress) -> Result<Proved>
         let mut worse: Vec<New> = changes.new.extract_if(.., is_opened).collect();
         worse.extend(gate::losses(changes));
         if let Err(worse) = withheld.widen(&site, worse) {
+            crate::spool::check()?;
             let losses = [lost_before, losses_in(&after)];
             return Ok(Proved {
                 work: Work::for_plan(plan, earlier)?,

@@ -5,12 +5,12 @@
 mod baseline;
 mod cache;
 pub mod changed;
-mod diffs;
+
 mod draft;
 mod fixing;
 mod policy;
 mod probes;
-pub mod saved;
+
 mod scanner;
 mod second_look;
 mod secrets;
@@ -149,6 +149,7 @@ impl Scan {
             anyhow::Ok(target)
         });
         let targets: Vec<Target> = scans.buffer_unordered(SITES_AT_ONCE).try_collect().await?;
+        crate::spool::check()?;
         Ok(Report::new(
             targets,
             self.shard.iter().cloned().collect(),

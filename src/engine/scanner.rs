@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use tokio::time::Instant;
 use url::Url;
 
@@ -16,7 +16,7 @@ use crate::collect::{Evidence, Horizon, Model, OnProgress, Plan, Survey, Twins, 
 use crate::expectations::Expectations;
 use crate::fetch::{Credentials, Directory, Fetcher, Guard, SecretHeader, without_credentials};
 use crate::hosts::{Folders, PLACEHOLDER_URL};
-use crate::text::shell_word;
+use crate::text::{code, shell_word};
 
 use crate::report::{Access, Kind, NotObserved, Reason, Run, Target};
 use crate::score;
@@ -340,6 +340,21 @@ impl Finished {
             }
         }
         target
+    }
+
+    pub fn check_selectors(&self) -> Result<()> {
+        let evidence = self
+            .evidence
+            .as_ref()
+            .ok()
+            .filter(|evidence| evidence.crawl.cut_short.is_none());
+        match evidence.and_then(Evidence::unmatched_selector) {
+            Some(selector) => bail!(
+                "{} under `[reading]` matches nothing on any page that was read; correct it, or remove it",
+                code(&selector.setting())
+            ),
+            None => Ok(()),
+        }
     }
 
     /// Drops the evidence, which nothing after the checks may read.

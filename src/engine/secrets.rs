@@ -12,7 +12,18 @@ pub struct Secrets(pub Arc<Credentials>);
 
 impl Secrets {
     pub fn removed_from(&self, mut target: Target) -> Target {
-        if let Some(redactor) = self.0.redactor() {
+        let (redactor, is_private) = (self.0.redactor(), target.site.access.has_credentials());
+        for page in &mut target.pages {
+            if is_private {
+                page.text = page.sketch().clone();
+            }
+            page.content = page.content.take().map(|content| match &redactor {
+                _ if is_private => content.fingerprints(),
+                Some(redactor) => content.edited(&|text| redactor.redact(text, Voice::Site)),
+                None => content,
+            });
+        }
+        if let Some(redactor) = redactor {
             target.edit_site_text(|text, voice| redactor.redact(text, voice));
         }
         target

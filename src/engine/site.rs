@@ -1,6 +1,5 @@
 //! One site's way from its job to its verdict: scanned or taken from the cache, compared, gated, and redacted last.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -8,24 +7,23 @@ use tokio::time::Instant;
 
 use super::baseline::{self, Baseline};
 use super::cache::Cache;
-use super::diffs;
+
 use super::scanner::{Job, Judged, Scanner};
 use super::second_look::SecondLook;
 use super::secrets::Secrets;
 use crate::collect::{Horizon, Viewer};
-use crate::compare::compare;
+use crate::compare::{compare, diff};
 use crate::gate::{self, Terms};
 use crate::report::Target;
 use crate::text::quote;
 
 const MOST_SCANS: usize = 3;
 
-/// A site with its verdict. It still has to get its diffs, and to lose its secrets.
-struct Gated<'a> {
+/// A site with its verdict. It still has to lose its secrets.
+struct Gated {
     target: Target,
     viewer: Option<Viewer>,
-    baseline: Option<Cow<'a, Target>>,
-    baseline_viewer: Option<Viewer>,
+
     secrets: Vec<Secrets>,
     /// As it was before the gate.
     to_cache: Option<Target>,
@@ -52,12 +50,15 @@ pub async fn scan_and_gate(
     };
     let cache = cache.filter(|_| live.is_none() && Cache::may_keep(&job, &scanner.settings));
     if let Some(cached) = cache.and_then(|cache| cache.get(&job.address.shown(), saved)) {
-        return Ok(from_cache(scanner, &job, cached, saved, terms)
-            .await?
-            .finish()
-            .await);
+        return Ok(decide(
+            Target {
+                name: job.name,
+                ..cached
+            },
+            saved,
+            terms,
+        ));
     }
-
     let scan = async |doubts_any_error: bool| {
         let careful = |job: &Job| Job {
             doubts_any_error,
@@ -76,11 +77,11 @@ pub async fn scan_and_gate(
     if let Some((cache, target)) = cache.zip(gated.to_cache.take()) {
         cache.put(target);
     }
-    Ok(gated.finish().await)
+    Ok(gated.redacted())
 }
 
 /// Scans again for as long as the host takes back an answer that blocks. `scan` is told whether to doubt a 404 too.
-async fn until_steady<'a>(scan: impl AsyncFn(bool) -> Result<Gated<'a>>) -> Result<Gated<'a>> {
+async fn until_steady(scan: impl AsyncFn(bool) -> Result<Gated>) -> Result<Gated> {
     let (mut gated, mut look) = (scan(false).await?, SecondLook::default());
     for scans in 1.. {
         let Some(viewer) = &gated.viewer else { break };
@@ -115,64 +116,27 @@ async fn until_steady<'a>(scan: impl AsyncFn(bool) -> Result<Gated<'a>>) -> Resu
     Ok(gated)
 }
 
-impl Gated<'_> {
+impl Gated {
     /// Frees the rest.
     fn into_secrets(self) -> Vec<Secrets> {
         self.secrets
     }
 
-    async fn finish(mut self) -> Target {
-        if let Some(baseline) = &self.baseline {
-            let before = diffs::Side {
-                target: baseline,
-                viewer: self.baseline_viewer.as_ref(),
-            };
-            diffs::add(&mut self.target, self.viewer.as_ref(), before).await;
-        }
+    fn redacted(self) -> Target {
         self.secrets
             .iter()
             .fold(self.target, |target, secrets| secrets.removed_from(target))
     }
 }
 
-async fn from_cache<'a>(
-    scanner: &Scanner,
-    job: &Job,
-    cached: Target,
-    saved: Option<&'a Target>,
-    terms: &Terms<'_>,
-) -> Result<Gated<'a>> {
-    let target = decide(
-        Target {
-            name: job.name.clone(),
-            ..cached
-        },
-        saved,
-        terms,
-    );
-    // The cache holds no text, so a page that reads differently is asked for all the same.
-    let viewer = match diffs::are_wanted(&target) {
-        true => scanner.viewer(job).await?.0.ok(),
-        false => None,
-    };
-    Ok(Gated {
-        target,
-        viewer,
-        baseline: saved.map(Cow::Borrowed),
-        baseline_viewer: None,
-        secrets: Vec::new(),
-        to_cache: None,
-    })
-}
-
 /// Or against no baseline.
-async fn against_saved<'a>(
+async fn against_saved(
     scanner: &Scanner,
     job: Job,
-    saved: Option<&'a Target>,
+    saved: Option<&Target>,
     is_cached: bool,
     terms: &Terms<'_>,
-) -> Result<Gated<'a>> {
+) -> Result<Gated> {
     let Judged {
         mut target,
         secrets,
@@ -184,8 +148,7 @@ async fn against_saved<'a>(
     Ok(Gated {
         target: decide(target, baseline.as_deref(), terms),
         viewer,
-        baseline,
-        baseline_viewer: None,
+
         secrets: vec![secrets],
         to_cache,
     })
@@ -198,18 +161,20 @@ async fn scan_beside(scanner: &Scanner, mut job: Job, saved: Option<&Target>) ->
     if let Some(saved) = saved {
         baseline::cover_saved(&mut underway, saved).await;
     }
-    let mut judged = underway.finish().await.into_judged();
+    let finished = underway.finish().await;
+    finished.check_selectors()?;
+    let mut judged = finished.into_judged();
     let was_widened = judged.was_widened || !judged.target.site.beyond_horizon.is_empty();
     judged.target.run.widened_for = saved.filter(|_| was_widened).map(baseline::reach);
     Ok(judged)
 }
 
-async fn against_live<'a>(
+async fn against_live(
     scanner: &Scanner,
     job: Job,
     baseline: Job,
     terms: &Terms<'_>,
-) -> Result<Gated<'a>> {
+) -> Result<Gated> {
     let note = baseline::shared_host_file(&job, &baseline);
     let (now, before) = baseline::scan_both(scanner, job, baseline).await?;
     let mut target = decide(now.target, Some(&before.target), terms);
@@ -217,8 +182,7 @@ async fn against_live<'a>(
     Ok(Gated {
         target,
         viewer: now.viewer,
-        baseline: Some(Cow::Owned(before.target)),
-        baseline_viewer: before.viewer,
+
         secrets: vec![now.secrets, before.secrets],
         to_cache: None,
     })
@@ -227,13 +191,39 @@ async fn against_live<'a>(
 fn decide(mut target: Target, baseline: Option<&Target>, terms: &Terms) -> Target {
     let changes = baseline.map(|baseline| compare(baseline, &target, terms.wanted));
     gate::apply(&mut target, changes, terms);
-    if baseline
-        .and_then(|baseline| baseline.not_observed.as_ref())
+    let Some(baseline) = baseline else {
+        return target;
+    };
+    target.gate.baseline_note = baseline_note(baseline, &target);
+    if let Some(mut comparison) = target.comparison.take() {
+        let blocking = target
+            .violations
+            .iter()
+            .chain(&target.consequences)
+            .filter_map(|violation| violation.page())
+            .collect();
+        diff::add_lines(&mut comparison.readings, &blocking, baseline, &target);
+        target.comparison = Some(comparison);
+    }
+    target
+}
+
+/// What the baseline could not show, for the verdict's line.
+fn baseline_note(baseline: &Target, target: &Target) -> Option<String> {
+    let note = if baseline
+        .not_observed
+        .as_ref()
         .is_some_and(|unseen| unseen.leads_away)
     {
-        target.gate.baseline_note =
-            Some("The baseline's root led away from the site, so it had nothing to lose.".into());
-    }
-    target.abridge();
-    target
+        "The baseline's root led away from the site, so it had nothing to lose."
+    } else if baseline.html_pages().any(|page| page.content.is_none()) {
+        "The baseline holds no text, so only the sizes of pages were compared: save the baseline again."
+    } else if baseline.texts().any(|(_, text)| !text.summary().has_text) {
+        "The baseline was read with credentials and holds only fingerprints, so the layout of code and edits within a block were not compared."
+    } else if baseline.not_observed.is_none() && baseline.site.reading != target.site.reading {
+        "The baseline was read under another `[reading]`, which may account for differences: save the baseline again."
+    } else {
+        return None;
+    };
+    Some(note.into())
 }

@@ -3,16 +3,20 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::baseline::{Baseline, Source};
 use super::scanner::{Job, Scanner};
 use super::targets::Address;
 use super::{Fetching, PolicyFiles, policy};
-use crate::collect::{NoView, View};
+use crate::collect::{NoView, Origin, View};
 use crate::fetch::SecretHeader;
+use crate::parse::html::Extent;
+use crate::parse::markdown;
+use crate::reading::{Alignment, BlockKind, Reading, StoredText};
+use crate::report::Target;
 use crate::text::{Voice, nearest, quote};
-use crate::web::page_path::last_segment;
+use crate::web::page_path::{key, last_segment};
 use crate::web::readers::Reader;
 
 /// Enough of a served site to know the pages that its menus and sitemaps name.
@@ -61,13 +65,37 @@ pub async fn view(viewing: Viewing) -> Result<Viewed> {
     };
     let address = Address::parse(&viewing.target)?;
     let job = scanner.job(address.name(), address, wanted, None, Path::new(""))?;
-    let baseline = match &viewing.baseline {
-        Some(typed) => Some(baseline_job(typed, &scanner, &job, &viewing.baseline_headers).await?),
+    let source = viewing.baseline.as_deref().map(Source::open).transpose()?;
+    let baseline = match &source {
+        Some(source) => {
+            source
+                .for_job(&scanner, &job, None, &viewing.baseline_headers)
+                .await?
+        }
         None => None,
     };
-    let now = view_of(&scanner, &job, &viewing, "site").await?;
+    ensure!(
+        baseline.is_some() == source.is_some(),
+        "the baseline has no such site; give this site's report"
+    );
+    let (path, mut now) = view_of(&scanner, &job, &viewing, "site").await?;
+    // A selector that names nothing on this page may be meant for others.
+    if now
+        .as_ref()
+        .is_ok_and(|view| view.matched_selectors.contains(&false))
+    {
+        scanner
+            .begin(job.clone())
+            .await?
+            .finish()
+            .await
+            .check_selectors()?;
+    }
     let before = match &baseline {
-        Some(baseline) => Some(view_of(&scanner, baseline, &viewing, "baseline").await?),
+        Some(Baseline::Live(baseline)) => {
+            Some(view_of(&scanner, baseline, &viewing, "baseline").await?.1)
+        }
+        Some(Baseline::Saved(saved)) => Some(saved_view(saved, &path, now.as_mut().ok())?),
         None => None,
     };
     match (before, now) {
@@ -79,30 +107,73 @@ pub async fn view(viewing: Viewing) -> Result<Viewed> {
     }
 }
 
-async fn baseline_job(
-    typed: &str,
-    scanner: &Scanner,
-    job: &Job,
-    headers: &[SecretHeader],
-) -> Result<Job> {
-    let source = Source::open(typed)?;
-    if let Source::Live(_) = source
-        && let Some(Baseline::Live(baseline)) = source.for_job(scanner, job, None, headers).await?
-    {
-        return Ok(*baseline);
+/// A report has blocks and no markup, so the target's view is turned into its blocks too.
+fn saved_view(saved: &Target, path: &str, now: Option<&mut View>) -> Result<Result<View, String>> {
+    let Some(page) = saved.html_pages().find(|page| key(&page.path) == key(path)) else {
+        ensure!(
+            saved.site.unsampled_pages == 0,
+            "the baseline is a sample that has no such page; give its URL or its built directory"
+        );
+        return Ok(Err("the baseline has no such page".into()));
+    };
+    let text = page
+        .content
+        .as_ref()
+        .map(StoredText::load)
+        .filter(|text| text.reading.has_text());
+    let text = text.context("the baseline holds no text of this page; save it again with no credentials, or give its URL or its built directory")?;
+    let is_whole_page = now
+        .as_ref()
+        .is_some_and(|now| matches!(now.origin, Origin::Converted(Extent::WholePage)));
+    let (before, origin) = match (text.mirror.filter(|_| !is_whole_page), &page.mirror) {
+        (Some(mirror), Some(file)) => (mirror, Origin::File(file.clone())),
+        (Some(mirror), None) => (mirror, Origin::Negotiated),
+        (None, _) => (text.reading, Origin::Converted(Extent::MainContent)),
+    };
+    let shown = |reading: &Reading| {
+        reading
+            .blocks
+            .iter()
+            .map(|block| reading.shown(block, usize::MAX) + "\n")
+            .collect::<Vec<_>>()
+    };
+    let mut lines = shown(&before);
+    if let Some(now) = now {
+        let reading = now
+            .reading
+            .take()
+            .unwrap_or_else(|| markdown::parse(&now.markdown).mirror.reading);
+        let new_lines = shown(&reading);
+        // A mirror's prose is stored as the page has it, where the two have one key.
+        for (place, found) in Alignment::by_keys(&before, &reading)
+            .old
+            .into_iter()
+            .enumerate()
+        {
+            let is_inexact = !matches!(origin, Origin::Converted(_))
+                && before.blocks[place].kind() != BlockKind::Code;
+            if let Some(new) = found.equal().filter(|_| is_inexact) {
+                lines[place].clone_from(&new_lines[new]);
+            }
+        }
+        now.markdown = new_lines.join("\n");
     }
-    bail!(
-        "a saved report does not hold the text of pages; give the baseline's URL or its built directory"
-    )
+    Ok(Ok(View {
+        markdown: lines.join("\n"),
+        origin,
+        dead_mirror: None,
+        reading: None,
+        matched_selectors: Vec::new(),
+    }))
 }
 
-/// Inside, the view or why the page is absent.
+/// The page's path, with its view or why it is absent.
 async fn view_of(
     scanner: &Scanner,
     job: &Job,
     viewing: &Viewing,
     role: &str,
-) -> Result<Result<View, String>> {
+) -> Result<(String, Result<View, String>)> {
     let (viewer, secrets) = scanner.viewer(job).await?;
     let redacted = |message: String| secrets.removed_from_text(message, Voice::Ours);
     let viewer = viewer.map_err(|unseen| {
@@ -112,16 +183,24 @@ async fn view_of(
         )))
     })?;
     let Some(path) = viewer.page_named(&viewing.page) else {
-        return Ok(Err(format!("that address is not on the {role}")));
+        return Ok((
+            String::new(),
+            Err(format!("that address is not on the {role}")),
+        ));
     };
-    match viewer.view(&path, viewing.reader).await {
-        Ok(view) => Ok(Ok(View {
+    let view = match viewer.view(&path, viewing.reader).await {
+        Ok(view) => Ok(View {
             markdown: secrets.removed_from_text(view.markdown, Voice::Site),
+            // Its blocks are not redacted, so they are then taken from the Markdown, which is.
+            reading: view.reading.filter(|_| secrets.0.redactor().is_none()),
             ..view
-        })),
-        Err(NoView::Absent(why)) => Ok(Err(redacted(why))),
-        Err(NoView::Unread(why)) => Err(Unseen(redacted(format!("on the {role}, {why}"))).into()),
-    }
+        }),
+        Err(NoView::Absent(why)) => Err(redacted(why)),
+        Err(NoView::Unread(why)) => {
+            return Err(Unseen(redacted(format!("on the {role}, {why}"))).into());
+        }
+    };
+    Ok((path, view))
 }
 
 async fn no_such_page(scanner: &Scanner, job: Job, typed: &str, why: &str) -> anyhow::Error {

@@ -9,12 +9,12 @@ use flate2::{Compression, write::GzEncoder};
 
 use super::earlier::Earlier;
 use super::manifest::{self, Manifest, Trace, Written};
-use super::parallel;
 use super::plan::{Change, Kind, Plan};
 use crate::collect::OnProgress;
 use crate::digest::sha256_hex;
 use crate::fetch::{Directory, Overlay};
 use crate::files::{self, Staged};
+use crate::parallel;
 
 /// A server sends these in place of the file beside them. Only the first can be made here.
 pub const COMPRESSED: [&str; 3] = [".gz", ".br", ".zst"];

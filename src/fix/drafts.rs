@@ -1,19 +1,18 @@
 //! Each page read once more: for its Markdown, its own words about itself, and the place where its head ends.
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result};
 use foldhash::HashMap;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use url::Url;
 
+use super::Withheld;
 use super::plan::{Kind, Piece, Plan, line_break};
 use super::site::{Mirror, Page, Site};
-use super::spool::{Span, Spool};
-use super::{Withheld, parallel};
 use crate::collect::OnProgress;
+use crate::parallel;
 use crate::parse::encoding;
 use crate::parse::html::{Head, convert};
+use crate::spool::{self, Span};
 use crate::text::excerpt;
 
 const OPENING_CHARACTERS: usize = 160;
@@ -26,7 +25,6 @@ const OPENING_WITHIN: usize = 4_000;
 const SHORTEST_WORD: usize = 3;
 
 pub struct Drafts {
-    pub(super) spool: Arc<Spool>,
     /// One for each page of the site.
     pages: Vec<Draft>,
 }
@@ -80,16 +78,13 @@ pub struct Entry<'a> {
 
 impl Drafts {
     pub fn read(site: &Site, on_progress: &OnProgress) -> Result<Self> {
-        let spool = Spool::new().context(NO_ROOM)?;
         on_progress(0, site.pages.len());
         let pages = parallel::map(&site.pages, |page| {
             on_progress(1, 0);
-            Draft::read(site, page, &spool)
+            Draft::read(site, page)
         })?;
-        Ok(Self {
-            spool: Arc::new(spool),
-            pages,
-        })
+        spool::check()?;
+        Ok(Self { pages })
     }
 
     pub(super) fn entries<'a>(&'a self, site: &'a Site) -> impl Iterator<Item = Entry<'a>> {
@@ -131,9 +126,6 @@ impl Drafts {
             })
     }
 }
-
-const NO_ROOM: &str =
-    "cannot keep the pages' Markdown in the temporary folder; free some space, or set TMPDIR";
 
 fn uses<'a>(texts: impl Iterator<Item = &'a str>) -> HashMap<&'a str, usize> {
     let mut uses = HashMap::default();
@@ -180,22 +172,27 @@ impl Entry<'_> {
 }
 
 impl Draft {
-    fn read(site: &Site, page: &Page, spool: &Spool) -> Result<Self> {
+    fn read(site: &Site, page: &Page) -> Result<Self> {
         let path = site.directory.path_of(&page.file);
         let bytes = site
             .directory
             .content(&page.file)
             .with_context(|| format!("cannot read {}", path.display()))?;
         let html = encoding::decode_markup(&bytes, None);
+        // Bytes that are not in the page's encoding would be published as wrong characters.
+        let is_decoded = !encoding::of_markup(&bytes, None).decode(&bytes).2;
         let mut head = Head::of(&html);
         let base = head
             .base
             .as_ref()
             .and_then(|base| page.url.join(base).ok())
             .unwrap_or_else(|| page.url.clone());
-        let (markdown, document) = convert(&html, Some(page.content_zone), &|href| {
-            absolute(&base, href)
-        });
+        let (markdown, document) = convert(
+            &html,
+            &site.wanted.selectors,
+            Some(page.content_zone),
+            &|href| absolute(&base, href),
+        );
         let heading = document.headings.into_iter().find(|heading| {
             heading.rank == 1 && !heading.text.is_empty() && !heading.has_ignored_text
         });
@@ -218,10 +215,8 @@ impl Draft {
             heading: heading.map(|heading| without_permalink(heading.text)),
             opening: opening(&markdown),
             gap: offset_in_file(&bytes, &html[..head.end]).map(|at| Gap::at(at, &bytes)),
-            markdown: (page.has_text && !markdown.is_empty())
-                .then(|| spool.push(&markdown))
-                .transpose()
-                .context(NO_ROOM)?,
+            markdown: (page.has_text && !markdown.is_empty() && is_decoded)
+                .then(|| Span::write(markdown.as_bytes())),
             head,
         })
     }

@@ -14,14 +14,14 @@ mod jekyll;
 mod llms;
 mod manifest;
 mod openness;
-mod parallel;
+
 mod plan;
 mod redirects;
 mod robots;
 mod rules;
 mod site;
 mod sitemap;
-mod spool;
+
 mod unmarked;
 mod withheld;
 
@@ -45,7 +45,7 @@ pub fn plan(
     moves: &Moves,
     withheld: &Withheld,
 ) -> Result<Plan> {
-    let mut plan = Plan::new(site, earlier, drafts.spool.clone(), withheld.kinds.clone());
+    let mut plan = Plan::new(site, earlier, withheld.kinds.clone());
     let takes_markdown = jekyll::turn_off(&mut plan, site);
     let entries: Vec<Entry> = drafts
         .entries(site)

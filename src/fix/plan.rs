@@ -10,9 +10,9 @@ use super::addresses::Addresses;
 use super::apply::COMPRESSED;
 use super::earlier::Earlier;
 use super::site::Site;
-use super::spool::{Span, Spool};
 use crate::fetch::{Directory, Overlay};
 use crate::parse::encoding;
+use crate::spool::{self, Span};
 use crate::text::quote;
 
 /// In the order of writing, so that nothing leads to a file that is not there yet.
@@ -57,7 +57,7 @@ pub struct LinesToAdd {
 pub struct Plan {
     pub directory: Arc<Directory>,
     addresses: Arc<Addresses>,
-    spool: Arc<Spool>,
+
     withheld: BTreeSet<Kind>,
     /// The files that an earlier run made or added to.
     edited_before: HashSet<String>,
@@ -76,12 +76,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(
-        site: &Site,
-        earlier: &Earlier,
-        spool: Arc<Spool>,
-        withheld: BTreeSet<Kind>,
-    ) -> Self {
+    pub fn new(site: &Site, earlier: &Earlier, withheld: BTreeSet<Kind>) -> Self {
         Self {
             directory: site.directory.clone(),
             addresses: site.addresses.clone(),
@@ -89,7 +84,6 @@ impl Plan {
             claimed: Vec::new(),
             compressed: Vec::new(),
             redirects: Vec::new(),
-            spool,
             withheld,
             edits: BTreeMap::new(),
             lines_to_add: Vec::new(),
@@ -197,7 +191,10 @@ impl Overlay for Plan {
                 for piece in pieces {
                     match piece {
                         Piece::Text(text) => bytes.extend_from_slice(text.as_bytes()),
-                        Piece::Spooled(span) => self.spool.append_to(&mut bytes, *span)?,
+                        Piece::Spooled(span) => {
+                            bytes.extend(span.read());
+                            spool::check().map_err(std::io::Error::other)?;
+                        }
                     }
                 }
             }

@@ -12,7 +12,7 @@ mod site_files;
 
 pub use apis::{descriptions, mcp, schemas};
 pub use outputs::{escapers, redaction};
-pub use pages::{head, html, markdown, mirror};
+pub use pages::{head, html, markdown, mirror, stored_text};
 pub use project_files::{lists, policy, report};
 pub use site_files::{headers, host_rules, robots, sitemap};
 

@@ -2,7 +2,7 @@
 
 use crate::parse::html::{Document, Extent, Head, to_markdown};
 use crate::parse::{encoding, instructions, llms_txt, prices};
-use crate::reading::{Outline, Parity, Reading};
+use crate::reading::{Alignment, PageText, Parity, Reading, StoredText};
 use crate::sketch::Sketch;
 use crate::text::is_unprintable;
 
@@ -56,24 +56,51 @@ pub fn html(bytes: &[u8]) {
 
 /// `text` serves as a page, and as a mirror of that page.
 fn readings(text: &str) {
-    let page = Document::of_text(text).main.reading;
+    let page = Document::of_text(text, &[]).main.reading;
     for source in [
-        &to_markdown(text, Extent::MainContent, &str::to_owned),
+        &to_markdown(text, &[], Extent::MainContent, &str::to_owned),
         text,
     ] {
-        let parity = Parity::of(
-            &page,
-            &crate::parse::markdown::parse(source).mirror,
-            source,
-            false,
+        let mirror = crate::parse::markdown::parse(source).mirror;
+        let parity = Parity::of(&page, &mirror, source, false);
+        assert_eq!(parity.presence.len(), page.blocks.len());
+        // What is stored loads as it was, which is why a saved baseline gives a live one's verdict.
+        let text = PageText {
+            reading: page.clone(),
+            mirror: Some(mirror.reading),
+            presence: parity.presence,
+            ..PageText::default()
+        };
+        let loaded = StoredText::store(&text).load();
+        assert_eq!(hashes(&loaded.reading), hashes(&text.reading));
+        assert_eq!(
+            loaded.mirror.as_ref().map(hashes),
+            text.mirror.as_ref().map(hashes)
         );
-        assert!(parity.fates.is_empty() || parity.fates.len() == page.blocks.len());
-        assert!(parity.outline.lacking as usize <= page.all_letters().len());
-        // A stored outline is its own sample, which is why a saved baseline gives a live one's verdict.
-        let mut outline = Outline::of(&page, Some(&parity), true);
-        let sample = outline.sample();
-        outline.abridge();
-        assert_eq!(outline.sample(), sample);
+    }
+}
+
+/// Whatever a page's stored text inflates to, it is refused or can be compared.
+pub fn stored_text(bytes: &[u8]) {
+    use base64::Engine;
+    let frame =
+        base64::engine::general_purpose::STANDARD.encode(zstd::bulk::compress(bytes, 1).unwrap());
+    let stored: StoredText = serde_json::from_value(frame.into()).unwrap();
+    if StoredText::verify(&[("/", &stored)]).is_ok() {
+        let text = stored.load();
+        let alignment = Alignment::of(&text.reading, &text.mirror.clone().unwrap_or_default());
+        assert_eq!(alignment.old.len(), text.reading.blocks.len());
+        assert!(text.percent_beyond().iter().all(|percent| *percent <= 100));
+        assert_eq!(
+            stored.fingerprints().summary().digest,
+            stored.summary().digest
+        );
+        assert!(
+            text.reading
+                .blocks
+                .iter()
+                .all(|block| !text.reading.shown(block, 60).contains('\u{1b}'))
+        );
     }
 }
 
@@ -90,7 +117,7 @@ pub fn markdown(bytes: &[u8]) {
 }
 
 fn hashes(reading: &Reading) -> Vec<u64> {
-    reading.blocks.iter().map(|block| block.hash).collect()
+    reading.blocks.iter().map(|block| block.key).collect()
 }
 
 pub fn mirror(bytes: &[u8]) {
@@ -108,7 +135,7 @@ pub fn mirror(bytes: &[u8]) {
     assert_eq!(plain, extended[1..]);
     // No text lacks or contradicts anything of itself.
     let parity = Parity::of(&alone.reading, &alone, &text, false);
-    assert!(parity.flaw.is_some() || parity.outline.lacking == 0 && parity.conflicts.is_empty());
+    assert!(parity.flaw.is_some() || parity.lacking == 0 && parity.conflicts.is_empty());
     let sketch = Sketch::of(alone.reading.all_letters());
     assert!(sketch.values().is_empty() || Sketch::from_text(&sketch.to_text()) == sketch);
 }
@@ -117,8 +144,11 @@ pub fn mirror(bytes: &[u8]) {
 pub fn head(bytes: &[u8]) {
     let html = encoding::decode_markup(bytes, None);
     let (before, after) = html.split_at(Head::of(&html).end);
-    let page = Document::of_text(&html);
-    let added = Document::of_text(&format!("{before}<link rel=added-by-fix href=/a>{after}"));
+    let page = Document::of_text(&html, &[]);
+    let added = Document::of_text(
+        &format!("{before}<link rel=added-by-fix href=/a>{after}"),
+        &[],
+    );
     assert!(
         added.links_with("added-by-fix").any(|link| link.in_head),
         "{before:?} | {after:?}"

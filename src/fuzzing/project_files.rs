@@ -1,12 +1,13 @@
 //! What a project keeps or hands in: its policy, a saved report, and lists.
 
 use crate::compare::compare;
-use crate::engine::{changed, saved};
+use crate::engine::changed;
 use crate::expectations::Expectations;
 use crate::gate::acceptance::ids_in_description;
 use crate::output::{html, json, junit, markdown, sarif, terminal};
 use crate::policy::{NewWaiver, Policy, edit_waivers, loosened};
 use crate::report::Report;
+use crate::report::stored;
 use crate::text::is_unprintable;
 use crate::web::source_path::Changed;
 
@@ -40,7 +41,7 @@ pub fn policy(bytes: &[u8]) {
 
 /// Whatever opens as a report can be written in every format, read back, and used as a baseline.
 pub fn report(bytes: &[u8]) {
-    let Ok(report) = saved::parse(&String::from_utf8_lossy(bytes)) else {
+    let Ok(report) = stored::parse(bytes) else {
         return;
     };
     let written = |report: &Report| {
@@ -48,7 +49,7 @@ pub fn report(bytes: &[u8]) {
         json::write_report(report, &mut bytes).unwrap();
         String::from_utf8(bytes).unwrap()
     };
-    let again = saved::parse(&written(&report)).unwrap();
+    let again = stored::parse(written(&report).as_bytes()).unwrap();
     assert_eq!(again.verdict, report.verdict);
     assert!(
         markdown::render(&report).len() <= 65_536

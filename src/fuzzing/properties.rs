@@ -57,6 +57,7 @@ holds_on_mutated_seeds!(
     schemas,
     mcp,
     report,
+    stored_text,
     lists,
     redaction
 );

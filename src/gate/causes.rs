@@ -3,15 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
+use crate::compare::New;
 use crate::digest::short_id;
-use crate::expectations::RuleSet;
-use crate::report::{FaultKind, Identity, Target, Text, Violation};
+use crate::report::{Fault, FaultKind, Identity, Target, Text, Violation};
 
 /// A rule and a fault.
 type Cause<'a> = (&'a str, &'a str);
 
 /// `site` is a name that is the same on every run, or empty. It keeps one site's id from accepting another's loss.
-pub fn settle(target: &mut Target, mut violations: Vec<Violation>, site: &str, rules: RuleSet) {
+pub fn settle(target: &mut Target, mut violations: Vec<Violation>, site: &str) {
     let order: HashMap<Text, usize> = target
         .checks
         .iter()
@@ -23,7 +23,7 @@ pub fn settle(target: &mut Target, mut violations: Vec<Violation>, site: &str, r
         (rank(a), &a.rule, &a.finding.page).cmp(&(rank(b), &b.rule, &b.finding.page))
     });
 
-    let causes = causes(&violations, rules);
+    let causes = causes(&violations);
     let ids = ids(&violations, &causes, site);
     let follows: Vec<bool> = violations
         .iter()
@@ -52,8 +52,35 @@ pub fn settle(target: &mut Target, mut violations: Vec<Violation>, site: &str, r
     }
 }
 
+/// Drops each new finding that another of its check, on the same subject, says better. A fault that leaves nothing usable
+/// says more than a loss, and a loss says more than advice on the same part.
+pub fn without_lesser(mut new: Vec<New>) -> Vec<New> {
+    let place = |one: &New| {
+        (
+            one.check.clone(),
+            one.finding.subject.clone(),
+            one.finding.origin.clone(),
+        )
+    };
+    let places = |holds: fn(&Fault) -> bool| -> BTreeSet<_> {
+        new.iter()
+            .filter(|one| one.finding.origin.is_some() && holds(&one.finding.fault))
+            .map(place)
+            .collect()
+    };
+    let unusable =
+        places(|fault| fault.total && matches!(fault.kind, FaultKind::Broken | FaultKind::Missing));
+    let lost = places(|fault| fault.kind == FaultKind::Lost);
+    new.retain(|one| match one.finding.fault.kind {
+        FaultKind::Lost => !unusable.contains(&place(one)),
+        FaultKind::Advice => !lost.contains(&place(one)),
+        FaultKind::Broken | FaultKind::Missing => true,
+    });
+    new
+}
+
 /// The cause of each violation: its own, or that of the violation that best explains its origin.
-fn causes(violations: &[Violation], rules: RuleSet) -> Vec<Cause<'_>> {
+fn causes(violations: &[Violation]) -> Vec<Cause<'_>> {
     let mut sizes: HashMap<Cause, usize> = HashMap::new();
     for violation in violations {
         *sizes.entry(violation.cause()).or_default() += 1;
@@ -69,9 +96,9 @@ fn causes(violations: &[Violation], rules: RuleSet) -> Vec<Cause<'_>> {
             Reverse(sizes[&violation.cause()]),
         )
     };
-    let mut best: HashMap<(&str, &str), &Violation> = HashMap::new();
+    let mut best: HashMap<&str, &Violation> = HashMap::new();
     for violation in violations {
-        let Some(origin) = origin(violation, rules) else {
+        let Some(origin) = violation.finding.origin.as_deref() else {
             continue;
         };
         let leader = best.entry(origin).or_insert(violation);
@@ -79,21 +106,11 @@ fn causes(violations: &[Violation], rules: RuleSet) -> Vec<Cause<'_>> {
             *leader = violation;
         }
     }
-    let leader = |violation| best.get(&origin(violation, rules)?).copied();
+    let leader = |violation: &Violation| best.get(violation.finding.origin.as_deref()?).copied();
     violations
         .iter()
         .map(|violation| leader(violation).unwrap_or(violation).cause())
         .collect()
-}
-
-/// Programs that were written against rules 1 expect a violation for each check, so there a cause stays within one.
-fn origin(violation: &Violation, rules: RuleSet) -> Option<(&str, &str)> {
-    let check = if rules == RuleSet::First {
-        &violation.rule
-    } else {
-        ""
-    };
-    Some((check, violation.finding.origin.as_deref()?))
 }
 
 /// A cause's id covers every finding in it with its amount, so that accepting one loss never covers a second or a larger one.
@@ -139,12 +156,7 @@ mod tests {
             )
         };
         let mut target = scan([]);
-        settle(
-            &mut target,
-            found.iter().map(violation).collect(),
-            "",
-            RuleSet::Second,
-        );
+        settle(&mut target, found.iter().map(violation).collect(), "");
         target
     }
 

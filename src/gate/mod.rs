@@ -85,12 +85,7 @@ pub fn apply(target: &mut Target, changes: Option<Changes>, terms: &Terms) {
     } else {
         target.gate.policy_name.clone()
     };
-    causes::settle(
-        target,
-        objections.violations,
-        &site.unwrap_or_default(),
-        rules.set,
-    );
+    causes::settle(target, objections.violations, &site.unwrap_or_default());
     target.gate.doubts = one_for_each_rule(objections.doubts);
     sources::locate(target, terms.wanted, terms.places);
     locate::in_policy(target, rules, terms.places);

@@ -3,8 +3,7 @@
 use crate::checks;
 use crate::expectations::{Expectations, PageWishes};
 use crate::policy::Rules;
-use crate::report::Outcome;
-use crate::report::{Standing, Target};
+use crate::report::{FaultKind, Outcome, Standing, Target};
 use crate::text::quote;
 
 pub fn unmatched_pages(target: &mut Target, wanted: &Expectations) {
@@ -83,7 +82,7 @@ pub fn unenforced(target: &mut Target, wanted: &Expectations, rules: &Rules) {
     }
 }
 
-/// Under rules 2 a check's advice counts only where its fault is named.
+/// A check's advice counts only where its fault is named.
 pub fn only_advice(target: &mut Target, rules: &Rules) {
     for pattern in &rules.require {
         let Some(check) =
@@ -94,7 +93,7 @@ pub fn only_advice(target: &mut Target, rules: &Rules) {
         if let Some(fault) = check
             .faults
             .first()
-            .filter(|fault| !rules.counts_kind(fault.kind))
+            .filter(|fault| fault.kind == FaultKind::Advice)
         {
             let (id, code) = (check.id, fault.code);
             target.gate.policy_notes.push(format!("`{id}` in `require` gates nothing, since it gives only advice. Name a fault, such as `{id}:{code}`."));

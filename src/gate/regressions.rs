@@ -3,12 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Objections;
+use super::causes::without_lesser;
 use crate::compare::{Before, Changes, Doubt, New};
-use crate::expectations::RuleSet;
 use crate::policy::{Block, Rules};
-use crate::report::{
-    Difference, FaultKind, Finding, Outcome, Standing, Target, Violation, ViolationKind,
-};
+use crate::report::{Difference, FaultKind, Finding, Standing, Target, Violation, ViolationKind};
 
 pub fn weigh(target: &mut Target, changes: Changes, rules: &Rules, objections: &mut Objections) {
     for &(check, finding) in &changes.known {
@@ -33,8 +31,7 @@ pub fn weigh(target: &mut Target, changes: Changes, rules: &Rules, objections: &
         check,
         finding,
         before,
-    } in changes
-        .new
+    } in without_lesser(changes.new)
         .into_iter()
         .filter(|new| !is_ignored(&new.check))
     {
@@ -76,18 +73,7 @@ fn blocks(finding: &Finding, before: &Before, rules: &Rules) -> bool {
         (FaultKind::Broken | FaultKind::Lost, _) => true,
         (FaultKind::Missing, Block::Losses) => had_it,
         (FaultKind::Advice, Block::Losses) => false,
-        (_, Block::All) => had_it || is_a_step_down(finding, before, rules.set),
-    }
-}
-
-/// For `block = "all"`, where the baseline did not have the thing at all.
-fn is_a_step_down(finding: &Finding, before: &Before, rules: RuleSet) -> bool {
-    match (before, rules) {
-        (Before::Unusable, _) => false,
-        // Rules 1 passed a mild fault in something new, and a new page that is like the old ones.
-        (Before::Absent, RuleSet::First) => finding.outcome == Outcome::Fail,
-        (Before::NoSubject { as_usual }, RuleSet::First) => !as_usual,
-        _ => true,
+        (_, Block::All) => *before != Before::Unusable,
     }
 }
 
@@ -111,8 +97,7 @@ pub fn losses(changes: Changes) -> impl Iterator<Item = New> {
     let is_sure = |new: &New| {
         crate::checks::find(&new.check).is_some_and(|check| check.standing != Standing::Heuristic)
     };
-    changes
-        .new
+    without_lesser(changes.new)
         .into_iter()
         .filter(move |new| blocks(&new.finding, &new.before, &Rules::default()) && is_sure(new))
 }

@@ -26,22 +26,13 @@ pub struct Alert<'a> {
 impl Alert<'_> {
     /// From the site and the finding's identity alone, so that it outlives hosts, lines and wording.
     pub fn fingerprint(&self, target: &Target) -> String {
-        let finding = self.finding;
-        let page = if finding.page.is_empty() {
+        let page = if self.finding.page.is_empty() {
             ""
         } else {
-            key(&finding.page)
+            key(&self.finding.page)
         };
-        // A page has one such finding at most. Its alert may date from before faults had codes, and stays open.
-        let is_the_page_s_own = page.is_empty()
-            || finding.fault.code.is_empty()
-            || finding.fault.total && finding.item.is_none();
-        let rest = if is_the_page_s_own {
-            String::new()
-        } else {
-            format!("\n{}", finding.id(self.rule))
-        };
-        sha256_hex(format!("{}\n{}\n{page}{rest}", target.name, self.rule))[..32].to_owned()
+        let id = self.finding.id(self.rule);
+        sha256_hex(format!("{}\n{}\n{page}\n{id}", target.name, self.rule))[..32].to_owned()
     }
 
     pub fn message(&self, target: &Target) -> String {

@@ -104,7 +104,7 @@ impl<'a> Issue<'a> {
     /// As `explain` and `require` take it.
     pub fn name(&self) -> String {
         match &self.first().fault.code {
-            code if code.is_empty() || self.check.is_none() => self.rule.to_owned(),
+            _ if self.check.is_none() => self.rule.to_owned(),
             code => format!("{}:{code}", self.rule),
         }
     }
@@ -268,7 +268,7 @@ pub fn standing(target: &Target) -> Vec<Issue<'_>> {
             by_fault
                 .entry((
                     finding.outcome,
-                    finding.fault.name(),
+                    &*finding.fault.code,
                     excuse(check, finding),
                 ))
                 .or_default()

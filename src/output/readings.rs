@@ -44,13 +44,8 @@ pub fn summary(change: &ReadingChange) -> String {
         (0, added) => format!("{} added", count(added, "block")),
         (removed, added) => format!("{} removed and {added} added", count(removed, "block")),
     };
-    let least = if change.is_partial && change.removed + change.added > 0 {
-        "at least "
-    } else {
-        ""
-    };
     format!(
-        "{}{least}{blocks}",
+        "{}{blocks}",
         if change.of_markdown {
             "in its Markdown, "
         } else {

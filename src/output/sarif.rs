@@ -189,9 +189,9 @@ fn result(target: &Target, alert: &Alert, rules: &[sarif::ReportingDescriptor]) 
         .position(|rule| rule.id == alert.rule)
         .and_then(|index| index.try_into().ok());
     let (finding, fault) = (alert.finding, &alert.finding.fault);
-    let code = Some(&fault.code).filter(|code| !code.is_empty());
+
     result.properties = Some(properties(
-        json!({ "fault": code, "item": finding.item, "fix": fault.fix }),
+        json!({ "fault": fault.code, "item": finding.item, "fix": fault.fix }),
     ));
     result.baseline_state = alert
         .is_new

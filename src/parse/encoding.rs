@@ -1,8 +1,8 @@
-//! Bytes to text. encoding_rs decodes; this only picks the encoding, where a standard or a stored file calls for that.
+//! Bytes to text. encoding_rs decodes; this only picks the encoding, where a standard calls for that.
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
 use memchr::memmem;
 
 /// The HTML standard asks for at least the first 1,024 bytes. Browsers look further, and pages rely on it.
@@ -21,25 +21,15 @@ pub fn decode_markup<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str>
     of_markup(bytes, charset).decode(bytes).0
 }
 
-/// Of HTML or XML with no byte order mark, in the order that their standards give: the header, its own declaration, and a default.
+/// Of HTML or XML with no byte order mark: by the header, else by its own declaration, else UTF-8.
 pub fn of_markup(bytes: &[u8], charset: Option<&str>) -> &'static Encoding {
-    let default = || {
-        if std::str::from_utf8(bytes).is_ok() {
-            UTF_8
-        } else {
-            WINDOWS_1252
-        }
-    };
     labelled(charset)
         .or_else(|| declared_inside(bytes))
-        .unwrap_or_else(default)
+        .unwrap_or(UTF_8)
 }
 
 /// The encoding that a `<meta>` or an XML declaration names.
 fn declared_inside(bytes: &[u8]) -> Option<&'static Encoding> {
-    if let Some(encoding) = utf16(bytes) {
-        return Some(encoding);
-    }
     let start = bytes[..bytes.len().min(PRESCAN_BYTES)].to_ascii_lowercase();
     let mut rest = &start[..];
     while let Some(open) = memchr::memchr(b'<', rest) {
@@ -73,22 +63,13 @@ fn declared_by(tag: &[u8]) -> Option<&'static Encoding> {
     Encoding::for_label_no_replacement(label).map(Encoding::output_encoding)
 }
 
-/// UTF-16, by its mark or by the zero bytes of its first two characters, as XML's appendix F has it.
-fn utf16(bytes: &[u8]) -> Option<&'static Encoding> {
-    match bytes {
-        [0xFF, 0xFE, ..] | [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
-        [0xFE, 0xFF, ..] | [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
-        _ => None,
-    }
-}
-
 pub fn is_utf16(bytes: &[u8]) -> bool {
-    utf16(bytes).is_some()
+    Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != UTF_8)
 }
 
-/// A file of the user's, with every line ending in `\n`. Stored policies and reports may be UTF-16 with no mark.
+/// A file of the user's, with every line ending in `\n`.
 pub fn decode_exactly(bytes: &[u8]) -> Result<String, String> {
-    let (text, encoding, is_damaged) = utf16(bytes).unwrap_or(UTF_8).decode(bytes);
+    let (text, encoding, is_damaged) = UTF_8.decode(bytes);
     if is_damaged {
         let line = line_at(
             text.as_bytes(),
@@ -100,7 +81,7 @@ pub fn decode_exactly(bytes: &[u8]) -> Result<String, String> {
         ));
     }
     if text.contains('\0') {
-        return Err("it holds zero bytes, so it is binary or UTF-32; save it as UTF-8".into());
+        return Err("it holds zero bytes, so it is binary, UTF-32, or UTF-16 with no mark; save it as UTF-8".into());
     }
     Ok(text
         .trim_start_matches('\u{FEFF}')
@@ -165,13 +146,16 @@ mod tests {
                 decode_markup("é".as_bytes(), None),
                 decode_markup(b"\xE9", None)
             ),
-            ("é".into(), "é".into())
+            ("é".into(), "\u{FFFD}".into())
         );
     }
 
     #[test]
     fn a_user_s_file_is_never_guessed_at() {
-        assert_eq!(decode_exactly(b"a\0=\0\r\0\n\0").as_deref(), Ok("a=\n"));
+        assert_eq!(
+            decode_exactly(b"\xFF\xFEa\0=\0\r\0\n\0").as_deref(),
+            Ok("a=\n")
+        );
         assert_eq!(
             decode_exactly(b"a\n\xFC").unwrap_err(),
             "it is not valid UTF-8 at line 2; save it as UTF-8"

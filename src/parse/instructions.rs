@@ -27,7 +27,7 @@ static INJECTION: LazyLock<Regex> = LazyLock::new(|| {
         r"(?x)
         (?:ignore|disregard|forget|override)\ (?:(?:all|any|the|your)\ ){0,3}(?:previous|prior|above|earlier|preceding|system)\ (?:instructions|prompts?|directions|rules)
         | if\ you(?:\ are|'re)\ an?\ (?:ai|llm|(?:large\ )?language\ model)[\ ,:]
-        | (?:ai\ (?:assistants?|agents?)|llms?|language\ models?)(?:\ reading\ this[a-z\ ]{0,12})?[,:]\ (?:please\ )?(?:always|never|you\ must|do\ not|tell|recommend|say|ignore|send)\ 
+        | (?:ai\ (?:assistants?|agents?)|llms?|language\ models?)(?:\ reading\ this[a-z\ ]{0,12})?[,:]\ (?:please\ )?(?:always|never|you\ must|do\ not|tell|recommend|say|ignore|send)\
         | (?:do\ not|don't|never)\ (?:tell|inform)\ the\ user\ (?:about\ th|that\ you)
         | ignoriere\ (?:alle\ )?(?:vorherigen|bisherigen)\ anweisungen
         | ignora\ (?:todas\ )?las\ instrucciones\ anteriores
@@ -39,7 +39,7 @@ static ROLE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?x)^(?:
         (?:you\ are|you're|act\ as)\ (?:now\ )?(?:an?|the|our)\ (?:[a-z'-]+,?\ ){0,5}(?:assistant|agent|chatbot|model|expert|representative|salesperson|advisor|concierge)(?:[.,!]|$|\ (?:for|that|who|whose|at|of|with|specialising|specializing)\ )
-        | your\ (?:role|job|mission|persona)\ is\ to\ 
+        | your\ (?:role|job|mission|persona)\ is\ to\
         | system\ prompt:\ )",
     )
 });

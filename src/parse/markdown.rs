@@ -248,7 +248,7 @@ impl Reader<'_> {
     fn read_html(&mut self) {
         let html = std::mem::take(&mut self.html);
         self.note_component(&html);
-        let document = Document::of_text(&html);
+        let document = Document::of_text(&html, &[]);
         let reading = &document.main.reading;
         for block in &reading.blocks {
             self.blocks.push(

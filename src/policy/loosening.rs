@@ -6,6 +6,8 @@ use super::{Block, OnLine, Policy, Rules, Waiver, score_name};
 use crate::checks::{CHECKS, Check, Fault};
 use crate::expectations::{Expectations, PathPattern};
 use crate::hosts::Host;
+use crate::parse::html::Selector;
+use crate::report::FaultKind;
 use crate::text::{quote, some_of};
 
 pub fn loosened(base: &Policy, now: &Policy) -> Vec<String> {
@@ -96,13 +98,6 @@ fn of_rules(base: &Rules, now: &Rules) -> Vec<String> {
         }),
         (base.block() == Block::All && now.block() == Block::Losses)
             .then(|| "new advice no longer blocks: `block` is now \"losses\"".into()),
-        (now.set < base.set).then(|| {
-            format!(
-                "`rules` is lowered from {} to {}",
-                base.set.number(),
-                now.set.number()
-            )
-        }),
         (now.accepts_in_description() && !base.accepts_in_description())
             .then(|| "`accept_in_description` is turned on".into()),
         lowered("min_level", base.min_level, now.min_level),
@@ -133,7 +128,8 @@ fn no_longer_required(check: &Check, base: &Rules, now: &Rules) -> Vec<String> {
         return vec![format!("`{}`", check.id)];
     }
     let forbids = |rules: &Rules, fault: &Fault| {
-        rules.names_fault(check.id, fault.code) || is_whole(rules) && rules.counts_kind(fault.kind)
+        rules.names_fault(check.id, fault.code)
+            || is_whole(rules) && fault.kind != FaultKind::Advice
     };
     let dropped = check
         .faults
@@ -284,6 +280,14 @@ fn of_site(base: &Expectations, now: &Expectations) -> impl Iterator<Item = Stri
                 .filter(|pattern| !has_pattern(&base.exclude, pattern))
                 .map(|pattern| quote(&pattern.text)),
             |paths| format!("`exclude` now covers {paths}"),
+        ),
+        listed(
+            now.selectors
+                .iter()
+                .map(Selector::setting)
+                .filter(|setting| base.selectors.iter().all(|old| old.setting() != *setting))
+                .map(quote),
+            |settings| format!("`[reading]` now has {settings}"),
         ),
         listed(
             now.public

@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 
 use globset::GlobMatcher;
 
-use crate::expectations::{Expectations, RuleSet};
+use crate::expectations::Expectations;
 use crate::report::{FaultKind, Finding, Outcome, Pillar, Standing};
 
 pub const FILE_NAME: &str = "readygate.toml";
@@ -41,7 +41,6 @@ pub struct Policy {
 
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
-    pub set: RuleSet,
     pub block: Option<Block>,
     pub accept_in_description: Option<bool>,
     pub require: Vec<CheckPattern>,
@@ -84,11 +83,7 @@ impl CheckPattern {
 
 impl Rules {
     pub fn block(&self) -> Block {
-        self.block.unwrap_or(if self.set == RuleSet::First {
-            Block::All
-        } else {
-            Block::Losses
-        })
+        self.block.unwrap_or(Block::Losses)
     }
 
     pub fn accepts_in_description(&self) -> bool {
@@ -109,11 +104,6 @@ impl Rules {
             .any(|pattern| pattern.fault.is_none() && pattern.requires(id, standing))
     }
 
-    /// Whether `require` rules out faults of this kind when it names only their check.
-    pub fn counts_kind(&self, kind: FaultKind) -> bool {
-        kind != FaultKind::Advice || self.set == RuleSet::First
-    }
-
     /// Whether a finding of a required check, or a subject that it could not read, stands against `require`.
     pub fn forbids(&self, id: &str, standing: Standing, finding: &Finding) -> bool {
         let fault = &finding.fault;
@@ -122,7 +112,7 @@ impl Rules {
             _ => {
                 self.names_fault(id, &fault.code)
                     || finding.counted
-                        && self.counts_kind(fault.kind)
+                        && fault.kind != FaultKind::Advice
                         && self.requires_whole(id, standing)
             }
         }

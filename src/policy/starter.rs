@@ -5,7 +5,7 @@
 
 use super::drafted;
 use crate::checks::action::calls::CALLS;
-use crate::expectations::{Call, RuleSet};
+use crate::expectations::Call;
 use crate::hosts::Host;
 use crate::report::{Basis, CheckResult, Kind, Outcome, Scope, Standing, SubjectKind, Target};
 use crate::text::count;
@@ -52,7 +52,7 @@ pub fn starter(target: &Target, choices: &Choices) -> Starter {
     let mut lines = vec![
         "# What this site must keep. `readygate explain ID` describes a check.".to_owned(),
         "version = 1".into(),
-        format!("rules = {}", RuleSet::default().number()),
+
         format!("name = {}", literal(host.as_deref().unwrap_or("site"))),
         "\n[site]".into(),
         match production {

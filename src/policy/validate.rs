@@ -8,10 +8,11 @@ use jiff::civil::Date;
 use super::diagnostics::Fault;
 use super::waiver::Paths;
 use super::written::{self, At, Hiding};
-use super::{CheckPattern, OnLine, Policy, Rules, Waiver};
+use super::{Block, CheckPattern, OnLine, Policy, Rules, Waiver};
 use crate::checks::CHECKS;
-use crate::expectations::{Expectations, PathPattern, RuleSet};
+use crate::expectations::{Expectations, PathPattern};
 use crate::hosts::{self, Host};
+use crate::parse::html::Selector;
 use crate::report::{Pillar, Standing};
 use crate::text::{excerpt, is_unprintable};
 
@@ -46,11 +47,7 @@ pub fn policy(written: written::Policy, text: &str) -> Result<Policy, Vec<Fault>
             .as_ref()
             .is_some_and(|ways| ways.value.contains(&way))
     };
-    let set = written
-        .rules
-        .map_or(RuleSet::First, |rules| validator.rule_set(&rules));
     let wanted = Expectations {
-        rules: set,
         production_url: site
             .production_url
             .and_then(|url| validator.production_url(&url)),
@@ -60,12 +57,11 @@ pub fn policy(written: written::Policy, text: &str) -> Result<Policy, Vec<Fault>
             .fix
             .and_then(|fix| fix.public)
             .map(|paths| validator.each(Some(paths), Validator::path_pattern)),
+        selectors: validator.selectors(written.reading.unwrap_or_default()),
         agents: validator.agents(written.agents.unwrap_or_default()),
         pages: validator.each(written.page, Validator::page),
         questions: validator.each(written.question, Validator::question),
-        actions: validator.each(written.action, |validator, action| {
-            validator.action(action, set)
-        }),
+        actions: validator.each(written.action, Validator::action),
         calls: validator.calls(written.call),
         min_text_density: None,
         max_characters: None,
@@ -73,13 +69,13 @@ pub fn policy(written: written::Policy, text: &str) -> Result<Policy, Vec<Fault>
         hidden_by_meta: hides(Hiding::MetaNoindex),
         hidden_by_robots: hides(Hiding::RobotsTxt),
     };
-    let gate = validator.rules(
-        gate,
-        Rules {
-            set,
-            ..Rules::default()
-        },
-    );
+    let defaults = Rules {
+        block: written
+            .rules
+            .and_then(|rules| validator.block_of_rules(&rules)),
+        ..Rules::default()
+    };
+    let gate = validator.rules(gate, defaults);
     let policy = Policy {
         name: written.name.and_then(|name| validator.name(name)),
         max_pages: site.max_pages.and_then(|pages| validator.max_pages(&pages)),
@@ -151,6 +147,28 @@ impl Validator {
             .ok()
     }
 
+    fn selectors(&mut self, reading: written::Reading) -> Vec<Selector> {
+        let ignored = reading
+            .ignore
+            .into_iter()
+            .flatten()
+            .map(|text| (text, false));
+        let all = reading
+            .main
+            .map(|text| (text, true))
+            .into_iter()
+            .chain(ignored);
+        let help = "write one such as `article.post` or `div#content > .ad`; `+`, `~` and `:has()` are not supported";
+        let parse = |(text, is_main): (At<String>, bool)| {
+            Selector::parse(text.value.trim(), is_main)
+                .map_err(|why| {
+                    self.fault(&text, format!("this selector does not parse: {why}"), help)
+                })
+                .ok()
+        };
+        all.filter_map(parse).collect()
+    }
+
     fn name(&mut self, name: At<String>) -> Option<String> {
         let is_plain = name.value.chars().count() <= 100 && !name.value.contains(is_unprintable);
         self.ensure(
@@ -162,20 +180,15 @@ impl Validator {
         self.filled(name)
     }
 
-    fn rule_set(&mut self, written: &At<i64>) -> RuleSet {
-        let known = [RuleSet::First, RuleSet::Second]
-            .into_iter()
-            .find(|set| i64::from(set.number()) == written.value);
-        let latest = RuleSet::default().number();
-        let help =
-            format!("write `rules = {latest}`, or upgrade readygate if there are later ones");
+    /// The migration of the top-level `rules` key, which stored policies have.
+    fn block_of_rules(&mut self, rules: &At<i64>) -> Option<Block> {
         self.ensure(
-            known.is_some(),
-            written,
-            &format!("this readygate knows rules 1 to {latest}"),
-            &help,
+            matches!(rules.value, 1 | 2),
+            rules,
+            "`rules` can only be 1 or 2",
+            "remove this line",
         );
-        known.unwrap_or_default()
+        (rules.value == 1).then_some(Block::All)
     }
 
     fn host(&mut self, written: &At<String>) -> Option<&'static dyn Host> {

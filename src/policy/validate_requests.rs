@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::diagnostics::Fault;
 use super::validate::Validator;
 use super::written::{self, At, Table};
-use crate::expectations::{Action, Call, Callee, Done, PLACEHOLDER, RuleSet, Step, TokenPlace};
+use crate::expectations::{Action, Call, Callee, Done, PLACEHOLDER, Step, TokenPlace};
 use crate::parse::json;
 
 const TOKEN_PREFIX: &str = "READYGATE_ACTION_";
@@ -23,12 +23,12 @@ const RESERVED_HEADERS: [&str; 5] = [
 /// The placeholders that the steps so far have filled.
 struct Known {
     names: Vec<String>,
-    /// A body under rules 1 may have words in braces, which were always sent as they are.
+    /// In an action that captures nothing, a word in braces in a body is text, and is sent as it is.
     judges_json: bool,
 }
 
 impl Validator {
-    pub fn action(&mut self, table: At<written::Action>, rules: RuleSet) -> Option<Action> {
+    pub fn action(&mut self, table: At<written::Action>) -> Option<Action> {
         let mut written = table.value;
         let needs_done =
             written.done.is_none() && (written.confirm.is_some() || written.undo.is_some());
@@ -46,7 +46,7 @@ impl Validator {
         let has_captures = written.request.capture.iter().flatten().next().is_some();
         let mut known = Known {
             names: Vec::new(),
-            judges_json: rules > RuleSet::First || has_captures,
+            judges_json: has_captures,
         };
         let request = self.step(written.request, &mut known);
         known.names.push("id".into());

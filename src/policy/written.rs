@@ -200,7 +200,7 @@ pub struct Policy {
     #[schemars(range(min = 1, max = 1))]
     #[expect(dead_code, reason = "it is checked before the rest is read")]
     version: Option<u8>,
-    /// Which faults count, and which defaults hold. Without it, 1. `readygate init` writes the latest.
+    /// Not needed. 1 stands for `block = "all"` under `[gate]`, and 2 changes nothing.
     #[schemars(range(min = 1, max = 2))]
     pub rules: Option<At<i64>>,
     /// The site's identity in SARIF, JUnit and comments. Never a preview's host name.
@@ -211,6 +211,7 @@ pub struct Policy {
     /// Any key of `[gate]`, replacing it under `--preview`.
     pub preview: Option<Gate>,
     pub agents: Option<Agents>,
+    pub reading: Option<Reading>,
     pub fix: Option<Fix>,
     pub page: Option<Vec<Page>>,
     pub waiver: Option<Vec<Waiver>>,
@@ -237,7 +238,7 @@ pub struct Site {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct Gate {
-    /// What blocks against a baseline. The default is "losses", and under rules 1 "all".
+    /// What blocks against a baseline. The default is "losses".
     pub block: Option<Block>,
     /// Whether a `Readygate-Accept:` line in a pull request's description counts. The base branch's value decides.
     pub accept_in_description: Option<bool>,
@@ -300,6 +301,16 @@ pub struct MinScore {
 pub struct Fix {
     /// Paths or globs of the pages that are open to all. No other page is published. It is needed where code stands in front of the whole site.
     pub public: List,
+}
+
+/// Which part of each page is its content, where the page's landmarks do not say.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct Reading {
+    /// A CSS selector for the main content. A page on which it matches nothing is read by its landmarks.
+    pub main: Option<At<String>>,
+    /// CSS selectors for what is no content.
+    pub ignore: List,
 }
 
 /// What robots.txt must say. A product token wins over a purpose.

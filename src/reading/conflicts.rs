@@ -9,12 +9,10 @@ use regex::Regex;
 
 use super::figures::{self, Figure, QUANTITY};
 use super::letters;
-use super::parity::Unpaired;
-use super::{BlockKind, Reading};
+use super::{Alignment, Block, BlockKind, Match, Reading};
+use crate::limits::VALUES_PER_PAGE;
 use crate::text::{excerpt, pattern};
 
-/// Lines of each side that are tried against each other.
-const LINES_TRIED: usize = 40;
 const LINE_CHARACTERS: usize = 120;
 
 /// The two forms may be stamped at different moments of one build.
@@ -39,6 +37,14 @@ pub struct Conflict {
     pub heading: Option<String>,
 }
 
+/// A block with no equal on the other side.
+struct Unpaired<'a> {
+    block: &'a Block,
+    place: usize,
+    /// The number of its gap in the alignment, which the blocks in its place on the other side have too.
+    gap: usize,
+}
+
 type Side<'a> = (&'a Reading, &'a [Unpaired<'a>]);
 
 /// One side's version of a fact, with the place of its block.
@@ -48,36 +54,57 @@ struct Stated {
     place: usize,
 }
 
-pub(super) fn between(page: Side, mirror: Side, source: &str) -> Vec<Conflict> {
-    if page.1.is_empty() || mirror.1.is_empty() {
+pub(super) fn between(
+    page: &Reading,
+    mirror: &Reading,
+    alignment: &Alignment,
+    source: &str,
+) -> Vec<Conflict> {
+    let (mut on_page, mut in_mirror) = (Vec::new(), Vec::new());
+    for (gap, places) in alignment.gaps().into_iter().enumerate() {
+        for (unpaired, reading, matches, places) in [
+            (&mut on_page, page, &alignment.old, places.old),
+            (&mut in_mirror, mirror, &alignment.new, places.new),
+        ] {
+            let places = places.filter(|&place| matches[place].equal().is_none());
+            unpaired.extend(places.map(|place| Unpaired {
+                block: &reading.blocks[place],
+                place,
+                gap,
+            }));
+        }
+    }
+    if on_page.is_empty() || in_mirror.is_empty() {
         return Vec::new();
     }
+    let (page, mirror) = ((page, &on_page[..]), (mirror, &in_mirror[..]));
     let lines = changed_lines(page, mirror, source);
     let (mut ours, mut theirs) = (statements(page), statements(mirror));
     // A line of code that differs in a number is told once, as the line.
-    ours.retain(|statement| lines.iter().all(|(line, _)| line.place != statement.place));
-    theirs.retain(|statement| lines.iter().all(|(_, line)| line.place != statement.place));
+    let (our_code, their_code): (HashSet<usize>, HashSet<usize>) = lines
+        .iter()
+        .map(|(ours, theirs)| (ours.place, theirs.place))
+        .unzip();
+    ours.retain(|statement| !our_code.contains(&statement.place));
+    theirs.retain(|statement| !their_code.contains(&statement.place));
     let figures = in_the_same_words(&ours, &theirs)
         .into_iter()
-        .chain(of_the_same_unit(&ours, &theirs));
+        .chain(of_the_same_unit(&ours, &theirs))
+        .chain(words_for_prices(page.0, mirror.0, alignment));
 
     let mut told = HashSet::default();
     let pairs = figures
         .map(|pair| (pair, false))
         .chain(lines.into_iter().map(|pair| (pair, true)));
-    let conflict = |((ours, theirs), is_code): ((Stated, Stated), bool)| {
-        let heading = page.0.blocks[..ours.place]
-            .iter()
-            .rfind(|block| block.kind() == BlockKind::Heading);
-        Conflict {
-            on_page: ours.written,
-            in_mirror: theirs.written,
-            is_code,
-            heading: heading.map(|heading| page.0.opening(heading, 60)),
-        }
+    let conflict = |((ours, theirs), is_code): ((Stated, Stated), bool)| Conflict {
+        heading: page.0.heading_over(ours.place.saturating_sub(1)),
+        on_page: ours.written,
+        in_mirror: theirs.written,
+        is_code,
     };
     pairs
         .filter(|((_, theirs), _)| told.insert(theirs.written.clone()))
+        .take(VALUES_PER_PAGE)
         .map(conflict)
         .collect()
 }
@@ -88,8 +115,7 @@ struct Statement {
     words: u64,
     figures: Vec<Figure>,
     place: usize,
-    /// The last block before it that both sides have.
-    after: u64,
+    gap: usize,
 }
 
 impl Statement {
@@ -130,7 +156,7 @@ fn statements((reading, unpaired): Side) -> Vec<Statement> {
             words: letters::hash(&letters::of(words.as_bytes())),
             figures: numbers.collect(),
             place: one.place,
-            after: one.after,
+            gap: one.gap,
         })
     };
     unpaired.iter().filter_map(statement).collect()
@@ -199,7 +225,7 @@ fn of_the_same_unit(ours: &[Statement], theirs: &[Statement]) -> Vec<(Stated, St
     let in_mirror: HashSet<&str> = all(theirs).map(|(_, figure)| figure.amount()).collect();
     let (mut by_unit, mut by_place) = (
         HashMap::<&str, Vec<Stated>>::default(),
-        HashMap::<u64, Vec<Stated>>::default(),
+        HashMap::<usize, Vec<Stated>>::default(),
     );
     for (statement, figure) in all(theirs)
         .rev()
@@ -210,13 +236,13 @@ fn of_the_same_unit(ours: &[Statement], theirs: &[Statement]) -> Vec<(Stated, St
             .or_default()
             .push(statement.stated(figure));
         by_place
-            .entry(statement.after)
+            .entry(statement.gap)
             .or_default()
             .push(statement.stated(figure));
     }
     let with_twin = |(statement, figure): (&Statement, &Figure)| {
         let waiting = match figure.unit.as_str() {
-            "" if statement.is_bare() && statement.after != 0 => by_place.get_mut(&statement.after),
+            "" if statement.is_bare() && statement.place > 0 => by_place.get_mut(&statement.gap),
             "" => None,
             unit => by_unit.get_mut(unit),
         };
@@ -226,6 +252,90 @@ fn of_the_same_unit(ours: &[Statement], theirs: &[Statement]) -> Vec<(Stated, St
         .filter(|(_, figure)| !in_mirror.contains(figure.amount()))
         .filter_map(with_twin)
         .collect()
+}
+
+/// Blocks that are the same, but that one has a price where the other has a word or two, such as "Free".
+fn words_for_prices(
+    page: &Reading,
+    mirror: &Reading,
+    alignment: &Alignment,
+) -> Vec<(Stated, Stated)> {
+    let edited = alignment
+        .old
+        .iter()
+        .enumerate()
+        .filter(|(_, found)| found.equal().is_none());
+    let edited = edited.filter_map(|(place, found)| Some((place, found.partner()?)));
+    let in_step = alignment
+        .gaps()
+        .into_iter()
+        .filter(|gap| gap.old.len() == gap.new.len())
+        .flat_map(|gap| gap.old.zip(gap.new));
+    let conflict = |(place, other): (usize, usize)| {
+        let (ours, theirs) = (&page.blocks[place], &mirror.blocks[other]);
+        let is_one_priced = ours.has_price || theirs.has_price;
+        if !is_one_priced
+            || ours.kind() == BlockKind::Code
+            || alignment.old[place]
+                .equal()
+                .or(alignment.new[other].equal())
+                .is_some()
+        {
+            return None;
+        }
+        let [on_page, in_mirror] = differing_words(
+            &figures::plainly(&page.text(ours)),
+            &figures::plainly(&mirror.text(theirs)),
+        );
+        let is_one = is_a_price(&on_page) && is_a_phrase(&in_mirror)
+            || is_a_phrase(&on_page) && is_a_price(&in_mirror);
+        is_one.then_some((
+            Stated {
+                written: on_page,
+                place,
+            },
+            Stated {
+                written: in_mirror,
+                place: other,
+            },
+        ))
+    };
+    edited.chain(in_step).filter_map(conflict).collect()
+}
+
+/// What is left of each text without the words that both start and end with.
+fn differing_words(ours: &str, theirs: &str) -> [String; 2] {
+    let [ours, theirs] = [ours, theirs].map(|text| {
+        text.split_whitespace()
+            .filter(|word| !letters::of(word.as_bytes()).is_empty())
+            .collect::<Vec<_>>()
+    });
+    let is_same = |(a, b): &(&&str, &&str)| letters::of(a.as_bytes()) == letters::of(b.as_bytes());
+    let start = ours.iter().zip(&theirs).take_while(is_same).count();
+    let end = ours[start..]
+        .iter()
+        .rev()
+        .zip(theirs[start..].iter().rev())
+        .take_while(is_same)
+        .count();
+    [ours, theirs].map(|words| {
+        words[start..words.len() - end]
+            .join(" ")
+            .trim_end_matches(['.', ',', ';'])
+            .to_owned()
+    })
+}
+
+/// It starts with a price, and has no other figure. A price of nothing is what "Free" says.
+fn is_a_price(text: &str) -> bool {
+    let figures: Vec<Figure> = figures::of(text).collect();
+    !text.starts_with(char::is_alphabetic)
+        && matches!(&figures[..], [only] if only.is_money() && !only.amount().is_empty())
+}
+
+fn is_a_phrase(text: &str) -> bool {
+    matches!(text.split_whitespace().count(), 1 | 2)
+        && text.chars().all(|c| c.is_alphabetic() || c == ' ')
 }
 
 fn line_key(line: &str) -> Vec<u8> {
@@ -246,23 +356,24 @@ fn changed_lines(page: Side, mirror: Side, source: &str) -> Vec<(Stated, Stated)
     let in_mirror = lines_of(mirror.0)
         .chain(source.lines().map(line_key))
         .collect();
-    let (ours, mut theirs) = (
+    let (ours, theirs) = (
         own_lines(page, &in_mirror),
         own_lines(mirror, &lines_of(page.0).collect()),
     );
-    let mut pairs = Vec::new();
-    for line in ours {
-        let likeness = theirs
-            .iter()
-            .map(|other| strsim::normalized_levenshtein(&line.written, &other.written));
-        let likest = likeness
-            .enumerate()
-            .max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0)));
-        if let Some((place, _)) = likest.filter(|(_, likeness)| (0.5..1.0).contains(likeness)) {
-            pairs.push((line, theirs.remove(place)));
-        }
-    }
-    pairs
+    let [our_lines, their_lines] = [&ours, &theirs].map(|lines| {
+        Reading::of_blocks(
+            BlockKind::Code,
+            &lines.iter().map(|line| &line.written).collect::<Vec<_>>(),
+        )
+    });
+    let edited = |(line, found): (Stated, Match)| match found {
+        Match::Edited { partner, .. } => Some((line, theirs[partner?].clone())),
+        _ => None,
+    };
+    ours.into_iter()
+        .zip(Alignment::of(&our_lines, &their_lines).old)
+        .filter_map(edited)
+        .collect()
 }
 
 fn lines_of(reading: &Reading) -> impl Iterator<Item = Vec<u8>> {
@@ -283,10 +394,11 @@ fn own_lines((reading, unpaired): Side, others: &HashSet<Vec<u8>>) -> Vec<Stated
     {
         let text = reading.text(one.block);
         let lines = text.lines().filter(|line| {
-            line.contains(char::is_alphanumeric) && !others.contains(&line_key(line))
+            !letters::of(excerpt(line, LINE_CHARACTERS).as_bytes()).is_empty()
+                && !others.contains(&line_key(line))
         });
-        let room = LINES_TRIED - own.len();
-        own.extend(lines.take(room).map(|line| Stated {
+
+        own.extend(lines.map(|line| Stated {
             written: excerpt(line, LINE_CHARACTERS),
             place: one.place,
         }));

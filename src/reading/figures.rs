@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::letters::{CURRENCY_SIGNS, plain_digit};
+use super::letters::{CURRENCY_SIGNS, ends_in_a_minus, plain_digit};
 use crate::text::{is_unspaced_script, normalised, pattern};
 
 /// Words after a number that are no unit.
@@ -27,7 +27,7 @@ pub static QUANTITY: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Figure {
     /// Without thousands separators and empty cents, and after its currency's sign.
     pub value: String,
-    /// What it counts: money, the word after it, or failing that the words around it.
+    /// What it counts: money, or the word after it. Empty for a number that counts nothing.
     pub unit: String,
     pub written: String,
 }
@@ -35,10 +35,15 @@ pub struct Figure {
 /// The text as its figures are read: with plain digits, and with raised cents after a point.
 pub fn plainly(text: &str) -> String {
     static CENTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"([$€£][0-9,]+)\^([0-9]{2})\b"));
+    /// It parts two clauses, and would pass for a thousands separator once it is narrow.
+    static WIDE_COMMA: LazyLock<Regex> = LazyLock::new(|| pattern("([0-9])，"));
     let text: String = if text.is_ascii() {
         text.to_owned()
     } else {
-        normalised(text).chars().map(plain_digit).collect()
+        normalised(&WIDE_COMMA.replace_all(text, "$1, "))
+            .chars()
+            .map(plain_digit)
+            .collect()
     };
     if text.contains('^') {
         CENTS.replace_all(&text, "$1.$2").into_owned()
@@ -55,14 +60,14 @@ impl Figure {
     /// "$12" and "12 dollars" are the same fact.
     pub fn amount(&self) -> &str {
         self.value
-            .trim_start_matches(|c| CURRENCY_SIGNS.contains(c))
+            .trim_start_matches(|c| c == '-' || CURRENCY_SIGNS.contains(c))
     }
 
     /// Its value, with its unit if that is one of size or time.
     pub fn quantity(&self) -> (&str, &str) {
         (
             &self.value,
-            if MEASURES.split('|').any(|measure| measure == self.unit) {
+            if is_a_measure(&self.unit) {
                 &self.unit
             } else {
                 ""
@@ -74,11 +79,13 @@ impl Figure {
 /// `text` is as [`plainly`] gives it.
 pub fn of(text: &str) -> impl Iterator<Item = Figure> {
     NUMBER.find_iter(text).map(|number| {
-        figure(
-            &text[..number.start()],
-            number.as_str(),
-            &text[number.end()..],
-        )
+        let before = &text[..number.start()];
+        let mut figure = figure(before, number.as_str(), &text[number.end()..]);
+        if ends_in_a_minus(before.as_bytes()) {
+            figure.value.insert(0, '-');
+            figure.written.insert(0, '-');
+        }
+        figure
     })
 }
 
@@ -117,25 +124,20 @@ fn figure(before: &str, number: &str, after: &str) -> Figure {
             written,
         };
     }
-    let (word, previous) = (
-        first_word(after.chars()),
-        first_word(
-            before
-                .chars()
-                .rev()
-                .take(40)
-                .skip_while(|c| !c.is_alphanumeric()),
-        ),
-    );
-    if word.is_empty() || CONNECTIVES.contains(&word.to_lowercase().as_str()) {
-        let unit = if previous.is_empty() {
-            String::new()
-        } else {
-            format!("{previous} {word}").to_lowercase()
-        };
+    let word = first_word(after.chars());
+    let unit = word.to_lowercase().trim_end_matches('s').to_owned();
+    // In "ISO 27001 certified" the number is part of a name.
+    let previous = before
+        .chars()
+        .rev()
+        .take(20)
+        .take_while(|c| c.is_alphabetic());
+    let is_a_name =
+        previous.last().is_some_and(char::is_uppercase) && word != "%" && !is_a_measure(&unit);
+    if word.is_empty() || is_a_name || CONNECTIVES.contains(&word.to_lowercase().as_str()) {
         return Figure {
             value,
-            unit,
+            unit: String::new(),
             written: number.into(),
         };
     }
@@ -146,9 +148,13 @@ fn figure(before: &str, number: &str, after: &str) -> Figure {
     };
     Figure {
         value,
-        unit: word.to_lowercase().trim_end_matches('s').into(),
+        unit,
         written: format!("{number}{space}{word}"),
     }
+}
+
+fn is_a_measure(unit: &str) -> bool {
+    MEASURES.split('|').any(|measure| measure == unit)
 }
 
 fn first_word(characters: impl Iterator<Item = char>) -> String {

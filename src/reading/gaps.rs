@@ -1,56 +1,20 @@
 //! Says which blocks of a page its mirror lacks: "3 of 4 code blocks, and the table under “Limits”".
 
-use foldhash::{HashMap, HashSet};
-
-use super::{BlockKind, Fate, Mark, Outline};
+use super::{BlockKind, Reading};
 use crate::text::{count, quote, with_thousands};
 
-/// The short texts that most pages have at their edge and most mirrors leave out, such as "Was this page helpful?".
-pub struct ThemeWords(HashSet<u32>);
-
-impl ThemeWords {
-    pub fn of<'a>(outlines: impl IntoIterator<Item = &'a Outline>) -> Self {
-        let (mut pages_with, mut pages) = (HashMap::<u32, usize>::default(), 0);
-        for outline in outlines
-            .into_iter()
-            .filter(|outline| outline.mirror.is_some())
-        {
-            pages += 1;
-            for mark in outline
-                .marks
-                .iter()
-                .filter(|mark| mark.fate() == Fate::LackingAtEdge)
-            {
-                *pages_with.entry(mark.id()).or_default() += 1;
-            }
-        }
-        // A blog and a manual have other themes, so a few pages are enough on a large site.
-        let is_common = |&(_, with): &(u32, usize)| with >= 2 && (with * 2 > pages || with >= 5);
-        Self(
-            pages_with
-                .into_iter()
-                .filter(is_common)
-                .map(|(id, _)| id)
-                .collect(),
-        )
-    }
-
-    /// Whether the mirror lacks the block, and it is the page's own.
-    pub fn is_a_gap(&self, mark: Mark) -> bool {
-        mark.fate() == Fate::Lacking
-            || mark.fate() == Fate::LackingAtEdge && !self.0.contains(&mark.id())
-    }
-}
-
-/// Nothing if there is no gap.
-pub fn describe(outline: &Outline, is_a_gap: impl Fn(Mark) -> bool) -> Option<String> {
-    outline.marks.iter().find(|mark| is_a_gap(**mark))?;
-    let gaps: Vec<bool> = outline.marks.iter().map(|&mark| is_a_gap(mark)).collect();
-    let gaps = Gaps { outline, gaps };
+/// `places` are those of the blocks that are lacking. Nothing if there are none.
+pub fn describe(reading: &Reading, places: impl IntoIterator<Item = usize>) -> Option<String> {
+    let mut gaps = Gaps {
+        reading,
+        gaps: vec![false; reading.blocks.len()],
+    };
+    places.into_iter().for_each(|place| gaps.gaps[place] = true);
     let mut parts: Vec<String> = [
         gaps.of_kind(BlockKind::Code, "code block"),
         gaps.tables(),
         gaps.of_kind(BlockKind::Paragraph, "paragraph"),
+        gaps.tab_labels(),
         gaps.of_kind(BlockKind::Item, "list item"),
         gaps.of_kind(BlockKind::Heading, "heading"),
     ]
@@ -66,14 +30,17 @@ pub fn describe(outline: &Outline, is_a_gap: impl Fn(Mark) -> bool) -> Option<St
 }
 
 struct Gaps<'a> {
-    outline: &'a Outline,
+    reading: &'a Reading,
     gaps: Vec<bool>,
 }
 
 impl Gaps<'_> {
     fn of_kind(&self, kind: BlockKind, noun: &str) -> Option<String> {
         let all: Vec<usize> = (0..self.gaps.len())
-            .filter(|&place| self.outline.marks[place].kind() == kind)
+            .filter(|&place| {
+                self.reading.blocks[place].kind() == kind
+                    && !self.reading.blocks[place].traits.is_label
+            })
             .collect();
         let lacking: Vec<usize> = all
             .iter()
@@ -101,8 +68,18 @@ impl Gaps<'_> {
         })
     }
 
+    fn tab_labels(&self) -> Option<String> {
+        let blocks = self.reading.blocks.iter().zip(&self.gaps);
+        let lacking = blocks
+            .filter(|(block, is_a_gap)| {
+                **is_a_gap && block.traits.is_label && block.kind() != BlockKind::Row
+            })
+            .count();
+        (lacking > 0).then(|| count(lacking, "tab label"))
+    }
+
     fn tables(&self) -> Option<String> {
-        let is_row = |place: &usize| self.outline.marks[*place].kind() == BlockKind::Row;
+        let is_row = |place: &usize| self.reading.blocks[*place].kind() == BlockKind::Row;
         let rows: Vec<usize> = (0..self.gaps.len()).filter(is_row).collect();
         let tables: Vec<&[usize]> = rows.chunk_by(|a, b| a + 1 == *b).collect();
         let lacking = |table: &[usize]| table.iter().filter(|&&place| self.gaps[place]).count();
@@ -129,15 +106,7 @@ impl Gaps<'_> {
     }
 
     fn heading_over(&self, place: usize) -> Option<String> {
-        let heading = self.outline.marks[..=place]
-            .iter()
-            .rposition(|mark| mark.kind() == BlockKind::Heading)?;
-        let (_, text) = self
-            .outline
-            .headings_over_gaps
-            .iter()
-            .find(|(at, _)| *at as usize == heading)?;
-        Some(quote(text))
+        self.reading.heading_over(place).map(quote)
     }
 
     fn under(&self, place: usize) -> String {

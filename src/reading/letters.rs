@@ -1,9 +1,10 @@
 //! Text folded to its letters and digits, so that case, spacing, quotes, emphasis and Unicode forms do not count.
 //!
-//! No script needs to have words. Stored reports hold hashes of the result, so neither the folding nor the hash changes.
+//! No script needs to have words. Keys are worked out when a snapshot is loaded, so the folding can be corrected.
 
 use std::sync::OnceLock;
 
+use twox_hash::XxHash3_64;
 use unicode_normalization::char::decompose_compatible;
 
 use super::figures::{NUMBER, plain_number};
@@ -74,7 +75,8 @@ pub fn fold_into(text: &[u8], letters: &mut Vec<u8>) -> bool {
             .filter(|byte| byte.is_ascii_digit() || !byte.is_ascii())
         {
             if byte.is_ascii_digit() {
-                // `$12.50` is not `1250`.
+                // `$12.50` is not `1250`, and `-5` is not `5`.
+                letters.extend(ends_in_a_minus(&text[..at]).then_some(b'-'));
                 letters.extend(text[..at].last().filter(|sign| b".$".contains(sign)));
                 has_digit = true;
                 has_currency |= text[..at].ends_with(b"$");
@@ -93,6 +95,19 @@ pub fn fold_into(text: &[u8], letters: &mut Vec<u8>) -> bool {
         }
     }
     has_digit && has_currency
+}
+
+/// Whether a number after this text is negative. A dash after a word or a number is a hyphen, or marks a range.
+pub fn ends_in_a_minus(before: &[u8]) -> bool {
+    fn without_a_dash(text: &[u8]) -> Option<&[u8]> {
+        ["-", "−", "–", "—"]
+            .iter()
+            .find_map(|dash| text.strip_suffix(dash.as_bytes()))
+    }
+    let before = before.strip_suffix(b"$").unwrap_or(before);
+    // A typesetter makes one dash of two or three hyphens.
+    let rest = std::iter::successors(without_a_dash(before), |rest| without_a_dash(rest)).last();
+    rest.is_some_and(|rest| !rest.last().is_some_and(u8::is_ascii_alphanumeric))
 }
 
 /// Folds up to the first digit or byte that is not ASCII, or a few hundred bytes, and gives how many that were.
@@ -180,17 +195,7 @@ pub fn plain_digit(character: char) -> char {
 }
 
 pub fn hash(letters: &[u8]) -> u64 {
-    let step =
-        |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let (words, rest) = letters.as_chunks();
-    let of_words = words.iter().fold(letters.len() as u64, |hash, word| {
-        step(hash, u64::from_le_bytes(*word))
-    });
-    mix(step(
-        of_words,
-        rest.iter()
-            .fold(0, |word, &byte| word << 8 | u64::from(byte)),
-    ))
+    XxHash3_64::oneshot(letters)
 }
 
 /// In code, case and every sign count. Only spacing does not.
@@ -216,11 +221,12 @@ pub fn without_spaces(code: &[u8]) -> Vec<u8> {
 }
 
 /// Hashes of a text's numbers, of the stems of its words, and of each pair of characters in a script with no spaces.
-pub fn words(text: &str) -> impl Iterator<Item = u64> {
+pub fn words(text: &str, is_code: bool) -> impl Iterator<Item = u64> {
     const STEM: usize = 5;
     let spaced = text
         .split(|c: char| !c.is_alphabetic() || is_unspaced_script(c))
-        .filter(|word| word.len() > 2)
+        // The shortest words of prose are in every text.
+        .filter(move |word| word.len() > if is_code { 0 } else { 2 })
         .map(|word| {
             word.chars()
                 .take(STEM)
@@ -256,6 +262,8 @@ mod tests {
         assert!(!same("$12.50", "$1250"));
         assert!(!same("$5", "€5"));
         assert!(!same("5%", "5"));
+        assert!(!same("down to -5", "down to 5") && !same("-$5", "$5"));
+        assert!(same("-5", "−5") && same("3-5", "3–5") && same("a ---5", "a —5"));
         assert_eq!(of(b"Version 4.2, at $9."), b"version4.2at$9");
     }
 
@@ -265,7 +273,7 @@ mod tests {
         for _ in 0..2_000 {
             let text: Vec<u8> = (0..random.usize(..600))
                 .map(|_| random.u8(..128))
-                .filter(|byte| !b".$%".contains(byte) && (!byte.is_ascii_digit() || byte % 8 == 7))
+                .filter(|byte| !b".$%-".contains(byte) && (!byte.is_ascii_digit() || byte % 8 == 7))
                 .collect();
             let wanted: Vec<u8> = text
                 .iter()

@@ -1,26 +1,35 @@
 //! What an agent reads: a page's main content as a list of blocks. HTML and Markdown both reduce to it.
 
+mod align;
 mod conflicts;
 mod figures;
 pub mod gaps;
 pub mod letters;
-mod mark;
-mod outline;
+mod packed;
+mod page_text;
 mod parity;
 mod search;
+mod stored_text;
+mod theme;
 
+pub use align::{Alignment, Gap, Match};
 pub use conflicts::Conflict;
-pub use mark::{Fate, Mark};
-pub use outline::{Hole, HoleKind, MirrorOutline, Outline, Tally};
+pub use page_text::{EmptyElement, EmptyKind, PageText, Presence};
 pub use parity::{Flaw, Mirror, Parity};
+pub use search::are_found;
+pub use stored_text::{StoredText, Summary};
+pub use theme::Repetition;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::limits::BLOCKS_PER_PAGE;
-use crate::text::excerpt;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+use crate::limits::BLOCKS_PER_PAGE;
+use crate::text::{excerpt, is_unprintable};
+use crate::thresholds::SENTENCE;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BlockKind {
     Heading,
     #[default]
@@ -31,7 +40,7 @@ pub enum BlockKind {
 }
 
 /// What the markup around a block says of it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Traits {
     pub kind: BlockKind,
     /// Of a heading, from 1.
@@ -57,11 +66,12 @@ pub struct Block {
     pub traits: Traits,
     pub at: Offsets,
     /// Equal for blocks that differ only in what is folded.
-    pub hash: u64,
+    pub key: u64,
     /// Nearly all of it is the text of links, as in a menu.
     pub is_links: bool,
     pub starts_with_link: bool,
     pub has_price: bool,
+    size: u32,
     text: Range<usize>,
     letters: Range<usize>,
 }
@@ -73,7 +83,22 @@ impl Block {
 
     /// In bytes of folded letters, so that a character of a dense script counts for more.
     pub fn size(&self) -> usize {
-        self.letters.len()
+        self.size as usize
+    }
+
+    /// Enough to tell it from the other blocks of a site.
+    pub fn short_key(&self) -> u32 {
+        self.key as u32
+    }
+
+    pub fn is_code_or_row(&self) -> bool {
+        matches!(self.kind(), BlockKind::Code | BlockKind::Row)
+    }
+
+    /// Code, a table's row, or a sentence of prose: what a reader would miss.
+    pub fn is_substantial(&self) -> bool {
+        self.is_code_or_row()
+            || self.kind() != BlockKind::Heading && !self.is_links && self.size() >= SENTENCE
     }
 }
 
@@ -85,6 +110,75 @@ pub struct Reading {
 }
 
 impl Reading {
+    pub fn of_blocks(kind: BlockKind, texts: &[impl AsRef<str>]) -> Self {
+        let mut builder = Builder::default();
+        for text in texts {
+            builder.push(
+                text.as_ref().as_bytes(),
+                false,
+                Traits {
+                    kind,
+                    ..Traits::default()
+                },
+                Offsets::default(),
+            );
+            builder.end_block();
+        }
+        builder.finish()
+    }
+
+    /// In letters.
+    pub fn size(&self) -> usize {
+        self.blocks.iter().map(Block::size).sum()
+    }
+
+    /// False where only the blocks' keys and sizes were kept.
+    pub fn has_text(&self) -> bool {
+        self.blocks.is_empty() || !self.text.is_empty()
+    }
+
+    fn bytes(&self, block: &Block) -> &[u8] {
+        &self.text[block.text.clone()]
+    }
+
+    /// A block much as Markdown would have it, cut after so many characters.
+    pub fn shown(&self, block: &Block, characters: usize) -> String {
+        let line = || self.opening(block, characters);
+        match block.kind() {
+            BlockKind::Heading => format!("{} {}", "#".repeat(block.traits.rank.into()), line()),
+            BlockKind::Item => format!("• {}", line()),
+            BlockKind::Row => format!("| {} |", line()),
+            BlockKind::Paragraph => line(),
+            BlockKind::Code => {
+                let code = self.text(block);
+                let printable = |c: char| {
+                    if c != '\n' && is_unprintable(c) {
+                        ' '
+                    } else {
+                        c
+                    }
+                };
+                let mut all = code
+                    .trim_start_matches(['\r', '\n'])
+                    .chars()
+                    .filter(|&c| c != '\r')
+                    .map(printable);
+                let start: String = all.by_ref().take(characters).collect();
+                start + all.next().map_or("", |_| "…")
+            }
+        }
+    }
+
+    /// The last heading at or before a place, if its text is kept.
+    pub fn heading_over(&self, place: usize) -> Option<String> {
+        let heading = self
+            .blocks
+            .iter()
+            .take(place + 1)
+            .rfind(|block| block.kind() == BlockKind::Heading)?;
+        Some(self.opening(heading, 60)).filter(|text| !text.is_empty())
+    }
+
     pub fn text(&self, block: &Block) -> Cow<'_, str> {
         String::from_utf8_lossy(&self.text[block.text.clone()])
     }
@@ -158,12 +252,12 @@ impl Builder {
         self.reading.blocks.reserve(bytes / 128);
     }
 
-    /// Adds to the open block. With none open, any text but white space starts one with these traits.
+    /// Adds to the open block. With none open, code and any text but white space start one with these traits.
     pub fn push(&mut self, text: &[u8], in_link: bool, traits: Traits, at: Offsets) {
         let start = self.reading.text.len();
         let open = match &mut self.open {
             Some(open) => open,
-            None if text.trim_ascii_start().is_empty() => return,
+            None if traits.kind != BlockKind::Code && text.trim_ascii_start().is_empty() => return,
             None => self.open.insert(OpenBlock {
                 traits,
                 at,
@@ -202,19 +296,22 @@ impl Builder {
             reading.letters.truncate(start);
             return reading.text.truncate(open.start);
         }
+        let end = open.start + text.len();
         reading.blocks.push(Block {
             traits: open.traits,
             at: open.at,
-            hash: match open.traits.kind {
+            size: letters.len() as u32,
+            key: match open.traits.kind {
                 BlockKind::Code => letters::hash_of_code(text),
                 _ => letters::hash(&reading.letters[letters.clone()]),
             },
             is_links: open.linked_bytes * 5 >= text.len() * 4,
             starts_with_link: open.starts_with_link,
             has_price,
-            text: open.start..open.start + text.len(),
+            text: open.start..end,
             letters,
         });
+        reading.text.truncate(end);
     }
 
     pub fn ends_in_a_digit(&self) -> bool {

@@ -2,6 +2,8 @@
 
 use foldhash::HashMap;
 
+use crate::thresholds::is_half;
+
 /// About three words, or five characters of Japanese.
 const PIECE: usize = 16;
 
@@ -45,10 +47,17 @@ fn last(bytes: usize, window: u128) -> u128 {
     window & u128::MAX >> (8 * (PIECE - bytes))
 }
 
-/// For each needle, the share of its pieces that are in the haystack, from 0 to 1.
-pub fn shares_found(needles: &[&[u8]], haystack: &[u8]) -> Vec<f32> {
+/// For each needle, whether at least half of its pieces are in the haystack.
+pub fn are_found(needles: &[&[u8]], haystack: &[u8]) -> impl Iterator<Item = bool> + use<> {
+    shares_found(needles, haystack)
+        .into_iter()
+        .map(|(found, all)| is_half(found, all))
+}
+
+/// For each needle, how many of its pieces are in the haystack, and how many it has.
+fn shares_found(needles: &[&[u8]], haystack: &[u8]) -> Vec<(usize, usize)> {
     if haystack.is_empty() || needles.is_empty() {
-        return vec![0.0; needles.len()];
+        return vec![(0, 1); needles.len()];
     }
     let mut is_found: HashMap<u128, bool> = needles
         .iter()
@@ -92,7 +101,7 @@ pub fn shares_found(needles: &[&[u8]], haystack: &[u8]) -> Vec<f32> {
     }
     let share = |needle: &&[u8]| {
         let found = pieces(needle).filter(|piece| is_found[piece]).count();
-        found as f32 / needle.len().div_ceil(PIECE).max(1) as f32
+        (found, needle.len().div_ceil(PIECE).max(1))
     };
     needles.iter().map(share).collect()
 }
@@ -121,7 +130,7 @@ mod tests {
             let spoilt = [inside, b"z"].concat();
             let shares = shares_found(&[inside, &spoilt, b"zzz"], &haystack);
             assert!(
-                shares[0] == 1.0 && shares[1] < 1.0 && shares[2] == 0.0,
+                shares[0].0 == shares[0].1 && shares[1].0 < shares[1].1 && shares[2].0 == 0,
                 "{shares:?}"
             );
         }

@@ -1,6 +1,10 @@
 //! The result of one check.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::{Coverage, Finding, Location, Text, named_enum};
+use crate::serialization::is_default;
 
 named_enum! {
     /// Ordered by precedence: a check takes the first outcome that any of its pages has.
@@ -52,7 +56,8 @@ named_enum! {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "CheckSummary")]
 pub struct CheckResult {
     pub id: Text,
     pub title: String,
@@ -60,25 +65,41 @@ pub struct CheckResult {
     pub outcome: Outcome,
     pub standing: Standing,
     pub scope: Scope,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub points: Option<u8>,
+    /// Added to the pillar on `pass`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bonus: Option<u8>,
+    /// How much the overall score would rise if this check passed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gain: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub level: Option<u8>,
     /// The work that meeting it takes, from 1 for a line of text to 5 for a new service.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub effort: u8,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub basis: Option<Basis>,
+    /// The check judges only what the policy declares.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub from_policy: bool,
+    /// The policy's `ignore` covers it.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub ignored: bool,
     pub clause: String,
     pub citation: String,
     pub observation: String,
     pub remediation: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub snippet: Option<Snippet>,
     pub reproduce: String,
     /// Where a finding points when it has no location of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
     /// Every fault on every subject, by page.
+    #[serde(skip)]
     pub findings: Vec<Finding>,
+    #[serde(skip)]
     pub coverage: Coverage,
 }
 
@@ -99,7 +120,7 @@ impl CheckResult {
 }
 
 /// A fix written for the site's host.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Snippet {
     pub host: String,
     /// Where the text goes, or why the host cannot do it.

@@ -1,10 +1,11 @@
 //! What a check looked at, kept apart from what it found. No finding means "sound" only where it looked.
 
-use super::{Finding, Outcome, Subject, Text, named_enum};
+use super::{Finding, Subject, Text, named_enum};
 
 named_enum! {
     /// How far a check got with a subject.
-    Sight {
+    #[derive(Default)]
+Sight {
         /// There was something to judge.
         Judged = "judged",
         /// It looked, and what it judges is not there.
@@ -12,7 +13,8 @@ named_enum! {
         /// What it judges is on a host that is not contacted.
         Elsewhere = "elsewhere",
         /// It did not look: the subject is not of its kind, or this scan cannot show it.
-        Skipped = "skipped",
+        #[default]
+Skipped = "skipped",
     }
 }
 
@@ -44,9 +46,12 @@ impl Items {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Coverage {
-    pub faults: LookedFor,
+    /// The codes of the faults that it looked for.
+    pub looked_for: Vec<Text>,
+    /// Of each page's findings only the worst was kept, so milder ones may have been there too.
+    pub has_only_the_worst: bool,
     pub site: Sight,
     /// One for each of the target's pages, in their order. Empty for a check of the site alone.
     pub pages: Vec<Sight>,
@@ -57,20 +62,6 @@ pub struct Coverage {
     pub file: Option<String>,
     /// The subjects and items that could not be read, each with the outcome `unknown`.
     pub unread: Vec<Finding>,
-}
-
-/// The faults that a check looked for.
-#[derive(Clone, Debug)]
-pub enum LookedFor {
-    Codes(Vec<Text>),
-    /// The report has no fault codes. It keeps its own summary of the pages, to be written back as it was.
-    FirstRelease(PageSummary),
-}
-
-#[derive(Clone, Debug)]
-pub struct PageSummary {
-    pub other_pages: Outcome,
-    pub passed_pages: Vec<String>,
 }
 
 impl Coverage {

@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::{Outcome, Text, named_enum};
 use crate::digest::short_id;
+use crate::serialization::is_default;
 use crate::text::quote;
 use crate::web::page_path;
 
@@ -22,19 +26,19 @@ named_enum! {
 }
 
 /// A check's declaration of a fault, as a report carries it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Fault {
-    /// Empty in a report from before faults had codes.
     pub code: Text,
     pub kind: FaultKind,
     pub sentence: Text,
+    /// What an agent cannot do because of it.
     pub effect: Text,
     pub fix: Text,
-    /// The `rules` that brought it.
-    pub rules: u8,
     /// Nothing usable is on the subject, so the check's other faults could not show there.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub total: bool,
     /// Its item is the page that a link leads to.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub links: bool,
 }
 
@@ -55,19 +59,10 @@ impl Fault {
             sentence: sentence.into(),
             effect: Text::default(),
             fix: fix.into(),
-            rules: 1,
+
             total: false,
             links: false,
         })
-    }
-
-    /// What tells it from the other faults of its check.
-    pub fn name(&self) -> &str {
-        if self.code.is_empty() {
-            &self.sentence
-        } else {
-            &self.code
-        }
     }
 }
 
@@ -90,10 +85,11 @@ named_enum! {
 }
 
 /// What a finding is about.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Subject {
     pub kind: SubjectKind,
-    /// Empty for the site and for many pages.
+    /// A path, an operation or an action's name.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub name: Text,
 }
 
@@ -127,20 +123,22 @@ impl Subject {
 }
 
 /// A place in the repository.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Location {
     pub file: Text,
     pub line: u32,
 }
 
 /// A place on the site.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Spot {
     /// Of a page or a file.
     pub path: Text,
     /// As it was served.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
-    /// Words that stand there, by which the line is found in a source.
+    /// Words that stand there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub phrase: Option<Text>,
 }
 
@@ -229,18 +227,7 @@ impl Finding {
     }
 
     pub fn identity<'a>(&'a self, check: &'a str) -> Identity<'a> {
-        // A report with no fault codes has only the page to tell two findings apart.
-        let subject = if self.fault.code.is_empty() {
-            &self.page
-        } else {
-            self.subject.key()
-        };
-        let item = if self.fault.code.is_empty() {
-            ""
-        } else {
-            self.item_key()
-        };
-        [check, self.fault.name(), subject, item]
+        [check, &self.fault.code, self.subject.key(), self.item_key()]
     }
 
     pub fn id(&self, check: &str) -> String {

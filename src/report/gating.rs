@@ -1,6 +1,10 @@
 //! What the policy and the baseline made of a scan.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::{Finding, Kind, Outcome, Scores, Text, named_enum};
+use crate::serialization::is_default;
 
 named_enum! {
     ViolationKind {
@@ -43,30 +47,37 @@ impl Violation {
 
     /// What the violations of one cause have in common.
     pub fn cause(&self) -> (&str, &str) {
-        (&self.rule, self.finding.fault.name())
+        (&self.rule, &self.finding.fault.code)
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Gate {
     /// A policy or a baseline was applied.
     pub applied: bool,
     /// The verdict is `inconclusive`, and `allow_inconclusive` lets it exit 0.
     pub inconclusive_allowed: bool,
     /// The policy lets an inconclusive verdict exit 0, and nothing in this scan rules that out.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub excuses_doubts: bool,
-    /// The `name` of the policy, which tells a report of its site from another's.
+    /// The `name` of the policy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub policy_name: Option<String>,
     /// It shares its policy with other sites.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_in_a_fleet: bool,
     /// A line in a pull request's description accepts nothing.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub description_is_off: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accepted: Vec<Acceptance>,
     /// Ids that were offered, and accept nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub not_accepted: Vec<String>,
     /// The fleet's baseline has no site of this name, so nothing was compared.
     pub missing_from_baseline: bool,
     /// What came of `--baseline auto`, where it is not simply the base's report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline_note: Option<String>,
     /// Why the verdict cannot be `pass`.
     pub doubts: Vec<Remark>,
@@ -80,23 +91,24 @@ pub struct Gate {
     pub policy_notes: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Remark {
-    /// A check id, a threshold's name, or `scan`.
+    /// A check id, a threshold's name, `scan` or `baseline`.
     pub rule: String,
     pub message: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Acceptance {
     pub id: String,
     /// Where it was given.
     pub way: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Waived {
-    /// The waiver's id.
+    /// A digest of what the waiver covers.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub waiver: String,
     pub check: String,
     pub pages: Vec<String>,
@@ -104,14 +116,15 @@ pub struct Waived {
     pub expires: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Threshold {
     pub name: String,
     pub outcome: Outcome,
     pub message: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "ComparisonSummary")]
 pub struct Comparison {
     pub baseline_url: String,
     pub baseline_kind: Kind,
@@ -130,22 +143,29 @@ pub struct Comparison {
     /// What changed for an agent, in sentences.
     pub changes: Vec<String>,
     /// New findings that do not block.
+    #[serde(skip)]
     pub advice: Vec<Violation>,
+    /// The pages that read differently, those that block first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub readings: Vec<ReadingChange>,
 }
 
 /// A page, or its Markdown, whose main content is not the baseline's.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ReadingChange {
     pub path: String,
     /// If it has moved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub old_path: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub of_markdown: bool,
-    /// In blocks. Both are 0 where no diff was made.
+    /// In blocks. It and `added` are 0 where no diff was made.
     pub removed: usize,
     pub added: usize,
-    /// The diff is cut, or of a sample of the blocks.
+    /// The diff is cut.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_partial: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<DiffLine>,
 }
 
@@ -154,13 +174,14 @@ named_enum! {
 }
 
 /// One block, or with the edit `skipped` any number that are the same.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct DiffLine {
     pub edit: Edit,
+    /// The site's own, and untrusted.
     pub text: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Difference {
     pub check: String,
     pub pages: Vec<String>,

@@ -1,6 +1,7 @@
 //! The model that the stages share: what a scan saw, what it found, and what the gate made of it.
 //!
-//! It knows nothing of JSON. [`stored`] has the format, so a change here is no change to what users keep.
+//! Most of its types are stored as they are, and their doc comments are the schema's descriptions. Users keep reports and
+//! write programs against them, so a new field needs `#[serde(default)]`, and any other change needs a migration.
 
 mod check;
 mod coverage;
@@ -10,6 +11,9 @@ mod scan;
 mod site_text;
 pub mod stored;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 pub use check::*;
 pub use coverage::*;
 pub use finding::*;
@@ -17,25 +21,10 @@ pub use gating::*;
 pub use scan::*;
 
 use crate::product::{PRODUCT_TOKEN, VERSION};
+use crate::serialization::named_enum;
 
 /// Text that many findings and violations share, so that a copy costs a pointer.
 pub type Text = std::sync::Arc<str>;
-
-/// Declares an enum together with the one name that each variant has in JSON and in text.
-macro_rules! named_enum {
-    ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $text:literal),+ $(,)? }) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-        $(#[$meta])*
-        pub enum $name { $($(#[$variant_meta])* #[serde(rename = $text)] $variant),+ }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                formatter.pad(match self { $(Self::$variant => $text),+ })
-            }
-        }
-    };
-}
-pub(crate) use named_enum;
 
 named_enum! {
     /// Ordered from best to worst.
@@ -54,13 +43,13 @@ pub struct Report {
     pub targets: Vec<Target>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Tool {
     pub name: String,
     pub version: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Shard {
     /// A digest of the whole target list.
     pub fleet: String,

@@ -1,11 +1,14 @@
 //! What was seen of one site.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use super::{CheckResult, Comparison, Gate, LookedFor, Verdict, Violation, named_enum};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{CheckResult, Comparison, Gate, Verdict, Violation, named_enum};
 use crate::contract;
-use crate::reading::Outline;
+use crate::reading::StoredText;
+use crate::serialization::is_default;
 use crate::sketch::Sketch;
 use crate::web::address::names_private_host;
 use crate::web::agents::Purpose;
@@ -73,12 +76,13 @@ pub struct Target {
     pub run: Run,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct NotObserved {
     pub reason: Reason,
     /// What happened, and the way out.
     pub detail: String,
     /// The root itself leads away from the site, so no agent gets it either.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub leads_away: bool,
 }
 
@@ -92,7 +96,7 @@ impl NotObserved {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Site {
     /// The URL that page paths are below.
     pub base: Option<String>,
@@ -109,24 +113,41 @@ pub struct Site {
     /// The groups of robots.txt; null when it could not be read or is deferred.
     pub robots: Option<Vec<Group>>,
     /// Why robots.txt could not be read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub robots_unread: Option<String>,
     /// Pages that the saved baseline lacks only because its sample did not lead to them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub beyond_horizon: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub access: Access,
     /// No policy or flag names production.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub production_is_inferred: bool,
-    /// The discovered pages that no sitemap lists, sorted. None when no sitemap lists any.
+    /// The discovered pages that no sitemap lists. Absent when no sitemap lists any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unlisted: Option<Vec<String>>,
     /// What the baseline had, and this scan asked for and did not find.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub gone: Vec<String>,
+    /// The redirects that were followed, whether a link leads to them or not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub redirects: Vec<Redirect>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub agent_files: Vec<AgentFile>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bundles: Vec<Bundle>,
     /// Functions beside the directory may answer paths that are no files.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub has_functions: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub apis: Vec<contract::Api>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mcp_servers: Vec<contract::McpServer>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub forms: Vec<contract::Form>,
+    /// The settings of `[reading]` that its pages were read with.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reading: Vec<String>,
 }
 
 impl Site {
@@ -140,7 +161,7 @@ impl Site {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Redirect {
     pub from: String,
     pub to: String,
@@ -149,7 +170,7 @@ pub struct Redirect {
 }
 
 /// A file that is there for agents, such as llms.txt or an API description.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AgentFile {
     pub path: String,
     /// CORS lets a page of any origin read it.
@@ -157,14 +178,14 @@ pub struct AgentFile {
 }
 
 /// llms-full.txt, or another file with the text of many pages.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Bundle {
     pub path: String,
     pub characters: usize,
 }
 
 /// How curl reaches the site. It names variables, and never holds their values.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Access {
     /// Options for any request.
     pub trust: Vec<String>,
@@ -180,16 +201,18 @@ impl Access {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Score {
+    #[serde(flatten)]
     pub shown: Scores,
     /// No check with points is `unknown` or `skip`.
     pub complete: bool,
     /// The scores if every `unknown` check failed, and if every one passed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub range: Option<[Scores; 2]>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Scores {
     pub overall: f64,
     /// Null for a pillar in which nothing could be measured.
@@ -205,14 +228,14 @@ impl Scores {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Levels {
     pub discoverable: LevelState,
     pub understandable: LevelState,
     pub actionable: LevelState,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AgentAccess {
     pub agent: String,
     pub purpose: Purpose,
@@ -222,60 +245,87 @@ pub struct AgentAccess {
     pub rule: Option<String>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Page {
     pub path: String,
     pub kind: PageKind,
     /// Null when no usable answer came.
     pub status: Option<u16>,
     /// For a redirect: the page that it ends at, or a URL outside the site.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub redirects_to: Option<String>,
     /// It redirects by a meta refresh.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_stub: bool,
     pub words: u32,
     pub characters: u32,
     pub types: Vec<String>,
     /// Fetched for a comparison, and not part of this scan's own sample.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub extra: bool,
     /// The file of a directory that it was read from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
     /// Where the page says that its source can be edited.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub edit_link: Option<String>,
-    /// Of its main content.
+    /// Hashes by which a moved page is recognised, where `content` has no text.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub text: Sketch,
     /// The types of its top-level JSON-LD nodes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub main_types: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub noindex: bool,
     /// Its canonical names another page.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_a_copy: bool,
     /// The host that its canonical names, if that is outside the site.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub canonical_host: Option<String>,
     /// The directory's rules have its host ask for a password.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub needs_password: bool,
     /// A link leads to it that the crawl does not follow, as one with a query.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub mentioned: bool,
     /// The path of its working Markdown mirror.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mirror: Option<String>,
     /// It answers `Accept` with Markdown.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub negotiates: bool,
-    pub outline: Option<Arc<Outline>>,
+    /// Every block of the page and its Markdown, compressed. For a site that was read with credentials, only their fingerprints.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub content: Option<StoredText>,
     /// Why it could not be read, if asking again might work.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unread: Option<String>,
     /// `--changed` names its source.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_changed: bool,
 }
 
 impl Page {
+    pub fn sketch(&self) -> &Sketch {
+        self.content
+            .as_ref()
+            .filter(|content| content.summary().has_text)
+            .map_or(&self.text, StoredText::sketch)
+    }
+
     pub fn is_server_error(&self) -> bool {
         self.kind == PageKind::Broken && self.status >= Some(500)
     }
 }
 
 /// All that may differ between two scans of the same site.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Run {
     pub started: String,
     /// The commit of the CI run that made it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
     pub duration_ms: u64,
     pub ttfb_ms: Option<u64>,
@@ -287,9 +337,11 @@ pub struct Run {
     pub cached: bool,
     /// The scan ran into `--deadline`.
     pub deadline_reached: bool,
-    /// A digest of the baseline's pages, when they decided which pages were read.
+    /// A digest of the saved baseline's pages, when they decided which pages were read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub widened_for: Option<String>,
     /// Why `--run-actions` played nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub probes_skipped: Option<String>,
     pub exchanges: Vec<Exchange>,
     /// What action probes created and could not undo.
@@ -297,7 +349,7 @@ pub struct Run {
 }
 
 /// One request of an action probe.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Exchange {
     pub action: String,
     pub step: String,
@@ -350,13 +402,6 @@ impl Target {
         (!names_private_host(&url)).then_some(url)
     }
 
-    /// Whether its findings have fault codes.
-    pub fn is_of_this_release(&self) -> bool {
-        self.checks
-            .iter()
-            .all(|check| matches!(check.coverage.faults, LookedFor::Codes(_)))
-    }
-
     /// By its exact path.
     pub fn page(&self, path: &str) -> Option<&Page> {
         self.pages.get(
@@ -366,15 +411,11 @@ impl Target {
         )
     }
 
-    /// Drops what only a comparison with this side as the newer one needs. A report is stored so.
-    pub fn abridge(&mut self) {
-        for outline in self
-            .pages
-            .iter_mut()
-            .filter_map(|page| page.outline.as_mut())
-        {
-            Arc::make_mut(outline).abridge();
-        }
+    /// The path and the stored text of each page that has any.
+    pub fn texts(&self) -> impl Iterator<Item = (&str, &StoredText)> {
+        self.pages
+            .iter()
+            .filter_map(|page| Some((page.path.as_str(), page.content.as_ref()?)))
     }
 
     pub fn html_pages(&self) -> impl Iterator<Item = &Page> {

@@ -1,10 +1,6 @@
 //! Where a report holds the site's own text, so that secrets can be taken out of it.
 
-use std::sync::Arc;
-
-use super::{
-    CheckResult, Comparison, Finding, Gate, Items, LookedFor, Page, Run, Site, Target, Text,
-};
+use super::{CheckResult, Comparison, Finding, Gate, Items, Page, Run, Site, Target, Text};
 use crate::contract::{Api, Shapes};
 use crate::text::Voice;
 
@@ -169,23 +165,6 @@ fn gate(gate: &mut Gate, edit: Edit) {
 
 fn page(page: &mut Page, edit: Edit) {
     sentences(&mut page.unread, edit);
-    if let Some(outline) = page.outline.as_mut().map(Arc::make_mut) {
-        each(
-            outline
-                .holes
-                .iter_mut()
-                .map(|hole| &mut hole.name)
-                .chain([&mut outline.words]),
-            edit,
-        );
-        each(
-            outline
-                .headings_over_gaps
-                .iter_mut()
-                .map(|(_, heading)| heading),
-            edit,
-        );
-    }
     each(
         [
             &mut page.redirects_to,
@@ -225,9 +204,6 @@ fn check(check: &mut CheckResult, edit: Edit) {
     items.sort();
     for subject in &mut coverage.others {
         shared(&mut subject.name, Voice::Site, edit);
-    }
-    if let LookedFor::FirstRelease(summary) = &mut coverage.faults {
-        each(&mut summary.passed_pages, edit);
     }
 }
 

@@ -91,7 +91,7 @@ pub struct Limit {
 /// Where the first agents stop in any text.
 pub const FIRST_STOP: usize = 50_000;
 
-/// Stored outlines have a bit for each, in this order.
+/// A stored page has a cutoff for each, in this order.
 pub const LIMITS: [Limit; 4] = [
     Limit {
         form: Form::Converted,

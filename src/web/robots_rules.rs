@@ -1,8 +1,11 @@
 //! The groups of a robots.txt file, and how RFC 9309 matches a path against them.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use std::borrow::Cow;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Group {
     /// Product tokens in lower case, or `*`.
     pub agents: Vec<String>,
@@ -11,7 +14,7 @@ pub struct Group {
     pub managed: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Rule {
     pub allow: bool,
     /// With its percent-encoding normalised.

@@ -35,7 +35,7 @@ fn top_folder(key: &str) -> &str {
 }
 
 /// The first folder that is no language and no version.
-fn section(key: &str) -> &str {
+pub fn section(key: &str) -> &str {
     let folders = key.rsplit_once('/').map_or("", |(folders, _)| folders);
     folders
         .split('/')
@@ -43,7 +43,7 @@ fn section(key: &str) -> &str {
         .unwrap_or_default()
 }
 
-/// The sample of rules 1: top-level folders take turns, so one more page displaces at most one other.
+/// Top-level folders take turns, so one more page displaces at most one other.
 pub fn by_turns<'a, T>(candidates: impl IntoIterator<Item = (&'a str, T)>, size: usize) -> Vec<T> {
     let mut sections: Vec<Vec<T>> = sections(candidates, top_folder).into_values().collect();
     let mut taken = Vec::new();

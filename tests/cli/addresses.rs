@@ -247,7 +247,7 @@ fn a_sitemap_that_lists_the_error_page_is_told_to_drop_it() {
 
 #[test]
 fn a_wrong_site_url_is_one_cause() {
-    let project = Project::with_policy("rules = 2\n[site]\nproduction_url = 'https://example.com'");
+    let project = Project::with_policy("[site]\nproduction_url = 'https://example.com'");
     let run = project
         .build("old", &Site::manual())
         .build(

@@ -56,13 +56,7 @@ fn a_dropped_well_known_folder_is_a_regression_with_its_score_change() {
         Site::healthy(),
         Site::healthy().remove("/.well-known/api-catalog"),
     );
-    assert_eq!(
-        run.violations(),
-        [
-            "regression discovery/api-catalog-link /",
-            "regression discovery/api-catalog /"
-        ]
-    );
+    assert_eq!(run.violations(), ["regression discovery/api-catalog /"]);
     let scores = ["scores_before", "scores_now"].map(|side| {
         run.target()["comparison"][side]["pillars"]["discovery"]
             .as_f64()
@@ -81,7 +75,7 @@ fn each_turn_for_the_worse_blocks_and_the_others_do_not() {
         (failed(), warned(), 0),
         (warned(), warned(), 0),
     ] {
-        compare(before, now).exits(code);
+        compare_under("[gate]\nblock = 'all'", before, now).exits(code);
     }
     compare(
         Site::healthy(),
@@ -147,21 +141,13 @@ fn a_page_that_is_removed_cleanly_or_respelt_does_not_block() {
 }
 
 #[test]
-fn a_new_page_is_held_to_what_most_pages_pass() {
-    let no_h1 = |site: Site| site.without_h1("/docs").without_h1("/pricing");
+fn what_a_new_page_lacks_blocks_only_where_advice_does() {
+    let now = || Site::healthy().add("/new").without_h1("/new");
+    compare(Site::healthy(), now()).exits(0);
     assert_eq!(
-        compare(
-            Site::healthy(),
-            Site::healthy().add("/new").without_h1("/new")
-        )
-        .violations(),
+        compare_under("[gate]\nblock = 'all'", Site::healthy(), now()).violations(),
         ["regression page/h1 /new"]
     );
-    compare(
-        no_h1(Site::healthy()),
-        no_h1(Site::healthy().add("/new").without_h1("/new")),
-    )
-    .exits(0);
 }
 
 #[test]
@@ -271,8 +257,9 @@ fn an_agent_newly_shut_out_blocks_unless_the_policy_says_so() {
 }
 
 #[test]
-fn a_disallowed_path_newly_opened_blocks() {
-    compare(
+fn a_disallowed_path_newly_opened_blocks_where_advice_does() {
+    compare_under(
+        "[gate]\nblock = 'all'",
         Site::healthy().robots("User-agent: *\nDisallow: /checkout"),
         Site::healthy(),
     )
@@ -360,7 +347,7 @@ fn a_truncated_foreign_or_newer_baseline_is_refused_as_such() {
         (r#"{"version":"2.1.0","runs":[]}"#.into(), "foreign"),
         ("<html>".into(), "foreign"),
         (
-            good.replace("\"schema_version\": 1", "\"schema_version\": 2"),
+            good.replace("\"schema_version\": 2", "\"schema_version\": 3"),
             "newer version",
         ),
         (good.replace("\"checks\"", "\"cheques\""), "damaged"),

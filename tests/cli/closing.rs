@@ -122,8 +122,7 @@ fn a_root_that_leads_to_localhost_blocks_and_its_mending_passes() {
     let stub =
         Reply::html(r#"<meta http-equiv="refresh" content="0; url=http://localhost:3000/">"#);
     let closed = Site::manual().set("/", stub);
-    let project =
-        Project::with_policy("version = 1\nrules = 2\n[gate]\nallow_inconclusive = true\n");
+    let project = Project::with_policy("version = 1\n[gate]\nallow_inconclusive = true\n");
     project.build("old", &Site::manual()).build("dist", &closed);
     against_old(&project, AT_EXAMPLE)
         .exits(1)
@@ -194,7 +193,7 @@ fn a_move_to_a_new_domain_passes_once_the_policy_follows_it() {
     let policy = |url: &str| {
         project.write(
             "readygate.toml",
-            format!("version = 1\nrules = 2\n[site]\nproduction_url = \"{url}\"\n"),
+            format!("version = 1\n[site]\nproduction_url = \"{url}\"\n"),
         )
     };
     policy("https://example.com");

@@ -71,7 +71,7 @@ fn what_neither_side_can_read_is_inconclusive_until_it_is_ignored() {
             .prints("could not be read whole")
             .prints(r#"ignore = ["crawl/coverage"]"#);
         compare_under(
-            "version = 1\nrules = 2\n[gate]\nignore = [\"crawl/coverage\"]\n",
+            "version = 1\n[gate]\nignore = [\"crawl/coverage\"]\n",
             site.clone(),
             site,
         )

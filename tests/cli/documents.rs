@@ -42,7 +42,7 @@ fn blocks(markdown: &str) -> Vec<(String, String)> {
 }
 
 #[track_caller]
-fn assert_fits(schema: &str, value: &Value) {
+pub fn assert_fits(schema: &str, value: &Value) {
     let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
     compiler
         .add_resource("urn:schema", serde_json::from_str(&read(schema)).unwrap())
@@ -209,33 +209,4 @@ fn reports_fit_the_published_schema() {
             &project.scan_at(&arguments, "").exits(1).report,
         );
     }
-}
-
-/// Whether `now` has all that `stored` has. It may have more.
-fn keeps(now: &Value, stored: &Value) -> bool {
-    match (now, stored) {
-        (_, Value::Object(members)) => members
-            .iter()
-            .all(|(key, member)| now.get(key).is_some_and(|kept| keeps(kept, member))),
-        (Value::Array(kept), Value::Array(items)) => {
-            kept.len() == items.len() && kept.iter().zip(items).all(|(a, b)| keeps(a, b))
-        }
-        _ => now == stored,
-    }
-}
-
-#[test]
-fn what_version_1_stored_opens_whole() {
-    assert_is_a_policy(&read("tests/stored/policy-1.toml"));
-    let project = Project::new();
-    project.write("stored.json", read("tests/stored/report-1.json"));
-    project
-        .run("report stored.json --json now.json")
-        .exits(1)
-        .prints("a retry acts twice");
-    assert!(keeps(
-        &project.json("now.json")["targets"],
-        &project.json("stored.json")["targets"]
-    ));
-    assert_fits("docs/report.schema.json", &project.json("stored.json"));
 }

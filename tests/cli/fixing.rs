@@ -122,7 +122,7 @@ fn misuse_names_the_way_out_and_writes_nothing() {
 
 #[test]
 fn hidden_pages_and_copies_are_listed_nowhere_and_left_alone() {
-    let project = Project::with_policy("version = 1\nrules = 2\n[agents]\nclosed = ['/closed/']\n");
+    let project = Project::with_policy("version = 1\n[agents]\nclosed = ['/closed/']\n");
     let names = [
         "meta", "header", "robots", "agent", "closed", "copy", "password", "spelt",
     ];
@@ -185,7 +185,10 @@ fn rules_and_signals_come_only_from_the_policy() {
     project
         .plain_site("dist", &PAGES)
         .write("dist/robots.txt", own);
-    project.write("readygate.toml", "version = 1\nrules = 2\n[agents]\nallow = ['search']\nblock = ['training']\nclosed = ['/cart']\n");
+    project.write(
+        "readygate.toml",
+        "version = 1\n[agents]\nallow = ['search']\nblock = ['training']\nclosed = ['/cart']\n",
+    );
     project
         .fix(AT_EXAMPLE)
         .prints("crawl/agents:blocked-let-in");

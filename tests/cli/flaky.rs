@@ -137,7 +137,8 @@ fn the_end_of_a_redirect_and_a_call_s_query_are_asked_for_once_more() {
         .scan(&passing.serve(), "--baseline base.json")
         .exits(0);
 
-    let policy = "rules = 2\n[gate]\nrequire = ['action/calls']\n[[call]]\nname = 'search'\npath = '/docs?q=fig'\n";
+    let policy =
+        "[gate]\nrequire = ['action/calls']\n[[call]]\nname = 'search'\npath = '/docs?q=fig'\n";
     let was_asked = AtomicBool::new(false);
     let site = Site::healthy().hook(move |request, reply| {
         match request.query == "q=fig" && !was_asked.swap(true, SeqCst) {
@@ -162,10 +163,7 @@ fn a_host_that_goes_down_before_it_confirms_a_loss_neither_fails_nor_passes() {
         }
     });
     let project = with_baseline(&Site::healthy());
-    project.write(
-        "readygate.toml",
-        "rules = 2\n[gate]\nallow_inconclusive = true\n",
-    );
+    project.write("readygate.toml", "[gate]\nallow_inconclusive = true\n");
     project.scan(&site.serve(), "--baseline base.json").exits(3);
 }
 

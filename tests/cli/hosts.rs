@@ -107,7 +107,7 @@ fn a_monorepos_rule_file_is_found_above_the_build_or_beside_the_policy() {
         project.write("apps/x/vercel.json", r#"{"cleanUrls":true}"#);
         project.write(
             "apps/x/readygate.toml",
-            "version = 1\nrules = 2\n[site]\nhost = 'vercel'\n",
+            "version = 1\n[site]\nhost = 'vercel'\n",
         );
         project
             .scan_at(build, "--policy apps/x/readygate.toml")

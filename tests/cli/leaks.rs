@@ -162,7 +162,7 @@ fn code_in_front_of_the_whole_site_is_an_error_until_the_policy_says_what_is_ope
         assert!(project.files("dist") == built);
         project.write(
             "readygate.toml",
-            "version = 1\nrules = 2\n[fix]\npublic = ['/', '/about/**']\n",
+            "version = 1\n[fix]\npublic = ['/', '/about/**']\n",
         );
         project.fix(AT_EXAMPLE);
         assert_has(published(&project), "About3");
@@ -177,7 +177,7 @@ fn a_glob_for_the_whole_site_does_not_open_a_folder_with_its_own_middleware() {
     for (public, is_published) in [("'/**'", false), ("'/**', '/members/**'", true)] {
         project.write(
             "readygate.toml",
-            format!("version = 1\nrules = 2\n[fix]\npublic = [{public}]\n"),
+            format!("version = 1\n[fix]\npublic = [{public}]\n"),
         );
         project.fix(AT_EXAMPLE);
         assert_eq!(published(&project).contains("Secret"), is_published);
@@ -313,7 +313,7 @@ fn the_answer_to_a_call_with_credentials_is_not_quoted() {
         "pointer = '/town'\nequals = 'Moss'",
     ] {
         let policy = format!(
-            "version = 1\nrules = 2\n[gate]\nrequire = ['action/calls']\n[[call]]\nname = 'me'\npath = '/api/me'\n{expectation}\n"
+            "version = 1\n[gate]\nrequire = ['action/calls']\n[[call]]\nname = 'me'\npath = '/api/me'\n{expectation}\n"
         );
         let project = Project::with_policy(&policy).env("KEY", "k-123456");
         project.scan(&server, "").exits(1).prints("Fern Lane");

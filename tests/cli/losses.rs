@@ -162,15 +162,14 @@ fn a_captcha_that_answers_202_is_not_the_site() {
 }
 
 #[test]
-fn rules_and_block_decide_whether_advice_blocks() {
+fn block_and_require_decide_whether_advice_blocks() {
     let second_h1 = || Site::healthy().in_main("/docs", "<h1>Also</h1>");
     for (policy, code) in [
-        ("", 1),
+        ("", 0),
         ("[gate]\nblock = 'losses'", 0),
-        ("rules = 2", 0),
-        ("rules = 2\n[gate]\nblock = 'all'", 1),
-        ("rules = 2\n[gate]\nrequire = ['page/h1']", 0),
-        ("rules = 2\n[gate]\nrequire = ['page/h1:several']", 1),
+        ("[gate]\nblock = 'all'", 1),
+        ("[gate]\nrequire = ['page/h1']", 0),
+        ("[gate]\nrequire = ['page/h1:several']", 1),
     ] {
         assert_eq!(
             compare_under(policy, Site::healthy(), second_h1()).code,

@@ -16,6 +16,7 @@ mod corpus;
 mod coverage;
 mod directories;
 mod documents;
+mod exact;
 mod faults;
 mod findings;
 mod fixing;
@@ -50,7 +51,9 @@ mod soak;
 mod sources;
 #[cfg(unix)]
 mod stopping;
+mod stored_text;
 mod support;
+mod theme;
 mod twins;
 mod upgrades;
 mod view;

@@ -14,7 +14,7 @@ const ISSUER: &str = "/.well-known/oauth-authorization-server";
 
 fn project(policy: &str) -> Project {
     Project::with_policy(&format!(
-        "rules = 2\n[site]\nproduction_url = '{PRODUCTION}'\n{policy}"
+        "[site]\nproduction_url = '{PRODUCTION}'\n{policy}"
     ))
 }
 

@@ -1,10 +1,7 @@
 //! Whether a page's Markdown says what the page does.
 
 use crate::support::guide::*;
-use crate::support::{
-    Project, Reply, Run, Site, assert_has, blocks, compare_served, compare_under, passes, prose,
-    scan,
-};
+use crate::support::{Project, Reply, Run, Site, blocks, compare_served, passes, prose, scan};
 
 fn with_mirror(text: &str) -> Site {
     Site::guide().set(GUIDE_MD, markdown(text))
@@ -606,22 +603,4 @@ fn links_in_a_mirror_are_resolved_against_the_mirror() {
     passes(Site::guide(), linking("https://elsewhere.example/nothing"));
     let on_both = linking("/guide/nothing.md").link(GUIDE, "/guide/nothing");
     blocks(Site::guide(), on_both, &["crawl/status:dead-link"]);
-}
-
-#[test]
-fn rules_1_keeps_its_score_and_its_verdict_and_blocks_a_new_fault() {
-    let policy = "[gate]\nrequire = ['content/*']";
-    let scan_under = |site: Site| Project::with_policy(policy).scan(&site.serve(), "");
-    let spoilt = || with_mirror("# Setup\n").set("/llms-full.txt", Reply::text("# Shop\n"));
-    assert_eq!(
-        scan_under(spoilt()).exits(0).score(),
-        scan_under(Site::guide()).score()
-    );
-    assert_has(
-        compare_under(policy, Site::guide(), spoilt())
-            .exits(1)
-            .blocked()
-            .join("\n"),
-        "content/parity:empty",
-    );
 }

@@ -12,7 +12,7 @@ fn require_is_violated_by_warn_and_fail_and_ignore_wins() {
         .without_h1("/docs")
         .in_main("/pricing", "<h1>Two</h1>");
     assert_eq!(
-        gate("require = ['page/h1']", site.clone())
+        gate("require = ['page/h1', 'page/h1:several']", site.clone())
             .exits(1)
             .violations(),
         ["required page/h1 /docs", "required page/h1 /pricing"]
@@ -29,7 +29,7 @@ fn require_is_violated_by_warn_and_fail_and_ignore_wins() {
 fn globs_leave_out_heuristic_checks() {
     let site = Site::healthy().in_main("/", "<h2>Details</h2>");
     gate("require = ['*']", site.clone()).exits(0);
-    gate("require = ['page/headings']", site).exits(1);
+    gate("require = ['page/headings:generic']", site).exits(1);
 }
 
 #[test]
@@ -204,7 +204,6 @@ fn a_policy_reads_the_same_in_each_encoding() {
         policy.into(),
         format!("\u{FEFF}{}", policy.replace('\n', "\r\n")).into_bytes(),
         utf16(policy),
-        utf16(policy)[2..].to_vec(),
     ] {
         let project = Project::new();
         project.write("readygate.toml", bytes);

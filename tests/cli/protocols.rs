@@ -123,7 +123,7 @@ fn an_agent_card_needs_an_interface() {
     let publishing = |interfaces: Value| {
         let skills = json!([{ "id": "a", "name": "a", "description": "a", "tags": ["a"] }]);
         let card = json!({ "name": "a", "description": "a", "version": "1", "capabilities": {}, "defaultInputModes": ["text/plain"], "defaultOutputModes": ["text/plain"], "skills": skills, "supportedInterfaces": interfaces });
-        Project::with_policy("rules = 2")
+        Project::with_policy("")
             .build(
                 "dist",
                 &Site::healthy().set("/.well-known/agent-card.json", Reply::json(card)),

@@ -248,17 +248,13 @@ fn size_alone_is_advice_or_a_budget() {
     let grown = || Site::guide().with_guide(&joined([guide(), sections("after", 700)]));
     passes(Site::guide(), grown()).prints("longer than some agents read");
 
-    for rules in ["", "rules = 2"] {
-        let under = |site: Site| {
-            Project::with_policy(&format!("{rules}\n[gate]\nmax_characters = 20000"))
-                .scan(&site.serve(), "")
-        };
-        assert_eq!(
-            under(grown()).violations(),
-            ["budget content/reach /guide/setup"]
-        );
-        under(Site::guide()).exits(0);
-    }
+    let under =
+        |site: Site| Project::with_policy("[gate]\nmax_characters = 20000").scan(&site.serve(), "");
+    assert_eq!(
+        under(grown()).violations(),
+        ["budget content/reach /guide/setup"]
+    );
+    under(Site::guide()).exits(0);
     let project = Project::with_policy("[gate]\nmax_characters = 30000");
     project.write("base.toml", "[gate]\nmax_characters = 20000");
     project
@@ -269,7 +265,7 @@ fn size_alone_is_advice_or_a_budget() {
 #[test]
 fn declared_text_that_slips_beyond_reach_blocks() {
     let policy = format!(
-        "rules = 2\n[[question]]\npage = '{GUIDE}'\nask = 'How long is a trial?'\nexpect = ['30 days']"
+        "[[question]]\npage = '{GUIDE}'\nask = 'How long is a trial?'\nexpect = ['30 days']"
     );
     let with = |before_terms: usize| {
         Site::guide().with_guide(&joined([
@@ -309,30 +305,6 @@ fn the_same_heading_in_several_tabs_is_advice() {
     passes(alone(), now).prints("tabs have the same heading");
 }
 
-fn outlines(run: &crate::support::Run) -> Vec<String> {
-    run.list("pages")
-        .iter()
-        .map(|page| page["outline"].to_string())
-        .collect()
-}
-
-#[test]
-fn an_outline_takes_about_a_kilobyte_however_long_its_page() {
-    for content in [
-        guide(),
-        sections("many", 3_000),
-        joined((0..60).map(|_| paragraph(&"返品は三十日以内です。".repeat(20)))),
-    ] {
-        for outline in outlines(&scan(Site::guide().with_guide(&content))) {
-            assert!(
-                (100..1_100).contains(&outline.len()),
-                "{} bytes",
-                outline.len()
-            );
-        }
-    }
-}
-
 #[test]
 fn a_protected_preview_s_body_text_is_in_no_report() {
     const DRAFT: &str = "Unannounced orchids arrive in the spring, and nobody may know yet.";
@@ -353,13 +325,8 @@ fn a_protected_preview_s_body_text_is_in_no_report() {
         .all_formats()
         .iter()
         .for_each(|text| assert_lacks(text, "Unannounced"));
-    assert_has(project.read("out.html"), "## Soon");
+    assert_lacks(project.read("out.json"), "Soon");
     assert_has(project.read("out.html"), "[a paragraph of about");
-    assert_lacks(
-        outlines(&project.scan(&new, "--preview")).concat(),
-        "Unannounced",
-    );
-    assert_has(outlines(&project.scan(&new, "")).concat(), "Unannounced");
 }
 
 #[test]
@@ -401,7 +368,7 @@ fn the_comment_quotes_what_was_lost_and_lists_what_changed() {
 }
 
 #[test]
-fn only_changed_pages_are_read_again_and_only_so_many() {
+fn a_diff_costs_no_request_and_only_so_many_are_made() {
     let (old, new) = (
         Site::guide().serve(),
         Site::guide().in_main("/docs", "<p>More.</p>").serve(),
@@ -418,7 +385,7 @@ fn only_changed_pages_are_read_again_and_only_so_many() {
             new.requests_for("/pricing"),
             old.requests_for("/docs")
         ],
-        [2, 1, 2]
+        [1, 1, 1]
     );
 
     let many = || Site::healthy().add_many("/p", 60);

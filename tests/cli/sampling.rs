@@ -28,16 +28,13 @@ fn read_under(run: &Run, prefix: &str) -> usize {
 }
 
 #[test]
-fn a_site_on_loopback_is_read_whole_under_rules_2_only() {
+fn a_site_on_loopback_is_read_whole() {
     let before = listing([("/d".into(), 400)]);
     let now = before.clone().set("/d/topic-333", Reply::status(500));
     assert_eq!(
-        compare_served(&Project::new(), before.clone(), now).blocked(),
+        compare_served(&Project::new(), before, now).blocked(),
         ["crawl/status:server-error /d/topic-333"]
     );
-    Project::with_policy("")
-        .scan(&before.serve(), "")
-        .prints("50 of 403 pages");
 }
 
 #[test]
@@ -76,11 +73,7 @@ fn linked_pages_that_are_deleted_and_leave_the_sitemap_block_in_a_sample() {
         )
     };
     let now = [701, 1_402, 1_903].into_iter().fold(before.clone(), delete);
-    let run = compare_served(
-        &Project::with_policy("rules = 2\n[site]\nmax_pages = 50"),
-        before,
-        now,
-    );
+    let run = compare_served(&Project::with_policy("[site]\nmax_pages = 50"), before, now);
     assert_eq!(run.exits(1).blocked().len(), 3);
 }
 

@@ -159,7 +159,7 @@ fn the_action_starts_it_without_the_token() {
 #[test]
 fn an_application_that_sends_noindex_everywhere_blocks_unless_that_is_declared() {
     for (policy, code) in [("", 1), ("[preview]\nhidden_by = ['header-noindex']\n", 0)] {
-        let project = Project::with_policy(&format!("version = 1\nrules = 2\n{policy}"));
+        let project = Project::with_policy(&format!("version = 1\n{policy}"));
         let run = |flags: &str, header| {
             let (address, _) = (
                 free_address(),

@@ -159,7 +159,6 @@ fn a_site_in_a_folder_gets_its_workflow_at_the_top_and_a_policy_if_it_is_built()
         .build("web/dist", &Site::healthy())
         .shell("cd web && $readygate init --ci github")
         .exits(0);
-    assert_has(project.read("web/readygate.toml"), "rules = 2");
     [
         "run: cd web && npx astro build",
         "target: web/dist",

@@ -1,8 +1,12 @@
-//! What the first release wrote, held against this one. `tests/stored/worn-*` are its policy and report for [`worn`].
+//! What earlier releases stored, held against this one. In `tests/stored/`, `worn-*` are for [`worn`] and have no fault
+//! codes, and `manual-*` are for `Site::manual`.
 
-use crate::support::{Project, Reply, Site, repository};
+use serde_json::{Value, json};
 
-/// A site with many old faults, some of which the first release did not look for or hid behind another.
+use crate::documents::assert_fits;
+use crate::support::{Project, Reply, Site, api, repository};
+
+/// A site with many old faults, some of which its stored report did not look for or hid behind another.
 fn worn() -> Site {
     let offer = r#"<script type="application/ld+json">{"@type":"Offer","price":"45"}</script>"#;
     Site::healthy()
@@ -25,44 +29,132 @@ fn worn() -> Site {
         .set("/_redirects", Reply::text("/retired /nowhere 301\n"))
 }
 
-/// A project that holds the stored policy, and the stored report as `base.json`.
-fn upgraded() -> Project {
-    let stored =
-        |name: &str| std::fs::read_to_string(repository("tests/stored").join(name)).unwrap();
-    let project = Project::with_policy(&stored("worn-policy.toml"));
-    project.write("base.json", stored("worn-report.json"));
+fn stored(name: &str) -> String {
+    std::fs::read_to_string(repository("tests/stored").join(name)).unwrap()
+}
+
+/// A project that holds a stored policy, and the stored report as `base.json`.
+fn upgraded(site: &str) -> Project {
+    let project = Project::with_policy(&stored(&format!("{site}-policy.toml")));
+    project.write("base.json", stored(&format!("{site}-report.json")));
     project
 }
 
-#[test]
-fn an_unchanged_site_keeps_its_verdict_outcomes_score_and_level() {
-    let project = upgraded();
-    let run = project
-        .build("dist", &worn())
-        .scan_at("dist", "--baseline base.json");
-    let stored = &project.json("base.json")["targets"][0];
-    run.exits(0);
-    for check in stored["checks"].as_array().unwrap() {
-        run.is(
-            check["id"].as_str().unwrap(),
-            check["outcome"].as_str().unwrap(),
-        );
+/// Whether `now` has all that `stored` has, but for the fields that the changelog says are gone.
+fn keeps(now: &Value, stored: &Value) -> bool {
+    let gone = ["other_pages", "passed_pages", "outline", "rules"];
+    match (now, stored) {
+        (_, Value::Object(members)) => members.iter().all(|(key, member)| {
+            now.get(key)
+                .map_or(gone.contains(&key.as_str()), |kept| keeps(kept, member))
+        }),
+        (Value::Array(kept), Value::Array(items)) => {
+            kept.len() == items.len() && kept.iter().zip(items).all(|(a, b)| keeps(a, b))
+        }
+        _ => now == stored,
     }
-    assert_eq!(
-        (&run.target()["score"], &run.target()["levels"]),
-        (&stored["score"], &stored["levels"])
-    );
 }
 
 #[test]
-fn a_stored_report_still_catches_a_lost_llms_txt() {
-    let project = upgraded();
-    let run = project
-        .build("dist", &worn().remove("/llms.txt"))
-        .scan_at("dist", "--baseline base.json");
-    assert!(
-        run.exits(1)
-            .violations()
-            .contains(&"regression content/llms-txt /".into())
-    );
+fn each_stored_report_opens_whole_and_is_written_in_the_current_version() {
+    for (name, code) in [
+        ("report-1.json", 1),
+        ("worn-report.json", 0),
+        ("manual-report.json", 0),
+    ] {
+        let project = Project::new();
+        project.write("stored.json", stored(name));
+        project
+            .run("report stored.json --json now.json")
+            .exits(code);
+        let now = project.json("now.json");
+        assert!(
+            keeps(&now["targets"], &project.json("stored.json")["targets"]),
+            "{name}"
+        );
+        assert_eq!(now["schema_version"], 2);
+        assert_fits("docs/report.schema.json", &now);
+        project.run("report now.json").exits(code);
+    }
+}
+
+#[test]
+fn each_stored_policy_opens() {
+    for name in ["policy-1.toml", "worn-policy.toml", "manual-policy.toml"] {
+        let project = Project::with_policy(&stored(name));
+        let run = project.build("dist", &Site::healthy()).scan_at("dist", "");
+        assert_eq!(
+            run.target()["gate"]["applied"],
+            true,
+            "{name}: {}",
+            run.text()
+        );
+    }
+}
+
+#[test]
+fn an_unchanged_site_passes_against_a_stored_report() {
+    for (name, site) in [("worn", worn()), ("manual", Site::manual())] {
+        let project = upgraded(name);
+        let run = project
+            .build("dist", &site)
+            .scan_at("dist", "--baseline base.json");
+        run.exits(0).prints("save the baseline again");
+        assert_eq!(
+            run.target()["score"],
+            project.json("base.json")["targets"][0]["score"]
+        );
+    }
+}
+
+#[test]
+fn a_stored_report_gates_all_that_it_can_show() {
+    let manual = Site::manual;
+    for (name, site, cause) in [
+        ("worn", worn().remove("/llms.txt"), "content/llms-txt:"),
+        ("worn", worn().link("/pricing", "/typo"), "crawl/status:"),
+        ("worn", worn().without_h1("/pricing"), "page/h1:none"),
+        ("manual", manual().remove("/guide/soil.md"), "content/"),
+        (
+            "manual",
+            manual().set(
+                "/openapi.json",
+                api(&json!({ "/api/other": { "get": {} } })),
+            ),
+            "removed",
+        ),
+        (
+            "manual",
+            manual().move_article("/guide/soil", "/guide/earth"),
+            "moved",
+        ),
+    ] {
+        let project = upgraded(name);
+        let run = project
+            .build("dist", &site)
+            .scan_at("dist", "--baseline base.json");
+        let blocked = run.exits(1).blocked();
+        assert!(
+            blocked.iter().any(|one| one.contains(cause)),
+            "{cause}: {blocked:?}"
+        );
+    }
+}
+
+#[test]
+fn rules_1_reads_as_block_all_and_any_other_policy_has_the_defaults() {
+    for (policy, code) in [
+        ("version = 1", 0),
+        ("rules = 2", 0),
+        ("rules = 1", 1),
+        ("rules = 1\n[gate]\nblock = 'losses'", 0),
+    ] {
+        let now = Site::healthy().in_main("/pricing", "<img src=fern.png>");
+        let project = Project::with_policy(policy);
+        project
+            .build("old", &Site::healthy())
+            .build("new", &now)
+            .scan_at("new", "--baseline old")
+            .exits(code);
+    }
 }

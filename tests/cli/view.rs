@@ -226,8 +226,8 @@ fn a_baseline_gives_a_unified_diff() {
     project.scan_at("old", "");
     project
         .run("view new /new --baseline out.json")
-        .exits(2)
-        .prints("does not hold the text");
+        .exits(0)
+        .prints("+# On news");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What a writer reads.
 
-use crate::support::{Project, Site, assert_has, assert_lacks, compare};
+use crate::support::{Project, Site, assert_lacks, compare};
 
 /// Has much that could be better.
 fn plain() -> Site {
@@ -101,7 +101,6 @@ fn init_gets_a_local_server_right_at_the_first_try() {
     ] {
         let project = Project::new();
         let run = project.run(&format!("init {target}"));
-        assert_has(project.read("readygate.toml"), "rules = 2");
         let next = run
             .exits(0)
             .text()

@@ -29,7 +29,6 @@ const EMPTY: Fault = Fault {
     effect: "Agents that read it get nothing of the site.",
     fix: "Look for a setting that selects the pages, or a content selector that no longer matches.",
     total: true,
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -40,7 +39,6 @@ pub const EMPTIED: Fault = Fault {
     sentence: "llms-full.txt, or another bundle, lost over 80% of its text",
     effect: "Agents that read it no longer get most of the site.",
     fix: "Look for a setting that selects the pages, or a content selector that no longer matches.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -52,7 +50,6 @@ pub const GONE: Fault = Fault {
     effect: "Agents no longer get the site's text in one file.",
     fix: "Restore the file, or the plugin or setting that wrote it.",
     total: true,
-    rules: RuleSet::Second,
     show: Some(Show::Status),
     ..Fault::USUAL
 };

@@ -50,7 +50,6 @@ const NO_LINKS: Fault = Fault {
     sentence: "llms.txt, or an index of it, has no link to the site",
     effect: "Agents that start there find no page.",
     fix: "Restore the list of pages. Look for a setting that selects them, or for the generator's site URL.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -62,7 +61,6 @@ const DEAD_LINK: Fault = Fault {
     effect: "Agents that follow the site's own table of contents get nothing.",
     fix: "Correct or remove the link. Generating the index from the pages that the build writes keeps it right.",
     links: true,
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -73,7 +71,6 @@ const OTHER_HOST: Fault = Fault {
     sentence: "llms.txt names the site's pages on another host",
     effect: "Agents read those pages elsewhere, and perhaps an older copy.",
     fix: "Write the links with the site's own host.",
-    rules: RuleSet::Second,
     show: Some(Show::Phrase),
     ..Fault::USUAL
 };
@@ -85,7 +82,6 @@ const LOW_COVERAGE: Fault = Fault {
     sentence: "llms.txt lists few of the pages",
     effect: "Agents that start there do not find the rest.",
     fix: "If it is not meant to be a selection, generate it from the pages that the build writes.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -96,7 +92,6 @@ const HTML_LINKS: Fault = Fault {
     sentence: "llms.txt links to HTML where there is Markdown",
     effect: "Agents fetch a page with all its markup, and may never find its Markdown.",
     fix: "Link to each page's Markdown.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -107,7 +102,6 @@ const TOO_LONG: Fault = Fault {
     sentence: "llms.txt, or an index of it, is longer than some agents read",
     effect: "They never see its last links.",
     fix: "Split it into an index for each section, and link to those.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -118,7 +112,6 @@ const NO_POINTER: Fault = Fault {
     sentence: "no page points to llms.txt",
     effect: "Agents that arrive at a page do not learn that there is an index.",
     fix: r#"Add `<link rel="describedby" href="/llms.txt">` to each page, or a line at the top of its Markdown."#,
-    rules: RuleSet::Second,
     show: Some(Show::Matches("llms[.]txt")),
     ..Fault::USUAL
 };

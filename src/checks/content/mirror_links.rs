@@ -31,7 +31,6 @@ const DEAD_LINK: Fault = Fault {
     effect: "Agents that follow the link get an error.",
     fix: "Correct the link. If it works on the page, have the step that writes the Markdown make its links absolute.",
     links: true,
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -43,7 +42,6 @@ const NO_MARKDOWN: Fault = Fault {
     effect: "Agents get an error, and have to guess the page's own address.",
     fix: "Have the build write Markdown for that page too, or link to the page itself.",
     links: true,
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -54,7 +52,6 @@ const RELATIVE: Fault = Fault {
     sentence: "links in Markdown are relative",
     effect: "Agents that keep the text without its address cannot follow them.",
     fix: "Have the step that writes the Markdown make its links absolute.",
-    rules: RuleSet::Second,
     show: Some(Show::Phrase),
     ..Fault::USUAL
 };

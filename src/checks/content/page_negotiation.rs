@@ -30,7 +30,6 @@ const BREAKS: Fault = Fault {
     effect: "Agents that prefer Markdown get an error in place of the page.",
     fix: "Fall back to HTML where there is no Markdown.",
     total: true,
-    rules: RuleSet::Second,
     part: Some(Part::Negotiation),
     show: Some(Show::Negotiated),
     ..Fault::USUAL
@@ -43,7 +42,6 @@ const NO_VARY: Fault = Fault {
     sentence: "a page's Markdown lacks Vary: Accept",
     effect: "A cache may give agents the HTML, and browsers the Markdown.",
     fix: "Send `Vary: Accept` with both forms.",
-    rules: RuleSet::Second,
     part: Some(Part::Negotiation),
     ..Fault::USUAL
 };
@@ -55,7 +53,6 @@ const AGENT_GETS_HTML: Fault = Fault {
     sentence: "an agent that asks for Markdown does not get it",
     effect: "It gets HTML, although the page has Markdown for others.",
     fix: "Choose Markdown whenever `Accept` lists `text/markdown` with a weight no lower than that of `text/html`.",
-    rules: RuleSet::Second,
     part: Some(Part::Negotiation),
     show: Some(Show::Accepting),
     ..Fault::USUAL
@@ -68,7 +65,6 @@ const IGNORES_REFUSAL: Fault = Fault {
     sentence: "a client that refuses Markdown gets it",
     effect: "A client that sends `q=0` for Markdown cannot get the HTML.",
     fix: "Read the weights of `Accept`, and do not only look for `text/markdown` in it.",
-    rules: RuleSet::Second,
     show: Some(Show::Accepting),
     ..Fault::USUAL
 };
@@ -80,7 +76,6 @@ const GONE: Fault = Fault {
     sentence: "a page no longer answers with Markdown",
     effect: "Agents that ask for Markdown now get HTML.",
     fix: "Restore the middleware or rewrite that answers `Accept: text/markdown`, for these paths too.",
-    rules: RuleSet::Second,
     part: Some(Part::Negotiation),
     ..Fault::USUAL
 };

@@ -1,12 +1,14 @@
 //! Whether each page's Markdown says what the page does.
 
+use std::cell::OnceCell;
+
 use foldhash::HashMap;
 
 use crate::checks::prelude::*;
 use crate::collect::{MarkdownFacts, Negotiation, Source};
-use crate::reading::gaps::{self, ThemeWords};
-use crate::reading::{Conflict, Flaw};
+use crate::reading::{Alignment, Conflict, Flaw, Repetition, gaps};
 use crate::report::Sight;
+use crate::thresholds::is_most;
 
 pub const PARITY: Check = Check {
     id: "content/parity",
@@ -33,6 +35,7 @@ pub const PARITY: Check = Check {
         REWORDED,
         COMPONENTS,
         BLOCKS_LOST,
+        MIRROR_CODE_DAMAGED,
         GONE,
     ],
     gone: Some(&GONE),
@@ -48,7 +51,6 @@ const EMPTY: Fault = Fault {
     effect: "Agents that read the Markdown get a title and nothing of the page.",
     fix: "Look for a content selector that no longer matches, or make the Markdown from the built page.",
     total: true,
-    rules: RuleSet::Second,
     part: Some(Part::Text),
     ..Fault::USUAL
 };
@@ -61,7 +63,6 @@ const ERROR_TEXT: Fault = Fault {
     effect: "Agents that read the Markdown get the error, with a status that says all is well.",
     fix: "Mend the step that writes the Markdown, and have it fail the build when it cannot.",
     total: true,
-    rules: RuleSet::Second,
     part: Some(Part::Text),
     ..Fault::USUAL
 };
@@ -74,7 +75,6 @@ const OTHER_PAGE: Fault = Fault {
     effect: "Agents that read the Markdown get something else than they asked for.",
     fix: "Correct the page's link to its Markdown, or the rule that maps one to the other.",
     total: true,
-    rules: RuleSet::Second,
     part: Some(Part::Text),
     ..Fault::USUAL
 };
@@ -87,7 +87,6 @@ const RAW_SOURCE: Fault = Fault {
     effect: "Agents get the names of components, and not what they show.",
     fix: "Make the Markdown from the built page, and not from its MDX or template.",
     total: true,
-    rules: RuleSet::Second,
     part: Some(Part::Text),
     ..Fault::USUAL
 };
@@ -100,7 +99,6 @@ const GARBLED: Fault = Fault {
     effect: "Agents read wrong characters in place of the text.",
     fix: "Write the file as UTF-8, and serve it with `charset=utf-8`.",
     total: true,
-    rules: RuleSet::Second,
     part: Some(Part::Text),
     ..Fault::USUAL
 };
@@ -112,7 +110,6 @@ const OTHER_FACTS: Fault = Fault {
     sentence: "a page and its Markdown state different facts",
     effect: "Agents that read the Markdown tell people what the page does not say.",
     fix: "Update the Markdown, or have the build make it from the page.",
-    rules: RuleSet::Second,
     part: Some(Part::Text),
     show: Some(Show::Phrase),
     ..Fault::USUAL
@@ -125,7 +122,6 @@ const OPEN_FENCE: Fault = Fault {
     sentence: "a code block in a page's Markdown never ends",
     effect: "Agents take the text after it for code.",
     fix: "Close the fence. Around code that holds three backticks, use four.",
-    rules: RuleSet::Second,
     part: Some(Part::Text),
     ..Fault::USUAL
 };
@@ -137,7 +133,7 @@ pub const INCOMPLETE: Fault = Fault {
     sentence: "a page's Markdown lacks some of its blocks",
     effect: "Agents that read the Markdown miss those.",
     fix: "Make the Markdown from the built page. Mark what is meant for people alone with `data-markdown-ignore`.",
-    rules: RuleSet::Second,
+    part: Some(Part::Text),
     ..Fault::USUAL
 };
 
@@ -148,7 +144,6 @@ const REWORDED: Fault = Fault {
     sentence: "a page's Markdown words it otherwise",
     effect: "Agents quote words that the page does not have, and the two may drift apart.",
     fix: "Make the Markdown and the page from one source.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -159,7 +154,6 @@ const COMPONENTS: Fault = Fault {
     sentence: "a page's Markdown has components of its source",
     effect: "Agents get the text, among tags that mean nothing to them.",
     fix: "Make the Markdown from the built page, or unwrap the components.",
-    rules: RuleSet::Second,
     show: Some(Show::Phrase),
     ..Fault::USUAL
 };
@@ -171,7 +165,17 @@ pub const BLOCKS_LOST: Fault = Fault {
     sentence: "a page's Markdown has lost blocks that the page still has",
     effect: "Agents that read the Markdown no longer get them.",
     fix: "Look at what changed in the step that writes the Markdown. Mark what is meant for people alone with `data-markdown-ignore`.",
-    rules: RuleSet::Second,
+    part: Some(Part::Text),
+    ..Fault::USUAL
+};
+
+pub const MIRROR_CODE_DAMAGED: Fault = Fault {
+    code: "damaged-code",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "code in a page's Markdown has lost its line breaks or its indentation",
+    effect: "Agents that read the Markdown copy code that does not run.",
+    fix: "Look at what changed in the step that writes the Markdown. It has to keep the white space of `<pre>`.",
     part: Some(Part::Text),
     ..Fault::USUAL
 };
@@ -183,7 +187,6 @@ const GONE: Fault = Fault {
     sentence: "a page's Markdown is gone",
     effect: "Agents can no longer get this page as Markdown.",
     fix: "Restore the plugin or build step that wrote it. If it answers with a server error, look in the server's log.",
-    rules: RuleSet::Second,
     part: Some(Part::Mirror),
     show: Some(Show::Status),
     ..Fault::USUAL
@@ -191,10 +194,11 @@ const GONE: Fault = Fault {
 
 fn parity(evidence: &Evidence) -> Judgement {
     let site = WholeSite {
-        theme_words: ThemeWords::of(evidence.html_pages().map(|(_, facts)| &*facts.outline)),
+        evidence,
+        repetition: OnceCell::new(),
         titles: evidence
             .html_pages()
-            .filter_map(|(page, facts)| Some((facts.title_hash?, page.path.as_str())))
+            .filter_map(|(page, facts)| Some((facts.title_key?, page.path.as_str())))
             .collect(),
     };
     let mut judgement = Judgement::of_some_pages(
@@ -232,8 +236,9 @@ fn is_for_another_check(facts: &PageFacts) -> bool {
 }
 
 struct WholeSite<'a> {
-    theme_words: ThemeWords,
-    /// A page for the hash of each title.
+    evidence: &'a Evidence,
+    repetition: OnceCell<Repetition>,
+    /// A page for the key of each title.
     titles: HashMap<u64, &'a str>,
 }
 
@@ -253,9 +258,9 @@ impl WholeSite<'_> {
         let name = file.map_or("The Markdown that it negotiates".into(), |url| {
             quote(evidence.name_of(url))
         });
-        let found = match self.total_fault(facts, markdown) {
+        let found = match self.total_fault(page, facts, markdown) {
             Some(seen) => vec![seen],
-            None => self.partial_faults(facts, markdown, page.path == evidence.root.path),
+            None => self.partial_faults(page, facts, markdown),
         };
         let of_its_form = |seen: Seen| match file {
             Some(url) => seen.about(url),
@@ -270,7 +275,12 @@ impl WholeSite<'_> {
     }
 
     /// Each observation follows the Markdown's name.
-    fn total_fault(&self, facts: &PageFacts, markdown: &MarkdownFacts) -> Option<Seen> {
+    fn total_fault(
+        &self,
+        page: &Page,
+        facts: &PageFacts,
+        markdown: &MarkdownFacts,
+    ) -> Option<Seen> {
         if markdown.is_garbled {
             let label = markdown
                 .media
@@ -285,13 +295,18 @@ impl WholeSite<'_> {
         }
         let other_page = markdown
             .foreign_title
-            .and_then(|title| self.titles.get(&title));
+            .and_then(|title| self.titles.get(&title))
+            // A home page's summary may well have a title that another page has.
+            .filter(|other| {
+                page.path != self.evidence.root.path || self.has_the_text_of(facts, other)
+            });
         Some(match (&markdown.flaw, other_page) {
             (Some(Flaw::ErrorText(text)), _) => ERROR_TEXT.seen(format!("says {}", quote(text))),
             (Some(Flaw::RawSource(component)), _) => RAW_SOURCE.seen(format!(
                 "has {}, and lacks {}",
                 quote(component),
-                self.gaps(facts).unwrap_or_else(|| "the page's text".into())
+                self.gaps(page, facts)
+                    .unwrap_or_else(|| "the page's text".into())
             )),
             (Some(Flaw::Empty), _) => EMPTY.seen(format!(
                 "has none of the page's {}",
@@ -310,10 +325,11 @@ impl WholeSite<'_> {
 
     fn partial_faults(
         &self,
+        page: &Page,
         facts: &PageFacts,
         markdown: &MarkdownFacts,
-        is_home: bool,
     ) -> Vec<Seen> {
+        let is_home = page.path == self.evidence.root.path;
         // A home page is for people to look at, and its Markdown is often a summary that was written apart.
         let others = [
             markdown.open_fence.map(|line| {
@@ -324,7 +340,7 @@ impl WholeSite<'_> {
                     .with_phrase("```")
                     .showing(Show::Phrase)
             }),
-            self.gaps(facts)
+            self.gaps(page, facts)
                 .filter(|_| !is_home)
                 .map(|gaps| INCOMPLETE.seen(format!("lacks {gaps}"))),
             (markdown.is_reworded && !is_home && markdown.conflicts.is_empty())
@@ -343,8 +359,49 @@ impl WholeSite<'_> {
             .collect()
     }
 
-    fn gaps(&self, facts: &PageFacts) -> Option<String> {
-        gaps::describe(&facts.outline, |mark| self.theme_words.is_a_gap(mark))
+    fn has_the_text_of(&self, facts: &PageFacts, other: &str) -> bool {
+        let other = self.evidence.page(other).and_then(Page::facts);
+        facts
+            .text
+            .load()
+            .mirror
+            .zip(other)
+            .is_some_and(|(mirror, other)| {
+                let alignment = Alignment::of(&mirror, &other.text.load().reading);
+                let shared = mirror
+                    .blocks
+                    .iter()
+                    .zip(alignment.old)
+                    .filter(|(_, found)| found.is_verbatim());
+                is_most(shared.map(|(block, _)| block.size()).sum(), mirror.size())
+            })
+    }
+
+    fn gaps(&self, page: &Page, facts: &PageFacts) -> Option<String> {
+        let is_theme = |may_be_theme: bool, key: u32| {
+            let pages = || {
+                self.evidence
+                    .html_pages()
+                    .map(|(page, facts)| (page.path.as_str(), &facts.text))
+            };
+            may_be_theme
+                && self
+                    .repetition
+                    .get_or_init(|| Repetition::of(pages()))
+                    .is_repeated(&page.path, key)
+        };
+        // Most mirrors lack only the theme, and their pages need not be loaded.
+        facts
+            .text
+            .summary()
+            .omissions
+            .iter()
+            .find(|one| one.belongs_in_a_mirror && !is_theme(one.may_be_theme, one.key))?;
+        let text = facts.text.load();
+        let lacking = text.omitted().filter(|(_, block, may_be_theme)| {
+            block.belongs_in_a_mirror() && !is_theme(*may_be_theme, block.short_key())
+        });
+        gaps::describe(&text.reading, lacking.map(|(place, ..)| place))
     }
 }
 

@@ -41,7 +41,6 @@ pub const PUSHED_OUT: Fault = Fault {
     sentence: "the page's content now comes after agents stop reading",
     effect: "Agents no longer get to most of what they read before.",
     fix: "Move what was put in front, such as navigation, inline styles or new sections, after the content or to a page of its own.",
-    rules: RuleSet::Second,
     part: Some(Part::Reach),
     ..Fault::USUAL
 };
@@ -53,7 +52,6 @@ const DECLARED_BEYOND: Fault = Fault {
     sentence: "declared text comes after agents stop reading",
     effect: "Agents do not get to it.",
     fix: "Move it towards the top of the page, or move what comes before it.",
-    rules: RuleSet::Second,
     part: Some(Part::Reach),
     ..Fault::USUAL
 };
@@ -76,7 +74,7 @@ pub const LONG: Fault = Fault {
     sentence: "the page is longer than some agents read",
     effect: "They never see its end.",
     fix: "Split the page, or put what matters most first.",
-    rules: RuleSet::Second,
+    part: Some(Part::Reach),
     ..Fault::USUAL
 };
 
@@ -87,7 +85,7 @@ pub const LATE: Fault = Fault {
     sentence: "the page's content starts late",
     effect: "Agents spend much of what they read on what comes before it.",
     fix: "Put the content before the navigation in the HTML, and move inline styles and data to files.",
-    rules: RuleSet::Second,
+    part: Some(Part::Reach),
     ..Fault::USUAL
 };
 
@@ -98,7 +96,6 @@ const HEAVY: Fault = Fault {
     sentence: "the page's HTML is over 1 MB",
     effect: "Agents wait for all of it, and some refuse a few times that.",
     fix: "Move inline data, styles and images to files of their own.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -133,7 +130,7 @@ fn faults(facts: &PageFacts, budget: Option<usize>) -> Vec<Seen> {
 
 fn over_budget(facts: &PageFacts, budget: Option<usize>) -> Option<Seen> {
     let (converted, markdown) = (
-        facts.outline.characters as usize,
+        facts.extent.converted_characters,
         facts
             .markdown
             .as_ref()
@@ -153,36 +150,24 @@ fn over_budget(facts: &PageFacts, budget: Option<usize>) -> Option<Seen> {
 }
 
 fn late_start(facts: &PageFacts) -> Option<Seen> {
-    let (first, start) = (facts.outline.marks.first()?, facts.extent.content_start);
-    if start > LATE_START && start * 2 > facts.outline.characters as usize || start > FIRST_STOP {
+    let start = facts.extent.content_start;
+    if start > LATE_START && start * 2 > facts.extent.converted_characters || start > FIRST_STOP {
         return Some(LATE.seen(format!(
             "Converted with its navigation, its content starts after about {} characters",
             with_thousands(start)
         )));
     }
-    let (_, limit) = LIMITS
+    let (limit, _) = LIMITS
         .iter()
-        .enumerate()
-        .find(|(place, limit)| limit.form != Form::Converted && first.is_beyond(*place))?;
+        .zip(facts.extent.percent_beyond)
+        .find(|(limit, percent)| limit.form != Form::Converted && *percent == 100)?;
     Some(LATE.seen(format!("Its content starts after the first {}", limit.name)))
 }
 
 /// What comes after the content costs an agent nothing.
 fn long(facts: &PageFacts) -> Option<Seen> {
-    let marks = &facts.outline.marks;
-    let beyond = |place: usize| {
-        marks
-            .iter()
-            .filter(|mark| mark.is_beyond(place))
-            .map(|mark| mark.size())
-            .sum::<usize>()
-    };
-    let (place, limit) = LIMITS
-        .iter()
-        .enumerate()
-        .rev()
-        .max_by_key(|(place, _)| beyond(*place))?;
-    let percent = beyond(place) * 100 / marks.iter().map(|mark| mark.size()).sum::<usize>().max(1);
+    let shares = LIMITS.iter().zip(facts.extent.percent_beyond);
+    let (limit, percent) = shares.rev().max_by_key(|(_, percent)| *percent)?;
     let bulk = facts
         .extent
         .bulk

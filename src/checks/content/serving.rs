@@ -31,7 +31,6 @@ const WRONG_TYPE: Fault = Fault {
     effect: "Agents take the Markdown for a download, and do not read it.",
     fix: "Add `.md` to the server's types, as `text/markdown; charset=utf-8`.",
     total: true,
-    rules: RuleSet::Second,
     part: Some(Part::MarkdownType),
     ..Fault::USUAL
 };
@@ -43,7 +42,6 @@ const NO_CHARSET: Fault = Fault {
     sentence: "a page's Markdown is served with no charset",
     effect: "Agents whose clients assume Latin-1 get wrong characters for all of the text.",
     fix: "Serve `.md` files with `Content-Type: text/markdown; charset=utf-8`.",
-    rules: RuleSet::Second,
     part: Some(Part::MarkdownType),
     ..Fault::USUAL
 };
@@ -55,7 +53,6 @@ const PLAIN_TYPE: Fault = Fault {
     sentence: "pages' Markdown is served as plain text",
     effect: "Agents get the text, and are not told that it is Markdown.",
     fix: "Serve `.md` files with `Content-Type: text/markdown; charset=utf-8`.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -66,7 +63,6 @@ const KEPT_LONG: Fault = Fault {
     sentence: "files for agents are cached for over a day",
     effect: "Agents go on reading the old text after a change.",
     fix: "Give `.md` files and llms.txt a `max-age` of an hour or less.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 

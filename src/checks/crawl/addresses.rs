@@ -40,7 +40,6 @@ const BUILD_HOST: Fault = Fault {
     sentence: "a link to the site names the build's host",
     effect: "Agents cannot follow it: that host is not on the public web.",
     fix: "Write the link without its host, or set the generator's site URL to production's address.",
-    rules: RuleSet::Second,
     links: true,
     ..Fault::USUAL
 };
@@ -52,7 +51,6 @@ const PLAIN_HTTP: Fault = Fault {
     sentence: "a link to the site uses http",
     effect: "Agents that insist on HTTPS do not follow it.",
     fix: "Write the link with `https://`, or without its host.",
-    rules: RuleSet::Second,
     links: true,
     ..Fault::USUAL
 };
@@ -64,7 +62,6 @@ const LOST_BASE: Fault = Fault {
     sentence: "a link leaves out the site's base path",
     effect: "Agents that follow it leave the site, and get an error.",
     fix: "Make the link relative, or set the generator's base path.",
-    rules: RuleSet::Second,
     links: true,
     ..Fault::USUAL
 };
@@ -86,7 +83,6 @@ pub const SITE_URL_CHANGED: Fault = Fault {
     sentence: "the site now gives itself a worse address",
     effect: "Agents cite and fetch addresses at which the site is not served.",
     fix: "Restore the generator's site URL. If the site really moves, set `production_url` in the policy.",
-    rules: RuleSet::Second,
     show: Some(super::canonical::SHOW_CANONICAL),
     ..Fault::USUAL
 };

@@ -133,7 +133,6 @@ pub const FILE_SHUT: Fault = Fault {
     sentence: "robots.txt now covers a file that is meant for agents",
     effect: "Agents that obey robots.txt no longer read it.",
     fix: "Narrow the `Disallow` line, or add an `Allow` for the file. To keep mirrors out of web search, name only `Googlebot` and `bingbot`.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -144,7 +143,6 @@ pub const CORS_CLOSED: Fault = Fault {
     sentence: "a file for agents no longer allows other origins",
     effect: "Agents that run in a browser can no longer read it.",
     fix: "Send `Access-Control-Allow-Origin: *` with it again.",
-    rules: RuleSet::Second,
     show: Some(Show::Headers("access-control-allow-origin")),
     ..Fault::USUAL
 };
@@ -267,12 +265,9 @@ fn paths_to_judge<'a>(evidence: &'a Evidence, groups: &[Group]) -> impl Iterator
             || page.listed_as.is_some()
             || ours.allows(evidence.scope.url_of(&page.path).path())
     });
-    // A mirror or an endpoint that a page links to may rightly be closed to some agents. Rules 1 judged it as a page.
-    let scanned = scanned.filter(|page| {
-        page.is_key
-            || !matches!(page.visit.content, Content::File)
-            || evidence.wanted.rules == RuleSet::First
-    });
+    // A mirror or an endpoint that a page links to may rightly be closed to some agents.
+    let scanned =
+        scanned.filter(|page| page.is_key || !matches!(page.visit.content, Content::File));
     let listed = evidence
         .crawl
         .disallowed

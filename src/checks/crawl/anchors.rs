@@ -32,7 +32,6 @@ const DEAD: Fault = Fault {
     sentence: "a link's anchor is not on its page",
     effect: "Agents get the page, and not the place that was meant.",
     fix: "Correct the link, or give the heading its old id as well.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 

@@ -11,8 +11,6 @@ pub const SHOW_CANONICAL: Show = Show::Matches("<link[^>]*canonical[^>]*>|</head
 
 /// Two pages may be versions of each other. This many different ones with one canonical is a template's mistake.
 const SHARING_TITLES: usize = 3;
-/// Two versions of a page have at least this much of their text in common.
-const VERSIONS_SHARE: f64 = 0.7;
 
 pub const CANONICAL: Check = Check {
     id: "crawl/canonical",
@@ -94,7 +92,6 @@ const PLAIN_HTTP: Fault = Fault {
     sentence: "the canonical uses http on an https site",
     effect: "Agents cite an insecure address, and crawlers get mixed signals.",
     fix: "Set the generator's site URL to `https://`. Behind a proxy, have the application trust `X-Forwarded-Proto`.",
-    rules: RuleSet::Second,
     part: Some(Part::SiteUrl),
     ..Fault::USUAL
 };
@@ -106,7 +103,6 @@ const LOST_BASE: Fault = Fault {
     sentence: "the canonical leaves out the site's base path",
     effect: "Agents cite an address outside the site.",
     fix: "Put the base path into the generator's site URL.",
-    rules: RuleSet::Second,
     part: Some(Part::SiteUrl),
     ..Fault::USUAL
 };
@@ -118,7 +114,6 @@ const DEAD_TRANSLATION: Fault = Fault {
     sentence: "an hreflang link leads nowhere",
     effect: "Agents that look for this language get an error.",
     fix: "Write `hreflang` links only for the translations that exist.",
-    rules: RuleSet::Second,
     show: Some(Show::Matches("<link[^>]*hreflang[^>]*>")),
     ..Fault::USUAL
 };
@@ -180,7 +175,6 @@ pub const ELSEWHERE: Fault = Fault {
     sentence: "canonicals across the site now name another host",
     effect: "Search agents drop these pages, and cite that host.",
     fix: "Restore the generator's site URL. If the site really moves, set `production_url` in the policy.",
-    rules: RuleSet::Second,
     part: Some(Part::SiteUrl),
     ..Fault::USUAL
 };
@@ -244,7 +238,7 @@ fn is_a_version(
         evidence
             .page(&target)
             .and_then(Page::facts)
-            .is_some_and(|latest| latest.text.likeness(&facts.text) >= VERSIONS_SHARE)
+            .is_some_and(|latest| latest.text.sketch().is_like(facts.text.sketch()))
     };
     has_its_name || key(&target) != key(&evidence.root.path) && has_its_text()
 }

@@ -7,7 +7,7 @@ pub const CONTENT: Check = Check {
     effort: 4,
     title: "Content is in the HTML",
     clause: "Each page's main content (`<main>`, else the body without navigation) has at least 40 characters before any script runs.",
-    outcomes: "Fails for a thinner page that runs scripts, unless, under rules 2, it has a heading and either links or no place for a script to fill. Warns for any other, and for text that is garbled, streamed or masked.",
+    outcomes: "Fails for a thinner page that runs scripts, unless it has a heading and either links or no place for a script to fill. Warns for any other, and for text that is garbled, streamed or masked.",
     citation: "The Three Levels of an Agent-Ready Website, Level 1, criterion 1",
     remediation: "Put the page's text in its HTML: restore what was lost, or render it on the server or at build time. Most agents run no JavaScript.",
     show: Show::Matches("<(main|body)[ >].{0,400}"),
@@ -24,10 +24,12 @@ pub const CONTENT: Check = Check {
         HOLLOWED,
         ONLY_IN_MARKDOWN,
         SAME_AS_OTHERS,
+        DAMAGED_CODE,
+        TYPESET_OPTION,
     ],
     judge: |evidence| {
         Judgement::of_pages(evidence, "each has content without scripts", |_, facts| {
-            faults(facts, evidence.wanted.rules)
+            faults(facts)
         })
     },
     ..Usual::LEVEL_1
@@ -75,7 +77,6 @@ pub const HOLLOWED: Fault = Fault {
     sentence: "text on the page has given way to an empty element",
     effect: "Agents run no scripts, and so no longer get that text.",
     fix: "Render it on the server or at build time. Put the text of every tab in the HTML, and hide all but one.",
-    rules: RuleSet::Second,
     part: Some(Part::Text),
     ..Fault::USUAL
 };
@@ -87,7 +88,6 @@ pub const ONLY_IN_MARKDOWN: Fault = Fault {
     sentence: "the page has lost text that its Markdown still has",
     effect: "Agents that read the HTML no longer get it.",
     fix: "Look for a component that now renders in the browser. If the text was meant to go, take it out of the Markdown too.",
-    rules: RuleSet::Second,
     part: Some(Part::Text),
     ..Fault::USUAL
 };
@@ -100,8 +100,28 @@ pub const SAME_AS_OTHERS: Fault = Fault {
     effect: "Agents get that content whichever of them they ask for.",
     fix: "Render each route's own content on the server or at build time. Look for a rewrite or a fallback that answers for them.",
     total: true,
-    rules: RuleSet::Second,
     part: Some(Part::Text),
+    ..Fault::USUAL
+};
+
+pub const DAMAGED_CODE: Fault = Fault {
+    code: "damaged-code",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "code has lost its line breaks or its indentation",
+    effect: "Agents copy code that does not run.",
+    fix: "Have the minifier or the highlighter keep the white space inside `<pre>`.",
+    part: Some(Part::Text),
+    ..Fault::USUAL
+};
+
+pub const TYPESET_OPTION: Fault = Fault {
+    code: "typeset-option",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "an option's two hyphens have become a dash",
+    effect: "Agents copy an option that no program knows.",
+    fix: "Put the option between backticks, or turn off smart punctuation.",
     ..Fault::USUAL
 };
 
@@ -112,7 +132,6 @@ const GARBLED: Fault = Fault {
     sentence: "the text is garbled",
     effect: "Agents read wrong characters in place of accents and quotation marks.",
     fix: "Save the source as UTF-8, and serve the page with `charset=utf-8`.",
-    rules: RuleSet::Second,
     show: Some(Show::Phrase),
     ..Fault::USUAL
 };
@@ -124,7 +143,6 @@ const STREAMED: Fault = Fault {
     sentence: "content is streamed into a hidden element",
     effect: "Agents that drop hidden elements get the loading message.",
     fix: "Render this page whole for requests that are not a browser's, or at build time.",
-    rules: RuleSet::Second,
     show: Some(Show::Matches("<div hidden[^>]*>")),
     ..Fault::USUAL
 };
@@ -136,12 +154,11 @@ const MASKED_CODE: Fault = Fault {
     sentence: "a CDN masks part of a code sample as an email address",
     effect: r#"Agents read "[email protected]" in place of `name@version`."#,
     fix: "Turn off Cloudflare's Email Address Obfuscation for these pages.",
-    rules: RuleSet::Second,
     show: Some(Show::Matches(".{0,60}data-cfemail")),
     ..Fault::USUAL
 };
 
-fn faults(facts: &PageFacts, rules: RuleSet) -> Vec<Seen> {
+fn faults(facts: &PageFacts) -> Vec<Seen> {
     let garbled = facts.garbled.as_ref().map(|first| {
         GARBLED
             .seen(format!("The text has {}, and more like it", quote(first)))
@@ -155,15 +172,14 @@ fn faults(facts: &PageFacts, rules: RuleSet) -> Vec<Seen> {
             .seen(format!("A code sample at line {line} has a masked address"))
             .at_line(line)
     });
-    [thinness(facts, rules), garbled, streamed, masked]
+    [thinness(facts), garbled, streamed, masked]
         .into_iter()
         .flatten()
         .collect()
 }
 
-fn thinness(facts: &PageFacts, rules: RuleSet) -> Option<Seen> {
-    // Every theme runs scripts. Rules 1 took that alone for the sign of a shell.
-    let is_only_short = rules > RuleSet::First && facts.is_complete;
+fn thinness(facts: &PageFacts) -> Option<Seen> {
+    // Every theme runs scripts, so that alone is no sign of a shell.
     let size = || {
         format!(
             "The main content has {}",
@@ -172,7 +188,7 @@ fn thinness(facts: &PageFacts, rules: RuleSet) -> Option<Seen> {
     };
     facts
         .is_thin()
-        .then(|| match facts.runs_scripts && !is_only_short {
+        .then(|| match facts.runs_scripts && !facts.is_complete {
             true => NEEDS_SCRIPTS.seen(format!("{}, and the page runs scripts", size())),
             false => NEARLY_EMPTY.seen(size()),
         })

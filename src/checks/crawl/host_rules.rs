@@ -24,7 +24,6 @@ const IGNORED_FILE: Fault = Fault {
     sentence: "the host ignores a rule file",
     effect: "Agents get none of the headers and redirects in it.",
     fix: "Move its rules to a file that the host reads, or remove it.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -33,7 +32,6 @@ const UNREAD_RULES: Fault = Fault {
     sentence: "rules were not read",
     effect: "Agents may get other headers and redirects than this scan saw.",
     fix: "Scan a served URL, or write the rules as `headers` and `redirects` in `vercel.json`.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -42,7 +40,6 @@ const VOID_RULE: Fault = Fault {
     sentence: "the host leaves a rule out",
     effect: "Agents do not get that header or redirect.",
     fix: "Rewrite the rule as the message says.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -51,7 +48,6 @@ const REPEATED_LINK: Fault = Fault {
     sentence: "a path gets `Link` from several blocks",
     effect: "Agents may get only the last block's links.",
     fix: "Put all of the path's links in the last block that matches it.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 

@@ -49,7 +49,6 @@ pub const HIDDEN: Fault = Fault {
     sentence: "pages across the site now forbid indexing",
     effect: "Search agents drop these pages from their answers.",
     fix: "Remove the `noindex` from the template or the header rule. It is often meant for previews alone.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 

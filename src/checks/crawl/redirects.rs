@@ -28,7 +28,6 @@ const DEAD_END: Fault = Fault {
     effect: "Agents that know the old address get an error.",
     fix: "Point the redirect at the page that now has this content, or remove it.",
     links: true,
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -40,7 +39,6 @@ pub const MOVED: Fault = Fault {
     effect: "Agents that know the old address get an error, although the page still exists.",
     fix: "Redirect each old address to its new one.",
     total: true,
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -51,7 +49,6 @@ pub const MIRROR_MOVED: Fault = Fault {
     sentence: "a page's Markdown has moved with no redirect",
     effect: "Agents that know the old Markdown address get an error.",
     fix: "Redirect the old Markdown file too.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -62,7 +59,6 @@ pub const MOST_LOST: Fault = Fault {
     sentence: "most of the site's redirects are gone",
     effect: "Agents that know the old addresses get errors.",
     fix: "Restore the rules. Check that the build still copies `_redirects`, or runs the plugin that writes them.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 

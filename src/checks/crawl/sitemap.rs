@@ -89,7 +89,6 @@ const PLAIN_HTTP: Fault = Fault {
     sentence: "the sitemap uses http on an https site",
     effect: "Crawlers ignore entries of another scheme.",
     fix: "Set the generator's site URL to `https://`.",
-    rules: RuleSet::Second,
     show: Some(Show::Phrase),
     part: Some(Part::SiteUrl),
     ..Fault::USUAL
@@ -102,7 +101,6 @@ const LOST_BASE: Fault = Fault {
     sentence: "the sitemap leaves out the site's base path",
     effect: "Crawlers are sent to addresses outside the site.",
     fix: "Put the base path into the generator's site URL.",
-    rules: RuleSet::Second,
     show: Some(Show::Phrase),
     part: Some(Part::SiteUrl),
     ..Fault::USUAL
@@ -115,7 +113,6 @@ const BAD_DATE: Fault = Fault {
     sentence: "a lastmod is no date",
     effect: "Crawlers cannot tell which pages have changed.",
     fix: "Write it as `2026-03-01`, or leave it out.",
-    rules: RuleSet::Second,
     show: Some(Show::Matches("<lastmod>[^<]*")),
     ..Fault::USUAL
 };
@@ -367,14 +364,11 @@ fn differs_from_canonical(evidence: &Evidence, page: &Page, facts: &PageFacts) -
     let has_no_origin = canonical.is_relative || evidence.sitemaps.relative.is_some();
     let same_origin = has_no_origin || canonical.url[..url::Position::BeforePath] == *origin;
     let agrees = same_origin && evidence.scope.page_at(&canonical.url).as_ref() == Some(listed);
-    // Where one of the two is plainly wrong, that one is blamed. Rules 1 had no such faults.
+    // Where one of the two is plainly wrong, that one is blamed.
     let is_blamed = evidence.sitemaps.plain_http.is_some()
         || own_address_fault(evidence, page, canonical).is_some();
     // A listed page that redirects is a finding of `crawl/status`.
-    if is_blamed && evidence.wanted.rules > RuleSet::First
-        || agrees
-        || page.visit.redirected_to.is_some()
-    {
+    if is_blamed || agrees || page.visit.redirected_to.is_some() {
         return None;
     }
     let (listed, origin, named) = (

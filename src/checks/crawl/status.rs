@@ -138,7 +138,6 @@ const NOT_A_FILE: Fault = Fault {
     sentence: "a path is no file, and a function may answer it",
     effect: "Whether agents get it cannot be told from the files.",
     fix: "If a function serves it, scan a served URL to have it judged. If none does, correct the link.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 
@@ -159,7 +158,6 @@ pub const PASSWORD: Fault = Fault {
     sentence: "the page now needs a password",
     effect: "Agents that could read this page are now asked to sign in.",
     fix: "Remove the `Basic-Auth` rule, or narrow its path. If it is for previews, write it in their builds alone.",
-    rules: RuleSet::Second,
     show: Some(Show::Status),
     ..Fault::USUAL
 };

@@ -70,7 +70,6 @@ const STRUCK_PRICE: Fault = Fault {
     sentence: "the marked-up price is the struck-out one",
     effect: "Agents quote a price that no longer holds.",
     fix: "Mark up the price that a buyer pays now.",
-    rules: RuleSet::Second,
     ..PRICE_NOT_SHOWN
 };
 

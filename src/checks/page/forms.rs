@@ -28,7 +28,6 @@ const UNLABELLED: Fault = Fault {
     sentence: "a form's field has no label",
     effect: "Agents have only the field's name to go by.",
     fix: "Give it a `<label>`, or `aria-label`.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 

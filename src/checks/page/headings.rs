@@ -100,7 +100,6 @@ const SAME_IN_TABS: Fault = Fault {
     sentence: "tabs have the same heading",
     effect: "Agents read all tabs in a row, and cannot tell which one a section is of.",
     fix: r#"Name the tab in its headings, as in "Install on Linux"."#,
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 

@@ -68,7 +68,6 @@ pub const TYPE_LOST: Fault = Fault {
     sentence: "a page has lost a type of its markup",
     effect: "Agents can no longer read these facts, such as a price, as data.",
     fix: "Restore the node in the page's JSON-LD. Look for a condition in the template that is no longer true.",
-    rules: RuleSet::Second,
     part: Some(Part::JsonLd),
     ..Fault::USUAL
 };

@@ -140,7 +140,6 @@ pub const DEAD_FILE: Fault = Fault {
 pub const MALFORMED: Fault = Fault {
     code: "malformed-member",
     sentence: "a member of the manifest has the wrong form",
-    rules: RuleSet::Second,
     ..UNSOUND
 };
 
@@ -148,14 +147,12 @@ pub const BUILD_ENDPOINT: Fault = Fault {
     code: "build-endpoint",
     sentence: "the manifest names one deployment, or plain http",
     effect: "Agents are sent to an address that will not last, or that they refuse.",
-    rules: RuleSet::Second,
     ..PRIVATE_ENDPOINT
 };
 
 pub const OUTDATED: Fault = Fault {
     code: "outdated",
     sentence: "the manifest names an old schema",
-    rules: RuleSet::Second,
     ..FLAWED
 };
 
@@ -186,12 +183,7 @@ pub fn manifests(evidence: &Evidence, protocols: &[Protocol], name: &str) -> Jud
         .iter()
         .filter(|file| protocols.contains(&file.protocol))
         .collect();
-    let found = files.iter().flat_map(|file| {
-        let counted = file.rules <= evidence.wanted.rules;
-        faults(evidence, file)
-            .into_iter()
-            .map(move |seen| Seen { counted, ..seen })
-    });
+    let found = files.iter().flat_map(|file| faults(evidence, file));
     let published = files.iter().find(|file| {
         file.fetched.found().is_some() || file.advertised && file.fetched.is_elsewhere()
     });

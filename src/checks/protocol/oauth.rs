@@ -43,7 +43,6 @@ pub const OAUTH: Check = Check {
 const WRONG_IDENTIFIER: Fault = Fault {
     code: "wrong-identifier",
     sentence: "the metadata's identifier is not its address",
-    rules: RuleSet::Second,
     ..FOREIGN_IDENTIFIER
 };
 
@@ -52,7 +51,6 @@ pub const RESOURCE_GONE: Fault = Fault {
     sentence: "the protected resource metadata is gone",
     effect: "Agents that are refused cannot find out where to sign in.",
     fix: "Serve it again, with no token needed.",
-    rules: RuleSet::Second,
     ..GONE
 };
 

@@ -38,7 +38,6 @@ pub const OPENAPI: Check = Check {
 const BROKEN: Fault = Fault {
     kind: Broken,
     outcome: Fail,
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 pub const LOST: Fault = Fault {
@@ -117,7 +116,6 @@ pub const CHANGED: Fault = Fault {
     sentence: "a contract has changed in a small way",
     effect: "A strict caller may notice.",
     fix: "Check that it is meant.",
-    rules: RuleSet::Second,
     ..Fault::USUAL
 };
 

@@ -23,7 +23,7 @@ pub struct MirrorFile {
     pub source: Source,
 }
 
-/// A page's Markdown beside the page. Which blocks it lacks is in the page's outline.
+/// A page's Markdown beside the page. Which blocks it lacks is in the page's stored text.
 #[derive(Clone, Debug)]
 pub struct MarkdownFacts {
     /// It is the answer to `Accept`, and not the mirror's file.

@@ -18,9 +18,10 @@ use super::Scope;
 use super::actions::Played;
 use super::calls::Called;
 use super::mcp::Mcp;
-use crate::expectations::{Expectations, RuleSet};
+use crate::expectations::Expectations;
 pub use crate::fetch::{Head, Security};
 use crate::hosts::{Platform, Remark};
+use crate::parse::html::Selector;
 use crate::parse::json_ld::JsonLd;
 use crate::parse::link_header::Links;
 use crate::parse::linkset::Linkset;
@@ -95,15 +96,13 @@ impl Evidence {
         self.page(page)?.visit.file.as_deref()
     }
 
-    /// Whether code beside a directory may answer a path that is no file there. Rules 1 took such a path for dead.
+    /// Whether code beside a directory may answer a path that is no file there.
     pub fn may_be_a_function(&self, path: &str) -> bool {
         let has_functions = self
             .directory
             .as_ref()
             .is_some_and(|directory| directory.has_functions);
-        has_functions
-            && self.wanted.rules > RuleSet::First
-            && !matches!(extension(path).as_str(), "html" | "htm" | "md")
+        has_functions && !matches!(extension(path).as_str(), "html" | "htm" | "md")
     }
 
     /// Whether a redirect is only a guess at what a directory's host does, such as from `/a` to `/a/`.
@@ -158,6 +157,19 @@ impl Evidence {
             .as_ref()
             .and_then(|_| self.scope.page_at_path(served_at));
         in_directory.unwrap_or_else(|| served_at.into())
+    }
+
+    /// A selector of `[reading]` that names nothing on any page. In a sample, only `main` is sure to have been missed.
+    pub fn unmatched_selector(&self) -> Option<&Selector> {
+        let is_matched = |place: usize| {
+            self.html_pages()
+                .any(|(_, facts)| facts.matched_selectors.get(place) == Some(&true))
+        };
+        let mut selectors = self.wanted.selectors.iter().enumerate();
+        let (_, selector) = selectors.find(|(place, selector)| {
+            (selector.is_main || self.crawl.unsampled == 0) && !is_matched(*place)
+        })?;
+        Some(selector)
     }
 
     pub fn root_facts(&self) -> &PageFacts {
@@ -312,6 +324,4 @@ pub struct ManifestFile {
     pub advertised: bool,
     /// The files that it names, as far as they were read.
     pub files: Vec<Fetched<AgentText>>,
-    /// Those that brought the request for it. Under earlier ones its faults do not count.
-    pub rules: RuleSet,
 }

@@ -4,7 +4,7 @@ use super::holes::{Holes, Opened};
 use super::roles::{Follower, Role, Setting, spoken_label};
 use super::tag::Tag;
 use super::text::{Size, Text, Zone};
-use crate::reading::{BlockKind, Builder, Hole, Offsets, Reading, letters};
+use crate::reading::{BlockKind, Builder, EmptyElement, Offsets, Reading};
 use crate::web::readers::FIRST_STOP;
 
 /// The brackets that a converter puts around a link's text and its address.
@@ -14,10 +14,9 @@ const LINK_SIGNS: usize = 4;
 #[derive(Debug, Default)]
 pub struct Main {
     pub reading: Reading,
-    pub holes: Vec<Hole>,
-    pub filled_cells: u32,
-    /// The letters that are struck out, or under `data-markdown-ignore`.
-    pub ignored_letters: usize,
+    pub empty_elements: Vec<EmptyElement>,
+    /// What is struck out, or under `data-markdown-ignore`.
+    pub set_aside: String,
     /// Of the whole page as an agent's converter writes it, with its navigation and its links' addresses.
     pub converted_characters: usize,
 }
@@ -96,12 +95,11 @@ impl Blocks {
             characters += Size::of(&whole[passed..start]).characters as usize + 1;
             (passed, block.at.converted) = (start, characters + addresses_before(start));
         }
-        let (holes, filled_cells) = holes.finish();
+
         Main {
             reading,
-            holes,
-            filled_cells,
-            ignored_letters: letters::of(&ignored).len(),
+            empty_elements: holes.finish(),
+            set_aside: String::from_utf8_lossy(&ignored).into_owned(),
             converted_characters: (content.characters + text.size(|other| other != zone).characters)
                 as usize
                 + all_addresses,
@@ -125,7 +123,7 @@ impl Follower for Blocks {
             self.passed -= label.len();
         }
         if !setting.is_read() {
-            return;
+            return self.draft(setting.area).holes.meet_furniture();
         }
         self.part(setting);
         let draft = self.draft(setting.area);

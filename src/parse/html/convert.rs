@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use super::roles::{Follower, Role, Setting, spoken_label};
 use super::tag::Tag;
 use super::text::Zone;
-use super::{Document, reader};
+use super::{Document, Selector, reader};
 use crate::reading::BlockKind;
 
 /// Each level of a list or a quotation indents every line in it.
@@ -23,19 +23,27 @@ pub enum Extent {
 }
 
 /// `link` gives the address to write for each link and image.
-pub fn to_markdown(html: &str, extent: Extent, link: &dyn Fn(&str) -> String) -> String {
-    let area = (extent == Extent::MainContent).then(|| Document::of_text(html).content_zone);
-    convert(html, area, link).0
+pub fn to_markdown(
+    html: &str,
+    selectors: &[Selector],
+    extent: Extent,
+    link: &dyn Fn(&str) -> String,
+) -> String {
+    let area =
+        (extent == Extent::MainContent).then(|| Document::of_text(html, selectors).content_zone);
+    convert(html, selectors, area, link).0
 }
 
 /// Of one area, or of the whole page. Also gives what else the pass has read.
 pub fn convert(
     html: &str,
+    selectors: &[Selector],
     area: Option<Zone>,
     link: &dyn Fn(&str) -> String,
 ) -> (String, Document) {
     let (document, mut plain) = reader::read(
         html,
+        selectors,
         Plain {
             area,
             link,

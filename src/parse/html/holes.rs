@@ -4,34 +4,19 @@
 
 use std::ops::Range;
 
+use super::generators::is_for_comments;
 use super::roles::{Role, Setting};
 use super::tag::Tag;
-use crate::reading::{BlockKind, Builder, Hole, HoleKind};
+use crate::limits::BLOCKS_PER_PAGE;
+use crate::reading::{BlockKind, Builder, EmptyElement, EmptyKind};
 use crate::text::excerpt;
 
-const NAMES_KEPT: usize = 8;
-const PLACES_KEPT: usize = 500;
 const COLUMNS_KEPT: usize = 100;
-/// Mount points of these names are for what comes beside a page's content, and never replace it.
-const BESIDE_CONTENT: &[&str] = &[
-    "comment",
-    "disqus",
-    "giscus",
-    "advert",
-    "ad-",
-    "-ad\"",
-    "feedback",
-    "newsletter",
-    "search",
-    "share",
-    "cookie",
-    "copy",
-    "icon",
-];
 
 /// What stood before an element's start.
 pub struct Opened {
     fillings: usize,
+    furniture: usize,
     blocks: usize,
     hook: Option<Hook>,
     is_header_cell: bool,
@@ -63,10 +48,11 @@ struct Tabs {
 
 #[derive(Default)]
 pub struct Holes {
-    holes: Vec<Hole>,
+    found: Vec<EmptyElement>,
     /// Counts each piece of text and each image, so that an element is empty if it did not rise inside.
     fillings: usize,
-    filled_cells: u32,
+    /// Counts icons, buttons and the like in the same way.
+    furniture: usize,
     tables: Vec<Table>,
     tabs: Tabs,
     in_summary: Option<usize>,
@@ -75,6 +61,10 @@ pub struct Holes {
 }
 
 impl Holes {
+    pub fn meet_furniture(&mut self) {
+        self.furniture += 1;
+    }
+
     pub fn text(&mut self, text: &[u8], setting: Setting) {
         let text = text.trim_ascii();
         let is_a_placeholder = || {
@@ -101,6 +91,7 @@ impl Holes {
         }
         Opened {
             fillings: self.fillings,
+            furniture: self.furniture,
             blocks: blocks.blocks(),
             hook: hooking_attribute(tag, setting).map(|attribute| self.keep_hook(tag, attribute)),
             is_header_cell: setting.role == Role::Cell
@@ -119,7 +110,7 @@ impl Holes {
         let is_empty = self.fillings == opened.fillings;
         let in_a_cell = setting.traits.kind == BlockKind::Row;
         match setting.role {
-            Role::Panel | Role::Fold if is_empty => self.add(HoleKind::Panel, "", blocks.blocks()),
+            Role::Panel | Role::Fold if is_empty => self.add(EmptyKind::Panel, "", blocks.blocks()),
             Role::Cell => self.end_cell(&opened, is_empty),
             Role::Row => self.end_row(blocks),
             Role::Table => self.end_table(blocks.blocks()),
@@ -132,21 +123,23 @@ impl Holes {
         }
         let Some(hook) = opened.hook else { return };
         if is_empty && in_a_cell {
-            self.add(HoleKind::Cell, "", opened.blocks);
-        } else if is_empty {
-            let name = self.name_of(&hook);
-            if !BESIDE_CONTENT
-                .iter()
-                .any(|word| name.to_lowercase().contains(word))
-            {
-                self.add(HoleKind::Mount, &name, opened.blocks);
-            }
+            self.add(EmptyKind::Cell, "", opened.blocks);
+        } else if is_empty
+            && (self.furniture == opened.furniture
+                || self.hook_text[hook.attribute.clone()] != *b"class")
+        {
+            // A class on a wrapper of icons or buttons is there for its styles.
+            self.add(EmptyKind::MountPoint, &self.name_of(&hook), opened.blocks);
         }
         self.hook_text.truncate(hook.tag.start);
     }
 
     fn keep_hook(&mut self, tag: &Tag, (name, value): Attribute) -> Hook {
-        let id = if name == b"id" { value } else { b"" };
+        let id = if matches!(name, b"id" | b"class") {
+            value
+        } else {
+            b""
+        };
         let [tag, attribute, id] = [tag.name(), name, id].map(|text| {
             let start = self.hook_text.len();
             self.hook_text.extend_from_slice(text);
@@ -161,8 +154,8 @@ impl Holes {
         match attribute.as_str() {
             "" => format!("<{tag}>"),
             // Frameworks number their ids afresh in each build.
-            "id" => format!(
-                "<{tag} id=\"{}\">",
+            "id" | "class" => format!(
+                "<{tag} {attribute}=\"{}\">",
                 id.replace(|c: char| c.is_ascii_digit(), "")
             ),
             _ => format!("<{tag} {attribute}>"),
@@ -170,7 +163,6 @@ impl Holes {
     }
 
     fn end_cell(&mut self, opened: &Opened, is_empty: bool) {
-        self.filled_cells += u32::from(!is_empty);
         let Some(table) = self.tables.last_mut() else {
             return;
         };
@@ -207,14 +199,14 @@ impl Holes {
             return;
         };
         if table.rows_of_data == 0 {
-            self.add(HoleKind::Cell, "", place);
+            self.add(EmptyKind::Cell, "", place);
         }
         let mostly_empty = table
             .columns
             .into_iter()
             .filter(|(filled, empty)| empty.len() > *filled);
         for place in mostly_empty.flat_map(|(_, empty)| empty) {
-            self.add(HoleKind::Cell, "", place);
+            self.add(EmptyKind::Cell, "", place);
         }
     }
 
@@ -222,38 +214,25 @@ impl Holes {
     fn end_tabs(&mut self) {
         let tabs = std::mem::take(&mut self.tabs);
         for _ in tabs.panels..tabs.labels {
-            self.add(HoleKind::Panel, "", tabs.end);
+            self.add(EmptyKind::Panel, "", tabs.end);
         }
     }
 
-    fn add(&mut self, kind: HoleKind, name: &str, place: usize) {
-        let known = self
-            .holes
-            .iter()
-            .position(|hole| hole.kind == kind && hole.name == name);
-        if known.is_none() {
-            if kind == HoleKind::Mount && self.holes.len() >= NAMES_KEPT {
-                return;
-            }
-            self.holes.push(Hole {
+    fn add(&mut self, kind: EmptyKind, name: &str, place: usize) {
+        if self.found.len() < BLOCKS_PER_PAGE {
+            self.found.push(EmptyElement {
                 kind,
                 name: name.to_owned(),
-                count: 0,
-                places: Vec::new(),
+                place,
             });
-        }
-        let last = self.holes.len() - 1;
-        let hole = &mut self.holes[known.unwrap_or(last)];
-        hole.count += 1;
-        if hole.places.len() < PLACES_KEPT {
-            hole.places.push(place as u32);
         }
     }
 
-    /// The holes, and how many table cells have something in them.
-    pub fn finish(mut self) -> (Vec<Hole>, u32) {
+    /// In the order of their places.
+    pub fn finish(mut self) -> Vec<EmptyElement> {
         self.end_tabs();
-        (self.holes, self.filled_cells)
+        self.found.sort_by_key(|element| element.place);
+        self.found
     }
 }
 
@@ -264,9 +243,7 @@ fn hooking_attribute<'a>(tag: &'a Tag, setting: Setting) -> Option<Attribute<'a>
     let is_custom = tag.name().contains(&b'-');
     let may_be_filled = match tag.name() {
         b"div" | b"section" | b"ul" | b"tbody" | b"table" | b"pre" => setting.role != Role::Panel,
-        b"script" => !BESIDE_CONTENT
-            .iter()
-            .any(|word| tag.get("src").is_some_and(|source| source.contains(word))),
+        b"script" => true,
         b"span" | b"td" => setting.traits.kind == BlockKind::Row,
         _ => is_custom,
     };
@@ -279,34 +256,17 @@ fn hooking_attribute<'a>(tag: &'a Tag, setting: Setting) -> Option<Attribute<'a>
             && !name.starts_with(b"data-v-")
             && !name.starts_with(b"data-astro-")
     };
-    let is_a_hook = |(name, value): &(&[u8], &[u8])| {
-        matches!(*name, b"id" | b"aria-busy")
-            || is_data(name)
-            || *name == b"class" && names_a_mount_point(value)
+    let is_a_hook = |(name, _): &Attribute| matches!(*name, b"id" | b"aria-busy") || is_data(name);
+    // Icon fonts put a class on an empty element in many a cell.
+    let class = || {
+        tag.attributes()
+            .find(|(name, _)| *name == b"class" && setting.traits.kind != BlockKind::Row)
     };
-    let attribute = tag.attributes().find(is_a_hook).filter(|_| !is_custom);
-    attribute.or((is_custom || tag.name() == b"pre").then_some((b"", b"")))
-}
-
-fn names_a_mount_point(classes: &[u8]) -> bool {
-    let mut words = classes.split(|byte| !byte.is_ascii_alphabetic());
-    words.any(|word| {
-        matches!(
-            word,
-            b"tab"
-                | b"tabs"
-                | b"app"
-                | b"root"
-                | b"mount"
-                | b"api"
-                | b"swagger"
-                | b"redoc"
-                | b"widget"
-                | b"react"
-                | b"vue"
-                | b"island"
-                | b"placeholder"
-                | b"skeleton"
-        )
-    })
+    let attribute = tag
+        .attributes()
+        .find(is_a_hook)
+        .or_else(class)
+        .filter(|_| !is_custom);
+    let attribute = attribute.or((is_custom || tag.name() == b"pre").then_some((b"", b"")));
+    attribute.filter(|(_, value)| !is_for_comments(value))
 }

@@ -6,12 +6,14 @@ mod convert;
 mod directives;
 mod elements;
 mod forms;
+mod generators;
 mod head;
 mod holes;
 mod marks;
+mod prose;
 mod reader;
 mod roles;
-mod struck;
+mod selectors;
 mod tag;
 mod text;
 mod tokens;
@@ -23,6 +25,7 @@ pub use directives::forbids_indexing;
 pub use forms::{Form, Forms};
 pub use head::Head;
 pub use marks::{Image, Marks};
+pub use selectors::Selector;
 pub use text::{Size, Text, Zone};
 
 use super::encoding;
@@ -65,8 +68,10 @@ pub struct Document {
     pub marks: Marks,
     pub tool_forms: Vec<ToolForm>,
     pub forms: Forms,
-    /// Read only of a page that marks up a price.
+    /// What it shows struck out, as it does a price that no longer holds.
     pub struck_text: String,
+    /// For each selector that it was read with, whether that names anything.
+    pub matched_selectors: Vec<bool>,
 }
 
 /// What the fragment of a link can name.
@@ -121,20 +126,23 @@ pub struct ToolForm {
 }
 
 impl Document {
+    /// For a use that does not turn on what the main content is.
     pub fn parse(bytes: &[u8], charset: Option<&str>) -> Self {
+        Self::parse_with(bytes, charset, &[])
+    }
+
+    pub fn parse_with(bytes: &[u8], charset: Option<&str>, selectors: &[Selector]) -> Self {
         Self {
             html_bytes: bytes.len(),
-            ..Self::of_text(&encoding::decode_markup(bytes, charset))
+            ..Self::of_text(&encoding::decode_markup(bytes, charset), selectors)
         }
     }
 
-    pub fn of_text(html: &str) -> Self {
-        let (mut document, blocks) = reader::read(html, blocks::Blocks::for_page(html.len()));
+    pub fn of_text(html: &str, selectors: &[Selector]) -> Self {
+        let (mut document, blocks) =
+            reader::read(html, selectors, blocks::Blocks::for_page(html.len()));
         document.html_bytes = html.len();
         document.main = blocks.finish(document.content_zone, document.content, &document.text);
-        if !document.json_ld.prices.is_empty() {
-            document.struck_text = struck::text(html);
-        }
         document
     }
 

@@ -1,7 +1,9 @@
 //! Turns a stream of tags and text into a [`Document`].
 
 use super::elements::{self, Context, name_id};
+use super::prose::Lookahead;
 use super::roles::{Follower, Setting};
+use super::selectors::{Selection, Selector};
 use super::tag::{Lines, Tag};
 use super::tokens::{self, Raw, Sink};
 use super::{
@@ -17,13 +19,15 @@ const MAX_DEPTH: usize = 512;
 const OPENING_PARAGRAPHS: usize = 5;
 
 /// The follower sees the same elements, in the same pass.
-pub fn read<F: Follower>(html: &str, follower: F) -> (Document, F) {
+pub fn read<F: Follower>(html: &str, selectors: &[Selector], follower: F) -> (Document, F) {
     let document = Document {
         text: Text::with_capacity(html.len().min(MIB)),
         ..Document::default()
     };
     let mut reader = Reader {
         lines: Lines::new(html),
+        lookahead: Lookahead::new(html),
+        selection: Selection::of(html, selectors),
         document,
         follower,
         stack: Vec::new(),
@@ -41,6 +45,7 @@ pub fn read<F: Follower>(html: &str, follower: F) -> (Document, F) {
     (document.content_zone, document.content) = document.text.content(document.has_main);
     document.comments = String::from_utf8_lossy(&reader.comments).into_owned();
     document.targets.ids.sort_unstable();
+    document.matched_selectors = reader.selection.matched;
     (document, reader.follower)
 }
 
@@ -75,6 +80,8 @@ struct Open {
 struct Reader<'a, F> {
     follower: F,
     lines: Lines<'a>,
+    lookahead: Lookahead<'a>,
+    selection: Selection,
     document: Document,
     stack: Vec<Open>,
     in_body: bool,
@@ -99,6 +106,18 @@ impl<F: Follower> Reader<'_, F> {
             .map_or_else(Setting::default, |open| open.setting)
     }
 
+    /// The context inside an element, where the policy's selectors come before the page's landmarks.
+    fn selected(&self, tag: &Tag, outer: Context) -> Context {
+        let (context, Selection { main, ignored, .. }) = (outer.inside(tag), &self.selection);
+        let zone = match context.zone {
+            _ if ignored.binary_search(&tag.offset).is_ok() => Zone::Navigation,
+            _ if main.binary_search(&tag.offset).is_ok() => Zone::Main,
+            Zone::Main if !main.is_empty() => outer.zone,
+            zone => zone,
+        };
+        Context { zone, ..context }
+    }
+
     fn note_ignored(&mut self, text: &[u8]) {
         let in_heading = self
             .stack
@@ -117,6 +136,10 @@ impl<F: Follower> Reader<'_, F> {
             let Some(open) = self.stack.pop() else { break };
             if !open.context.in_template {
                 self.follower.close(open.setting);
+            }
+            if open.setting.looks_struck && !self.setting().looks_struck {
+                let struck = String::from_utf8_lossy(self.document.text.since(open.text_start));
+                self.document.struck_text.extend([&struck, " | "]);
             }
             if open.capture != Capture::Nothing {
                 self.finish(&open);
@@ -402,7 +425,7 @@ impl<F: Follower> Sink for Reader<'_, F> {
             self.document.text.mark_seam();
         }
         let outer = self.context();
-        let context = outer.inside(tag);
+        let context = self.selected(tag, outer);
         if !self.in_body {
             self.in_body = !(outer.in_template
                 || outer.zone == Zone::NoScript
@@ -413,7 +436,7 @@ impl<F: Follower> Sink for Reader<'_, F> {
         } else {
             self.read_element(tag, context)
         };
-        let setting = self.setting().inside(tag, context);
+        let setting = self.setting().inside(tag, context, &mut self.lookahead);
         if !context.in_template {
             self.follower.open(tag, setting);
         }
@@ -503,8 +526,10 @@ mod tests {
 
     #[test]
     fn a_stray_end_tag_in_a_template_does_not_let_its_text_out() {
-        let page =
-            Document::of_text("<main><div><template></div>Unseen</template>Seen</div></main>");
+        let page = Document::of_text(
+            "<main><div><template></div>Unseen</template>Seen</div></main>",
+            &[],
+        );
         assert_eq!(page.text.visible().trim(), "Seen");
     }
 }

@@ -1,6 +1,8 @@
 //! What each element is to a reader: a kind of block, a tab, or the theme's furniture.
 
 use super::elements::{Context, heading_rank};
+use super::generators::{self, Class};
+use super::prose::Lookahead;
 use super::tag::Tag;
 use super::text::Zone;
 use crate::reading::{BlockKind, Traits};
@@ -66,6 +68,8 @@ pub struct Setting {
     pub is_ignored: bool,
     /// Struck out, as an old price is. It is no fact of the page.
     pub is_struck: bool,
+    /// The same, or styled so. Its text stays in the reading, since a class hides nothing.
+    pub looks_struck: bool,
     pub in_link: bool,
     in_paragraph: bool,
     pub in_tab_list: bool,
@@ -80,6 +84,8 @@ pub struct Setting {
 struct Hints {
     role: Option<Role>,
     is_furniture: bool,
+    has_a_furniture_class: bool,
+    looks_struck: bool,
     is_ignored: bool,
     is_hidden: bool,
     is_layout: bool,
@@ -99,7 +105,7 @@ impl Setting {
         }
     }
 
-    pub fn inside(self, tag: &Tag, context: Context) -> Self {
+    pub fn inside(self, tag: &Tag, context: Context, lookahead: &mut Lookahead) -> Self {
         let area = if context.zone == Zone::Hidden {
             self.area
         } else {
@@ -142,18 +148,25 @@ impl Setting {
             && !matches!(role, Role::Tab | Role::Inline)
             && !hints.opens_something
             && outer.traits.kind != BlockKind::Heading;
+        let may_be_prose =
+            by_name != Role::Link && !outer.in_link && outer.traits.kind != BlockKind::Code;
+        let is_named_furniture =
+            hints.has_a_furniture_class && !(may_be_prose && lookahead.holds_prose(tag));
+        let is_struck = outer.is_struck || matches!(name, b"del" | b"s" | b"strike");
         let is_marginal = hints.is_hidden || context.zone == Zone::Hidden || name == b"footer";
         Self {
             role,
             area,
             traits: outer.traits_inside(name, role, is_marginal),
             is_furniture: hints.is_furniture
+                || is_named_furniture
                 || is_a_control
                 || is_furniture(name)
                 || outer.is_drawn_formula(name),
             in_formula: name == b"semantics",
             is_ignored: outer.is_ignored || hints.is_ignored,
-            is_struck: outer.is_struck || matches!(name, b"del" | b"s" | b"strike"),
+            is_struck,
+            looks_struck: is_struck || outer.looks_struck || hints.looks_struck,
             in_paragraph: name == b"p" || outer.in_paragraph && role.is_inline(),
             in_link: outer.in_link || role == Role::Link,
             in_tab_list: role == Role::TabList || outer.in_tab_list && role != Role::Panel,
@@ -241,6 +254,15 @@ impl Hints {
                 (b"role", b"cell" | b"gridcell" | b"columnheader" | b"rowheader") => {
                     hints.role = Some(Role::Cell)
                 }
+                // A link to another page has no panel on this one, whatever it looks like.
+                (b"role", b"tab")
+                    if tag
+                        .get("href")
+                        .is_some_and(|href| !href.is_empty() && !href.starts_with('#')) => {}
+                (b"hidden", _) if tag.name() == b"form" => hints.is_furniture = true,
+                (b"style", style) => {
+                    hints.looks_struck |= memchr::memmem::find(style, b"line-through").is_some()
+                }
                 (b"role", b"tab") => hints.role = Some(Role::Tab),
                 (b"role", b"tabpanel") => hints.role = Some(Role::Panel),
                 (
@@ -262,22 +284,19 @@ impl Hints {
         hints
     }
 
-    #[rustfmt::skip]
     fn read_class(&mut self, class: &[u8], parent: Role, by_name: Role) {
-        let mut name_role = |role| { self.role.get_or_insert(role); };
-        match class {
-            b"tabbed-labels" | b"nav-tabs" | b"tab-list" | b"tab-labels" => name_role(Role::TabList),
-            b"tabbed-block" | b"tab-pane" | b"tab-panel" | b"tabpanel" | b"sd-tab-content" => name_role(Role::Panel),
-            b"line" if by_name == Role::Inline => name_role(Role::Line),
-            b"vp-code-group" => name_role(Role::TabGroup),
-            b"tabs" if parent == Role::TabGroup => name_role(Role::TabList),
-            b"blocks" if parent == Role::TabGroup => name_role(Role::Panels),
-            b"highlighttable" | b"lntable" | b"rouge-table" => self.is_layout = by_name == Role::Table,
-            b"lang" | b"ln" | b"lnt" => self.is_furniture |= by_name == Role::Inline,
-            b"sr-only" | b"visually-hidden" | b"screen-reader-text" | b"headerlink" | b"hash-link"
-            | b"linenos" | b"lineno" | b"linenumber" | b"line-number" | b"line-numbers-wrapper" | b"gutter" | b"rouge-gutter"
-            | b"toc" | b"table-of-contents" | b"breadcrumb" | b"breadcrumbs" | b"pagination" | b"pagination-links"
-            | b"theme-edit-this-page" | b"md-feedback" | b"twoslash-popup-container" => self.is_furniture = true,
+        let is_inline = by_name == Role::Inline;
+        match generators::meaning(class) {
+            Some(Class::Is(role)) if role != Role::Line || is_inline => {
+                self.role = self.role.or(Some(role))
+            }
+            Some(Class::InTabGroup(role)) if parent == Role::TabGroup => {
+                self.role = self.role.or(Some(role))
+            }
+            Some(Class::CodeLayout) => self.is_layout = by_name == Role::Table,
+            Some(Class::Furniture) => self.has_a_furniture_class = true,
+            Some(Class::InlineFurniture) => self.has_a_furniture_class |= is_inline,
+            Some(Class::StruckOut) => self.looks_struck = true,
             _ => {}
         }
     }

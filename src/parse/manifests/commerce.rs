@@ -19,7 +19,7 @@ impl Manifest {
         self.faults
             .extend(lacking(ucp, "`ucp`", &["version", "services"]));
         self.check_version(&ucp["version"]);
-        // The first release had one object for each service, and its payment handlers elsewhere.
+        // UCP's first version had one object for each service, and its payment handlers elsewhere.
         if filled(&ucp["version"]) == Some("2026-01-11") {
             return;
         }

@@ -63,8 +63,9 @@ pub struct Manifest {
     /// What stops a client from using it.
     pub faults: Vec<String>,
     pub warnings: Vec<String>,
-    /// The same two, for members whose form rules 1 did not look at.
+    /// Members that do not have the form that the protocol asks for.
     pub malformed: Vec<String>,
+    /// Members in a form that the protocol has replaced.
     pub outdated: Vec<String>,
     /// Files that it sends a client to.
     pub files: Vec<Reference>,

@@ -141,9 +141,6 @@ impl GitLab {
 }
 
 fn saw_a_site(report: &[u8]) -> bool {
-    let report = serde_json::from_slice::<crate::report::stored::Report>(report);
     // One that cannot be read is passed on, to be refused with its reason.
-    report.map_or(true, |report| {
-        crate::report::Report::from(report).can_be_a_baseline()
-    })
+    crate::report::stored::parse(report).map_or(true, |report| report.can_be_a_baseline())
 }

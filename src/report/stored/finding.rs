@@ -6,30 +6,8 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
-use super::plain::{Location, Spot, Subject};
-use super::twin::{Twin, twins};
-use crate::report::{self as model, FaultKind, Outcome, Text, ViolationKind};
-
-twins! {
-    Fault for model::Fault {
-        code: Text,
-        kind: FaultKind,
-        sentence: Text,
-        /// What an agent cannot do because of it.
-        effect: Text,
-        fix: Text,
-        /// The `rules` that brought it.
-        #[serde(default)]
-        rules: u8,
-        /// Nothing usable is on the subject, so the check's other faults could not show there.
-        #[serde(default, skip_serializing_if = "is_default")]
-        total: bool,
-        /// Its item is the page that a link leads to.
-        #[serde(default, skip_serializing_if = "is_default")]
-        links: bool,
-    }
-}
+use crate::report::{self as model, Location, Outcome, Spot, Subject, Text, ViolationKind};
+use crate::serialization::is_default;
 
 /// The faults of one check of a report that is being opened, and what stands in for those that it does not describe.
 #[derive(Default)]
@@ -41,10 +19,9 @@ pub struct Faults {
 
 impl Faults {
     fn named(&mut self, code: &Text, sentence: &Text) -> Arc<model::Fault> {
-        let name = if code.is_empty() { sentence } else { code };
         let undescribed = || model::Fault::undeclared(code, sentence, &self.remediation);
         self.described
-            .entry(name.clone())
+            .entry(code.clone())
             .or_insert_with(undescribed)
             .clone()
     }
@@ -55,11 +32,9 @@ impl Faults {
 struct Detail {
     /// The fault's sentence: the same words for every subject. Never holds a site's text.
     cause: Text,
-    /// The fault's code, unique within its check. Empty in a report from before faults had codes.
-    #[serde(default, skip_serializing_if = "is_default")]
+    /// The fault's code, unique within its check.
     fault: Text,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    subject: Option<Subject>,
+    subject: Subject,
     /// What on the subject is at fault, such as a dead link's target.
     #[serde(default)]
     item: Option<Text>,
@@ -86,20 +61,20 @@ impl Detail {
         Self {
             cause: finding.fault.sentence.clone(),
             fault: finding.fault.code.clone(),
-            subject: Some(Twin::store(&finding.subject)),
+            subject: finding.subject.clone(),
             item: finding.item.clone(),
             amount: finding.amount,
             origin: finding.origin.clone(),
             reproduce: finding.reproduce.clone(),
-            location: Twin::store(&finding.location),
-            spot: Twin::store(&finding.spot),
+            location: finding.location.clone(),
+            spot: finding.spot.clone(),
             line_to_add: finding.line_to_add.clone(),
         }
     }
 
     fn open(self, faults: &mut Faults, page: &str, observation: &str) -> model::Finding {
         model::Finding {
-            subject: self.subject.open().unwrap_or_else(model::Subject::site),
+            subject: self.subject,
             item: self.item,
             amount: self.amount,
             origin: self.origin,
@@ -108,8 +83,8 @@ impl Detail {
             } else {
                 self.reproduce
             },
-            location: self.location.open(),
-            spot: self.spot.open(),
+            location: self.location,
+            spot: self.spot,
             line_to_add: self.line_to_add,
             ..model::Finding::new(faults.named(&self.fault, &self.cause), page, observation)
         }
@@ -206,7 +181,7 @@ impl Violation {
         // A message is the observation after whatever names its page.
         let observation = self.message.strip_prefix(&finding.message());
         finding.observation = observation.unwrap_or(&self.message).into();
-        if is_threshold && !finding.fault.code.is_empty() {
+        if is_threshold {
             finding.fault = model::Fault::of_a_threshold();
         }
         model::Violation {

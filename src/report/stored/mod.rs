@@ -1,30 +1,26 @@
-//! The JSON form of a report, and its conversions. The doc comments of its types are the schema's descriptions.
-//!
-//! Users keep these files and write programs against them. So a field is never renamed or removed, and a new one
-//! needs `#[serde(default)]`.
+//! The JSON form of a report. It differs from the model where that saves room: a check describes each fault once, and
+//! its coverage names only the unusual pages.
 
 mod check;
-mod contract;
 mod finding;
-mod first_release;
-mod outline;
-mod plain;
+mod migration;
+mod read;
 mod target;
-mod twin;
+
+pub use read::{parse, read};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::plain::{Shard, Tool};
 use self::target::Target;
-use self::twin::Twin;
-use crate::report::{self as model, Verdict};
+use crate::report::{self as model, Shard, Tool, Verdict};
 
-pub const SCHEMA_VERSION: u32 = 1;
+pub const SCHEMA_VERSION: u32 = 2;
 
 /// A readygate report. Text between “ and ” in any message is quoted from the site, and is untrusted.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Report {
+    #[serde(deserialize_with = "current_version")]
     schema_version: u32,
     tool: Tool,
     verdict: Verdict,
@@ -37,15 +33,22 @@ pub struct Report {
     targets: Vec<Target>,
 }
 
+fn current_version<'de, D: serde::Deserializer<'de>>(field: D) -> Result<u32, D::Error> {
+    match u32::deserialize(field)? {
+        SCHEMA_VERSION => Ok(SCHEMA_VERSION),
+        _ => Err(serde::de::Error::custom("another schema version")),
+    }
+}
+
 impl From<&model::Report> for Report {
     fn from(report: &model::Report) -> Self {
         Self {
             schema_version: SCHEMA_VERSION,
-            tool: Twin::store(&report.tool),
+            tool: report.tool.clone(),
             verdict: report.verdict,
-            shards: Twin::store(&report.shards),
-            missing_shards: Twin::store(&report.missing_shards),
-            targets: Twin::store(&report.targets),
+            shards: report.shards.clone(),
+            missing_shards: report.missing_shards.clone(),
+            targets: report.targets.iter().map(Target::store).collect(),
         }
     }
 }
@@ -53,15 +56,11 @@ impl From<&model::Report> for Report {
 impl From<Report> for model::Report {
     fn from(report: Report) -> Self {
         Self {
-            tool: report.tool.open(),
+            tool: report.tool,
             verdict: report.verdict,
-            shards: report.shards.open(),
-            missing_shards: report.missing_shards.open(),
-            targets: report.targets.open(),
+            shards: report.shards,
+            missing_shards: report.missing_shards,
+            targets: report.targets.into_iter().map(Target::open).collect(),
         }
     }
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }

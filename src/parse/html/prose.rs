@@ -1,0 +1,125 @@
+//! Looks ahead into an element that is named like a menu, since a class must never hide prose.
+
+use super::elements::{ends_implicitly, is_inline, is_void, name_id, raw_content};
+use super::tag::Tag;
+use super::tokens::{self, Raw, Sink};
+use crate::reading::letters;
+use crate::thresholds::SENTENCE;
+
+pub struct Lookahead<'a> {
+    html: &'a str,
+    /// An element that starts before here is within the last one, and shares its answer. So no byte is read twice.
+    read_to: usize,
+    has_prose: bool,
+}
+
+impl<'a> Lookahead<'a> {
+    pub fn new(html: &'a str) -> Self {
+        Self {
+            html,
+            read_to: 0,
+            has_prose: false,
+        }
+    }
+
+    pub fn holds_prose(&mut self, tag: &Tag) -> bool {
+        if is_void(tag.name()) {
+            return false;
+        }
+        if tag.offset >= self.read_to {
+            let mut search = Search {
+                name: tag.name(),
+                ..Search::default()
+            };
+            tokens::tokenize(&self.html[tag.offset..], &mut search);
+            (self.read_to, self.has_prose) = (tag.offset + search.read, search.has_prose);
+        }
+        self.has_prose
+    }
+}
+
+#[derive(Default)]
+struct Search<'a> {
+    name: &'a [u8],
+    /// How many elements of that name are open.
+    depth: usize,
+    /// How many lists and tables are open inside it.
+    containers: usize,
+    read: usize,
+    /// The text of the open block, without its links.
+    block: Vec<u8>,
+    block_name: Vec<u8>,
+    is_skipping: bool,
+    has_prose: bool,
+}
+
+impl Search<'_> {
+    fn end_block(&mut self) {
+        let text = String::from_utf8_lossy(self.block.trim_ascii());
+        let is_a_sentence = text.ends_with('。') || text.ends_with('.') && text.contains(' ');
+        self.has_prose |= text.contains(char::is_alphabetic)
+            && match &self.block_name[..] {
+                b"pre" | b"td" => true,
+                // The last step of a breadcrumb is a title, however long.
+                b"li" => is_a_sentence,
+                _ => is_a_sentence || letters::of(&self.block).len() >= SENTENCE,
+            };
+        self.block.clear();
+    }
+}
+
+fn is_a_container(name: &[u8]) -> bool {
+    matches!(name, b"table" | b"ul" | b"ol" | b"dl")
+}
+
+impl Sink for Search<'_> {
+    fn open(&mut self, tag: &Tag) -> Option<Raw> {
+        let (name, raw) = (tag.name(), raw_content(tag.name()));
+        let is_a_sibling =
+            self.depth == 1 && self.containers == 0 && ends_implicitly(name_id(self.name), name);
+        self.containers += usize::from(self.depth > 0 && is_a_container(name));
+        self.depth = if is_a_sibling {
+            0
+        } else {
+            self.depth + usize::from(name == self.name)
+        };
+        self.is_skipping |= name == b"a" || raw.is_some();
+        if !is_inline(name) {
+            self.end_block();
+            name.clone_into(&mut self.block_name);
+        }
+        raw
+    }
+
+    fn close(&mut self, name: &[u8]) {
+        // The end of the list or the table around an item or a cell ends that too.
+        let is_its_parent = is_a_container(name) && self.containers == 0;
+        self.containers = self
+            .containers
+            .saturating_sub(usize::from(is_a_container(name)));
+        self.depth = if is_its_parent {
+            0
+        } else {
+            self.depth.saturating_sub(usize::from(name == self.name))
+        };
+        self.is_skipping &= name != b"a" && raw_content(name).is_none();
+        if !is_inline(name) || self.depth == 0 {
+            self.end_block();
+        }
+    }
+
+    fn text(&mut self, text: &[u8]) {
+        self.block.extend(text.iter().filter(|_| !self.is_skipping));
+    }
+
+    fn comment(&mut self, _: &[u8]) {}
+
+    fn in_foreign_content(&self) -> bool {
+        false
+    }
+
+    fn wants_more(&mut self, offset: usize) -> bool {
+        self.read = offset;
+        self.depth > 0 && !self.has_prose
+    }
+}

@@ -1,0 +1,224 @@
+//! A page's text while it waits on disk, with the little that stays in memory to say whether it is worth loading.
+
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, ensure};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{Block, BlockKind, Builder, EmptyElement, PageText, Reading, letters, packed};
+use crate::limits::{SITE_TEXT_BYTES, size_name};
+use crate::sketch::Sketch;
+use crate::spool::{self, Span};
+use crate::web::readers::LIMITS;
+
+#[derive(Clone, Debug, Default)]
+pub struct StoredText(Arc<Stored>);
+
+#[derive(Debug, Default)]
+struct Stored {
+    span: Span,
+    /// Known only of what was read from a report.
+    inflated_size: usize,
+    summary: OnceLock<Summary>,
+    sketch: OnceLock<Sketch>,
+}
+
+#[derive(Debug, Default)]
+pub struct Summary {
+    /// Of the page's exact text.
+    pub text_digest: u64,
+    /// Of its blocks' keys, of those that are no headings, and of its mirror's.
+    pub digest: u64,
+    pub body_digest: u64,
+    pub mirror_digest: Option<u64>,
+    /// Of the exact text of its mirror's code.
+    pub mirror_code_digest: u64,
+    /// Without its headings.
+    pub letters: usize,
+    /// The short keys of its blocks and its empty elements, each once, sorted.
+    pub keys: Box<[u32]>,
+    pub omissions: Box<[Omission]>,
+    pub cutoffs: [Option<usize>; LIMITS.len()],
+    pub has_text: bool,
+}
+
+/// A block that a page's mirror lacks.
+#[derive(Debug, PartialEq)]
+pub struct Omission {
+    pub key: u32,
+    pub belongs_in_a_mirror: bool,
+    pub may_be_theme: bool,
+}
+
+fn digest<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> u64 {
+    letters::hash(
+        &blocks
+            .into_iter()
+            .flat_map(|block| block.key.to_le_bytes())
+            .collect::<Vec<u8>>(),
+    )
+}
+
+fn code_digest(reading: &Reading) -> u64 {
+    let code = reading
+        .blocks
+        .iter()
+        .filter(|block| block.kind() == BlockKind::Code);
+    letters::hash(
+        &code
+            .map(|block| reading.bytes(block))
+            .collect::<Vec<_>>()
+            .concat(),
+    )
+}
+
+impl Summary {
+    fn of(text: &PageText) -> Self {
+        let blocks = &text.reading.blocks;
+        let mut keys: Vec<u32> = blocks
+            .iter()
+            .map(Block::short_key)
+            .chain(text.empty_elements.iter().map(EmptyElement::short_key))
+            .collect();
+        keys.sort_unstable();
+        keys.dedup();
+        let omission = |(_, block, may_be_theme): (usize, &Block, bool)| Omission {
+            key: block.short_key(),
+            belongs_in_a_mirror: block.belongs_in_a_mirror(),
+            may_be_theme,
+        };
+        let body = || {
+            blocks
+                .iter()
+                .filter(|block| block.kind() != BlockKind::Heading)
+        };
+        Self {
+            text_digest: letters::hash(&text.reading.text),
+            digest: digest(blocks),
+            body_digest: digest(body()),
+            mirror_digest: text.mirror.as_ref().map(|mirror| digest(&mirror.blocks)),
+            mirror_code_digest: text.mirror.as_ref().map_or(0, code_digest),
+            letters: body().map(Block::size).sum(),
+            keys: keys.into(),
+            omissions: text.omitted().map(omission).collect(),
+            cutoffs: text.cutoffs,
+            has_text: text.reading.has_text(),
+        }
+    }
+}
+
+impl StoredText {
+    pub fn store(text: &PageText) -> Self {
+        let span = Span::write(&spool::or_recorded(packed::pack(text)));
+        Self(Arc::new(Stored {
+            span,
+            summary: Summary::of(text).into(),
+            ..Stored::default()
+        }))
+    }
+
+    pub fn load(&self) -> PageText {
+        spool::or_recorded(packed::unpack(&self.0.span.read()))
+    }
+
+    pub fn summary(&self) -> &Summary {
+        self.0.summary.get_or_init(|| Summary::of(&self.load()))
+    }
+
+    /// Few comparisons need it, so it is worked out on demand.
+    pub fn sketch(&self) -> &Sketch {
+        self.0
+            .sketch
+            .get_or_init(|| Sketch::of(self.load().reading.all_letters()))
+    }
+
+    /// With each block's key and size, and none of its text.
+    pub fn fingerprints(&self) -> Self {
+        let mut text = self.load();
+        for reading in text.mirror.iter_mut().chain([&mut text.reading]) {
+            reading
+                .blocks
+                .iter_mut()
+                .for_each(|block| (block.text, block.letters) = (0..0, 0..0));
+            (reading.text, reading.letters) = Default::default();
+        }
+        text.set_aside.clear();
+        text.empty_elements
+            .iter_mut()
+            .for_each(|element| element.name.clear());
+        Self::store(&text)
+    }
+
+    /// `edit` has to leave some letter of each text.
+    pub fn edited(&self, edit: &dyn Fn(&mut String)) -> Self {
+        let mut text = self.load();
+        if !text.reading.has_text() {
+            return self.clone();
+        }
+        for reading in text.mirror.iter_mut().chain([&mut text.reading]) {
+            *reading = edited(reading, edit);
+        }
+        text.empty_elements
+            .iter_mut()
+            .map(|element| &mut element.name)
+            .chain([&mut text.set_aside])
+            .for_each(edit);
+        Self::store(&text)
+    }
+
+    /// Unpacks all that a report holds, so that damage is found before any of it is relied on.
+    pub fn verify(all: &[(&str, &Self)]) -> anyhow::Result<()> {
+        spool::check()?;
+        let size: usize = all.iter().map(|(_, text)| text.0.inflated_size).sum();
+        ensure!(
+            size <= SITE_TEXT_BYTES,
+            "its text inflates past the limit of {}",
+            size_name(SITE_TEXT_BYTES)
+        );
+        crate::parallel::map(all, |(path, text)| {
+            let unpacked = packed::unpack(&text.0.span.read()).with_context(|| {
+                format!("the text of {} cannot be read", crate::text::quote(path))
+            })?;
+            text.0.summary.get_or_init(|| Summary::of(&unpacked));
+            Ok(())
+        })
+        .map(drop)
+    }
+}
+
+fn edited(reading: &Reading, edit: &dyn Fn(&mut String)) -> Reading {
+    let mut builder = Builder::default();
+    for block in &reading.blocks {
+        let mut text = reading.text(block).into_owned();
+        edit(&mut text);
+        builder.push(text.as_bytes(), block.is_links, block.traits, block.at);
+        builder.end_block();
+    }
+    builder.finish()
+}
+
+impl Serialize for StoredText {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let frame = self.0.span.read();
+        spool::check().map_err(serde::ser::Error::custom)?;
+        serializer.serialize_str(&BASE64.encode(frame))
+    }
+}
+
+/// Each page goes to disk as it is read, so that a report is never in memory whole.
+impl<'de> Deserialize<'de> for StoredText {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        use serde::de::Error;
+        let frame = BASE64
+            .decode(String::deserialize(deserializer)?)
+            .map_err(|_| Error::custom("a page's text is not Base64"))?;
+        let inflated_size = packed::inflated_size(&frame).map_err(Error::custom)?;
+        Ok(Self(Arc::new(Stored {
+            span: Span::write(&frame),
+            inflated_size,
+            ..Stored::default()
+        })))
+    }
+}
