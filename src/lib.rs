@@ -7,6 +7,7 @@ mod cli;
 mod collect;
 mod compare;
 mod contract;
+mod diff;
 mod digest;
 mod engine;
 mod expectations;

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::changes::Changes;
 use super::judgement::Judgement;
 use super::reproduce::Show;
 use super::seen::Seen;
 use crate::collect::Evidence;
+use crate::diff::pairing::Sides;
 use crate::report::{self, FaultKind, Outcome, Scope, Standing};
 
 #[derive(Serialize)]
@@ -43,6 +45,9 @@ pub struct Check {
     pub show: Show,
     #[serde(skip)]
     pub judge: fn(&Evidence) -> Judgement,
+    /// Finds what only two snapshots side by side can show.
+    #[serde(skip)]
+    pub compare: fn(&Sides, &mut Changes),
 }
 
 /// What a declaration leaves unsaid.
@@ -70,6 +75,7 @@ impl Usual {
         from_policy: false,
         show: Show::Status,
         judge: |_| Seen::skip("The check has no judge").into(),
+        compare: |_, _| {},
     };
     pub const LEVEL_1: Check = Check {
         standing: Standing::Framework,

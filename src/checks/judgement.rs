@@ -5,8 +5,9 @@ use super::reproduce::Show;
 use super::seen::Seen;
 use super::snippets::Fix;
 use crate::collect::{Content, Evidence, Page, PageFacts};
-use crate::report::{Basis, Items, Outcome, Sight, Subject};
-use crate::report::{FaultKind::Broken, Outcome::Fail};
+use crate::report::FaultKind::Broken;
+use crate::report::Outcome::{self, Fail};
+use crate::report::{Basis, Items, Sight, Subject};
 use crate::text::count;
 
 pub const NO_PAGE: Fault = Fault {

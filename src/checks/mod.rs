@@ -1,6 +1,7 @@
 //! Pure functions from evidence to findings. Each check stands beside its description and its faults.
 
 pub mod action;
+pub mod changes;
 mod check;
 pub mod content;
 pub mod crawl;
@@ -9,6 +10,7 @@ mod entity;
 mod guidance;
 mod judgement;
 mod links;
+pub mod loss;
 mod overview;
 pub mod page;
 mod prelude;

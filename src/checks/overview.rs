@@ -10,13 +10,12 @@ use crate::collect::{
 };
 use crate::contract;
 use crate::parse::html::Selector;
-use crate::report::{self, Access, AgentAccess, AgentFile, PageKind, Redirect, Site, Target};
+use crate::report::{self, Access, AgentAccess, AgentFile, PageKind, Redirect, Site, Snapshot};
 use crate::text::{excerpt, quote};
-use crate::web::page_path::extension;
-use crate::web::page_path::key;
+use crate::web::page_path::{extension, key};
 use crate::web::robots_rules::AgentRules;
 
-pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Target) {
+pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Snapshot) {
     target.site = Site {
         base: Some(evidence.scope.base.to_string()),
         root: evidence.root.path.clone(),
@@ -256,7 +255,9 @@ fn describe_page(evidence: &Evidence, page: &Page) -> report::Page {
             .file
             .as_ref()
             .map(|file| file.to_string_lossy().into_owned()),
-        edit_link: facts.and_then(|facts| facts.marks.edit_link.clone()),
+        marks: facts
+            .map(|facts| facts.marks.stored.clone())
+            .unwrap_or_default(),
         text: Default::default(),
         main_types: facts
             .iter()

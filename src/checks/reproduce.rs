@@ -7,7 +7,7 @@ use url::Url;
 use super::seen::Seen;
 use crate::collect::Evidence;
 use crate::product::USER_AGENT;
-use crate::report::{Access, Kind, Target};
+use crate::report::{Access, Kind, Snapshot};
 use crate::text::{excerpt, shell_word};
 use crate::web::readers::READERS;
 
@@ -107,7 +107,7 @@ pub fn for_seen(evidence: &Evidence, shell: &Shell, page: &str, seen: &Seen, sho
 }
 
 /// For a path of a scanned site, from its report alone. `file` is what a directory answered it with.
-pub fn for_path(target: &Target, path: &str, file: Option<&str>, show: Show) -> String {
+pub fn for_path(target: &Snapshot, path: &str, file: Option<&str>, show: Show) -> String {
     let directory = Path::new(&target.url);
     if target.kind == Kind::Directory {
         let file = file.map_or_else(

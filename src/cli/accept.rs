@@ -13,8 +13,7 @@ use crate::gate::waiving;
 use crate::limits::{POLICY_BYTES, size_name};
 use crate::output::escape;
 use crate::policy::{self, Policy, Waiver};
-use crate::report::stored;
-use crate::report::{Report, Target, Violation};
+use crate::report::{Report, Target, Violation, stored};
 use crate::text::{count, quote, some_of};
 
 #[derive(clap::Args)]
@@ -52,7 +51,7 @@ pub fn run(args: &Args) -> Result<u8> {
     let is_spent = |waiver: &Waiver| {
         let mut own = targets
             .iter()
-            .filter(|target| waiver.is_for(&target.name))
+            .filter(|target| waiver.is_for(&target.snapshot.name))
             .peekable();
         waiver.has_expired(today)
             || own.peek().is_some() && own.all(|target| waiving::is_idle(waiver, target))
@@ -69,10 +68,10 @@ pub fn run(args: &Args) -> Result<u8> {
             let in_force: Vec<&Waiver> = policy
                 .waivers
                 .iter()
-                .filter(|waiver| !waiver.has_expired(today) && waiver.is_for(&target.name))
+                .filter(|waiver| !waiver.has_expired(today) && waiver.is_for(&target.snapshot.name))
                 .collect();
-            let site = (target.gate.is_in_a_fleet || report.targets.len() > 1)
-                .then_some(target.name.as_str());
+            let site = (target.verdict.gate.is_in_a_fleet || report.targets.len() > 1)
+                .then_some(target.snapshot.name.as_str());
             new.extend(waiving::narrowest(
                 site,
                 &chosen(target, &args.ids),
@@ -130,6 +129,7 @@ fn own_sites<'a>(report: &'a Report, policy: &Policy) -> Result<Vec<&'a Target>>
     let production = policy.expectations(false).production_url;
     let is_own = |target: &&Target| {
         let address = target
+            .snapshot
             .site
             .production_url
             .as_ref()
@@ -137,15 +137,21 @@ fn own_sites<'a>(report: &'a Report, policy: &Policy) -> Result<Vec<&'a Target>>
         let same_address = address
             .zip(production.as_ref())
             .is_none_or(|(url, own)| same_host(&url, own) && url.path() == own.path());
-        same_address && target.gate.policy_name == policy.name
+        same_address && target.verdict.gate.policy_name == policy.name
     };
     let own: Vec<&Target> = report.targets.iter().filter(is_own).collect();
-    let names = some_of(report.targets.iter().map(|target| quote(&target.name)), 5);
+    let names = some_of(
+        report
+            .targets
+            .iter()
+            .map(|target| quote(&target.snapshot.name)),
+        5,
+    );
     ensure!(
         report
             .targets
             .iter()
-            .flat_map(|target| &target.checks)
+            .flat_map(|target| &target.verdict.checks)
             .all(|check| !check.coverage.has_only_the_worst),
         "it has only the worst finding of each page, so no waiver can be made from it; scan again"
     );
@@ -155,9 +161,9 @@ fn own_sites<'a>(report: &'a Report, policy: &Policy) -> Result<Vec<&'a Target>>
     );
     for target in &own {
         ensure!(
-            target.not_observed.is_none() && target.cut_short.is_none(),
+            target.snapshot.not_observed.is_none() && target.snapshot.cut_short.is_none(),
             "its scan did not see {} in full; scan again",
-            quote(&target.name)
+            quote(&target.snapshot.name)
         );
     }
     Ok(own)
@@ -170,10 +176,11 @@ fn is_named(violation: &Violation, id: &str) -> bool {
 /// What blocks, or was accepted only for that run, with all that follows from it.
 fn chosen<'a>(target: &'a Target, ids: &[String]) -> Vec<&'a Violation> {
     let all = target
+        .verdict
         .violations
         .iter()
-        .chain(&target.consequences)
-        .chain(&target.accepted);
+        .chain(&target.verdict.consequences)
+        .chain(&target.verdict.accepted);
     all.filter(|violation| ids.is_empty() || ids.iter().any(|id| is_named(violation, id)))
         .collect()
 }

@@ -11,11 +11,13 @@ use super::scan::{self, Args};
 use super::{EXIT_MISUSE, EXIT_UNSEEN, console, fix, flags, warden};
 use crate::engine::Fixing;
 use crate::fetch::Options;
+use crate::files;
+use crate::git;
 use crate::output::{annotations, escape, markdown};
+use crate::policy;
 use crate::publish::{GitHub, base_commit, runner, variable};
 use crate::report::Report;
 use crate::sources::Places;
-use crate::{files, git, policy};
 
 fn annotate(level: &str, message: &str) {
     // The step's outcome does not depend on its log.
@@ -203,8 +205,13 @@ fn tell(failure: &str, outcome: Result<String>) {
 
 /// For several sites, the lowest of each.
 fn results(report: &Report) -> [(&'static str, String); 4] {
-    let score =
-        |target: &crate::report::Target| target.score.as_ref().map(|score| score.shown.overall);
+    let score = |target: &crate::report::Target| {
+        target
+            .snapshot
+            .score
+            .as_ref()
+            .map(|score| score.shown.overall)
+    };
     let lowest = report.targets.iter().min_by(|a, b| {
         score(a)
             .unwrap_or(-1.0)
@@ -222,7 +229,7 @@ fn results(report: &Report) -> [(&'static str, String); 4] {
         (
             "band",
             lowest
-                .map(|target| target.band.to_string())
+                .map(|target| target.snapshot.band.to_string())
                 .unwrap_or_default(),
         ),
         (
@@ -230,7 +237,7 @@ fn results(report: &Report) -> [(&'static str, String); 4] {
             report
                 .targets
                 .iter()
-                .map(|target| target.level)
+                .map(|target| target.snapshot.level)
                 .min()
                 .flatten()
                 .map(|level| level.to_string())

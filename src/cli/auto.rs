@@ -6,17 +6,17 @@ use anyhow::{Context, Result, bail};
 use tokio::sync::OnceCell;
 
 use super::flags;
-use crate::compare::{Identity, identify};
+use crate::diff::identity::{Identity, identify};
 use crate::digest::short_id;
 use crate::engine::Settings;
 use crate::engine::targets::Address;
 use crate::fetch::Options;
+use crate::files;
+use crate::policy;
 use crate::publish::{GitHub, GitLab, Looked};
-use crate::report::stored;
-use crate::report::{Report, Target};
+use crate::report::{Report, Target, stored};
 use crate::scratch::Scratch;
 use crate::web::address::is_loopback;
-use crate::{files, policy};
 
 #[derive(Default)]
 pub struct Auto {
@@ -82,10 +82,15 @@ pub async fn look(
 
 /// Of the two sites that are most alike.
 fn identity(saved: &Report, seen: &Report) -> Identity {
-    let of_pair = |saved: &Target, seen: &Target| match identify(saved, seen) {
+    let of_pair = |saved: &Target, seen: &Target| match identify(
+        &saved.snapshot,
+        &seen.snapshot,
+        saved.verdict.gate.policy_name != seen.verdict.gate.policy_name,
+    ) {
         // Its folder is still built, so it was not renamed to this one.
         Identity::SameText | Identity::Unknown
-            if saved.url != seen.url && Path::new(&saved.url).is_dir() =>
+            if saved.snapshot.url != seen.snapshot.url
+                && Path::new(&saved.snapshot.url).is_dir() =>
         {
             Identity::Different
         }

@@ -6,7 +6,7 @@ use super::{console, flags};
 use crate::fetch::Options;
 use crate::gate::acceptance;
 use crate::publish::{GitHub, GitLab, variable};
-use crate::report::{Report, Verdict};
+use crate::report::{Report, VerdictKind};
 
 /// The description as it is now. The copy in a run's event dates from before any edit.
 async fn read(github: Option<&GitHub>) -> Result<Option<String>> {
@@ -42,7 +42,7 @@ pub async fn accept_from(report: &mut Report, github: Option<&GitHub>, earlier: 
     if report
         .targets
         .iter()
-        .all(|target| !target.gate.description_is_off)
+        .all(|target| !target.verdict.gate.description_is_off)
     {
         if let Some(github) = github {
             accept_again(report, github, earlier).await;
@@ -51,13 +51,13 @@ pub async fn accept_from(report: &mut Report, github: Option<&GitHub>, earlier: 
     }
     for target in report.targets.iter_mut().filter(|_| !ids.is_empty()) {
         let note = "The description has a `Readygate-Accept:` line, and `accept_in_description` of the base branch's policy is off or could not be read. Use `readygate accept`.";
-        target.gate.not_accepted.push(note.into());
+        target.verdict.gate.not_accepted.push(note.into());
     }
 }
 
 async fn accept_again(report: &mut Report, github: &GitHub, pulls: &[u64]) {
     for number in pulls {
-        if report.verdict != Verdict::Fail {
+        if report.verdict != VerdictKind::Fail {
             return;
         }
         let description = match github.description_of(*number).await {
@@ -73,7 +73,7 @@ async fn accept_again(report: &mut Report, github: &GitHub, pulls: &[u64]) {
             report
                 .targets
                 .iter()
-                .flat_map(|target| &target.violations)
+                .flat_map(|target| &target.verdict.violations)
                 .any(|violation| violation.id.eq_ignore_ascii_case(id))
         };
         let ids: Vec<String> = acceptance::ids_in_description(&description)

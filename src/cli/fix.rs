@@ -8,9 +8,7 @@ use anyhow::Result;
 use super::flags::{BaselineHeaders, FetchFlags, PolicyFlags};
 use super::warden::Deadline;
 use super::{EXIT_UNSEEN, console};
-
 use crate::engine::{self, Fixing, Proved, Unseen};
-
 use crate::output;
 
 const EXIT_WORSE: u8 = 1;

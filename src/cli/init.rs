@@ -13,11 +13,12 @@ use super::warden::Deadline;
 use crate::collect::mcp::Probe;
 use crate::engine::targets::Address;
 use crate::engine::{self, Draft, Fetching};
+use crate::files;
 use crate::output::{escape, terminal};
-use crate::report::{Reason, Report, Target};
+use crate::policy;
+use crate::report::{Reason, Report, Snapshot};
 use crate::text::{count, shell_word};
 use crate::web::address::is_loopback;
-use crate::{files, policy};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -148,11 +149,11 @@ async fn write_policy(args: &Args, mut typed: String) -> Result<u8> {
     Ok(0)
 }
 
-fn explain_why_not(target: Target) -> Result<u8> {
-    if let Some(why) = &target.cut_short {
+fn explain_why_not(snapshot: Snapshot) -> Result<u8> {
+    if let Some(why) = &snapshot.cut_short {
         console::warn(&format!("the scan was cut short: {why}"));
     }
-    console::print_styled(&terminal::render(&Report::of(target), false))?;
+    console::print_styled(&terminal::render(&Report::of_ungated(snapshot), false))?;
     console::aside("No policy was written.");
     Ok(3)
 }

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::files;
+use crate::git;
+use crate::policy;
 use crate::setup::{self, Build, Job, PLACEHOLDER, Runtime};
 use crate::text::shell_word;
-use crate::{files, git, policy};
 
 /// The release workflow sets it to its own repository and commit.
 const BUILT_FROM: Option<&str> = option_env!("READYGATE_ACTION");

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::outputs::Outputs;
-use crate::report::stored;
-use crate::report::{Report, Shard};
+use crate::report::{Report, Shard, stored};
 use crate::text::quote;
 
 #[derive(clap::Args)]
@@ -34,12 +33,12 @@ pub fn run(args: &Args) -> Result<u8> {
         let report = stored::read(file, "report")?;
         shards.extend(report.shards);
         for target in report.targets {
-            if let Some(other) = found_in.insert(target.name.clone(), file) {
+            if let Some(other) = found_in.insert(target.snapshot.name.clone(), file) {
                 bail!(
                     "{} and {} both hold the site {}; give each report once, and each site its own `name`",
                     other.display(),
                     file.display(),
-                    quote(&target.name)
+                    quote(&target.snapshot.name)
                 );
             }
             targets.push(target);

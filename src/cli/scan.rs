@@ -16,7 +16,7 @@ use super::{console, description};
 use crate::engine::{Caching, PolicyFiles, Probing, Scan, Settings, targets};
 use crate::gate::acceptance;
 use crate::publish::{GitHub, running_commit};
-use crate::report::{Report, Verdict};
+use crate::report::{Report, VerdictKind};
 
 #[derive(clap::Parser)]
 #[command(name = "readygate scan", no_binary_name = true)]
@@ -105,12 +105,17 @@ pub async fn scan(args: &Args, github: Option<&GitHub>) -> Result<Report> {
     };
     let (mut report, deadline) = serving.around(scanning).await?;
     for target in &mut report.targets {
-        target.run.commit = running_commit();
-        target.gate.baseline_note = target.gate.baseline_note.take().or(args.auto.note.clone());
+        target.snapshot.run.commit = running_commit();
+        target.verdict.gate.baseline_note = target
+            .verdict
+            .gate
+            .baseline_note
+            .take()
+            .or(args.auto.note.clone());
     }
     acceptance::accept(&mut report, &args.accept, "`--accept`");
     // Outside the Action, a scan that passes has no need of the API.
-    if report.verdict == Verdict::Fail || github.is_some() {
+    if report.verdict == VerdictKind::Fail || github.is_some() {
         description::accept_from(&mut report, github, &args.auto.later_pull_requests).await;
     }
     let _enforced = deadline.enforce();

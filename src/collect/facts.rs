@@ -20,8 +20,7 @@ use crate::hosts::PASSWORD_HEADER;
 use crate::parse::html::{
     Document, Form, Heading, Marks, Size, Targets, ToolForm, Zone, forbids_indexing,
 };
-use crate::parse::instructions;
-use crate::parse::json_ld;
+use crate::parse::{instructions, json_ld};
 use crate::reading::{BlockKind, StoredText};
 use crate::text::{byte_pattern, fold, mentions, pattern};
 use crate::thresholds::SENTENCE;

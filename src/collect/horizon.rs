@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::frontier::Entry;
 use crate::limits::LINK_DEPTH;
-use crate::report::Target;
+use crate::report::Snapshot;
 use crate::web::page_path::key;
 
 pub struct Horizon {
@@ -15,7 +15,7 @@ pub struct Horizon {
 
 impl Horizon {
     /// Nothing for a baseline that saw the whole site.
-    pub fn of(saved: &Target) -> Option<Self> {
+    pub fn of(saved: &Snapshot) -> Option<Self> {
         (saved.site.unsampled_pages > 0).then(|| Self {
             discovered: saved
                 .discovered

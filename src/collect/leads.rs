@@ -1,7 +1,7 @@
 //! What a baseline knew of the site, and so what is worth asking for again.
 
 use crate::contract::Reached;
-use crate::report::Target;
+use crate::report::Snapshot;
 
 #[derive(Default)]
 pub struct Leads {
@@ -22,7 +22,7 @@ pub struct Leads {
 }
 
 impl Leads {
-    pub fn of(saved: &Target) -> Self {
+    pub fn of(saved: &Snapshot) -> Self {
         let paths = |extra: bool| {
             saved
                 .pages

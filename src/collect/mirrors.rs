@@ -12,14 +12,17 @@ use super::negotiation::Negotiated;
 use super::session::{Expect, Session};
 use super::strays::{Stray, Strays};
 use super::{extent, frontier};
-
 use crate::limits::{BLOCKS_PER_PAGE, LINKS_PER_PAGE, PAGE_BYTES, first_reached};
 use crate::parse::encoding;
 use crate::parse::html::Main;
 use crate::parse::markdown::{self, Link};
 use crate::parse::media_type::MediaType;
 use crate::reading::{BlockKind, Flaw, PageText, Parity, Reading, StoredText};
+use crate::thresholds::is_nearly_all;
 use crate::web::page_path::last_segment;
+
+/// About one character in twenty of a dense script. A text that is cut or quotes one has far fewer.
+const BYTES_FOR_EACH_DAMAGED_CHARACTER: usize = 60;
 
 /// What is held of a page until its Markdown has been read.
 pub struct ParsedPage {
@@ -257,7 +260,8 @@ fn compare(
 fn has_little_ascii(bytes: &[u8]) -> bool {
     let in_chunk =
         |chunk: &[u8]| usize::from(chunk.iter().fold(0_u8, |sum, byte| sum + (byte >> 7)));
-    bytes.chunks(128).map(in_chunk).sum::<usize>() * 5 > bytes.len()
+    let ascii = bytes.len() - bytes.chunks(128).map(in_chunk).sum::<usize>();
+    !bytes.is_empty() && !is_nearly_all(ascii, bytes.len())
 }
 
 /// It is UTF-8 under another label, or another encoding under none.
@@ -269,7 +273,9 @@ fn is_garbled(bytes: &[u8], decoded: &str, media: &MediaType) -> bool {
     let is_mislabelled = label.is_some_and(|label| label != UTF_8)
         && Encoding::for_bom(bytes).is_none()
         && std::str::from_utf8(bytes).is_ok();
-    is_mislabelled || decoded.matches(char::REPLACEMENT_CHARACTER).count() * 20 > decoded.len() / 3
+    is_mislabelled
+        || decoded.matches(char::REPLACEMENT_CHARACTER).count() * BYTES_FOR_EACH_DAMAGED_CHARACTER
+            > decoded.len()
 }
 
 fn is_relative_path(href: &str) -> bool {

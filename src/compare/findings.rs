@@ -2,16 +2,14 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::pairing::Sides;
 use super::record::{Identity, Place, Record, SITE, place_of};
-use super::side::Loss;
-use super::{Before, Changes, Doubt, New};
+use crate::checks::changes::{Before, Changes, Doubt, New};
 use crate::checks::content::parity::PARITY;
 use crate::checks::crawl::coverage::COVERAGE;
+use crate::checks::loss::Loss;
 use crate::checks::{self, Fault, Part};
-use crate::report::{
-    Basis, CheckResult, Difference, Finding, Scope, Sight, SubjectKind, Target, Text,
-};
+use crate::diff::pairing::{Sides, comparable};
+use crate::report::{Difference, Finding, Scope, Sight, SubjectKind, Text};
 use crate::text::quote;
 use crate::web::page_path::key;
 
@@ -33,18 +31,6 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
         both.unread(changes);
         changes.fixed.extend(both.fixed());
     }
-}
-
-/// The baseline's result for a check, if the two can be compared.
-pub fn comparable<'a>(
-    baseline: &'a Target,
-    target: &Target,
-    check: &CheckResult,
-) -> Option<&'a CheckResult> {
-    let old = baseline.check(&check.id)?;
-    let differs_at_edge =
-        target.kind != baseline.kind && [old.basis, check.basis].contains(&Some(Basis::Edge));
-    (!differs_at_edge).then_some(old)
 }
 
 /// One check on both sides.
@@ -345,19 +331,20 @@ impl<'a> Both<'a> {
 
 #[cfg(test)]
 mod tests {
+    use crate::checks::changes::{Before, Changes};
+    use crate::compare::compare;
     use crate::compare::testing::{finding, judged, page, scan};
-    use crate::compare::{Before, Changes, compare};
-    use crate::report::{Finding, Target};
+    use crate::report::{Finding, Snapshot};
 
-    fn site(check: &str, found: &[Finding]) -> Target {
+    fn site(check: &str, found: &[Finding]) -> Snapshot {
         judged(scan(["/", "/a"].map(page)), check, found.iter().cloned())
     }
 
-    fn changes(before: &Target, now: &Target) -> Changes {
+    fn changes(before: &Snapshot, now: &Snapshot) -> Changes {
         compare(before, now, &Default::default())
     }
 
-    fn befores(before: &Target, now: &Target) -> Vec<Before> {
+    fn befores(before: &Snapshot, now: &Snapshot) -> Vec<Before> {
         changes(before, now)
             .new
             .into_iter()
@@ -429,7 +416,7 @@ mod tests {
                 }],
             )
         };
-        let doubts = |before: &Target| changes(before, &gap(true)).doubts.len();
+        let doubts = |before: &Snapshot| changes(before, &gap(true)).doubts.len();
         assert_eq!(
             [
                 doubts(&site("page/h1", &[])),

@@ -2,9 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::Before;
-use super::side::Side;
+use crate::checks::changes::Before;
+use crate::diff::side::Side;
 use crate::report::{CheckResult, Finding, Outcome, PageKind, Scope, Sight, SubjectKind};
+use crate::thresholds::is_most;
 use crate::web::page_path::key;
 
 /// A subject as one side names it.
@@ -75,7 +76,7 @@ impl<'a> Record<'a> {
                 .iter()
                 .map(|subject| (subject.kind, subject.key()))
                 .collect(),
-            most_pages_pass: passing.count() * 2 > looked_at().count(),
+            most_pages_pass: is_most(passing.count(), looked_at().count()),
             worst,
         }
     }

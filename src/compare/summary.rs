@@ -3,11 +3,12 @@
 use std::collections::{BTreeSet, HashSet};
 use std::mem::take;
 
-use super::Changes;
-use super::findings::comparable;
-use super::pairing::Sides;
-use super::side::Side;
-use crate::report::{CheckResult, Comparison, Difference, Outcome, Page, PageKind, Scores, Target};
+use crate::checks::changes::Changes;
+use crate::diff::pairing::{Sides, comparable};
+use crate::diff::side::Side;
+use crate::report::{
+    CheckResult, Comparison, Difference, Outcome, Page, PageKind, Scores, Snapshot,
+};
 use crate::score;
 use crate::text::quote;
 
@@ -48,7 +49,7 @@ pub fn of(sides: &Sides, changes: &mut Changes) -> Comparison {
             + behind_errors.len(),
         changes: take(&mut changes.sentences),
         advice: Vec::new(),
-        readings: super::diff::changed_readings(sides),
+        readings: crate::diff::readings::changed_readings(sides),
     }
 }
 
@@ -81,7 +82,7 @@ fn behind_server_errors(sides: &Sides) -> Vec<String> {
 }
 
 /// Both sides are scored on what both could measure, so that a preview's missing edge is no loss.
-fn shared_scores(sides: &Sides, side: &Target) -> Option<Scores> {
+fn shared_scores(sides: &Sides, side: &Snapshot) -> Option<Scores> {
     let (baseline, target) = (sides.before.target, sides.now.target);
     let is_measured =
         |check: &CheckResult| !matches!(check.outcome, Outcome::Skip | Outcome::Unknown);
@@ -99,7 +100,7 @@ fn shared_scores(sides: &Sides, side: &Target) -> Option<Scores> {
     })
 }
 
-fn known(target: &Target, places: &[(usize, usize)]) -> Vec<Difference> {
+fn known(target: &Snapshot, places: &[(usize, usize)]) -> Vec<Difference> {
     let of_check = |places: &[(usize, usize)]| {
         let check = &target.checks[places[0].0];
         let pages: BTreeSet<&str> = places
@@ -114,7 +115,7 @@ fn known(target: &Target, places: &[(usize, usize)]) -> Vec<Difference> {
     places.chunk_by(|a, b| a.0 == b.0).map(of_check).collect()
 }
 
-fn was_probed(target: &Target) -> bool {
+fn was_probed(target: &Snapshot) -> bool {
     target
         .checks
         .iter()

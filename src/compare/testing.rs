@@ -2,8 +2,8 @@
 
 use crate::checks::{self, Fault};
 use crate::report::{
-    CheckResult, Coverage, Finding, Items, Kind, Outcome, Page, PageKind, Run, Sight, Subject,
-    Target,
+    CheckResult, Coverage, Finding, Items, Kind, Outcome, Page, PageKind, Run, Sight, Snapshot,
+    Subject,
 };
 
 pub fn page(path: &str) -> Page {
@@ -18,8 +18,8 @@ pub fn page(path: &str) -> Page {
 }
 
 /// A whole crawl of these pages, with no checks.
-pub fn scan(pages: impl IntoIterator<Item = Page>) -> Target {
-    let mut target = Target::blank(
+pub fn scan(pages: impl IntoIterator<Item = Page>) -> Snapshot {
+    let mut target = Snapshot::blank(
         "site".into(),
         "dist".into(),
         Kind::Directory,
@@ -54,7 +54,11 @@ pub fn finding(name: &str, path: &str, item: Option<&str>) -> Finding {
 }
 
 /// Adds a check that judged every page.
-pub fn judged(mut target: Target, id: &str, found: impl IntoIterator<Item = Finding>) -> Target {
+pub fn judged(
+    mut target: Snapshot,
+    id: &str,
+    found: impl IntoIterator<Item = Finding>,
+) -> Snapshot {
     let check = checks::find(id).unwrap();
     let (unread, findings): (Vec<Finding>, Vec<Finding>) = found
         .into_iter()

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::redaction::site_text::site_text;
 use crate::serialization::is_default;
 mod build;
 mod fit;
@@ -22,6 +23,8 @@ pub struct Api {
     pub operations: Vec<Operation>,
     pub shapes: Shapes,
 }
+
+site_text! { Api { site: [file, operations, shapes] } }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Operation {
@@ -54,6 +57,11 @@ pub struct Operation {
     pub responses: Vec<Response>,
 }
 
+site_text! { Operation {
+    site: [base, path, id, parameters]
+    none: [method, is_deprecated, sunset, needs_credentials, ways_in, needs_body, bodies, responses]
+} }
+
 impl Operation {
     pub fn name(&self) -> String {
         format!("{} {}", self.method, self.path)
@@ -77,6 +85,8 @@ pub struct Parameter {
     pub is_required: bool,
     pub shape: ShapeId,
 }
+
+site_text! { Parameter { site: [name] none: [place, is_required, shape] } }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Body {
@@ -122,6 +132,8 @@ pub struct McpServer {
     pub shapes: Shapes,
 }
 
+site_text! { McpServer { site: [path, tools, shapes] none: [reached, has_handshake] } }
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "McpTool")]
 pub struct Tool {
@@ -134,6 +146,11 @@ pub struct Tool {
     pub output: ShapeId,
 }
 
+site_text! { Tool {
+    site: [name]
+    none: [is_described, is_read_only, is_destructive, is_idempotent, input, output]
+} }
+
 /// A form that works with no script.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Form {
@@ -143,6 +160,8 @@ pub struct Form {
     /// The first page that has it.
     pub page: String,
 }
+
+site_text! { Form { site: [action, fields, page] } }
 
 /// What a caller sends, whichever scheme or parameter describes it.
 pub fn credential(place: &str, name: &str) -> String {

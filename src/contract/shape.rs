@@ -3,7 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::redaction::SiteText;
+use crate::redaction::site_text::{Edit, site_text};
 use crate::serialization::is_default;
+use crate::text::Voice;
 use serde_json::Value;
 
 /// A place among the shapes of one description. 0 is any value at all.
@@ -158,7 +161,18 @@ pub struct Shape {
     pub items: ShapeId,
 }
 
+site_text! { Shape {
+    site: [values, patterns, format, properties]
+    none: [alternatives, is_unknown, types, bounds, is_closed, others, first_items, items]
+    then: Self::sort
+} }
+
 impl Shape {
+    fn sort(&mut self) {
+        self.values.iter_mut().for_each(|values| values.sort());
+        self.properties.sort_by(|a, b| a.name.cmp(&b.name));
+    }
+
     pub fn property(&self, name: &str) -> Option<&Property> {
         let place = self
             .properties
@@ -200,6 +214,11 @@ pub struct Property {
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_default: bool,
 }
+
+site_text! { Property {
+    site: [name]
+    none: [shape, is_required, is_read_only, is_write_only, is_deprecated, has_default]
+} }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Bound {
@@ -273,6 +292,12 @@ static UNKNOWN: std::sync::LazyLock<Shape> = std::sync::LazyLock::new(|| Shape {
     is_unknown: true,
     ..Shape::default()
 });
+
+impl SiteText for Shapes {
+    fn edit_site_text(&mut self, voice: Voice, edit: Edit) {
+        self.0.edit_site_text(voice, edit);
+    }
+}
 
 impl Shapes {
     pub fn is_empty(&self) -> bool {

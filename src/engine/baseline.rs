@@ -10,13 +10,11 @@ use url::Url;
 use super::scanner::{Extras, Finished, Job, Judged, Scanner, Underway};
 use super::targets::Address;
 use crate::collect::{Leads, same_host};
-use crate::compare::{Identity, identify};
+use crate::diff::identity::{Identity, identify};
 use crate::digest::short_id;
 use crate::expectations::Expectations;
-use crate::fetch::SecretHeader;
-use crate::fetch::joined;
-use crate::report::stored;
-use crate::report::{Kind, Report, Target};
+use crate::fetch::{SecretHeader, joined};
+use crate::report::{Kind, Report, Snapshot, stored};
 use crate::text::{quote, some_of};
 use crate::web::address::names_private_host;
 
@@ -26,7 +24,7 @@ pub enum Source {
 }
 
 pub enum Baseline<'a> {
-    Saved(&'a Target),
+    Saved(&'a Snapshot),
     Live(Box<Job>),
 }
 
@@ -66,19 +64,22 @@ impl Source {
             }
             Self::Saved(report) => report,
         };
-        let by_name = report.targets.iter().find(|target| target.name == job.name);
-        let (saved, is_of_use) = match (by_name, fleet, &report.targets[..]) {
+        let sites: Vec<&Snapshot> = report
+            .targets
+            .iter()
+            .map(|target| &target.snapshot)
+            .collect();
+        let by_name = sites.iter().copied().find(|site| site.name == job.name);
+        let (saved, is_of_use) = match (by_name, fleet, &sites[..]) {
             (Some(same), ..) => (Some(same), true),
-            (_, None, [only]) if !has_another_address(only, job) => (Some(only), true),
+            (_, None, [only]) if !has_another_address(only, job) => (Some(*only), true),
             // The flag says outright which site this is, and the policy may be following a move.
             (_, None, _) if scanner.settings.production_url.is_some() => (None, false),
-            (_, None, all) => (
-                under_another_name(scanner, job, all.iter().collect()).await?,
-                false,
-            ),
+            (_, None, all) => (under_another_name(scanner, job, all.to_vec()).await?, false),
             (_, Some(fleet), all) => {
-                let left: Vec<&Target> = all
+                let left: Vec<&Snapshot> = all
                     .iter()
+                    .copied()
                     .filter(|saved| !fleet.contains(&saved.name))
                     .collect();
                 let has_others = all.is_empty() || left.len() < all.len();
@@ -96,11 +97,17 @@ impl Source {
 }
 
 fn site_names(report: &Report) -> String {
-    some_of(report.targets.iter().map(|target| quote(&target.name)), 5)
+    some_of(
+        report
+            .targets
+            .iter()
+            .map(|target| quote(&target.snapshot.name)),
+        5,
+    )
 }
 
 /// Names differ between a build, a preview and production, so only two known public addresses tell sites apart.
-fn has_another_address(saved: &Target, job: &Job) -> bool {
+fn has_another_address(saved: &Snapshot, job: &Job) -> bool {
     let own = job
         .wanted
         .production_url
@@ -116,8 +123,8 @@ fn has_another_address(saved: &Target, job: &Job) -> bool {
 async fn under_another_name<'a>(
     scanner: &Scanner,
     job: &Job,
-    candidates: Vec<&'a Target>,
-) -> Result<Option<&'a Target>> {
+    candidates: Vec<&'a Snapshot>,
+) -> Result<Option<&'a Snapshot>> {
     if candidates.is_empty() {
         return Ok(None);
     }
@@ -141,7 +148,7 @@ async fn under_another_name<'a>(
     };
     let ranked = candidates
         .into_iter()
-        .map(|saved| (identify(saved, &seen), saved));
+        .map(|saved| (identify(saved, &seen, false), saved));
     Ok(ranked
         .filter(|(identity, _)| *identity <= loosest)
         .min_by_key(|(identity, _)| *identity)
@@ -257,7 +264,7 @@ pub fn shared_host_file(target: &Job, baseline: &Job) -> Option<String> {
 }
 
 /// A digest of all in a saved baseline that decides which pages the target's scan reads.
-pub fn reach(saved: &Target) -> String {
+pub fn reach(saved: &Snapshot) -> String {
     let sampling = format!(
         "{} {:?}",
         saved.site.unsampled_pages, saved.site.sitemap_urls
@@ -294,7 +301,7 @@ pub fn reach(saved: &Target) -> String {
     )
 }
 
-pub async fn cover_saved(target: &mut Underway, saved: &Target) {
+pub async fn cover_saved(target: &mut Underway, saved: &Snapshot) {
     if let Some(survey) = target
         .survey
         .as_mut()

@@ -15,8 +15,7 @@ use crate::fetch::without_credentials;
 use crate::files;
 use crate::output::json;
 use crate::product::VERSION;
-use crate::report::stored;
-use crate::report::{Kind, Report, Target};
+use crate::report::{Kind, Report, Snapshot, stored};
 use crate::web::page_path::key;
 
 pub struct Cache {
@@ -59,11 +58,12 @@ impl Cache {
     }
 
     /// A damaged entry is a miss. Age goes by the scan's own time, since restoring a CI cache resets a file's.
-    pub fn get(&self, url: &str, baseline: Option<&Target>) -> Option<Target> {
+    pub fn get(&self, url: &str, baseline: Option<&Snapshot>) -> Option<Snapshot> {
         let mut target = stored::read(&self.file(url), "cached scan")
             .ok()?
             .targets
-            .pop()?;
+            .pop()?
+            .snapshot;
         let age =
             Duration::try_from(Timestamp::now().duration_since(target.run.started.parse().ok()?))
                 .ok()?;
@@ -72,7 +72,7 @@ impl Cache {
     }
 
     /// A scan with a gap in it is not kept: the next one may do better.
-    pub fn put(&self, target: Target) {
+    pub fn put(&self, target: Snapshot) {
         let has_unread = target
             .checks
             .iter()
@@ -80,7 +80,7 @@ impl Cache {
         if has_unread || target.not_observed.is_some() || target.cut_short.is_some() {
             return;
         }
-        let (file, report) = (self.file(&target.url), Report::of(target));
+        let (file, report) = (self.file(&target.url), Report::of_ungated(target));
         if let Err(error) = files::stage(&file, &|out| json::write_report(&report, out))
             .and_then(|staged| files::commit([staged]))
         {
@@ -90,7 +90,7 @@ impl Cache {
 }
 
 /// Whether a fresh scan beside this baseline would read the pages that the cached one did.
-fn has_the_same_pages(cached: &Target, baseline: Option<&Target>) -> bool {
+fn has_the_same_pages(cached: &Snapshot, baseline: Option<&Snapshot>) -> bool {
     let Some(baseline) = baseline else {
         return cached.run.widened_for.is_none();
     };

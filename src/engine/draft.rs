@@ -12,13 +12,14 @@ use crate::checks::crawl::agents::AGENTS;
 use crate::collect::calls;
 use crate::collect::mcp::Probe;
 use crate::expectations::{Call, Expectations};
+use crate::files;
+use crate::hosts;
 use crate::policy::{self, Choices, Starter, drafted, starter};
-use crate::report::{Outcome, Target};
-use crate::{files, hosts};
+use crate::report::{Outcome, Snapshot};
 
 pub struct Draft {
     /// The site as it is judged under the draft.
-    pub target: Target,
+    pub target: Snapshot,
     /// None if the site was not seen in full.
     pub starter: Option<Starter>,
 }

@@ -9,13 +9,14 @@ use super::baseline::{self, Baseline, Source};
 use super::scanner::{Finished, Job, Scanner};
 use super::targets::{self, Address};
 use super::{Fetching, PolicyFiles, Settings, Unseen, policy};
+use crate::checks::changes::New;
 use crate::checks::crawl::agents::{AGENTS, NEWLY_OPEN};
 use crate::collect::OnProgress;
-use crate::compare::{New, compare};
+use crate::compare::compare;
 use crate::fetch::SecretHeader;
 use crate::fix::{self, Drafts, Earlier, Moves, Site, Withheld, Work};
 use crate::gate;
-use crate::report::Target;
+use crate::report::Snapshot;
 
 pub struct Fixing {
     pub directory: PathBuf,
@@ -74,8 +75,8 @@ impl Fixing {
 /// A plan with its proof. Nothing has been written.
 pub struct Proved {
     pub work: Work,
-    pub before: Target,
-    pub after: Target,
+    pub before: Snapshot,
+    pub after: Snapshot,
     /// What is lost against the baseline, without the plan and with it.
     pub losses: [Vec<New>; 2],
     /// Why parts of the first plan were left out.
@@ -134,7 +135,7 @@ pub async fn plan_fix(fixing: Fixing, on_progress: OnProgress) -> Result<Proved>
     let before = seen_whole(scan.into_judged().target, "directory")?;
     let site = site.context("the directory was not observed")??;
     ensure!(site.scope.production.is_some(), NO_PRODUCTION_URL);
-    let losses_in = |target: &Target| {
+    let losses_in = |target: &Snapshot| {
         baseline
             .iter()
             .flat_map(|baseline| gate::losses(compare(baseline, target, &job.wanted)))
@@ -156,7 +157,7 @@ pub async fn plan_fix(fixing: Fixing, on_progress: OnProgress) -> Result<Proved>
             directory: Some(Arc::new(directory.overlaid(plan.clone())?)),
             ..job.clone()
         };
-        let covered: Vec<&Target> = baseline.iter().chain([&before]).collect();
+        let covered: Vec<&Snapshot> = baseline.iter().chain([&before]).collect();
         let after = seen_whole(
             scan_covering(&scanner, overlaid, &covered)
                 .await?
@@ -203,7 +204,7 @@ async fn baseline_of(
     scanner: &Scanner,
     job: &Job,
     headers: &[SecretHeader],
-) -> Result<Target> {
+) -> Result<Snapshot> {
     let source = Source::open(typed)?;
     let target = match source
         .for_job(scanner, job, None, headers)
@@ -220,7 +221,7 @@ async fn baseline_of(
 }
 
 /// Also asks for all that these earlier scans had.
-async fn scan_covering(scanner: &Scanner, job: Job, earlier: &[&Target]) -> Result<Finished> {
+async fn scan_covering(scanner: &Scanner, job: Job, earlier: &[&Snapshot]) -> Result<Finished> {
     let mut underway = scanner.begin(job).await?;
     for target in earlier {
         baseline::cover_saved(&mut underway, target).await;
@@ -228,7 +229,7 @@ async fn scan_covering(scanner: &Scanner, job: Job, earlier: &[&Target]) -> Resu
     Ok(underway.finish().await)
 }
 
-fn seen_whole(target: Target, role: &str) -> Result<Target> {
+fn seen_whole(target: Snapshot, role: &str) -> Result<Snapshot> {
     match (&target.not_observed, &target.cut_short) {
         (Some(unseen), _) => Err(Unseen(format!(
             "the {role} was not observed ({}): {}",

@@ -145,7 +145,7 @@ impl Scan {
             let has_joined_the_fleet = self.baseline.is_some() && baseline.is_none();
             let mut target =
                 site::scan_and_gate(&scanner, job, baseline, cache.as_ref(), &terms).await?;
-            target.gate.missing_from_baseline = has_joined_the_fleet;
+            target.verdict.gate.missing_from_baseline = has_joined_the_fleet;
             anyhow::Ok(target)
         });
         let targets: Vec<Target> = scans.buffer_unordered(SITES_AT_ONCE).try_collect().await?;

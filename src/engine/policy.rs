@@ -7,7 +7,6 @@ use anyhow::{Result, ensure};
 use super::{Fetching, PolicyFiles};
 use crate::expectations::Expectations;
 use crate::files;
-
 use crate::policy::{self, Policy};
 
 #[derive(Default)]

@@ -10,16 +10,16 @@ use url::Url;
 use super::Fetching;
 use super::secrets::Secrets;
 use super::targets::Address;
-use crate::checks::{self, reproduce::Shell};
+use crate::checks;
+use crate::checks::reproduce::Shell;
 use crate::collect::actions::Probes;
 use crate::collect::{Evidence, Horizon, Model, OnProgress, Plan, Survey, Twins, Viewer, mcp};
 use crate::expectations::Expectations;
 use crate::fetch::{Credentials, Directory, Fetcher, Guard, SecretHeader, without_credentials};
 use crate::hosts::{Folders, PLACEHOLDER_URL};
-use crate::text::{code, shell_word};
-
-use crate::report::{Access, Kind, NotObserved, Reason, Run, Target};
+use crate::report::{Access, Kind, NotObserved, Reason, Run, Snapshot};
 use crate::score;
+use crate::text::{code, shell_word};
 use crate::web::source_path::Changed;
 
 /// What all scans of one command share.
@@ -266,7 +266,7 @@ fn variable_for(header: &SecretHeader) -> String {
 
 /// A finished scan, which can be judged more than once.
 pub struct Finished {
-    blank: Target,
+    blank: Snapshot,
     shell: Shell,
     pub secrets: Secrets,
     pub evidence: Result<Evidence, NotObserved>,
@@ -307,7 +307,7 @@ impl Underway {
             ..Run::default()
         };
         Finished {
-            blank: Target::blank(job.name, job.address.shown(), job.kind, run),
+            blank: Snapshot::blank(job.name, job.address.shown(), job.kind, run),
             shell,
             secrets: Secrets(fetcher.credentials),
             evidence,
@@ -326,7 +326,7 @@ fn without_a_root(directory: &Directory) -> NotObserved {
 
 impl Finished {
     /// The target still holds any secret that the site echoed, since the verdict must not depend on their removal.
-    pub fn judge(&self) -> Target {
+    pub fn judge(&self) -> Snapshot {
         let mut target = self.blank.clone();
         match &self.evidence {
             Ok(evidence) => {
@@ -372,7 +372,7 @@ impl Finished {
 }
 
 pub struct Judged {
-    pub target: Target,
+    pub target: Snapshot,
     /// A baseline made it ask for something.
     pub was_widened: bool,
     pub secrets: Secrets,

@@ -17,7 +17,7 @@ pub struct SecondLook {
 impl SecondLook {
     /// A path that a violation rests on, and that the host answers otherwise now.
     pub async fn unsteady_path(&self, target: &Target, viewer: &Viewer) -> Option<String> {
-        if target.kind == Kind::Directory {
+        if target.snapshot.kind == Kind::Directory {
             return None;
         }
         let (scope, fetcher) = viewer.scope_and_fetcher();
@@ -41,7 +41,8 @@ impl SecondLook {
     }
 
     pub fn remember(&mut self, target: &Target) {
-        self.found_before.extend(target.violations.iter().map(id));
+        self.found_before
+            .extend(target.verdict.violations.iter().map(id));
     }
 
     pub fn confirms(&self, violation: &Violation) -> bool {
@@ -53,6 +54,7 @@ impl SecondLook {
         let mut counts = HashMap::new();
         let mut ranked: Vec<(usize, &Finding)> = Vec::new();
         for violation in target
+            .verdict
             .violations
             .iter()
             .filter(|violation| !self.confirms(violation))
@@ -87,7 +89,12 @@ fn paths_behind(finding: &Finding, target: &Target) -> Vec<String> {
     let mut paths = Vec::new();
     for path in named.filter(|text| text.starts_with('/')) {
         paths.push(path.to_string());
-        paths.extend(target.page(path).and_then(|page| page.mirror.clone()));
+        paths.extend(
+            target
+                .snapshot
+                .page(path)
+                .and_then(|page| page.mirror.clone()),
+        );
         paths.extend(MirrorPattern::ALL.map(|pattern| pattern.path(path)));
     }
     paths

@@ -5,13 +5,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::fetch::Credentials;
-use crate::report::Target;
+use crate::redaction::SiteText;
+use crate::report::{Snapshot, Target};
 use crate::text::Voice;
 
 pub struct Secrets(pub Arc<Credentials>);
 
 impl Secrets {
-    pub fn removed_from(&self, mut target: Target) -> Target {
+    pub fn removed_from(&self, mut target: Snapshot) -> Snapshot {
         let (redactor, is_private) = (self.0.redactor(), target.site.access.has_credentials());
         for page in &mut target.pages {
             if is_private {
@@ -24,9 +25,21 @@ impl Secrets {
             });
         }
         if let Some(redactor) = redactor {
-            target.edit_site_text(|text, voice| redactor.redact(text, voice));
+            target.edit_site_text(Voice::Site, &mut |text, voice| redactor.redact(text, voice));
         }
         target
+    }
+
+    pub fn removed_from_target(&self, mut target: Target) -> Target {
+        if let Some(redactor) = self.0.redactor() {
+            target
+                .verdict
+                .edit_site_text(Voice::Site, &mut |text, voice| redactor.redact(text, voice));
+        }
+        Target {
+            snapshot: self.removed_from(target.snapshot),
+            ..target
+        }
     }
 
     pub fn removed_from_text(&self, mut text: String, voice: Voice) -> String {
@@ -37,12 +50,12 @@ impl Secrets {
     }
 
     /// A saved baseline was redacted. Where `own` has the same text, such as a page's path, that is put back.
-    pub fn restored_in<'a>(&self, saved: &'a Target, own: &mut Target) -> Cow<'a, Target> {
+    pub fn restored_in<'a>(&self, saved: &'a Snapshot, own: &mut Snapshot) -> Cow<'a, Snapshot> {
         let Some(redactor) = self.0.redactor() else {
             return Cow::Borrowed(saved);
         };
         let mut originals = HashMap::new();
-        own.edit_site_text(|text, voice| {
+        own.edit_site_text(Voice::Site, &mut |text, voice| {
             let mut redacted = text.clone();
             redactor.redact(&mut redacted, voice);
             if redacted != *text {
@@ -50,7 +63,7 @@ impl Secrets {
             }
         });
         let mut restored = saved.clone();
-        restored.edit_site_text(|text, _| {
+        restored.edit_site_text(Voice::Site, &mut |text, _| {
             if let Some(original) = originals.get(text) {
                 text.clone_from(original);
             }

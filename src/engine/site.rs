@@ -7,14 +7,14 @@ use tokio::time::Instant;
 
 use super::baseline::{self, Baseline};
 use super::cache::Cache;
-
 use super::scanner::{Job, Judged, Scanner};
 use super::second_look::SecondLook;
 use super::secrets::Secrets;
 use crate::collect::{Horizon, Viewer};
-use crate::compare::{compare, diff};
+use crate::compare::compare;
+use crate::diff::readings;
 use crate::gate::{self, Terms};
-use crate::report::Target;
+use crate::report::{Snapshot, Target};
 use crate::text::quote;
 
 const MOST_SCANS: usize = 3;
@@ -26,7 +26,7 @@ struct Gated {
 
     secrets: Vec<Secrets>,
     /// As it was before the gate.
-    to_cache: Option<Target>,
+    to_cache: Option<Snapshot>,
 }
 
 pub async fn scan_and_gate(
@@ -51,7 +51,7 @@ pub async fn scan_and_gate(
     let cache = cache.filter(|_| live.is_none() && Cache::may_keep(&job, &scanner.settings));
     if let Some(cached) = cache.and_then(|cache| cache.get(&job.address.shown(), saved)) {
         return Ok(decide(
-            Target {
+            Snapshot {
                 name: job.name,
                 ..cached
             },
@@ -92,12 +92,13 @@ async fn until_steady(scan: impl AsyncFn(bool) -> Result<Gated>) -> Result<Gated
         if scans == MOST_SCANS {
             if !gated
                 .target
+                .verdict
                 .violations
                 .iter()
                 .any(|violation| look.confirms(violation))
             {
                 gate::withhold(
-                    &mut gated.target,
+                    &mut gated.target.verdict,
                     format!("{unsteady}, and no two of {scans} scans agreed on what blocks."),
                 );
             }
@@ -109,9 +110,10 @@ async fn until_steady(scan: impl AsyncFn(bool) -> Result<Gated>) -> Result<Gated
         gated.secrets.extend(secrets);
         gated
             .target
+            .snapshot
             .notes
             .push(format!("{unsteady}, so the site was scanned again."));
-        gate::excuse_nothing(&mut gated.target);
+        gate::excuse_nothing(&mut gated.target.verdict);
     }
     Ok(gated)
 }
@@ -123,9 +125,9 @@ impl Gated {
     }
 
     fn redacted(self) -> Target {
-        self.secrets
-            .iter()
-            .fold(self.target, |target, secrets| secrets.removed_from(target))
+        self.secrets.iter().fold(self.target, |target, secrets| {
+            secrets.removed_from_target(target)
+        })
     }
 }
 
@@ -133,7 +135,7 @@ impl Gated {
 async fn against_saved(
     scanner: &Scanner,
     job: Job,
-    saved: Option<&Target>,
+    saved: Option<&Snapshot>,
     is_cached: bool,
     terms: &Terms<'_>,
 ) -> Result<Gated> {
@@ -155,7 +157,7 @@ async fn against_saved(
 }
 
 /// Scans the site, and with it the pages that a saved baseline has.
-async fn scan_beside(scanner: &Scanner, mut job: Job, saved: Option<&Target>) -> Result<Judged> {
+async fn scan_beside(scanner: &Scanner, mut job: Job, saved: Option<&Snapshot>) -> Result<Judged> {
     job.extras.horizon = saved.and_then(Horizon::of).map(Arc::new);
     let mut underway = scanner.begin(job).await?;
     if let Some(saved) = saved {
@@ -176,9 +178,9 @@ async fn against_live(
     terms: &Terms<'_>,
 ) -> Result<Gated> {
     let note = baseline::shared_host_file(&job, &baseline);
-    let (now, before) = baseline::scan_both(scanner, job, baseline).await?;
-    let mut target = decide(now.target, Some(&before.target), terms);
-    target.notes.extend(note);
+    let (mut now, before) = baseline::scan_both(scanner, job, baseline).await?;
+    now.target.notes.extend(note);
+    let target = decide(now.target, Some(&before.target), terms);
     Ok(Gated {
         target,
         viewer: now.viewer,
@@ -188,28 +190,24 @@ async fn against_live(
     })
 }
 
-fn decide(mut target: Target, baseline: Option<&Target>, terms: &Terms) -> Target {
-    let changes = baseline.map(|baseline| compare(baseline, &target, terms.wanted));
-    gate::apply(&mut target, changes, terms);
-    let Some(baseline) = baseline else {
-        return target;
-    };
-    target.gate.baseline_note = baseline_note(baseline, &target);
-    if let Some(mut comparison) = target.comparison.take() {
-        let blocking = target
+fn decide(snapshot: Snapshot, baseline: Option<&Snapshot>, terms: &Terms) -> Target {
+    let changes = baseline.map(|baseline| compare(baseline, &snapshot, terms.wanted));
+    let mut verdict = gate::apply(&snapshot, changes, terms);
+    verdict.gate.baseline_note = baseline.and_then(|baseline| baseline_note(baseline, &snapshot));
+    if let Some((baseline, comparison)) = baseline.zip(verdict.comparison.as_mut()) {
+        let blocking = verdict
             .violations
             .iter()
-            .chain(&target.consequences)
+            .chain(&verdict.consequences)
             .filter_map(|violation| violation.page())
             .collect();
-        diff::add_lines(&mut comparison.readings, &blocking, baseline, &target);
-        target.comparison = Some(comparison);
+        readings::add_lines(&mut comparison.readings, &blocking, baseline, &snapshot);
     }
-    target
+    Target { snapshot, verdict }
 }
 
 /// What the baseline could not show, for the verdict's line.
-fn baseline_note(baseline: &Target, target: &Target) -> Option<String> {
+fn baseline_note(baseline: &Snapshot, target: &Snapshot) -> Option<String> {
     let note = if baseline
         .not_observed
         .as_ref()

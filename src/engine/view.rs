@@ -14,7 +14,7 @@ use crate::fetch::SecretHeader;
 use crate::parse::html::Extent;
 use crate::parse::markdown;
 use crate::reading::{Alignment, BlockKind, Reading, StoredText};
-use crate::report::Target;
+use crate::report::Snapshot;
 use crate::text::{Voice, nearest, quote};
 use crate::web::page_path::{key, last_segment};
 use crate::web::readers::Reader;
@@ -108,7 +108,11 @@ pub async fn view(viewing: Viewing) -> Result<Viewed> {
 }
 
 /// A report has blocks and no markup, so the target's view is turned into its blocks too.
-fn saved_view(saved: &Target, path: &str, now: Option<&mut View>) -> Result<Result<View, String>> {
+fn saved_view(
+    saved: &Snapshot,
+    path: &str,
+    now: Option<&mut View>,
+) -> Result<Result<View, String>> {
     let Some(page) = saved.html_pages().find(|page| key(&page.path) == key(path)) else {
         ensure!(
             saved.site.unsampled_pages == 0,

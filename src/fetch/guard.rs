@@ -186,7 +186,9 @@ mod tests {
     use std::sync::atomic::{AtomicU8, Ordering};
 
     use super::*;
-    use crate::fetch::{Network, Options, Read as ReadPlan, Request, http::HttpSource, retry};
+    use crate::fetch::Read as ReadPlan;
+    use crate::fetch::http::HttpSource;
+    use crate::fetch::{Network, Options, Request, retry};
 
     fn guard(
         exempt: &str,

@@ -1,12 +1,11 @@
 //! GitHub Pages runs Jekyll on a branch. That turns each mirror into a page, and fails on one that has `{% %}` in it.
 
 use super::manifest;
-use std::path::Path;
-
 use super::plan::{Kind, Plan};
 use super::site::Site;
 use crate::hosts::Platform;
 use crate::web::page_path::{extension, key};
+use std::path::Path;
 
 const SWITCH: &str = "/.nojekyll";
 

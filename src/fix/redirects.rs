@@ -11,10 +11,10 @@ use super::drafts::Entry;
 use super::plan::{Kind, Lines, LinesToAdd, Plan};
 use super::rules::Insertions;
 use super::site::{Site, decoded};
-use crate::compare;
+use crate::diff::pairing;
 use crate::hosts::{Asked, Route, RulePlace, Server};
 use crate::output::escape::html_text;
-use crate::report::{self, Page, Target};
+use crate::report::{self, Page, Snapshot};
 use crate::text::{quote, some_of};
 use crate::web::page_path::{extension, key};
 
@@ -37,8 +37,8 @@ struct Move {
 }
 
 impl Moves {
-    pub fn between(baseline: &Target, target: &Target) -> Self {
-        let pairs = compare::pairs(baseline, target).into_iter();
+    pub fn between(baseline: &Snapshot, target: &Snapshot) -> Self {
+        let pairs = pairing::pairs(baseline, target).into_iter();
         let working = baseline
             .site
             .redirects

@@ -8,9 +8,9 @@ use super::earlier::Earlier;
 use super::llms::LLMS_TXT;
 use super::plan::Kind;
 use super::site::{Mirror, Page, Site};
+use crate::checks::changes::New;
 use crate::collect::USUAL_BUNDLE;
-use crate::compare::New;
-use crate::report::Target;
+use crate::report::Snapshot;
 use crate::web::page_path::key;
 
 /// The files that a check's findings on the site as a whole rest on, by the start of its id.
@@ -45,9 +45,9 @@ pub struct Withheld {
 }
 
 impl Withheld {
-    pub fn sparing(earlier: &Earlier, baseline: Option<&Target>) -> Self {
+    pub fn sparing(earlier: &Earlier, baseline: Option<&Snapshot>) -> Self {
         let mut written_before: HashSet<String> = earlier.files().cloned().collect();
-        if let Some(Target { pages, site, .. }) = baseline {
+        if let Some(Snapshot { pages, site, .. }) = baseline {
             written_before.extend(pages.iter().filter_map(|page| page.mirror.clone()));
             written_before.extend(site.agent_files.iter().map(|file| file.path.clone()));
             written_before.extend((site.sitemap_urls > Some(0)).then(|| "/sitemap.xml".to_owned()));

@@ -6,8 +6,7 @@ use crate::expectations::Expectations;
 use crate::gate::acceptance::ids_in_description;
 use crate::output::{html, json, junit, markdown, sarif, terminal};
 use crate::policy::{NewWaiver, Policy, edit_waivers, loosened};
-use crate::report::Report;
-use crate::report::stored;
+use crate::report::{Report, stored};
 use crate::text::is_unprintable;
 use crate::web::source_path::Changed;
 
@@ -61,7 +60,11 @@ pub fn report(bytes: &[u8]) {
             && json::render(&sarif::log(&report)).is_ok()
     );
     for (target, read_back) in report.targets.iter().zip(&again.targets) {
-        compare(read_back, target, &Expectations::default());
+        compare(
+            &read_back.snapshot,
+            &target.snapshot,
+            &Expectations::default(),
+        );
     }
 }
 

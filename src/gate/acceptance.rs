@@ -1,6 +1,6 @@
 //! Accepting a cause by its id, for one run or one pull request. It comes after the gate, and lifts only what it names.
 
-use super::verdict;
+use super::decide;
 use crate::report::{Acceptance, Report, Target, Violation};
 use crate::text::quote;
 
@@ -20,13 +20,13 @@ pub fn accept(report: &mut Report, ids: &[String], way: &str) {
         let meant = report
             .targets
             .iter_mut()
-            .min_by_key(|target| target.violations.is_empty());
+            .min_by_key(|target| target.verdict.violations.is_empty());
         if let Some(target) = meant.filter(|_| !is_matched) {
             let note = format!(
                 "{} in {way} matches nothing that blocks, and accepts nothing. An id changes when its loss does.",
                 quote(&id)
             );
-            target.gate.not_accepted.push(note);
+            target.verdict.gate.not_accepted.push(note);
         }
     }
     report.settle_verdict();
@@ -35,19 +35,21 @@ pub fn accept(report: &mut Report, ids: &[String], way: &str) {
 fn accept_in(target: &mut Target, id: &str, way: &str) -> bool {
     let has_id = |violation: &mut Violation| !id.is_empty() && *violation.id == *id;
     let lifted: Vec<Violation> = target
+        .verdict
         .violations
         .extract_if(.., has_id)
-        .chain(target.consequences.extract_if(.., has_id))
+        .chain(target.verdict.consequences.extract_if(.., has_id))
         .collect();
     if !lifted.is_empty() {
-        target.accepted.extend(lifted);
-        target.gate.accepted.push(Acceptance {
+        target.verdict.accepted.extend(lifted);
+        target.verdict.gate.accepted.push(Acceptance {
             id: id.to_owned(),
             way: way.to_owned(),
         });
-        verdict(target);
+        decide(&mut target.verdict);
     }
     target
+        .verdict
         .gate
         .accepted
         .iter()

@@ -3,16 +3,18 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
-use crate::compare::New;
+use super::Weighing;
+use crate::checks::changes::New;
 use crate::digest::short_id;
-use crate::report::{Fault, FaultKind, Identity, Target, Text, Violation};
+use crate::report::{Fault, FaultKind, Identity, Text, Violation};
 
 /// A rule and a fault.
 type Cause<'a> = (&'a str, &'a str);
 
 /// `site` is a name that is the same on every run, or empty. It keeps one site's id from accepting another's loss.
-pub fn settle(target: &mut Target, mut violations: Vec<Violation>, site: &str) {
+pub fn settle(target: &mut Weighing, mut violations: Vec<Violation>, site: &str) {
     let order: HashMap<Text, usize> = target
+        .verdict
         .checks
         .iter()
         .enumerate()
@@ -34,17 +36,18 @@ pub fn settle(target: &mut Target, mut violations: Vec<Violation>, site: &str) {
         violation.id = id;
     }
     let mut follows = follows.into_iter();
-    target.consequences = violations
+    target.verdict.consequences = violations
         .extract_if(.., |_| follows.next() == Some(true))
         .collect();
-    target.violations = violations;
+    target.verdict.violations = violations;
 
     // A check's first finding may be an old one. Its command should show the one that blocks.
-    for check in &mut target.checks {
+    for check in &mut target.verdict.checks {
         let first = target
+            .verdict
             .violations
             .iter()
-            .chain(&target.consequences)
+            .chain(&target.verdict.consequences)
             .find(|violation| violation.rule == check.id);
         if let Some(violation) = first {
             check.reproduce = violation.finding.reproduce.to_string();
@@ -141,9 +144,9 @@ fn ids(violations: &[Violation], causes: &[Cause], site: &str) -> Vec<Text> {
 mod tests {
     use super::*;
     use crate::compare::testing::{finding, scan};
-    use crate::report::{Finding, ViolationKind};
+    use crate::report::{Finding, Verdict, ViolationKind};
 
-    fn settled(found: &[(&str, &str, &str)]) -> Target {
+    fn settled(found: &[(&str, &str, &str)]) -> Verdict {
         let violation = |&(name, page, origin): &(&str, &str, &str)| {
             let finding = Finding {
                 origin: Some(origin.into()),
@@ -155,9 +158,13 @@ mod tests {
                 finding,
             )
         };
-        let mut target = scan([]);
+        let snapshot = &scan([]);
+        let mut target = Weighing {
+            snapshot,
+            verdict: Verdict::pending(snapshot),
+        };
         settle(&mut target, found.iter().map(violation).collect(), "");
-        target
+        target.verdict
     }
 
     #[test]

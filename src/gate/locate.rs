@@ -2,22 +2,25 @@
 
 use std::collections::HashMap;
 
+use super::Weighing;
 use crate::checks::content::density::DENSITY;
 use crate::checks::content::reach::REACH;
 use crate::policy::{Rules, score_name};
-use crate::report::{CheckResult, Location, Target, Text};
+use crate::report::{CheckResult, Location, Text};
 use crate::sources::Places;
 
-pub fn in_policy(target: &mut Target, rules: &Rules, places: &Places) {
-    for check in &mut target.checks {
+pub fn in_policy(target: &mut Weighing, rules: &Rules, places: &Places) {
+    for check in &mut target.verdict.checks {
         check.location = Some(places.policy_line(line_for_check(rules, check).unwrap_or(1)));
     }
     let of_checks: HashMap<Text, Option<Location>> = target
+        .verdict
         .checks
         .iter()
         .map(|check| (check.id.clone(), check.location.clone()))
         .collect();
     for violation in target
+        .verdict
         .objections_mut()
         .filter(|violation| violation.finding.location.is_none())
     {

@@ -14,11 +14,11 @@ pub use regressions::losses;
 
 use jiff::civil::Date;
 
-use crate::compare::{Changes, Doubt};
+use crate::checks::changes::{Changes, Doubt};
 use crate::expectations::Expectations;
 use crate::policy::{Policy, Rules};
 use crate::report::{
-    CheckResult, Finding, Reason, Remark, Target, Verdict, Violation, ViolationKind,
+    CheckResult, Finding, Reason, Remark, Snapshot, Verdict, VerdictKind, Violation, ViolationKind,
 };
 use crate::sources::{self, Places};
 
@@ -36,6 +36,12 @@ pub struct Terms<'a> {
     pub missing_baseline: Option<&'a str>,
     pub today: Date,
     pub places: &'a Places,
+}
+
+/// A verdict in the making. The snapshot is only read.
+struct Weighing<'a> {
+    snapshot: &'a Snapshot,
+    verdict: Verdict,
 }
 
 /// What stands between a scan and `pass`, before waivers.
@@ -62,71 +68,80 @@ impl Objections {
 }
 
 /// `changes` are those against the baseline, if there is one.
-pub fn apply(target: &mut Target, changes: Option<Changes>, terms: &Terms) {
+pub fn apply(snapshot: &Snapshot, changes: Option<Changes>, terms: &Terms) -> Verdict {
+    let mut weighing = Weighing {
+        snapshot,
+        verdict: Verdict::pending(snapshot),
+    };
+    let target = &mut weighing;
     let no_rules = Rules::default();
     let rules = terms
         .policy
         .map_or(&no_rules, |policy| policy.rules(terms.preview));
-    for check in &mut target.checks {
+    for check in &mut target.verdict.checks {
         check.ignored = rules.ignores(&check.id);
     }
-    target.gate.applied =
+    target.verdict.gate.applied =
         rules.gates_anything() || changes.is_some() || terms.missing_baseline.is_some();
-    target.gate.loosened = terms.loosened.to_vec();
+    target.verdict.gate.loosened = terms.loosened.to_vec();
 
-    target.gate.policy_name = terms.policy.and_then(|policy| policy.name.clone());
-    target.gate.is_in_a_fleet = terms.is_fleet;
-    target.gate.description_is_off = !terms.description_counts;
-    target.gate.excuses_doubts = rules.allow_inconclusive && is_excusable(target);
+    target.verdict.gate.policy_name = terms.policy.and_then(|policy| policy.name.clone());
+    target.verdict.gate.is_in_a_fleet = terms.is_fleet;
+    target.verdict.gate.description_is_off = !terms.description_counts;
+    target.verdict.gate.excuses_doubts = rules.allow_inconclusive && is_excusable(snapshot);
 
     let objections = objections(target, changes, rules, terms);
     let site = if terms.is_fleet {
-        Some(target.name.clone())
+        Some(target.snapshot.name.clone())
     } else {
-        target.gate.policy_name.clone()
+        target.verdict.gate.policy_name.clone()
     };
     causes::settle(target, objections.violations, &site.unwrap_or_default());
-    target.gate.doubts = one_for_each_rule(objections.doubts);
-    sources::locate(target, terms.wanted, terms.places);
+    target.verdict.gate.doubts = one_for_each_rule(objections.doubts);
+    sources::locate(snapshot, &mut target.verdict, terms.wanted, terms.places);
     locate::in_policy(target, rules, terms.places);
-    verdict(target);
+    decide(&mut weighing.verdict);
+    weighing.verdict
 }
 
 /// Puts a doubt in the place of all that blocks.
-pub fn withhold(target: &mut Target, message: String) {
-    target.violations.clear();
-    target.consequences.clear();
-    target.gate.doubts.push(Remark {
+pub fn withhold(verdict: &mut Verdict, message: String) {
+    verdict.violations.clear();
+    verdict.consequences.clear();
+    verdict.gate.doubts.push(Remark {
         rule: "scan".into(),
         message,
     });
-    verdict(target);
+    decide(verdict);
 }
 
 /// An earlier scan failed, so only one that passes may turn the gate green.
-pub fn excuse_nothing(target: &mut Target) {
-    target.gate.excuses_doubts = false;
-    verdict(target);
+pub fn excuse_nothing(verdict: &mut Verdict) {
+    verdict.gate.excuses_doubts = false;
+    decide(verdict);
 }
 
-fn verdict(target: &mut Target) {
-    target.verdict = match (target.violations.is_empty(), target.gate.doubts.is_empty()) {
-        (false, _) => Verdict::Fail,
-        (true, false) => Verdict::Inconclusive,
-        (true, true) => Verdict::Pass,
+fn decide(verdict: &mut Verdict) {
+    verdict.kind = match (
+        verdict.violations.is_empty(),
+        verdict.gate.doubts.is_empty(),
+    ) {
+        (false, _) => VerdictKind::Fail,
+        (true, false) => VerdictKind::Inconclusive,
+        (true, true) => VerdictKind::Pass,
     };
-    target.gate.inconclusive_allowed =
-        target.verdict == Verdict::Inconclusive && target.gate.excuses_doubts;
+    verdict.gate.inconclusive_allowed =
+        verdict.kind == VerdictKind::Inconclusive && verdict.gate.excuses_doubts;
 }
 
 fn objections(
-    target: &mut Target,
+    target: &mut Weighing,
     changes: Option<Changes>,
     rules: &Rules,
     terms: &Terms,
 ) -> Objections {
     let mut objections = Objections::default();
-    if let Some(unseen) = &target.not_observed {
+    if let Some(unseen) = &target.snapshot.not_observed {
         objections.doubt(
             "scan",
             format!(
@@ -140,7 +155,7 @@ fn objections(
         );
         return objections;
     }
-    if let Some(why) = &target.cut_short {
+    if let Some(why) = &target.snapshot.cut_short {
         objections.doubt("scan", format!("The scan was cut short: {why}."));
     }
     if let Some(why) = terms.missing_baseline {
@@ -167,7 +182,7 @@ fn objections(
 }
 
 /// Not what is the site's own doing, or means that it was not looked at in full.
-fn is_excusable(target: &Target) -> bool {
+fn is_excusable(target: &Snapshot) -> bool {
     let is_its_own_doing = target.not_observed.as_ref().is_some_and(|unseen| {
         unseen.leads_away || matches!(unseen.reason, Reason::Status | Reason::Robots)
     });

@@ -1,12 +1,13 @@
 //! What the policy says to no effect.
 
+use super::Weighing;
 use crate::checks;
 use crate::expectations::{Expectations, PageWishes};
 use crate::policy::Rules;
-use crate::report::{FaultKind, Outcome, Standing, Target};
+use crate::report::{FaultKind, Outcome, Standing};
 use crate::text::quote;
 
-pub fn unmatched_pages(target: &mut Target, wanted: &Expectations) {
+pub fn unmatched_pages(target: &mut Weighing, wanted: &Expectations) {
     for pattern in wanted
         .pages
         .iter()
@@ -14,11 +15,12 @@ pub fn unmatched_pages(target: &mut Target, wanted: &Expectations) {
         .filter(|path| !path.is_plain())
     {
         if !target
+            .snapshot
             .pages
             .iter()
             .any(|scanned| pattern.matches(&scanned.path))
         {
-            target.gate.policy_notes.push(format!(
+            target.verdict.gate.policy_notes.push(format!(
                 "The `[[page]]` pattern {} matched no scanned page.",
                 quote(&pattern.text)
             ));
@@ -27,7 +29,7 @@ pub fn unmatched_pages(target: &mut Target, wanted: &Expectations) {
 }
 
 /// What the policy declares feeds a check, and gates nothing unless that check does.
-pub fn unenforced(target: &mut Target, wanted: &Expectations, rules: &Rules) {
+pub fn unenforced(target: &mut Weighing, wanted: &Expectations, rules: &Rules) {
     let agents = &wanted.agents;
     let on_a_page = |entries: fn(&PageWishes) -> &[String]| {
         wanted.pages.iter().any(|page| !entries(page).is_empty())
@@ -58,7 +60,7 @@ pub fn unenforced(target: &mut Target, wanted: &Expectations, rules: &Rules) {
         .into_iter()
         .filter(|(.., is_declared)| *is_declared)
     {
-        let Some(check) = target.check(id) else {
+        let Some(check) = target.verdict.check(id) else {
             continue;
         };
         let is_settled = check.ignored
@@ -75,7 +77,7 @@ pub fn unenforced(target: &mut Target, wanted: &Expectations, rules: &Rules) {
             } else {
                 ""
             };
-            target.gate.policy_notes.push(format!(
+            target.verdict.gate.policy_notes.push(format!(
                 "{key} gates nothing: add `{id}` to `require`{other_way}.{standing}"
             ));
         }
@@ -83,7 +85,7 @@ pub fn unenforced(target: &mut Target, wanted: &Expectations, rules: &Rules) {
 }
 
 /// A check's advice counts only where its fault is named.
-pub fn only_advice(target: &mut Target, rules: &Rules) {
+pub fn only_advice(target: &mut Weighing, rules: &Rules) {
     for pattern in &rules.require {
         let Some(check) =
             checks::find(&pattern.text).filter(|check| check.standing == Standing::Heuristic)
@@ -96,7 +98,7 @@ pub fn only_advice(target: &mut Target, rules: &Rules) {
             .filter(|fault| fault.kind == FaultKind::Advice)
         {
             let (id, code) = (check.id, fault.code);
-            target.gate.policy_notes.push(format!("`{id}` in `require` gates nothing, since it gives only advice. Name a fault, such as `{id}:{code}`."));
+            target.verdict.gate.policy_notes.push(format!("`{id}` in `require` gates nothing, since it gives only advice. Name a fault, such as `{id}:{code}`."));
         }
     }
 }

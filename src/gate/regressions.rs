@@ -2,20 +2,26 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Objections;
 use super::causes::without_lesser;
-use crate::compare::{Before, Changes, Doubt, New};
+use super::{Objections, Weighing};
+use crate::checks::changes::{Before, Changes, Doubt, New};
 use crate::policy::{Block, Rules};
-use crate::report::{Difference, FaultKind, Finding, Standing, Target, Violation, ViolationKind};
+use crate::report::{Difference, FaultKind, Finding, Standing, Violation, ViolationKind};
 
-pub fn weigh(target: &mut Target, changes: Changes, rules: &Rules, objections: &mut Objections) {
+pub fn weigh(target: &mut Weighing, changes: Changes, rules: &Rules, objections: &mut Objections) {
     for &(check, finding) in &changes.known {
-        target.checks[check].findings[finding].known = true;
+        target.verdict.checks[check].findings[finding].known = true;
     }
-    let is_ignored = |rule: &str| target.check(rule).is_some_and(|check| check.ignored);
+    let is_ignored = |rule: &str| {
+        target
+            .verdict
+            .check(rule)
+            .is_some_and(|check| check.ignored)
+    };
     // A heuristic may be wrong, so it gates only where `require` names it.
     let is_heuristic = |rule: &str| {
         target
+            .verdict
             .check(rule)
             .is_some_and(|check| check.standing == Standing::Heuristic)
     };
@@ -60,8 +66,8 @@ pub fn weigh(target: &mut Target, changes: Changes, rules: &Rules, objections: &
             (false, _) => advice.push(Violation::new(ViolationKind::Regression, &check, finding)),
         }
     }
-    target.comparison = changes.summary;
-    if let Some(comparison) = &mut target.comparison {
+    target.verdict.comparison = changes.summary;
+    if let Some(comparison) = &mut target.verdict.comparison {
         comparison.new = pages_by_check(&objections.violations);
         comparison.advice = advice;
     }

@@ -1,18 +1,18 @@
 //! The policy's own rules: required checks, levels and minimums. They ignore the baseline.
 
-use super::Objections;
+use super::{Objections, Weighing};
 use crate::checks::content::density::DENSITY;
 use crate::checks::content::reach::{OVER_BUDGET, REACH};
 use crate::policy::{CheckPattern, Rules, score_name};
 use crate::report::{
-    Basis, CheckResult, Fault, Finding, Kind, Outcome, PageKind, Pillar, Remark, Score, Target,
-    Threshold, Violation, ViolationKind,
+    Basis, CheckResult, Fault, Finding, Kind, Outcome, PageKind, Pillar, Remark, Score, Threshold,
+    Violation, ViolationKind,
 };
 use crate::text::{count, quote};
 
-pub fn enforce(target: &mut Target, rules: &Rules, objections: &mut Objections) {
+pub fn enforce(target: &mut Weighing, rules: &Rules, objections: &mut Objections) {
     let mut deferred = Vec::new();
-    for check in target.checks.iter().filter(|check| !check.ignored) {
+    for check in target.verdict.checks.iter().filter(|check| !check.ignored) {
         let is_required = rules.requires(&check.id, check.standing);
         if is_required {
             require(target, check, rules, objections);
@@ -41,16 +41,16 @@ pub fn enforce(target: &mut Target, rules: &Rules, objections: &mut Objections) 
             }),
             _ => {}
         }
-        target.gate.thresholds.push(threshold);
+        target.verdict.gate.thresholds.push(threshold);
     }
-    target.gate.deferred = deferred;
+    target.verdict.gate.deferred = deferred;
 }
 
 fn counted(check: &CheckResult) -> impl Iterator<Item = &Finding> {
     check.findings_and_gaps().filter(|finding| finding.counted)
 }
 
-fn require(target: &Target, check: &CheckResult, rules: &Rules, objections: &mut Objections) {
+fn require(target: &Weighing, check: &CheckResult, rules: &Rules, objections: &mut Objections) {
     for finding in check
         .findings_and_gaps()
         .filter(|finding| rules.forbids(&check.id, check.standing, finding))
@@ -62,7 +62,7 @@ fn require(target: &Target, check: &CheckResult, rules: &Rules, objections: &mut
         .iter()
         .any(|pattern| *pattern.text == *check.id);
     match check.outcome {
-        Outcome::Skip if is_named_exactly && target.kind == Kind::Production => {
+        Outcome::Skip if is_named_exactly && target.snapshot.kind == Kind::Production => {
             objections.doubt(
                 &check.id,
                 format!("It is required, and was not judged. {}", check.observation),
@@ -75,7 +75,7 @@ fn require(target: &Target, check: &CheckResult, rules: &Rules, objections: &mut
     }
 }
 
-fn absence(target: &Target, check: &CheckResult) -> Finding {
+fn absence(target: &Weighing, check: &CheckResult) -> Finding {
     let fault = Fault::undeclared(
         "absent",
         "the policy requires this, and the site does not have it",
@@ -84,7 +84,7 @@ fn absence(target: &Target, check: &CheckResult) -> Finding {
     Finding {
         reproduce: check.reproduce.as_str().into(),
         origin: check.coverage.file.as_deref().map(Into::into),
-        ..Finding::new(fault, &target.site.root, &check.observation)
+        ..Finding::new(fault, &target.snapshot.site.root, &check.observation)
     }
 }
 
@@ -103,10 +103,10 @@ fn hold_to_level_and_budget(check: &CheckResult, rules: &Rules, objections: &mut
     }
 }
 
-fn thresholds(target: &Target, rules: &Rules) -> Vec<(ViolationKind, Threshold)> {
+fn thresholds(target: &Weighing, rules: &Rules) -> Vec<(ViolationKind, Threshold)> {
     let mut thresholds = Vec::new();
     for (pillar, least) in &rules.min_score {
-        thresholds.extend(target.score.as_ref().map(|score| {
+        thresholds.extend(target.snapshot.score.as_ref().map(|score| {
             (
                 ViolationKind::MinScore,
                 min_score(score, *pillar, least.value),
@@ -151,8 +151,9 @@ fn threshold(name: impl Into<String>, outcome: Outcome, message: String) -> Thre
 }
 
 /// A glob is violated when none of its checks has anything to judge.
-fn all_absent(target: &Target, pattern: &CheckPattern) -> Option<Threshold> {
+fn all_absent(target: &Weighing, pattern: &CheckPattern) -> Option<Threshold> {
     let covered: Vec<_> = target
+        .verdict
         .checks
         .iter()
         .filter(|check| !check.ignored && pattern.requires(&check.id, check.standing))
@@ -206,20 +207,21 @@ fn min_score(score: &Score, pillar: Option<Pillar>, least: f64) -> Threshold {
     threshold(score_name(pillar), outcome, message)
 }
 
-fn min_pages(target: &Target, least: usize) -> Threshold {
+fn min_pages(target: &Weighing, least: usize) -> Threshold {
     // Pages that the sample left out were found too. Those that only a baseline led to were not.
     let own = |kind: PageKind| {
         target
+            .snapshot
             .pages
             .iter()
             .filter(|page| page.kind == kind && !page.extra)
             .count()
     };
     let (found, unknown) = (
-        own(PageKind::Html) + target.site.unsampled_pages,
+        own(PageKind::Html) + target.snapshot.site.unsampled_pages,
         own(PageKind::Unknown),
     );
-    let may_be_more = found + unknown >= least || target.cut_short.is_some();
+    let may_be_more = found + unknown >= least || target.snapshot.cut_short.is_some();
     let outcome = if found >= least {
         Outcome::Pass
     } else if may_be_more {
@@ -237,8 +239,9 @@ fn min_pages(target: &Target, least: usize) -> Threshold {
     )
 }
 
-fn actions_verified(target: &Target) -> Threshold {
+fn actions_verified(target: &Weighing) -> Threshold {
     match target
+        .verdict
         .checks
         .iter()
         .any(|check| check.basis == Some(Basis::Verified))
@@ -248,7 +251,7 @@ fn actions_verified(target: &Target) -> Threshold {
             Outcome::Pass,
             "The actions were probed, as Level 3 needs.".into(),
         ),
-        false if target.run.probes_skipped.is_some() => threshold(
+        false if target.snapshot.run.probes_skipped.is_some() => threshold(
             "min_level",
             Outcome::Unknown,
             "Level 3 needs verified actions, and the probes were skipped.".into(),

@@ -4,18 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::Date;
 
-use super::Objections;
+use super::{Objections, Weighing};
 use crate::policy::Waiver;
-use crate::report::{Target, Text, Waived};
+use crate::report::{Text, Waived};
 use crate::text::quote;
 
 /// The pages on which a waiver covers something, by check.
 type Covered = BTreeMap<Text, BTreeSet<Text>>;
 
-pub fn apply(target: &mut Target, waivers: &[Waiver], today: Date, objections: &mut Objections) {
+pub fn apply(target: &mut Weighing, waivers: &[Waiver], today: Date, objections: &mut Objections) {
     let own: Vec<&Waiver> = waivers
         .iter()
-        .filter(|waiver| waiver.is_for(&target.name))
+        .filter(|waiver| waiver.is_for(&target.snapshot.name))
         .collect();
     for waiver in own {
         let named = format!(
@@ -24,7 +24,7 @@ pub fn apply(target: &mut Target, waivers: &[Waiver], today: Date, objections: &
             waiver.check.line
         );
         if let Some(expired) = waiver.expires.filter(|_| waiver.has_expired(today)) {
-            target.gate.policy_notes.push(format!(
+            target.verdict.gate.policy_notes.push(format!(
                 "{named} expired on {expired}, and no longer applies."
             ));
             continue;
@@ -32,14 +32,16 @@ pub fn apply(target: &mut Target, waivers: &[Waiver], today: Date, objections: &
         let covered = lift(target, waiver, objections);
         // One that names no fault is seldom for a loss alone.
         let may_be_in_use =
-            waiver.fault.is_some() && super::waiving::needs_a_baseline(waiver, target);
+            waiver.fault.is_some() && super::waiving::needs_a_baseline(waiver, &target.verdict);
         if covered.is_empty() && !may_be_in_use {
             target
+                .verdict
                 .gate
                 .policy_notes
                 .push(format!("{named} is unused: it matched no finding."));
         }
         target
+            .verdict
             .gate
             .waived
             .extend(covered.into_iter().map(|(check, pages)| Waived {
@@ -52,10 +54,11 @@ pub fn apply(target: &mut Target, waivers: &[Waiver], today: Date, objections: &
     }
 }
 
-fn lift(target: &mut Target, waiver: &Waiver, objections: &mut Objections) -> Covered {
+fn lift(target: &mut Weighing, waiver: &Waiver, objections: &mut Objections) -> Covered {
     let mut covered = Covered::new();
-    let root: Text = target.site.root.as_str().into();
+    let root: Text = target.snapshot.site.root.as_str().into();
     for check in target
+        .verdict
         .checks
         .iter_mut()
         .filter(|check| waiver.check.matches(&check.id))
@@ -80,7 +83,7 @@ fn lift(target: &mut Target, waiver: &Waiver, objections: &mut Objections) -> Co
                 .finding
                 .map_or_else(|| root.clone(), |finding| finding.page)
         }));
-        if let Some(comparison) = &mut target.comparison {
+        if let Some(comparison) = &mut target.verdict.comparison {
             let lifted = comparison.advice.extract_if(.., |advice| {
                 advice.rule == id && waiver.covers(Some(&advice.finding))
             });

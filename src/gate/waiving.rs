@@ -7,7 +7,7 @@ use jiff::civil::Date;
 
 use crate::checks::{CHECKS, Fault};
 use crate::policy::{NewWaiver, Waiver};
-use crate::report::{FaultKind, Outcome, SubjectKind, Target, Violation, ViolationKind};
+use crate::report::{FaultKind, Outcome, SubjectKind, Target, Verdict, Violation, ViolationKind};
 
 /// Once a loss is merged, the baseline has it too. Until then the pull request may stay open for some weeks.
 const REGRESSION_DAYS: i32 = 30;
@@ -93,11 +93,13 @@ fn subjects(violations: &[&Violation], kinds: &[SubjectKind]) -> Vec<String> {
 pub fn is_idle(waiver: &Waiver, target: &Target) -> bool {
     let checks = || {
         target
+            .verdict
             .checks
             .iter()
             .filter(|check| waiver.check.matches(&check.id))
     };
     let objections = target
+        .verdict
         .objections()
         .filter(|violation| waiver.check.matches(&violation.rule))
         .map(|violation| &violation.finding);
@@ -106,25 +108,27 @@ pub fn is_idle(waiver: &Waiver, target: &Target) -> bool {
         .chain(objections);
     let is_used = findings.any(|finding| waiver.covers(Some(finding)))
         || target
+            .verdict
             .gate
             .waived
             .iter()
             .any(|waived| waived.waiver == waiver.id());
 
-    let was_sampled_out =
-        |path: &&String| target.site.unsampled_pages > 0 && target.page(path).is_none();
-    let mut unread = target.discovered.iter().filter(was_sampled_out);
+    let was_sampled_out = |path: &&String| {
+        target.snapshot.site.unsampled_pages > 0 && target.snapshot.page(path).is_none()
+    };
+    let mut unread = target.snapshot.discovered.iter().filter(was_sampled_out);
     let judges_pages = checks().any(|check| !check.coverage.pages.is_empty());
     let reaches_unread_pages =
         judges_pages && unread.any(|path| waiver.pages.is_empty() || waiver.pages.matches(path));
     !is_used
         && !reaches_unread_pages
-        && !needs_a_baseline(waiver, target)
+        && !needs_a_baseline(waiver, &target.verdict)
         && checks().any(|check| check.outcome != Outcome::Skip)
 }
 
 /// Whether it may be for a loss, which a scan with no baseline cannot find.
-pub fn needs_a_baseline(waiver: &Waiver, target: &Target) -> bool {
+pub fn needs_a_baseline(waiver: &Waiver, verdict: &Verdict) -> bool {
     let is_its_loss = |fault: &Fault| {
         fault.kind == FaultKind::Lost && waiver.fault.as_ref().is_none_or(|code| code == fault.code)
     };
@@ -132,5 +136,5 @@ pub fn needs_a_baseline(waiver: &Waiver, target: &Target) -> bool {
         .iter()
         .filter(|check| waiver.check.matches(check.id))
         .flat_map(|check| check.faults);
-    target.comparison.is_none() && faults.any(is_its_loss)
+    verdict.comparison.is_none() && faults.any(is_its_loss)
 }

@@ -12,8 +12,8 @@ use super::server::with_type;
 use super::syntax::{Syntax, UnderscoreFiles};
 use super::{
     Asked, Folders, HasFile, Host, NewHeader, Platform, Route, RuleFiles, RulePlace, Server,
+    cloudflare, netlify, path_to_regexp, vercel,
 };
-use super::{cloudflare, netlify, path_to_regexp, vercel};
 
 pub static PLATFORM: Platform = Platform {
     name: "",

@@ -32,7 +32,11 @@ impl Alert<'_> {
             key(&self.finding.page)
         };
         let id = self.finding.id(self.rule);
-        sha256_hex(format!("{}\n{}\n{page}\n{id}", target.name, self.rule))[..32].to_owned()
+        sha256_hex(format!(
+            "{}\n{}\n{page}\n{id}",
+            target.snapshot.name, self.rule
+        ))[..32]
+            .to_owned()
     }
 
     pub fn message(&self, target: &Target) -> String {
@@ -42,11 +46,9 @@ impl Alert<'_> {
         if page.is_empty() {
             return observation.to_string();
         }
-        let base = target
-            .site
-            .base
-            .as_ref()
-            .filter(|_| target.kind != Kind::Directory || target.site.production_url.is_some());
+        let base = target.snapshot.site.base.as_ref().filter(|_| {
+            target.snapshot.kind != Kind::Directory || target.snapshot.site.production_url.is_some()
+        });
         let url = base.map_or(page.to_string(), |base| {
             format!("{}{page}", base.trim_end_matches('/'))
         });
@@ -60,17 +62,23 @@ impl Alert<'_> {
 /// The most severe first. Passed, waived, accepted and ignored results are left out.
 pub fn of(target: &Target) -> Vec<Alert<'_>> {
     let mut alerts = Vec::new();
-    for violation in target.violations.iter().chain(&target.consequences) {
+    for violation in target
+        .verdict
+        .violations
+        .iter()
+        .chain(&target.verdict.consequences)
+    {
         alerts.extend(of_objection(violation, Severity::Violation));
     }
     for advice in target
+        .verdict
         .comparison
         .iter()
         .flat_map(|comparison| &comparison.advice)
     {
         alerts.extend(of_objection(advice, severity_of(&advice.finding)));
     }
-    for check in target.checks.iter().filter(|check| !check.ignored) {
+    for check in target.verdict.checks.iter().filter(|check| !check.ignored) {
         for finding in check.findings_and_gaps().filter(|finding| !finding.waived) {
             let Some(location) = finding.location.as_ref().or(check.location.as_ref()) else {
                 continue;
@@ -85,6 +93,7 @@ pub fn of(target: &Target) -> Vec<Alert<'_>> {
         }
     }
     let mut listed: HashSet<_> = target
+        .verdict
         .accepted
         .iter()
         .map(|accepted| accepted.finding.identity(&accepted.rule))

@@ -1,7 +1,6 @@
 //! GitHub Actions workflow commands that put what blocks on the run's page.
 
-use super::causes;
-use super::{digest, escape, verdict};
+use super::{causes, digest, escape, verdict};
 use crate::report::Report;
 
 /// As many of one level as a step may show.
@@ -24,7 +23,7 @@ pub fn command(level: &str, properties: &[(&str, &str)], message: &str) -> Strin
 pub fn render(report: &Report) -> String {
     let (mut errors, mut warnings) = (Vec::new(), Vec::new());
     for target in digest::worst_first(report) {
-        let title = |what: &str| format!("readygate {}: {what}", target.name);
+        let title = |what: &str| format!("readygate {}: {what}", target.snapshot.name);
         for issue in causes::blocking(target) {
             let first = issue.first();
             let (file, line) = first
@@ -32,12 +31,13 @@ pub fn render(report: &Report) -> String {
                 .as_ref()
                 .map(|at| (&*at.file, at.line.to_string()))
                 .unwrap_or_default();
-            let accept = (!issue.id.is_empty() && !target.gate.description_is_off).then(|| {
-                format!(
-                    "If it is meant, add to the description: {}",
-                    digest::accept_line(&issue)
-                )
-            });
+            let accept =
+                (!issue.id.is_empty() && !target.verdict.gate.description_is_off).then(|| {
+                    format!(
+                        "If it is meant, add to the description: {}",
+                        digest::accept_line(&issue)
+                    )
+                });
             let told = [
                 format!("Blocked because {}. {}", issue.title(), issue.effect()),
                 first.message(),
@@ -59,12 +59,13 @@ pub fn render(report: &Report) -> String {
                 &message.join("\n"),
             ));
         }
-        let (level, list) = if target.blocks() {
+        let (level, list) = if target.verdict.blocks() {
             ("error", &mut errors)
         } else {
             ("warning", &mut warnings)
         };
         let doubts = target
+            .snapshot
             .not_observed
             .as_ref()
             .map(|_| verdict::headline(target))
@@ -77,6 +78,7 @@ pub fn render(report: &Report) -> String {
             .into_iter()
             .map(|cause| ("accepted", cause));
         let refused = target
+            .verdict
             .gate
             .not_accepted
             .iter()
@@ -86,20 +88,22 @@ pub fn render(report: &Report) -> String {
                 .chain(refused)
                 .map(|(what, text)| command("warning", &[("title", &title(what))], &text)),
         );
-        warnings.extend(target.gate.loosened.iter().map(|change| {
+        warnings.extend(target.verdict.gate.loosened.iter().map(|change| {
             command(
                 "warning",
                 &[("title", &title("the policy is loosened"))],
                 change,
             )
         }));
-        warnings.extend((!target.gate.applied && !target.blocks()).then(|| {
-            command(
-                "warning",
-                &[("title", &title("nothing was gated"))],
-                &verdict::headline(target),
-            )
-        }));
+        warnings.extend(
+            (!target.verdict.gate.applied && !target.verdict.blocks()).then(|| {
+                command(
+                    "warning",
+                    &[("title", &title("nothing was gated"))],
+                    &verdict::headline(target),
+                )
+            }),
+        );
     }
     errors
         .into_iter()

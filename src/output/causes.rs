@@ -40,7 +40,7 @@ pub struct Issue<'a> {
 
 impl<'a> Issue<'a> {
     fn new(target: &'a Target, rule: &'a str, outcome: Outcome) -> Self {
-        let check = target.check(rule);
+        let check = target.verdict.check(rule);
         let gain = check.and_then(|check| check.gain).unwrap_or(0.0);
         Self {
             rule,
@@ -76,7 +76,7 @@ impl<'a> Issue<'a> {
     pub fn fix(&self) -> String {
         let (fault, pages) = (&self.first().fault, self.pages());
         if pages >= PAGES_OF_A_TEMPLATE
-            && pages == self.target.html_pages().count()
+            && pages == self.target.snapshot.html_pages().count()
             && fault.kind != FaultKind::Lost
         {
             format!(
@@ -188,9 +188,10 @@ impl<'a> Issue<'a> {
 
 /// Violations: regressions first, then by the points that a fix gains.
 pub fn blocking(target: &Target) -> Vec<Issue<'_>> {
-    let mut issues = by_cause(target, &target.violations);
+    let mut issues = by_cause(target, &target.verdict.violations);
     for issue in &mut issues {
         issue.consequences = target
+            .verdict
             .consequences
             .iter()
             .filter(|violation| *violation.id == *issue.id)
@@ -206,7 +207,7 @@ pub fn blocking(target: &Target) -> Vec<Issue<'_>> {
 
 /// The causes that were accepted, without what follows from them.
 pub fn accepted(target: &Target) -> Vec<Issue<'_>> {
-    let (mut issues, mut ids) = (by_cause(target, &target.accepted), HashSet::new());
+    let (mut issues, mut ids) = (by_cause(target, &target.verdict.accepted), HashSet::new());
     issues.retain(|issue| ids.insert(issue.id));
     issues
 }
@@ -214,6 +215,7 @@ pub fn accepted(target: &Target) -> Vec<Issue<'_>> {
 /// What is new against the baseline, and does not block.
 pub fn new_advice(target: &Target) -> Vec<Issue<'_>> {
     let mut issues = target
+        .verdict
         .comparison
         .as_ref()
         .map(|comparison| by_cause(target, &comparison.advice))
@@ -255,11 +257,12 @@ fn by_cause<'a>(target: &'a Target, violations: &'a [Violation]) -> Vec<Issue<'a
 /// The findings that neither block nor are new: first what gains most for the least work.
 pub fn standing(target: &Target) -> Vec<Issue<'_>> {
     let told: HashSet<Identity> = target
+        .verdict
         .objections()
         .map(|violation| violation.finding.identity(&violation.rule))
         .collect();
     let mut issues = Vec::new();
-    for check in &target.checks {
+    for check in &target.verdict.checks {
         let mut by_fault: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
         for finding in check
             .findings_and_gaps()
@@ -338,7 +341,11 @@ pub fn excuse(check: &CheckResult, finding: &Finding) -> Option<&'static str> {
 
 /// The findings that block, or follow from one that does.
 pub fn violated(target: &Target) -> HashSet<Identity<'_>> {
-    let violations = target.violations.iter().chain(&target.consequences);
+    let violations = target
+        .verdict
+        .violations
+        .iter()
+        .chain(&target.verdict.consequences);
     violations
         .map(|violation| violation.finding.identity(&violation.rule))
         .collect()

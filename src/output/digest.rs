@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::causes::{self, Issue};
 use super::verdict;
-use crate::report::{Band, Basis, Difference, Outcome, Pillar, Report, Target, Verdict};
+use crate::report::{Band, Basis, Difference, Outcome, Pillar, Report, Target, VerdictKind};
 use crate::text::{count, quote, some_of};
 
 /// The one site that a report is about, if it is about one.
@@ -17,14 +17,14 @@ pub fn single(report: &Report) -> Option<&Target> {
 
 pub fn worst_first(report: &Report) -> Vec<&Target> {
     let mut targets: Vec<&Target> = report.targets.iter().collect();
-    targets.sort_by_key(|target| std::cmp::Reverse(target.verdict));
+    targets.sort_by_key(|target| std::cmp::Reverse(target.verdict.kind));
     targets
 }
 
 /// Whether a site of a fleet gets more than its row.
 pub fn needs_attention(target: &Target) -> bool {
-    let gate = &target.gate;
-    target.verdict != Verdict::Pass
+    let gate = &target.verdict.gate;
+    target.verdict.kind != VerdictKind::Pass
         || !gate.loosened.is_empty()
         || !gate.accepted.is_empty()
         || !gate.not_accepted.is_empty()
@@ -54,7 +54,7 @@ pub fn remarks(target: &Target) -> Vec<(&'static str, String)> {
         )
     });
     let lists = [
-        ("To review", target.gate.policy_notes.clone()),
+        ("To review", target.verdict.gate.policy_notes.clone()),
         ("Changed", untold_changes(target)),
         ("Advice", advice.collect()),
         ("Note", other_notes(target)),
@@ -71,9 +71,10 @@ fn untold_changes(target: &Target) -> Vec<String> {
         sentence.split_once(' ').map_or(sentence, |(_, rest)| rest)
     }
     let told: HashSet<&str> = target
+        .verdict
         .violations
         .iter()
-        .chain(&target.consequences)
+        .chain(&target.verdict.consequences)
         .map(|violation| predicate(&violation.finding.observation))
         .collect();
     changes(target)
@@ -118,10 +119,10 @@ impl ScoreRow {
 
 /// The overall score, then each pillar.
 pub fn score_rows(target: &Target) -> Vec<ScoreRow> {
-    let Some(score) = &target.score else {
+    let Some(score) = &target.snapshot.score else {
         return Vec::new();
     };
-    let compared = target.comparison.as_ref().and_then(|comparison| {
+    let compared = target.verdict.comparison.as_ref().and_then(|comparison| {
         comparison
             .scores_now
             .as_ref()
@@ -145,7 +146,7 @@ pub fn score_sentence(target: &Target) -> Option<String> {
     let overall = score_rows(target)
         .into_iter()
         .next()
-        .filter(|_| target.gate.doubts.is_empty())?;
+        .filter(|_| target.verdict.gate.doubts.is_empty())?;
     Some(format!(
         "The whole site scores {} of 100{} for agents.",
         overall.shown(),
@@ -154,13 +155,17 @@ pub fn score_sentence(target: &Target) -> Option<String> {
 }
 
 pub fn band(target: &Target) -> String {
-    let band = match target.band {
+    let band = match target.snapshot.band {
         Band::Ready => "ready for agents",
         Band::Partial => "partly ready for agents",
         Band::NotReady => "offers agents little so far",
         Band::NotObserved => "not observed",
     };
-    let is_partial = target.score.as_ref().is_some_and(|score| !score.complete);
+    let is_partial = target
+        .snapshot
+        .score
+        .as_ref()
+        .is_some_and(|score| !score.complete);
     format!(
         "{band}{}",
         if is_partial {
@@ -173,13 +178,14 @@ pub fn band(target: &Target) -> String {
 
 fn test_agent_ran(target: &Target) -> bool {
     target
+        .verdict
         .check("page/test-agent")
         .is_some_and(|check| check.outcome != Outcome::Skip)
 }
 
 /// Each level's name and state.
 pub fn levels(target: &Target) -> Vec<(&'static str, String)> {
-    let Some(levels) = &target.levels else {
+    let Some(levels) = &target.snapshot.levels else {
         return Vec::new();
     };
     vec![
@@ -191,13 +197,14 @@ pub fn levels(target: &Target) -> Vec<(&'static str, String)> {
 
 pub fn level(target: &Target) -> String {
     let before = target
+        .verdict
         .comparison
         .as_ref()
         .and_then(|comparison| comparison.level_before)
-        .filter(|before| Some(*before) != target.level);
+        .filter(|before| Some(*before) != target.snapshot.level);
     format!(
         "Level {} of 3{}",
-        target.level.unwrap_or(0),
+        target.snapshot.level.unwrap_or(0),
         before
             .map(|before| format!(" (was {before})"))
             .unwrap_or_default()
@@ -206,14 +213,14 @@ pub fn level(target: &Target) -> String {
 
 /// What agents can do at the site's level, and what keeps it from the next.
 pub fn level_meaning(target: &Target) -> String {
-    let level = target.level.unwrap_or(0);
+    let level = target.snapshot.level.unwrap_or(0);
     let meaning = match level {
         0 => "agents may not find or fetch all of the site",
         1 => "agents can find and fetch the pages",
         2 => "agents can find the pages and understand them",
         _ => "agents can find and understand the site, and act on it safely",
     };
-    let failing = target.checks.iter().filter(|check| {
+    let failing = target.verdict.checks.iter().filter(|check| {
         check.level == Some(level.saturating_add(1)) && check.outcome == Outcome::Fail
     });
     match some_of(failing.map(|check| format!("`{}`", check.id)), 4) {
@@ -224,6 +231,7 @@ pub fn level_meaning(target: &Target) -> String {
 
 pub fn levels_rest_on(target: &Target) -> String {
     let probed = target
+        .verdict
         .checks
         .iter()
         .any(|check| check.basis == Some(Basis::Verified));
@@ -248,7 +256,7 @@ pub fn levels_sentence(target: &Target) -> String {
 
 /// What changed for an agent, and what the comparison found besides regressions.
 pub fn changes(target: &Target) -> Vec<String> {
-    let Some(comparison) = &target.comparison else {
+    let Some(comparison) = &target.verdict.comparison else {
         return Vec::new();
     };
     let pages = |verb: &str, pages: &[String]| {
@@ -271,12 +279,12 @@ pub fn changes(target: &Target) -> Vec<String> {
 
 /// "New", "Fixed" and "Already known", each with its checks.
 pub fn differences(target: &Target) -> Vec<String> {
-    let Some(comparison) = &target.comparison else {
+    let Some(comparison) = &target.verdict.comparison else {
         return Vec::new();
     };
     let list = |differences: &[Difference]| {
         let entry = |difference: &Difference| match &difference.pages[..] {
-            [page] if *page == target.site.root => format!("`{}`", difference.check),
+            [page] if *page == target.snapshot.site.root => format!("`{}`", difference.check),
             [page] => format!("`{}` on {}", difference.check, quote(page)),
             pages => format!("`{}` on {}", difference.check, count(pages.len(), "page")),
         };
@@ -300,10 +308,11 @@ pub fn doubts(target: &Target) -> Vec<String> {
     // One page that cannot be read leaves many checks in doubt.
     let mut rules_by_message: Vec<(&str, Vec<String>)> = Vec::new();
     for doubt in target
+        .verdict
         .gate
         .doubts
         .iter()
-        .filter(|_| target.not_observed.is_none())
+        .filter(|_| target.snapshot.not_observed.is_none())
     {
         let rule = format!("`{}`", doubt.rule);
         match rules_by_message
@@ -322,6 +331,7 @@ pub fn doubts(target: &Target) -> Vec<String> {
 
 pub fn left_behind(target: &Target) -> Vec<String> {
     target
+        .snapshot
         .run
         .not_undone
         .iter()
@@ -330,17 +340,21 @@ pub fn left_behind(target: &Target) -> Vec<String> {
 }
 
 pub fn notes(target: &Target) -> Vec<String> {
-    [target.gate.policy_notes.clone(), other_notes(target)].concat()
+    [
+        target.verdict.gate.policy_notes.clone(),
+        other_notes(target),
+    ]
+    .concat()
 }
 
 fn other_notes(target: &Target) -> Vec<String> {
-    let deferred = target.gate.deferred.iter().map(|remark| {
+    let deferred = target.verdict.gate.deferred.iter().map(|remark| {
         match remark.message.strip_prefix("Deferred to production: ") {
             Some(why) => format!("`{}` is deferred to production: {why}", remark.rule),
             None => format!("`{}` is deferred. {}", remark.rule, remark.message),
         }
     });
-    let waived = target.gate.waived.iter().map(|waived| {
+    let waived = target.verdict.gate.waived.iter().map(|waived| {
         let until = waived
             .expires
             .as_ref()
@@ -353,13 +367,15 @@ fn other_notes(target: &Target) -> Vec<String> {
             quote(&waived.reason)
         )
     });
-    let cached = target
-        .run
-        .cached
-        .then(|| format!("Read from the cache; scanned at {}.", target.run.started));
+    let cached = target.snapshot.run.cached.then(|| {
+        format!(
+            "Read from the cache; scanned at {}.",
+            target.snapshot.run.started
+        )
+    });
     waived
         .chain(deferred)
-        .chain(target.notes.iter().cloned())
+        .chain(target.snapshot.notes.iter().cloned())
         .chain(cached)
         .collect()
 }
@@ -367,6 +383,7 @@ fn other_notes(target: &Target) -> Vec<String> {
 /// Agents that robots.txt treats alike, as purpose, agents, access and deciding line.
 pub fn agent_rows(target: &Target) -> Vec<[String; 4]> {
     let alike = target
+        .snapshot
         .agents
         .chunk_by(|a, b| (a.purpose, a.line) == (b.purpose, b.line));
     let row = |agents: &[crate::report::AgentAccess]| {

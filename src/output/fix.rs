@@ -8,11 +8,11 @@ use anyhow::Result;
 use similar::TextDiff;
 
 use super::{escape, view};
-use crate::compare::New;
+use crate::checks::changes::New;
 use crate::engine::Proved;
 use crate::fetch::Overlay;
 use crate::fix::{Change, Kind, Plan, Work};
-use crate::report::{FaultKind, Finding, SubjectKind, Target};
+use crate::report::{FaultKind, Finding, Snapshot, SubjectKind};
 use crate::text::{count, quote, some_of};
 
 const BOLD: Style = Style::new().bold();
@@ -152,7 +152,7 @@ fn standing(proved: &Proved) -> String {
     }
 }
 
-fn by_fault<'a>(target: &'a Target, lost: &'a [New]) -> ByFault<'a> {
+fn by_fault<'a>(target: &'a Snapshot, lost: &'a [New]) -> ByFault<'a> {
     let own = target
         .checks
         .iter()

@@ -24,20 +24,21 @@ fn of_target(target: &Target) -> Vec<Value> {
         json!({ "description": escape::line(description), "check_name": rule, "fingerprint": fingerprint, "severity": severity, "location": location })
     };
     // An empty list would read as "everything is fixed".
-    let unseen = (target.not_observed.is_some() || target.cut_short.is_some()).then(|| {
-        let why = target.cut_short.as_ref().map_or_else(
-            || verdict::headline(target),
-            |why| format!("The scan was cut short: {why}."),
-        );
-        entry(
-            "scan",
-            &why,
-            sha256_hex(format!("{}\nscan", target.name)),
-            "blocker",
-            "readygate.toml",
-            1,
-        )
-    });
+    let unseen = (target.snapshot.not_observed.is_some() || target.snapshot.cut_short.is_some())
+        .then(|| {
+            let why = target.snapshot.cut_short.as_ref().map_or_else(
+                || verdict::headline(target),
+                |why| format!("The scan was cut short: {why}."),
+            );
+            entry(
+                "scan",
+                &why,
+                sha256_hex(format!("{}\nscan", target.snapshot.name)),
+                "blocker",
+                "readygate.toml",
+                1,
+            )
+        });
     let alerts = alerts::of(target)
         .into_iter()
         .take(ENTRIES_PER_SITE)

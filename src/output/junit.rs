@@ -43,8 +43,9 @@ fn passed(name: &str, message: &str) -> TestCaseBuilder {
 }
 
 fn suite(target: &Target) -> TestSuite {
-    let mut suite = TestSuite::new(&xml(&target.name));
+    let mut suite = TestSuite::new(&xml(&target.snapshot.name));
     let started = target
+        .snapshot
         .run
         .started
         .parse::<jiff::Timestamp>()
@@ -52,23 +53,25 @@ fn suite(target: &Target) -> TestSuite {
     suite.set_timestamp(
         OffsetDateTime::from_unix_timestamp(started).unwrap_or(OffsetDateTime::UNIX_EPOCH),
     );
-    let summary = [verdict::headline(target)]
-        .into_iter()
-        .chain(target.score.as_ref().map(|score| {
-            format!(
-                "Score {:.1}, {}.",
-                score.shown.overall,
-                digest::band(target)
-            )
-        }));
+    let summary =
+        [verdict::headline(target)]
+            .into_iter()
+            .chain(target.snapshot.score.as_ref().map(|score| {
+                format!(
+                    "Score {:.1}, {}.",
+                    score.shown.overall,
+                    digest::band(target)
+                )
+            }));
     let summary = summary
         .chain(
             target
+                .snapshot
                 .levels
                 .as_ref()
                 .map(|_| digest::levels_sentence(target)),
         )
-        .chain(target.gate.loosened.iter().cloned())
+        .chain(target.verdict.gate.loosened.iter().cloned())
         .chain(verdict::accepted(target));
     let summary: Vec<String> = summary
         .chain(
@@ -81,8 +84,9 @@ fn suite(target: &Target) -> TestSuite {
     suite.add_testcase(case(target, "scan", "gate", None, || {
         passed("scan", &summary.join("\n"))
     }));
-    if target.comparison.is_some()
+    if target.verdict.comparison.is_some()
         || target
+            .verdict
             .gate
             .doubts
             .iter()
@@ -92,7 +96,7 @@ fn suite(target: &Target) -> TestSuite {
             passed("baseline", "The baseline was observed.")
         }));
     }
-    suite.add_testcases(target.gate.thresholds.iter().map(|threshold| {
+    suite.add_testcases(target.verdict.gate.thresholds.iter().map(|threshold| {
         let name = xml(&threshold.name);
         let calm = if threshold.outcome == Outcome::Skip {
             skipped
@@ -103,7 +107,7 @@ fn suite(target: &Target) -> TestSuite {
             calm(&name, &threshold.message)
         })
     }));
-    suite.add_testcases(target.checks.iter().map(|check| {
+    suite.add_testcases(target.verdict.checks.iter().map(|check| {
         case(target, &check.id, check.group(), Some(check), || {
             without_objection(target, check)
         })
@@ -121,14 +125,20 @@ fn case(
 ) -> TestCase {
     let name = xml(rule);
     let violations: Vec<_> = target
+        .verdict
         .violations
         .iter()
-        .chain(&target.consequences)
+        .chain(&target.verdict.consequences)
         .filter(|violation| *violation.rule == *rule)
         .collect();
     let mut case = match (
         violations.first(),
-        target.gate.doubts.iter().find(|doubt| doubt.rule == rule),
+        target
+            .verdict
+            .gate
+            .doubts
+            .iter()
+            .find(|doubt| doubt.rule == rule),
     ) {
         (Some(first), _) => {
             let listed = violations.iter().take(VIOLATIONS_LISTED).map(|violation| {
@@ -162,9 +172,9 @@ fn case(
                 .join("\n")));
             case
         }
-        (_, Some(doubt)) if target.blocks() => error(
+        (_, Some(doubt)) if target.verdict.blocks() => error(
             &name,
-            if target.not_observed.is_some() {
+            if target.snapshot.not_observed.is_some() {
                 "not-observed"
             } else {
                 "inconclusive"
@@ -182,7 +192,7 @@ fn case(
     let mut case = case
         .set_classname(&format!(
             "readygate.{}.{}",
-            plain(&target.name),
+            plain(&target.snapshot.name),
             plain(group)
         ))
         .build();
@@ -206,6 +216,7 @@ fn without_objection(target: &Target, check: &CheckResult) -> TestCaseBuilder {
     let name = xml(&check.id);
     let reasons = some_of(
         target
+            .verdict
             .gate
             .waived
             .iter()
@@ -228,6 +239,7 @@ fn without_objection(target: &Target, check: &CheckResult) -> TestCaseBuilder {
             skipped(&name, &format!("Waived: {reasons}. {}", check.observation))
         }
         _ if target
+            .verdict
             .accepted
             .iter()
             .any(|accepted| accepted.rule == check.id) =>

@@ -3,7 +3,7 @@
 use super::causes::{self, Issue};
 use super::escape::{code_block, code_span, html_text, markdown};
 use super::{digest, readings, verdict};
-use crate::report::{ReadingChange, Report, Target, Verdict};
+use crate::report::{ReadingChange, Report, Target, VerdictKind};
 use crate::text::{excerpt, quote};
 
 /// Leaves room for a marker below the 60,000 bytes that are promised.
@@ -67,12 +67,12 @@ pub fn render(report: &Report) -> String {
         + FOOTER
 }
 
-fn sign(verdict: Verdict, word: &str) -> &'static str {
+fn sign(verdict: VerdictKind, word: &str) -> &'static str {
     match verdict {
         _ if word == "audit" => "📋",
-        Verdict::Pass => "✅",
-        Verdict::Fail => "❌",
-        Verdict::Inconclusive => "❔",
+        VerdictKind::Pass => "✅",
+        VerdictKind::Fail => "❌",
+        VerdictKind::Inconclusive => "❔",
     }
 }
 
@@ -134,17 +134,18 @@ fn fleet(report: &Report, room: Room) -> String {
         let (word, score) = (
             verdict::word(target),
             target
+                .snapshot
                 .score
                 .as_ref()
                 .map_or("none".into(), |score| format!("{:.1}", score.shown.overall)),
         );
         vec![
-            quote(&target.name),
-            format!("{} {word}", sign(target.verdict, word)),
+            quote(&target.snapshot.name),
+            format!("{} {word}", sign(target.verdict.kind, word)),
             score,
         ]
     });
-    text += &table(&["Site", "Verdict", "Score of 100"], rows);
+    text += &table(&["Site", "VerdictKind", "Score of 100"], rows);
     text += &format!("\n{}", more(targets.len(), room.sites * 10));
     for target in targets
         .iter()
@@ -159,22 +160,26 @@ fn fleet(report: &Report, room: Room) -> String {
 fn site(target: &Target, rank: &str, room: Room) -> String {
     let (word, name) = (
         verdict::word(target),
-        code_span(&excerpt(&target.name, 100)),
+        code_span(&excerpt(&target.snapshot.name, 100)),
     );
     let score = digest::score_sentence(target)
-        .filter(|_| target.verdict == Verdict::Pass)
+        .filter(|_| target.verdict.kind == VerdictKind::Pass)
         .map(|score| format!(" {score}"))
         .unwrap_or_default();
     let mut text = format!(
         "{rank} {} readygate: {word} for {name}\n\n{}\n",
-        sign(target.verdict, word),
+        sign(target.verdict.kind, word),
         markdown(&(verdict::headline(target) + &score))
     );
     text += &list("⚠️ **Accepted**", &verdict::accepted(target), room);
-    text += &list("⚠️ **Not accepted**", &target.gate.not_accepted, room);
+    text += &list(
+        "⚠️ **Not accepted**",
+        &target.verdict.gate.not_accepted,
+        room,
+    );
     text += &list(
         "⚠️ **This change loosens the policy**",
-        &target.gate.loosened,
+        &target.verdict.gate.loosened,
         room,
     );
     text += &list(
@@ -205,9 +210,9 @@ fn site(target: &Target, rank: &str, room: Room) -> String {
         .map(|(label, text)| format!("{label}: {text}"))
         .collect();
     let changed = changed_pages(target, room);
-    match target.verdict {
+    match target.verdict.kind {
         _ if remarks.is_empty() => {}
-        Verdict::Pass => {
+        VerdictKind::Pass => {
             text += &format!(
                 "\n{}",
                 bullets(&remarks, REMARKS - usize::from(!changed.is_empty()))
@@ -224,15 +229,15 @@ fn site(target: &Target, rank: &str, room: Room) -> String {
             )
         }
     }
-    if !changed.is_empty() && (remarks.is_empty() || target.verdict != Verdict::Pass) {
+    if !changed.is_empty() && (remarks.is_empty() || target.verdict.kind != VerdictKind::Pass) {
         text.push('\n');
     }
     text += &changed;
-    if target.verdict != Verdict::Pass {
+    if target.verdict.kind != VerdictKind::Pass {
         text += &format!(
             "\nTarget: {} ({})\n",
-            code_span(&excerpt(&target.url, 300)),
-            target.kind
+            code_span(&excerpt(&target.snapshot.url, 300)),
+            target.snapshot.kind
         );
     }
     text
@@ -322,7 +327,7 @@ fn explanation(target: &Target, issue: &Issue, room: Room) -> String {
 fn way_out(target: &Target, issue: &Issue) -> String {
     if issue.id.is_empty() {
         String::new()
-    } else if target.gate.description_is_off {
+    } else if target.verdict.gate.description_is_off {
         format!(
             "\n**If it is meant,** run {} and commit the policy.\n",
             code_span(&format!(

@@ -13,6 +13,7 @@ const QUOTED_CHARACTERS: usize = 160;
 
 pub fn of(target: &Target) -> &[ReadingChange] {
     target
+        .verdict
         .comparison
         .as_ref()
         .map_or(&[], |comparison| &comparison.readings)

@@ -27,7 +27,7 @@ const NOT_IN_URI: &AsciiSet = &NON_ALPHANUMERIC
 
 /// A missing result closes its alert, so a site that was not seen in full has no run.
 pub fn has_run(target: &Target) -> bool {
-    target.not_observed.is_none() && target.cut_short.is_none()
+    target.snapshot.not_observed.is_none() && target.snapshot.cut_short.is_none()
 }
 
 /// With no run there is no log.
@@ -65,8 +65,9 @@ fn text(message: &str) -> sarif::MultiformatMessageString {
 }
 
 fn run(report: &Report, target: &Target) -> sarif::Run {
-    let mut rules: Vec<sarif::ReportingDescriptor> = target.checks.iter().map(rule).collect();
-    rules.extend(target.gate.thresholds.iter().map(|threshold| {
+    let mut rules: Vec<sarif::ReportingDescriptor> =
+        target.verdict.checks.iter().map(rule).collect();
+    rules.extend(target.verdict.gate.thresholds.iter().map(|threshold| {
         let (title, help) = (
             format!("The policy's {} is met", threshold.name),
             Fault::of_a_threshold().fix.clone(),
@@ -90,20 +91,23 @@ fn run(report: &Report, target: &Target) -> sarif::Run {
         .rules(rules)
         .build();
     let summary = json!({
-        "verdict": target.verdict,
-        "band": target.band,
-        "score": target.score.as_ref().map(|score| score.shown.overall),
-        "level": target.level,
+        "verdict": target.verdict.kind,
+        "band": target.snapshot.band,
+        "score": target.snapshot.score.as_ref().map(|score| score.shown.overall),
+        "level": target.snapshot.level,
         "levels": digest::levels_sentence(target),
-        "fixed": target.comparison.as_ref().map(fixed),
-        "loosened": Some(&target.gate.loosened).filter(|loosened| !loosened.is_empty()),
+        "fixed": target.verdict.comparison.as_ref().map(fixed),
+        "loosened": Some(&target.verdict.gate.loosened).filter(|loosened| !loosened.is_empty()),
         "resultsLeftOut": alerts.len().checked_sub(RESULTS),
     });
     sarif::Run::builder()
         .tool(sarif::Tool::builder().driver(driver).build())
         .automation_details(
             sarif::RunAutomationDetails::builder()
-                .id(format!("readygate/{}/", target.name.trim_matches('/')))
+                .id(format!(
+                    "readygate/{}/",
+                    target.snapshot.name.trim_matches('/')
+                ))
                 .build(),
         )
         .invocations(vec![

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::causes::{self, Issue};
 use super::{digest, escape, readings, verdict};
-use crate::report::{Exchange, Kind, Outcome, Report, Target, Verdict};
+use crate::report::{Exchange, Kind, Outcome, Report, Target, VerdictKind};
 use crate::text::{count, quote, shell_word};
 
 const BOLD: Style = Style::new().bold();
@@ -28,12 +28,12 @@ fn paint(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", escape::line(text))
 }
 
-fn badge(verdict: Verdict, word: &str) -> String {
+fn badge(verdict: VerdictKind, word: &str) -> String {
     let colour = match verdict {
         _ if word.starts_with("audit") => AnsiColor::Blue,
-        Verdict::Pass => AnsiColor::Green,
-        Verdict::Fail => AnsiColor::Red,
-        Verdict::Inconclusive => AnsiColor::Magenta,
+        VerdictKind::Pass => AnsiColor::Green,
+        VerdictKind::Fail => AnsiColor::Red,
+        VerdictKind::Inconclusive => AnsiColor::Magenta,
     };
     paint(colour.on_default().bold(), &word.to_uppercase())
 }
@@ -106,13 +106,20 @@ impl Summary {
         ));
         let targets = digest::worst_first(report);
         for target in &targets {
-            let score = target.score.as_ref().map_or(String::new(), |score| {
-                format!("score {:5.1}", score.shown.overall)
-            });
-            let word = badge(target.verdict, &format!("{:12}", verdict::word(target)));
+            let score = target
+                .snapshot
+                .score
+                .as_ref()
+                .map_or(String::new(), |score| {
+                    format!("score {:5.1}", score.shown.overall)
+                });
+            let word = badge(
+                target.verdict.kind,
+                &format!("{:12}", verdict::word(target)),
+            );
             self.line(format!(
                 "  {word}  {score:11}  {}",
-                paint(PLAIN, &target.name)
+                paint(PLAIN, &target.snapshot.name)
             ));
         }
         for target in targets {
@@ -124,21 +131,24 @@ impl Summary {
     }
 
     fn site(&mut self, target: &Target) {
-        let place = if target.name == target.url {
-            format!("({})", target.kind)
+        let place = if target.snapshot.name == target.snapshot.url {
+            format!("({})", target.snapshot.kind)
         } else {
-            format!("{} ({})", target.url, target.kind)
+            format!("{} ({})", target.snapshot.url, target.snapshot.kind)
         };
         self.line(format!(
             "{}  {}  {}",
-            badge(target.verdict, verdict::word(target)),
-            paint(BOLD, &target.name),
+            badge(target.verdict.kind, verdict::word(target)),
+            paint(BOLD, &target.snapshot.name),
             paint(DIM, &place)
         ));
         self.line(paint(PLAIN, &verdict::headline(target)));
         self.list("Accepted", &verdict::accepted(target));
-        self.list("Not accepted", &target.gate.not_accepted);
-        self.list("This change loosens the policy", &target.gate.loosened);
+        self.list("Not accepted", &target.verdict.gate.not_accepted);
+        self.list(
+            "This change loosens the policy",
+            &target.verdict.gate.loosened,
+        );
         self.list(
             "Action probes could not undo these",
             &digest::left_behind(target),
@@ -156,7 +166,7 @@ impl Summary {
         let standing = causes::standing(target);
         if verdict::is_audit(target) || self.verbose {
             self.in_full(target, &standing);
-        } else if target.not_observed.is_none() {
+        } else if target.snapshot.not_observed.is_none() {
             let ways = standing
                 .iter()
                 .filter(|issue| issue.outcome != Outcome::Unknown);
@@ -173,7 +183,7 @@ impl Summary {
         ));
         self.explain(issue, &readings::lost_lines(target, issue));
         if !issue.id.is_empty() {
-            match target.gate.description_is_off {
+            match target.verdict.gate.description_is_off {
                 true => self.labelled("If it is meant, accept the id", issue.id),
                 false => self.labelled(
                     "If it is meant, add to the pull request's description:",
@@ -223,7 +233,7 @@ impl Summary {
 
     fn in_short(&mut self, target: &Target, standing: usize) {
         let mut remarks = digest::remarks(target);
-        if target.verdict == Verdict::Pass {
+        if target.verdict.kind == VerdictKind::Pass {
             remarks.extend(readings::sentence(target).map(|sentence| ("Changed", sentence)));
         }
         if !remarks.is_empty() {
@@ -259,10 +269,11 @@ impl Summary {
         );
         self.list("Against the baseline", &digest::differences(target));
         self.advice("What gains most for the least work", standing, AUDIT_STEPS);
-        if target.kind == Kind::Directory && standing.iter().any(|issue| issue.gain > 0.0) {
+        if target.snapshot.kind == Kind::Directory && standing.iter().any(|issue| issue.gain > 0.0)
+        {
             let offer = format!(
                 "`readygate fix {} --diff` shows what readygate can add by itself.",
-                shell_word(&target.url)
+                shell_word(&target.snapshot.url)
             );
             self.line(paint(DIM, &offer));
         }
@@ -280,6 +291,7 @@ impl Summary {
             self.list(
                 "Action probes",
                 &target
+                    .snapshot
                     .run
                     .exchanges
                     .iter()
@@ -287,6 +299,7 @@ impl Summary {
                     .collect::<Vec<_>>(),
             );
             let calm = target
+                .verdict
                 .checks
                 .iter()
                 .filter(|check| check.findings_and_gaps().next().is_none());

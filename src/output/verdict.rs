@@ -1,26 +1,28 @@
 //! The verdict in words: its name, and the one or two sentences that say why.
 
 use super::causes;
-use crate::report::{Report, Target, Verdict};
+use crate::report::{Report, Target, VerdictKind};
 use crate::text::{count, quote, some_of, with_thousands};
 
 /// A scan with no rule and no baseline passes whatever it finds, so it must not be called a pass.
 pub fn is_audit(target: &Target) -> bool {
-    target.verdict == Verdict::Pass && !target.gate.applied && !target.gate.missing_from_baseline
+    target.verdict.kind == VerdictKind::Pass
+        && !target.verdict.gate.applied
+        && !target.verdict.gate.missing_from_baseline
 }
 
 pub fn word(target: &Target) -> &'static str {
-    match target.verdict {
-        Verdict::Inconclusive if target.not_observed.is_some() => "not observed",
+    match target.verdict.kind {
+        VerdictKind::Inconclusive if target.snapshot.not_observed.is_some() => "not observed",
         _ if is_audit(target) => "audit",
-        Verdict::Pass => "pass",
-        Verdict::Fail => "fail",
-        Verdict::Inconclusive => "inconclusive",
+        VerdictKind::Pass => "pass",
+        VerdictKind::Fail => "fail",
+        VerdictKind::Inconclusive => "inconclusive",
     }
 }
 
 pub fn fleet_word(report: &Report) -> String {
-    let is_all_audits = report.verdict == Verdict::Pass
+    let is_all_audits = report.verdict == VerdictKind::Pass
         && !report.targets.is_empty()
         && report.targets.iter().all(is_audit);
     if is_all_audits {
@@ -33,18 +35,19 @@ pub fn fleet_word(report: &Report) -> String {
 /// "4 pages", or for a sample "50 of 2,001 pages".
 pub fn pages_read(target: &Target) -> String {
     let left_out = target
+        .snapshot
         .discovered
         .iter()
-        .filter(|path| target.page(path).is_none())
+        .filter(|path| target.snapshot.page(path).is_none())
         .count();
-    if target.site.unsampled_pages > 0 && left_out > 0 {
+    if target.snapshot.site.unsampled_pages > 0 && left_out > 0 {
         return format!(
             "{} of {} pages",
-            with_thousands(target.pages.len()),
-            with_thousands(target.pages.len() + left_out)
+            with_thousands(target.snapshot.pages.len()),
+            with_thousands(target.snapshot.pages.len() + left_out)
         );
     }
-    match target.html_pages().count() {
+    match target.snapshot.html_pages().count() {
         1 => "1 page".into(),
         read => format!("{} pages", with_thousands(read)),
     }
@@ -53,10 +56,11 @@ pub fn pages_read(target: &Target) -> String {
 /// Why the verdict is what it is.
 pub fn headline(target: &Target) -> String {
     match target
+        .verdict
         .gate
         .baseline_note
         .as_ref()
-        .filter(|_| target.not_observed.is_none())
+        .filter(|_| target.snapshot.not_observed.is_none())
     {
         Some(note) => format!("{} {note}", reason(target)),
         None => reason(target),
@@ -64,51 +68,57 @@ pub fn headline(target: &Target) -> String {
 }
 
 fn reason(target: &Target) -> String {
-    let allowed = if target.gate.inconclusive_allowed {
+    let allowed = if target.verdict.gate.inconclusive_allowed {
         " `allow_inconclusive` lets this exit 0."
     } else {
         ""
     };
-    if let Some(unseen) = &target.not_observed {
+    if let Some(unseen) = &target.snapshot.not_observed {
         return format!(
             "The site was not observed (`{}`), so it has no score: {}.{allowed}",
             unseen.reason, unseen.detail
         );
     }
     let read = pages_read(target);
-    let headline = match target.verdict {
-        Verdict::Fail => format!("{}, with {read} read.", what_blocks(target)),
-        Verdict::Inconclusive => format!(
+    let headline = match target.verdict.kind {
+        VerdictKind::Fail => format!("{}, with {read} read.", what_blocks(target)),
+        VerdictKind::Inconclusive => format!(
             "Nothing blocks in {read} read, but something that could not be read might.{allowed}"
         ),
-        Verdict::Pass if target.comparison.is_none() && target.gate.baseline_note.is_some() => {
+        VerdictKind::Pass
+            if target.verdict.comparison.is_none()
+                && target.verdict.gate.baseline_note.is_some() =>
+        {
             format!("Nothing blocks in {read} read.")
         }
-        Verdict::Pass if is_audit(target) => {
+        VerdictKind::Pass if is_audit(target) => {
             format!(
                 "{read} read. Nothing was gated: there is no baseline and no `[gate]` rule. `readygate init` writes a policy."
             )
         }
-        Verdict::Pass if !target.accepted.is_empty() => {
+        VerdictKind::Pass if !target.verdict.accepted.is_empty() => {
             format!("Nothing blocks in {read} read, apart from what was accepted.")
         }
-        Verdict::Pass if target.comparison.is_some() && !target.gate.waived.is_empty() => {
+        VerdictKind::Pass
+            if target.verdict.comparison.is_some() && !target.verdict.gate.waived.is_empty() =>
+        {
             format!("Agents lose nothing in {read} read, apart from what the policy waives.")
         }
-        Verdict::Pass if target.comparison.is_some() => {
+        VerdictKind::Pass if target.verdict.comparison.is_some() => {
             format!("Agents lose nothing in {read} read.")
         }
-        Verdict::Pass => {
+        VerdictKind::Pass => {
             format!("The policy is met in {read} read. With no baseline, nothing was compared.")
         }
     };
     let headline = headline + &unread_pages(target);
     match target
+        .verdict
         .comparison
         .as_ref()
         .map_or(0, |comparison| comparison.pages_not_compared)
     {
-        _ if target.gate.missing_from_baseline => {
+        _ if target.verdict.gate.missing_from_baseline => {
             format!("{headline} The baseline has no site of this name.")
         }
         0 => headline,
@@ -121,9 +131,13 @@ fn reason(target: &Target) -> String {
 
 /// Where no rule turns on them, no doubt names them.
 fn unread_pages(target: &Target) -> String {
-    let unread = target.pages.iter().filter(|page| page.unread.is_some());
+    let unread = target
+        .snapshot
+        .pages
+        .iter()
+        .filter(|page| page.unread.is_some());
     match some_of(unread.map(|page| quote(&page.path)), 3) {
-        paths if paths.is_empty() || !target.gate.doubts.is_empty() => String::new(),
+        paths if paths.is_empty() || !target.verdict.gate.doubts.is_empty() => String::new(),
         paths => format!(" Could not be read: {paths}."),
     }
 }
@@ -170,8 +184,8 @@ pub fn fleet_headline(report: &Report) -> String {
     let new: Vec<String> = report
         .targets
         .iter()
-        .filter(|target| target.gate.missing_from_baseline)
-        .map(|target| quote(&target.name))
+        .filter(|target| target.verdict.gate.missing_from_baseline)
+        .map(|target| quote(&target.snapshot.name))
         .collect();
     if !new.is_empty() {
         text += &format!(
@@ -186,6 +200,7 @@ pub fn fleet_headline(report: &Report) -> String {
 pub fn accepted(target: &Target) -> Vec<String> {
     let line = |issue: &causes::Issue| {
         let way = target
+            .verdict
             .gate
             .accepted
             .iter()

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::checks::action::offer::{SIGNING_IN, has_word};
 use crate::contract::{Api, Operation, Shapes, Types};
 use crate::expectations::{Call, Callee};
-use crate::report::Target;
+use crate::report::Snapshot;
 use crate::text::excerpt;
 
 /// Of each sort.
@@ -29,7 +29,7 @@ fn literal(text: &str) -> String {
 }
 
 /// Those that need no input and no token.
-pub fn candidates(target: &Target) -> Vec<Call> {
+pub fn candidates(target: &Snapshot) -> Vec<Call> {
     let needs_nothing = |operation: &&Operation| {
         operation.method == "GET"
             && !operation.needs_credentials
@@ -95,7 +95,7 @@ pub fn candidates(target: &Target) -> Vec<Call> {
 }
 
 /// Below the site's base.
-fn path_of(target: &Target, operation: &Operation) -> Option<String> {
+fn path_of(target: &Snapshot, operation: &Operation) -> Option<String> {
     let base = url::Url::parse(target.site.base.as_ref()?).ok()?;
     let whole = format!("{}{}", operation.base, operation.path);
     let path = whole.strip_prefix(base.path().trim_end_matches('/'))?;
@@ -118,7 +118,7 @@ pub fn calls(calls: &[Call]) -> Vec<String> {
 }
 
 /// For the first POST that makes something, as comments.
-pub fn action(target: &Target) -> Option<String> {
+pub fn action(target: &Snapshot) -> Option<String> {
     let makes_something = |operation: &Operation| {
         operation.method == "POST"
             && !operation.path.contains('{')

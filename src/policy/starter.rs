@@ -7,7 +7,7 @@ use super::drafted;
 use crate::checks::action::calls::CALLS;
 use crate::expectations::Call;
 use crate::hosts::Host;
-use crate::report::{Basis, CheckResult, Kind, Outcome, Scope, Standing, SubjectKind, Target};
+use crate::report::{Basis, CheckResult, Kind, Outcome, Scope, Snapshot, Standing, SubjectKind};
 use crate::text::count;
 use crate::web::agents::Purpose;
 
@@ -36,7 +36,7 @@ pub struct Choices<'a> {
     pub calls: Vec<Call>,
 }
 
-pub fn starter(target: &Target, choices: &Choices) -> Starter {
+pub fn starter(target: &Snapshot, choices: &Choices) -> Starter {
     let Choices {
         host: static_host,
         max_pages,
@@ -81,7 +81,7 @@ pub fn starter(target: &Target, choices: &Choices) -> Starter {
     }
 }
 
-fn gate(target: &Target, has_calls: bool) -> Vec<String> {
+fn gate(target: &Snapshot, has_calls: bool) -> Vec<String> {
     let mut lines = vec!["\n[gate]\n# These pass today for the site as a whole. `--baseline` guards each page.\nrequire = [".to_owned()];
     let locked: Vec<&CheckResult> = target
         .checks
@@ -115,7 +115,7 @@ fn gate(target: &Target, has_calls: bool) -> Vec<String> {
     lines
 }
 
-fn agents(target: &Target) -> Vec<String> {
+fn agents(target: &Snapshot) -> Vec<String> {
     let purposes = |allowed: bool| -> Vec<String> {
         let is_uniform = |purpose: &&Purpose| {
             target
@@ -142,7 +142,7 @@ fn agents(target: &Target) -> Vec<String> {
         .collect()
 }
 
-fn is_public_production(target: &Target) -> bool {
+fn is_public_production(target: &Snapshot) -> bool {
     let base = target
         .site
         .base
@@ -169,7 +169,7 @@ fn is_lockable(check: &CheckResult) -> bool {
         && !needs_flags
 }
 
-fn warnings(target: &Target) -> Vec<String> {
+fn warnings(target: &Snapshot) -> Vec<String> {
     let is = |id: &str, outcome: Outcome| {
         target
             .check(id)

@@ -39,7 +39,12 @@ fn comments(report: &Report) -> Vec<(String, String)> {
     report
         .targets
         .iter()
-        .map(|target| marked(&target.name, &Report::of(target.clone())))
+        .map(|target| {
+            marked(
+                &target.snapshot.name,
+                &Report::new(vec![target.clone()], Vec::new(), Vec::new()),
+            )
+        })
         .collect()
 }
 

@@ -8,8 +8,7 @@ use foldhash::{HashMap, HashSet};
 use regex::Regex;
 
 use super::figures::{self, Figure, QUANTITY};
-use super::letters;
-use super::{Alignment, Block, BlockKind, Match, Reading};
+use super::{Alignment, Block, BlockKind, Match, Reading, letters};
 use crate::limits::VALUES_PER_PAGE;
 use crate::text::{excerpt, pattern};
 

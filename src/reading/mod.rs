@@ -28,6 +28,7 @@ use serde::{Deserialize, Serialize};
 use crate::limits::BLOCKS_PER_PAGE;
 use crate::text::{excerpt, is_unprintable};
 use crate::thresholds::SENTENCE;
+use crate::thresholds::is_nearly_all;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BlockKind {
@@ -305,7 +306,7 @@ impl Builder {
                 BlockKind::Code => letters::hash_of_code(text),
                 _ => letters::hash(&reading.letters[letters.clone()]),
             },
-            is_links: open.linked_bytes * 5 >= text.len() * 4,
+            is_links: is_nearly_all(open.linked_bytes, text.len()),
             starts_with_link: open.starts_with_link,
             has_price,
             text: open.start..end,

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Coverage, Finding, Location, Text, named_enum};
+use crate::redaction::site_text::site_text;
 use crate::serialization::is_default;
 
 named_enum! {
@@ -103,6 +104,13 @@ pub struct CheckResult {
     pub coverage: Coverage,
 }
 
+site_text! { CheckResult {
+    site: [findings, coverage, snippet]
+    sentences: [observation, reproduce]
+    none: [id, title, outcome, standing, scope, points, bonus, gain, level, effort, basis, from_policy, ignored,
+        clause, citation, remediation, location]
+} }
+
 impl CheckResult {
     /// Its findings, and then what it could not read.
     pub fn findings_and_gaps(&self) -> impl Iterator<Item = &Finding> {
@@ -127,3 +135,5 @@ pub struct Snippet {
     pub advice: String,
     pub text: Option<String>,
 }
+
+site_text! { Snippet { sentences: [text] none: [host, advice] } }

@@ -1,6 +1,9 @@
 //! What a check looked at, kept apart from what it found. No finding means "sound" only where it looked.
 
 use super::{Finding, Subject, Text, named_enum};
+use crate::redaction::SiteText;
+use crate::redaction::site_text::{Edit, site_text};
+use crate::text::Voice;
 
 named_enum! {
     /// How far a check got with a subject.
@@ -30,6 +33,14 @@ pub enum Items {
 impl Default for Items {
     fn default() -> Self {
         Self::AllBut(Vec::new())
+    }
+}
+
+impl SiteText for Items {
+    fn edit_site_text(&mut self, voice: Voice, edit: Edit) {
+        let (Self::AllBut(items) | Self::Only(items)) = self;
+        items.edit_site_text(voice, edit);
+        items.sort();
     }
 }
 
@@ -63,6 +74,11 @@ pub struct Coverage {
     /// The subjects and items that could not be read, each with the outcome `unknown`.
     pub unread: Vec<Finding>,
 }
+
+site_text! { Coverage {
+    site: [others, items, file, unread]
+    none: [looked_for, has_only_the_worst, site, pages]
+} }
 
 impl Coverage {
     /// For the page at this place among the target's.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Text, named_enum};
 use crate::digest::short_id;
+use crate::redaction::site_text::site_text;
 use crate::serialization::is_default;
 use crate::text::quote;
 use crate::web::page_path;
@@ -93,6 +94,8 @@ pub struct Subject {
     pub name: Text,
 }
 
+site_text! { Subject { site: [name] none: [kind] } }
+
 impl Subject {
     pub fn new(kind: SubjectKind, name: &str) -> Self {
         Self {
@@ -129,6 +132,8 @@ pub struct Location {
     pub line: u32,
 }
 
+site_text! { Location { site: [file] none: [line] } }
+
 /// A place on the site.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Spot {
@@ -141,6 +146,8 @@ pub struct Spot {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub phrase: Option<Text>,
 }
+
+site_text! { Spot { site: [path, phrase] none: [line] } }
 
 impl Spot {
     pub fn on(path: &str) -> Self {
@@ -185,6 +192,12 @@ pub struct Finding {
     pub known: bool,
     pub waived: bool,
 }
+
+site_text! { Finding {
+    site: [subject, item, page, location, spot, line_to_add]
+    sentences: [observation, reproduce, origin]
+    none: [fault, amount, outcome, counted, lasting, known, waived]
+} }
 
 impl Finding {
     /// A failure of the site as a whole, filed under `page`.

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Kind, Outcome, Scores, Text, named_enum};
+use super::{CheckResult, Finding, Kind, Outcome, Scores, Snapshot, Text, VerdictKind, named_enum};
+use crate::redaction::site_text::site_text;
 use crate::serialization::is_default;
 
 named_enum! {
@@ -28,6 +29,8 @@ pub struct Violation {
     /// The id of its cause: of all violations with this rule and fault. A consequence has that of what it follows from.
     pub id: Text,
 }
+
+site_text! { Violation { site: [finding] none: [kind, rule, is_threshold, id] } }
 
 impl Violation {
     pub fn new(kind: ViolationKind, check: &Text, finding: Finding) -> Self {
@@ -91,12 +94,20 @@ pub struct Gate {
     pub policy_notes: Vec<String>,
 }
 
+site_text! { Gate {
+    site: [doubts, deferred, waived]
+    none: [applied, inconclusive_allowed, excuses_doubts, policy_name, is_in_a_fleet, description_is_off, accepted,
+        not_accepted, missing_from_baseline, baseline_note, thresholds, loosened, policy_notes]
+} }
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Remark {
     /// A check id, a threshold's name, `scan` or `baseline`.
     pub rule: String,
     pub message: String,
 }
+
+site_text! { Remark { sentences: [message] none: [rule] } }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Acceptance {
@@ -115,6 +126,8 @@ pub struct Waived {
     pub reason: String,
     pub expires: Option<String>,
 }
+
+site_text! { Waived { site: [pages] none: [waiver, check, reason, expires] } }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Threshold {
@@ -150,6 +163,12 @@ pub struct Comparison {
     pub readings: Vec<ReadingChange>,
 }
 
+site_text! { Comparison {
+    site: [new, fixed, known, added_pages, removed_pages, advice, readings]
+    sentences: [changes]
+    none: [baseline_url, baseline_kind, scores_before, scores_now, level_before, pages_not_compared]
+} }
+
 /// A page, or its Markdown, whose main content is not the baseline's.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ReadingChange {
@@ -169,6 +188,11 @@ pub struct ReadingChange {
     pub lines: Vec<DiffLine>,
 }
 
+site_text! { ReadingChange {
+    site: [path, old_path, lines]
+    none: [of_markdown, removed, added, is_partial]
+} }
+
 named_enum! {
     Edit { Kept = "kept", Removed = "removed", Added = "added", Skipped = "skipped" }
 }
@@ -181,8 +205,78 @@ pub struct DiffLine {
     pub text: String,
 }
 
+site_text! { DiffLine { site: [text] none: [edit] } }
+
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Difference {
     pub check: String,
     pub pages: Vec<String>,
+}
+
+site_text! { Difference { site: [pages] none: [check] } }
+
+/// What the gate made of a snapshot.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub kind: VerdictKind,
+    pub violations: Vec<Violation>,
+    /// What would block too, and only follows from one of `violations`.
+    pub consequences: Vec<Violation>,
+    /// What would block, and was accepted by its id.
+    pub accepted: Vec<Violation>,
+    pub gate: Gate,
+    pub comparison: Option<Comparison>,
+    /// The snapshot's, marked with what is ignored, known or waived, and with where each finding is mended.
+    pub checks: Vec<CheckResult>,
+}
+
+site_text! { Verdict { site: [violations, consequences, accepted, gate, comparison, checks] none: [kind] } }
+
+impl Verdict {
+    /// Before anything has been weighed.
+    pub fn pending(snapshot: &Snapshot) -> Self {
+        Self {
+            kind: VerdictKind::Inconclusive,
+            violations: Vec::new(),
+            consequences: Vec::new(),
+            accepted: Vec::new(),
+            gate: Gate::default(),
+            comparison: None,
+            checks: snapshot.checks.clone(),
+        }
+    }
+
+    pub fn check(&self, id: &str) -> Option<&CheckResult> {
+        self.checks.iter().find(|check| *check.id == *id)
+    }
+
+    /// Every finding that the gate weighed, whether it blocks or not.
+    pub fn objections(&self) -> impl Iterator<Item = &Violation> {
+        let advice = self
+            .comparison
+            .iter()
+            .flat_map(|comparison| &comparison.advice);
+        self.violations
+            .iter()
+            .chain(&self.consequences)
+            .chain(&self.accepted)
+            .chain(advice)
+    }
+
+    pub fn objections_mut(&mut self) -> impl Iterator<Item = &mut Violation> {
+        let advice = self
+            .comparison
+            .iter_mut()
+            .flat_map(|comparison| &mut comparison.advice);
+        self.violations
+            .iter_mut()
+            .chain(&mut self.consequences)
+            .chain(&mut self.accepted)
+            .chain(advice)
+    }
+
+    /// Whether it makes the exit code other than 0.
+    pub fn blocks(&self) -> bool {
+        self.kind != VerdictKind::Pass && !self.gate.inconclusive_allowed
+    }
 }

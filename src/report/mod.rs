@@ -8,7 +8,6 @@ mod coverage;
 mod finding;
 mod gating;
 mod scan;
-mod site_text;
 pub mod stored;
 
 use schemars::JsonSchema;
@@ -28,14 +27,21 @@ pub type Text = std::sync::Arc<str>;
 
 named_enum! {
     /// Ordered from best to worst.
-    Verdict { Pass = "pass", Inconclusive = "inconclusive", Fail = "fail" }
+    VerdictKind { Pass = "pass", Inconclusive = "inconclusive", Fail = "fail" }
+}
+
+/// One site's part of a report.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub snapshot: Snapshot,
+    pub verdict: Verdict,
 }
 
 /// All that one command found, on one site or several.
 #[derive(Clone, Debug)]
 pub struct Report {
     pub tool: Tool,
-    pub verdict: Verdict,
+    pub verdict: VerdictKind,
     /// The shards of a fleet that this report holds.
     pub shards: Vec<Shard>,
     /// Shards that a merge expected and was not given.
@@ -61,20 +67,20 @@ pub struct Shard {
 impl Report {
     /// Against any other, every comparison would be inconclusive.
     pub fn can_be_a_baseline(&self) -> bool {
-        self.targets
-            .iter()
-            .any(|target| target.not_observed.is_none() && target.cut_short.is_none())
+        self.targets.iter().any(|target| {
+            target.snapshot.not_observed.is_none() && target.snapshot.cut_short.is_none()
+        })
     }
 
     pub fn new(mut targets: Vec<Target>, shards: Vec<Shard>, missing_shards: Vec<Shard>) -> Self {
-        targets.sort_by(|a, b| a.name.cmp(&b.name));
+        targets.sort_by(|a, b| a.snapshot.name.cmp(&b.snapshot.name));
         let tool = Tool {
             name: PRODUCT_TOKEN.into(),
             version: VERSION.into(),
         };
         let mut report = Self {
             tool,
-            verdict: Verdict::Pass,
+            verdict: VerdictKind::Pass,
             shards,
             missing_shards,
             targets,
@@ -86,25 +92,30 @@ impl Report {
     /// Takes the worst of the sites' verdicts.
     pub fn settle_verdict(&mut self) {
         let least = if self.missing_shards.is_empty() {
-            Verdict::Pass
+            VerdictKind::Pass
         } else {
-            Verdict::Inconclusive
+            VerdictKind::Inconclusive
         };
         self.verdict = self
             .targets
             .iter()
-            .map(|target| target.verdict)
-            .fold(least, Verdict::max);
+            .map(|target| target.verdict.kind)
+            .fold(least, VerdictKind::max);
     }
 
-    pub fn of(target: Target) -> Self {
-        Self::new(vec![target], Vec::new(), Vec::new())
+    pub fn of_ungated(snapshot: Snapshot) -> Self {
+        let verdict = Verdict::pending(&snapshot);
+        Self::new(vec![Target { snapshot, verdict }], Vec::new(), Vec::new())
     }
 
     pub fn exit_code(&self) -> u8 {
         match self.verdict {
-            Verdict::Fail => 1,
-            _ if !self.missing_shards.is_empty() || self.targets.iter().any(Target::blocks) => 3,
+            VerdictKind::Fail => 1,
+            _ if !self.missing_shards.is_empty()
+                || self.targets.iter().any(|target| target.verdict.blocks()) =>
+            {
+                3
+            }
             _ => 0,
         }
     }

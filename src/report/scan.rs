@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{CheckResult, Comparison, Gate, Verdict, Violation, named_enum};
+use super::{CheckResult, named_enum};
 use crate::contract;
+use crate::parse::html::StoredMarks;
 use crate::reading::StoredText;
+use crate::redaction::site_text::site_text;
 use crate::serialization::is_default;
 use crate::sketch::Sketch;
 use crate::web::address::names_private_host;
@@ -46,12 +48,13 @@ named_enum! {
     PageKind { Html = "html", File = "file", Redirect = "redirect", Login = "login", Broken = "broken", #[default] Unknown = "unknown" }
 }
 
+/// All that was seen of one site, and what the checks found in it. Nothing changes it once the scan has ended.
 #[derive(Clone, Debug)]
-pub struct Target {
+pub struct Snapshot {
     pub name: String,
     pub url: String,
     pub kind: Kind,
-    pub verdict: Verdict,
+
     pub band: Band,
     pub not_observed: Option<NotObserved>,
     /// The deadline or a limit that ended the scan early.
@@ -62,19 +65,18 @@ pub struct Target {
     pub levels: Option<Levels>,
     pub site: Site,
     pub notes: Vec<String>,
-    pub violations: Vec<Violation>,
-    /// What would block too, and only follows from one of `violations`.
-    pub consequences: Vec<Violation>,
-    /// What would block, and was accepted by its id.
-    pub accepted: Vec<Violation>,
-    pub gate: Gate,
-    pub comparison: Option<Comparison>,
     pub checks: Vec<CheckResult>,
     pub agents: Vec<AgentAccess>,
     pub pages: Vec<Page>,
     pub discovered: Vec<String>,
     pub run: Run,
 }
+
+site_text! { Snapshot {
+    site: [discovered, agents, site, run, pages, checks]
+    sentences: [notes, cut_short, not_observed]
+    none: [name, url, kind, band, score, level, levels]
+} }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct NotObserved {
@@ -85,6 +87,8 @@ pub struct NotObserved {
     #[serde(default, skip_serializing_if = "is_default")]
     pub leads_away: bool,
 }
+
+site_text! { NotObserved { sentences: [detail] none: [reason, leads_away] } }
 
 impl NotObserved {
     pub fn new(reason: Reason, detail: impl Into<String>) -> Self {
@@ -150,6 +154,14 @@ pub struct Site {
     pub reading: Vec<String>,
 }
 
+site_text! { Site {
+    site: [base, root, production_url, beyond_horizon, gone, unlisted, bundles, agent_files, redirects, apis,
+        mcp_servers, forms, robots]
+    sentences: [robots_unread]
+    none: [host, crawl_complete, unsampled_pages, sitemap_urls, access, production_is_inferred, has_functions,
+        reading]
+} }
+
 impl Site {
     /// For a discovered page, in the spelling of `discovered`.
     pub fn lists(&self, path: &str) -> bool {
@@ -169,6 +181,8 @@ pub struct Redirect {
     pub works: bool,
 }
 
+site_text! { Redirect { site: [from, to] none: [works] } }
+
 /// A file that is there for agents, such as llms.txt or an API description.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AgentFile {
@@ -177,12 +191,16 @@ pub struct AgentFile {
     pub any_origin: bool,
 }
 
+site_text! { AgentFile { site: [path] none: [any_origin] } }
+
 /// llms-full.txt, or another file with the text of many pages.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Bundle {
     pub path: String,
     pub characters: usize,
 }
+
+site_text! { Bundle { site: [path] none: [characters] } }
 
 /// How curl reaches the site. It names variables, and never holds their values.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -245,6 +263,8 @@ pub struct AgentAccess {
     pub rule: Option<String>,
 }
 
+site_text! { AgentAccess { site: [rule] none: [agent, purpose, allowed, line] } }
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Page {
     pub path: String,
@@ -266,9 +286,8 @@ pub struct Page {
     /// The file of a directory that it was read from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
-    /// Where the page says that its source can be edited.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub edit_link: Option<String>,
+    #[serde(flatten)]
+    pub marks: StoredMarks,
     /// Hashes by which a moved page is recognised, where `content` has no text.
     #[serde(default, skip_serializing_if = "is_default")]
     pub text: Sketch,
@@ -306,6 +325,13 @@ pub struct Page {
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_changed: bool,
 }
+
+site_text! { Page {
+    site: [path, redirects_to, mirror, marks, canonical_host, file, types, main_types]
+    sentences: [unread]
+    none: [kind, status, is_stub, words, characters, extra, text, noindex, is_a_copy, needs_password, mentioned,
+        negotiates, content, is_changed]
+} }
 
 impl Page {
     pub fn sketch(&self) -> &Sketch {
@@ -348,6 +374,13 @@ pub struct Run {
     pub not_undone: Vec<String>,
 }
 
+site_text! { Run {
+    site: [cache_status, exchanges]
+    sentences: [not_undone]
+    none: [started, commit, duration_ms, ttfb_ms, requests, made_up_path, cached, deadline_reached, widened_for,
+        probes_skipped]
+} }
+
 /// One request of an action probe.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Exchange {
@@ -358,14 +391,16 @@ pub struct Exchange {
     pub answer: String,
 }
 
-impl Target {
+site_text! { Exchange { site: [request, answer] none: [action, step, status] } }
+
+impl Snapshot {
     /// A target of which nothing is known yet.
     pub fn blank(name: String, url: String, kind: Kind, run: Run) -> Self {
         Self {
             name,
             url,
             kind,
-            verdict: Verdict::Inconclusive,
+
             band: Band::NotObserved,
             not_observed: None,
             cut_short: None,
@@ -374,11 +409,6 @@ impl Target {
             levels: None,
             site: Site::default(),
             notes: Vec::new(),
-            violations: Vec::new(),
-            consequences: Vec::new(),
-            accepted: Vec::new(),
-            gate: Gate::default(),
-            comparison: None,
             checks: Vec::new(),
             agents: Vec::new(),
             pages: Vec::new(),
@@ -420,35 +450,5 @@ impl Target {
 
     pub fn html_pages(&self) -> impl Iterator<Item = &Page> {
         self.pages.iter().filter(|page| page.kind == PageKind::Html)
-    }
-
-    /// Every finding that the gate weighed, whether it blocks or not.
-    pub fn objections(&self) -> impl Iterator<Item = &Violation> {
-        let advice = self
-            .comparison
-            .iter()
-            .flat_map(|comparison| &comparison.advice);
-        self.violations
-            .iter()
-            .chain(&self.consequences)
-            .chain(&self.accepted)
-            .chain(advice)
-    }
-
-    pub fn objections_mut(&mut self) -> impl Iterator<Item = &mut Violation> {
-        let advice = self
-            .comparison
-            .iter_mut()
-            .flat_map(|comparison| &mut comparison.advice);
-        self.violations
-            .iter_mut()
-            .chain(&mut self.consequences)
-            .chain(&mut self.accepted)
-            .chain(advice)
-    }
-
-    /// Whether this target makes the exit code other than 0.
-    pub fn blocks(&self) -> bool {
-        self.verdict != Verdict::Pass && !self.gate.inconclusive_allowed
     }
 }

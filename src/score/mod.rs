@@ -1,7 +1,7 @@
 //! Pillars, bands and levels, from the results of the checks.
 
 use crate::report::{
-    Band, Basis, CheckResult, LevelState, Levels, Outcome, Pillar, Score, Scores, Target,
+    Band, Basis, CheckResult, LevelState, Levels, Outcome, Pillar, Score, Scores, Snapshot,
 };
 
 /// In percent, as the method fixes them.
@@ -19,7 +19,7 @@ const READY_FROM: f64 = 80.0;
 const PARTIAL_FROM: f64 = 50.0;
 
 /// Fills in the score, the band, the levels and what each fix would gain.
-pub fn apply(target: &mut Target) {
+pub fn apply(target: &mut Snapshot) {
     let checks = &target.checks;
     let Some(shown) = scores(checks, |check| check.outcome) else {
         return;

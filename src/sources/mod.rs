@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use self::index::Index;
 use self::line::Reader;
 use crate::expectations::{Expectations, PATH_PLACEHOLDER};
-use crate::report::{Finding, Kind, Location, Page, PageKind, Spot, Target, Text};
+use crate::report::{Finding, Kind, Location, Page, PageKind, Snapshot, Spot, Text, Verdict};
 use crate::web::page_path::{key, readable};
 
 /// A file of the repository.
@@ -28,10 +28,9 @@ struct Found {
 }
 
 /// Gives each finding that is in a page or a file its location. What blocks comes first, since only so many files are read.
-pub fn locate(target: &mut Target, wanted: &Expectations, places: &Places) {
-    let pages = std::mem::take(&mut target.pages);
-    let built = (target.kind == Kind::Directory).then(|| PathBuf::from(&target.url));
-    let baseline = target
+pub fn locate(snapshot: &Snapshot, verdict: &mut Verdict, wanted: &Expectations, places: &Places) {
+    let built = (snapshot.kind == Kind::Directory).then(|| PathBuf::from(&snapshot.url));
+    let baseline = verdict
         .comparison
         .as_ref()
         .filter(|compared| compared.baseline_kind == Kind::Directory);
@@ -41,7 +40,7 @@ pub fn locate(target: &mut Target, wanted: &Expectations, places: &Places) {
         .chain(baseline.map(|compared| PathBuf::from(&compared.baseline_url)))
         .collect();
     let finder = Finder {
-        pages: &pages,
+        pages: &snapshot.pages,
         wanted,
         places,
         built,
@@ -60,15 +59,14 @@ pub fn locate(target: &mut Target, wanted: &Expectations, places: &Places) {
             line: line_in(found, spot, finding, &mut reader),
         });
     };
-    target
+    verdict
         .objections_mut()
         .for_each(|violation| place(&mut violation.finding));
-    target
+    verdict
         .checks
         .iter_mut()
         .flat_map(|check| check.findings_and_gaps_mut())
         .for_each(place);
-    target.pages = pages;
 }
 
 fn line_in(found: &Found, spot: &Spot, finding: &Finding, reader: &mut Reader) -> u32 {
@@ -118,6 +116,7 @@ impl Finder<'_> {
 
     fn undeclared(&self, page: &Page) -> Option<PathBuf> {
         let linked = page
+            .marks
             .edit_link
             .as_deref()
             .and_then(|link| self.edited_by(link));

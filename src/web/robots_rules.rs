@@ -1,5 +1,6 @@
 //! The groups of a robots.txt file, and how RFC 9309 matches a path against them.
 
+use crate::redaction::site_text::site_text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +15,8 @@ pub struct Group {
     pub managed: bool,
 }
 
+site_text! { Group { site: [agents, rules] none: [managed] } }
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Rule {
     pub allow: bool,
@@ -21,6 +24,8 @@ pub struct Rule {
     pub pattern: String,
     pub line: u32,
 }
+
+site_text! { Rule { site: [pattern] none: [allow, line] } }
 
 impl Rule {
     pub fn text(&self) -> String {

@@ -1,5 +1,6 @@
 //! Agent protocols. None is required; what is published must be sound.
 
+mod callables;
 pub mod manifests;
 pub mod mcp;
 pub mod oauth;

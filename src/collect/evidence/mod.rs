@@ -4,6 +4,7 @@ mod fetched;
 mod markdown;
 mod pages;
 
+pub use crate::fetch::{Head, Security};
 pub use fetched::*;
 pub use markdown::*;
 pub use pages::*;
@@ -19,7 +20,6 @@ use super::actions::Played;
 use super::calls::Called;
 use super::mcp::Mcp;
 use crate::expectations::Expectations;
-pub use crate::fetch::{Head, Security};
 use crate::hosts::{Platform, Remark};
 use crate::parse::html::Selector;
 use crate::parse::json_ld::JsonLd;

@@ -32,11 +32,11 @@ pub fn as_json(report: &Report) -> Option<String> {
     for target in digest::worst_first(report) {
         let violated = causes::violated(target);
         let site = if report.targets.len() > 1 {
-            target.name.as_str()
+            target.snapshot.name.as_str()
         } else {
             ""
         };
-        for check in &target.checks {
+        for check in &target.verdict.checks {
             for finding in check.findings_and_gaps() {
                 let blocks = violated.contains(&finding.identity(&check.id));
                 let status = if blocks {

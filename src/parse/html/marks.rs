@@ -4,6 +4,7 @@ use super::elements::{Context, is_streamed};
 use super::tag::{Lines, Tag};
 use super::text::Zone;
 use crate::limits::URL_BYTES;
+use crate::redaction::site_text::site_text;
 use crate::text::excerpt;
 
 /// A page with more has the fault in its template, and more findings would say nothing new.
@@ -18,8 +19,7 @@ pub struct Marks {
     pub has_citation: bool,
     /// Content images with no `alt`.
     pub undescribed_images: Vec<Image>,
-    /// Where the page says that its source can be edited.
-    pub edit_link: Option<String>,
+    pub stored: StoredMarks,
     has_declared_edit_link: bool,
     /// Content arrives in a hidden element, which a script moves into place.
     pub is_streamed: bool,
@@ -28,6 +28,16 @@ pub struct Marks {
     /// The zones with an element that a script could fill. That says something only of a page with little text.
     pub mount_zones: Vec<Zone>,
 }
+
+/// Those that a snapshot keeps as `page.marks`, for a comparison. Each field is one of the page's in a report.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+pub struct StoredMarks {
+    /// Where the page says that its source can be edited.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edit_link: Option<String>,
+}
+
+site_text! { StoredMarks { site: [edit_link] } }
 
 #[derive(Clone, Debug)]
 pub struct Image {
@@ -88,7 +98,7 @@ impl Marks {
         let is_likely =
             edits_a_file == Some(true) && !context.in_prose && !self.has_declared_edit_link;
         if is_likely || is_declared && edits_a_file.is_some() {
-            self.edit_link = tag.get("href").map(|href| excerpt(href, URL_BYTES));
+            self.stored.edit_link = tag.get("href").map(|href| excerpt(href, URL_BYTES));
             self.has_declared_edit_link = is_declared;
         }
     }

@@ -24,7 +24,7 @@ pub use convert::{Extent, convert, to_markdown};
 pub use directives::forbids_indexing;
 pub use forms::{Form, Forms};
 pub use head::Head;
-pub use marks::{Image, Marks};
+pub use marks::{Image, Marks, StoredMarks};
 pub use selectors::Selector;
 pub use text::{Size, Text, Zone};
 

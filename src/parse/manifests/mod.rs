@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::parse::json::{self, Unreadable, filled, one_or_many};
+use super::json::{self, Unreadable, filled, one_or_many};
 use crate::text::{count, pattern, quote};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,7 +12,8 @@ use serde_json::Value;
 
 use self::refs::resolve;
 use super::json::{self, Unreadable, filled, members, one_or_many};
-use crate::contract::{self as model, Builder};
+use crate::contract as model;
+use crate::contract::Builder;
 use crate::limits::{API_MEMBERS, API_OPERATIONS, URL_BYTES};
 use crate::text::{byte_pattern, excerpt, with_thousands};
 

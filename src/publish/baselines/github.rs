@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::{COMMIT_PAGES, Commit, Looked, NOT_SAVED, RUN_PAGES, asks_for_auto, nearest};
-use crate::compare::Identity;
+use crate::diff::identity::Identity;
 use crate::git;
 use crate::limits::REPORT_BYTES;
 use crate::parse::json::{plain, text_of};

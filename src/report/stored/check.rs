@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::finding::{Faults, Finding};
-use crate::report::{self as model, Fault, Items, Outcome, Sight, Subject, Text};
+use crate::report as model;
+use crate::report::{Fault, Items, Outcome, Sight, Subject, Text};
 use crate::serialization::is_default;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -112,6 +113,7 @@ impl Coverage {
 /// The declared faults that the check's findings, and the target's violations of it, name.
 fn faults_in_use(check: &model::CheckResult, target: &model::Target) -> Vec<Fault> {
     let objections = target
+        .verdict
         .objections()
         .filter(|violation| violation.rule == check.id);
     let findings = check
@@ -141,7 +143,7 @@ impl CheckResult {
                 .map(|finding| Finding::store(&check.id, finding))
                 .collect(),
             faults: faults_in_use(check, target),
-            coverage: Coverage::store(&check.coverage, &target.pages),
+            coverage: Coverage::store(&check.coverage, &target.snapshot.pages),
         }
     }
 

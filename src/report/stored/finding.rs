@@ -6,7 +6,8 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::report::{self as model, Location, Outcome, Spot, Subject, Text, ViolationKind};
+use crate::report as model;
+use crate::report::{Location, Outcome, Spot, Subject, Text, ViolationKind};
 use crate::serialization::is_default;
 
 /// The faults of one check of a report that is being opened, and what stands in for those that it does not describe.

@@ -13,7 +13,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::target::Target;
-use crate::report::{self as model, Shard, Tool, Verdict};
+use super::{Shard, Tool, VerdictKind};
+use crate::report as model;
 
 pub const SCHEMA_VERSION: u32 = 2;
 
@@ -23,7 +24,7 @@ pub struct Report {
     #[serde(deserialize_with = "current_version")]
     schema_version: u32,
     tool: Tool,
-    verdict: Verdict,
+    verdict: VerdictKind,
     /// The shards of a fleet that this report holds.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     shards: Vec<Shard>,

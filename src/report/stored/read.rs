@@ -14,7 +14,7 @@ use super::{SCHEMA_VERSION, migration};
 use crate::limits::{REPORT_BYTES, size_name};
 use crate::product::{PRODUCT_TOKEN, VERSION};
 use crate::reading::StoredText;
-use crate::report::{Report, Target};
+use crate::report::Report;
 use crate::text::{excerpt, quote};
 
 const FOREIGN: &str = "it is foreign: not a readygate JSON report; give a file that `--json` wrote";
@@ -75,9 +75,13 @@ fn verify_text(report: &Report) -> Result<()> {
     for target in report
         .targets
         .iter()
-        .filter(|target| target.texts().next().is_some())
+        .filter(|target| target.snapshot.texts().next().is_some())
     {
-        if let Some(page) = target.html_pages().find(|page| page.content.is_none()) {
+        if let Some(page) = target
+            .snapshot
+            .html_pages()
+            .find(|page| page.content.is_none())
+        {
             bail!("the text of {} is missing", quote(&page.path));
         }
     }
@@ -85,7 +89,7 @@ fn verify_text(report: &Report) -> Result<()> {
         &report
             .targets
             .iter()
-            .flat_map(Target::texts)
+            .flat_map(|target| target.snapshot.texts())
             .collect::<Vec<_>>(),
     )
 }

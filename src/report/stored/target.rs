@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::check::CheckResult;
 use super::finding::{Faults, Violation};
+use crate::report as model;
 use crate::report::{
-    self as model, AgentAccess, Band, Gate, Kind, Levels, NotObserved, Page, Run, Score, Site,
-    Text, Verdict,
+    AgentAccess, Band, Gate, Kind, Levels, NotObserved, Page, Run, Score, Site, Text, VerdictKind,
 };
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -17,7 +17,7 @@ pub struct Target {
     name: String,
     url: String,
     kind: Kind,
-    verdict: Verdict,
+    verdict: VerdictKind,
     band: Band,
     not_observed: Option<NotObserved>,
     /// The deadline or a limit that ended the scan early.
@@ -86,32 +86,33 @@ impl Comparison {
 impl Target {
     pub fn store(target: &model::Target) -> Self {
         Self {
-            name: target.name.clone(),
-            url: target.url.clone(),
-            kind: target.kind,
-            verdict: target.verdict,
-            band: target.band,
-            not_observed: target.not_observed.clone(),
-            cut_short: target.cut_short.clone(),
-            score: target.score.clone(),
-            level: target.level,
-            levels: target.levels.clone(),
-            site: target.site.clone(),
-            notes: target.notes.clone(),
-            violations: store_all(&target.violations),
-            consequences: store_all(&target.consequences),
-            accepted: store_all(&target.accepted),
-            gate: target.gate.clone(),
-            comparison: target.comparison.as_ref().map(Comparison::store),
+            name: target.snapshot.name.clone(),
+            url: target.snapshot.url.clone(),
+            kind: target.snapshot.kind,
+            verdict: target.verdict.kind,
+            band: target.snapshot.band,
+            not_observed: target.snapshot.not_observed.clone(),
+            cut_short: target.snapshot.cut_short.clone(),
+            score: target.snapshot.score.clone(),
+            level: target.snapshot.level,
+            levels: target.snapshot.levels.clone(),
+            site: target.snapshot.site.clone(),
+            notes: target.snapshot.notes.clone(),
+            violations: store_all(&target.verdict.violations),
+            consequences: store_all(&target.verdict.consequences),
+            accepted: store_all(&target.verdict.accepted),
+            gate: target.verdict.gate.clone(),
+            comparison: target.verdict.comparison.as_ref().map(Comparison::store),
             checks: target
+                .verdict
                 .checks
                 .iter()
                 .map(|check| CheckResult::store(check, target))
                 .collect(),
-            agents: target.agents.clone(),
-            pages: target.pages.clone(),
-            discovered: target.discovered.clone(),
-            run: target.run.clone(),
+            agents: target.snapshot.agents.clone(),
+            pages: target.snapshot.pages.clone(),
+            discovered: target.snapshot.discovered.clone(),
+            run: target.snapshot.run.clone(),
         }
     }
 
@@ -123,11 +124,11 @@ impl Target {
             faults.insert(check.id.clone(), of_check);
             checks.push(check);
         }
-        model::Target {
+        let snapshot = model::Snapshot {
             name: self.name,
             url: self.url,
             kind: self.kind,
-            verdict: self.verdict,
+
             band: self.band,
             not_observed: self.not_observed,
             cut_short: self.cut_short,
@@ -136,6 +137,14 @@ impl Target {
             levels: self.levels,
             site,
             notes: self.notes,
+            checks: checks.clone(),
+            agents: self.agents,
+            pages,
+            discovered: self.discovered,
+            run: self.run,
+        };
+        let verdict = model::Verdict {
+            kind: self.verdict,
             violations: open_all(self.violations, &mut faults),
             consequences: open_all(self.consequences, &mut faults),
             accepted: open_all(self.accepted, &mut faults),
@@ -144,10 +153,7 @@ impl Target {
                 .comparison
                 .map(|comparison| comparison.open(&mut faults)),
             checks,
-            agents: self.agents,
-            pages,
-            discovered: self.discovered,
-            run: self.run,
-        }
+        };
+        model::Target { snapshot, verdict }
     }
 }

@@ -1,0 +1,248 @@
+//! Links between the site's pages that name the build: its host, its scheme, or its path without the site's base.
+
+mod losses;
+
+use std::collections::{BTreeMap, HashSet};
+
+use url::Url;
+
+use crate::checks::prelude::*;
+use crate::collect::{Astray, Stray, astray};
+use crate::limits::LINKERS_TOLD_APART;
+use crate::parse::llms_txt::LlmsTxt;
+use crate::web::page_path::{key, page_of_mirror};
+
+pub const ADDRESSES: Check = Check {
+    id: "crawl/addresses",
+    title: "Links name the site, and not its build",
+    scope: Scope::Pages,
+    clause: "Links to the site's own pages, in its pages, their JSON-LD, their Markdown and llms.txt, do not name localhost, a private address or one deployment's host, use `http` on an `https` site, or leave out the site's base path.",
+    outcomes: "Fails for each that does. The target's own origin is sound, and a link that shows its address as its text is part of the prose.",
+    citation: "RFC 3986 §5; RFC 6761 §6.3",
+    remediation: "Write links to the site's own pages without a host, and set the generator's site URL to production's address.",
+    why: "A link that works on the author's machine leads an agent nowhere.",
+    bad: r#"`<a href="http://localhost:4321/pricing">Pricing</a>`"#,
+    good: r#"`<a href="/pricing">Pricing</a>`"#,
+    faults: &[
+        BUILD_HOST,
+        PLAIN_HTTP,
+        LOST_BASE,
+        IN_JSON_LD,
+        SITE_URL_CHANGED,
+    ],
+    show: Show::Phrase,
+    judge: addresses,
+    compare: losses::compare,
+    ..Usual::SITE
+};
+
+const BUILD_HOST: Fault = Fault {
+    code: "build-host",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "a link to the site names the build's host",
+    effect: "Agents cannot follow it: that host is not on the public web.",
+    fix: "Write the link without its host, or set the generator's site URL to production's address.",
+    links: true,
+    ..Fault::USUAL
+};
+
+const PLAIN_HTTP: Fault = Fault {
+    code: "plain-http",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "a link to the site uses http",
+    effect: "Agents that insist on HTTPS do not follow it.",
+    fix: "Write the link with `https://`, or without its host.",
+    links: true,
+    ..Fault::USUAL
+};
+
+const LOST_BASE: Fault = Fault {
+    code: "lost-base",
+    kind: Broken,
+    outcome: Fail,
+    sentence: "a link leaves out the site's base path",
+    effect: "Agents that follow it leave the site, and get an error.",
+    fix: "Make the link relative, or set the generator's base path.",
+    links: true,
+    ..Fault::USUAL
+};
+
+const IN_JSON_LD: Fault = Fault {
+    code: "json-ld-host",
+    sentence: "JSON-LD names the build's host",
+    effect: "Agents cite an address that their readers cannot open.",
+    fix: "Set the generator's site URL to production's address.",
+    links: false,
+    part: Some(Part::SiteUrl),
+    ..BUILD_HOST
+};
+
+pub const SITE_URL_CHANGED: Fault = Fault {
+    code: "site-url",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "the site now gives itself a worse address",
+    effect: "Agents cite and fetch addresses at which the site is not served.",
+    fix: "Restore the generator's site URL. If the site really moves, set `production_url` in the policy.",
+    show: Some(super::canonical::SHOW_CANONICAL),
+    ..Fault::USUAL
+};
+
+fn addresses(evidence: &Evidence) -> Judgement {
+    let crawl = &evidence.crawl;
+    let pages = crawl
+        .discovered
+        .iter()
+        .chain(evidence.html_pages().map(|(page, _)| &page.path));
+    let own_pages: HashSet<&str> = pages.map(|path| key(path)).collect();
+
+    let mut sources: BTreeMap<(Astray, &str), Vec<(&Page, &Stray)>> = BTreeMap::new();
+    for (page, facts) in evidence.html_pages() {
+        let in_markdown = facts.markdown.iter().flat_map(|markdown| &markdown.strays);
+        for stray in facts
+            .strays
+            .iter()
+            .chain(in_markdown)
+            .filter(|stray| stands_for_a_page(stray, facts, &own_pages))
+        {
+            sources
+                .entry((stray.how, key(&stray.page)))
+                .or_default()
+                .push((page, stray));
+        }
+    }
+    let judgement = Judgement::of_pages(evidence, "no link names the build", |_, facts| {
+        in_json_ld(evidence, facts)
+    })
+    .leaving_unread_pages_to_others(evidence);
+    let mut judgement = judgement.and(sources.values().flat_map(|links| findings(links)));
+    for (url, index) in evidence.llms_indexes() {
+        let subject = Subject::new(SubjectKind::File, &evidence.name_of(url));
+        judgement.others.push(subject.clone());
+        judgement = judgement.and(in_llms_txt(evidence, (url, index), &subject, &own_pages));
+    }
+    judgement
+}
+
+fn in_json_ld(evidence: &Evidence, facts: &PageFacts) -> Option<Seen> {
+    let written = facts.json_ld.build_address.as_ref()?;
+    astray(&evidence.scope, &Url::parse(written).ok()?).filter(|(how, _)| *how == Astray::Host)?;
+    Some(
+        IN_JSON_LD
+            .seen(format!("Its JSON-LD names {}", quote(written)))
+            .with_phrase(written),
+    )
+}
+
+/// llms.txt is no tutorial, so any of its links that has the path of a page, or of its Markdown, is meant for that.
+fn in_llms_txt(
+    evidence: &Evidence,
+    (url, index): (&Url, &LlmsTxt),
+    subject: &Subject,
+    own_pages: &HashSet<&str>,
+) -> Vec<Seen> {
+    let mut strays = BTreeMap::new();
+    for link in &index.links {
+        let stray = url
+            .join(link)
+            .ok()
+            .and_then(|url| astray(&evidence.scope, &url));
+        strays.extend(stray.map(|stray| (stray, link)));
+    }
+    let is_own = |how: Astray, path: &str| {
+        let page = key(page_of_mirror(path).unwrap_or(path));
+        // The root of the host is another site than the one below a base.
+        (own_pages.contains(page) || page.contains("/llms")) && (how != Astray::Base || page != "/")
+    };
+    strays.retain(|(how, path), _| is_own(*how, path));
+    let name = if *url == evidence.files.llms_txt.url {
+        "llms.txt".into()
+    } else {
+        quote(&subject.name)
+    };
+    let seen = |((how, path), link): ((Astray, String), &String)| {
+        let seen = fault_of(how).seen(format!(
+            "{} links to {} as {}",
+            name,
+            quote(&path),
+            quote(link)
+        ));
+        let seen = Seen {
+            origin: Part::SiteUrl.origin("", None),
+            ..seen
+        };
+        seen.item(key(&path))
+            .with_phrase(link)
+            .on(subject.clone())
+            .within(&subject.name)
+            .about(url)
+    };
+    strays.into_iter().map(seen).collect()
+}
+
+fn fault_of(how: Astray) -> &'static Fault {
+    match how {
+        Astray::Host => &BUILD_HOST,
+        Astray::Scheme => &PLAIN_HTTP,
+        Astray::Base => &LOST_BASE,
+    }
+}
+
+fn stands_for_a_page(stray: &Stray, source: &PageFacts, own_pages: &HashSet<&str>) -> bool {
+    let path = key(&stray.page);
+    let depth = if path == "/" {
+        0
+    } else {
+        path.matches('/').count()
+    };
+    own_pages.contains(path)
+        && match stray.how {
+            // Every tutorial sends its reader to the root of their own localhost.
+            Astray::Host => stray.in_navigation || depth > 0,
+            Astray::Scheme => true,
+            // The host's other site may well have a `/blog` too. A deeper path is no coincidence.
+            Astray::Base => depth > 1 || depth == 1 && !source.links_within_the_site,
+        }
+}
+
+/// For the links that go astray in one way to one page.
+fn findings(links: &[(&Page, &Stray)]) -> Vec<Seen> {
+    let seen = |stray: &Stray, opening: &str| {
+        let observation = format!(
+            "{opening} to {} as {}",
+            quote(&stray.page),
+            quote(&stray.href)
+        );
+        let seen = fault_of(stray.how)
+            .seen(observation)
+            .item(key(&stray.page))
+            .with_phrase(&stray.href);
+        match &stray.markdown {
+            // A generator makes the links of its Markdown absolute, with the site URL that it was given.
+            Some(url) => Seen {
+                origin: Part::SiteUrl.origin("", None),
+                ..seen.after("In its Markdown: ").about(url)
+            },
+            None => seen,
+        }
+    };
+    match links {
+        [(first, stray), ..] if links.len() > LINKERS_TOLD_APART => {
+            let many = seen(
+                stray,
+                &format!("It and {} link", count(links.len() - 1, "other page")),
+            );
+            vec![
+                many.on(Subject::new(SubjectKind::ManyPages, ""))
+                    .filed_under(&first.path)
+                    .within(&first.path),
+            ]
+        }
+        _ => links
+            .iter()
+            .map(|(page, stray)| seen(stray, "It links").on(Subject::page(&page.path)))
+            .collect(),
+    }
+}

@@ -1,0 +1,199 @@
+//! Whether a page's text is in its HTML.
+
+mod empty_elements;
+mod losses;
+
+use crate::checks::prelude::*;
+
+pub const CONTENT: Check = Check {
+    id: "crawl/content",
+    effort: 4,
+    title: "Content is in the HTML",
+    clause: "Each page's main content (`<main>`, else the body without navigation) has at least 40 characters before any script runs.",
+    outcomes: "Fails for a thinner page that runs scripts, unless it has a heading and either links or no place for a script to fill. Warns for any other, and for text that is garbled, streamed or masked.",
+    citation: "The Three Levels of an Agent-Ready Website, Level 1, criterion 1",
+    remediation: "Put the page's text in its HTML: restore what was lost, or render it on the server or at build time. Most agents run no JavaScript.",
+    show: Show::Matches("<(main|body)[ >].{0,400}"),
+    why: "Most agents run no JavaScript, so they get only what the HTML holds.",
+    bad: r#"`<main><div id="app"></div></main>`, filled in by a script."#,
+    good: "`<main><h1>Refunds</h1><p>You have 30 days…</p></main>`",
+    faults: &[
+        NEEDS_SCRIPTS,
+        NEARLY_EMPTY,
+        GARBLED,
+        STREAMED,
+        MASKED_CODE,
+        TEXT_LOST,
+        HOLLOWED,
+        ONLY_IN_MARKDOWN,
+        SAME_AS_OTHERS,
+        DAMAGED_CODE,
+        TYPESET_OPTION,
+    ],
+    judge: |evidence| {
+        Judgement::of_pages(evidence, "each has content without scripts", |_, facts| {
+            faults(facts)
+        })
+    },
+    compare: losses::compare,
+    ..Usual::LEVEL_1
+};
+
+pub const NEEDS_SCRIPTS: Fault = Fault {
+    code: "needs-javascript",
+    kind: Missing,
+    outcome: Fail,
+    sentence: "the content needs JavaScript",
+    effect: "Agents run no scripts, and so get an empty page.",
+    fix: "Render the page's text on the server or at build time.",
+    total: true,
+    part: Some(Part::Text),
+    ..Fault::USUAL
+};
+
+const NEARLY_EMPTY: Fault = Fault {
+    code: "nearly-empty",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "the page is nearly empty",
+    effect: "Agents get next to nothing from it.",
+    fix: "Give the page some text, or mark it `noindex`.",
+    total: true,
+    ..Fault::USUAL
+};
+
+pub const TEXT_LOST: Fault = Fault {
+    code: "text-lost",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "the page lost over 80% of its text",
+    effect: "Agents can no longer read most of what the page said.",
+    fix: "Restore the text. If it was not edited away, look for an include that failed, or a component that now renders in the browser.",
+    total: true,
+    part: Some(Part::Text),
+    ..Fault::USUAL
+};
+
+pub const HOLLOWED: Fault = Fault {
+    code: "hollowed",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "text on the page has given way to an empty element",
+    effect: "Agents run no scripts, and so no longer get that text.",
+    fix: "Render it on the server or at build time. Put the text of every tab in the HTML, and hide all but one.",
+    part: Some(Part::Text),
+    ..Fault::USUAL
+};
+
+pub const ONLY_IN_MARKDOWN: Fault = Fault {
+    code: "only-in-markdown",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "the page has lost text that its Markdown still has",
+    effect: "Agents that read the HTML no longer get it.",
+    fix: "Look for a component that now renders in the browser. If the text was meant to go, take it out of the Markdown too.",
+    part: Some(Part::Text),
+    ..Fault::USUAL
+};
+
+pub const SAME_AS_OTHERS: Fault = Fault {
+    code: "same-as-others",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "pages that differed now have the same content",
+    effect: "Agents get that content whichever of them they ask for.",
+    fix: "Render each route's own content on the server or at build time. Look for a rewrite or a fallback that answers for them.",
+    total: true,
+    part: Some(Part::Text),
+    ..Fault::USUAL
+};
+
+pub const DAMAGED_CODE: Fault = Fault {
+    code: "damaged-code",
+    kind: Lost,
+    outcome: Fail,
+    sentence: "code has lost its line breaks or its indentation",
+    effect: "Agents copy code that does not run.",
+    fix: "Have the minifier or the highlighter keep the white space inside `<pre>`.",
+    part: Some(Part::Text),
+    ..Fault::USUAL
+};
+
+pub const TYPESET_OPTION: Fault = Fault {
+    code: "typeset-option",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "an option's two hyphens have become a dash",
+    effect: "Agents copy an option that no program knows.",
+    fix: "Put the option between backticks, or turn off smart punctuation.",
+    ..Fault::USUAL
+};
+
+const GARBLED: Fault = Fault {
+    code: "garbled",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "the text is garbled",
+    effect: "Agents read wrong characters in place of accents and quotation marks.",
+    fix: "Save the source as UTF-8, and serve the page with `charset=utf-8`.",
+    show: Some(Show::Phrase),
+    ..Fault::USUAL
+};
+
+const STREAMED: Fault = Fault {
+    code: "streamed",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "content is streamed into a hidden element",
+    effect: "Agents that drop hidden elements get the loading message.",
+    fix: "Render this page whole for requests that are not a browser's, or at build time.",
+    show: Some(Show::Matches("<div hidden[^>]*>")),
+    ..Fault::USUAL
+};
+
+const MASKED_CODE: Fault = Fault {
+    code: "masked-code",
+    kind: Advice,
+    outcome: Warn,
+    sentence: "a CDN masks part of a code sample as an email address",
+    effect: r#"Agents read "[email protected]" in place of `name@version`."#,
+    fix: "Turn off Cloudflare's Email Address Obfuscation for these pages.",
+    show: Some(Show::Matches(".{0,60}data-cfemail")),
+    ..Fault::USUAL
+};
+
+fn faults(facts: &PageFacts) -> Vec<Seen> {
+    let garbled = facts.garbled.as_ref().map(|first| {
+        GARBLED
+            .seen(format!("The text has {}, and more like it", quote(first)))
+            .with_phrase(first)
+    });
+    let streamed = facts.marks.is_streamed.then(|| {
+        STREAMED.seen("Part of the content is in a hidden element that a script moves into place")
+    });
+    let masked = facts.marks.masked_code.map(|line| {
+        MASKED_CODE
+            .seen(format!("A code sample at line {line} has a masked address"))
+            .at_line(line)
+    });
+    [thinness(facts), garbled, streamed, masked]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn thinness(facts: &PageFacts) -> Option<Seen> {
+    // Every theme runs scripts, so that alone is no sign of a shell.
+    let size = || {
+        format!(
+            "The main content has {}",
+            count(facts.content.characters as usize, "character")
+        )
+    };
+    facts
+        .is_thin()
+        .then(|| match facts.runs_scripts && !facts.is_complete {
+            true => NEEDS_SCRIPTS.seen(format!("{}, and the page runs scripts", size())),
+            false => NEARLY_EMPTY.seen(size()),
+        })
+}

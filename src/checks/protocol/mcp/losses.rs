@@ -1,0 +1,186 @@
+//! What the clients of an MCP server lose: the endpoint, a way to connect or sign in, tools, and their contracts.
+
+use super::{CARD, DESCRIPTION_LOST, ENDPOINT_GONE, HANDSHAKE_LOST, LESS_SAFE, MCP, TOOL_REMOVED};
+use crate::checks::changes::Changes;
+use crate::checks::loss::Loss;
+use crate::checks::protocol::callables::{Callable, doubt_if_exhausted};
+use crate::checks::protocol::manifests::GONE;
+use crate::checks::protocol::oauth::{OAUTH, RESOURCE_GONE, RESOURCE_METADATA};
+use crate::checks::protocol::openapi::{INPUT_NARROWED, NOW_SECURED};
+use crate::checks::{Check, Fault};
+use crate::collect::oauth::RESOURCE;
+use crate::contract::{Comparer, Flow, McpServer, Reached, Tool};
+use crate::diff::pairing::{Sides, comparable};
+use crate::report::{CheckResult, Finding, Sight, Subject, SubjectKind};
+use crate::text::{code, quote, some_of};
+
+pub fn compare(sides: &Sides, changes: &mut Changes) {
+    let now = &sides.now.target.site.mcp_servers;
+    for old in &sides.before.target.site.mcp_servers {
+        let same = now
+            .iter()
+            .find(|server| server.path.trim_end_matches('/') == old.path.trim_end_matches('/'));
+        if let Some(new) = same {
+            endpoint(sides, old, new, changes);
+        }
+    }
+    lost_file(
+        sides,
+        changes,
+        (&OAUTH, &RESOURCE_GONE),
+        RESOURCE_METADATA,
+        RESOURCE,
+    );
+    lost_file(
+        sides,
+        changes,
+        (&MCP, &GONE),
+        CARD,
+        "/.well-known/mcp/server-card.json",
+    );
+}
+
+fn endpoint(sides: &Sides, old: &McpServer, new: &McpServer, changes: &mut Changes) {
+    let mut lose = |fault: &'static Fault, says: &str| {
+        let finding = Loss::new(&MCP, fault, &sides.now).on_site(
+            &new.path,
+            &format!("The MCP endpoint {} {says}.", quote(&new.path)),
+        );
+        changes.lost(
+            MCP.id,
+            Finding {
+                item: Some(new.path.as_str().into()),
+                origin: Some(new.path.as_str().into()),
+                ..finding
+            },
+        );
+    };
+    match (old.reached, new.reached) {
+        (Reached::Answers, Reached::Absent) => lose(
+            &ENDPOINT_GONE,
+            "answered before, and now gives 404 or a server error",
+        ),
+        (Reached::Listed, Reached::NeedsToken) => lose(&NOW_SECURED, "now wants a token"),
+        (Reached::Listed, Reached::Listed) => {
+            if old.has_handshake && !new.has_handshake {
+                lose(&HANDSHAKE_LOST, "no longer answers `initialize`");
+            }
+            tools(sides, old, new, changes);
+        }
+        _ => {}
+    }
+}
+
+fn tools(sides: &Sides, old: &McpServer, new: &McpServer, changes: &mut Changes) {
+    let mut comparer = Comparer::new(&old.shapes, &new.shapes);
+    let added: Vec<String> = new
+        .tools
+        .iter()
+        .filter(|tool| named(old, &tool.name).is_none())
+        .map(|tool| code(&tool.name))
+        .collect();
+    for was in &old.tools {
+        let subject = Subject::new(SubjectKind::Tool, &was.name);
+        let callable = Callable {
+            sides,
+            check: &MCP,
+            subject,
+            name: was.name.clone(),
+            file: &new.path,
+            phrase: &was.name,
+        };
+        let Some(is) = named(new, &was.name) else {
+            callable.report(changes, &TOOL_REMOVED, "", "is gone");
+            continue;
+        };
+        if was.is_described && !is.is_described {
+            callable.report(changes, &DESCRIPTION_LOST, "", "has lost its description");
+        }
+        if let Some((hint, says)) = lost_promise(was, is) {
+            callable.report(changes, &LESS_SAFE, hint, says);
+        }
+        let differences = [
+            (Flow::Input, was.input, is.input),
+            (Flow::Output, was.output, is.output),
+        ];
+        let differences = differences
+            .map(|(flow, was, is)| comparer.differences(flow, was, is, ""))
+            .concat();
+        callable.report_all(changes, differences, &INPUT_NARROWED);
+    }
+    doubt_if_exhausted(changes, &MCP, &comparer);
+    if !added.is_empty() {
+        changes.tell(format!("The MCP server gains {}.", some_of(added, 3)));
+    }
+}
+
+/// The tools are sorted.
+fn named<'a>(server: &'a McpServer, name: &str) -> Option<&'a Tool> {
+    server.tools.get(
+        server
+            .tools
+            .binary_search_by(|tool| tool.name.as_str().cmp(name))
+            .ok()?,
+    )
+}
+
+fn lost_promise(was: &Tool, is: &Tool) -> Option<(&'static str, &'static str)> {
+    let promises = [
+        (
+            was.is_read_only && !is.is_read_only,
+            "readOnlyHint",
+            "no longer says that it only reads",
+        ),
+        (
+            !was.is_destructive && is.is_destructive,
+            "destructiveHint",
+            "may now be destructive",
+        ),
+        (
+            was.is_idempotent && !is.is_idempotent,
+            "idempotentHint",
+            "no longer says that it is safe to repeat",
+        ),
+    ];
+    promises
+        .into_iter()
+        .find(|(is_lost, ..)| *is_lost)
+        .map(|(_, hint, says)| (hint, says))
+}
+
+/// For a file whose check still has something else to judge. `name` is its subject there, and `usual` a path that it may have had.
+fn lost_file(
+    sides: &Sides,
+    changes: &mut Changes,
+    (check, fault): (&Check, &'static Fault),
+    name: &str,
+    usual: &str,
+) {
+    let (before, now) = (sides.before.target, sides.now.target);
+    let Some((old, new)) = now
+        .check(check.id)
+        .and_then(|new| Some((comparable(before, now, new)?, new)))
+    else {
+        return;
+    };
+    let has_it = |result: &CheckResult| {
+        result
+            .coverage
+            .others
+            .iter()
+            .any(|subject| subject.kind == SubjectKind::File && *subject.name == *name)
+    };
+    let is_told = new.findings.iter().any(|finding| finding.fault.total);
+    if has_it(old)
+        && !has_it(new)
+        && new.coverage.site == Sight::Judged
+        && new.coverage.unread.is_empty()
+        && !is_told
+    {
+        changes.lost(
+            check.id,
+            Loss::new(check, fault, &sides.now)
+                .on_site(usual, &format!("The {name} is no longer served.")),
+        );
+    }
+}
