@@ -1,6 +1,7 @@
 //! What a comparison has found so far. The gate decides what of it blocks.
 
-use crate::report::{Comparison, Difference, Finding, Text};
+use crate::report::{Comparison, Difference};
+use crate::snapshot::{Finding, Text};
 
 #[derive(Default)]
 pub struct Changes {

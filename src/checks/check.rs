@@ -8,9 +8,9 @@ use super::changes::Changes;
 use super::judgement::Judgement;
 use super::reproduce::Show;
 use super::seen::Seen;
-use crate::collect::Evidence;
+use crate::crawl::Evidence;
 use crate::diff::pairing::Sides;
-use crate::report::{self, FaultKind, Outcome, Scope, Standing};
+use crate::snapshot::{self, FaultKind, Outcome, Scope, Standing};
 
 #[derive(Serialize)]
 pub struct Check {
@@ -173,8 +173,8 @@ impl Fault {
         ..Self::USUAL
     };
 
-    pub fn describe(&self) -> Arc<report::Fault> {
-        Arc::new(report::Fault {
+    pub fn describe(&self) -> Arc<snapshot::Fault> {
+        Arc::new(snapshot::Fault {
             code: self.code.into(),
             kind: self.kind,
             sentence: self.sentence.into(),

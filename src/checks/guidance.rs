@@ -4,7 +4,7 @@ use url::Url;
 
 use super::action::offer::{operations, subject_of};
 use super::prelude::*;
-use crate::collect::AgentText;
+use crate::crawl::AgentText;
 use crate::parse::openapi::Operation;
 
 pub const SCHEMAS: Check = Check {

@@ -4,11 +4,11 @@ use super::check::Fault;
 use super::reproduce::Show;
 use super::seen::Seen;
 use super::snippets::Fix;
-use crate::collect::{Content, Evidence, Page, PageFacts};
-use crate::report::FaultKind::Broken;
-use crate::report::Outcome::{self, Fail};
-use crate::report::{Basis, Items, Sight, Subject};
-use crate::text::count;
+use crate::crawl::{Content, Evidence, Page, PageFacts};
+use crate::snapshot::FaultKind::Broken;
+use crate::snapshot::Outcome::{self, Fail};
+use crate::snapshot::{Basis, Items, Sight, Subject};
+use crate::util::text::count;
 
 pub const NO_PAGE: Fault = Fault {
     code: "no-page",

@@ -1,8 +1,8 @@
 //! What the checks of links that are not crawled have in common.
 
 use super::prelude::*;
-use crate::collect::{Fetched, Missing as Absence, State};
-use crate::limits::LINKERS_TOLD_APART;
+use crate::crawl::{Fetched, Missing as Absence, State};
+use crate::util::limits::LINKERS_TOLD_APART;
 
 /// A page behind a login is there, and so is an endpoint that takes no plain GET.
 pub fn is_dead(evidence: &Evidence, link: &Fetched<()>) -> bool {

@@ -2,14 +2,14 @@
 
 use super::{Check, Fault, reproduce};
 use crate::diff::side::Side;
-use crate::report::{self, Finding, Spot, Subject};
-use crate::text::{count, quote, some_of};
+use crate::snapshot::{self, Finding, Spot, Subject};
+use crate::util::text::{count, quote, some_of};
 use std::sync::Arc;
 
 /// Makes the findings of one fault that only a comparison can see, with commands and places on the target's side.
 pub struct Loss<'a> {
     fault: &'static Fault,
-    described: Arc<report::Fault>,
+    described: Arc<snapshot::Fault>,
     show: reproduce::Show,
     now: &'a Side<'a>,
 }
@@ -28,9 +28,9 @@ impl<'a> Loss<'a> {
     pub fn fixed_by(self, more: &str) -> Self {
         let fix = format!("{} {more}", self.described.fix).into();
         Self {
-            described: Arc::new(report::Fault {
+            described: Arc::new(snapshot::Fault {
                 fix,
-                ..report::Fault::clone(&self.described)
+                ..snapshot::Fault::clone(&self.described)
             }),
             ..self
         }

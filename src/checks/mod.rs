@@ -25,8 +25,8 @@ pub use check::{Check, Fault, Part};
 pub use overview::describe_site;
 
 use self::reproduce::Shell;
-use crate::collect::Evidence;
-use crate::report::CheckResult;
+use crate::crawl::Evidence;
+use crate::snapshot::CheckResult;
 
 /// Every check, in the order in which reports list them.
 pub const CHECKS: &[Check] = &[
@@ -121,7 +121,7 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
-    use crate::report::{FaultKind, Outcome, Pillar, Standing};
+    use crate::snapshot::{FaultKind, Outcome, Pillar, Standing};
 
     #[test]
     fn every_check_is_described_once() {

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use url::Url;
 
 use super::transport::cache_status_headers;
-use crate::collect::{
+use crate::contract;
+use crate::crawl::{
     Content, Evidence, Fetched, Missing, Negotiation, Page, State, Unread, Visit, bare_host,
 };
-use crate::contract;
 use crate::parse::html::Selector;
-use crate::report::{self, Access, AgentAccess, AgentFile, PageKind, Redirect, Site, Snapshot};
-use crate::text::{excerpt, quote};
+use crate::snapshot::{self, Access, AgentAccess, AgentFile, PageKind, Redirect, Site, Snapshot};
+use crate::util::text::{excerpt, quote};
 use crate::web::page_path::{extension, key};
 use crate::web::robots_rules::AgentRules;
 
@@ -46,7 +46,7 @@ pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Snapshot
             .bundles
             .iter()
             .filter_map(|file| {
-                Some(report::Bundle {
+                Some(snapshot::Bundle {
                     path: evidence.name_of(&file.url),
                     characters: file.found()?.characters,
                 })
@@ -221,11 +221,11 @@ pub fn agent_access(evidence: &Evidence) -> Vec<AgentAccess> {
         .collect()
 }
 
-fn describe_page(evidence: &Evidence, page: &Page) -> report::Page {
+fn describe_page(evidence: &Evidence, page: &Page) -> snapshot::Page {
     let facts = evidence.facts_of(page);
     let size = facts.map(|facts| facts.content).unwrap_or_default();
     let canonical = facts.and_then(|facts| evidence.scope.page_at(&facts.canonicals.first()?.url));
-    report::Page {
+    snapshot::Page {
         path: page.path.clone(),
         kind: match page.visit.content {
             Content::Html(_) if facts.is_some() => PageKind::Html,

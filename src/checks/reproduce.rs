@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use url::Url;
 
 use super::seen::Seen;
-use crate::collect::Evidence;
-use crate::product::USER_AGENT;
-use crate::report::{Access, Kind, Snapshot};
-use crate::text::{excerpt, shell_word};
+use crate::crawl::Evidence;
+use crate::snapshot::{Access, Kind, Snapshot};
+use crate::util::product::USER_AGENT;
+use crate::util::text::{excerpt, shell_word};
 use crate::web::readers::READERS;
 
 /// A longer phrase is cut, and a command must stay readable.

@@ -7,12 +7,12 @@ use super::check::{Check, Fault};
 use super::reproduce::{self, Shell};
 use super::seen::Seen;
 use super::snippets;
-use crate::collect::Evidence;
-use crate::limits::URL_BYTES;
-use crate::report::{
+use crate::crawl::Evidence;
+use crate::snapshot::{
     self, CheckResult, Coverage, Finding, Outcome, Sight, Spot, Subject, SubjectKind, Text,
 };
-use crate::text::{count, excerpt};
+use crate::util::limits::URL_BYTES;
+use crate::util::text::{count, excerpt};
 
 pub fn run(check: &Check, evidence: &Evidence, shell: &Shell) -> CheckResult {
     let judgement = (check.judge)(evidence);
@@ -142,7 +142,7 @@ struct Writer<'a> {
     check: &'a Check,
     evidence: &'a Evidence,
     shell: &'a Shell,
-    described: HashMap<&'static str, Arc<report::Fault>>,
+    described: HashMap<&'static str, Arc<snapshot::Fault>>,
 }
 
 impl Writer<'_> {

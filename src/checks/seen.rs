@@ -7,8 +7,8 @@ use url::Url;
 use super::check::Fault;
 use super::prelude::{Page, PageFacts, Part};
 use super::reproduce::Show;
-use crate::collect::{Evidence, Fetched, State, Unread};
-use crate::report::{Outcome, Subject};
+use crate::crawl::{Evidence, Fetched, State, Unread};
+use crate::snapshot::{Outcome, Subject};
 
 #[derive(Clone)]
 pub struct Seen {

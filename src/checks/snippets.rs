@@ -1,8 +1,8 @@
 //! Fixes written in the configuration language of the site's host.
 
-use crate::collect::Evidence;
+use crate::crawl::Evidence;
 pub use crate::hosts::Fix;
-use crate::report::Snippet;
+use crate::snapshot::Snippet;
 
 pub fn for_host(evidence: &Evidence, fix: &Fix) -> Option<Snippet> {
     let host = evidence.host?;

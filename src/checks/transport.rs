@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use super::snippets::Fix;
-use crate::collect::{Head, Security};
+use crate::crawl::{Head, Security};
 use crate::parse::cache_control::CacheControl;
 
 const CACHE_STATUS_HEADERS: &str = "cache-status|cf-cache-status|x-vercel-cache|x-cache|x-cache-status|akamai-cache-status|x-sucuri-cache|cdn-cache|x-varnish|x-proxy-cache|x-litespeed-cache|x-cache-hits";
@@ -309,7 +309,7 @@ fn http(evidence: &Evidence, head: &Head) -> Judgement {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::Outcome;
+    use crate::snapshot::Outcome;
 
     /// No test server has a public address, so this is the one way to see these two.
     #[test]

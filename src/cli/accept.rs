@@ -6,15 +6,14 @@ use anyhow::{Context, Result, bail, ensure};
 use url::Url;
 
 use super::console;
-use crate::collect::same_host;
+use crate::crawl::same_host;
 use crate::engine::today;
-use crate::files;
 use crate::gate::waiving;
-use crate::limits::{POLICY_BYTES, size_name};
-use crate::output::escape;
 use crate::policy::{self, Policy, Waiver};
 use crate::report::{Report, Target, Violation, stored};
-use crate::text::{count, quote, some_of};
+use crate::util::limits::{POLICY_BYTES, size_name};
+use crate::util::text::{count, quote, some_of};
+use crate::util::{escape, files};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,7 +42,7 @@ pub fn run(args: &Args) -> Result<u8> {
     );
     let report = stored::read(&args.report, "report")?;
     let text = policy_text(&args.policy)?;
-    let policy = files::parse_policy(&text, &args.policy)?;
+    let policy = crate::policy::parse_policy(&text, &args.policy)?;
     let targets = own_sites(&report, &policy)
         .with_context(|| format!("cannot use the report {}", args.report.display()))?;
 
@@ -119,7 +118,7 @@ pub fn run(args: &Args) -> Result<u8> {
 
 fn policy_text(file: &Path) -> Result<String> {
     match file.symlink_metadata() {
-        Ok(_) => files::read_policy_text(file),
+        Ok(_) => crate::policy::read_policy_text(file),
         Err(_) => Ok("version = 1\n".into()),
     }
 }
@@ -223,7 +222,7 @@ fn save(file: &Path, text: &str) -> Result<()> {
         "the waivers would take the policy beyond its limit of {}; write one with a glob in `pages`",
         size_name(POLICY_BYTES)
     );
-    files::parse_policy(text, file).context(
+    crate::policy::parse_policy(text, file).context(
         "the report holds something that a waiver cannot name, so the policy is as it was",
     )?;
     files::write(file, &written)

@@ -8,16 +8,16 @@ use serde_json::Value;
 
 use super::action_inputs::{input, scan_arguments, switch};
 use super::scan::{self, Args};
-use super::{EXIT_MISUSE, EXIT_UNSEEN, console, fix, flags, warden};
+use super::{EXIT_MISUSE, EXIT_UNSEEN, console, fix, flags, watchdog};
 use crate::engine::Fixing;
 use crate::fetch::Options;
-use crate::files;
-use crate::git;
-use crate::output::{annotations, escape, markdown};
+use crate::output::{annotations, markdown};
 use crate::policy;
-use crate::publish::{GitHub, base_commit, runner, variable};
+use crate::publish::{GitHub, base_commit, runner};
 use crate::report::Report;
 use crate::sources::Places;
+use crate::util::environment::variable;
+use crate::util::{escape, git};
 
 fn annotate(level: &str, message: &str) {
     // The step's outcome does not depend on its log.
@@ -31,7 +31,7 @@ fn annotate(level: &str, message: &str) {
 pub async fn run() -> Result<u8> {
     match scan_and_publish().await {
         Err(error) => {
-            warden::checkpoint();
+            watchdog::checkpoint();
             let message = format!("{error:#}");
             annotate("error", &message);
             runner::add_summary(&format!(
@@ -259,7 +259,7 @@ async fn base_policy(
         .clone()
         .unwrap_or_else(|| policy::FILE_NAME.into());
     // The checkout may lie in a folder of the workspace.
-    let places = files::places(None)?;
+    let places = Places::find(None)?;
     let places = Places {
         repository: git::checkout_of(&places.absolute(&file))
             .unwrap_or_else(|| places.repository.clone()),

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 
-use crate::publish::variable;
+use crate::util::environment::variable;
 
 fn variable_of(input: &str) -> String {
     format!("READYGATE_INPUT_{}", input.to_uppercase().replace('-', "_"))

@@ -7,15 +7,15 @@ use tokio::sync::OnceCell;
 
 use super::flags;
 use crate::diff::identity::{Identity, identify};
-use crate::digest::short_id;
 use crate::engine::Settings;
 use crate::engine::targets::Address;
 use crate::fetch::Options;
-use crate::files;
 use crate::policy;
 use crate::publish::{GitHub, GitLab, Looked};
 use crate::report::{Report, Target, stored};
-use crate::scratch::Scratch;
+use crate::sources::Places;
+use crate::util::digest::short_id;
+use crate::util::scratch::Scratch;
 use crate::web::address::is_loopback;
 
 #[derive(Default)]
@@ -46,7 +46,7 @@ pub async fn look(
     let looked = match github {
         Some(github) => github.baseline(&name, identify).await?,
         None if GitLab::is_running() => {
-            let file = json.and_then(|json| files::places(None).ok()?.in_repository(json));
+            let file = json.and_then(|json| Places::find(None).ok()?.in_repository(json));
             let file = file.context(
                 "add `--json readygate.json`, and keep that file as an artifact of this job",
             )?;
@@ -105,7 +105,7 @@ fn identity(saved: &Report, seen: &Report) -> Identity {
 
 /// It tells the sites of one repository apart. A deployed address changes from one preview to the next, so it is left out.
 fn artifact_name(settings: &Settings) -> Result<String> {
-    let places = files::places(None)?;
+    let places = Places::find(None)?;
     let of_file = |file: &Path| {
         places
             .in_repository(file)

@@ -8,10 +8,9 @@ use anstyle::AnsiColor;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::collect::OnProgress;
+use crate::crawl::OnProgress;
 use crate::engine::Observer;
-use crate::files;
-use crate::output::escape;
+use crate::util::{escape, files};
 
 const PLAIN_LINE_EVERY: Duration = Duration::from_secs(10);
 

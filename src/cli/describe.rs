@@ -7,11 +7,11 @@ use clap::CommandFactory;
 
 use super::{Cli, console};
 use crate::checks::{self, CHECKS, Check, Fault};
-use crate::files;
-use crate::output::json;
 use crate::policy::Policy;
+use crate::report::json;
 use crate::report::stored::Report;
-use crate::text::{nearest, quote};
+use crate::util::files;
+use crate::util::text::{nearest, quote};
 
 const REFERENCE_OPENING: &str = "# Checks
 

@@ -5,8 +5,9 @@ use anyhow::Result;
 use super::{console, flags};
 use crate::fetch::Options;
 use crate::gate::acceptance;
-use crate::publish::{GitHub, GitLab, variable};
+use crate::publish::{GitHub, GitLab};
 use crate::report::{Report, VerdictKind};
+use crate::util::environment::variable;
 
 /// The description as it is now. The copy in a run's event dates from before any edit.
 async fn read(github: Option<&GitHub>) -> Result<Option<String>> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::flags::{BaselineHeaders, FetchFlags, PolicyFlags};
-use super::warden::Deadline;
+use super::watchdog::Deadline;
 use super::{EXIT_UNSEEN, console};
 use crate::engine::{self, Fixing, Proved, Unseen};
 use crate::output;

@@ -9,13 +9,12 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use reqwest::header::{HeaderName, HeaderValue};
 use url::Url;
 
-use crate::collect::Negotiate;
+use crate::crawl::Negotiate;
 use crate::engine::{Fetching, PolicyFiles};
 use crate::fetch::{Network, Options, SecretHeader, read_certificates};
-use crate::files;
 use crate::hosts::{self, Host};
-use crate::limits::PAGE_BYTES;
-use crate::parse::encoding;
+use crate::util::limits::PAGE_BYTES;
+use crate::util::{encoding, files};
 use crate::web::address;
 
 const WAIT_FOR_DEFAULT: Duration = Duration::from_secs(120);

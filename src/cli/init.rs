@@ -9,15 +9,16 @@ use super::flags::FetchFlags;
 use super::init_ci::{CiFlags, Given, Service};
 use super::probes::McpFlag;
 use super::serve::ServeFlag;
-use super::warden::Deadline;
-use crate::collect::mcp::Probe;
+use super::watchdog::Deadline;
+use crate::crawl::apis::mcp::Probe;
 use crate::engine::targets::Address;
 use crate::engine::{self, Draft, Fetching};
-use crate::files;
-use crate::output::{escape, terminal};
+use crate::output::terminal;
 use crate::policy;
-use crate::report::{Reason, Report, Snapshot};
-use crate::text::{count, shell_word};
+use crate::report::Report;
+use crate::snapshot::{Reason, Snapshot};
+use crate::util::text::{count, shell_word};
+use crate::util::{escape, files};
 use crate::web::address::is_loopback;
 
 #[derive(clap::Args)]

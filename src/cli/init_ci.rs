@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::files;
-use crate::git;
 use crate::policy;
 use crate::setup::{self, Build, Job, PLACEHOLDER, Runtime};
-use crate::text::shell_word;
+use crate::sources::Places;
+use crate::util::git;
+use crate::util::text::shell_word;
 
 /// The release workflow sets it to its own repository and commit.
 const BUILT_FROM: Option<&str> = option_env!("READYGATE_ACTION");
@@ -34,7 +34,7 @@ pub struct CiFlags {
 }
 
 fn action_address(text: &str) -> Result<String, &'static str> {
-    let is_an_address = crate::text::pattern(r"^[\w.-]+/[\w./-]+@[\w./-]+$").is_match(text);
+    let is_an_address = crate::util::text::pattern(r"^[\w.-]+/[\w./-]+@[\w./-]+$").is_match(text);
     is_an_address
         .then(|| text.to_owned())
         .ok_or("write it as OWNER/readygate@COMMIT")
@@ -65,7 +65,7 @@ impl CiFlags {
     ) -> Result<Workflow> {
         let here = std::env::current_dir()?;
         let top = git::checkout_of(&here).unwrap_or_else(|| here.clone());
-        let places = files::places(None)?;
+        let places = Places::find(None)?;
         let from_the_top = |path: &Path| {
             places
                 .in_repository(path)

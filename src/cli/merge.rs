@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::outputs::Outputs;
 use crate::report::{Report, Shard, stored};
-use crate::text::quote;
+use crate::util::text::quote;
 
 #[derive(clap::Args)]
 pub struct Args {

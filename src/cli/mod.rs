@@ -19,7 +19,7 @@ mod publish;
 mod scan;
 mod serve;
 mod view;
-mod warden;
+mod watchdog;
 
 use std::process::ExitCode;
 
@@ -80,8 +80,8 @@ enum Command {
 
 pub fn run() -> ExitCode {
     let command = Cli::parse().command;
-    let outcome = warden::start().and_then(|()| dispatch(command));
-    warden::checkpoint();
+    let outcome = watchdog::start().and_then(|()| dispatch(command));
+    watchdog::checkpoint();
     ExitCode::from(outcome.unwrap_or_else(|error| {
         console::error(&error);
         EXIT_MISUSE

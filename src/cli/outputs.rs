@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::{console, warden};
-use crate::files;
-use crate::output::{gitlab, html, json, junit, markdown, sarif, terminal};
-use crate::report::Report;
+use super::{console, watchdog};
+use crate::output::{gitlab, html, junit, markdown, sarif, terminal};
+use crate::report::{Report, json};
+use crate::util::files;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
@@ -120,7 +120,7 @@ impl Outputs {
 
     /// No file is replaced until all are written.
     pub fn write(&self, report: &Report) -> Result<()> {
-        warden::checkpoint();
+        watchdog::checkpoint();
         let asked = self.asked();
         if !self.quiet {
             let summary = terminal::render(report, self.verbose);

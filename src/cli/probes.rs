@@ -3,10 +3,10 @@
 use anyhow::{Context, Result};
 use url::Url;
 
-use crate::collect::Model;
-use crate::collect::mcp::Probe;
+use crate::crawl::Model;
+use crate::crawl::apis::mcp::Probe;
 use crate::engine::{ActionsOn, Probing};
-use crate::publish::variable;
+use crate::util::environment::variable;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Probes")]

@@ -6,8 +6,9 @@ use anyhow::{Context, Result};
 
 use super::{console, flags};
 use crate::fetch::Options;
-use crate::publish::{GitHub, GitLab, variable};
+use crate::publish::{GitHub, GitLab};
 use crate::report::stored;
+use crate::util::environment::variable;
 
 #[derive(clap::Args)]
 #[command(
@@ -75,5 +76,5 @@ pub async fn upload_sarif(args: UploadArgs) -> Result<u8> {
         .upload_sarif(&report, args.reference.as_deref())
         .await
         .context("the SARIF upload failed")?;
-    console::print(&format!("{}\n", crate::output::escape::line(&done))).map(|()| 0)
+    console::print(&format!("{}\n", crate::util::escape::line(&done))).map(|()| 0)
 }

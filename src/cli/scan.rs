@@ -11,7 +11,7 @@ use super::flags::{self, BaselineHeaders, FetchFlags, PolicyFlags};
 use super::outputs::Outputs;
 use super::probes::ProbeFlags;
 use super::serve::ServeFlag;
-use super::warden::{self, Deadline};
+use super::watchdog::{self, Deadline};
 use super::{console, description};
 use crate::engine::{Caching, PolicyFiles, Probing, Scan, Settings, targets};
 use crate::gate::acceptance;
@@ -99,7 +99,7 @@ pub async fn scan(args: &Args, github: Option<&GitHub>) -> Result<Report> {
         let deadline = Deadline::after(scan.time_allowed());
         let _enforced = deadline.enforce();
         let report = scan
-            .run(console::observer(args.outputs.quiet), &warden::PROBES)
+            .run(console::observer(args.outputs.quiet), &watchdog::PROBES)
             .await?;
         Ok((report, deadline))
     };
@@ -158,7 +158,9 @@ impl Args {
             .plan(&mut settings.targets, &mut settings.fetching)?;
         let scan = Scan::prepare(settings)?;
         serving
-            .around(Box::pin(scan.run(console::observer(true), &warden::PROBES)))
+            .around(Box::pin(
+                scan.run(console::observer(true), &watchdog::PROBES),
+            ))
             .await
     }
 

@@ -16,9 +16,9 @@ use url::{Host, Url};
 use super::process_tree::ProcessTree;
 use crate::engine::Fetching;
 use crate::fetch::Credentials;
-use crate::lock::locked;
-use crate::redaction::Redactor;
-use crate::text::{Voice, pattern};
+use crate::util::lock::locked;
+use crate::util::redaction::Redactor;
+use crate::util::text::{Voice, pattern};
 use crate::web::address::is_loopback;
 
 const USUAL_WAIT: Duration = Duration::from_secs(120);

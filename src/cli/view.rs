@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::flags::{BaselineHeaders, FetchFlags, PolicyFlags};
-use super::warden::Deadline;
+use super::watchdog::Deadline;
 use super::{EXIT_UNSEEN, console};
 use crate::engine::{self, Unseen, Viewed, Viewing};
 use crate::output::view;
-use crate::text::some_of;
+use crate::util::text::some_of;
 use crate::web::readers::{READERS, Reader};
 
 #[derive(clap::Args)]

@@ -9,8 +9,9 @@ use crate::checks::crawl::coverage::COVERAGE;
 use crate::checks::loss::Loss;
 use crate::checks::{self, Fault, Part};
 use crate::diff::pairing::{Sides, comparable};
-use crate::report::{Difference, Finding, Scope, Sight, SubjectKind, Text};
-use crate::text::quote;
+use crate::report::Difference;
+use crate::snapshot::{Finding, Scope, Sight, SubjectKind, Text};
+use crate::util::text::quote;
 use crate::web::page_path::key;
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
@@ -334,7 +335,7 @@ mod tests {
     use crate::checks::changes::{Before, Changes};
     use crate::compare::compare;
     use crate::compare::testing::{finding, judged, page, scan};
-    use crate::report::{Finding, Snapshot};
+    use crate::snapshot::{Finding, Snapshot};
 
     fn site(check: &str, found: &[Finding]) -> Snapshot {
         judged(scan(["/", "/a"].map(page)), check, found.iter().cloned())

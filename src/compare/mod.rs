@@ -13,7 +13,7 @@ use crate::checks::changes::Changes;
 use crate::checks::crawl::status;
 use crate::diff::pairing::Sides;
 use crate::expectations::Expectations;
-use crate::report::Snapshot;
+use crate::snapshot::Snapshot;
 
 /// `wanted` tells a change that the policy asks for from one that it does not.
 pub fn compare(baseline: &Snapshot, target: &Snapshot, wanted: &Expectations) -> Changes {

@@ -4,8 +4,8 @@ use foldhash::{HashMap, HashSet};
 
 use crate::checks::changes::Before;
 use crate::diff::side::Side;
-use crate::report::{CheckResult, Finding, Outcome, PageKind, Scope, Sight, SubjectKind};
-use crate::thresholds::is_most;
+use crate::snapshot::{CheckResult, Finding, Outcome, PageKind, Scope, Sight, SubjectKind};
+use crate::util::thresholds::is_most;
 use crate::web::page_path::key;
 
 /// A subject as one side names it.

@@ -6,11 +6,10 @@ use std::mem::take;
 use crate::checks::changes::Changes;
 use crate::diff::pairing::{Sides, comparable};
 use crate::diff::side::Side;
-use crate::report::{
-    CheckResult, Comparison, Difference, Outcome, Page, PageKind, Scores, Snapshot,
-};
+use crate::report::{Comparison, Difference};
 use crate::score;
-use crate::text::quote;
+use crate::snapshot::{CheckResult, Outcome, Page, PageKind, Scores, Snapshot};
+use crate::util::text::quote;
 
 pub fn of(sides: &Sides, changes: &mut Changes) -> Comparison {
     let (baseline, target) = (sides.before.target, sides.now.target);
@@ -119,5 +118,5 @@ fn was_probed(target: &Snapshot) -> bool {
     target
         .checks
         .iter()
-        .any(|check| check.basis == Some(crate::report::Basis::Verified))
+        .any(|check| check.basis == Some(crate::snapshot::Basis::Verified))
 }

@@ -1,7 +1,7 @@
 //! Small scans, built by hand for the unit tests of comparing and gating.
 
 use crate::checks::{self, Fault};
-use crate::report::{
+use crate::snapshot::{
     CheckResult, Coverage, Finding, Items, Kind, Outcome, Page, PageKind, Run, Sight, Snapshot,
     Subject,
 };

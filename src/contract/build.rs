@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use super::shape::as_json;
 use super::{Bound, Property, Shape, ShapeId, Shapes, Types};
-use crate::limits::SHAPES;
-use crate::parse::json::{self, members, one_or_many};
+use crate::util::json_value::{self, members, one_or_many};
+use crate::util::limits::SHAPES;
 
 /// Of one merged schema.
 const PARTS: usize = 200;
@@ -105,7 +105,7 @@ impl<'a> Builder<'a> {
                 continue;
             }
             if let Some(reference) = schema["$ref"].as_str() {
-                let target = json::referred_to(self.document, reference);
+                let target = json_value::referred_to(self.document, reference);
                 merged.is_unknown |= target.is_none();
                 waiting.extend(target);
             }
@@ -344,7 +344,7 @@ impl<'a> Merged<'a> {
         let of_list = |list: &Value| {
             one_or_many(list)
                 .iter()
-                .map(|name| Types::named(&json::plain(name)))
+                .map(|name| Types::named(&json_value::plain(name)))
                 .fold(Types::NONE, Types::or)
         };
         let has = |keyword| self.each(keyword).next().is_some();

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::shape::as_json;
 use super::{Shape, ShapeId, Shapes, Types};
-use crate::text::excerpt;
+use crate::util::text::excerpt;
 
 /// Nested alternatives multiply the work. What is left then is taken to fit.
 const STEPS: usize = 20_000;

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::redaction::site_text::site_text;
-use crate::serialization::is_default;
+use crate::util::redaction::site_text::site_text;
+use crate::util::serialization::is_default;
 mod build;
 mod fit;
 mod shape;
@@ -104,7 +104,7 @@ pub struct Response {
     pub headers: Vec<String>,
 }
 
-crate::serialization::named_enum! {
+crate::util::serialization::named_enum! {
     /// How far a scan got with an MCP endpoint.
     Reached {
         /// It was not probed, and something answers GET.

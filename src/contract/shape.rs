@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::redaction::SiteText;
-use crate::redaction::site_text::{Edit, site_text};
-use crate::serialization::is_default;
-use crate::text::Voice;
+use crate::util::redaction::SiteText;
+use crate::util::redaction::site_text::{Edit, site_text};
+use crate::util::serialization::is_default;
+use crate::util::text::Voice;
 use serde_json::Value;
 
 /// A place among the shapes of one description. 0 is any value at all.

@@ -1,7 +1,7 @@
 //! Whether two scans are of one site. A folder can be renamed and a domain can move, so neither decides alone.
 
-use crate::collect::same_host;
-use crate::report::{Page, Snapshot};
+use crate::crawl::same_host;
+use crate::snapshot::{Page, Snapshot};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Identity {

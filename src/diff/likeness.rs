@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
-use crate::report::{Page, Snapshot};
-use crate::sketch::Sketch;
-use crate::thresholds::PAGES_OF_A_TEMPLATE;
+use crate::reading::min_hash::Sketch;
+use crate::snapshot::{Page, Snapshot};
+use crate::util::thresholds::PAGES_OF_A_TEMPLATE;
 use crate::web::page_path::{key, last_segment};
 
 /// Fewer shared passages of a page's own may be chance, such as a colour that two products have. So may a

@@ -2,7 +2,7 @@
 
 use super::pairing::Sides;
 use crate::reading::{Alignment, Block, Match, PageText, Summary, letters};
-use crate::report::Page;
+use crate::snapshot::Page;
 
 pub struct PageDiff<'a> {
     pub old: &'a Page,

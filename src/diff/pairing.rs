@@ -5,8 +5,8 @@ use foldhash::{HashMap, HashSet};
 use super::likeness::{self, Passages};
 use super::side::Side;
 use crate::expectations::AgentWishes;
-use crate::report::{Basis, CheckResult, Page, PageKind, Snapshot};
-use crate::thresholds::is_most;
+use crate::snapshot::{Basis, CheckResult, Page, PageKind, Snapshot};
+use crate::util::thresholds::is_most;
 use crate::web::page_path::{is_an_error_page, key};
 
 pub struct Sides<'a> {
@@ -156,8 +156,8 @@ pub fn comparable<'a>(
 mod tests {
     use super::*;
     use crate::compare::testing::{page, scan};
-    use crate::sketch::Sketch;
-    use crate::sketch::tests::letters;
+    use crate::reading::min_hash::Sketch;
+    use crate::reading::min_hash::tests::letters;
 
     fn saying(path: &str, text: &str) -> Page {
         Page {

@@ -3,10 +3,11 @@
 use foldhash::HashSet;
 
 use super::pairing::Sides;
-use crate::limits::DIFFS;
 use crate::reading::{Alignment, Block, BlockKind, Match, Reading, StoredText};
-use crate::report::{DiffLine, Edit, ReadingChange, Snapshot};
-use crate::text::with_thousands;
+use crate::report::{DiffLine, Edit, ReadingChange};
+use crate::snapshot::Snapshot;
+use crate::util::limits::DIFFS;
+use crate::util::text::with_thousands;
 
 const LINES: usize = 120;
 const LINE_CHARACTERS: usize = 1_500;

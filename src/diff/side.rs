@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use foldhash::{HashMap, HashSet};
 
 use crate::reading::Repetition;
-use crate::report::{Page, PageKind, Snapshot};
+use crate::snapshot::{Page, PageKind, Snapshot};
 use crate::web::page_path::key;
 
 pub struct Side<'a> {

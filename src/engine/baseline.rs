@@ -9,13 +9,14 @@ use url::Url;
 
 use super::scanner::{Extras, Finished, Job, Judged, Scanner, Underway};
 use super::targets::Address;
-use crate::collect::{Leads, same_host};
+use crate::crawl::{Leads, same_host};
 use crate::diff::identity::{Identity, identify};
-use crate::digest::short_id;
 use crate::expectations::Expectations;
 use crate::fetch::{SecretHeader, joined};
-use crate::report::{Kind, Report, Snapshot, stored};
-use crate::text::{quote, some_of};
+use crate::report::{Report, stored};
+use crate::snapshot::{Kind, Snapshot};
+use crate::util::digest::short_id;
+use crate::util::text::{quote, some_of};
 use crate::web::address::names_private_host;
 
 pub enum Source {

@@ -9,13 +9,13 @@ use jiff::Timestamp;
 
 use super::scanner::Job;
 use super::{Caching, Fetching, baseline};
-use crate::collect::Leads;
-use crate::digest::sha256_hex;
+use crate::crawl::Leads;
 use crate::fetch::without_credentials;
-use crate::files;
-use crate::output::json;
-use crate::product::VERSION;
-use crate::report::{Kind, Report, Snapshot, stored};
+use crate::report::{Report, json, stored};
+use crate::snapshot::{Kind, Snapshot};
+use crate::util::digest::sha256_hex;
+use crate::util::files;
+use crate::util::product::VERSION;
 use crate::web::page_path::key;
 
 pub struct Cache {

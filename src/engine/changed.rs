@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::files;
-use crate::limits::PAGE_BYTES;
+use crate::util::files;
+use crate::util::limits::PAGE_BYTES;
 
 pub fn read(list: &Path) -> Result<Vec<String>> {
     let text = files::read_text(list, PAGE_BYTES)

@@ -9,13 +9,13 @@ use super::scanner::{Job, Scanner};
 use super::targets::Address;
 use super::{Fetching, Observer, probes};
 use crate::checks::crawl::agents::AGENTS;
-use crate::collect::calls;
-use crate::collect::mcp::Probe;
-use crate::expectations::{Call, Expectations};
-use crate::files;
+use crate::crawl::apis::calls;
+use crate::crawl::apis::mcp::Probe;
+use crate::expectations::Expectations;
+use crate::expectations::requests::Call;
 use crate::hosts;
 use crate::policy::{self, Choices, Starter, drafted, starter};
-use crate::report::{Outcome, Snapshot};
+use crate::snapshot::{Outcome, Snapshot};
 
 pub struct Draft {
     /// The site as it is judged under the draft.
@@ -69,7 +69,7 @@ pub async fn draft_policy(
         calls,
     };
     for _ in 0..2 {
-        let draft = files::parse_policy(
+        let draft = crate::policy::parse_policy(
             &starter(&target, &choices).text,
             Path::new(policy::FILE_NAME),
         )?;

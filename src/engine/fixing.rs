@@ -11,12 +11,12 @@ use super::targets::{self, Address};
 use super::{Fetching, PolicyFiles, Settings, Unseen, policy};
 use crate::checks::changes::New;
 use crate::checks::crawl::agents::{AGENTS, NEWLY_OPEN};
-use crate::collect::OnProgress;
 use crate::compare::compare;
+use crate::crawl::OnProgress;
 use crate::fetch::SecretHeader;
 use crate::fix::{self, Drafts, Earlier, Moves, Site, Withheld, Work};
 use crate::gate;
-use crate::report::Snapshot;
+use crate::snapshot::Snapshot;
 
 pub struct Fixing {
     pub directory: PathBuf,
@@ -171,7 +171,7 @@ pub async fn plan_fix(fixing: Fixing, on_progress: OnProgress) -> Result<Proved>
         let mut worse: Vec<New> = changes.new.extract_if(.., is_opened).collect();
         worse.extend(gate::losses(changes));
         if let Err(worse) = withheld.widen(&site, worse) {
-            crate::spool::check()?;
+            crate::util::spool::check()?;
             let losses = [lost_before, losses_in(&after)];
             return Ok(Proved {
                 work: Work::for_plan(plan, earlier)?,

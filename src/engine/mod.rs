@@ -5,6 +5,7 @@
 mod baseline;
 mod cache;
 pub mod changed;
+mod confirmation;
 
 mod draft;
 mod fixing;
@@ -12,7 +13,6 @@ mod policy;
 mod probes;
 
 mod scanner;
-mod second_look;
 mod secrets;
 mod settings;
 mod site;
@@ -37,8 +37,8 @@ use self::cache::Cache;
 use self::policy::Chosen;
 use self::scanner::{Job, Scanner};
 use self::targets::Address;
-use crate::collect::actions::Interrupt;
-use crate::collect::same_host;
+use crate::crawl::apis::actions::Interrupt;
+use crate::crawl::same_host;
 use crate::expectations::Expectations;
 use crate::gate::Terms;
 use crate::report::{Report, Shard, Target};
@@ -66,7 +66,7 @@ pub struct Scan {
 impl Scan {
     pub fn prepare(settings: Settings) -> Result<Self> {
         let chosen = policy::choose(&settings.policy)?;
-        let places = crate::files::places(chosen.file.as_deref())?;
+        let places = Places::find(chosen.file.as_deref())?;
         let wanted = Arc::new(policy::expectations(
             chosen.policy.as_ref(),
             &settings.fetching,
@@ -149,7 +149,7 @@ impl Scan {
             anyhow::Ok(target)
         });
         let targets: Vec<Target> = scans.buffer_unordered(SITES_AT_ONCE).try_collect().await?;
-        crate::spool::check()?;
+        crate::util::spool::check()?;
         Ok(Report::new(
             targets,
             self.shard.iter().cloned().collect(),

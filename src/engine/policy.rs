@@ -6,7 +6,6 @@ use anyhow::{Result, ensure};
 
 use super::{Fetching, PolicyFiles};
 use crate::expectations::Expectations;
-use crate::files;
 use crate::policy::{self, Policy};
 
 #[derive(Default)]
@@ -46,11 +45,12 @@ pub fn choose(named: &PolicyFiles) -> Result<Chosen> {
     if named.disabled || is_absent && named.file.is_none() {
         return Ok(Chosen::default());
     }
-    let text = files::read_policy_text(&file)?;
-    let policy = files::parse_policy(&text, &file)?;
+    let text = crate::policy::read_policy_text(&file)?;
+    let policy = crate::policy::parse_policy(&text, &file)?;
     // A broken policy on the base branch must not block the change that mends it.
-    let read_base =
-        |base: &Path| anyhow::Ok(files::parse_policy(&files::read_policy_text(base)?, base).ok());
+    let read_base = |base: &Path| {
+        anyhow::Ok(crate::policy::parse_policy(&crate::policy::read_policy_text(base)?, base).ok())
+    };
     let base = named.base.as_deref().map(read_base).transpose()?;
     let loosened = match &base {
         Some(Some(base)) => policy::loosened(base, &policy),

@@ -8,10 +8,11 @@ use url::Url;
 
 use super::scanner::{Job, Scanner};
 use super::{ActionsOn, Probing};
-use crate::collect::actions::{Interrupt, Probes};
-use crate::collect::{mcp, same_host};
-use crate::expectations::Action;
-use crate::publish::variable;
+use crate::crawl::apis::actions::{Interrupt, Probes};
+use crate::crawl::apis::mcp;
+use crate::crawl::same_host;
+use crate::expectations::requests::Action;
+use crate::util::environment::variable;
 
 pub async fn equip(
     job: &mut Job,

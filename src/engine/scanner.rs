@@ -12,14 +12,15 @@ use super::secrets::Secrets;
 use super::targets::Address;
 use crate::checks;
 use crate::checks::reproduce::Shell;
-use crate::collect::actions::Probes;
-use crate::collect::{Evidence, Horizon, Model, OnProgress, Plan, Survey, Twins, Viewer, mcp};
+use crate::crawl::apis::actions::Probes;
+use crate::crawl::apis::mcp;
+use crate::crawl::{Evidence, Horizon, Model, OnProgress, Plan, Survey, Twins, Viewer};
 use crate::expectations::Expectations;
 use crate::fetch::{Credentials, Directory, Fetcher, Guard, SecretHeader, without_credentials};
 use crate::hosts::{Folders, PLACEHOLDER_URL};
-use crate::report::{Access, Kind, NotObserved, Reason, Run, Snapshot};
 use crate::score;
-use crate::text::{code, shell_word};
+use crate::snapshot::{Access, Kind, NotObserved, Reason, Run, Snapshot};
+use crate::util::text::{code, shell_word};
 use crate::web::source_path::Changed;
 
 /// What all scans of one command share.

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::fetch::Credentials;
-use crate::redaction::SiteText;
-use crate::report::{Snapshot, Target};
-use crate::text::Voice;
+use crate::report::Target;
+use crate::snapshot::Snapshot;
+use crate::util::redaction::SiteText;
+use crate::util::text::Voice;
 
 pub struct Secrets(pub Arc<Credentials>);
 

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use url::Url;
 
-use crate::collect::{Model, Negotiate, OnProgress, mcp};
+use crate::crawl::apis::mcp;
+use crate::crawl::{Model, Negotiate, OnProgress};
 use crate::fetch::{Network, SecretHeader};
 use crate::hosts::Host;
 

@@ -7,15 +7,16 @@ use tokio::time::Instant;
 
 use super::baseline::{self, Baseline};
 use super::cache::Cache;
+use super::confirmation::SecondLook;
 use super::scanner::{Job, Judged, Scanner};
-use super::second_look::SecondLook;
 use super::secrets::Secrets;
-use crate::collect::{Horizon, Viewer};
 use crate::compare::compare;
+use crate::crawl::{Horizon, Viewer};
 use crate::diff::readings;
 use crate::gate::{self, Terms};
-use crate::report::{Snapshot, Target};
-use crate::text::quote;
+use crate::report::Target;
+use crate::snapshot::Snapshot;
+use crate::util::text::quote;
 
 const MOST_SCANS: usize = 3;
 

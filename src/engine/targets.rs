@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use url::Url;
 
-use crate::digest::sha256_hex;
 use crate::fetch::without_credentials;
-use crate::files;
-use crate::limits::PAGE_BYTES;
 use crate::report::Shard;
-use crate::text::quote;
+use crate::util::digest::sha256_hex;
+use crate::util::files;
+use crate::util::limits::PAGE_BYTES;
+use crate::util::text::quote;
 
 #[derive(Clone, PartialEq)]
 pub enum Address {

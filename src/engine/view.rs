@@ -9,13 +9,13 @@ use super::baseline::{Baseline, Source};
 use super::scanner::{Job, Scanner};
 use super::targets::Address;
 use super::{Fetching, PolicyFiles, policy};
-use crate::collect::{NoView, Origin, View};
+use crate::crawl::{NoView, Origin, View};
 use crate::fetch::SecretHeader;
 use crate::parse::html::Extent;
 use crate::parse::markdown;
 use crate::reading::{Alignment, BlockKind, Reading, StoredText};
-use crate::report::Snapshot;
-use crate::text::{Voice, nearest, quote};
+use crate::snapshot::Snapshot;
+use crate::util::text::{Voice, nearest, quote};
 use crate::web::page_path::{key, last_segment};
 use crate::web::readers::Reader;
 

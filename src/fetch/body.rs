@@ -11,9 +11,9 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, timeout_at};
 
 use super::{Failure, Head, Network, Request, Response, compute, http};
-use crate::limits::MIB;
-use crate::report::Reason;
-use crate::text::quote;
+use crate::snapshot::Reason;
+use crate::util::limits::MIB;
+use crate::util::text::quote;
 
 /// Only a few bodies beyond this size are in memory at once.
 pub const LARGE: usize = MIB;

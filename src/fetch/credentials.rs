@@ -11,8 +11,8 @@ use reqwest::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName, HeaderValue}
 use url::{Origin, Url};
 
 use super::Head;
-use crate::lock::locked;
-use crate::redaction::{Redactor, SHORTEST_SECRET};
+use crate::util::lock::locked;
+use crate::util::redaction::{Redactor, SHORTEST_SECRET};
 
 /// A shorter one is a setting, such as `dark`.
 const SHORTEST_COOKIE: usize = 8;

@@ -11,11 +11,11 @@ use url::Url;
 use super::fence::Fence;
 use super::{Failure, Head, Network, Request, Response, body, compute};
 use crate::hosts::{Asked, Folders, Host, Hosting, Route, is_html};
-use crate::limits::{PAGE_BYTES, URL_BYTES};
-use crate::parse::encoding;
 use crate::parse::html::Document;
-use crate::report::Reason;
-use crate::text::{quote, some_of};
+use crate::snapshot::Reason;
+use crate::util::encoding;
+use crate::util::limits::{PAGE_BYTES, URL_BYTES};
+use crate::util::text::{quote, some_of};
 
 /// Changes that are not made yet, and are served as if they were. Each file is named by its path with a leading slash.
 pub trait Overlay: Send + Sync {

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::HashMap;
 
-use crate::lock::locked;
+use crate::util::lock::locked;
 
 pub struct Fence {
     /// With every symbolic link resolved.

@@ -10,8 +10,8 @@ use tokio::sync::Mutex;
 use url::{Host, Url};
 
 use super::Failure;
-use crate::report::Reason;
-use crate::text::quote;
+use crate::snapshot::Reason;
+use crate::util::text::quote;
 use crate::web::address::{Reach, reach};
 
 type Lookup = dyn Fn(&str) -> io::Result<Vec<IpAddr>> + Send + Sync;

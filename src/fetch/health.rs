@@ -7,8 +7,8 @@ use tokio::sync::Notify;
 use tokio::time::Instant;
 
 use super::{Failure, Head, Read, Request};
-use crate::lock::locked;
-use crate::report::Reason;
+use crate::snapshot::Reason;
+use crate::util::lock::locked;
 
 pub const DOWN_NOTE: &str = "the host stopped answering during the scan, or gave only errors; check that it is up, and scan again";
 /// Long enough for a scan to run out of requests, and short enough for `--wait` to see the host come back.

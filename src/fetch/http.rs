@@ -11,8 +11,8 @@ use tokio::time::{Instant, timeout};
 use super::guard::Guard;
 use super::network::Host;
 use super::{Credentials, Failure, Head, Network, Request, Response, Security, body};
-use crate::report::Reason;
-use crate::text::quote;
+use crate::snapshot::Reason;
+use crate::util::text::quote;
 use crate::web::address::may_go_through_a_proxy;
 
 pub struct HttpSource {

@@ -7,8 +7,8 @@ use reqwest::Method;
 use url::Url;
 
 use super::{Read, Request, Response};
-use crate::limits::REDIRECTS;
 use crate::reading::letters::hash;
+use crate::util::limits::REDIRECTS;
 
 /// The files that a scan looks for by itself are asked for first, and there are fewer than this.
 const ERRORS_KEPT: usize = 20;

@@ -10,9 +10,9 @@ use reqwest::header::{HeaderMap, HeaderName};
 use tokio::sync::OwnedSemaphorePermit;
 use url::Url;
 
-use crate::limits::{PAGE_BYTES, size_name};
 use crate::parse::media_type::MediaType;
-use crate::report::Reason;
+use crate::snapshot::Reason;
+use crate::util::limits::{PAGE_BYTES, size_name};
 use crate::web::status::CHALLENGE_HEADERS;
 
 /// How much of a body is read.

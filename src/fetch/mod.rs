@@ -32,10 +32,10 @@ use url::Url;
 
 use self::http::HttpSource;
 use self::ledger::Ledger;
-use crate::limits::{REDIRECTS, URL_BYTES, size_name};
-use crate::lock::locked;
-use crate::report::Reason;
-use crate::text::quote;
+use crate::snapshot::Reason;
+use crate::util::limits::{REDIRECTS, URL_BYTES, size_name};
+use crate::util::lock::locked;
+use crate::util::text::quote;
 
 #[derive(Clone)]
 pub struct Fetcher {

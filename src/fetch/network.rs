@@ -12,8 +12,8 @@ use url::{Origin, Url};
 
 use super::health::Health;
 use super::pace::Pacer;
-use crate::lock::locked;
-use crate::product::USER_AGENT;
+use crate::util::lock::locked;
+use crate::util::product::USER_AGENT;
 
 const PUBLIC_CONCURRENCY: usize = 6;
 const PUBLIC_RATE: f64 = 10.0;

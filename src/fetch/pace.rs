@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::Instant;
 
-use crate::lock::locked;
+use crate::util::lock::locked;
 
 const SECOND: Duration = Duration::from_secs(1);
 /// So many refusals among the last 16 answers are a limit. Fewer are chance, which no pace would mend.

@@ -7,8 +7,8 @@ use tokio::time::{Instant, sleep};
 use super::http::{HttpSource, Route};
 use super::pace::Refusal;
 use super::{Failure, Head, Request, Response, health};
-use crate::lock::locked;
-use crate::report::Reason;
+use crate::snapshot::Reason;
+use crate::util::lock::locked;
 use crate::web::status::is_about_the_host;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);

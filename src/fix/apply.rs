@@ -10,11 +10,11 @@ use flate2::{Compression, write::GzEncoder};
 use super::earlier::Earlier;
 use super::manifest::{self, Manifest, Trace, Written};
 use super::plan::{Change, Kind, Plan};
-use crate::collect::OnProgress;
-use crate::digest::sha256_hex;
+use crate::crawl::OnProgress;
 use crate::fetch::{Directory, Overlay};
-use crate::files::{self, Staged};
-use crate::parallel;
+use crate::util::digest::sha256_hex;
+use crate::util::files::{self, Staged};
+use crate::util::parallel;
 
 /// A server sends these in place of the file beside them. Only the first can be made here.
 pub const COMPRESSED: [&str; 3] = [".gz", ".br", ".zst"];

@@ -8,12 +8,11 @@ use url::Url;
 use super::Withheld;
 use super::plan::{Kind, Piece, Plan, line_break};
 use super::site::{Mirror, Page, Site};
-use crate::collect::OnProgress;
-use crate::parallel;
-use crate::parse::encoding;
+use crate::crawl::OnProgress;
 use crate::parse::html::{Head, convert};
-use crate::spool::{self, Span};
-use crate::text::excerpt;
+use crate::util::spool::{self, Span};
+use crate::util::text::excerpt;
+use crate::util::{encoding, parallel};
 
 const OPENING_CHARACTERS: usize = 160;
 /// A shorter paragraph is a date or a byline.

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::manifest::{Manifest, Undo, Written};
 use super::unmarked;
-use crate::collect::USUAL_BUNDLE;
+use crate::crawl::USUAL_BUNDLE;
 use crate::fetch::Directory;
 
 pub struct Earlier {

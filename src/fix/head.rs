@@ -7,7 +7,7 @@ use super::drafts::{Entry, Gap};
 use super::llms::LLMS_TXT;
 use super::plan::{Kind, Plan};
 use super::site::{Mirror, Site};
-use crate::output::escape::html_text;
+use crate::util::escape::html_text;
 
 pub fn add(plan: &mut Plan, site: &Site, entry: &Entry, has_llms_txt: bool) {
     let page = entry.page;

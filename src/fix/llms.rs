@@ -7,9 +7,9 @@ use url::Url;
 use super::drafts::Entry;
 use super::plan::{Kind, Piece, Plan};
 use super::site::{Site, decoded};
-use crate::collect::USUAL_BUNDLE;
-use crate::limits::MIB;
-use crate::text::{count, excerpt};
+use crate::crawl::USUAL_BUNDLE;
+use crate::util::limits::MIB;
+use crate::util::text::{count, excerpt};
 use crate::web::page_path::{is_edition, key};
 use crate::web::readers::FIRST_STOP;
 

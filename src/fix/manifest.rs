@@ -6,10 +6,10 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::rules::Insertions;
-use crate::digest::sha256_hex;
 use crate::fetch::{Directory, Overlay};
-use crate::files;
-use crate::limits::REPORT_BYTES;
+use crate::util::digest::sha256_hex;
+use crate::util::files;
+use crate::util::limits::REPORT_BYTES;
 
 pub const FILE: &str = "/.readygate-fix.json";
 const VERSION: u32 = 1;

@@ -36,7 +36,7 @@ pub use withheld::Withheld;
 use anyhow::Result;
 
 use self::drafts::Entry;
-use crate::text::{quote, some_of};
+use crate::util::text::{quote, some_of};
 
 pub fn plan(
     site: &Site,

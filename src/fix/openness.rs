@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::addresses::Addresses;
 use super::site::decoded;
-use crate::collect::Evidence;
+use crate::crawl::Evidence;
 use crate::expectations::PathPattern;
 use crate::web::robots_rules::AgentRules;
 

@@ -11,9 +11,9 @@ use super::apply::COMPRESSED;
 use super::earlier::Earlier;
 use super::site::Site;
 use crate::fetch::{Directory, Overlay};
-use crate::parse::encoding;
-use crate::spool::{self, Span};
-use crate::text::quote;
+use crate::util::encoding;
+use crate::util::spool::{self, Span};
+use crate::util::text::quote;
 
 /// In the order of writing, so that nothing leads to a file that is not there yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -13,9 +13,10 @@ use super::rules::Insertions;
 use super::site::{Site, decoded};
 use crate::diff::pairing;
 use crate::hosts::{Asked, Route, RulePlace, Server};
-use crate::output::escape::html_text;
-use crate::report::{self, Page, Snapshot};
-use crate::text::{quote, some_of};
+use crate::snapshot;
+use crate::snapshot::{Page, Snapshot};
+use crate::util::escape::html_text;
+use crate::util::text::{quote, some_of};
 use crate::web::page_path::{extension, key};
 
 const FILE: &str = "/_redirects";
@@ -45,7 +46,7 @@ impl Moves {
             .iter()
             .filter(|redirect| redirect.works && redirect.to.starts_with('/'));
         Self {
-            is_served: baseline.kind != report::Kind::Directory,
+            is_served: baseline.kind != snapshot::Kind::Directory,
             pages: pairs
                 .map(|(old, new)| Move {
                     from: spellings(old, new),

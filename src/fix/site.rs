@@ -10,7 +10,7 @@ use url::Url;
 
 use super::addresses::Addresses;
 use super::openness::Openness;
-use crate::collect::{self, Advert, Evidence, MirrorPattern, PageFacts, Scope, Source};
+use crate::crawl::{self, Advert, Evidence, MirrorPattern, PageFacts, Scope, Source};
 use crate::expectations::Expectations;
 use crate::fetch::Directory;
 use crate::hosts::{Platform, Route};
@@ -283,7 +283,7 @@ fn leaking_mirrors(directory: &Directory, openness: &Openness) -> Vec<String> {
 fn address(
     evidence: &Evidence,
     directory: &Directory,
-    page: &collect::Page,
+    page: &crawl::Page,
     file: &str,
 ) -> Option<Url> {
     let scope = &evidence.scope;
@@ -307,7 +307,7 @@ fn address(
 
 /// The one that most of the site's own mirrors follow.
 fn mirror_pattern(evidence: &Evidence, directory: &Directory) -> MirrorPattern {
-    let with_mirror = |(page, facts): (&collect::Page, &PageFacts)| {
+    let with_mirror = |(page, facts): (&crawl::Page, &PageFacts)| {
         let mirror = evidence.scope.page_at(&facts.working_mirror()?.file.url)?;
         Some((
             directory.name_of(page.visit.file.as_deref()?)?,

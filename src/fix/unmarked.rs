@@ -10,7 +10,7 @@ use url::Url;
 use super::llms::{ABOUT_THE_BUNDLE, BEFORE_A_PAGE, LLMS_TXT};
 use super::site::decoded;
 use super::{robots, sitemap};
-use crate::collect::{MirrorPattern, USUAL_BUNDLE};
+use crate::crawl::{MirrorPattern, USUAL_BUNDLE};
 use crate::fetch::Directory;
 use crate::parse;
 

@@ -9,8 +9,8 @@ use super::llms::LLMS_TXT;
 use super::plan::Kind;
 use super::site::{Mirror, Page, Site};
 use crate::checks::changes::New;
-use crate::collect::USUAL_BUNDLE;
-use crate::report::Snapshot;
+use crate::crawl::USUAL_BUNDLE;
+use crate::snapshot::Snapshot;
 use crate::web::page_path::key;
 
 /// The files that a check's findings on the site as a whole rest on, by the start of its id.

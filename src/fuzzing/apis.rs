@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::base;
 use crate::contract::{Builder, Comparer, Flow, ShapeId, Shapes, misfit};
 use crate::parse::{json, linkset, manifests, openapi};
-use crate::text::is_unprintable;
+use crate::util::json_value;
+use crate::util::text::is_unprintable;
 
 pub fn descriptions(bytes: &[u8]) {
     if let Ok(api) = openapi::document(bytes)
@@ -99,7 +100,7 @@ pub fn mcp(bytes: &[u8]) {
         answer(stream.as_bytes(), true),
         answer(message.to_string().as_bytes(), false)
     );
-    let Ok((tools, shapes)) = tools(json::one_or_many(&message["result"]["tools"])) else {
+    let Ok((tools, shapes)) = tools(json_value::one_or_many(&message["result"]["tools"])) else {
         return;
     };
     assert!(tools.is_sorted_by(|a, b| a.name < b.name));

@@ -3,9 +3,9 @@
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
-use crate::output::escape;
-use crate::redaction::Redactor;
-use crate::text::{self, Voice, is_unprintable};
+use crate::util::escape;
+use crate::util::redaction::Redactor;
+use crate::util::text::{self, Voice, is_unprintable};
 
 pub fn escapers(bytes: &[u8]) {
     let hostile = String::from_utf8_lossy(bytes);

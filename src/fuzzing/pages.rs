@@ -1,10 +1,11 @@
 //! Pages, their Markdown, and llms.txt.
 
 use crate::parse::html::{Document, Extent, Head, to_markdown};
-use crate::parse::{encoding, instructions, llms_txt, prices};
+use crate::parse::{instructions, llms_txt, prices};
+use crate::reading::min_hash::Sketch;
 use crate::reading::{Alignment, PageText, Parity, Reading, StoredText};
-use crate::sketch::Sketch;
-use crate::text::is_unprintable;
+use crate::util::encoding;
+use crate::util::text::is_unprintable;
 
 pub fn html(bytes: &[u8]) {
     let page = Document::parse(bytes, None);

@@ -4,14 +4,14 @@ use crate::compare::compare;
 use crate::engine::changed;
 use crate::expectations::Expectations;
 use crate::gate::acceptance::ids_in_description;
-use crate::output::{html, json, junit, markdown, sarif, terminal};
+use crate::output::{html, junit, markdown, sarif, terminal};
 use crate::policy::{NewWaiver, Policy, edit_waivers, loosened};
-use crate::report::{Report, stored};
-use crate::text::is_unprintable;
+use crate::report::{Report, json, stored};
+use crate::util::text::is_unprintable;
 use crate::web::source_path::Changed;
 
 pub fn policy(bytes: &[u8]) {
-    let Ok(text) = crate::parse::encoding::decode_exactly(bytes) else {
+    let Ok(text) = crate::util::encoding::decode_exactly(bytes) else {
         return;
     };
     let parse = |text: &str| Policy::parse(text, "readygate.toml");

@@ -4,7 +4,8 @@ use super::base;
 use crate::hosts::{Asked, Folders, HOSTS, Hosting, Route};
 use crate::parse::cache_control::CacheControl;
 use crate::parse::media_type::MediaType;
-use crate::parse::{encoding, link_header, signals};
+use crate::parse::{link_header, signals};
+use crate::util::encoding;
 use crate::web::robots_rules::{AgentRules, Rule, normalise};
 
 pub fn robots(bytes: &[u8]) {

@@ -2,7 +2,7 @@
 
 use super::decide;
 use crate::report::{Acceptance, Report, Target, Violation};
-use crate::text::quote;
+use crate::util::text::quote;
 
 const KEYWORD: &str = "readygate-accept:";
 /// More lines than this are not a person's work.
@@ -85,7 +85,8 @@ fn ids_on_line(line: &str) -> Vec<String> {
         .filter(|word| !word.is_empty());
     let first = words.next();
     let is_id = |word: &&str| {
-        word.len() == crate::digest::ID_DIGITS && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+        word.len() == crate::util::digest::ID_DIGITS
+            && word.bytes().all(|byte| byte.is_ascii_hexdigit())
     };
     first
         .into_iter()

@@ -5,8 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::Weighing;
 use crate::checks::changes::New;
-use crate::digest::short_id;
-use crate::report::{Fault, FaultKind, Identity, Text, Violation};
+use crate::report::Violation;
+use crate::snapshot::{Fault, FaultKind, Identity, Text};
+use crate::util::digest::short_id;
 
 /// A rule and a fault.
 type Cause<'a> = (&'a str, &'a str);
@@ -144,7 +145,8 @@ fn ids(violations: &[Violation], causes: &[Cause], site: &str) -> Vec<Text> {
 mod tests {
     use super::*;
     use crate::compare::testing::{finding, scan};
-    use crate::report::{Finding, Verdict, ViolationKind};
+    use crate::report::{Verdict, ViolationKind};
+    use crate::snapshot::Finding;
 
     fn settled(found: &[(&str, &str, &str)]) -> Verdict {
         let violation = |&(name, page, origin): &(&str, &str, &str)| {

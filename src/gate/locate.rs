@@ -6,7 +6,7 @@ use super::Weighing;
 use crate::checks::content::density::DENSITY;
 use crate::checks::content::reach::REACH;
 use crate::policy::{Rules, score_name};
-use crate::report::{CheckResult, Location, Text};
+use crate::snapshot::{CheckResult, Location, Text};
 use crate::sources::Places;
 
 pub fn in_policy(target: &mut Weighing, rules: &Rules, places: &Places) {

@@ -17,9 +17,8 @@ use jiff::civil::Date;
 use crate::checks::changes::{Changes, Doubt};
 use crate::expectations::Expectations;
 use crate::policy::{Policy, Rules};
-use crate::report::{
-    CheckResult, Finding, Reason, Remark, Snapshot, Verdict, VerdictKind, Violation, ViolationKind,
-};
+use crate::report::{Remark, Verdict, VerdictKind, Violation, ViolationKind};
+use crate::snapshot::{CheckResult, Finding, Reason, Snapshot};
 use crate::sources::{self, Places};
 
 /// All that a verdict depends on besides the scans.

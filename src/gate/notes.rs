@@ -4,8 +4,8 @@ use super::Weighing;
 use crate::checks;
 use crate::expectations::{Expectations, PageWishes};
 use crate::policy::Rules;
-use crate::report::{FaultKind, Outcome, Standing};
-use crate::text::quote;
+use crate::snapshot::{FaultKind, Outcome, Standing};
+use crate::util::text::quote;
 
 pub fn unmatched_pages(target: &mut Weighing, wanted: &Expectations) {
     for pattern in wanted

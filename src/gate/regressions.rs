@@ -6,7 +6,8 @@ use super::causes::without_lesser;
 use super::{Objections, Weighing};
 use crate::checks::changes::{Before, Changes, Doubt, New};
 use crate::policy::{Block, Rules};
-use crate::report::{Difference, FaultKind, Finding, Standing, Violation, ViolationKind};
+use crate::report::{Difference, Violation, ViolationKind};
+use crate::snapshot::{FaultKind, Finding, Standing};
 
 pub fn weigh(target: &mut Weighing, changes: Changes, rules: &Rules, objections: &mut Objections) {
     for &(check, finding) in &changes.known {

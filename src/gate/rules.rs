@@ -4,11 +4,9 @@ use super::{Objections, Weighing};
 use crate::checks::content::density::DENSITY;
 use crate::checks::content::reach::{OVER_BUDGET, REACH};
 use crate::policy::{CheckPattern, Rules, score_name};
-use crate::report::{
-    Basis, CheckResult, Fault, Finding, Kind, Outcome, PageKind, Pillar, Remark, Score, Threshold,
-    Violation, ViolationKind,
-};
-use crate::text::{count, quote};
+use crate::report::{Remark, Threshold, Violation, ViolationKind};
+use crate::snapshot::{Basis, CheckResult, Fault, Finding, Kind, Outcome, PageKind, Pillar, Score};
+use crate::util::text::{count, quote};
 
 pub fn enforce(target: &mut Weighing, rules: &Rules, objections: &mut Objections) {
     let mut deferred = Vec::new();

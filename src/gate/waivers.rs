@@ -6,8 +6,9 @@ use jiff::civil::Date;
 
 use super::{Objections, Weighing};
 use crate::policy::Waiver;
-use crate::report::{Text, Waived};
-use crate::text::quote;
+use crate::report::Waived;
+use crate::snapshot::Text;
+use crate::util::text::quote;
 
 /// The pages on which a waiver covers something, by check.
 type Covered = BTreeMap<Text, BTreeSet<Text>>;

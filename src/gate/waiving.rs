@@ -7,7 +7,8 @@ use jiff::civil::Date;
 
 use crate::checks::{CHECKS, Fault};
 use crate::policy::{NewWaiver, Waiver};
-use crate::report::{FaultKind, Outcome, SubjectKind, Target, Verdict, Violation, ViolationKind};
+use crate::report::{Target, Verdict, Violation, ViolationKind};
+use crate::snapshot::{FaultKind, Outcome, SubjectKind};
 
 /// Once a loss is merged, the baseline has it too. Until then the pull request may stay open for some weeks.
 const REGRESSION_DAYS: i32 = 30;

@@ -14,7 +14,7 @@ use super::server::{REVALIDATE, type_by_extension};
 use super::syntax::UnderscoreFiles;
 use super::{Asked, Folders, Platform, RuleFiles};
 use crate::parse::json;
-use crate::text::quote;
+use crate::util::text::quote;
 
 pub const CONFIGS: [&str; 3] = ["wrangler.json", "wrangler.jsonc", "wrangler.toml"];
 /// Documented as 100. The parser counts before it adds the block that is open.

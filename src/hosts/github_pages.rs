@@ -43,7 +43,7 @@ impl Host for GitHubPages {
             .flatten()
             .flatten();
         let mut texts = workflows.filter_map(|entry| {
-            crate::files::read_text(&entry.path(), crate::limits::POLICY_BYTES).ok()
+            crate::util::files::read_text(&entry.path(), crate::util::limits::POLICY_BYTES).ok()
         });
         folders.directory.join("CNAME").is_file()
             || texts.any(|text| DEPLOY_STEPS.iter().any(|step| text.contains(step)))

@@ -12,8 +12,9 @@ use super::syntax::UnderscoreFiles;
 use super::{
     Asked, Folders, HasFile, Host, Platform, RemarkKind, Route, RuleFiles, Server, is_html,
 };
-use crate::parse::json::{self, one_or_many, text_of};
-use crate::text::quote;
+use crate::parse::json::{self, text_of};
+use crate::util::json_value::{self, one_or_many};
+use crate::util::text::quote;
 use crate::web::page_path::readable;
 
 pub const CONFIG: &str = "netlify.toml";
@@ -360,22 +361,23 @@ fn redirect(line: &str) -> Result<Option<(Pattern, Redirect)>, String> {
 }
 
 fn redirect_of_table(table: &Value) -> Option<Redirect> {
-    let conditions = json::members(&table["query"]).chain(json::members(&table["conditions"]));
+    let conditions =
+        json_value::members(&table["query"]).chain(json_value::members(&table["conditions"]));
     Some(Redirect {
         only: only(conditions.map(|(name, _)| name.as_str()))?,
         to: text_of(&table["to"]).to_owned(),
-        status: json::plain(&table["status"]).parse().unwrap_or(301),
+        status: json_value::plain(&table["status"]).parse().unwrap_or(301),
         force: table["force"] == true,
     })
 }
 
 fn block_of_table(values: &Value) -> Block {
     let mut block = Block::default();
-    for (name, values) in json::members(values) {
+    for (name, values) in json_value::members(values) {
         let Ok(name) = HeaderName::try_from(name) else {
             continue;
         };
-        for value in one_or_many(values).iter().map(json::plain) {
+        for value in one_or_many(values).iter().map(json_value::plain) {
             // A value may be written over several lines.
             block.join(
                 name.clone(),

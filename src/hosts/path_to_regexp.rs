@@ -3,7 +3,7 @@
 use fancy_regex::escape;
 
 use super::pattern::Pattern;
-use crate::text::quote;
+use crate::util::text::quote;
 use crate::web::page_path::readable;
 
 const A_SEGMENT: &str = "[^/]+?";

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use fancy_regex::{Expr, Regex, RegexBuilder, escape};
 
-use crate::text::quote;
+use crate::util::text::quote;
 use crate::web::page_path;
 
 #[derive(Debug, Default)]

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{PASSWORD_HEADER, Platform, RulePlace};
-use crate::limits::{PAGE_BYTES, size_name};
-use crate::parse::encoding;
-use crate::text::{excerpt, quote};
+use crate::util::encoding;
+use crate::util::limits::{PAGE_BYTES, size_name};
+use crate::util::text::{excerpt, quote};
 
 /// Each does nothing on a host that does not read it.
 const KNOWN_NAMES: [&str; 5] = [

@@ -14,8 +14,9 @@ use super::{
     Asked, CATALOG_PATH, Folders, HasFile, Host, NewHeader, On, Platform, RemarkKind, Route,
     RuleFiles, RulePlace, Server, path_to_regexp, safe_in_config,
 };
-use crate::parse::json::{self, filled, one_or_many, text_of};
-use crate::product::USER_AGENT;
+use crate::parse::json::{self, text_of};
+use crate::util::json_value::{self, filled, one_or_many};
+use crate::util::product::USER_AGENT;
 use crate::web::page_path::readable;
 
 pub const CONFIG: &str = "vercel.json";
@@ -274,7 +275,7 @@ fn block(rule: &Value) -> Block {
     let header = |header: &Value| {
         Some((
             HeaderName::try_from(filled(&header["key"])?).ok()?,
-            json::plain(&header["value"]),
+            json_value::plain(&header["value"]),
         ))
     };
     Block {
@@ -291,7 +292,9 @@ fn redirect(rule: &Value) -> Redirect {
     let status = match rule["permanent"].as_bool() {
         Some(true) => 308,
         Some(false) => 307,
-        None => json::plain(&rule["statusCode"]).parse().unwrap_or(308),
+        None => json_value::plain(&rule["statusCode"])
+            .parse()
+            .unwrap_or(308),
     };
     Redirect {
         to: text_of(&rule["destination"]).to_owned(),
@@ -337,7 +340,7 @@ impl Condition {
             _ => None,
         };
         let as_object = json!({ "re": written["value"].as_str() });
-        let operators = json::members(if written["value"].is_string() {
+        let operators = json_value::members(if written["value"].is_string() {
             &as_object
         } else {
             &written["value"]
@@ -374,11 +377,11 @@ impl Condition {
 fn test(operator: &str, operand: &Value) -> Option<(bool, Regex)> {
     let texts: Vec<String> = one_or_many(operand)
         .iter()
-        .map(|text| fancy_regex::escape(&json::plain(text)).into_owned())
+        .map(|text| fancy_regex::escape(&json_value::plain(text)).into_owned())
         .collect();
     let any = texts.join("|");
     let expression = match operator {
-        "re" => json::plain(operand),
+        "re" => json_value::plain(operand),
         "eq" | "neq" | "inc" | "ninc" => any,
         "pre" => format!("{any}.*"),
         "suf" => format!(".*{any}"),

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::digest::sha256_hex;
-use crate::report::{Finding, Kind, Location, Outcome, Target, Violation, ViolationKind};
-use crate::text::quote;
+use crate::report::{Target, Violation, ViolationKind};
+use crate::snapshot::{Finding, Kind, Location, Outcome};
+use crate::util::digest::sha256_hex;
+use crate::util::text::quote;
 use crate::web::page_path::key;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,7 +1,8 @@
 //! GitHub Actions workflow commands that put what blocks on the run's page.
 
-use super::{causes, digest, escape, verdict};
+use super::{causes, digest, verdict};
 use crate::report::Report;
+use crate::util::escape;
 
 /// As many of one level as a step may show.
 const SHOWN: usize = 10;

@@ -2,11 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::report::{
-    CheckResult, FaultKind, Finding, Identity, Outcome, Snippet, SubjectKind, Target, Violation,
-    ViolationKind,
-};
-use crate::text::count;
+use crate::report::{Target, Violation, ViolationKind};
+use crate::snapshot::{CheckResult, FaultKind, Finding, Identity, Outcome, Snippet, SubjectKind};
+use crate::util::text::count;
 
 const KNOWN: &str = "already known";
 /// Fewer pages than this may share a fault by chance.

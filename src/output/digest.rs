@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use super::causes::{self, Issue};
 use super::verdict;
-use crate::report::{Band, Basis, Difference, Outcome, Pillar, Report, Target, VerdictKind};
-use crate::text::{count, quote, some_of};
+use crate::report::{Difference, Report, Target, VerdictKind};
+use crate::snapshot::{Band, Basis, Outcome, Pillar};
+use crate::util::text::{count, quote, some_of};
 
 /// The one site that a report is about, if it is about one.
 pub fn single(report: &Report) -> Option<&Target> {
@@ -386,7 +387,7 @@ pub fn agent_rows(target: &Target) -> Vec<[String; 4]> {
         .snapshot
         .agents
         .chunk_by(|a, b| (a.purpose, a.line) == (b.purpose, b.line));
-    let row = |agents: &[crate::report::AgentAccess]| {
+    let row = |agents: &[crate::snapshot::AgentAccess]| {
         let first = agents.first()?;
         let deciding = first
             .line

@@ -7,13 +7,14 @@ use anstyle::Style;
 use anyhow::Result;
 use similar::TextDiff;
 
-use super::{escape, view};
+use super::view;
 use crate::checks::changes::New;
 use crate::engine::Proved;
 use crate::fetch::Overlay;
 use crate::fix::{Change, Kind, Plan, Work};
-use crate::report::{FaultKind, Finding, Snapshot, SubjectKind};
-use crate::text::{count, quote, some_of};
+use crate::snapshot::{FaultKind, Finding, Snapshot, SubjectKind};
+use crate::util::escape;
+use crate::util::text::{count, quote, some_of};
 
 const BOLD: Style = Style::new().bold();
 const EXAMPLES: usize = 3;

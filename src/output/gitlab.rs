@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::alerts::{self, Severity};
-use super::{escape, verdict};
-use crate::digest::sha256_hex;
+use super::verdict;
 use crate::report::{Report, Target};
+use crate::util::digest::sha256_hex;
+use crate::util::escape;
 
 const ENTRIES_PER_SITE: usize = 5_000;
 

@@ -2,10 +2,11 @@
 
 use junit_report::{Duration, OffsetDateTime, TestCase, TestCaseBuilder, TestResult, TestSuite};
 
-use super::escape::xml;
 use super::{digest, verdict};
-use crate::report::{CheckResult, Outcome, Report, Target, Violation};
-use crate::text::some_of;
+use crate::report::{Report, Target, Violation};
+use crate::snapshot::{CheckResult, Outcome};
+use crate::util::escape::xml;
+use crate::util::text::some_of;
 
 const VIOLATIONS_LISTED: usize = 50;
 

@@ -1,10 +1,10 @@
 //! The pull request comment and the job summary: the verdict, and for each cause what is lost, where, and the two ways on.
 
 use super::causes::{self, Issue};
-use super::escape::{code_block, code_span, html_text, markdown};
 use super::{digest, readings, verdict};
 use crate::report::{ReadingChange, Report, Target, VerdictKind};
-use crate::text::{excerpt, quote};
+use crate::util::escape::{code_block, code_span, html_text, markdown};
+use crate::util::text::{excerpt, quote};
 
 /// Leaves room for a marker below the 60,000 bytes that are promised.
 const MOST_BYTES: usize = 59_000;

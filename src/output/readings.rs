@@ -6,7 +6,7 @@ use super::causes::Issue;
 use crate::checks::content::parity::PARITY;
 use crate::checks::{Part, find};
 use crate::report::{DiffLine, Edit, ReadingChange, Target};
-use crate::text::{count, excerpt, is_unspaced_script, quote, some_of};
+use crate::util::text::{count, excerpt, is_unspaced_script, quote, some_of};
 
 const LINES_QUOTED: usize = 4;
 const QUOTED_CHARACTERS: usize = 160;

@@ -7,9 +7,11 @@ use serde_json::{Value, json};
 use serde_sarif::sarif::{self, Sarif};
 
 use super::alerts::{self, Alert, Severity};
-use super::{digest, escape};
-use crate::report::{CheckResult, Comparison, Fault, Report, Standing, Target};
-use crate::text::excerpt;
+use super::digest;
+use crate::report::{Comparison, Report, Target};
+use crate::snapshot::{CheckResult, Fault, Standing};
+use crate::util::escape;
+use crate::util::text::excerpt;
 
 /// GitHub refuses a file with more.
 pub const RUNS_PER_UPLOAD: usize = 20;
@@ -86,7 +88,7 @@ fn run(report: &Report, target: &Target) -> sarif::Run {
         .map(|alert| result(target, alert, &rules))
         .collect();
     let driver = sarif::ToolComponent::builder()
-        .name(crate::product::PRODUCT_TOKEN)
+        .name(crate::util::product::PRODUCT_TOKEN)
         .semantic_version(&report.tool.version)
         .rules(rules)
         .build();

@@ -5,9 +5,11 @@
 use anstyle::{AnsiColor, Style};
 
 use super::causes::{self, Issue};
-use super::{digest, escape, readings, verdict};
-use crate::report::{Exchange, Kind, Outcome, Report, Target, VerdictKind};
-use crate::text::{count, quote, shell_word};
+use super::{digest, readings, verdict};
+use crate::report::{Report, Target, VerdictKind};
+use crate::snapshot::{Exchange, Kind, Outcome};
+use crate::util::escape;
+use crate::util::text::{count, quote, shell_word};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();

@@ -2,7 +2,7 @@
 
 use super::causes;
 use crate::report::{Report, Target, VerdictKind};
-use crate::text::{count, quote, some_of, with_thousands};
+use crate::util::text::{count, quote, some_of, with_thousands};
 
 /// A scan with no rule and no baseline passes whatever it finds, so it must not be called a pass.
 pub fn is_audit(target: &Target) -> bool {

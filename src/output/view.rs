@@ -3,10 +3,10 @@
 use anstyle::{AnsiColor, Style};
 use similar::{Algorithm, TextDiff};
 
-use super::escape;
-use crate::collect::{Origin, View};
+use crate::crawl::{Origin, View};
 use crate::parse::html::Extent;
-use crate::text::{quote, with_thousands};
+use crate::util::escape;
+use crate::util::text::{quote, with_thousands};
 use crate::web::readers::Reader;
 
 /// Safe for a terminal, with a line where the agent stops.

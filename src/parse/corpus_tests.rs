@@ -9,9 +9,9 @@ use url::Url;
 
 use super::cache_control::CacheControl;
 use super::html::Document;
-use super::json::one_or_many;
 use super::{link_header, llms_txt, openapi, robots, sitemap};
 use crate::hosts::{Folders, Hosting};
+use crate::util::json_value::one_or_many;
 use crate::web::robots_rules::AgentRules;
 
 fn folder(set: &str) -> PathBuf {
@@ -116,7 +116,9 @@ fn cache_control() {
         let age = one_or_many(&case["other_headers"])
             .iter()
             .find(|header| header[0] == "Age")
-            .map_or(0, |header| super::json::plain(&header[1]).parse().unwrap());
+            .map_or(0, |header| {
+                crate::util::json_value::plain(&header[1]).parse().unwrap()
+            });
         let is_fresh = policy
             .freshness(case["cache"] != "private")
             .is_some_and(|lifetime| lifetime > age + case["after_seconds"].as_u64().unwrap_or(0));

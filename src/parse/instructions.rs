@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::text::{excerpt, pattern};
+use crate::util::text::{excerpt, pattern};
 
 /// One of these is in every match of [`INJECTION`], which is slow to build and seldom needed.
 const INJECTION_HINTS: &[&str] = &[

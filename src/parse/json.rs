@@ -4,9 +4,10 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::{encoding, yaml};
-use crate::limits::{API_DESCRIPTION_OBJECTS, JSON_OBJECTS, NESTING};
-use crate::text::{quote, with_thousands};
+use super::yaml;
+use crate::util::encoding;
+use crate::util::limits::{API_DESCRIPTION_OBJECTS, JSON_OBJECTS, NESTING};
+use crate::util::text::{quote, with_thousands};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unreadable {
@@ -100,40 +101,7 @@ pub fn from_toml(text: &str) -> Result<Value, String> {
     })
 }
 
-/// A value, or each member if it is an array.
-pub fn one_or_many(value: &Value) -> &[Value] {
-    match value {
-        Value::Array(members) => members,
-        Value::Null => &[],
-        single => std::slice::from_ref(single),
-    }
-}
-
-/// The members of an object; none for any other value.
-pub fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
-}
-
-/// A string that holds more than spaces.
-pub fn filled(value: &Value) -> Option<&str> {
-    value.as_str().filter(|text| !text.trim().is_empty())
-}
-
-/// A string's own text, or the JSON of any other value.
-pub fn plain(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned)
-}
-
 /// A string's text, and nothing for any other value.
 pub fn text_of(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
-}
-
-/// What a `$ref` within the document names.
-pub fn referred_to<'a>(document: &'a Value, reference: &str) -> Option<&'a Value> {
-    document.pointer(
-        &percent_encoding::percent_decode_str(reference.strip_prefix('#')?).decode_utf8_lossy(),
-    )
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
-use super::json::{self, Unreadable, filled, one_or_many};
-use crate::limits::{URL_BYTES, VALUES_PER_PAGE};
-use crate::text::excerpt;
+use super::json::{self, Unreadable};
+use crate::util::json_value::{self, filled, one_or_many};
+use crate::util::limits::{URL_BYTES, VALUES_PER_PAGE};
+use crate::util::text::excerpt;
 use crate::web::address::names_a_build;
 use crate::web::schema_org;
 
@@ -186,7 +187,7 @@ impl JsonLd {
                 "price" | "lowPrice" => {
                     literals
                         .filter(|one| one.is_number() || one.is_string())
-                        .for_each(|price| keep(&mut self.prices, &json::plain(price)));
+                        .for_each(|price| keep(&mut self.prices, &json_value::plain(price)));
                 }
                 _ => {}
             }
@@ -196,7 +197,7 @@ impl JsonLd {
 
     fn read_context(&mut self, context: &Value) {
         for entry in one_or_many(context) {
-            let definitions = json::members(entry)
+            let definitions = json_value::members(entry)
                 .map(|(_, definition)| definition.get("@id").unwrap_or(definition));
             for iri in definitions.chain([entry]).filter_map(Value::as_str) {
                 if after_schema_org(iri).is_some() {

@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::encoding;
+use crate::util::encoding;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {

@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use super::json::{self, Unreadable, filled};
-use crate::text::quote;
+use super::json::{self, Unreadable};
+use crate::util::json_value::filled;
+use crate::util::text::quote;
 
 #[derive(Clone, Debug, Default)]
 pub struct Linkset {

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Parser, Tag, TagEnd};
 
-use crate::limits::{LINKS_PER_PAGE, MIB, size_name};
+use crate::util::limits::{LINKS_PER_PAGE, MIB, size_name};
 
 /// The Markdown parser builds a tree many times the size of its input.
 pub const READ_BYTES: usize = 8 * MIB;

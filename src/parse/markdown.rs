@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
-use super::encoding::line_at;
 use super::html::Document;
-use crate::limits::{LINKS_PER_PAGE, URL_BYTES};
 use crate::reading::{BlockKind, Builder, Mirror, Offsets, Traits, letters};
-use crate::text::{excerpt, pattern};
+use crate::util::encoding::line_at;
+use crate::util::limits::{LINKS_PER_PAGE, URL_BYTES};
+use crate::util::text::{excerpt, pattern};
 
 /// JSX, and the tags and includes of Liquid, Hugo, Markdoc, VitePress and MkDocs.
 static COMPONENT: LazyLock<Regex> = LazyLock::new(|| {

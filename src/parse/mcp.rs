@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
-use super::json::{self, filled};
+use super::json;
 use crate::contract::{Builder, Shapes, Tool};
-use crate::text::excerpt;
+use crate::util::json_value::filled;
+use crate::util::text::excerpt;
 
 /// The first message that answers a request. Notifications and the server's own requests may come before it.
 pub fn answer(body: &[u8], is_a_stream: bool) -> Option<Value> {

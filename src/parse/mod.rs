@@ -3,7 +3,6 @@
 pub mod cache_control;
 #[cfg(test)]
 mod corpus_tests;
-pub mod encoding;
 pub mod html;
 pub mod instructions;
 pub mod json;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::text::{normalised, pattern};
+use crate::util::text::{normalised, pattern};
 
 static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"[0-9]+(?:[.,'’][0-9]+| [0-9]{3}(?-u:\b))*(?:万[0-9,]*)?"));

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::encoding;
+use crate::util::encoding;
 use crate::web::robots_rules::{Group, Rule, normalise};
 
 #[derive(Clone, Debug, Default)]

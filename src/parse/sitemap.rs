@@ -5,10 +5,10 @@ use std::io::Read;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use super::encoding;
 use super::json::Unreadable;
-use crate::limits::{DISCOVERED_PAGES, NESTING, SITEMAP_BYTES, URL_BYTES, size_name};
-use crate::text::quote;
+use crate::util::encoding;
+use crate::util::limits::{DISCOVERED_PAGES, NESTING, SITEMAP_BYTES, URL_BYTES, size_name};
+use crate::util::text::quote;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {

@@ -6,9 +6,10 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 
-use super::json::{Unreadable, plain};
-use crate::limits::{API_DESCRIPTION_BYTES, API_DESCRIPTION_OBJECTS, NESTING};
-use crate::text::{quote, with_thousands};
+use super::json::Unreadable;
+use crate::util::json_value::plain;
+use crate::util::limits::{API_DESCRIPTION_BYTES, API_DESCRIPTION_OBJECTS, NESTING};
+use crate::util::text::{quote, with_thousands};
 
 /// What aliases may add to a document of any size.
 const SPARE_NODES: usize = 1_000_000;

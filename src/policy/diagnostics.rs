@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use crate::text::{excerpt, nearest};
+use crate::util::text::{excerpt, nearest};
 
 const SHOWN: usize = 10;
 

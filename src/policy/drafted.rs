@@ -4,9 +4,9 @@ use serde_json::json;
 
 use crate::checks::action::offer::{SIGNING_IN, has_word};
 use crate::contract::{Api, Operation, Shapes, Types};
-use crate::expectations::{Call, Callee};
-use crate::report::Snapshot;
-use crate::text::excerpt;
+use crate::expectations::requests::{Call, Callee};
+use crate::snapshot::Snapshot;
+use crate::util::text::excerpt;
 
 /// Of each sort.
 const CALLS: usize = 3;

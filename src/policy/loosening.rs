@@ -7,8 +7,8 @@ use crate::checks::{CHECKS, Check, Fault};
 use crate::expectations::{Expectations, PathPattern};
 use crate::hosts::Host;
 use crate::parse::html::Selector;
-use crate::report::FaultKind;
-use crate::text::{quote, some_of};
+use crate::snapshot::FaultKind;
+use crate::util::text::{quote, some_of};
 
 pub fn loosened(base: &Policy, now: &Policy) -> Vec<String> {
     let mut found = of_rules(&base.gate, &now.gate);

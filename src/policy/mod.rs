@@ -18,11 +18,15 @@ pub use waiver::Waiver;
 pub use written::Block;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
+use anyhow::{Context, Result, anyhow};
 use globset::GlobMatcher;
 
 use crate::expectations::Expectations;
-use crate::report::{FaultKind, Finding, Outcome, Pillar, Standing};
+use crate::snapshot::{FaultKind, Finding, Outcome, Pillar, Standing};
+use crate::util::files::read_text;
+use crate::util::limits::POLICY_BYTES;
 
 pub const FILE_NAME: &str = "readygate.toml";
 const VERSION: i64 = 1;
@@ -186,4 +190,13 @@ pub fn score_name(pillar: Option<Pillar>) -> String {
         || "min_score.overall".into(),
         |pillar| format!("min_score.{pillar}"),
     )
+}
+
+pub fn read_policy_text(path: &Path) -> Result<String> {
+    read_text(path, POLICY_BYTES)
+        .with_context(|| format!("cannot read the policy {}", path.display()))
+}
+
+pub fn parse_policy(text: &str, path: &Path) -> Result<Policy> {
+    Policy::parse(text, &path.to_string_lossy()).map_err(|faults| anyhow!(faults))
 }

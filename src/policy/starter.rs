@@ -5,10 +5,10 @@
 
 use super::drafted;
 use crate::checks::action::calls::CALLS;
-use crate::expectations::Call;
+use crate::expectations::requests::Call;
 use crate::hosts::Host;
-use crate::report::{Basis, CheckResult, Kind, Outcome, Scope, Snapshot, Standing, SubjectKind};
-use crate::text::count;
+use crate::snapshot::{Basis, CheckResult, Kind, Outcome, Scope, Snapshot, Standing, SubjectKind};
+use crate::util::text::count;
 use crate::web::agents::Purpose;
 
 /// These judge pages too, but only by what the site's own files say of them.

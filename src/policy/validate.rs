@@ -13,8 +13,8 @@ use crate::checks::CHECKS;
 use crate::expectations::{Expectations, PathPattern};
 use crate::hosts::{self, Host};
 use crate::parse::html::Selector;
-use crate::report::{Pillar, Standing};
-use crate::text::{excerpt, is_unprintable};
+use crate::snapshot::{Pillar, Standing};
+use crate::util::text::{excerpt, is_unprintable};
 
 /// A subject that could not be read, and a required check with nothing to judge.
 const FAULTS_OF_ANY_CHECK: [&str; 2] = ["unread", "absent"];

@@ -6,8 +6,8 @@ use serde_json::Value;
 use super::diagnostics::Fault;
 use super::validate::Validator;
 use super::written::{self, At, Table};
-use crate::expectations::{Action, Call, Callee, Done, PLACEHOLDER, Step, TokenPlace};
-use crate::parse::json;
+use crate::expectations::requests::{Action, Call, Callee, Done, PLACEHOLDER, Step, TokenPlace};
+use crate::util::json_value;
 
 const TOKEN_PREFIX: &str = "READYGATE_ACTION_";
 const METHODS: [&str; 5] = ["POST", "PUT", "PATCH", "DELETE", "GET"];
@@ -119,7 +119,7 @@ impl Validator {
             );
             form.value
                 .values()
-                .for_each(|value| self.placeholders(&json::plain(value), form, known));
+                .for_each(|value| self.placeholders(&json_value::plain(value), form, known));
         }
         let step = Step {
             method,
@@ -128,7 +128,7 @@ impl Validator {
             form: written.form.map(|form| {
                 form.value
                     .into_iter()
-                    .map(|(name, value)| (name, json::plain(&value)))
+                    .map(|(name, value)| (name, json_value::plain(&value)))
                     .collect()
             }),
             path: self.step_path(written.path, known)?,

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use jiff::civil::Date;
 
 use super::CheckPattern;
-use crate::digest::short_id;
 use crate::expectations::PathPattern;
-use crate::report::{Finding, SubjectKind};
+use crate::snapshot::{Finding, SubjectKind};
+use crate::util::digest::short_id;
 use crate::web::page_path::key;
 
 #[derive(Clone, Debug)]

@@ -10,9 +10,9 @@ use serde_json::Value;
 use url::Url;
 
 use crate::fetch::{Network, read_up_to};
-use crate::limits::{REPORT_BYTES, size_name};
 use crate::parse::link_header;
-use crate::text::quote;
+use crate::util::limits::{REPORT_BYTES, size_name};
+use crate::util::text::quote;
 
 const ATTEMPTS: u32 = 4;
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -82,7 +82,7 @@ impl Reply {
             self.json
                 .get("message")
                 .or(self.json.get("error"))
-                .map(crate::parse::json::plain)
+                .map(crate::util::json_value::plain)
                 .unwrap_or_default(),
         );
         match self.status {

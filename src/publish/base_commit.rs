@@ -5,10 +5,12 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use super::GitHub;
 use super::api::encoded;
-use super::{GitHub, variable};
-use crate::git;
-use crate::parse::json::{one_or_many, text_of};
+use crate::parse::json::text_of;
+use crate::util::environment::variable;
+use crate::util::git;
+use crate::util::json_value::one_or_many;
 
 /// Where the event tells it. `base.sha` can lag behind the merge that was checked out, whose first parent does not.
 pub async fn of_event(event: &Value, checkout: &Path, github: Option<&GitHub>) -> Option<String> {

@@ -9,11 +9,12 @@ use reqwest::Method;
 use serde_json::json;
 use serde_sarif::sarif::Sarif;
 
-use super::{GitHub, variable};
+use super::GitHub;
 use crate::output::sarif;
-use crate::parse::json::{one_or_many, plain};
 use crate::report::Report;
-use crate::text::{count, quote, some_of};
+use crate::util::environment::variable;
+use crate::util::json_value::{one_or_many, plain};
+use crate::util::text::{count, quote, some_of};
 
 const GZIPPED_BYTES: usize = 10_000_000;
 const PATIENCE: Duration = Duration::from_secs(120);

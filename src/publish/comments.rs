@@ -5,9 +5,9 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::api::Api;
-use crate::digest::sha256_hex;
 use crate::output::markdown;
 use crate::report::Report;
+use crate::util::digest::sha256_hex;
 
 /// More sites than this share one comment.
 const SITES_APART: usize = 10;

@@ -8,9 +8,10 @@ use tokio::sync::OnceCell;
 
 use super::api::{Api, encoded};
 use super::comments::Thread;
-use super::{runner, variable};
+use super::runner;
 use crate::fetch::Network;
 use crate::report::Report;
+use crate::util::environment::variable;
 
 /// Who comments with a workflow's own token.
 const WORKFLOW_AUTHOR: &str = "github-actions[bot]";
@@ -83,7 +84,7 @@ impl GitHub {
             pull["head"]["sha"] == run["head_sha"]
                 && pull["base"]["repo"]["id"] == self.event["repository"]["id"]
         };
-        let of_run = crate::parse::json::one_or_many(&run["pull_requests"])
+        let of_run = crate::util::json_value::one_or_many(&run["pull_requests"])
             .iter()
             .find(started_it);
         PullRequest::from_json(of_run.unwrap_or(&self.event["pull_request"]))

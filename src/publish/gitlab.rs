@@ -5,9 +5,9 @@ use reqwest::Method;
 
 use super::api::Api;
 use super::comments::Thread;
-use super::variable;
 use crate::fetch::Network;
 use crate::report::Report;
+use crate::util::environment::variable;
 
 pub struct GitLab {
     pub(super) api: Api,

@@ -5,25 +5,14 @@ use std::io::Write;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::variable;
-use crate::output::escape;
+use crate::util::environment::variable;
+use crate::util::escape;
 
 /// The event's payload; null outside a workflow.
 pub fn event() -> Value {
     variable("GITHUB_EVENT_PATH")
         .and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok())
         .unwrap_or_default()
-}
-
-/// The running workflow's file, from the repository's root.
-pub fn workflow_file() -> Option<String> {
-    let reference = variable("GITHUB_WORKFLOW_REF")?;
-    Some(
-        reference[reference.find(".github/workflows/")?..]
-            .split('@')
-            .next()?
-            .to_owned(),
-    )
 }
 
 fn append(name: &str, text: &str) -> Result<()> {

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::search::are_found;
 use super::{BlockKind, Reading, letters};
-use crate::thresholds::is_half;
+use crate::util::thresholds::is_half;
 
 /// A word that more blocks have does not point at any of them. The bound is what keeps pairing by words linear.
 const HOLDERS_OF_A_RARE_WORD: usize = 4;

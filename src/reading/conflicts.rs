@@ -9,8 +9,8 @@ use regex::Regex;
 
 use super::figures::{self, Figure, QUANTITY};
 use super::{Alignment, Block, BlockKind, Match, Reading, letters};
-use crate::limits::VALUES_PER_PAGE;
-use crate::text::{excerpt, pattern};
+use crate::util::limits::VALUES_PER_PAGE;
+use crate::util::text::{excerpt, pattern};
 
 const LINE_CHARACTERS: usize = 120;
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::letters::{CURRENCY_SIGNS, ends_in_a_minus, plain_digit};
-use crate::text::{is_unspaced_script, normalised, pattern};
+use crate::util::text::{is_unspaced_script, normalised, pattern};
 
 /// Words after a number that are no unit.
 const CONNECTIVES: &[&str] = &[

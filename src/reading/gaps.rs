@@ -1,7 +1,7 @@
 //! Says which blocks of a page its mirror lacks: "3 of 4 code blocks, and the table under “Limits”".
 
 use super::{BlockKind, Reading};
-use crate::text::{count, quote, with_thousands};
+use crate::util::text::{count, quote, with_thousands};
 
 /// `places` are those of the blocks that are lacking. Nothing if there are none.
 pub fn describe(reading: &Reading, places: impl IntoIterator<Item = usize>) -> Option<String> {

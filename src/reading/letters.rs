@@ -8,7 +8,7 @@ use twox_hash::XxHash3_64;
 use unicode_normalization::char::decompose_compatible;
 
 use super::figures::{NUMBER, plain_number};
-use crate::text::is_unspaced_script;
+use crate::util::text::is_unspaced_script;
 use crate::web::page_path::mix;
 
 pub const CURRENCY_SIGNS: &str = "$€£¥₹₩₽₺";

@@ -5,6 +5,7 @@ mod conflicts;
 mod figures;
 pub mod gaps;
 pub mod letters;
+pub mod min_hash;
 mod packed;
 mod page_text;
 mod parity;
@@ -25,10 +26,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::limits::BLOCKS_PER_PAGE;
-use crate::text::{excerpt, is_unprintable};
-use crate::thresholds::SENTENCE;
-use crate::thresholds::is_nearly_all;
+use crate::util::limits::BLOCKS_PER_PAGE;
+use crate::util::text::{excerpt, is_unprintable};
+use crate::util::thresholds::{SENTENCE, is_nearly_all};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BlockKind {
@@ -247,7 +247,7 @@ struct OpenBlock {
 impl Builder {
     /// Makes room for the text of a file of this size, so that it is not copied as it grows.
     pub fn reserve(&mut self, bytes: usize) {
-        let bytes = bytes.min(crate::limits::MIB);
+        let bytes = bytes.min(crate::util::limits::MIB);
         self.reading.text.reserve(bytes);
         self.reading.letters.reserve(bytes);
         self.reading.blocks.reserve(bytes / 128);

@@ -13,7 +13,7 @@ use zstd::bulk::{Compressor, Decompressor};
 use super::{
     Block, BlockKind, Builder, EmptyElement, Offsets, PageText, Presence, Reading, Traits,
 };
-use crate::limits::{BLOCKS_PER_PAGE, PAGE_TEXT_BYTES, size_name};
+use crate::util::limits::{BLOCKS_PER_PAGE, PAGE_TEXT_BYTES, size_name};
 use crate::web::readers::LIMITS;
 
 #[derive(Serialize, Deserialize)]

@@ -10,8 +10,8 @@ use super::conflicts::{self, Conflict};
 use super::figures::{self, Figure};
 use super::search::are_found;
 use super::{Alignment, Block, BlockKind, Match, Presence, Reading, letters};
-use crate::text::pattern;
-use crate::thresholds::{SENTENCE, is_half, is_most, is_nearly_all};
+use crate::util::text::pattern;
+use crate::util::thresholds::{SENTENCE, is_half, is_most, is_nearly_all};
 use crate::web::readers::FIRST_STOP;
 
 /// In letters. An error message, or a page's description, is shorter.

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::thresholds::is_half;
+use crate::util::thresholds::is_half;
 
 /// About three words, or five characters of Japanese.
 const PIECE: usize = 16;

@@ -7,10 +7,10 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::min_hash::Sketch;
 use super::{Block, BlockKind, Builder, EmptyElement, PageText, Reading, letters, packed};
-use crate::limits::{SITE_TEXT_BYTES, size_name};
-use crate::sketch::Sketch;
-use crate::spool::{self, Span};
+use crate::util::limits::{SITE_TEXT_BYTES, size_name};
+use crate::util::spool::{self, Span};
 use crate::web::readers::LIMITS;
 
 #[derive(Clone, Debug, Default)]
@@ -177,9 +177,12 @@ impl StoredText {
             "its text inflates past the limit of {}",
             size_name(SITE_TEXT_BYTES)
         );
-        crate::parallel::map(all, |(path, text)| {
+        crate::util::parallel::map(all, |(path, text)| {
             let unpacked = packed::unpack(&text.0.span.read()).with_context(|| {
-                format!("the text of {} cannot be read", crate::text::quote(path))
+                format!(
+                    "the text of {} cannot be read",
+                    crate::util::text::quote(path)
+                )
             })?;
             text.0.summary.get_or_init(|| Summary::of(&unpacked));
             Ok(())

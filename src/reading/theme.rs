@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Reading, StoredText};
-use crate::thresholds::{PAGES_OF_A_TEMPLATE, is_most};
+use crate::util::thresholds::{PAGES_OF_A_TEMPLATE, is_most};
 use crate::web::page_path::key;
 use crate::web::sample::section;
 

@@ -1,29 +1,20 @@
-//! The model that the stages share: what a scan saw, what it found, and what the gate made of it.
+//! A report: each site's snapshot with its verdict, and their JSON form.
 //!
 //! Most of its types are stored as they are, and their doc comments are the schema's descriptions. Users keep reports and
 //! write programs against them, so a new field needs `#[serde(default)]`, and any other change needs a migration.
 
-mod check;
-mod coverage;
-mod finding;
-mod gating;
-mod scan;
+pub mod json;
 pub mod stored;
+mod verdict;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use check::*;
-pub use coverage::*;
-pub use finding::*;
-pub use gating::*;
-pub use scan::*;
+pub use verdict::*;
 
-use crate::product::{PRODUCT_TOKEN, VERSION};
-use crate::serialization::named_enum;
-
-/// Text that many findings and violations share, so that a copy costs a pointer.
-pub type Text = std::sync::Arc<str>;
+use crate::snapshot::Snapshot;
+use crate::util::product::{PRODUCT_TOKEN, VERSION};
+use crate::util::serialization::named_enum;
 
 named_enum! {
     /// Ordered from best to worst.

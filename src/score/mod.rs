@@ -1,6 +1,6 @@
 //! Pillars, bands and levels, from the results of the checks.
 
-use crate::report::{
+use crate::snapshot::{
     Band, Basis, CheckResult, LevelState, Levels, Outcome, Pillar, Score, Scores, Snapshot,
 };
 

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::files;
-use crate::limits::PAGE_BYTES;
-use crate::parse::json::{self, members};
-use crate::text::{pattern, shell_word};
+use crate::parse::json;
+use crate::util::files;
+use crate::util::json_value::members;
+use crate::util::limits::PAGE_BYTES;
+use crate::util::text::{pattern, shell_word};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Runtime {

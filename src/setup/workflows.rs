@@ -1,7 +1,7 @@
 //! The workflow files themselves.
 
 use super::{Build, Runtime};
-use crate::text::shell_word;
+use crate::util::text::shell_word;
 
 pub const PLACEHOLDER: &str = "OWNER/readygate@main";
 const CHECKOUT: &str = "actions/checkout@9c091bb21b7c1c1d1991bb908d89e4e9dddfe3e0 # v7.0.0";

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::places::{Places, with_slashes};
-use crate::report::Page;
+use crate::snapshot::Page;
 use crate::web::page_path::{extension, is_edition};
 use crate::web::source_path::{of_file, of_page};
 

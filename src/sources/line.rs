@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::limits::{MIB, PAGE_BYTES};
-use crate::parse::encoding;
+use crate::util::encoding;
+use crate::util::limits::{MIB, PAGE_BYTES};
 use crate::web::page_path::{key, last_segment};
 
 /// As many findings as SARIF lists. Beyond that, a finding points at its file's first line.
@@ -26,7 +26,7 @@ impl Reader {
         if self.file != file {
             self.files_read += 1;
             let bytes = (self.files_read <= FILES_READ && file.is_file())
-                .then(|| crate::files::read_bytes(file, PAGE_BYTES).ok())
+                .then(|| crate::util::files::read_bytes(file, PAGE_BYTES).ok())
                 .flatten();
             (self.file, self.text) = (
                 file.to_owned(),

@@ -16,7 +16,8 @@ use std::path::{Path, PathBuf};
 use self::index::Index;
 use self::line::Reader;
 use crate::expectations::{Expectations, PATH_PLACEHOLDER};
-use crate::report::{Finding, Kind, Location, Page, PageKind, Snapshot, Spot, Text, Verdict};
+use crate::report::Verdict;
+use crate::snapshot::{Finding, Kind, Location, Page, PageKind, Snapshot, Spot, Text};
 use crate::web::page_path::{key, readable};
 
 /// A file of the repository.

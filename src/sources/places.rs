@@ -2,7 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::report::Location;
+use anyhow::{Context, Result};
+
+use crate::snapshot::Location;
+use crate::util::environment::variable;
+use crate::util::environment::workflow_file;
 
 /// Absolute paths.
 pub struct Places {
@@ -14,6 +18,25 @@ pub struct Places {
 }
 
 impl Places {
+    pub fn find(policy: Option<&Path>) -> Result<Self> {
+        let working_directory =
+            std::env::current_dir().context("cannot find the working directory")?;
+        let checkout = || {
+            ["GITHUB_WORKSPACE", "CI_PROJECT_DIR"]
+                .into_iter()
+                .filter_map(variable)
+                .map(PathBuf::from)
+                .find(|root| working_directory.starts_with(root))
+        };
+        let repository = crate::util::git::checkout_of(&working_directory).or_else(checkout);
+        Ok(Self {
+            repository: repository.unwrap_or_else(|| working_directory.clone()),
+            policy: policy.map(|file| working_directory.join(file)),
+            workflow: workflow_file(),
+            working_directory,
+        })
+    }
+
     pub fn absolute(&self, file: &Path) -> PathBuf {
         let mut absolute = PathBuf::new();
         for part in self.working_directory.join(file).components() {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use percent_encoding::percent_decode_str;
 
-use crate::text::is_unprintable;
+use crate::util::text::is_unprintable;
 
 /// The name under which `/a`, `/a/`, `/a.html` and `/a/index.html` are one page.
 pub fn key(path: &str) -> &str {

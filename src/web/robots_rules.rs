@@ -1,6 +1,6 @@
 //! The groups of a robots.txt file, and how RFC 9309 matches a path against them.
 
-use crate::redaction::site_text::site_text;
+use crate::util::redaction::site_text::site_text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

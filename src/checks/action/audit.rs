@@ -6,9 +6,9 @@ use super::offer::{ONLY_READING, Offer, has_word, last_name, operations};
 use super::probe::{Judged, answered, created_id};
 use super::{GONE, judge};
 use crate::checks::prelude::*;
-use crate::collect::actions::Played;
-use crate::parse::json::{filled, members, plain};
+use crate::crawl::apis::actions::Played;
 use crate::parse::openapi::Operation;
+use crate::util::json_value::{filled, members, plain};
 
 const LOGGING: &[&str] = &[
     "audit",

@@ -1,10 +1,10 @@
 //! Whether the policy's read-only calls give what it expects.
 
 use crate::checks::prelude::*;
-use crate::collect::calls::Outcome;
-use crate::collect::mcp::Trouble;
-use crate::expectations::{Call, Callee};
-use crate::text::code;
+use crate::crawl::apis::calls::Outcome;
+use crate::crawl::apis::mcp::Trouble;
+use crate::expectations::requests::{Call, Callee};
+use crate::util::text::code;
 
 pub const CALLS: Check = Check {
     id: "action/calls",

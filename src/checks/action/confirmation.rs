@@ -5,7 +5,7 @@ use super::probe::{Judged, answered, holds};
 use super::{GONE, judge};
 use crate::checks::prelude::*;
 use crate::checks::protocol::web_mcp::SHOW_FORMS;
-use crate::collect::actions::Played;
+use crate::crawl::apis::actions::Played;
 use crate::parse::openapi::Operation;
 
 /// Names of what spends money or binds a person.

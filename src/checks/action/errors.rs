@@ -7,8 +7,8 @@ use super::offer::{Offer, each_has};
 use super::probe::{Judged, answered, valid_request_works};
 use super::{GONE, judge};
 use crate::checks::prelude::*;
-use crate::collect::actions::Played;
-use crate::parse::json::members;
+use crate::crawl::apis::actions::Played;
+use crate::util::json_value::members;
 
 /// These say no more than the status does.
 const EMPTY_WORDS: &[&str] = &[

@@ -4,7 +4,7 @@ use super::offer::{Offer, SIGNING_IN, each_has, has_word};
 use super::probe::{Judged, answered, created_id};
 use super::{GONE, judge};
 use crate::checks::prelude::*;
-use crate::collect::actions::Played;
+use crate::crawl::apis::actions::Played;
 use crate::parse::openapi::Operation;
 
 pub const IDEMPOTENCY: Check = Check {

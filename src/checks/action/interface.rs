@@ -5,8 +5,8 @@ use super::offer::{Offer, descriptions, each_has, operations};
 use super::probe::{Judged, answered};
 use crate::checks::prelude::*;
 use crate::checks::protocol::web_mcp::SHOW_FORMS;
-use crate::collect::actions::Played;
-use crate::collect::{ApiFile, State};
+use crate::crawl::apis::actions::Played;
+use crate::crawl::{ApiFile, State};
 use crate::parse::openapi::NOT_OPENAPI;
 
 pub const INTERFACE: Check = Check {

@@ -18,8 +18,8 @@ pub mod undo;
 use self::offer::Offer;
 use self::probe::Judged;
 use super::prelude::*;
-use crate::collect::actions::Played;
-use crate::report::{Basis, Sight};
+use crate::crawl::apis::actions::Played;
+use crate::snapshot::{Basis, Sight};
 
 const GONE: Fault = Fault {
     code: "gone",
@@ -102,7 +102,7 @@ fn judge_declared(evidence: &Evidence, declared: Declared) -> Judgement {
         }
     }
     let has_basis =
-        offer.has_actions() && judgement.summary.outcome != crate::report::Outcome::Info;
+        offer.has_actions() && judgement.summary.outcome != crate::snapshot::Outcome::Info;
     Judgement {
         basis: has_basis.then_some(Basis::Declared),
         ..judgement.resting_on(description.map(|file| evidence.name_of(&file.url)))

@@ -1,7 +1,7 @@
 //! Reading what the probes saw. An answer that shows nothing either way ends the judging early.
 
 use crate::checks::prelude::Seen;
-use crate::collect::actions::{Answer, Attempt, Played};
+use crate::crawl::apis::actions::{Answer, Attempt, Played};
 use crate::web::status::is_about_the_host;
 
 /// The observation continues "Verified for …:". The error says why there is no verdict.

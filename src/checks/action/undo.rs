@@ -6,7 +6,7 @@ use super::offer::{
 use super::probe::{Judged, answered, holds};
 use super::{GONE, judge};
 use crate::checks::prelude::*;
-use crate::collect::actions::Played;
+use crate::crawl::apis::actions::Played;
 use crate::parse::openapi::Operation;
 
 pub const UNDO: Check = Check {

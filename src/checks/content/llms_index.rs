@@ -6,10 +6,10 @@ use url::Url;
 
 use crate::checks::links::is_dead;
 use crate::checks::prelude::*;
-use crate::collect::astray;
+use crate::crawl::astray;
 use crate::parse::llms_txt::LlmsTxt;
-use crate::report::{Items, Kind};
-use crate::text::with_thousands;
+use crate::snapshot::{Items, Kind};
+use crate::util::text::with_thousands;
 use crate::web::page_path::{extension, key, page_of_mirror};
 use crate::web::readers::FIRST_STOP;
 

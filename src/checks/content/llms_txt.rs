@@ -2,10 +2,10 @@
 
 use crate::checks::links::is_dead;
 use crate::checks::prelude::*;
-use crate::collect::Fetched;
-use crate::limits::size_name;
+use crate::crawl::Fetched;
 use crate::parse::llms_txt::{LlmsTxt, READ_BYTES};
-use crate::report::Items;
+use crate::snapshot::Items;
+use crate::util::limits::size_name;
 
 pub const LLMS_TXT: Check = Check {
     id: "content/llms-txt",

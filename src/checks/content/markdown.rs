@@ -3,7 +3,7 @@
 use crate::checks::discovery::links::{DEAD_TARGET, NO_DESCRIPTION, NOT_IN_HEADER, header_link};
 use crate::checks::prelude::*;
 use crate::checks::snippets::Fix;
-use crate::collect::{AgentText, Fetched, Negotiation};
+use crate::crawl::{AgentText, Fetched, Negotiation};
 use crate::parse::media_type::MediaType;
 
 pub const MARKDOWN: Check = Check {

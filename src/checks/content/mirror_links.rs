@@ -2,8 +2,8 @@
 
 use crate::checks::links::{is_dead, on_each_source};
 use crate::checks::prelude::*;
-use crate::collect::{Content, Fetched, Linkers};
-use crate::report::Items;
+use crate::crawl::{Content, Fetched, Linkers};
+use crate::snapshot::Items;
 use crate::web::page_path::{key, page_of_mirror};
 
 pub const MIRROR_LINKS: Check = Check {

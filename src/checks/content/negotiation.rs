@@ -1,7 +1,7 @@
 //! What happens when an agent asks the root for Markdown.
 
 use crate::checks::prelude::*;
-use crate::collect::Negotiation;
+use crate::crawl::Negotiation;
 
 pub const NEGOTIATION: Check = Check {
     id: "content/negotiation",

@@ -1,8 +1,8 @@
 //! What real agents get when they ask a page for Markdown at its own address.
 
 use crate::checks::prelude::*;
-use crate::collect::{Negotiation, Offer};
-use crate::report::Sight;
+use crate::crawl::{Negotiation, Offer};
+use crate::snapshot::Sight;
 
 pub const PAGE_NEGOTIATION: Check = Check {
     id: "content/page-negotiation",

@@ -2,7 +2,7 @@
 
 use crate::checks::prelude::*;
 use crate::checks::snippets::Fix;
-use crate::collect::MarkdownFacts;
+use crate::crawl::MarkdownFacts;
 
 const A_DAY: u32 = 24 * 60 * 60;
 

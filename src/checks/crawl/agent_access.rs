@@ -1,7 +1,7 @@
 //! Whether the server turns away agents that robots.txt lets in.
 
 use crate::checks::prelude::*;
-use crate::collect::AgentProbe;
+use crate::crawl::AgentProbe;
 
 pub const AGENT_ACCESS: Check = Check {
     id: "crawl/agent-access",

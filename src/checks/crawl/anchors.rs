@@ -2,7 +2,7 @@
 
 use crate::checks::links::on_each_source;
 use crate::checks::prelude::*;
-use crate::text::nearest;
+use crate::util::text::nearest;
 
 /// Looking for the likely id takes time with every heading of the page, so only this many findings get one.
 const SUGGESTIONS: usize = 500;

@@ -1,7 +1,7 @@
 //! What a path that does not exist answers.
 
 use crate::checks::prelude::*;
-use crate::collect::State;
+use crate::crawl::State;
 
 pub const NOT_FOUND: Check = Check {
     id: "crawl/not-found",

@@ -2,7 +2,7 @@
 
 use crate::checks::prelude::*;
 use crate::checks::snippets::Fix;
-use crate::collect::State;
+use crate::crawl::State;
 
 pub const CATALOG: Check = Check {
     id: "discovery/api-catalog",

@@ -2,7 +2,7 @@
 
 use crate::checks::prelude::*;
 use crate::checks::snippets::Fix;
-use crate::collect::Advert;
+use crate::crawl::Advert;
 
 pub const DESCRIBED_BY: Check = Check {
     id: "discovery/describedby",

@@ -2,9 +2,9 @@
 
 use crate::checks::overview::agent_access;
 use crate::checks::prelude::*;
-use crate::collect::{Missing as Absence, State};
-use crate::limits::{ROBOTS_BYTES, size_name};
+use crate::crawl::{Missing as Absence, State};
 use crate::parse::robots::Robots;
+use crate::util::limits::{ROBOTS_BYTES, size_name};
 
 pub const ROBOTS_DEFERRED: &str =
     "Deferred to production: this preview hides behind its robots.txt, as `hidden_by` declares";

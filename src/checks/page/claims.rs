@@ -2,7 +2,7 @@
 
 use crate::checks::judgement::NO_PAGE;
 use crate::checks::prelude::*;
-use crate::collect::PriceFault;
+use crate::crawl::PriceFault;
 use crate::parse::html::Image;
 
 const SHOW_PRICES: Show = Show::Matches(r#"price"?[^,}>]{0,40}"#);

@@ -1,7 +1,7 @@
 //! A page's H1, and the headings below it.
 
 use crate::checks::prelude::*;
-use crate::collect::HeadingFault;
+use crate::crawl::HeadingFault;
 
 pub const H1: Check = Check {
     id: "page/h1",

@@ -3,7 +3,7 @@
 use crate::checks::judgement::NO_PAGE;
 use crate::checks::prelude::*;
 use crate::expectations::Question;
-use crate::text::{excerpt, fold, mentions};
+use crate::util::text::{excerpt, fold, mentions};
 use crate::web::page_path::key;
 
 /// The number that the method asks for.

@@ -2,7 +2,7 @@
 
 use crate::checks::judgement::NO_PAGE;
 use crate::checks::prelude::*;
-use crate::collect::DeclaredFacts;
+use crate::crawl::DeclaredFacts;
 
 pub const TERMS: Check = Check {
     id: "page/terms",

@@ -6,9 +6,9 @@ use crate::checks::loss::Loss;
 use crate::checks::{Check, Fault};
 use crate::contract::{Change, Comparer, Difference};
 use crate::diff::pairing::Sides;
-use crate::limits::SHAPE_PAIRS;
-use crate::report::{Finding, Spot, Subject, SubjectKind};
-use crate::text::code;
+use crate::snapshot::{Finding, Spot, Subject, SubjectKind};
+use crate::util::limits::SHAPE_PAIRS;
+use crate::util::text::code;
 
 pub struct Callable<'a> {
     pub sides: &'a Sides<'a>,

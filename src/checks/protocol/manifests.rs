@@ -3,9 +3,9 @@
 use url::Url;
 
 use crate::checks::prelude::*;
-use crate::collect::{Astray, ManifestFile, astray};
+use crate::crawl::{Astray, ManifestFile, astray};
 use crate::parse::manifests::{Manifest, Protocol};
-use crate::report::Kind;
+use crate::snapshot::Kind;
 use crate::web::address::names_private_host;
 
 pub const OPTIONAL: Check = Check {

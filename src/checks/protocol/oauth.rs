@@ -7,8 +7,8 @@ use super::manifests::{
     UNREADABLE, UNSOUND, foreign_identifier, manifests,
 };
 use crate::checks::prelude::*;
-use crate::collect::oauth::{OPENID, SERVER};
-use crate::collect::{Astray, ManifestFile, astray};
+use crate::crawl::apis::oauth::{OPENID, SERVER};
+use crate::crawl::{Astray, ManifestFile, astray};
 use crate::parse::manifests::{Manifest, Protocol};
 
 /// Its name among the check's subjects, wherever it is served.

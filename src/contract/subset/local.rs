@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Change, Flow};
 use crate::contract::fit::own_misfit;
 use crate::contract::{Property, Shape, ShapeId, Shapes, Types};
-use crate::text::code;
+use crate::util::text::code;
 
 /// The most alike of a union's alternatives that one of the other side's is held against.
 const CANDIDATES: usize = 4;

@@ -13,8 +13,8 @@ use foldhash::{HashMap, HashSet};
 
 use self::local::{Local, Pairing, Shaped};
 use super::{ShapeId, Shapes};
-use crate::limits::SHAPE_PAIRS;
-use crate::text::code;
+use crate::util::limits::SHAPE_PAIRS;
+use crate::util::text::code;
 
 /// Of each weight, for one request or response.
 const DIFFERENCES: usize = 50;

@@ -5,7 +5,7 @@ use std::path::Path;
 use fancy_regex::Regex;
 
 use super::{Guard, files_below, text_of};
-use crate::product::USER_AGENT;
+use crate::util::product::USER_AGENT;
 
 pub fn guards(directory: &Path) -> Vec<Guard> {
     let files = files_below(directory).filter(|file| file.ends_with(".htaccess"));

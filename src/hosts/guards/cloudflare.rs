@@ -10,7 +10,8 @@ use super::{Guard, files_below, is_a_script, patterns, text_of};
 use crate::hosts::cloudflare::{CONFIGS, config};
 use crate::hosts::{Folders, Pattern, RuleFiles, netlify};
 use crate::parse::json;
-use crate::text::pattern;
+use crate::util::json_value;
+use crate::util::text::pattern;
 
 static HANDLES_GET: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -79,7 +80,7 @@ pub fn of_worker(folders: &Folders) -> Option<Guard> {
         return worker.exists().then(|| within_routes(&worker, folders));
     }
     let file = file?;
-    let environments = json::members(&settings["env"]).map(|(_, own)| own);
+    let environments = json_value::members(&settings["env"]).map(|(_, own)| own);
     let guards: Vec<Guard> = environments
         .chain([&settings])
         .filter_map(|settings| of_environment(&file, settings))

@@ -13,9 +13,10 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::{Folders, Pattern};
-use crate::limits::PAGE_BYTES;
-use crate::parse::{encoding, json};
-use crate::text::pattern;
+use crate::parse::json;
+use crate::util::limits::PAGE_BYTES;
+use crate::util::text::pattern;
+use crate::util::{encoding, json_value};
 use crate::web::page_path::key;
 
 const SCRIPT_EXTENSIONS: [&str; 8] = ["js", "ts", "mjs", "mts", "cjs", "cts", "jsx", "tsx"];
@@ -141,7 +142,7 @@ impl Guards {
 }
 
 fn text_of(file: &Path) -> Option<String> {
-    let bytes = crate::files::read_bytes(file, PAGE_BYTES).ok()?;
+    let bytes = crate::util::files::read_bytes(file, PAGE_BYTES).ok()?;
     let text = encoding::decode(&bytes, None);
     Some(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
@@ -185,7 +186,7 @@ fn patterns(
     written: &Value,
     read: impl Fn(&str) -> Result<Pattern, String>,
 ) -> Option<Vec<Pattern>> {
-    json::one_or_many(written)
+    json_value::one_or_many(written)
         .iter()
         .map(|source| read(source.as_str()?).ok())
         .collect()

@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::{Guard, exported_config, expression, files_below, is_a_script, patterns, text_of};
 use crate::hosts::netlify::{self, CONFIG, FUNCTIONS};
 use crate::hosts::{Pattern, path_to_regexp};
-use crate::parse::json::{self, one_or_many};
+use crate::parse::json;
+use crate::util::json_value::one_or_many;
 
 const OF_FRAMEWORKS: [&str; 2] = [".netlify/edge-functions", ".netlify/v1/edge-functions"];
 

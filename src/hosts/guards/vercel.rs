@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::{Guard, SCRIPT_EXTENSIONS, exported_config, expression, patterns, text_of};
 use crate::hosts::vercel::{CONFIG, CONFIGS};
 use crate::hosts::{Pattern, path_to_regexp};
-use crate::parse::json::{self, one_or_many};
+use crate::parse::json;
+use crate::util::json_value::one_or_many;
 
 pub fn of_middleware(project: &Path) -> Vec<Guard> {
     let scripts = |stem: &str| {

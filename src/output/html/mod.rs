@@ -76,7 +76,7 @@ pub fn render(report: &Report) -> anyhow::Result<String> {
         rows: rows::as_json(report),
     };
     // The file may be printed in a CI log, and a forged report may hold any character.
-    Ok(super::escape::lines(&page.render()?))
+    Ok(crate::util::escape::lines(&page.render()?))
 }
 
 mod filters {
@@ -87,6 +87,6 @@ mod filters {
     /// One of our messages, with its code and its quotations marked up.
     #[askama::filter_fn]
     pub fn message(text: impl Display, _: &dyn askama::Values) -> askama::Result<Safe<String>> {
-        Ok(Safe(crate::output::escape::html(&text.to_string())))
+        Ok(Safe(crate::util::escape::html(&text.to_string())))
     }
 }

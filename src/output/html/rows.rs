@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use serde_json::json;
 
-use crate::output::escape::line;
 use crate::output::{causes, digest};
 use crate::report::Report;
+use crate::util::escape::line;
 
 /// Thousands of findings share a few texts, so each row holds their numbers.
 #[derive(Default)]

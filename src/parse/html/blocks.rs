@@ -1,6 +1,6 @@
 //! Builds a page's reading while it is tokenised, and notes the empty elements that a script may be meant to fill.
 
-use super::holes::{Holes, Opened};
+use super::empty_elements::{Holes, Opened};
 use super::roles::{Follower, Role, Setting, spoken_label};
 use super::tag::Tag;
 use super::text::{Size, Text, Zone};

@@ -1,8 +1,8 @@
 //! The forms of a page, as an agent with no script would fill them in.
 
 use super::tag::Tag;
-use crate::limits::{ELEMENTS_PER_PAGE, VALUES_PER_PAGE};
-use crate::text::excerpt;
+use crate::util::limits::{ELEMENTS_PER_PAGE, VALUES_PER_PAGE};
+use crate::util::text::excerpt;
 
 #[derive(Clone, Debug, Default)]
 pub struct Form {

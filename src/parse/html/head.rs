@@ -3,8 +3,8 @@
 use super::elements::{belongs_in_head, raw_content};
 use super::tag::Tag;
 use super::tokens::{self, Raw, Sink};
-use crate::limits::NESTING;
-use crate::text::excerpt;
+use crate::util::limits::NESTING;
+use crate::util::text::excerpt;
 
 const CHARACTERS: usize = 500;
 /// What templates write for a value that was never set.

@@ -3,9 +3,9 @@
 use super::elements::{Context, is_streamed};
 use super::tag::{Lines, Tag};
 use super::text::Zone;
-use crate::limits::URL_BYTES;
-use crate::redaction::site_text::site_text;
-use crate::text::excerpt;
+use crate::util::limits::URL_BYTES;
+use crate::util::redaction::site_text::site_text;
+use crate::util::text::excerpt;
 
 /// A page with more has the fault in its template, and more findings would say nothing new.
 const IMAGES_KEPT: usize = 50;

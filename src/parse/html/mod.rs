@@ -5,10 +5,10 @@ mod blocks;
 mod convert;
 mod directives;
 mod elements;
+mod empty_elements;
 mod forms;
 mod generators;
 mod head;
-mod holes;
 mod marks;
 mod prose;
 mod reader;
@@ -28,9 +28,9 @@ pub use marks::{Image, Marks, StoredMarks};
 pub use selectors::Selector;
 pub use text::{Size, Text, Zone};
 
-use super::encoding;
 use super::json_ld::JsonLd;
-use crate::limits::{
+use crate::util::encoding;
+use crate::util::limits::{
     BLOCKS_PER_PAGE, ELEMENTS_PER_PAGE, LINKS_PER_PAGE, VALUES_PER_PAGE, first_reached,
 };
 

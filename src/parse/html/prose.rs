@@ -4,7 +4,7 @@ use super::elements::{ends_implicitly, is_inline, is_void, name_id, raw_content}
 use super::tag::Tag;
 use super::tokens::{self, Raw, Sink};
 use crate::reading::letters;
-use crate::thresholds::SENTENCE;
+use crate::util::thresholds::SENTENCE;
 
 pub struct Lookahead<'a> {
     html: &'a str,

@@ -9,8 +9,8 @@ use super::tokens::{self, Raw, Sink};
 use super::{
     Anchor, Document, Heading, LinkElement, Size, Targets, Text, ToolForm, Zone, forbids_indexing,
 };
-use crate::limits::{ELEMENTS_PER_PAGE, LINKS_PER_PAGE, MIB, URL_BYTES};
-use crate::text::excerpt;
+use crate::util::limits::{ELEMENTS_PER_PAGE, LINKS_PER_PAGE, MIB, URL_BYTES};
+use crate::util::text::excerpt;
 use crate::web::agents::is_known;
 
 /// Browsers flatten deeper trees too. The bound keeps the search for an end tag's element short.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use crate::text::is_unspaced_script;
+use crate::util::text::is_unspaced_script;
 
 /// Editors pad empty pages with it.
 static NO_BREAK_SPACE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\u{A0}"));

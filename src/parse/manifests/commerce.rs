@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{Manifest, entries, lacking};
-use crate::parse::json::{filled, members};
-use crate::text::{count, quote};
+use crate::util::json_value::{filled, members};
+use crate::util::text::{count, quote};
 
 /// Of a JSON Web Key.
 const PRIVATE_MEMBERS: [&str; 7] = ["d", "p", "q", "dp", "dq", "qi", "k"];

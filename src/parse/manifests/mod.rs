@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::json::{self, Unreadable, filled, one_or_many};
-use crate::text::{count, pattern, quote};
+use super::json::{self, Unreadable};
+use crate::util::json_value::{self, filled, one_or_many};
+use crate::util::text::{count, pattern, quote};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protocol {
@@ -119,7 +120,7 @@ fn entries(list: &Value) -> impl Iterator<Item = &Value> {
 
 impl Manifest {
     fn read_mcp_list(&mut self, document: &Value) {
-        let named = json::members(&document["mcpServers"]).map(|(_, server)| server);
+        let named = json_value::members(&document["mcpServers"]).map(|(_, server)| server);
         let listed: Vec<&Value> = entries(&document["servers"])
             .chain(named.take(1_000))
             .collect();

@@ -8,9 +8,10 @@ use super::{Operation as Declared, Written};
 use crate::contract::{
     Body, Builder, Operation, Parameter, Property, Response, ShapeId, Shapes, credential,
 };
-use crate::parse::json::{self, filled, members, one_or_many, text_of};
+use crate::parse::json::text_of;
 use crate::parse::media_type::MediaType;
-use crate::text::excerpt;
+use crate::util::json_value::{self, filled, members, one_or_many};
+use crate::util::text::excerpt;
 
 /// Each is filled into its server's address, which is then copied.
 const SERVER_VARIABLES: usize = 20;
@@ -110,7 +111,10 @@ pub fn servers<'a>(document: &'a Value, owner: &'a Value) -> impl Iterator<Item 
     let with_defaults = |server: &Value| {
         let filled_in = |url: String, (name, variable): (&String, &Value)| {
             excerpt(
-                &url.replace(&format!("{{{name}}}"), &json::plain(&variable["default"])),
+                &url.replace(
+                    &format!("{{{name}}}"),
+                    &json_value::plain(&variable["default"]),
+                ),
                 500,
             )
         };

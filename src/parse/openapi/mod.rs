@@ -11,11 +11,12 @@ use regex::bytes::Regex;
 use serde_json::Value;
 
 use self::refs::resolve;
-use super::json::{self, Unreadable, filled, members, one_or_many};
+use super::json::{self, Unreadable};
 use crate::contract as model;
 use crate::contract::Builder;
-use crate::limits::{API_MEMBERS, API_OPERATIONS, URL_BYTES};
-use crate::text::{byte_pattern, excerpt, with_thousands};
+use crate::util::json_value::{self, filled, members, one_or_many};
+use crate::util::limits::{API_MEMBERS, API_OPERATIONS, URL_BYTES};
+use crate::util::text::{byte_pattern, excerpt, with_thousands};
 
 pub const NOT_OPENAPI: &str = "it has no `openapi` or `swagger` version";
 static LOOKS_LIKE_ONE: LazyLock<Regex> =
@@ -123,7 +124,7 @@ pub fn read(bundle: Bundle) -> Result<Api, Unreadable> {
     }
     Ok(Api {
         version: excerpt(
-            &json::plain(document.get("openapi").unwrap_or(&document["swagger"])),
+            &json_value::plain(document.get("openapi").unwrap_or(&document["swagger"])),
             20,
         ),
         operations,

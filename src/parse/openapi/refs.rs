@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 use url::Url;
 
-use crate::limits::API_DESCRIPTION_FILES;
-use crate::parse::json::referred_to;
+use crate::util::json_value::referred_to;
+use crate::util::limits::API_DESCRIPTION_FILES;
 
 /// The member under which other files are placed in the main document.
 const BUNDLE_KEY: &str = "x-readygate-bundled";

@@ -9,11 +9,14 @@ use serde_json::Value;
 
 use super::{COMMIT_PAGES, Commit, Looked, NOT_SAVED, RUN_PAGES, asks_for_auto, nearest};
 use crate::diff::identity::Identity;
-use crate::git;
-use crate::limits::REPORT_BYTES;
-use crate::parse::json::{plain, text_of};
+use crate::parse::json::text_of;
+use crate::publish::GitHub;
 use crate::publish::api::encoded;
-use crate::publish::{GitHub, runner, variable};
+use crate::util::environment::variable;
+use crate::util::environment::workflow_file;
+use crate::util::git;
+use crate::util::json_value::plain;
+use crate::util::limits::REPORT_BYTES;
 
 /// Other events, such as `pull_request_target`, run on the default branch too, and may build a fork's code.
 const TRUSTED_EVENTS: [&str; 4] = ["push", "schedule", "workflow_dispatch", "deployment_status"];
@@ -104,7 +107,7 @@ impl GitHub {
 
     /// GitHub stops listing an artifact some time after it expires, and then only the base's workflow shows that there was one.
     async fn had_the_gate(&self, base: &str) -> Result<bool> {
-        let Some(workflow) = runner::workflow_file() else {
+        let Some(workflow) = workflow_file() else {
             return Ok(false);
         };
         let text = match git::file(Path::new("."), base, &workflow) {

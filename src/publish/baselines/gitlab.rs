@@ -8,10 +8,12 @@ use serde_json::Value;
 
 use super::{COMMIT_PAGES, Commit, Looked, NOT_SAVED, RUN_PAGES, asks_for_auto, nearest};
 use crate::fetch::Network;
-use crate::git;
-use crate::parse::json::{plain, text_of};
+use crate::parse::json::text_of;
+use crate::publish::GitLab;
 use crate::publish::api::encoded;
-use crate::publish::{GitLab, variable};
+use crate::util::environment::variable;
+use crate::util::git;
+use crate::util::json_value::plain;
 
 const TRUSTED_SOURCES: [&str; 3] = ["push", "schedule", "web"];
 

@@ -9,7 +9,7 @@ use anyhow::Result;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::text::{count, pattern};
+use crate::util::text::{count, pattern};
 
 /// Of 100 each.
 const COMMIT_PAGES: usize = 3;

@@ -7,14 +7,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::finding::{Faults, Finding};
-use crate::report as model;
-use crate::report::{Fault, Items, Outcome, Sight, Subject, Text};
-use crate::serialization::is_default;
+use crate::report;
+use crate::snapshot::{self, Fault, Items, Outcome, Sight, Subject, Text};
+use crate::util::serialization::is_default;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct CheckResult {
     #[serde(flatten)]
-    summary: model::CheckResult,
+    summary: snapshot::CheckResult,
     /// Every fault on every subject, and each subject that could not be read.
     findings: Vec<Finding>,
     /// The faults that its findings and violations name.
@@ -52,7 +52,7 @@ struct Coverage {
 }
 
 impl Coverage {
-    fn store(coverage: &model::Coverage, pages: &[model::Page]) -> Self {
+    fn store(coverage: &snapshot::Coverage, pages: &[snapshot::Page]) -> Self {
         let count = |sight: &Sight| {
             coverage
                 .pages
@@ -90,12 +90,12 @@ impl Coverage {
         }
     }
 
-    fn open(mut self, pages: &[model::Page]) -> model::Coverage {
-        let sight_of = |page: &model::Page| self.except.get(&page.path).copied().or(self.pages);
+    fn open(mut self, pages: &[snapshot::Page]) -> snapshot::Coverage {
+        let sight_of = |page: &snapshot::Page| self.except.get(&page.path).copied().or(self.pages);
         let pages = pages.iter().map_while(sight_of).collect();
         self.unjudged_items.sort();
         self.judged_items.iter_mut().for_each(|items| items.sort());
-        model::Coverage {
+        snapshot::Coverage {
             looked_for: self.looked_for,
             has_only_the_worst: self.has_only_the_worst,
             site: self.site,
@@ -111,7 +111,7 @@ impl Coverage {
 }
 
 /// The declared faults that the check's findings, and the target's violations of it, name.
-fn faults_in_use(check: &model::CheckResult, target: &model::Target) -> Vec<Fault> {
+fn faults_in_use(check: &snapshot::CheckResult, target: &report::Target) -> Vec<Fault> {
     let objections = target
         .verdict
         .objections()
@@ -130,11 +130,11 @@ fn faults_in_use(check: &model::CheckResult, target: &model::Target) -> Vec<Faul
 }
 
 impl CheckResult {
-    pub fn store(check: &model::CheckResult, target: &model::Target) -> Self {
-        let mut findings: Vec<&model::Finding> = check.findings_and_gaps().collect();
+    pub fn store(check: &snapshot::CheckResult, target: &report::Target) -> Self {
+        let mut findings: Vec<&snapshot::Finding> = check.findings_and_gaps().collect();
         findings.sort_by_key(|finding| &finding.page);
         Self {
-            summary: model::CheckResult {
+            summary: snapshot::CheckResult {
                 findings: Vec::new(),
                 ..check.clone()
             },
@@ -148,7 +148,7 @@ impl CheckResult {
     }
 
     /// Also gives the check's faults, which the target's violations name too.
-    pub fn open(self, pages: &[model::Page]) -> (model::CheckResult, Faults) {
+    pub fn open(self, pages: &[snapshot::Page]) -> (snapshot::CheckResult, Faults) {
         let described = self.faults.into_iter().map(Arc::new);
         let mut faults = Faults {
             described: described.map(|fault| (fault.code.clone(), fault)).collect(),
@@ -160,12 +160,12 @@ impl CheckResult {
             .into_iter()
             .map(|finding| finding.open(&mut faults))
             .partition(|finding| finding.outcome == Outcome::Unknown);
-        let coverage = model::Coverage {
+        let coverage = snapshot::Coverage {
             unread,
             ..self.coverage.open(pages)
         };
         (
-            model::CheckResult {
+            snapshot::CheckResult {
                 findings,
                 coverage,
                 ..self.summary

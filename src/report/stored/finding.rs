@@ -6,21 +6,21 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::report as model;
-use crate::report::{Location, Outcome, Spot, Subject, Text, ViolationKind};
-use crate::serialization::is_default;
+use crate::report::{self, ViolationKind};
+use crate::snapshot::{self, Location, Outcome, Spot, Subject, Text};
+use crate::util::serialization::is_default;
 
 /// The faults of one check of a report that is being opened, and what stands in for those that it does not describe.
 #[derive(Default)]
 pub struct Faults {
-    pub described: BTreeMap<Text, Arc<model::Fault>>,
+    pub described: BTreeMap<Text, Arc<snapshot::Fault>>,
     pub remediation: String,
     pub reproduce: Text,
 }
 
 impl Faults {
-    fn named(&mut self, code: &Text, sentence: &Text) -> Arc<model::Fault> {
-        let undescribed = || model::Fault::undeclared(code, sentence, &self.remediation);
+    fn named(&mut self, code: &Text, sentence: &Text) -> Arc<snapshot::Fault> {
+        let undescribed = || snapshot::Fault::undeclared(code, sentence, &self.remediation);
         self.described
             .entry(code.clone())
             .or_insert_with(undescribed)
@@ -58,7 +58,7 @@ struct Detail {
 }
 
 impl Detail {
-    fn store(finding: &model::Finding) -> Self {
+    fn store(finding: &snapshot::Finding) -> Self {
         Self {
             cause: finding.fault.sentence.clone(),
             fault: finding.fault.code.clone(),
@@ -73,8 +73,8 @@ impl Detail {
         }
     }
 
-    fn open(self, faults: &mut Faults, page: &str, observation: &str) -> model::Finding {
-        model::Finding {
+    fn open(self, faults: &mut Faults, page: &str, observation: &str) -> snapshot::Finding {
+        snapshot::Finding {
             subject: self.subject,
             item: self.item,
             amount: self.amount,
@@ -87,7 +87,7 @@ impl Detail {
             location: self.location,
             spot: self.spot,
             line_to_add: self.line_to_add,
-            ..model::Finding::new(faults.named(&self.fault, &self.cause), page, observation)
+            ..snapshot::Finding::new(faults.named(&self.fault, &self.cause), page, observation)
         }
     }
 }
@@ -118,7 +118,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn store(check: &str, finding: &model::Finding) -> Self {
+    pub fn store(check: &str, finding: &snapshot::Finding) -> Self {
         Self {
             id: finding.id(check),
             page: finding.page.clone(),
@@ -132,8 +132,8 @@ impl Finding {
         }
     }
 
-    pub fn open(self, faults: &mut Faults) -> model::Finding {
-        model::Finding {
+    pub fn open(self, faults: &mut Faults) -> snapshot::Finding {
+        snapshot::Finding {
             outcome: self.outcome,
             counted: !self.uncounted,
             lasting: self.lasting,
@@ -161,7 +161,7 @@ pub struct Violation {
 }
 
 impl Violation {
-    pub fn store(violation: &model::Violation) -> Self {
+    pub fn store(violation: &report::Violation) -> Self {
         let (rule, is_check) = (&violation.rule, !violation.is_threshold);
         Self {
             id: violation.id.clone(),
@@ -174,7 +174,7 @@ impl Violation {
         }
     }
 
-    pub fn open(self, faults: &mut BTreeMap<Text, Faults>) -> model::Violation {
+    pub fn open(self, faults: &mut BTreeMap<Text, Faults>) -> report::Violation {
         let is_threshold = self.check.is_none();
         let rule = self.check.or(self.threshold).unwrap_or_default();
         let faults = faults.entry(rule.clone()).or_default();
@@ -183,9 +183,9 @@ impl Violation {
         let observation = self.message.strip_prefix(&finding.message());
         finding.observation = observation.unwrap_or(&self.message).into();
         if is_threshold {
-            finding.fault = model::Fault::of_a_threshold();
+            finding.fault = snapshot::Fault::of_a_threshold();
         }
-        model::Violation {
+        report::Violation {
             kind: self.kind,
             rule,
             is_threshold,

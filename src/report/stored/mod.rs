@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use self::target::Target;
 use super::{Shard, Tool, VerdictKind};
-use crate::report as model;
+use crate::report;
 
 pub const SCHEMA_VERSION: u32 = 2;
 
@@ -41,8 +41,8 @@ fn current_version<'de, D: serde::Deserializer<'de>>(field: D) -> Result<u32, D:
     }
 }
 
-impl From<&model::Report> for Report {
-    fn from(report: &model::Report) -> Self {
+impl From<&report::Report> for Report {
+    fn from(report: &report::Report) -> Self {
         Self {
             schema_version: SCHEMA_VERSION,
             tool: report.tool.clone(),
@@ -54,7 +54,7 @@ impl From<&model::Report> for Report {
     }
 }
 
-impl From<Report> for model::Report {
+impl From<Report> for report::Report {
     fn from(report: Report) -> Self {
         Self {
             tool: report.tool,

@@ -11,11 +11,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{SCHEMA_VERSION, migration};
-use crate::limits::{REPORT_BYTES, size_name};
-use crate::product::{PRODUCT_TOKEN, VERSION};
 use crate::reading::StoredText;
 use crate::report::Report;
-use crate::text::{excerpt, quote};
+use crate::util::limits::{REPORT_BYTES, size_name};
+use crate::util::product::{PRODUCT_TOKEN, VERSION};
+use crate::util::text::{excerpt, quote};
 
 const FOREIGN: &str = "it is foreign: not a readygate JSON report; give a file that `--json` wrote";
 

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::check::CheckResult;
 use super::finding::{Faults, Violation};
-use crate::report as model;
-use crate::report::{
-    AgentAccess, Band, Gate, Kind, Levels, NotObserved, Page, Run, Score, Site, Text, VerdictKind,
+use crate::report::{self, Gate, VerdictKind};
+use crate::snapshot::{
+    self, AgentAccess, Band, Kind, Levels, NotObserved, Page, Run, Score, Site, Text,
 };
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -48,7 +48,7 @@ pub struct Target {
 
 struct Comparison {
     #[serde(flatten)]
-    summary: model::Comparison,
+    summary: report::Comparison,
     /// New findings that do not block.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     advice: Vec<Violation>,
@@ -56,11 +56,11 @@ struct Comparison {
 
 type FaultsByCheck = BTreeMap<Text, Faults>;
 
-fn store_all(violations: &[model::Violation]) -> Vec<Violation> {
+fn store_all(violations: &[report::Violation]) -> Vec<Violation> {
     violations.iter().map(Violation::store).collect()
 }
 
-fn open_all(violations: Vec<Violation>, faults: &mut FaultsByCheck) -> Vec<model::Violation> {
+fn open_all(violations: Vec<Violation>, faults: &mut FaultsByCheck) -> Vec<report::Violation> {
     violations
         .into_iter()
         .map(|violation| violation.open(faults))
@@ -68,15 +68,15 @@ fn open_all(violations: Vec<Violation>, faults: &mut FaultsByCheck) -> Vec<model
 }
 
 impl Comparison {
-    fn store(comparison: &model::Comparison) -> Self {
+    fn store(comparison: &report::Comparison) -> Self {
         Self {
             summary: comparison.clone(),
             advice: store_all(&comparison.advice),
         }
     }
 
-    fn open(self, faults: &mut FaultsByCheck) -> model::Comparison {
-        model::Comparison {
+    fn open(self, faults: &mut FaultsByCheck) -> report::Comparison {
+        report::Comparison {
             advice: open_all(self.advice, faults),
             ..self.summary
         }
@@ -84,7 +84,7 @@ impl Comparison {
 }
 
 impl Target {
-    pub fn store(target: &model::Target) -> Self {
+    pub fn store(target: &report::Target) -> Self {
         Self {
             name: target.snapshot.name.clone(),
             url: target.snapshot.url.clone(),
@@ -116,7 +116,7 @@ impl Target {
         }
     }
 
-    pub fn open(self) -> model::Target {
+    pub fn open(self) -> report::Target {
         let (pages, site) = (self.pages, self.site);
         let (mut checks, mut faults) = (Vec::new(), FaultsByCheck::new());
         for stored in self.checks {
@@ -124,7 +124,7 @@ impl Target {
             faults.insert(check.id.clone(), of_check);
             checks.push(check);
         }
-        let snapshot = model::Snapshot {
+        let snapshot = snapshot::Snapshot {
             name: self.name,
             url: self.url,
             kind: self.kind,
@@ -143,7 +143,7 @@ impl Target {
             discovered: self.discovered,
             run: self.run,
         };
-        let verdict = model::Verdict {
+        let verdict = report::Verdict {
             kind: self.verdict,
             violations: open_all(self.violations, &mut faults),
             consequences: open_all(self.consequences, &mut faults),
@@ -154,6 +154,6 @@ impl Target {
                 .map(|comparison| comparison.open(&mut faults)),
             checks,
         };
-        model::Target { snapshot, verdict }
+        report::Target { snapshot, verdict }
     }
 }

@@ -3,11 +3,11 @@
 use super::{EMPTIED, GONE, LLMS_FULL};
 use crate::checks::changes::Changes;
 use crate::checks::loss::Loss;
-use crate::collect::USUAL_BUNDLE;
+use crate::crawl::USUAL_BUNDLE;
 use crate::diff::pairing::Sides;
-use crate::report::{Bundle, Finding, Sight, Snapshot, Subject, SubjectKind};
-use crate::text::{quote, with_thousands};
-use crate::thresholds::{is_half, is_nearly_all};
+use crate::snapshot::{Bundle, Finding, Sight, Snapshot, Subject, SubjectKind};
+use crate::util::text::{quote, with_thousands};
+use crate::util::thresholds::{is_half, is_nearly_all};
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let both_looked = [&sides.before, &sides.now].iter().all(|side| {

@@ -3,8 +3,8 @@
 mod losses;
 
 use crate::checks::prelude::*;
-use crate::collect::{Bundle, Fetched, USUAL_BUNDLE};
-use crate::text::with_thousands;
+use crate::crawl::{Bundle, Fetched, USUAL_BUNDLE};
+use crate::util::text::with_thousands;
 
 pub const LLMS_FULL: Check = Check {
     id: "content/llms-full",

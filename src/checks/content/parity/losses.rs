@@ -9,8 +9,8 @@ use crate::diff::code_layout;
 use crate::diff::page_diff::PageDiff;
 use crate::diff::pairing::Sides;
 use crate::reading::{Alignment, Block, BlockKind, Presence, Summary, gaps};
-use crate::report::Finding;
-use crate::text::{count, quote};
+use crate::snapshot::Finding;
+use crate::util::text::{count, quote};
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let differ = |before: &Summary, now: &Summary| {

@@ -7,10 +7,10 @@ use std::cell::OnceCell;
 use foldhash::HashMap;
 
 use crate::checks::prelude::*;
-use crate::collect::{MarkdownFacts, Negotiation, Source};
+use crate::crawl::{MarkdownFacts, Negotiation, Source};
 use crate::reading::{Alignment, Conflict, Flaw, Repetition, gaps};
-use crate::report::Sight;
-use crate::thresholds::is_most;
+use crate::snapshot::Sight;
+use crate::util::thresholds::is_most;
 
 pub const PARITY: Check = Check {
     id: "content/parity",

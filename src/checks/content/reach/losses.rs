@@ -5,7 +5,7 @@ use crate::checks::changes::Changes;
 use crate::checks::loss::Loss;
 use crate::diff::page_diff::PageDiff;
 use crate::diff::pairing::Sides;
-use crate::thresholds::{is_half, is_most};
+use crate::util::thresholds::{is_half, is_most};
 use crate::web::readers::{Form, LIMITS, Limit};
 
 /// In letters. Where only a page's title was within reach, agents had nothing to lose.

@@ -3,8 +3,8 @@
 mod losses;
 
 use crate::checks::prelude::*;
-use crate::limits::MIB;
-use crate::text::with_thousands;
+use crate::util::limits::MIB;
+use crate::util::text::with_thousands;
 use crate::web::readers::{FIRST_STOP, Form, LIMITS};
 
 /// A fifth of what the first agents read.

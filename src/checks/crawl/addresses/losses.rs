@@ -4,7 +4,7 @@ use super::{ADDRESSES, SITE_URL_CHANGED};
 use crate::checks::changes::Changes;
 use crate::checks::loss::Loss;
 use crate::diff::pairing::Sides;
-use crate::text::quote;
+use crate::util::text::quote;
 use url::Url;
 
 /// Where no policy names production, a build that is wrong throughout agrees with itself. Only its old self shows the fault.

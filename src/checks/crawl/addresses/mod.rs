@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, HashSet};
 use url::Url;
 
 use crate::checks::prelude::*;
-use crate::collect::{Astray, Stray, astray};
-use crate::limits::LINKERS_TOLD_APART;
+use crate::crawl::{Astray, Stray, astray};
 use crate::parse::llms_txt::LlmsTxt;
+use crate::util::limits::LINKERS_TOLD_APART;
 use crate::web::page_path::{key, page_of_mirror};
 
 pub const ADDRESSES: Check = Check {

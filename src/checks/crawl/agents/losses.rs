@@ -7,8 +7,8 @@ use crate::checks::changes::{Before, Changes, New};
 use crate::checks::loss::Loss;
 use crate::diff::pairing::Sides;
 use crate::expectations::AgentWishes;
-use crate::report::{Finding, Kind, Page, PageKind, Snapshot, Spot, Subject};
-use crate::text::{quote, some_of};
+use crate::snapshot::{Finding, Kind, Page, PageKind, Snapshot, Spot, Subject};
+use crate::util::text::{quote, some_of};
 use crate::web::page_path::{extension, readable};
 use crate::web::robots_rules::{AgentRules, Group, Rule};
 

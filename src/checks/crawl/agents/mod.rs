@@ -5,9 +5,9 @@ mod losses;
 
 use crate::checks::discovery::robots::{ROBOTS_DEFERRED, STRAY_ROBOTS};
 use crate::checks::prelude::*;
-use crate::collect::{Content, Missing as Absence, State};
-use crate::product::PRODUCT_TOKEN;
-use crate::report::{Kind, Sight};
+use crate::crawl::{Content, Missing as Absence, State};
+use crate::snapshot::{Kind, Sight};
+use crate::util::product::PRODUCT_TOKEN;
 use crate::web::agents::Purpose;
 use crate::web::robots_rules::{AgentRules, Group, Rule};
 

@@ -5,7 +5,7 @@ mod losses;
 use std::collections::{HashMap, HashSet};
 
 use crate::checks::prelude::*;
-use crate::collect::{Astray, Canonical, Content, astray};
+use crate::crawl::{Astray, Canonical, Content, astray};
 use crate::web::address::{names_deployment_host, names_private_host};
 use crate::web::page_path::{is_edition, key, last_segment};
 

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::diff::page_diff::PageDiff;
 use crate::reading::{Block, BlockKind, EmptyElement, EmptyKind, Gap, Match};
-use crate::text::quote;
-use crate::thresholds::{SENTENCE, is_most};
+use crate::util::text::quote;
+use crate::util::thresholds::{SENTENCE, is_most};
 
 /// A new empty element, and the text whose place it has taken.
 pub struct Hollow {

@@ -1,7 +1,6 @@
 //! Pages that have lost text: most of it, or some with a second sign that nobody meant it.
 
-use super::empty_elements;
-use super::empty_elements::Hollow;
+use super::empty_elements::{self, Hollow};
 use super::{
     CONTENT, DAMAGED_CODE, HOLLOWED, ONLY_IN_MARKDOWN, SAME_AS_OTHERS, TEXT_LOST, TYPESET_OPTION,
 };
@@ -12,9 +11,9 @@ use crate::diff::code_layout;
 use crate::diff::page_diff::PageDiff;
 use crate::diff::pairing::Sides;
 use crate::reading::{Alignment, Block, BlockKind, Match, letters};
-use crate::report::{Finding, Page};
-use crate::text::{count, pattern, quote};
-use crate::thresholds::{PAGES_OF_A_TEMPLATE, SENTENCE, is_half, is_most, is_nearly_all};
+use crate::snapshot::{Finding, Page};
+use crate::util::text::{count, pattern, quote};
+use crate::util::thresholds::{PAGES_OF_A_TEMPLATE, SENTENCE, is_half, is_most, is_nearly_all};
 
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;

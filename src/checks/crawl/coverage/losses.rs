@@ -9,8 +9,8 @@ use crate::checks::loss::pages_named;
 use crate::checks::protocol::mcp::MCP;
 use crate::contract::Reached;
 use crate::diff::pairing::Sides;
-use crate::report::{Finding, Kind, Sight, Snapshot};
-use crate::text::quote;
+use crate::snapshot::{Finding, Kind, Sight, Snapshot};
+use crate::util::text::quote;
 use crate::web::page_path::key;
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {

@@ -5,7 +5,7 @@ mod losses;
 use url::Url;
 
 use crate::checks::prelude::*;
-use crate::collect::{Fetched, State};
+use crate::crawl::{Fetched, State};
 use crate::parse::openapi::NOT_OPENAPI;
 
 pub const COVERAGE: Check = Check {

@@ -4,8 +4,8 @@ use super::{HIDDEN, INDEXABLE};
 use crate::checks::changes::Changes;
 use crate::checks::loss::Loss;
 use crate::diff::pairing::Sides;
-use crate::report::{Page, Sight};
-use crate::thresholds::PAGES_OF_A_TEMPLATE;
+use crate::snapshot::{Page, Sight};
+use crate::util::thresholds::PAGES_OF_A_TEMPLATE;
 
 /// The check has nothing to judge on a page that is hidden and not listed, so such pages are counted here.
 pub fn compare(sides: &Sides, changes: &mut Changes) {

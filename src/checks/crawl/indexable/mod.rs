@@ -3,7 +3,7 @@
 mod losses;
 
 use crate::checks::prelude::*;
-use crate::report::{Kind, Sight};
+use crate::snapshot::{Kind, Sight};
 
 const DECLARE_HIDING: &str = "If previews are hidden this way on purpose, declare `hidden_by = [\"meta-noindex\"]` under `[preview]`";
 

@@ -5,7 +5,7 @@ use crate::checks::changes::Changes;
 use crate::checks::crawl::sitemap::losses::lost_sitemap;
 use crate::checks::loss::Loss;
 use crate::diff::pairing::Sides;
-use crate::report::{Finding, Page, PageKind};
+use crate::snapshot::{Finding, Page, PageKind};
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let site = &sides.now.target.site;

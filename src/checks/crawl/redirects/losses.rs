@@ -5,9 +5,9 @@ use super::{MIRROR_MOVED, MOST_LOST, MOVED, REDIRECTS};
 use crate::checks::changes::Changes;
 use crate::checks::loss::Loss;
 use crate::diff::pairing::{Move, Sides};
-use crate::report::{Finding, Kind, Page, Redirect, Spot, Subject, SubjectKind};
-use crate::text::{count, quote, some_of};
-use crate::thresholds::is_most;
+use crate::snapshot::{Finding, Kind, Page, Redirect, Spot, Subject, SubjectKind};
+use crate::util::text::{count, quote, some_of};
+use crate::util::thresholds::is_most;
 use crate::web::page_path::key;
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {

@@ -4,8 +4,8 @@ mod losses;
 mod redirect_lines;
 
 use crate::checks::prelude::*;
-use crate::collect::{Content, Visit};
-use crate::report::Items;
+use crate::crawl::{Content, Visit};
+use crate::snapshot::Items;
 use crate::web::address::names_a_build;
 
 pub const REDIRECTS: Check = Check {

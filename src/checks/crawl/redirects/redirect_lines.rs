@@ -3,7 +3,7 @@
 use url::Url;
 
 use crate::hosts::{Platform, RulePlace};
-use crate::report::Snapshot;
+use crate::snapshot::Snapshot;
 
 pub struct RedirectLines {
     host: &'static Platform,

@@ -4,9 +4,9 @@ use super::{SHRUNK, SITEMAP};
 use crate::checks::changes::Changes;
 use crate::checks::loss::{Loss, pages_named};
 use crate::diff::pairing::Sides;
-use crate::report::{Finding, Text};
-use crate::text::count;
-use crate::thresholds::is_most;
+use crate::snapshot::{Finding, Text};
+use crate::util::text::count;
+use crate::util::thresholds::is_most;
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     sitemap_size(sides, changes);

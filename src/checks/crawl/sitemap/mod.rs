@@ -6,8 +6,8 @@ use url::Url;
 
 use super::canonical::{SHOW_CANONICAL, own_address_fault};
 use crate::checks::prelude::*;
-use crate::collect::{BadEntries, SitemapFile};
-use crate::thresholds::is_half;
+use crate::crawl::{BadEntries, SitemapFile};
+use crate::util::thresholds::is_half;
 
 const SHOW_SITEMAP_LINES: Show = Show::Matches("^sitemap:.*");
 

@@ -3,8 +3,8 @@
 pub mod losses;
 
 use crate::checks::prelude::*;
-use crate::collect::{Content, Linkers};
-use crate::report::Sight;
+use crate::crawl::{Content, Linkers};
+use crate::snapshot::Sight;
 
 pub const STATUS: Check = Check {
     id: "crawl/status",

@@ -7,9 +7,9 @@ use crate::checks::changes::Changes;
 use crate::checks::loss::Loss;
 use crate::contract::Form;
 use crate::diff::pairing::Sides;
-use crate::report::Finding;
-use crate::text::{code, quote, some_of};
-use crate::thresholds::is_half;
+use crate::snapshot::Finding;
+use crate::util::text::{code, quote, some_of};
+use crate::util::thresholds::is_half;
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let now = &sides.now.target.site.forms;

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use crate::checks::prelude::*;
 use crate::contract::Form;
 use crate::parse::html;
-use crate::text::code;
+use crate::util::text::code;
 
 pub const FORMS: Check = Check {
     id: "page/forms",

@@ -6,8 +6,8 @@ use super::{STRUCTURED_DATA, TYPE_LOST};
 use crate::checks::changes::Changes;
 use crate::checks::loss::{Loss, pages_named};
 use crate::diff::pairing::Sides;
-use crate::report::Finding;
-use crate::text::{quote, some_of};
+use crate::snapshot::Finding;
+use crate::util::text::{quote, some_of};
 use crate::web::schema_org::{is_a, is_akin, is_general};
 
 /// Sentences about lost types, and as many about new ones.

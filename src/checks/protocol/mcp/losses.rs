@@ -8,11 +8,11 @@ use crate::checks::protocol::manifests::GONE;
 use crate::checks::protocol::oauth::{OAUTH, RESOURCE_GONE, RESOURCE_METADATA};
 use crate::checks::protocol::openapi::{INPUT_NARROWED, NOW_SECURED};
 use crate::checks::{Check, Fault};
-use crate::collect::oauth::RESOURCE;
 use crate::contract::{Comparer, Flow, McpServer, Reached, Tool};
+use crate::crawl::apis::oauth::RESOURCE;
 use crate::diff::pairing::{Sides, comparable};
-use crate::report::{CheckResult, Finding, Sight, Subject, SubjectKind};
-use crate::text::{code, quote, some_of};
+use crate::snapshot::{CheckResult, Finding, Sight, Subject, SubjectKind};
+use crate::util::text::{code, quote, some_of};
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let now = &sides.now.target.site.mcp_servers;

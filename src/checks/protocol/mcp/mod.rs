@@ -9,10 +9,10 @@ use super::manifests::{
 use super::oauth::has_resource_metadata;
 use super::openapi::{CHANGED, INPUT_NARROWED, LOST, NOW_REQUIRED, NOW_SECURED, OUTPUT_LOST};
 use crate::checks::prelude::*;
-use crate::collect::mcp::{Endpoint, Trouble};
+use crate::crawl::apis::mcp::{Endpoint, Trouble};
 use crate::parse::manifests::Protocol;
-use crate::report::Sight;
-use crate::text::code;
+use crate::snapshot::Sight;
+use crate::util::text::code;
 
 /// Its name among the check's subjects, wherever it is served.
 pub const CARD: &str = "server card";

@@ -11,8 +11,8 @@ use crate::contract::{
     without_parameter_names,
 };
 use crate::diff::pairing::Sides;
-use crate::report::{Sight, Snapshot, Subject, SubjectKind};
-use crate::text::{code, some_of};
+use crate::snapshot::{Sight, Snapshot, Subject, SubjectKind};
+use crate::util::text::{code, some_of};
 
 /// An operation with the place of its description among the site's.
 type Found<'a> = (usize, &'a Operation);

@@ -6,9 +6,9 @@ use url::Url;
 
 use crate::checks::action::offer::{operations, subject_of};
 use crate::checks::prelude::*;
-use crate::collect::{ApiFile, Astray, astray};
+use crate::crawl::{ApiFile, Astray, astray};
 use crate::parse::openapi::Api;
-use crate::text::code;
+use crate::util::text::code;
 
 pub const OPENAPI: Check = Check {
     id: "protocol/openapi",

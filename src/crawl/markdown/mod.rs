@@ -1,0 +1,6 @@
+//! The Markdown that a site offers: mirrors, negotiation, llms.txt and its bundles.
+
+pub mod llms;
+pub mod mirror_patterns;
+pub mod mirrors;
+pub mod negotiation;

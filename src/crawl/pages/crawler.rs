@@ -1,0 +1,331 @@
+//! The crawl: which pages are requested, in rounds, so that the order of answers changes nothing.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use futures_util::{Stream, StreamExt, stream};
+
+use super::frontier::{Frontier, Progress};
+use super::selection::Chooser;
+use super::visit::{Errand, Purpose, Visited, visit};
+use crate::crawl::evidence::{Content, Visit};
+use crate::crawl::links::sample::Referrers;
+use crate::crawl::markdown::mirror_patterns::{Habits, Hints};
+use crate::crawl::session::Session;
+use crate::crawl::{OnProgress, Plan};
+use crate::fetch::joined;
+use crate::snapshot::Kind;
+use crate::util::limits::{LINK_DEPTH, UNLISTED_PAGES};
+use crate::web::page_path::extension;
+use crate::web::sample::by_size;
+
+/// Pages under way at once. Results are taken in order, so this is also how far a slow page lets the rest run ahead.
+const WINDOW: usize = 32;
+
+pub struct Crawler {
+    pub session: Arc<Session>,
+    pub frontier: Frontier,
+    pub chooser: Chooser,
+    pub habits: Habits,
+    /// The paths that mirrors link to.
+    pub mirror_links: Referrers<String>,
+    pub max_pages: usize,
+    /// No flag or policy set `max_pages`.
+    is_unbidden: bool,
+    visited: usize,
+    unlisted: usize,
+    pub unsampled: usize,
+    pub cut_short: Option<String>,
+    /// The sources of redirects that no link need lead to.
+    pub standing: BTreeSet<String>,
+    /// The baseline's mirrors of pages that have left, or that now name another.
+    pub old_mirrors: Vec<String>,
+    /// How the baseline wrote the paths of pages that are now written otherwise.
+    pub old_spellings: Vec<String>,
+    pub was_widened: bool,
+    on_progress: OnProgress,
+}
+
+impl Crawler {
+    pub fn new(session: Arc<Session>, plan: &Plan, max_pages: usize, habits: Habits) -> Self {
+        Self {
+            habits,
+            mirror_links: Referrers::default(),
+            frontier: Frontier::new(session.clone(), plan),
+            chooser: Chooser {
+                changed: plan.changed.clone(),
+            },
+            session,
+            max_pages,
+            is_unbidden: plan.max_pages.is_none() && max_pages != usize::MAX,
+            visited: 0,
+            unlisted: 0,
+            unsampled: 0,
+            cut_short: None,
+            standing: BTreeSet::new(),
+            old_mirrors: Vec::new(),
+            old_spellings: Vec::new(),
+            was_widened: false,
+            on_progress: plan.on_progress.clone(),
+        }
+    }
+
+    /// Takes the root, the key pages, and then the stable sample of what they and the sitemaps name.
+    pub async fn sample(
+        &mut self,
+        root: &str,
+        root_visit: Visited,
+        listed: Vec<(String, Arc<str>)>,
+    ) {
+        let session = self.session.clone();
+        let root = self.frontier.add_key_page(root);
+        // A sitemap's spelling of a key page is more likely to be served than the policy's.
+        listed
+            .into_iter()
+            .for_each(|(path, origin)| self.frontier.add_listed(path, origin));
+        self.record(root, root_visit);
+        let keys: BTreeSet<usize> = session
+            .wanted
+            .key_pages()
+            .map(|path| self.frontier.add_key_page(path))
+            .collect();
+        self.visit_all(
+            keys.into_iter()
+                .filter(|&index| self.frontier.entries[index].visit().is_none())
+                .collect(),
+            false,
+        )
+        .await;
+
+        for _ in 0..LINK_DEPTH {
+            let round = self.chooser.round(
+                &self.frontier,
+                root,
+                self.max_pages.saturating_sub(self.visited),
+            );
+            if round.is_empty() || self.cut_short.is_some() {
+                self.unsampled = self.frontier.waiting().count();
+                return;
+            }
+            self.visit_all(round, false).await;
+        }
+        // Nobody asked for every page, so an endless calendar makes this a sample and no failure.
+        if self.is_unbidden {
+            self.unsampled = self.frontier.waiting().count();
+            return;
+        }
+        self.cut_short = Some(format!(
+            "links lead deeper than the limit of {LINK_DEPTH}; `exclude` the generated pages, or list real ones in a sitemap"
+        ));
+    }
+
+    pub fn discovered(&self) -> Vec<String> {
+        self.frontier
+            .entries
+            .iter()
+            .filter(|entry| entry.is_named())
+            .map(|entry| entry.path.clone())
+            .collect()
+    }
+
+    pub async fn visit_all(&mut self, indexes: Vec<usize>, extra: bool) {
+        self.was_widened |= extra && !indexes.is_empty();
+        (self.on_progress)(0, indexes.len());
+        let mut scouted = if extra {
+            HashMap::new()
+        } else {
+            self.scout(&indexes).await
+        };
+        let rest = indexes.iter().filter(|index| !scouted.contains_key(index));
+        let errands = rest.map(|&index| {
+            self.errand(
+                index,
+                self.habits.for_page(&self.frontier.entries[index].path),
+            )
+        });
+        let mut results = std::pin::pin!(visits(self.session.clone(), errands.collect()));
+        for index in indexes {
+            let visited = match scouted.remove(&index) {
+                Some(visited) => Some(visited),
+                None => results.next().await,
+            };
+            let Some(visited) = visited else { break };
+            if self.session.fetcher.deadline_reached()
+                && matches!(visited.visit.content, Content::Unknown(_))
+            {
+                self.cut_short = Some(crate::crawl::DEADLINE_NOTE.into());
+                return;
+            }
+            self.frontier.entries[index].extra = extra;
+            self.record(index, visited);
+            (self.on_progress)(1, 0);
+            if self.unlisted > UNLISTED_PAGES && self.session.fetcher.served_directory().is_none() {
+                self.cut_short = Some(format!(
+                    "links lead to more than the limit of {UNLISTED_PAGES} pages that no sitemap lists; `exclude` the generated ones, or set `--max-pages`"
+                ));
+                return;
+            }
+        }
+    }
+
+    fn errand(&self, index: usize, hints: Hints) -> Errand {
+        let entry = &self.frontier.entries[index];
+        Errand {
+            path: entry.path.clone(),
+            purpose: if entry.is_key {
+                Purpose::KeyPage
+            } else {
+                Purpose::Page
+            },
+            hints,
+        }
+    }
+
+    /// Visits a few pages of a round ahead of the rest, one from each large section, to learn where their Markdown is.
+    async fn scout(&mut self, round: &[usize]) -> HashMap<usize, Visited> {
+        let wanted = self
+            .habits
+            .scouts_wanted(self.session.kind == Kind::Directory);
+        let entries = &self.frontier.entries;
+        let may_be_a_page = |&(path, index): &(&str, usize)| {
+            entries[index].listed_as.is_some() || matches!(&*extension(path), "" | "html" | "htm")
+        };
+        let pages = round
+            .iter()
+            .map(|&index| (entries[index].path.as_str(), index))
+            .filter(may_be_a_page);
+        let scouts = if wanted == 0 {
+            Vec::new()
+        } else {
+            by_size(pages, wanted)
+        };
+        let (mut errands, mut tried) = (Vec::new(), Vec::new());
+        for &index in &scouts {
+            let hints = self.habits.for_scout(&self.frontier.entries[index].path);
+            tried.push(hints.clone());
+            errands.push(self.errand(index, hints));
+        }
+        let results: Vec<Visited> = visits(self.session.clone(), errands).collect().await;
+        for (&index, Visited { visit, .. }) in scouts.iter().zip(&results) {
+            if let Some(facts) = visit.facts() {
+                let path = visit
+                    .redirected_to
+                    .as_ref()
+                    .unwrap_or(&self.frontier.entries[index].path);
+                self.habits.learn(&self.session.scope.url_of(path), facts);
+            }
+        }
+        // One that did not try what another has found is visited again, with the rest.
+        let is_done = |(_, visited): &(usize, Visited), tried: &Hints| {
+            visited
+                .visit
+                .facts()
+                .is_none_or(|facts| facts.markdown.is_some())
+                || self.habits.are_all_in(tried)
+        };
+        let scouted = scouts.into_iter().zip(results).zip(tried);
+        scouted
+            .filter(|(result, tried)| is_done(result, tried))
+            .map(|(result, _)| result)
+            .collect()
+    }
+
+    /// Reads pages once more, with what the baseline knew of their Markdown.
+    pub async fn visit_again(&mut self, pages: Vec<(usize, Hints)>) {
+        self.was_widened |= !pages.is_empty();
+        let errands = pages
+            .iter()
+            .map(|(index, hints)| self.errand(*index, hints.clone()))
+            .collect();
+        let results: Vec<Visited> = visits(self.session.clone(), errands).collect().await;
+        for ((index, _), visited) in pages.into_iter().zip(results) {
+            visited
+                .mirror_links
+                .into_iter()
+                .for_each(|path| self.mirror_links.add(path, index));
+            self.frontier.entries[index].progress = Progress::Visited(visited.visit);
+        }
+    }
+
+    /// Asks for paths that are not crawled, and gives each with its answer.
+    pub async fn look_up(&self, paths: Vec<String>) -> Vec<(String, Visit)> {
+        let errands = paths
+            .iter()
+            .map(|path| Errand {
+                path: path.clone(),
+                purpose: Purpose::Verify,
+                hints: Hints::default(),
+            })
+            .collect();
+        let answers: Vec<Visit> = visits(self.session.clone(), errands)
+            .map(|answer| answer.visit)
+            .collect()
+            .await;
+        paths.into_iter().zip(answers).collect()
+    }
+
+    fn record(&mut self, index: usize, visited: Visited) {
+        let Visited {
+            mut visit,
+            links,
+            mirror_links,
+        } = visited;
+        mirror_links
+            .into_iter()
+            .for_each(|path| self.mirror_links.add(path, index));
+        let entry = &self.frontier.entries[index];
+        // An endpoint is not a page, unless the site says that it is one.
+        if visit.is_an_endpoint() && !entry.is_key && entry.listed_as.is_none() {
+            visit.content = Content::File;
+        }
+        let stands_for = visit
+            .redirected_to
+            .as_deref()
+            .filter(|to| to.starts_with('/') && visit.facts().is_some());
+        if let Some(alias) = stands_for
+            .and_then(|to| self.frontier.admit(to))
+            .filter(|&alias| alias != index && !self.frontier.entries[alias].is_key)
+        {
+            self.frontier.entries[alias].progress = Progress::Alias;
+        }
+        self.visited += 1;
+        self.unlisted += usize::from(self.frontier.entries[index].listed_as.is_none());
+        // Where a page that only a baseline names now redirects, as to an error page, is no discovery of the site's.
+        let is_left_behind =
+            !self.frontier.entries[index].is_named() && matches!(visit.content, Content::Redirect);
+        let entry = &mut self.frontier.entries[index];
+        entry.progress = Progress::Visited(visit);
+        if !entry.may_be_dead() {
+            entry.linkers = Vec::new();
+        }
+        if !is_left_behind {
+            self.frontier.add_links(index, &links);
+        }
+    }
+}
+
+/// Visits pages concurrently, and yields the results in the order of the errands.
+fn visits(session: Arc<Session>, errands: Vec<Errand>) -> impl Stream<Item = Visited> {
+    stream::iter(errands)
+        .map(move |errand| joined(tokio::spawn(visit(session.clone(), errand))))
+        .buffered(WINDOW)
+}
+
+/// The root as a visited page.
+pub fn root_visit(session: &Session, root: &crate::crawl::Root) -> Visit {
+    let redirected_to = root
+        .head
+        .hops
+        .iter()
+        .any(|(url, _)| url.path() != root.head.url.path())
+        .then(|| session.scope.page_at(&root.head.url))
+        .flatten();
+    let redirected_to = redirected_to.filter(|landed| *landed != root.path);
+    Visit {
+        status: Some(root.head.status),
+        redirected_to,
+        via_stub: false,
+        file: root.head.file.clone(),
+        content: Content::Html(root.facts.clone()),
+    }
+}

@@ -1,0 +1,13 @@
+//! Which pages are requested, and how each answer is read.
+
+pub mod crawler;
+pub mod facts;
+pub mod finish;
+pub mod frontier;
+pub mod parse_cache;
+pub mod redirects;
+pub mod response;
+pub mod selection;
+pub mod served_page;
+pub mod sitemaps;
+pub mod visit;

@@ -1,0 +1,159 @@
+//! Requesting one page, through its redirects and meta refreshes.
+
+use std::sync::Arc;
+
+use super::parse_cache::{Inputs, Seat};
+use super::response::{Answer, read};
+use crate::crawl::evidence::{Content, Visit};
+use crate::crawl::links::page_links::PageLinks;
+use crate::crawl::markdown::mirror_patterns::Hints;
+use crate::crawl::session::Session;
+use crate::fetch::{Read, Request};
+use crate::snapshot::Reason;
+use crate::util::text::quote;
+use crate::web::page_path;
+
+pub const STUBS_FOLLOWED: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Judged by what its redirects end at.
+    KeyPage,
+    Page,
+    /// Only its status, redirect and canonical are wanted.
+    Verify,
+}
+
+#[derive(Clone)]
+pub struct Visited {
+    pub visit: Visit,
+    pub links: Arc<PageLinks>,
+    /// The paths that its Markdown links to, and that it does not link to itself.
+    pub mirror_links: Vec<String>,
+}
+
+impl From<Visit> for Visited {
+    fn from(visit: Visit) -> Self {
+        Self {
+            visit,
+            links: Arc::default(),
+            mirror_links: Vec::new(),
+        }
+    }
+}
+
+/// One page to ask for.
+pub struct Errand {
+    pub path: String,
+    pub purpose: Purpose,
+    pub hints: Hints,
+}
+
+pub async fn visit(session: Arc<Session>, errand: Errand) -> Visited {
+    let twins = session
+        .twins
+        .as_ref()
+        .filter(|_| errand.purpose != Purpose::Verify);
+    let mut first = None;
+    match twins.map(|twins| twins.seat(&errand.path)) {
+        Some(Seat::First(seat)) => first = Some(seat),
+        Some(Seat::Second(seat)) => {
+            if let Some(visited) = Box::pin(seat.if_the_same(&session, &errand)).await {
+                return visited;
+            }
+        }
+        None => {}
+    }
+    let (visited, inputs) = ask_and_read(&session, &errand).await;
+    if let Some((seat, inputs)) = first.zip(inputs) {
+        seat.leave(&errand, inputs, &visited);
+    }
+    visited
+}
+
+/// A page that came with no meta refresh also gives what it was worked out from.
+async fn ask_and_read(session: &Arc<Session>, errand: &Errand) -> (Visited, Option<Inputs>) {
+    let (path, purpose, hints) = (&errand.path, errand.purpose, &errand.hints);
+    let (mut url, mut via_stub) = (session.scope.url_of(path), false);
+    for _ in 0..=STUBS_FOLLOWED {
+        let response = match session.get(Request::page(url, Read::HtmlOnly)).await {
+            Ok(response) => response,
+            Err(failure) => {
+                if failure.reason == Reason::TooLarge {
+                    session.note_limit(&session.scope.url_of(path), failure.detail.clone());
+                }
+                let content = if failure.reason == Reason::Redirect {
+                    Content::Broken(Some(failure.detail))
+                } else {
+                    Content::Unknown(failure.into())
+                };
+                return (Visit::without_answer(content).into(), None);
+            }
+        };
+        let head = &response.head;
+        let end = head
+            .not_followed
+            .as_ref()
+            .or((via_stub || !head.hops.is_empty()).then_some(&head.url));
+        let landed = end.and_then(|url| session.scope.page_at(url));
+        let redirected_to = landed
+            .clone()
+            .or_else(|| end.map(|url| crate::fetch::without_credentials(url).to_string()));
+        let moved = end.is_some()
+            && landed
+                .as_deref()
+                .is_none_or(|landed| page_path::key(landed) != page_path::key(path));
+        let mut visit = Visit {
+            status: Some(head.status),
+            redirected_to,
+            via_stub,
+            file: head.file.clone(),
+            content: Content::Redirect,
+        };
+        let mut links = landed.filter(|_| moved).map(|path| PageLinks::to(&path));
+
+        // Nothing more is asked for a page that only shows where a path leads.
+        let is_wanted = purpose == Purpose::KeyPage || purpose == Purpose::Page && !moved;
+        match read(session, response, path, moved, is_wanted.then_some(hints)).await {
+            Answer::Stub(target) => match session
+                .scope
+                .locate(&target)
+                .filter(|url| session.may_request(url))
+            {
+                Some(next) => {
+                    (url, via_stub) = (next, true);
+                    continue;
+                }
+                None => visit.redirected_to = Some(target.to_string()),
+            },
+            Answer::Page(..) | Answer::Other(Content::File)
+                if moved && purpose != Purpose::KeyPage => {}
+            Answer::Other(content) => (visit.content, links) = (content, None),
+            Answer::Page(parsed) => {
+                visit.content = Content::Html(Arc::new(parsed.facts));
+                let visited = Visited {
+                    visit,
+                    links: Arc::new(parsed.links),
+                    mirror_links: parsed.mirror_links,
+                };
+                return (visited, parsed.inputs.filter(|_| !via_stub));
+            }
+        }
+        let links = Arc::new(links.unwrap_or_default());
+        return (
+            Visited {
+                links,
+                ..visit.into()
+            },
+            None,
+        );
+    }
+    let endless = format!(
+        "its meta refreshes go on beyond the limit of {STUBS_FOLLOWED}, from {}",
+        quote(path)
+    );
+    (
+        Visit::without_answer(Content::Broken(Some(endless))).into(),
+        None,
+    )
+}

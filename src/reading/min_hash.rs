@@ -1,0 +1,190 @@
+//! A few numbers that stand for a text, so that two texts can be compared without keeping either.
+//!
+//! Every run of about twenty letters has a hash, and the sketch keeps the lowest. Texts that share passages share those.
+//! Case, spacing and punctuation do not count, and no script needs to have words. Stored reports hold sketches, so the
+//! hash of a run never changes.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
+
+use crate::web::page_path::mix;
+
+/// Enough to tell a half from a fifth, at under 200 bytes in a report.
+const VALUES: usize = 32;
+/// Each byte moves the hash up by this much, so a byte stops counting after 21 more.
+const SHIFT: u32 = 3;
+
+/// A random number for each byte.
+const WEIGHTS: [u64; 256] = {
+    let (mut weights, mut byte) = ([0; 256], 0);
+    while byte < weights.len() {
+        weights[byte] = mix(byte as u64);
+        byte += 1;
+    }
+    weights
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "String", into = "String")]
+pub struct Sketch {
+    /// Of the whole text, so that two sketches are equal only if their texts are.
+    digest: u32,
+    /// Sorted.
+    lowest: Box<[u32]>,
+}
+
+impl Sketch {
+    /// `letters` are folded, as a reading's are.
+    pub fn of(letters: &[u8]) -> Self {
+        let (mut hash, mut bar) = (0_u64, u64::MAX);
+        let mut lowest: Vec<u32> = Vec::with_capacity(VALUES + 1);
+        let mut take = |&letter: &u8| {
+            hash = (hash << SHIFT).wrapping_add(WEIGHTS[usize::from(letter)]);
+            if hash < bar {
+                bar = u64::from(keep(&mut lowest, (hash >> 32) as u32)) << 32;
+            }
+        };
+        // In eights, which the compiler unrolls.
+        let (eights, rest) = letters.as_chunks::<8>();
+        eights
+            .iter()
+            .for_each(|eight| eight.iter().for_each(&mut take));
+        rest.iter().for_each(take);
+        Self {
+            digest: super::letters::hash(letters) as u32,
+            lowest: lowest.into(),
+        }
+    }
+
+    pub fn values(&self) -> &[u32] {
+        &self.lowest
+    }
+
+    pub fn holds(&self, value: u32) -> bool {
+        self.lowest.binary_search(&value).is_ok()
+    }
+
+    /// The text's values up to this one are all in the sketch. Of higher ones it says nothing.
+    pub fn reach(&self) -> u32 {
+        self.lowest.get(VALUES - 1).copied().unwrap_or(u32::MAX)
+    }
+
+    /// The share of their passages that two texts have in common, from 0 to 1.
+    pub fn likeness(&self, other: &Self) -> f64 {
+        let reach = self.reach().min(other.reach());
+        let within = |sketch: &Self| sketch.lowest.partition_point(|&value| value <= reach);
+        let shared = self
+            .lowest
+            .iter()
+            .filter(|&&value| other.holds(value))
+            .count();
+        shared as f64 / (within(self) + within(other) - shared).max(1) as f64
+    }
+
+    /// Whether they have half of their passages in common. One word in twenty changed leaves about that.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.likeness(other) >= 0.5
+    }
+
+    pub fn to_text(&self) -> String {
+        let numbers = [self.digest].into_iter().chain(self.lowest.iter().copied());
+        if self.lowest.is_empty() {
+            String::new()
+        } else {
+            BASE64.encode(numbers.flat_map(u32::to_be_bytes).collect::<Vec<u8>>())
+        }
+    }
+
+    /// Text that is no sketch gives an empty one, which is like nothing.
+    pub fn from_text(text: &str) -> Self {
+        let bytes = BASE64.decode(text).unwrap_or_default();
+        let mut numbers = bytes
+            .as_chunks()
+            .0
+            .iter()
+            .map(|number| u32::from_be_bytes(*number));
+        let digest = numbers.next().unwrap_or_default();
+        let mut lowest: Vec<u32> = numbers.take(VALUES).collect();
+        lowest.sort_unstable();
+        lowest.dedup();
+        Self {
+            digest,
+            lowest: lowest.into(),
+        }
+    }
+}
+
+/// Adds a value, and gives the bar that the next one has to be below.
+#[cold]
+fn keep(lowest: &mut Vec<u32>, value: u32) -> u32 {
+    // Counting takes no branch, and the list is short.
+    let place = lowest.iter().filter(|&&lower| lower < value).count();
+    if lowest.get(place) != Some(&value) {
+        lowest.insert(place, value);
+        lowest.truncate(VALUES);
+    }
+    lowest.get(VALUES - 1).copied().unwrap_or(u32::MAX)
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+
+    /// Letters that no other seed gives.
+    pub fn letters(seed: u64, length: usize) -> String {
+        let mut random = fastrand::Rng::with_seed(seed);
+        (0..length).map(|_| random.lowercase()).collect()
+    }
+
+    fn of(text: &str) -> Sketch {
+        Sketch::of(&crate::reading::letters::of(text.as_bytes()))
+    }
+
+    #[test]
+    fn case_spacing_and_punctuation_do_not_count() {
+        assert_eq!(
+            of("Water the fern, once a week."),
+            of("water the\n  FERN once a week")
+        );
+        assert_ne!(
+            of("Water the fern, once a week."),
+            of("Water the fern, once a year.")
+        );
+    }
+
+    #[test]
+    fn likeness_follows_the_share_of_common_text() {
+        for seed in (0..60).step_by(2) {
+            let (text, other) = (letters(seed, 4_000), letters(seed + 1, 4_000));
+            let with_changed = |length: usize| {
+                of(&text).likeness(&of(&format!("{}{}", &other[..length], &text[length..])))
+            };
+            assert!(
+                with_changed(200) > 0.6 && with_changed(3_200) < 0.35 && with_changed(4_000) == 0.0,
+                "{seed}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_sketch_is_stored_as_this_release_and_every_later_one_reads_it() {
+        let sketch = of("返品は三十日以内です");
+        assert_eq!(Sketch::from_text(&sketch.to_text()), sketch);
+        assert_eq!(of("ab").to_text(), "JNVzXGr02EGu/31L");
+    }
+}
+
+impl From<Sketch> for String {
+    fn from(sketch: Sketch) -> Self {
+        sketch.to_text()
+    }
+}
+
+impl From<String> for Sketch {
+    fn from(text: String) -> Self {
+        Self::from_text(&text)
+    }
+}
