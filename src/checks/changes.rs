@@ -8,7 +8,7 @@ pub struct Changes {
     pub new: Vec<New>,
     /// The findings that the baseline has too, as their places among the target's checks and the check's findings.
     pub known: Vec<(usize, usize)>,
-    pub doubts: Vec<Doubt>,
+    pub doubts: Vec<InconclusiveReason>,
     /// None when the baseline was not observed. The gate fills in what it makes of the new findings.
     pub summary: Option<Comparison>,
     pub fixed: Vec<Difference>,
@@ -41,7 +41,7 @@ pub enum Before {
 }
 
 /// Something that one side could not read, and that might hide a loss.
-pub struct Doubt {
+pub struct InconclusiveReason {
     /// A check's id, a threshold's name, `scan` or `baseline`.
     pub rule: Text,
     /// The subject that could not be read, if the doubt is about one.
@@ -51,7 +51,7 @@ pub struct Doubt {
     pub is_lasting: bool,
 }
 
-impl Doubt {
+impl InconclusiveReason {
     pub fn lasting(check: &str, message: String) -> Self {
         Self {
             is_lasting: true,
@@ -80,7 +80,8 @@ impl Doubt {
 
 impl Changes {
     pub fn doubt_baseline(&mut self, message: String) {
-        self.doubts.push(Doubt::new("baseline", message));
+        self.doubts
+            .push(InconclusiveReason::new("baseline", message));
     }
 
     /// Adds a finding that only a comparison can make.

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::changes::Changes;
 use super::judgement::Judgement;
+use super::observation::Observation;
 use super::reproduce::Show;
-use super::seen::Seen;
 use crate::crawl::Evidence;
 use crate::diff::pairing::Sides;
 use crate::snapshot::{self, FaultKind, Outcome, Scope, Standing};
@@ -74,7 +74,7 @@ impl Usual {
         gone: None,
         from_policy: false,
         show: Show::Status,
-        judge: |_| Seen::skip("The check has no judge").into(),
+        judge: |_| Observation::skip("The check has no judge").into(),
         compare: |_, _| {},
     };
     pub const LEVEL_1: Check = Check {

@@ -156,7 +156,7 @@ fn json_ld(evidence: &Evidence) -> Judgement {
         .map(|block| bad_block(block).only_a_warning_if(data.parsed() > 0));
     Judgement::of_site(
         bad_blocks,
-        Seen::pass(format!(
+        Observation::pass(format!(
             "{} found, and each parses",
             count(data.blocks, "block")
         )),
@@ -164,16 +164,16 @@ fn json_ld(evidence: &Evidence) -> Judgement {
 }
 
 /// The type that the block seems to have tells it from another bad block on the page.
-pub fn bad_block(block: &BadBlock) -> Seen {
+pub fn bad_block(block: &BadBlock) -> Observation {
     let BadBlock { line, why, class } = block;
     let seen = match why {
-        Unreadable::Limit(_) => Seen {
+        Unreadable::Limit(_) => Observation {
             lasting: true,
-            ..Seen::unknown(format!(
+            ..Observation::unknown(format!(
                 "The JSON-LD block at line {line} was not read: {why}"
             ))
         },
-        Unreadable::Malformed(_) => Seen {
+        Unreadable::Malformed(_) => Observation {
             item: class.clone(),
             ..UNPARSABLE.seen(format!(
                 "The JSON-LD block at line {line} does not parse: {why}"
@@ -208,7 +208,7 @@ fn of_blocks(evidence: &Evidence, judge: fn(&JsonLd) -> Judgement) -> Judgement 
 
 fn context(data: &JsonLd) -> Judgement {
     let seen = match &data.other_context {
-        _ if data.schema_org_context => Seen::pass("A context names schema.org"),
+        _ if data.schema_org_context => Observation::pass("A context names schema.org"),
         Some(other) => {
             OTHER_CONTEXT.seen(format!("The context is {}, not schema.org", quote(other)))
         }
@@ -220,7 +220,7 @@ fn context(data: &JsonLd) -> Judgement {
 fn types(data: &JsonLd) -> Judgement {
     let seen = match (data.typed_nodes, data.untyped_nodes) {
         (0, _) => UNTYPED.seen("No top-level node has a `@type`"),
-        (typed, 0) => Seen::pass(format!(
+        (typed, 0) => Observation::pass(format!(
             "{} found, each typed: {}",
             count(typed, "node"),
             some_of(data.types.iter().map(quote), 5)
@@ -256,7 +256,7 @@ fn same_as(data: &JsonLd) -> Judgement {
         });
     Judgement::of_site(
         partial,
-        Seen::pass(format!(
+        Observation::pass(format!(
             "{} found, each a full URI",
             count(data.same_as.len(), "`sameAs` value")
         )),

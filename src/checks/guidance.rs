@@ -68,22 +68,22 @@ const GONE: Fault = Fault {
 fn schemas(evidence: &Evidence) -> Judgement {
     let mut files = evidence.apis.iter().map(|api| &api.fetched);
     let Some(file) = files.find(|file| file.found().is_some() || file.is_unknown()) else {
-        return Seen::info("No API description was read").into();
+        return Observation::info("No API description was read").into();
     };
-    if let Some(unread) = Seen::unread_file(evidence, file) {
+    if let Some(unread) = Observation::unread_file(evidence, file) {
         return unread.into();
     }
     let with_bodies: Vec<&Operation> = operations(evidence)
         .filter(|operation| operation.has_body)
         .collect();
     let summary = match with_bodies.len() {
-        0 => Seen::info("No operation has a JSON body"),
-        number => Seen::pass(format!(
+        0 => Observation::info("No operation has a JSON body"),
+        number => Observation::pass(format!(
             "{}, each with schemas and an example that fits",
             count(number, "operation")
         )),
     };
-    let in_file = |seen: Seen| seen.about(&file.url).at_line(1);
+    let in_file = |seen: Observation| seen.about(&file.url).at_line(1);
     let found = with_bodies
         .iter()
         .flat_map(|operation| schema_faults(operation))
@@ -96,7 +96,7 @@ fn schemas(evidence: &Evidence) -> Judgement {
     }
 }
 
-fn schema_faults(operation: &Operation) -> Vec<Seen> {
+fn schema_faults(operation: &Operation) -> Vec<Observation> {
     let name = quote(operation.name());
     let misfit = |why: &String| {
         MISFIT.seen(format!(
@@ -162,8 +162,8 @@ fn role_prompts(evidence: &Evidence) -> Judgement {
         )
     });
     let summary = match texts.len() {
-        0 => Seen::info("No file for agents was read"),
-        files => Seen::pass(format!(
+        0 => Observation::info("No file for agents was read"),
+        files => Observation::pass(format!(
             "No role prompt was recognised in {}",
             count(files, "file")
         )),
@@ -229,7 +229,7 @@ fn hidden_instructions(evidence: &Evidence) -> Judgement {
     )
 }
 
-fn hidden_instruction(facts: &PageFacts) -> Option<Seen> {
+fn hidden_instruction(facts: &PageFacts) -> Option<Observation> {
     let (place, text) = facts.hidden_instruction.as_ref()?;
     // Markup may lie between its words, so the command looks for the first few.
     let opening = text.split(' ').take(3).collect::<Vec<_>>().join(" ");

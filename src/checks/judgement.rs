@@ -1,13 +1,13 @@
 //! What a judge returns: all that it found, and apart from that what it looked at.
 
 use super::check::Fault;
+use super::observation::Observation;
 use super::reproduce::Show;
-use super::seen::Seen;
 use super::snippets::Fix;
 use crate::crawl::{Content, Evidence, Page, PageFacts};
 use crate::snapshot::FaultKind::Broken;
 use crate::snapshot::Outcome::{self, Fail};
-use crate::snapshot::{Basis, Items, Sight, Subject};
+use crate::snapshot::{Basis, CoverageState, Items, Subject};
 use crate::util::text::count;
 
 pub const NO_PAGE: Fault = Fault {
@@ -24,12 +24,12 @@ pub const NO_PAGE: Fault = Fault {
 
 pub struct Judgement {
     /// What is said when nothing is found.
-    pub summary: Seen,
+    pub summary: Observation,
     /// The faults, and what could not be read.
-    pub found: Vec<Seen>,
-    pub site: Sight,
+    pub found: Vec<Observation>,
+    pub site: CoverageState,
     /// One for each page of the crawl; empty for a check of the site alone.
-    pub pages: Vec<Sight>,
+    pub pages: Vec<CoverageState>,
     pub others: Vec<Subject>,
     pub items: Items,
     /// The file that the site's result rests on.
@@ -39,16 +39,16 @@ pub struct Judgement {
 }
 
 /// Of the site as a whole.
-impl From<Seen> for Judgement {
-    fn from(seen: Seen) -> Self {
+impl From<Observation> for Judgement {
+    fn from(seen: Observation) -> Self {
         let site = match seen.outcome {
-            Outcome::Info => Sight::Absent,
-            Outcome::Skip if seen.elsewhere => Sight::Elsewhere,
-            Outcome::Skip => Sight::Skipped,
-            _ => Sight::Judged,
+            Outcome::Info => CoverageState::Absent,
+            Outcome::Skip if seen.elsewhere => CoverageState::Elsewhere,
+            Outcome::Skip => CoverageState::Skipped,
+            _ => CoverageState::Judged,
         };
         let (summary, found) = match seen.fault {
-            Some(_) => (Seen::pass("Nothing else was found"), vec![seen]),
+            Some(_) => (Observation::pass("Nothing else was found"), vec![seen]),
             None => (seen, Vec::new()),
         };
         Self {
@@ -67,12 +67,12 @@ impl From<Seen> for Judgement {
 
 impl Judgement {
     /// Of the site, with `otherwise` for when nothing is found.
-    pub fn of_site(found: impl IntoIterator<Item = Seen>, otherwise: Seen) -> Self {
+    pub fn of_site(found: impl IntoIterator<Item = Observation>, otherwise: Observation) -> Self {
         Self::from(otherwise).and(found)
     }
 
     /// Judges every HTML page. `healthy` completes "N pages read: …".
-    pub fn of_pages<Found: IntoIterator<Item = Seen>>(
+    pub fn of_pages<Found: IntoIterator<Item = Observation>>(
         evidence: &Evidence,
         healthy: &str,
         judge: impl Fn(&Page, &PageFacts) -> Found,
@@ -83,7 +83,7 @@ impl Judgement {
     }
 
     /// For something that not every page has. `judge` gives nothing for a page without it, and `absent` is said if none has it.
-    pub fn of_some_pages<Found: IntoIterator<Item = Seen>>(
+    pub fn of_some_pages<Found: IntoIterator<Item = Observation>>(
         evidence: &Evidence,
         healthy: &str,
         absent: &str,
@@ -91,7 +91,7 @@ impl Judgement {
     ) -> Self {
         let (mut found, mut pages) = (Vec::new(), Vec::new());
         for page in &evidence.crawl.pages {
-            let on_page = |seen: Seen| seen.on(Subject::page(&page.path));
+            let on_page = |seen: Observation| seen.on(Subject::page(&page.path));
             pages.push(
                 match (
                     evidence.facts_of(page).map(|facts| judge(page, facts)),
@@ -99,24 +99,27 @@ impl Judgement {
                 ) {
                     (Some(Some(faults)), _) => {
                         found.extend(faults.into_iter().map(on_page));
-                        Sight::Judged
+                        CoverageState::Judged
                     }
-                    (Some(None), _) => Sight::Absent,
+                    (Some(None), _) => CoverageState::Absent,
                     (None, Content::Unknown(why)) => {
-                        found.push(on_page(Seen::unread("The page could not be read", why)));
-                        Sight::Skipped
+                        found.push(on_page(Observation::unread(
+                            "The page could not be read",
+                            why,
+                        )));
+                        CoverageState::Skipped
                     }
-                    (None, _) => Sight::Skipped,
+                    (None, _) => CoverageState::Skipped,
                 },
             );
         }
         let summary = match pages
             .iter()
-            .filter(|sight| **sight == Sight::Judged)
+            .filter(|coverage_state| **coverage_state == CoverageState::Judged)
             .count()
         {
-            0 if healthy != absent => Seen::info(absent),
-            judged => Seen::pass(format!("{} read: {healthy}", count(judged, "page"))),
+            0 if healthy != absent => Observation::info(absent),
+            judged => Observation::pass(format!("{} read: {healthy}", count(judged, "page"))),
         };
         Self {
             found,
@@ -126,11 +129,13 @@ impl Judgement {
     }
 
     /// Adds what was found. A fault shows that there was something to judge.
-    pub fn and(mut self, found: impl IntoIterator<Item = Seen>) -> Self {
+    pub fn and(mut self, found: impl IntoIterator<Item = Observation>) -> Self {
         self.found
             .extend(found.into_iter().filter(|seen| seen.fault.is_some()));
-        if self.site == Sight::Absent && self.found.iter().any(|seen| seen.outcome.is_fault()) {
-            self.site = Sight::Judged;
+        if self.site == CoverageState::Absent
+            && self.found.iter().any(|seen| seen.outcome.is_fault())
+        {
+            self.site = CoverageState::Judged;
         }
         self
     }
@@ -141,7 +146,7 @@ impl Judgement {
         evidence: &Evidence,
         expects: impl Fn(&str) -> bool,
     ) -> Self {
-        for (page, sight) in evidence.crawl.pages.iter().zip(&mut self.pages) {
+        for (page, coverage_state) in evidence.crawl.pages.iter().zip(&mut self.pages) {
             let is_missing = evidence.facts_of(page).is_none()
                 && !matches!(page.visit.content, Content::Unknown(_));
             if page.is_key && is_missing && expects(&page.path) {
@@ -155,7 +160,7 @@ impl Judgement {
                 ));
                 self.found
                     .push(seen.on(Subject::page(&page.path)).because_of(&page.path));
-                *sight = Sight::Judged;
+                *coverage_state = CoverageState::Judged;
             }
         }
         self
@@ -163,7 +168,7 @@ impl Judgement {
 
     /// `crawl/status` says which pages could not be read, and a check that adds nothing to that need not repeat it.
     pub fn leaving_unread_pages_to_others(mut self, evidence: &Evidence) -> Self {
-        let is_on_an_unread_page = |seen: &Seen| {
+        let is_on_an_unread_page = |seen: &Observation| {
             seen.subject
                 .as_ref()
                 .and_then(|subject| evidence.page(&subject.name))

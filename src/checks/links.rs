@@ -14,7 +14,7 @@ pub fn is_dead(evidence: &Evidence, link: &Fetched<()>) -> bool {
 }
 
 /// The finding on each page that has the link, or once if a template has it.
-pub fn on_each_source(sources: &[String], seen: &Seen) -> Vec<Seen> {
+pub fn on_each_source(sources: &[String], seen: &Observation) -> Vec<Observation> {
     match sources {
         [first, ..] if sources.len() > LINKERS_TOLD_APART => {
             let many = seen

@@ -11,13 +11,13 @@ mod guidance;
 mod judgement;
 mod links;
 pub mod loss;
+mod observation;
 mod overview;
 pub mod page;
 mod prelude;
 pub mod protocol;
 pub mod reproduce;
 mod result;
-mod seen;
 mod snippets;
 mod transport;
 

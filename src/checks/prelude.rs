@@ -2,8 +2,8 @@
 
 pub use super::check::{Check, Fault, Part, Usual};
 pub use super::judgement::Judgement;
+pub use super::observation::Observation;
 pub use super::reproduce::Show;
-pub use super::seen::Seen;
 pub use crate::crawl::{Evidence, Page, PageFacts};
 pub use crate::snapshot::FaultKind::{Advice, Broken, Lost, Missing};
 pub use crate::snapshot::Outcome::{Fail, Warn};

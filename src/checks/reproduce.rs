@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use url::Url;
 
-use super::seen::Seen;
+use super::observation::Observation;
 use crate::crawl::Evidence;
 use crate::snapshot::{Access, Kind, Snapshot};
 use crate::util::product::USER_AGENT;
@@ -54,7 +54,13 @@ pub enum Show {
 }
 
 /// For what a judge saw on a page, or in the file that it names.
-pub fn for_seen(evidence: &Evidence, shell: &Shell, page: &str, seen: &Seen, show: Show) -> String {
+pub fn for_seen(
+    evidence: &Evidence,
+    shell: &Shell,
+    page: &str,
+    seen: &Observation,
+    show: Show,
+) -> String {
     let phrase = seen.phrase.as_deref().unwrap_or_default();
     let page_url = || {
         if page == evidence.root.path {

@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::check::{Check, Fault};
+use super::observation::Observation;
 use super::reproduce::{self, Shell};
-use super::seen::Seen;
 use super::snippets;
 use crate::crawl::Evidence;
 use crate::snapshot::{
-    self, CheckResult, Coverage, Finding, Outcome, Sight, Spot, Subject, SubjectKind, Text,
+    self, CheckResult, Coverage, CoverageState, Finding, Outcome, Spot, Subject, SubjectKind, Text,
 };
 use crate::util::limits::URL_BYTES;
 use crate::util::text::{count, excerpt};
@@ -36,7 +36,7 @@ pub fn run(check: &Check, evidence: &Evidence, shell: &Shell) -> CheckResult {
     let judged_pages = judgement
         .pages
         .iter()
-        .filter(|sight| **sight != Sight::Skipped)
+        .filter(|coverage_state| **coverage_state != CoverageState::Skipped)
         .count();
     let (outcome, observation, reproduce) = match worst {
         Some(worst) => (
@@ -146,7 +146,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn finding(&mut self, seen: Seen) -> Option<Finding> {
+    fn finding(&mut self, seen: Observation) -> Option<Finding> {
         let fault = seen.fault?;
         debug_assert!(
             fault.code == Fault::UNREAD.code
@@ -190,7 +190,7 @@ impl Writer<'_> {
         })
     }
 
-    fn command(&self, seen: &Seen, page: &str) -> String {
+    fn command(&self, seen: &Observation, page: &str) -> String {
         let show = seen
             .show
             .or_else(|| seen.fault?.show)
@@ -199,7 +199,7 @@ impl Writer<'_> {
     }
 
     /// A line of another file if the judge names one, else the page that it is on.
-    fn spot(&self, seen: &Seen, page: &Text) -> Option<Spot> {
+    fn spot(&self, seen: &Observation, page: &Text) -> Option<Spot> {
         let is_on_a_page = seen
             .subject
             .as_ref()

@@ -18,7 +18,7 @@ pub fn cache_status_headers(head: &Head) -> impl Iterator<Item = &'static str> {
 
 fn of_served_root(evidence: &Evidence, judge: impl Fn(&Head) -> Judgement) -> Judgement {
     let judgement = match evidence.directory {
-        Some(_) => Seen::skip("A directory has no transport; scan a served URL").into(),
+        Some(_) => Observation::skip("A directory has no transport; scan a served URL").into(),
         None => judge(&evidence.root.head),
     };
     judgement.at_edge(true)
@@ -67,16 +67,16 @@ const OLD_TLS: Fault = Fault {
     ..Fault::USUAL
 };
 
-fn tls(security: Security, is_local: bool) -> Seen {
+fn tls(security: Security, is_local: bool) -> Observation {
     match security {
-        Security::Tls13 => Seen::pass("The root's connection uses TLS 1.3"),
+        Security::Tls13 => Observation::pass("The root's connection uses TLS 1.3"),
         Security::Tls12 => OLD_TLS.seen("The root's connection uses TLS 1.2"),
-        Security::Unreadable => Seen {
+        Security::Unreadable => Observation {
             lasting: true,
-            ..Seen::unknown("The TLS version of the root's connection could not be read")
+            ..Observation::unknown("The TLS version of the root's connection could not be read")
         },
         Security::Plain if is_local => {
-            Seen::skip("Plain HTTP on a local address says nothing about production")
+            Observation::skip("Plain HTTP on a local address says nothing about production")
         }
         Security::Plain => PLAIN_HTTP.seen("The root is served over plain HTTP"),
     }
@@ -132,9 +132,9 @@ fn cache_control(evidence: &Evidence) -> Judgement {
         (Some(why), _) => {
             CONTRADICTORY_CACHE_POLICY.seen(format!("`Cache-Control` is {written}: {why}"))
         }
-        _ if policy.declares_policy() => Seen::pass(format!("`Cache-Control` is {written}")),
+        _ if policy.declares_policy() => Observation::pass(format!("`Cache-Control` is {written}")),
         _ if evidence.directory.is_some() => {
-            Seen::skip("The directory declares no `Cache-Control`; its host may add one")
+            Observation::skip("The directory declares no `Cache-Control`; its host may add one")
         }
         (_, Some(name)) => NO_CACHE_POLICY
             .seen(format!(
@@ -178,10 +178,10 @@ const NO_EDGE_CACHE: Fault = Fault {
     ..Fault::USUAL
 };
 
-fn edge_cache(head: &Head) -> Seen {
+fn edge_cache(head: &Head) -> Observation {
     match cache_status_headers(head).next() {
-        Some(name) => Seen::pass(format!("The root has `{name}`; its value is under `run`")),
-        None if head.private_address => Seen::skip("A local server with no cache-status header says nothing about production's edge"),
+        Some(name) => Observation::pass(format!("The root has `{name}`; its value is under `run`")),
+        None if head.private_address => Observation::skip("A local server with no cache-status header says nothing about production's edge"),
         None => NO_EDGE_CACHE.seen("The root has no cache-status header. `Age` alone earns nothing, and is under `run` when sent"),
     }
 }
@@ -199,7 +199,7 @@ pub const TTFB: Check = Check {
     good: "The root comes from a cache, in a tenth of a second.",
     judge: |evidence| {
         of_served_root(evidence, |_| {
-            Seen::info("The time is in `run.ttfb_ms`, since it differs between scans").into()
+            Observation::info("The time is in `run.ttfb_ms`, since it differs between scans").into()
         })
     },
     ..Usual::SITE
@@ -296,7 +296,7 @@ fn http(evidence: &Evidence, head: &Head) -> Judgement {
             head.hops.len()
         )));
     }
-    let sound = Seen::pass(format!(
+    let sound = Observation::pass(format!(
         "The root answers {} with a content type",
         head.status
     ));

@@ -94,13 +94,13 @@ impl Outputs {
         };
         let asked = self.asked();
         for (index, &(flag, path, _)) in asked.iter().enumerate() {
-            let twin = asked[..index].iter().find(|(_, other, _)| {
+            let other = asked[..index].iter().find(|(_, other, _)| {
                 place(other) == place(path) && path != Path::new("/dev/null")
             });
             ensure!(
-                twin.is_none(),
+                other.is_none(),
                 "{} and {flag} both write to {}; give each its own file",
-                twin.map_or("", |twin| twin.0),
+                other.map_or("", |other| other.0),
                 path.display()
             );
             let mut protected = inputs

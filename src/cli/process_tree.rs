@@ -57,8 +57,8 @@ mod unix {
         fn signal(&self, signal: Signal) {
             let group = Pid::from_child(&self.leader);
             let _ = kill_process_group(group, signal);
-            for stray in marked().filter(|pid| rustix::process::getpgid(Some(*pid)) != Ok(group)) {
-                let _ = kill_process(stray, signal);
+            for link in marked().filter(|pid| rustix::process::getpgid(Some(*pid)) != Ok(group)) {
+                let _ = kill_process(link, signal);
             }
         }
 

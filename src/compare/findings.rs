@@ -3,14 +3,14 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::record::{Identity, Place, Record, SITE, place_of};
-use crate::checks::changes::{Before, Changes, Doubt, New};
+use crate::checks::changes::{Before, Changes, InconclusiveReason, New};
 use crate::checks::content::parity::PARITY;
 use crate::checks::crawl::coverage::COVERAGE;
 use crate::checks::loss::Loss;
 use crate::checks::{self, Fault, Part};
 use crate::diff::pairing::{Sides, comparable};
 use crate::report::Difference;
-use crate::snapshot::{Finding, Scope, Sight, SubjectKind, Text};
+use crate::snapshot::{CoverageState, Finding, Scope, SubjectKind, Text};
 use crate::util::text::quote;
 use crate::web::page_path::key;
 
@@ -165,10 +165,9 @@ impl<'a> Both<'a> {
         };
 
         if now.scope == Scope::Site {
-            if let Some(before) = self
-                .had(SITE)
-                .filter(|_| now.coverage.site == Sight::Absent && self.now.gap(SITE, "").is_none())
-            {
+            if let Some(before) = self.had(SITE).filter(|_| {
+                now.coverage.site == CoverageState::Absent && self.now.gap(SITE, "").is_none()
+            }) {
                 let file = old
                     .coverage
                     .file
@@ -200,7 +199,9 @@ impl<'a> Both<'a> {
             return;
         }
         let pages = self.sides.now.target.pages.iter().zip(&now.coverage.pages);
-        for (page, _) in pages.filter(|(_, sight)| **sight == Sight::Absent) {
+        for (page, _) in
+            pages.filter(|(_, coverage_state)| **coverage_state == CoverageState::Absent)
+        {
             let old_path = self.sides.old_path(&page.path);
             let Some(before) = self.had((SubjectKind::Page, key(old_path))) else {
                 continue;
@@ -255,14 +256,18 @@ impl<'a> Both<'a> {
             .iter()
             .filter(|gap| self.might_decide(gap))
         {
-            changes.doubts.push(Doubt::about(self.id(), gap));
+            changes
+                .doubts
+                .push(InconclusiveReason::about(self.id(), gap));
         }
-        if self.now.check.coverage.site == Sight::Elsewhere && self.had(SITE).is_some() {
+        if self.now.check.coverage.site == CoverageState::Elsewhere && self.had(SITE).is_some() {
             let message = format!(
                 "It was read in the baseline, and cannot be now. {}",
                 self.now.check.observation
             );
-            changes.doubts.push(Doubt::lasting(self.id(), message));
+            changes
+                .doubts
+                .push(InconclusiveReason::lasting(self.id(), message));
         }
     }
 

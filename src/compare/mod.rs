@@ -19,7 +19,7 @@ use crate::snapshot::Snapshot;
 pub fn compare(baseline: &Snapshot, target: &Snapshot, wanted: &Expectations) -> Changes {
     let mut changes = Changes::default();
     if let Some(unseen) = &baseline.not_observed {
-        // Such a site gave agents nothing, so nothing can be lost.
+        // A site whose root led away gave agents nothing, so nothing can be lost.
         if unseen.leads_away {
             return changes;
         }

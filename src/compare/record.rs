@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::checks::changes::Before;
 use crate::diff::side::Side;
-use crate::snapshot::{CheckResult, Finding, Outcome, PageKind, Scope, Sight, SubjectKind};
+use crate::snapshot::{CheckResult, CoverageState, Finding, Outcome, PageKind, Scope, SubjectKind};
 use crate::util::thresholds::is_most;
 use crate::web::page_path::key;
 
@@ -45,10 +45,10 @@ impl<'a> Record<'a> {
                 .pages
                 .iter()
                 .zip(&coverage.pages)
-                .filter(|(_, sight)| **sight != Sight::Skipped)
+                .filter(|(_, coverage_state)| **coverage_state != CoverageState::Skipped)
         };
-        let passing = looked_at().filter(|(page, sight)| {
-            **sight == Sight::Judged && !worst.contains_key(key(&page.path))
+        let passing = looked_at().filter(|(page, coverage_state)| {
+            **coverage_state == CoverageState::Judged && !worst.contains_key(key(&page.path))
         });
         Self {
             check,
@@ -109,12 +109,12 @@ impl<'a> Record<'a> {
 
     /// What this side had on a subject. Nothing if it did not look.
     pub fn state(&self, place: Place) -> Option<Before> {
-        let of_site = || self.by_sight(SITE, self.check.coverage.site);
+        let of_site = || self.by_coverage(SITE, self.check.coverage.site);
         match place.0 {
             SubjectKind::Site => of_site(),
             SubjectKind::Page if self.judges_apart(place) => self.state_of_page(place),
             SubjectKind::Page | SubjectKind::ManyPages => of_site(),
-            _ if self.others.contains(&place) => self.by_sight(place, Sight::Judged),
+            _ if self.others.contains(&place) => self.by_coverage(place, CoverageState::Judged),
             SubjectKind::Action | SubjectKind::Call => Some(Before::NoSubject { as_usual: true }),
             SubjectKind::File | SubjectKind::Operation | SubjectKind::Tool => {
                 let passed = of_site()? == Before::Sound && self.check.findings.is_empty();
@@ -134,17 +134,17 @@ impl<'a> Record<'a> {
         match self.check.coverage.of_page(number) {
             // What lay behind the error is not known.
             _ if page.is_server_error() => None,
-            Sight::Skipped if page.kind != PageKind::Html => is_new,
-            sight => self.by_sight(place, sight),
+            CoverageState::Skipped if page.kind != PageKind::Html => is_new,
+            coverage_state => self.by_coverage(place, coverage_state),
         }
     }
 
-    fn by_sight(&self, place: Place, sight: Sight) -> Option<Before> {
-        match sight {
-            Sight::Judged if self.unusable.contains(&place) => Some(Before::Unusable),
-            Sight::Judged => Some(Before::Sound),
-            Sight::Absent => Some(Before::Absent),
-            Sight::Elsewhere | Sight::Skipped => None,
+    fn by_coverage(&self, place: Place, coverage_state: CoverageState) -> Option<Before> {
+        match coverage_state {
+            CoverageState::Judged if self.unusable.contains(&place) => Some(Before::Unusable),
+            CoverageState::Judged => Some(Before::Sound),
+            CoverageState::Absent => Some(Before::Absent),
+            CoverageState::Elsewhere | CoverageState::Skipped => None,
         }
     }
 

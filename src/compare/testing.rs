@@ -2,8 +2,8 @@
 
 use crate::checks::{self, Fault};
 use crate::snapshot::{
-    CheckResult, Coverage, Finding, Items, Kind, Outcome, Page, PageKind, Run, Sight, Snapshot,
-    Subject,
+    CheckResult, Coverage, CoverageState, Finding, Items, Kind, Outcome, Page, PageKind, Run,
+    Snapshot, Subject,
 };
 
 pub fn page(path: &str) -> Page {
@@ -66,8 +66,8 @@ pub fn judged(
     let coverage = Coverage {
         looked_for: check.faults.iter().map(|fault| fault.code.into()).collect(),
         has_only_the_worst: false,
-        site: Sight::Judged,
-        pages: vec![Sight::Judged; target.pages.len()],
+        site: CoverageState::Judged,
+        pages: vec![CoverageState::Judged; target.pages.len()],
         others: Vec::new(),
         items: Items::default(),
         file: None,

@@ -110,7 +110,7 @@ impl<'a> Builder<'a> {
                 waiting.extend(target);
             }
             waiting.extend(one_or_many(&schema["allOf"]));
-            // So that every reference to one schema gives one shape.
+            // Only schemas that constrain something count, so that every reference to one schema gives one shape.
             if *schema == false || members(schema).any(|(keyword, _)| constrains(keyword)) {
                 merged.parts.push(schema);
             }

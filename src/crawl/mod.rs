@@ -14,16 +14,16 @@ mod site_crawl;
 mod test_agent;
 mod viewer;
 
-pub use baseline::known_urls::Leads;
-pub use baseline::saved_sample::Horizon;
+pub use baseline::known_urls::KnownUrls;
+pub use baseline::saved_sample::SavedSample;
 pub use evidence::*;
 pub use links::graph::LinkGraph;
-pub use links::misdirected::{Astray, Stray, astray};
+pub use links::misdirected::{MisdirectedLink, Misdirection, misdirection};
 pub use markdown::llms::USUAL_BUNDLE;
 pub use markdown::mirror_patterns::Pattern as MirrorPattern;
-pub use pages::parse_cache::Twins;
+pub use pages::parse_cache::ParseCache;
 pub use scope::{Scope, bare_host, same_host};
-pub use site_crawl::Survey;
+pub use site_crawl::SiteCrawl;
 pub use test_agent::Model;
 pub use viewer::{NoView, Origin, View, Viewer};
 
@@ -72,10 +72,10 @@ pub struct Plan {
     pub probes: Option<actions::Probes>,
     pub probes_skipped: Option<String>,
     pub model: Option<Model>,
-    pub horizon: Option<Arc<Horizon>>,
+    pub saved_sample: Option<Arc<SavedSample>>,
     pub keeps_link_graph: bool,
     /// Shared with the other side of a comparison.
-    pub twins: Option<Arc<Twins>>,
+    pub parse_cache: Option<Arc<ParseCache>>,
     pub on_progress: OnProgress,
 }
 

@@ -9,7 +9,7 @@ use url::Url;
 
 use super::evidence::{Fetched, Missing, State, Unread};
 use super::links::resolver::{KnownLinks, Resolver};
-use super::{Negotiate, Plan, Scope, Twins, challenges};
+use super::{Negotiate, ParseCache, Plan, Scope, challenges};
 use crate::expectations::Expectations;
 use crate::fetch::{Failure, Fetcher, Head, Read, Request, Response, compute};
 use crate::parse::cache_control::CacheControl;
@@ -42,7 +42,7 @@ pub struct Session {
     pub kind: Kind,
     pub negotiate: Negotiate,
     pub made_up_path: String,
-    pub twins: Option<Arc<Twins>>,
+    pub parse_cache: Option<Arc<ParseCache>>,
     known_links: KnownLinks,
     control: OnceCell<Control>,
     kept: Mutex<HashMap<Url, Kept>>,
@@ -110,7 +110,10 @@ impl Session {
     ) -> Self {
         let made_up_path = format!("/readygate-{:016x}", fastrand::u64(..));
         Self {
-            twins: plan.twins.clone().filter(|twins| twins.admit(&scope)),
+            parse_cache: plan
+                .parse_cache
+                .clone()
+                .filter(|parse_cache| parse_cache.admit(&scope)),
             known_links: KnownLinks::default(),
             fetcher,
             scope,

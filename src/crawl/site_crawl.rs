@@ -7,7 +7,7 @@ use url::Url;
 use super::apis::{actions, calls, descriptions, mcp, oauth};
 use super::evidence::*;
 use super::links::sample;
-use super::markdown::mirror_patterns::{Habits, Hints};
+use super::markdown::mirror_patterns::{Hints, MirrorPatterns};
 use super::markdown::mirrors::{self, ParsedPage};
 use super::markdown::{llms, negotiation};
 use super::pages::crawler::{self, Crawler};
@@ -17,7 +17,7 @@ use super::pages::visit::Visited;
 use super::root::start::{self, Opened};
 use super::root::{advertised_files, agent_probes, request};
 use super::session::{Session, page_fingerprint};
-use super::{DEADLINE_NOTE, Leads, Plan, Viewer, test_agent};
+use super::{DEADLINE_NOTE, KnownUrls, Plan, Viewer, test_agent};
 use crate::expectations::requests::Callee;
 use crate::fetch::{Directory, Fetcher, compute};
 use crate::hosts::{Hosting, Platform, Remark, RemarkKind};
@@ -27,7 +27,7 @@ use crate::util::text::quote;
 use crate::web::robots_rules::{AgentRules, Rule};
 
 /// A scan that has its own sample, and can still be widened for a comparison.
-pub struct Survey {
+pub struct SiteCrawl {
     plan: Plan,
     session: Arc<Session>,
     crawler: Crawler,
@@ -43,7 +43,7 @@ pub struct Survey {
     former_endpoints: Vec<String>,
 }
 
-impl Survey {
+impl SiteCrawl {
     pub async fn begin(fetcher: Fetcher, plan: Plan) -> Result<Self, NotObserved> {
         let Opened {
             session,
@@ -103,11 +103,11 @@ impl Survey {
         let (facts, mut mirror_links) =
             compute(move || mirrors::complete(&shared, facts, text, fetched, negotiated)).await;
 
-        let mut habits = Habits::new(
+        let mut mirror_patterns = MirrorPatterns::new(
             &session.scope,
             links_of_llms_txt(&session, &files).chain(links_of_indexes(&session, &llms)),
         );
-        habits.learn_negotiation(&facts.negotiation);
+        mirror_patterns.learn_negotiation(&facts.negotiation);
         let root = Root {
             path,
             head,
@@ -120,7 +120,7 @@ impl Survey {
             session.clone(),
             &plan,
             plan.pages_to_read(session.local),
-            habits,
+            mirror_patterns,
         );
         links.drop_crawled(&mut mirror_links);
         let visited = Visited {
@@ -181,7 +181,7 @@ impl Survey {
         let bundles = bundles
             .filter_map(|file| baseline.session.scope.page_at(&file.url))
             .collect();
-        self.follow(Leads {
+        self.follow(KnownUrls {
             bundles,
             mcp_endpoints: mcp::paths(
                 &baseline.session,
@@ -189,7 +189,7 @@ impl Survey {
                 &baseline.manifests,
             )
             .0,
-            ..baseline.crawler.leads()
+            ..baseline.crawler.known_urls()
         })
         .await;
         let (own, old) = (&mut self.crawler, &mut baseline.crawler);
@@ -199,14 +199,16 @@ impl Survey {
         old.add_standing(own.redirect_sources().into_iter().collect());
     }
 
-    pub async fn follow(&mut self, leads: Leads) {
-        self.crawler.was_widened |= !leads.mcp_endpoints.is_empty();
+    pub async fn follow(&mut self, known_urls: KnownUrls) {
+        self.crawler.was_widened |= !known_urls.mcp_endpoints.is_empty();
         self.former_endpoints
-            .extend(leads.mcp_endpoints.iter().cloned());
+            .extend(known_urls.mcp_endpoints.iter().cloned());
         let known = self.llms.bundles.len();
-        self.llms.add_bundles(&self.session, &leads.bundles).await;
+        self.llms
+            .add_bundles(&self.session, &known_urls.bundles)
+            .await;
         self.crawler.was_widened |= self.llms.bundles.len() > known;
-        self.crawler.follow(leads).await;
+        self.crawler.follow(known_urls).await;
     }
 
     pub async fn finish(self) -> Result<Evidence, NotObserved> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::evidence::{Fetched, Missing, State};
-use super::markdown::mirror_patterns::{Asking, Habits, Hints, Pattern};
+use super::markdown::mirror_patterns::{Asking, Hints, MirrorPatterns, Pattern};
 use super::markdown::{llms, mirrors, negotiation};
 use super::pages::served_page::Served;
 use super::pages::visit::STUBS_FOLLOWED;
@@ -172,7 +172,7 @@ impl Viewer {
             .flat_map(|(index, _)| llms::own_links(&self.0, &file.url, index));
         Hints {
             patterns: Pattern::ALL.into(),
-            ..Habits::new(&self.0.scope, links).for_page(path)
+            ..MirrorPatterns::new(&self.0.scope, links).for_page(path)
         }
     }
 

@@ -18,7 +18,7 @@ pub fn identify(saved: &Snapshot, seen: &Snapshot, has_another_name: bool) -> Id
     let same_address =
         addresses.map(|(old, new)| same_host(&old, &new) && old.path() == new.path());
     let roots = root(saved).zip(root(seen));
-    let has_its_text = roots.is_some_and(|(old, new)| old.sketch().is_like(new.sketch()));
+    let has_its_text = roots.is_some_and(|(old, new)| old.min_hash().is_like(new.min_hash()));
     match same_address {
         Some(true) => Identity::SameAddress,
         _ if has_its_text => Identity::SameText,

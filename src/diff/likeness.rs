@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
-use crate::reading::min_hash::Sketch;
+use crate::reading::min_hash::MinHash;
 use crate::snapshot::{Page, Snapshot};
 use crate::util::thresholds::PAGES_OF_A_TEMPLATE;
 use crate::web::page_path::{key, last_segment};
@@ -36,7 +36,7 @@ impl<'a> Passages<'a> {
                 .baseline
                 .pages
                 .iter()
-                .flat_map(|page| page.sketch().values())
+                .flat_map(|page| page.min_hash().values())
             {
                 counts
                     .entry(*value)
@@ -48,7 +48,7 @@ impl<'a> Passages<'a> {
     }
 
     /// The passages of a text that no template accounts for.
-    pub fn own(&self, text: &Sketch) -> Vec<u32> {
+    pub fn own(&self, text: &MinHash) -> Vec<u32> {
         let counts = self.counts();
         text.values()
             .iter()
@@ -75,7 +75,7 @@ pub fn pair<'a>(
         pages
             .iter()
             .copied()
-            .filter(|page| !page.sketch().values().is_empty())
+            .filter(|page| !page.min_hash().values().is_empty())
             .collect()
     };
     let (mut gone, mut added, mut pairs) = (with_text(gone), with_text(added), Vec::new());
@@ -122,9 +122,9 @@ fn same_text(gone: &[&Page], added: &[&Page], _: &Passages) -> Vec<Pair> {
         });
         places
     };
-    let mut added_by_text = index(added, |page| page.sketch());
+    let mut added_by_text = index(added, |page| page.min_hash());
     let mut pairs = Vec::new();
-    for (text, olds) in index(gone, |page| page.sketch()) {
+    for (text, olds) in index(gone, |page| page.min_hash()) {
         let news = added_by_text.remove(text).unwrap_or_default();
         pairs.extend(
             from_the_end(olds, gone)
@@ -138,13 +138,13 @@ fn same_text(gone: &[&Page], added: &[&Page], _: &Passages) -> Vec<Pair> {
 fn shared_passages(gone: &[&Page], added: &[&Page], passages: &Passages) -> Vec<Pair> {
     let mut holders: HashMap<u32, Vec<usize>> = HashMap::default();
     for (place, page) in added.iter().enumerate() {
-        for value in passages.own(page.sketch()) {
+        for value in passages.own(page.min_hash()) {
             holders.entry(value).or_default().push(place);
         }
     }
     let mut candidates = Vec::new();
     for (old, page) in gone.iter().enumerate() {
-        let own = passages.own(page.sketch());
+        let own = passages.own(page.min_hash());
         let mut votes: Vec<usize> = own
             .iter()
             .filter_map(|value| holders.get(value))
@@ -171,7 +171,7 @@ fn same_name(gone: &[&Page], added: &[&Page], passages: &Passages) -> Vec<Pair> 
     for (old, page) in gone
         .iter()
         .enumerate()
-        .filter(|(_, page)| passages.own(page.sketch()).len() < LEAST_SHARED)
+        .filter(|(_, page)| passages.own(page.min_hash()).len() < LEAST_SHARED)
     {
         let namesakes = added_by_name
             .get(last_segment(&page.path))
@@ -186,9 +186,14 @@ fn same_name(gone: &[&Page], added: &[&Page], passages: &Passages) -> Vec<Pair> 
 fn likest_first(candidates: Vec<Pair>, gone: &[&Page], added: &[&Page]) -> Vec<Pair> {
     let mut scored: Vec<(f64, Pair)> = candidates
         .into_iter()
-        .map(|(old, new)| (gone[old].sketch().likeness(added[new].sketch()), (old, new)))
+        .map(|(old, new)| {
+            (
+                gone[old].min_hash().likeness(added[new].min_hash()),
+                (old, new),
+            )
+        })
         .collect();
-    scored.retain(|&(_, (old, new))| gone[old].sketch().is_like(added[new].sketch()));
+    scored.retain(|&(_, (old, new))| gone[old].min_hash().is_like(added[new].min_hash()));
     scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
     scored.into_iter().map(|(_, pair)| pair).collect()
 }

@@ -156,12 +156,12 @@ pub fn comparable<'a>(
 mod tests {
     use super::*;
     use crate::compare::testing::{page, scan};
-    use crate::reading::min_hash::Sketch;
+    use crate::reading::min_hash::MinHash;
     use crate::reading::min_hash::tests::letters;
 
     fn saying(path: &str, text: &str) -> Page {
         Page {
-            text: Sketch::of(text.as_bytes()),
+            text: MinHash::of(text.as_bytes()),
             ..page(path)
         }
     }

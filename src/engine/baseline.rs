@@ -9,7 +9,7 @@ use url::Url;
 
 use super::scanner::{Extras, Finished, Job, Judged, Scanner, Underway};
 use super::targets::Address;
-use crate::crawl::{Leads, same_host};
+use crate::crawl::{KnownUrls, same_host};
 use crate::diff::identity::{Identity, identify};
 use crate::expectations::Expectations;
 use crate::fetch::{SecretHeader, joined};
@@ -274,7 +274,7 @@ pub fn reach(saved: &Snapshot) -> String {
         .pages
         .iter()
         .flat_map(|page| [page.path.as_str(), if page.extra { "extra" } else { "own" }]);
-    let Leads {
+    let KnownUrls {
         discovered,
         listed_unread,
         redirects,
@@ -283,7 +283,7 @@ pub fn reach(saved: &Snapshot) -> String {
         bundles,
         mcp_endpoints,
         ..
-    } = Leads::of(saved);
+    } = KnownUrls::of(saved);
     let mirrors = mirrors.into_iter().map(|(_, mirror)| mirror).collect();
     let lists = [
         discovered,
@@ -303,13 +303,13 @@ pub fn reach(saved: &Snapshot) -> String {
 }
 
 pub async fn cover_saved(target: &mut Underway, saved: &Snapshot) {
-    if let Some(survey) = target
-        .survey
+    if let Some(site_crawl) = target
+        .site_crawl
         .as_mut()
         .ok()
         .filter(|_| saved.not_observed.is_none())
     {
-        survey.follow(Leads::of(saved)).await;
+        site_crawl.follow(KnownUrls::of(saved)).await;
     }
 }
 
@@ -321,17 +321,17 @@ pub async fn scan_both(
 ) -> Result<(Judged, Judged)> {
     // Two servers have two addresses, and the network sets their time.
     if job.kind == Kind::Directory && baseline.kind == Kind::Directory {
-        job.twins = Some(Arc::default());
-        baseline.twins.clone_from(&job.twins);
+        job.parse_cache = Some(Arc::default());
+        baseline.parse_cache.clone_from(&job.parse_cache);
     }
     let (target, old) = tokio::join!(scanner.begin(job.clone()), scanner.begin(baseline.clone()));
     let (mut target, mut old) = (target?, old?);
     // With no production URL set, the baseline was taken for production. The target may show that it is a preview too.
     let inferred = target
-        .survey
+        .site_crawl
         .as_ref()
         .ok()
-        .and_then(|survey| survey.production())
+        .and_then(|site_crawl| site_crawl.production())
         .filter(|_| scanner.settings.preview && job.wanted.production_url.is_none());
     if inferred
         .zip(baseline.address.url())
@@ -345,8 +345,8 @@ pub async fn scan_both(
             })
             .await?;
     }
-    if let (Ok(survey), Ok(old)) = (&mut target.survey, &mut old.survey) {
-        survey.align_with(old).await;
+    if let (Ok(site_crawl), Ok(old)) = (&mut target.site_crawl, &mut old.site_crawl) {
+        site_crawl.align_with(old).await;
     }
     let (target, old) = tokio::join!(target.finish(), old.finish());
     target.check_selectors()?;

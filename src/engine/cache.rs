@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use super::scanner::Job;
 use super::{Caching, Fetching, baseline};
-use crate::crawl::Leads;
+use crate::crawl::KnownUrls;
 use crate::fetch::without_credentials;
 use crate::report::{Report, json, stored};
 use crate::snapshot::{Kind, Snapshot};
@@ -105,7 +105,7 @@ fn has_the_same_pages(cached: &Snapshot, baseline: Option<&Snapshot>) -> bool {
             .discovered
             .iter()
             .all(|path| known.contains(key(path)));
-    let leads = Leads::of(baseline);
+    let known_urls = KnownUrls::of(baseline);
     let is_a_redirect = |path: &String| {
         cached
             .site
@@ -128,17 +128,17 @@ fn has_the_same_pages(cached: &Snapshot, baseline: Option<&Snapshot>) -> bool {
             .any(|bundle| bundle.path == *path)
     };
     has_nothing_new
-        && leads
+        && known_urls
             .sample
             .iter()
-            .chain(&leads.extras)
+            .chain(&known_urls.extras)
             .all(|path| fetched.contains(key(path)))
-        && leads
+        && known_urls
             .listed_unread
             .iter()
             .all(|path| fetched.contains(key(path)) || cached.site.lists(path))
-        && leads.redirects.iter().all(is_a_redirect)
-        && leads.mirrors.iter().all(has_it)
-        && leads.negotiated.iter().all(negotiates)
-        && leads.bundles.iter().all(is_a_bundle)
+        && known_urls.redirects.iter().all(is_a_redirect)
+        && known_urls.mirrors.iter().all(has_it)
+        && known_urls.negotiated.iter().all(negotiates)
+        && known_urls.bundles.iter().all(is_a_bundle)
 }

@@ -11,11 +11,11 @@ use crate::util::limits::ASKED_AGAIN;
 
 /// It is kept from one scan of a site to the next, since what two scans have found needs no more asking.
 #[derive(Default)]
-pub struct SecondLook {
+pub struct Confirmation {
     found_before: HashSet<String>,
 }
 
-impl SecondLook {
+impl Confirmation {
     /// A path that a violation rests on, and that the host answers otherwise now.
     pub async fn unsteady_path(&self, target: &Target, viewer: &Viewer) -> Option<String> {
         if target.snapshot.kind == Kind::Directory {

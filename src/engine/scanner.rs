@@ -14,7 +14,7 @@ use crate::checks;
 use crate::checks::reproduce::Shell;
 use crate::crawl::apis::actions::Probes;
 use crate::crawl::apis::mcp;
-use crate::crawl::{Evidence, Horizon, Model, OnProgress, Plan, Survey, Twins, Viewer};
+use crate::crawl::{Evidence, Model, OnProgress, ParseCache, Plan, SavedSample, SiteCrawl, Viewer};
 use crate::expectations::Expectations;
 use crate::fetch::{Credentials, Directory, Fetcher, Guard, SecretHeader, without_credentials};
 use crate::hosts::{Folders, PLACEHOLDER_URL};
@@ -47,7 +47,7 @@ pub struct Job {
     pub deadline: Option<Instant>,
     /// The host has given two answers for one URL.
     pub doubts_any_error: bool,
-    pub twins: Option<Arc<Twins>>,
+    pub parse_cache: Option<Arc<ParseCache>>,
     /// Set for a target, and not for a baseline.
     pub extras: Extras,
 }
@@ -60,7 +60,7 @@ pub struct Extras {
     pub probes: Option<Probes>,
     pub probes_skipped: Option<String>,
     pub model: Option<Model>,
-    pub horizon: Option<Arc<Horizon>>,
+    pub saved_sample: Option<Arc<SavedSample>>,
     pub keeps_link_graph: bool,
 }
 
@@ -70,7 +70,7 @@ pub struct Underway {
     fetcher: Fetcher,
     shell: Shell,
     started: (jiff::Timestamp, Instant),
-    pub survey: Result<Survey, NotObserved>,
+    pub site_crawl: Result<SiteCrawl, NotObserved>,
 }
 
 impl Scanner {
@@ -105,7 +105,7 @@ impl Scanner {
             directory,
             deadline: None,
             doubts_any_error: false,
-            twins: None,
+            parse_cache: None,
             extras: Extras {
                 wait_for: self.settings.wait_for.clone(),
                 ..Extras::default()
@@ -141,13 +141,13 @@ impl Scanner {
     pub async fn begin(&self, job: Job) -> Result<Underway> {
         let started = (jiff::Timestamp::now(), Instant::now());
         let (fetcher, plan, typed) = self.prepare(&job)?;
-        let survey = Box::pin(Survey::begin(fetcher.clone(), plan)).await;
+        let site_crawl = Box::pin(SiteCrawl::begin(fetcher.clone(), plan)).await;
         Ok(Underway {
             shell: self.shell(&typed, &job.headers),
             job,
             fetcher,
             started,
-            survey,
+            site_crawl,
         })
     }
 
@@ -200,9 +200,9 @@ impl Scanner {
             probes: job.extras.probes.clone(),
             probes_skipped: job.extras.probes_skipped.clone(),
             model: job.extras.model.clone(),
-            horizon: job.extras.horizon.clone(),
+            saved_sample: job.extras.saved_sample.clone(),
             keeps_link_graph: job.extras.keeps_link_graph,
-            twins: job.twins.clone(),
+            parse_cache: job.parse_cache.clone(),
             on_progress: self.on_progress.clone(),
         };
         Ok((fetcher, plan, typed))
@@ -281,12 +281,12 @@ impl Underway {
             fetcher,
             shell,
             started,
-            survey,
+            site_crawl,
         } = self;
-        let made_up_path = survey.as_ref().ok().map(Survey::made_up_path);
-        let viewer = survey.as_ref().ok().map(Survey::viewer);
-        let evidence = match survey {
-            Ok(survey) => Box::pin(survey.finish()).await,
+        let made_up_path = site_crawl.as_ref().ok().map(SiteCrawl::made_up_path);
+        let viewer = site_crawl.as_ref().ok().map(SiteCrawl::viewer);
+        let evidence = match site_crawl {
+            Ok(site_crawl) => Box::pin(site_crawl.finish()).await,
             Err(unseen) => match &job.directory {
                 Some(directory) if unseen.reason == Reason::Status => {
                     Err(without_a_root(directory))

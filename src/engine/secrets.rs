@@ -17,7 +17,7 @@ impl Secrets {
         let (redactor, is_private) = (self.0.redactor(), target.site.access.has_credentials());
         for page in &mut target.pages {
             if is_private {
-                page.text = page.sketch().clone();
+                page.text = page.min_hash().clone();
             }
             page.content = page.content.take().map(|content| match &redactor {
                 _ if is_private => content.fingerprints(),

@@ -7,11 +7,11 @@ use tokio::time::Instant;
 
 use super::baseline::{self, Baseline};
 use super::cache::Cache;
-use super::confirmation::SecondLook;
+use super::confirmation::Confirmation;
 use super::scanner::{Job, Judged, Scanner};
 use super::secrets::Secrets;
 use crate::compare::compare;
-use crate::crawl::{Horizon, Viewer};
+use crate::crawl::{SavedSample, Viewer};
 use crate::diff::readings;
 use crate::gate::{self, Terms};
 use crate::report::Target;
@@ -83,7 +83,7 @@ pub async fn scan_and_gate(
 
 /// Scans again for as long as the host takes back an answer that blocks. `scan` is told whether to doubt a 404 too.
 async fn until_steady(scan: impl AsyncFn(bool) -> Result<Gated>) -> Result<Gated> {
-    let (mut gated, mut look) = (scan(false).await?, SecondLook::default());
+    let (mut gated, mut look) = (scan(false).await?, Confirmation::default());
     for scans in 1.. {
         let Some(viewer) = &gated.viewer else { break };
         let Some(path) = look.unsteady_path(&gated.target, viewer).await else {
@@ -132,7 +132,7 @@ impl Gated {
     }
 }
 
-/// Or against no baseline.
+/// Scans the site and gates it, against a saved baseline or none.
 async fn against_saved(
     scanner: &Scanner,
     job: Job,
@@ -159,7 +159,7 @@ async fn against_saved(
 
 /// Scans the site, and with it the pages that a saved baseline has.
 async fn scan_beside(scanner: &Scanner, mut job: Job, saved: Option<&Snapshot>) -> Result<Judged> {
-    job.extras.horizon = saved.and_then(Horizon::of).map(Arc::new);
+    job.extras.saved_sample = saved.and_then(SavedSample::of).map(Arc::new);
     let mut underway = scanner.begin(job).await?;
     if let Some(saved) = saved {
         baseline::cover_saved(&mut underway, saved).await;

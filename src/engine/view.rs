@@ -209,13 +209,13 @@ async fn view_of(
 
 async fn no_such_page(scanner: &Scanner, job: Job, typed: &str, why: &str) -> anyhow::Error {
     let max_pages = job.directory.is_none().then_some(PAGES_SEARCHED);
-    let survey = scanner
+    let site_crawl = scanner
         .begin(Job { max_pages, ..job })
         .await
         .ok()
-        .and_then(|underway| underway.survey.ok());
-    let known = survey
-        .map(|survey| survey.working_pages())
+        .and_then(|underway| underway.site_crawl.ok());
+    let known = site_crawl
+        .map(|site_crawl| site_crawl.working_pages())
         .unwrap_or_default();
     let path = url::Url::parse(typed).map_or_else(
         |_| format!("/{}", typed.trim_start_matches('/')),

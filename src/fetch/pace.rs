@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use crate::util::lock::locked;
 
 const SECOND: Duration = Duration::from_secs(1);
-/// So many refusals among the last 16 answers are a limit. Fewer are chance, which no pace would mend.
+/// This many refusals among the last 16 answers are a limit. Fewer are chance, which no pace would mend.
 const REFUSALS_OF_A_LIMIT: u32 = 3;
 /// A path that is always refused must not go on slowing the others.
 const TRIES_THAT_COUNT: u32 = 3;

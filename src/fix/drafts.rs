@@ -231,7 +231,7 @@ fn repeats_ignored_text(text: &str, ignored: &str, markdown: &str) -> bool {
     words.any(|word| word.len() >= SHORTEST_WORD && ignored.contains(word) && !kept.contains(word))
 }
 
-/// So that it works from the mirror, from llms-full.txt, and in a copy that an agent keeps.
+/// A link is made absolute, so that it works from the mirror, from llms-full.txt, and in a copy that an agent keeps.
 fn absolute(base: &Url, href: &str) -> String {
     match base.join(href) {
         Ok(url) if !href.starts_with('#') && url.origin() == base.origin() => url.into(),

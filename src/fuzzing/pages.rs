@@ -2,7 +2,7 @@
 
 use crate::parse::html::{Document, Extent, Head, to_markdown};
 use crate::parse::{instructions, llms_txt, prices};
-use crate::reading::min_hash::Sketch;
+use crate::reading::min_hash::MinHash;
 use crate::reading::{Alignment, PageText, Parity, Reading, StoredText};
 use crate::util::encoding;
 use crate::util::text::is_unprintable;
@@ -137,8 +137,8 @@ pub fn mirror(bytes: &[u8]) {
     // No text lacks or contradicts anything of itself.
     let parity = Parity::of(&alone.reading, &alone, &text, false);
     assert!(parity.flaw.is_some() || parity.lacking == 0 && parity.conflicts.is_empty());
-    let sketch = Sketch::of(alone.reading.all_letters());
-    assert!(sketch.values().is_empty() || Sketch::from_text(&sketch.to_text()) == sketch);
+    let min_hash = MinHash::of(alone.reading.all_letters());
+    assert!(min_hash.values().is_empty() || MinHash::from_text(&min_hash.to_text()) == min_hash);
 }
 
 /// What `fix` adds where the head ends is in the head, and takes nothing from the page.

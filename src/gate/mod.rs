@@ -14,7 +14,7 @@ pub use regressions::losses;
 
 use jiff::civil::Date;
 
-use crate::checks::changes::{Changes, Doubt};
+use crate::checks::changes::{Changes, InconclusiveReason};
 use crate::expectations::Expectations;
 use crate::policy::{Policy, Rules};
 use crate::report::{Remark, Verdict, VerdictKind, Violation, ViolationKind};
@@ -47,12 +47,12 @@ struct Weighing<'a> {
 #[derive(Default)]
 struct Objections {
     violations: Vec<Violation>,
-    doubts: Vec<Doubt>,
+    doubts: Vec<InconclusiveReason>,
 }
 
 impl Objections {
     fn doubt(&mut self, rule: &str, message: String) {
-        self.doubts.push(Doubt::new(rule, message));
+        self.doubts.push(InconclusiveReason::new(rule, message));
     }
 
     /// A finding is a violation, and a subject that could not be read is a doubt.
@@ -61,7 +61,9 @@ impl Objections {
             true => self
                 .violations
                 .push(Violation::new(kind, &check.id, finding.clone())),
-            false => self.doubts.push(Doubt::about(&check.id, finding)),
+            false => self
+                .doubts
+                .push(InconclusiveReason::about(&check.id, finding)),
         }
     }
 }
@@ -189,10 +191,10 @@ fn is_excusable(target: &Snapshot) -> bool {
 }
 
 /// One remark for each rule, however many subjects it is in doubt on.
-fn one_for_each_rule(mut doubts: Vec<Doubt>) -> Vec<Remark> {
+fn one_for_each_rule(mut doubts: Vec<InconclusiveReason>) -> Vec<Remark> {
     doubts.sort_by(|a, b| (&a.rule, &a.message).cmp(&(&b.rule, &b.message)));
     doubts.dedup_by(|a, b| a.rule == b.rule && a.message == b.message);
-    let merged = |same: &[Doubt]| {
+    let merged = |same: &[InconclusiveReason]| {
         let (rule, mut message) = (same[0].rule.to_string(), same[0].message.clone());
         if same.len() > 1 {
             message += &format!(" And {} more.", same.len() - 1);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::causes::without_lesser;
 use super::{Objections, Weighing};
-use crate::checks::changes::{Before, Changes, Doubt, New};
+use crate::checks::changes::{Before, Changes, InconclusiveReason, New};
 use crate::policy::{Block, Rules};
 use crate::report::{Difference, Violation, ViolationKind};
 use crate::snapshot::{FaultKind, Finding, Standing};
@@ -50,9 +50,9 @@ pub fn weigh(target: &mut Weighing, changes: Changes, rules: &Rules, objections:
                     "{} The baseline does not show whether that is new. {why}",
                     finding.message()
                 );
-                objections.doubts.push(Doubt {
+                objections.doubts.push(InconclusiveReason {
                     finding: Some(finding),
-                    ..Doubt::new(&check, message)
+                    ..InconclusiveReason::new(&check, message)
                 });
             }
             (true, _) => objections.violations.push(Violation::new(
@@ -61,7 +61,7 @@ pub fn weigh(target: &mut Weighing, changes: Changes, rules: &Rules, objections:
                 finding,
             )),
             (false, Before::Unread(_)) => {}
-            // That a new page lacks what the old ones lack is no news to its author.
+            // A new page that lacks what the old pages lack too gets no advice, since its author knows.
             (false, Before::NoSubject { as_usual: true })
                 if finding.fault.kind == FaultKind::Missing => {}
             (false, _) => advice.push(Violation::new(ViolationKind::Regression, &check, finding)),

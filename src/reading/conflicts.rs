@@ -187,24 +187,27 @@ fn in_the_same_words(ours: &[Statement], theirs: &[Statement]) -> Vec<(Stated, S
         .iter()
         .filter(|statement| !in_mirror.contains(&(statement.words, statement.values())))
     {
-        let twin = waiting
+        let counterpart = waiting
             .get_mut(&(statement.words, statement.figures.len()))
             .and_then(Vec::pop);
-        let Some(twin) = twin.filter(|_| !statement.is_bare()) else {
+        let Some(counterpart) = counterpart.filter(|_| !statement.is_bare()) else {
             continue;
         };
-        let differing = statement
-            .figures
-            .iter()
-            .zip(&twin.figures)
-            .filter(|(own, other)| {
-                own.value != other.value
-                    || [own, other]
-                        .iter()
-                        .all(|figure| !figure.quantity().1.is_empty())
-                        && own.unit != other.unit
-            });
-        pairs.extend(differing.map(|(own, other)| (statement.stated(own), twin.stated(other))));
+        let differing =
+            statement
+                .figures
+                .iter()
+                .zip(&counterpart.figures)
+                .filter(|(own, other)| {
+                    own.value != other.value
+                        || [own, other]
+                            .iter()
+                            .all(|figure| !figure.quantity().1.is_empty())
+                            && own.unit != other.unit
+                });
+        pairs.extend(
+            differing.map(|(own, other)| (statement.stated(own), counterpart.stated(other))),
+        );
     }
     pairs
 }
@@ -239,7 +242,7 @@ fn of_the_same_unit(ours: &[Statement], theirs: &[Statement]) -> Vec<(Stated, St
             .or_default()
             .push(statement.stated(figure));
     }
-    let with_twin = |(statement, figure): (&Statement, &Figure)| {
+    let with_counterpart = |(statement, figure): (&Statement, &Figure)| {
         let waiting = match figure.unit.as_str() {
             "" if statement.is_bare() && statement.place > 0 => by_place.get_mut(&statement.gap),
             "" => None,
@@ -249,7 +252,7 @@ fn of_the_same_unit(ours: &[Statement], theirs: &[Statement]) -> Vec<(Stated, St
     };
     all(ours)
         .filter(|(_, figure)| !in_mirror.contains(figure.amount()))
-        .filter_map(with_twin)
+        .filter_map(with_counterpart)
         .collect()
 }
 

@@ -1,7 +1,7 @@
 //! A few numbers that stand for a text, so that two texts can be compared without keeping either.
 //!
-//! Every run of about twenty letters has a hash, and the sketch keeps the lowest. Texts that share passages share those.
-//! Case, spacing and punctuation do not count, and no script needs to have words. Stored reports hold sketches, so the
+//! Every run of about twenty letters has a hash, and the MinHash keeps the lowest. Texts that share passages share those.
+//! Case, spacing and punctuation do not count, and no script needs to have words. Stored reports hold MinHashes, so the
 //! hash of a run never changes.
 
 use schemars::JsonSchema;
@@ -29,14 +29,14 @@ const WEIGHTS: [u64; 256] = {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "String", into = "String")]
-pub struct Sketch {
-    /// Of the whole text, so that two sketches are equal only if their texts are.
+pub struct MinHash {
+    /// Of the whole text, so that two MinHashes are equal only if their texts are.
     digest: u32,
     /// Sorted.
     lowest: Box<[u32]>,
 }
 
-impl Sketch {
+impl MinHash {
     /// `letters` are folded, as a reading's are.
     pub fn of(letters: &[u8]) -> Self {
         let (mut hash, mut bar) = (0_u64, u64::MAX);
@@ -63,11 +63,11 @@ impl Sketch {
         &self.lowest
     }
 
-    pub fn holds(&self, value: u32) -> bool {
+    fn holds(&self, value: u32) -> bool {
         self.lowest.binary_search(&value).is_ok()
     }
 
-    /// The text's values up to this one are all in the sketch. Of higher ones it says nothing.
+    /// The text's values up to this one are all in the MinHash. Of higher ones it says nothing.
     pub fn reach(&self) -> u32 {
         self.lowest.get(VALUES - 1).copied().unwrap_or(u32::MAX)
     }
@@ -75,7 +75,7 @@ impl Sketch {
     /// The share of their passages that two texts have in common, from 0 to 1.
     pub fn likeness(&self, other: &Self) -> f64 {
         let reach = self.reach().min(other.reach());
-        let within = |sketch: &Self| sketch.lowest.partition_point(|&value| value <= reach);
+        let within = |min_hash: &Self| min_hash.lowest.partition_point(|&value| value <= reach);
         let shared = self
             .lowest
             .iter()
@@ -98,7 +98,7 @@ impl Sketch {
         }
     }
 
-    /// Text that is no sketch gives an empty one, which is like nothing.
+    /// Text that is no MinHash gives an empty one, which is like nothing.
     pub fn from_text(text: &str) -> Self {
         let bytes = BASE64.decode(text).unwrap_or_default();
         let mut numbers = bytes
@@ -139,8 +139,8 @@ pub mod tests {
         (0..length).map(|_| random.lowercase()).collect()
     }
 
-    fn of(text: &str) -> Sketch {
-        Sketch::of(&crate::reading::letters::of(text.as_bytes()))
+    fn of(text: &str) -> MinHash {
+        MinHash::of(&crate::reading::letters::of(text.as_bytes()))
     }
 
     #[test]
@@ -171,19 +171,19 @@ pub mod tests {
 
     #[test]
     fn a_sketch_is_stored_as_this_release_and_every_later_one_reads_it() {
-        let sketch = of("返品は三十日以内です");
-        assert_eq!(Sketch::from_text(&sketch.to_text()), sketch);
+        let min_hash = of("返品は三十日以内です");
+        assert_eq!(MinHash::from_text(&min_hash.to_text()), min_hash);
         assert_eq!(of("ab").to_text(), "JNVzXGr02EGu/31L");
     }
 }
 
-impl From<Sketch> for String {
-    fn from(sketch: Sketch) -> Self {
-        sketch.to_text()
+impl From<MinHash> for String {
+    fn from(min_hash: MinHash) -> Self {
+        min_hash.to_text()
     }
 }
 
-impl From<String> for Sketch {
+impl From<String> for MinHash {
     fn from(text: String) -> Self {
         Self::from_text(&text)
     }

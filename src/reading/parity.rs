@@ -331,7 +331,7 @@ impl Both<'_> {
 
     fn flaw(&self, letters: &Letters) -> Option<Flaw> {
         let (page, mirror) = (self.page, &self.mirror.reading);
-        // Such a page has nothing that a mirror could leave out.
+        // A page with less than a sentence has nothing that a mirror could leave out.
         if letters.body < SENTENCE {
             return None;
         }

@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::min_hash::Sketch;
+use super::min_hash::MinHash;
 use super::{Block, BlockKind, Builder, EmptyElement, PageText, Reading, letters, packed};
 use crate::util::limits::{SITE_TEXT_BYTES, size_name};
 use crate::util::spool::{self, Span};
@@ -22,7 +22,7 @@ struct Stored {
     /// Known only of what was read from a report.
     inflated_size: usize,
     summary: OnceLock<Summary>,
-    sketch: OnceLock<Sketch>,
+    min_hash: OnceLock<MinHash>,
 }
 
 #[derive(Debug, Default)]
@@ -128,10 +128,10 @@ impl StoredText {
     }
 
     /// Few comparisons need it, so it is worked out on demand.
-    pub fn sketch(&self) -> &Sketch {
+    pub fn min_hash(&self) -> &MinHash {
         self.0
-            .sketch
-            .get_or_init(|| Sketch::of(self.load().reading.all_letters()))
+            .min_hash
+            .get_or_init(|| MinHash::of(self.load().reading.all_letters()))
     }
 
     /// With each block's key and size, and none of its text.

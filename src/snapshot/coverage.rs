@@ -9,7 +9,7 @@ use crate::util::text::Voice;
 named_enum! {
     /// How far a check got with a subject.
     #[derive(Default)]
-Sight {
+CoverageState {
         /// There was something to judge.
         Judged = "judged",
         /// It looked, and what it judges is not there.
@@ -64,9 +64,9 @@ pub struct Coverage {
     pub looked_for: Vec<Text>,
     /// Of each page's findings only the worst was kept, so milder ones may have been there too.
     pub has_only_the_worst: bool,
-    pub site: Sight,
+    pub site: CoverageState,
     /// One for each of the target's pages, in their order. Empty for a check of the site alone.
-    pub pages: Vec<Sight>,
+    pub pages: Vec<CoverageState>,
     /// The files, operations and actions that were judged.
     pub others: Vec<Subject>,
     pub items: Items,
@@ -83,7 +83,10 @@ site_text! { Coverage {
 
 impl Coverage {
     /// For the page at this place among the target's.
-    pub fn of_page(&self, place: usize) -> Sight {
-        self.pages.get(place).copied().unwrap_or(Sight::Skipped)
+    pub fn of_page(&self, place: usize) -> CoverageState {
+        self.pages
+            .get(place)
+            .copied()
+            .unwrap_or(CoverageState::Skipped)
     }
 }

@@ -71,7 +71,7 @@ named_enum! {
     SubjectKind {
         Site = "site",
         Page = "page",
-        /// So many pages, as with a link in a template, that they are not told apart.
+        /// More pages than are told apart, as with a link in a template.
         ManyPages = "many-pages",
         File = "file",
         /// An operation of an API, such as `POST /orders`.

@@ -3,7 +3,7 @@
 use super::PageKind;
 use crate::parse::html::StoredMarks;
 use crate::reading::StoredText;
-use crate::reading::min_hash::Sketch;
+use crate::reading::min_hash::MinHash;
 use crate::util::redaction::site_text::site_text;
 use crate::util::serialization::is_default;
 use schemars::JsonSchema;
@@ -34,7 +34,7 @@ pub struct Page {
     pub marks: StoredMarks,
     /// Hashes by which a moved page is recognised, where `content` has no text.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub text: Sketch,
+    pub text: MinHash,
     /// The types of its top-level JSON-LD nodes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub main_types: Vec<String>,
@@ -78,11 +78,11 @@ site_text! { Page {
 } }
 
 impl Page {
-    pub fn sketch(&self) -> &Sketch {
+    pub fn min_hash(&self) -> &MinHash {
         self.content
             .as_ref()
             .filter(|content| content.summary().has_text)
-            .map_or(&self.text, StoredText::sketch)
+            .map_or(&self.text, StoredText::min_hash)
     }
 
     pub fn is_server_error(&self) -> bool {

@@ -26,7 +26,7 @@ pub fn is_a(class: &str, ancestor: &str) -> bool {
         })
 }
 
-/// So wide that two classes below one of them need have nothing in common.
+/// The classes that are too wide for two of their subclasses to have anything in common.
 pub fn is_general(class: &str) -> bool {
     matches!(
         class,

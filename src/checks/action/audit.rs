@@ -74,7 +74,7 @@ const UNLOGGED: Fault = Fault {
 fn declared(offer: &Offer) -> Option<Judgement> {
     offer.mutations.first()?;
     let seen = match operations(offer.evidence).find(|operation| is_log(operation)) {
-        Some(log) => Seen::pass(format!(
+        Some(log) => Observation::pass(format!(
             "{} is an audit or event endpoint",
             quote(log.name())
         )),
@@ -104,7 +104,7 @@ fn verified(played: &Played) -> Judged {
         .iter()
         .any(|entry| !earlier.contains(entry))
     {
-        Ok(Seen::pass(
+        Ok(Observation::pass(
             "the log has a new entry with the id, an actor and a time",
         ))
     } else if log.has_next_page {

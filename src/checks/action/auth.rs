@@ -137,7 +137,7 @@ fn verified(played: &Played) -> Judged {
             REFUSAL_IS_ERROR
                 .seen("a request without the right token gets a server error, not 401 or 403")
         }
-        Some(weak) => Seen::pass(format!(
+        Some(weak) => Observation::pass(format!(
             "no token answers {}, and the weak token {}",
             without.status, weak.status
         )),

@@ -54,7 +54,7 @@ const NOT_READ_ONLY: Fault = Fault {
 
 fn calls(evidence: &Evidence) -> Judgement {
     let calls = &evidence.wanted.calls;
-    let made: Vec<(&Call, Seen)> = calls
+    let made: Vec<(&Call, Observation)> = calls
         .iter()
         .filter_map(|call| Some((call, result(evidence, call)?)))
         .collect();
@@ -68,9 +68,9 @@ fn calls(evidence: &Evidence) -> Judgement {
         count(calls.len() - made.len(), "call")
     );
     let summary = match made.len() {
-        _ if calls.is_empty() => Seen::skip("The policy has no `[[call]]`"),
-        0 => Seen::skip(left_out),
-        number => Seen::pass(format!(
+        _ if calls.is_empty() => Observation::skip("The policy has no `[[call]]`"),
+        0 => Observation::skip(left_out),
+        number => Observation::pass(format!(
             "{} made, each with its result",
             count(number, "call")
         ))
@@ -89,18 +89,18 @@ fn calls(evidence: &Evidence) -> Judgement {
 }
 
 /// None if it was not to be made.
-fn result(evidence: &Evidence, call: &Call) -> Option<Seen> {
+fn result(evidence: &Evidence, call: &Call) -> Option<Observation> {
     let outcome = evidence
         .calls
         .iter()
         .find(|called| called.name == call.name)
         .map(|called| &called.outcome);
     let seen = match (outcome, &call.callee) {
-        (Some(Outcome::AsExpected), _) => Seen::pass("it gives its result"),
+        (Some(Outcome::AsExpected), _) => Observation::pass("it gives its result"),
         (Some(Outcome::Fails(why)), _) => FAILS.seen(why),
         (Some(Outcome::OtherResult(why)), _) => OTHER_RESULT.seen(why),
         (Some(Outcome::NotReadOnly(why)), _) => NOT_READ_ONLY.seen(why),
-        (Some(Outcome::Unread(why)), _) => Seen::unread("it got no answer", why),
+        (Some(Outcome::Unread(why)), _) => Observation::unread("it got no answer", why),
         (None, Callee::Tool { name, .. }) => never_called(evidence, name)?,
         (None, Callee::Path(_)) => return None,
     };
@@ -110,7 +110,7 @@ fn result(evidence: &Evidence, call: &Call) -> Option<Seen> {
     })
 }
 
-fn never_called(evidence: &Evidence, tool: &str) -> Option<Seen> {
+fn never_called(evidence: &Evidence, tool: &str) -> Option<Observation> {
     let endpoint = evidence
         .mcp
         .endpoints
@@ -120,7 +120,7 @@ fn never_called(evidence: &Evidence, tool: &str) -> Option<Seen> {
         None => FAILS
             .seen(format!("the server has no tool {}", code(tool)))
             .because_of(format!("tool {tool}")),
-        Some(Trouble::Unread(why)) => Seen::unread("the server could not be probed", why),
+        Some(Trouble::Unread(why)) => Observation::unread("the server could not be probed", why),
         Some(trouble) => FAILS
             .seen(format!("the server lists no tools: {trouble}"))
             .because_of(&endpoint.server.path),

@@ -125,7 +125,7 @@ fn declared(offer: &Offer) -> Option<Judgement> {
     let of_forms = || {
         risky_forms
             .first()
-            .map(|_| Seen::pass("a person submits each risky WebMCP form").into())
+            .map(|_| Observation::pass("a person submits each risky WebMCP form").into())
     };
     let self_submitting = risky_forms
         .iter()
@@ -149,7 +149,11 @@ fn is_risky(operation: &Operation) -> bool {
 fn verified(played: &Played) -> Judged {
     match (&played.action.confirm, played.action.risky) {
         (None, true) => return Ok(NO_STEP.seen("it is `risky` and has no `confirm` step")),
-        (None, false) => return Ok(Seen::pass("it is not `risky`, and needs no confirming")),
+        (None, false) => {
+            return Ok(Observation::pass(
+                "it is not `risky`, and needs no confirming",
+            ));
+        }
         (Some(_), _) => {}
     }
     if played.confirmed.is_some() && holds(played.done_before_confirm.as_ref())? {
@@ -158,7 +162,7 @@ fn verified(played: &Played) -> Judged {
     let confirmed = answered("`confirm`", played.confirmed.as_ref())?;
     Ok(
         match confirmed.succeeded() && holds(played.done.as_ref())? {
-            true => Seen::pass("it is not `done` before `confirm`, and is after it"),
+            true => Observation::pass("it is not `done` before `confirm`, and is after it"),
             false => STEP_FAILS.seen(format!(
                 "`confirm` answers {}, and the action is not `done` after it",
                 confirmed.status

@@ -97,7 +97,7 @@ fn verified(played: &Played) -> Judged {
     let answers = format!("a malformed body answers {}", answer.status);
     Ok(match answer.status {
         400..500 if !answer.json.is_string() && explains(&answer.json) => {
-            Seen::pass(format!("{answers} with JSON that says what is wrong"))
+            Observation::pass(format!("{answers} with JSON that says what is wrong"))
         }
         400..500 => VAGUE.seen(format!("{answers} with no JSON that says what is wrong")),
         _ => NOT_4XX.seen(answers),

@@ -42,7 +42,7 @@ fn declared(offer: &Offer) -> Option<Judgement> {
     offer
         .has_actions()
         .then(|| match way_to_a_person(offer.evidence) {
-            Some(way) => Seen::pass(way).into(),
+            Some(way) => Observation::pass(way).into(),
             None => NONE
                 .seen("neither the API description nor a page gives a way to reach a person")
                 .into(),

@@ -86,7 +86,7 @@ fn verified(played: &Played) -> Judged {
     // The ids themselves differ between scans, so they are only in the exchanges.
     Ok(match again.status {
         _ if again.id.as_deref() == created_id(played) => {
-            Seen::pass("the same request and key twice give one id")
+            Observation::pass("the same request and key twice give one id")
         }
         400..500 => RETRY_REFUSED.seen(format!(
             "{without_first}, so an agent cannot tell what happened"

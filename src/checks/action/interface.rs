@@ -119,14 +119,14 @@ const GONE: Fault = Fault {
 
 fn declared(offer: &Offer) -> Option<Judgement> {
     let evidence = offer.evidence;
-    let broken: Vec<Seen> = evidence
+    let broken: Vec<Observation> = evidence
         .apis
         .iter()
         .filter(|api| is_at_fault(api))
         .map(|api| unreadable(evidence, api))
         .collect();
     let of_broken =
-        || (!broken.is_empty()).then(|| Seen::pass("an API description is named").into());
+        || (!broken.is_empty()).then(|| Observation::pass("an API description is named").into());
     let mut judgement = of_operations(evidence)
         .or_else(|| of_forms(offer))
         .or_else(of_broken)
@@ -172,7 +172,7 @@ fn of_operations(evidence: &Evidence) -> Option<Judgement> {
 fn of_forms(offer: &Offer) -> Option<Judgement> {
     offer.forms.first()?;
     Some(
-        Seen::pass(format!(
+        Observation::pass(format!(
             "{}, each with a name and a description",
             count(offer.forms.len(), "WebMCP form")
         ))
@@ -186,7 +186,7 @@ fn elsewhere(evidence: &Evidence) -> Option<Judgement> {
         .iter()
         .find(|api| api.advertised && api.fetched.is_elsewhere())?;
     Some(
-        Seen::elsewhere(format!(
+        Observation::elsewhere(format!(
             "{}; `--also-fetch` reads it",
             api.fetched.describe(&evidence.scope)
         ))
@@ -195,7 +195,7 @@ fn elsewhere(evidence: &Evidence) -> Option<Judgement> {
 }
 
 /// A file that was only guessed at may be something else of the same name.
-fn unreadable(evidence: &Evidence, api: &ApiFile) -> Seen {
+fn unreadable(evidence: &Evidence, api: &ApiFile) -> Observation {
     let seen = UNREADABLE
         .in_file(evidence, &api.fetched)
         .only_a_warning_if(!api.advertised);
@@ -231,6 +231,6 @@ fn verified(played: &Played) -> Judged {
         None if acts_at_once && played.done == Some(Ok(false)) => {
             NO_EFFECT.seen(format!("{answers}, and `done` does not hold"))
         }
-        None => Seen::pass(answers),
+        None => Observation::pass(answers),
     })
 }

@@ -19,7 +19,7 @@ use self::offer::Offer;
 use self::probe::Judged;
 use super::prelude::*;
 use crate::crawl::apis::actions::Played;
-use crate::snapshot::{Basis, Sight};
+use crate::snapshot::{Basis, CoverageState};
 
 const GONE: Fault = Fault {
     code: "gone",
@@ -46,17 +46,18 @@ fn judge(evidence: &Evidence, declared: Declared, verified: Verified) -> Judgeme
         seen.counted = seen.outcome == Fail;
     }
     let played = probed.as_deref().unwrap_or_default();
-    let mut results: Vec<Seen> = played
+    let mut results: Vec<Observation> = played
         .iter()
         .map(|played| verify(played, verified))
         .collect();
     if let Err(why) = probed {
         results.push(
-            Seen::unknown(format!("The actions were not probed: {why}")).showing(Show::Probes),
+            Observation::unknown(format!("The actions were not probed: {why}"))
+                .showing(Show::Probes),
         );
     }
     let passed = results.iter().find(|seen| seen.fault.is_none()).cloned();
-    let summary = passed.unwrap_or_else(|| Seen::skip("The policy has no `[[action]]`"));
+    let summary = passed.unwrap_or_else(|| Observation::skip("The policy has no `[[action]]`"));
     judgement.summary = summary.adding_if(
         played.len() > 1,
         format!("{} probed", count(played.len(), "action")),
@@ -73,8 +74,8 @@ fn subject_of(played: &Played) -> Subject {
     Subject::new(SubjectKind::Action, &played.action.name)
 }
 
-fn verify(played: &Played, verified: Verified) -> Seen {
-    let seen = verified(played).unwrap_or_else(Seen::unknown);
+fn verify(played: &Played, verified: Verified) -> Observation {
+    let seen = verified(played).unwrap_or_else(Observation::unknown);
     seen.after(&format!("Verified for {}: ", quote(&played.action.name)))
         .on(subject_of(played))
         .showing(Show::Probes)
@@ -114,19 +115,21 @@ fn nothing_declared(offer: &Offer) -> Judgement {
     if let Some(unread) = evidence
         .apis
         .iter()
-        .find_map(|api| Seen::unread_file(evidence, &api.fetched))
+        .find_map(|api| Observation::unread_file(evidence, &api.fetched))
     {
         return unread.into();
     }
     let summary = if !evidence.wanted.actions.is_empty() {
-        Seen::skip("No description covers this; `--run-actions` verifies the policy's `[[action]]`")
+        Observation::skip(
+            "No description covers this; `--run-actions` verifies the policy's `[[action]]`",
+        )
     } else if offer.has_actions() {
-        Seen::info("Nothing that the site declares calls for this")
+        Observation::info("Nothing that the site declares calls for this")
     } else {
-        Seen::info("The site offers no actions")
+        Observation::info("The site offers no actions")
     };
     Judgement {
-        site: Sight::Absent,
+        site: CoverageState::Absent,
         ..summary.into()
     }
 }

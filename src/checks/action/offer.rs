@@ -165,7 +165,7 @@ pub fn each_has<'a>(
             .seen(format!("{} is without {what}", quote(operation.name())))
             .on(subject_of(operation))
     });
-    let summary = Seen::pass(format!(
+    let summary = Observation::pass(format!(
         "{} of {} with {what}",
         operations.len(),
         count(operations.len(), "operation")

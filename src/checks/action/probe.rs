@@ -1,11 +1,11 @@
 //! Reading what the probes saw. An answer that shows nothing either way ends the judging early.
 
-use crate::checks::prelude::Seen;
+use crate::checks::prelude::Observation;
 use crate::crawl::apis::actions::{Answer, Attempt, Played};
 use crate::web::status::is_about_the_host;
 
 /// The observation continues "Verified for …:". The error says why there is no verdict.
-pub type Judged = Result<Seen, String>;
+pub type Judged = Result<Observation, String>;
 
 pub fn answered<'a>(step: &str, attempt: Option<&'a Attempt>) -> Result<&'a Answer, String> {
     match attempt {

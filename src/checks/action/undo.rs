@@ -93,6 +93,6 @@ fn verified(played: &Played) -> Judged {
     } else if played.done != Some(Ok(true)) {
         Err("`done` never held, so the undo shows nothing".into())
     } else {
-        Ok(Seen::pass("after `undo`, `done` no longer holds"))
+        Ok(Observation::pass("after `undo`, `done` no longer holds"))
     }
 }

@@ -39,8 +39,8 @@ fn density(evidence: &Evidence) -> Judgement {
         Some(budget) if percent < budget => {
             BELOW_BUDGET.seen(format!("{measured}, below the budget of {budget}%"))
         }
-        Some(budget) => Seen::pass(format!("{measured}, and the budget is {budget}%")),
-        None => Seen::info(measured),
+        Some(budget) => Observation::pass(format!("{measured}, and the budget is {budget}%")),
+        None => Observation::info(measured),
     };
     seen.into()
 }

@@ -6,7 +6,7 @@ use url::Url;
 
 use crate::checks::links::is_dead;
 use crate::checks::prelude::*;
-use crate::crawl::astray;
+use crate::crawl::misdirection;
 use crate::parse::llms_txt::LlmsTxt;
 use crate::snapshot::{Items, Kind};
 use crate::util::text::with_thousands;
@@ -129,7 +129,7 @@ impl Index<'_> {
         Subject::new(SubjectKind::File, &self.name)
     }
 
-    fn has(&self, seen: Seen) -> Seen {
+    fn has(&self, seen: Observation) -> Observation {
         seen.on(self.subject()).within(&self.name)
     }
 }
@@ -140,9 +140,9 @@ fn llms_index(evidence: &Evidence) -> Judgement {
     if root.found().is_none() {
         // `content/llms-txt` says that it could not be read.
         let seen = if root.is_unknown() {
-            Seen::skip
+            Observation::skip
         } else {
-            Seen::info
+            Observation::info
         };
         return Judgement::from(seen(root.describe(&evidence.scope)).about(&root.url))
             .resting_on(root_name);
@@ -177,7 +177,7 @@ fn llms_index(evidence: &Evidence) -> Judgement {
                 seen.about(&root.url)
             }
         });
-    let found: Vec<Seen> = of_files
+    let found: Vec<Observation> = of_files
         .chain(failing_links(evidence, &indexes))
         .chain(of_the_site)
         .collect();
@@ -194,7 +194,7 @@ fn llms_index(evidence: &Evidence) -> Judgement {
         .at_edge(evidence.scope.page_at(&root.url).is_none())
 }
 
-fn summary(evidence: &Evidence, indexes: &[Index], listing: &Listing) -> Seen {
+fn summary(evidence: &Evidence, indexes: &[Index], listing: &Listing) -> Observation {
     let characters = with_thousands(indexes.iter().map(|index| index.file.characters).sum());
     let files = match indexes.len() - 1 {
         0 => "llms.txt has".to_owned(),
@@ -202,11 +202,11 @@ fn summary(evidence: &Evidence, indexes: &[Index], listing: &Listing) -> Seen {
         nested => format!("llms.txt and its {nested} indexes have"),
     };
     match evidence.llms.was_read {
-        true => Seen::pass(format!(
+        true => Observation::pass(format!(
             "{files} {characters} characters, and links to {}",
             listing.share()
         )),
-        false => Seen::pass(format!("{files} {characters} characters")),
+        false => Observation::pass(format!("{files} {characters} characters")),
     }
 }
 
@@ -271,7 +271,7 @@ impl<'a> Listing<'a> {
         )
     }
 
-    fn faults(&self, evidence: &Evidence) -> impl Iterator<Item = Seen> {
+    fn faults(&self, evidence: &Evidence) -> impl Iterator<Item = Observation> {
         // An index need not list the page that it stands for.
         let covered =
             self.listed.len() + usize::from(!self.listed.contains_key(key(&evidence.root.path)));
@@ -302,7 +302,7 @@ fn file_faults(
     evidence: &Evidence,
     index: &Index,
     listing: &Listing,
-) -> impl Iterator<Item = Seen> {
+) -> impl Iterator<Item = Observation> {
     let (scope, name) = (&evidence.scope, quote(&index.name));
     // With no production URL, a preview cannot tell its own links from those to another site.
     let knows_its_host = scope.production.is_some() || evidence.kind == Kind::Production;
@@ -313,11 +313,11 @@ fn file_faults(
         .collect();
     let is_a_copy = |url: &&&Url| {
         page_of_mirror(url.path()).is_some_and(|page| listing.pages.contains(key(page)))
-            && astray(scope, url).is_none()
+            && misdirection(scope, url).is_none()
     };
     // `crawl/addresses` has the links that name the build.
     let names_the_build = |url: &&Url| {
-        astray(scope, url).is_some_and(|(_, path)| {
+        misdirection(scope, url).is_some_and(|(_, path)| {
             listing
                 .pages
                 .contains(key(page_of_mirror(&path).unwrap_or(&path)))
@@ -334,7 +334,7 @@ fn file_faults(
                 "All links of {name} lead to other hosts, such as {}",
                 quote(first)
             ));
-            Seen {
+            Observation {
                 origin: Part::SiteUrl.origin("", None),
                 ..seen
             }
@@ -365,7 +365,7 @@ fn file_faults(
 }
 
 /// `content/llms-txt` has the links of llms.txt itself.
-fn failing_links(evidence: &Evidence, indexes: &[Index]) -> Vec<Seen> {
+fn failing_links(evidence: &Evidence, indexes: &[Index]) -> Vec<Observation> {
     let failing = evidence
         .llms
         .links
@@ -393,7 +393,7 @@ fn failing_links(evidence: &Evidence, indexes: &[Index]) -> Vec<Seen> {
         .iter()
         .filter(|file| file.is_unknown())
     {
-        found.extend(Seen::unread_file(evidence, file).map(|seen| {
+        found.extend(Observation::unread_file(evidence, file).map(|seen| {
             seen.on(Subject::new(
                 SubjectKind::File,
                 &evidence.name_of(&file.url),
@@ -403,7 +403,7 @@ fn failing_links(evidence: &Evidence, indexes: &[Index]) -> Vec<Seen> {
     found
 }
 
-fn no_pointer(evidence: &Evidence) -> Option<Seen> {
+fn no_pointer(evidence: &Evidence) -> Option<Observation> {
     let points = |facts: &PageFacts| {
         facts.links_to_llms_txt
             || facts

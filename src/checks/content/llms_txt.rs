@@ -64,8 +64,8 @@ fn llms_txt(evidence: &Evidence) -> Judgement {
     let name = evidence.name_of(&file.url);
     let seen = match file.found() {
         Some((llms, _)) => describe(evidence, llms),
-        None => Seen::unread_file(evidence, file)
-            .unwrap_or_else(|| Seen::info(file.describe(&evidence.scope))),
+        None => Observation::unread_file(evidence, file)
+            .unwrap_or_else(|| Observation::info(file.describe(&evidence.scope))),
     };
     let subject = Subject::new(SubjectKind::File, &name);
     let dead_links = evidence
@@ -85,12 +85,12 @@ fn llms_txt(evidence: &Evidence) -> Judgement {
     judgement.resting_on(name).at_edge(is_above_the_site)
 }
 
-fn describe(evidence: &Evidence, llms: &LlmsTxt) -> Seen {
+fn describe(evidence: &Evidence, llms: &LlmsTxt) -> Observation {
     if !llms.has_title {
         return NO_TITLE.seen("llms.txt has no H1").at_line(1);
     }
     let checked = evidence.llms_links.asked.len();
-    Seen::pass(format!(
+    Observation::pass(format!(
         "llms.txt has {}; {checked} on this site checked",
         count(llms.links.len(), "link")
     ))
@@ -100,7 +100,7 @@ fn describe(evidence: &Evidence, llms: &LlmsTxt) -> Seen {
     )
 }
 
-fn dead_link(evidence: &Evidence, link: &Fetched<()>) -> Option<Seen> {
+fn dead_link(evidence: &Evidence, link: &Fetched<()>) -> Option<Observation> {
     let path = evidence.name_of(&link.url);
     (is_dead(evidence, link) || link.is_unknown()).then(|| {
         DEAD_LINK

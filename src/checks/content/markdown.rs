@@ -96,19 +96,19 @@ const WRONG_TYPE: Fault = Fault {
 };
 
 fn markdown(evidence: &Evidence) -> Judgement {
-    best_form(evidence, Seen::pass, |name, _| {
-        Seen::pass(format!("{name} is a Markdown form of the root"))
+    best_form(evidence, Observation::pass, |name, _| {
+        Observation::pass(format!("{name} is a Markdown form of the root"))
     })
 }
 
 fn markdown_type(evidence: &Evidence) -> Judgement {
-    best_form(evidence, Seen::skip, served_type).fixed_by(Fix::MarkdownType)
+    best_form(evidence, Observation::skip, served_type).fixed_by(Fix::MarkdownType)
 }
 
-fn served_type(name: &str, media: &MediaType) -> Seen {
+fn served_type(name: &str, media: &MediaType) -> Observation {
     let served = format!("{name} is served as {}", quote(&media.essence));
     match media.essence.as_str() {
-        "text/markdown" => Seen::pass(served).adding_if(
+        "text/markdown" => Observation::pass(served).adding_if(
             media.charset.is_none(),
             "It lacks the `charset` that RFC 7763 asks for",
         ),
@@ -148,8 +148,8 @@ fn markdown_files(evidence: &Evidence) -> impl Iterator<Item = &Fetched<AgentTex
 /// Judges each Markdown form of the root by its name and type, and keeps the best.
 fn best_form(
     evidence: &Evidence,
-    not_followed: fn(String) -> Seen,
-    judge: fn(&str, &MediaType) -> Seen,
+    not_followed: fn(String) -> Observation,
+    judge: fn(&str, &MediaType) -> Observation,
 ) -> Judgement {
     let found = markdown_files(evidence).filter(|file| file.found().is_some());
     let of_files = found
@@ -184,7 +184,7 @@ fn best_form(
         .into()
 }
 
-fn no_markdown(evidence: &Evidence) -> Seen {
+fn no_markdown(evidence: &Evidence) -> Observation {
     let telling = markdown_files(evidence)
         .find(|file| file.is_unknown())
         .or_else(|| markdown_files(evidence).next());
@@ -194,7 +194,7 @@ fn no_markdown(evidence: &Evidence) -> Seen {
     );
     let seen = seen.after("No Markdown form of the root was found: ");
     match &evidence.root_facts().negotiation {
-        Negotiation::Unknown(why) => Seen::unread(
+        Negotiation::Unknown(why) => Observation::unread(
             "No Markdown file was found, and negotiation could not be tried",
             why,
         ),

@@ -77,7 +77,7 @@ fn mirror_links(evidence: &Evidence) -> Judgement {
     }
 }
 
-fn failing_link(evidence: &Evidence, link: &Fetched<()>, sources: &[String]) -> Vec<Seen> {
+fn failing_link(evidence: &Evidence, link: &Fetched<()>, sources: &[String]) -> Vec<Observation> {
     let path = evidence.name_of(&link.url);
     let page_key = key(page_of_mirror(&path).unwrap_or(&path));
     let spellings = [
@@ -117,7 +117,7 @@ fn failing_link(evidence: &Evidence, link: &Fetched<()>, sources: &[String]) -> 
 }
 
 /// One finding for the site, since the step that writes the Markdown decides it.
-fn relative(evidence: &Evidence) -> Option<Seen> {
+fn relative(evidence: &Evidence) -> Option<Observation> {
     let mut pages = evidence.html_pages().filter_map(|(_, facts)| {
         Some((
             &facts.mirror.as_ref()?.file.url,

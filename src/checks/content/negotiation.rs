@@ -56,14 +56,14 @@ const GONE: Fault = Fault {
 
 fn negotiation(evidence: &Evidence) -> Judgement {
     let seen = match &evidence.root_facts().negotiation {
-        Negotiation::NotAsked(why) => Seen::skip(*why),
-        Negotiation::NotOffered | Negotiation::NotTried => Seen::info("The root does not answer `Accept: text/markdown` with Markdown"),
-        Negotiation::Unknown(why) => Seen::unread("The request for Markdown got no answer", why).showing(Show::Negotiation),
+        Negotiation::NotAsked(why) => Observation::skip(*why),
+        Negotiation::NotOffered | Negotiation::NotTried => Observation::info("The root does not answer `Accept: text/markdown` with Markdown"),
+        Negotiation::Unknown(why) => Observation::unread("The request for Markdown got no answer", why).showing(Show::Negotiation),
         Negotiation::Breaks(status) => BREAKS.seen(format!("With `Accept: text/markdown` the root answers {status}")),
         Negotiation::Offered(offer) if !offer.is_kept_apart => {
             NO_VARY.seen("The Markdown answer is cacheable and lacks `Vary: Accept`, so a cache may give it to browsers")
         }
-        Negotiation::Offered(_) => Seen::pass("The root answers `Accept: text/markdown` with Markdown that caches keep apart"),
+        Negotiation::Offered(_) => Observation::pass("The root answers `Accept: text/markdown` with Markdown that caches keep apart"),
     };
     Judgement::from(seen).at_edge(true)
 }

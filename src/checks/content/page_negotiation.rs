@@ -2,7 +2,7 @@
 
 use crate::checks::prelude::*;
 use crate::crawl::{Negotiation, Offer};
-use crate::snapshot::Sight;
+use crate::snapshot::CoverageState;
 
 pub const PAGE_NEGOTIATION: Check = Check {
     id: "content/page-negotiation",
@@ -84,7 +84,7 @@ fn page_negotiation(evidence: &Evidence) -> Judgement {
     if let Negotiation::NotAsked(why) = evidence.root_facts().negotiation
         && evidence.html_pages().all(|(_, facts)| is_unasked(facts))
     {
-        return Judgement::from(Seen::skip(why)).at_edge(true);
+        return Judgement::from(Observation::skip(why)).at_edge(true);
     }
     let is_root = |page: &Page| page.path == evidence.root.path;
     let absent = "No page that was asked answers `Accept` with Markdown";
@@ -99,16 +99,16 @@ fn page_negotiation(evidence: &Evidence) -> Judgement {
             Negotiation::Breaks(status) => Some(Some(
                 BREAKS.seen(format!("Asked as Claude Code asks, it answers {status}")),
             )),
-            Negotiation::Unknown(why) => Some(Some(Seen::unread(
+            Negotiation::Unknown(why) => Some(Some(Observation::unread(
                 "The request for Markdown got no answer",
                 why,
             ))),
             Negotiation::NotAsked(_) | Negotiation::NotTried | Negotiation::NotOffered => None,
         },
     );
-    for (page, sight) in evidence.crawl.pages.iter().zip(&mut judgement.pages) {
+    for (page, coverage_state) in evidence.crawl.pages.iter().zip(&mut judgement.pages) {
         if is_root(page) || page.facts().is_some_and(is_unasked) {
-            *sight = Sight::Skipped;
+            *coverage_state = CoverageState::Skipped;
         }
     }
     judgement
@@ -121,13 +121,13 @@ fn is_unasked(facts: &PageFacts) -> bool {
     matches!(facts.negotiation, Negotiation::NotAsked(_))
 }
 
-fn without_vary(offer: &Offer) -> Option<Seen> {
+fn without_vary(offer: &Offer) -> Option<Observation> {
     (!offer.is_kept_apart)
         .then(|| NO_VARY.seen("Its Markdown answer is cacheable and lacks `Vary: Accept`"))
 }
 
 /// One rule decides these for all pages, and only some pages are asked as every agent. Each is kept once.
-fn of_the_site(evidence: &Evidence) -> Vec<Seen> {
+fn of_the_site(evidence: &Evidence) -> Vec<Observation> {
     let mut found = Vec::new();
     for (page, facts) in evidence.html_pages() {
         let Negotiation::Offered(offer) = &facts.negotiation else {
@@ -157,7 +157,7 @@ fn of_the_site(evidence: &Evidence) -> Vec<Seen> {
         let unread = offer
             .unread
             .as_ref()
-            .map(|why| Seen::unread("An agent's request for Markdown got no answer", why));
+            .map(|why| Observation::unread("An agent's request for Markdown got no answer", why));
         found.extend(
             refused
                 .chain(ignored)

@@ -101,7 +101,7 @@ fn serving(evidence: &Evidence) -> Judgement {
         .fixed_by(is_about_types.then_some(Fix::MarkdownType))
 }
 
-fn unreadable(markdown: &MarkdownFacts) -> Option<Seen> {
+fn unreadable(markdown: &MarkdownFacts) -> Option<Observation> {
     let media = &markdown.media;
     if !media.essence.starts_with("text/") {
         return Some(WRONG_TYPE.seen(format!(
@@ -118,7 +118,7 @@ fn unreadable(markdown: &MarkdownFacts) -> Option<Seen> {
     })
 }
 
-fn plain_type(evidence: &Evidence) -> Option<Seen> {
+fn plain_type(evidence: &Evidence) -> Option<Observation> {
     let below_root = evidence
         .html_pages()
         .filter(|(page, _)| page.path != evidence.root.path);
@@ -135,7 +135,7 @@ fn plain_type(evidence: &Evidence) -> Option<Seen> {
     )
 }
 
-fn kept_long(evidence: &Evidence) -> Option<Seen> {
+fn kept_long(evidence: &Evidence) -> Option<Observation> {
     let llms_txt = &evidence.files.llms_txt;
     let mirrors = evidence
         .html_pages()

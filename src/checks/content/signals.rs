@@ -43,17 +43,17 @@ struct Source<'a> {
 
 fn signals(evidence: &Evidence) -> Judgement {
     if evidence.robots_deferred {
-        return Seen::skip(ROBOTS_DEFERRED).into();
+        return Observation::skip(ROBOTS_DEFERRED).into();
     }
     let sources = sources(evidence);
     let declared = sources
         .iter()
         .map(|source| format!("{} in {}", quote(source.value), source.place));
     let summary = match some_of(declared, 4) {
-        none if none.is_empty() => Seen::info("No usage signal is declared"),
-        declared => Seen::info(format!("Declared: {declared}")),
+        none if none.is_empty() => Observation::info("No usage signal is declared"),
+        declared => Observation::info(format!("Declared: {declared}")),
     };
-    let in_robots = |seen: Seen| seen.about(&evidence.robots.url);
+    let in_robots = |seen: Observation| seen.about(&evidence.robots.url);
     Judgement::of_site(
         contradictions(&sources).into_iter().map(in_robots),
         in_robots(summary),
@@ -90,7 +90,7 @@ fn sources(evidence: &Evidence) -> Vec<Source<'_>> {
         .collect()
 }
 
-fn contradictions(sources: &[Source]) -> Vec<Seen> {
+fn contradictions(sources: &[Source]) -> Vec<Observation> {
     let mut statements = Vec::new();
     for source in sources.iter().filter(|source| source.for_everyone) {
         statements.extend(

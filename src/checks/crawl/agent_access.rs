@@ -33,29 +33,29 @@ const REFUSED: Fault = Fault {
 
 fn agent_access(evidence: &Evidence) -> Judgement {
     let Some(probes) = &evidence.agent_probes else {
-        return Seen::skip("Runs only with `--probe-agents`, against a served site").into();
+        return Observation::skip("Runs only with `--probe-agents`, against a served site").into();
     };
-    let mut found: Vec<Seen> = probes.iter().filter_map(refusal).collect();
+    let mut found: Vec<Observation> = probes.iter().filter_map(refusal).collect();
     // A firewall that drops some requests and refuses others has shown what it does.
     if found.iter().any(|seen| seen.outcome.is_fault()) {
         found.retain(|seen| seen.outcome.is_fault());
     }
     Judgement::of_site(
         found,
-        Seen::pass(format!(
+        Observation::pass(format!(
             "The root answers for each of {}",
             count(probes.len(), "allowed agent")
         )),
     )
 }
 
-fn refusal((token, answer): &AgentProbe) -> Option<Seen> {
+fn refusal((token, answer): &AgentProbe) -> Option<Observation> {
     let seen = match answer {
         Ok(how) => REFUSED.seen(format!(
             "The root refuses a request that names `{token}` ({})",
             how.as_ref()?
         )),
-        Err(why) => Seen::unknown(format!(
+        Err(why) => Observation::unknown(format!(
             "The request that names `{token}` got no answer: {why}"
         )),
     };

@@ -53,15 +53,15 @@ const REPEATED_LINK: Fault = Fault {
 
 fn host_rules(evidence: &Evidence) -> Judgement {
     let Some(directory) = &evidence.directory else {
-        return Seen::skip("A served site's host has applied its own rules").into();
+        return Observation::skip("A served site's host has applied its own rules").into();
     };
     let Some(host) = evidence.host.filter(|_| directory.is_host_named) else {
-        return Seen::skip(
+        return Observation::skip(
             "No host is named; set `site.host` to have the directory answer as yours does",
         )
         .into();
     };
-    let summary = Seen::pass(format!(
+    let summary = Observation::pass(format!(
         "The directory answers as {} does, with {}",
         host.name,
         count(directory.host_files.len(), "rule file")
@@ -69,7 +69,7 @@ fn host_rules(evidence: &Evidence) -> Judgement {
     Judgement::of_site(directory.remarks.iter().filter_map(seen), summary)
 }
 
-fn seen(remark: &Remark) -> Option<Seen> {
+fn seen(remark: &Remark) -> Option<Observation> {
     let fault = match remark.kind {
         RemarkKind::IgnoredFile => &IGNORED_FILE,
         RemarkKind::UnreadRules => &UNREAD_RULES,

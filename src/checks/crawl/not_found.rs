@@ -32,13 +32,13 @@ const NOT_REFUSED: Fault = Fault {
 fn not_found(evidence: &Evidence) -> Judgement {
     let seen = match &evidence.control.state {
         State::Found(status @ (404 | 410)) => {
-            Seen::pass(format!("A made-up path answers {status}"))
+            Observation::pass(format!("A made-up path answers {status}"))
         }
         State::Found(status @ 200..300) => NOT_REFUSED.seen(format!(
             "A made-up path answers {status}: a catch-all answers every path"
         )),
         State::Found(status) => NOT_REFUSED.seen(format!("A made-up path answers {status}")),
-        State::Unknown(why) => Seen::unread("A made-up path got no usable answer", why),
+        State::Unknown(why) => Observation::unread("A made-up path got no usable answer", why),
         _ => NOT_REFUSED.seen("A made-up path redirects away, or without end"),
     };
     seen.about(&evidence.control.url).into()

@@ -61,7 +61,7 @@ fn catalog(evidence: &Evidence) -> Judgement {
                 count(linkset.links.len(), "link"),
                 count(linkset.contexts, "context"),
             );
-            Seen::pass(format!(
+            Observation::pass(format!(
                 "The catalog is a linkset with {links} in {contexts}"
             ))
         }
@@ -69,7 +69,7 @@ fn catalog(evidence: &Evidence) -> Judgement {
             "The catalog is a linkset, served as {}",
             quote(&file.media.essence)
         )),
-        State::Elsewhere => Seen::elsewhere(file.describe(&evidence.scope)),
+        State::Elsewhere => Observation::elsewhere(file.describe(&evidence.scope)),
         State::Malformed(_) => MALFORMED.in_file(evidence, file),
         State::Missing(_) | State::Unknown(_) => NONE.in_file(evidence, file),
     };

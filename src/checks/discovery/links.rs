@@ -139,16 +139,16 @@ fn catalog_link(evidence: &Evidence) -> Judgement {
 fn service_doc(evidence: &Evidence) -> Judgement {
     let links = &evidence.files.service_docs;
     let summary = match links.first() {
-        Some(link) => Seen::pass(format!(
+        Some(link) => Observation::pass(format!(
             "Documentation is advertised: {}",
             link.target.describe(&evidence.scope)
         )),
-        None => Seen::info("No `service-doc` link is advertised"),
+        None => Observation::info("No `service-doc` link is advertised"),
     };
     Judgement::of_site(dead_targets(evidence, links), summary)
 }
 
-fn dead_targets<T>(evidence: &Evidence, links: &[Advert<T>]) -> Vec<Seen> {
+fn dead_targets<T>(evidence: &Evidence, links: &[Advert<T>]) -> Vec<Observation> {
     let bad = links
         .iter()
         .map(|link| &link.target)
@@ -173,8 +173,10 @@ pub fn header_link<T>(
         .first()
         .map(|link| (link.in_header, link.target.describe(&evidence.scope)))
     {
-        _ if !dead.is_empty() => Seen::pass(format!("{relation} is advertised")),
-        Some((true, target)) => Seen::pass(format!("The `Link` header has {relation}: {target}")),
+        _ if !dead.is_empty() => Observation::pass(format!("{relation} is advertised")),
+        Some((true, target)) => {
+            Observation::pass(format!("The `Link` header has {relation}: {target}"))
+        }
         Some((false, target)) => NOT_IN_HEADER
             .seen(format!("{relation} is only a `<link>` element: {target}"))
             .adding(header_hint(evidence)),

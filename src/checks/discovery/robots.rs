@@ -66,15 +66,15 @@ const UNREADABLE: Fault = Fault {
 fn robots(evidence: &Evidence) -> Judgement {
     let (file, described) = (&evidence.robots, evidence.robots.describe(&evidence.scope));
     let seen = match &file.state {
-        _ if evidence.robots_deferred => Seen::skip(ROBOTS_DEFERRED),
+        _ if evidence.robots_deferred => Observation::skip(ROBOTS_DEFERRED),
         State::Found(robots) if robots.utf16 => UTF_16
             .seen("robots.txt is saved as UTF-16, and crawlers read only UTF-8")
             .at_line(1),
-        State::Found(robots) => Seen::pass(describe(evidence, robots)),
+        State::Found(robots) => Observation::pass(describe(evidence, robots)),
         State::Missing(Absence::Status(400..500)) => NONE
             .in_file(evidence, file)
             .adding_if(evidence.files.stray_robots, STRAY_ROBOTS),
-        State::Elsewhere => Seen::elsewhere(described),
+        State::Elsewhere => Observation::elsewhere(described),
         _ => UNREADABLE.in_file(evidence, file),
     };
     let only_managed = file

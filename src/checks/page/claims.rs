@@ -112,7 +112,7 @@ fn claims(evidence: &Evidence) -> Judgement {
         .with_missing_pages(evidence, has_text)
 }
 
-fn faults(facts: &PageFacts) -> Vec<Seen> {
+fn faults(facts: &PageFacts) -> Vec<Observation> {
     let text = facts
         .declared
         .iter()
@@ -126,14 +126,14 @@ fn faults(facts: &PageFacts) -> Vec<Seen> {
     text.chain(prices).chain(images).collect()
 }
 
-fn missing_text(phrase: &str) -> Seen {
+fn missing_text(phrase: &str) -> Observation {
     MISSING_TEXT
         .seen(format!("The visible text does not hold {}", quote(phrase)))
         .item(phrase)
         .with_phrase(phrase)
 }
 
-fn price(fault: &PriceFault) -> Seen {
+fn price(fault: &PriceFault) -> Observation {
     match fault {
         PriceFault::Malformed(price) => MALFORMED_PRICE
             .seen(format!(
@@ -171,7 +171,7 @@ fn price(fault: &PriceFault) -> Seen {
     }
 }
 
-fn no_alt(image: &Image) -> Seen {
+fn no_alt(image: &Image) -> Observation {
     // The file's name, since its folder and query change with the host, the page's depth and the build.
     let path = image.source.split(['?', '#']).next().unwrap_or_default();
     let name = path.rsplit('/').next().unwrap_or_default();

@@ -61,7 +61,7 @@ fn freshness(evidence: &Evidence) -> Judgement {
     )
 }
 
-fn faults(facts: &PageFacts) -> Vec<Seen> {
+fn faults(facts: &PageFacts) -> Vec<Observation> {
     let undated = (!facts.shows_date).then(|| NO_DATE.seen("The article shows no date"));
     let unsourced = (!facts.cites_source)
         .then(|| NO_SOURCE.seen("The article has no link to another site, `<cite>` or `citation`"));

@@ -40,11 +40,11 @@ const SEVERAL: Fault = Fault {
     ..Fault::USUAL
 };
 
-fn h1_fault(page: &Page, facts: &PageFacts) -> Option<Seen> {
+fn h1_fault(page: &Page, facts: &PageFacts) -> Option<Observation> {
     match facts.h1_lines[..] {
         [] => Some(
             NONE.seen("The page has no H1 with text")
-                .maybe_for_want_of_text(page, facts),
+                .caused_by_missing_text(page, facts),
         ),
         [_] => None,
         [_, second, ..] => Some(
@@ -127,7 +127,7 @@ fn headings(evidence: &Evidence) -> Judgement {
     )
 }
 
-fn heading_fault(fault: &HeadingFault) -> Seen {
+fn heading_fault(fault: &HeadingFault) -> Observation {
     match fault {
         HeadingFault::Empty { line } => EMPTY
             .seen(format!("The heading at line {line} is empty"))

@@ -80,7 +80,7 @@ fn expected(question: &Question) -> String {
     some_of(question.expect.iter().map(quote), 3)
 }
 
-fn about_question(seen: Seen, question: &Question) -> Seen {
+fn about_question(seen: Observation, question: &Question) -> Observation {
     seen.item(&question.ask)
         .with_phrase(question.expect.first().map_or("", String::as_str))
 }
@@ -111,7 +111,7 @@ fn answers(evidence: &Evidence) -> Judgement {
     judgement.with_missing_pages(evidence, is_asked)
 }
 
-fn unanswered(question: &Question) -> Seen {
+fn unanswered(question: &Question) -> Observation {
     about_question(
         UNANSWERED.seen(format!(
             "The page does not answer {} with {}",
@@ -124,10 +124,10 @@ fn unanswered(question: &Question) -> Seen {
 
 fn test_agent(evidence: &Evidence) -> Judgement {
     let Some(replies) = &evidence.replies else {
-        return Seen::skip("Runs only with `--model-url` and `--model`").into();
+        return Observation::skip("Runs only with `--model-url` and `--model`").into();
     };
     let questions = &evidence.wanted.questions;
-    let wrong: Vec<Seen> = questions
+    let wrong: Vec<Observation> = questions
         .iter()
         .zip(replies)
         .filter_map(|(question, reply)| reply_fault(evidence, question, reply))
@@ -138,7 +138,7 @@ fn test_agent(evidence: &Evidence) -> Judgement {
         count(questions.len(), "question")
     );
     let summary = match questions.len() {
-        ENOUGH_QUESTIONS.. => Seen::pass(&tally),
+        ENOUGH_QUESTIONS.. => Observation::pass(&tally),
         _ => FEW_QUESTIONS.seen(format!("{tally}; Level 2 asks for {ENOUGH_QUESTIONS}")),
     };
     Judgement::of_site(wrong.into_iter().map(|seen| seen.adding(&tally)), summary)
@@ -148,10 +148,10 @@ fn reply_fault(
     evidence: &Evidence,
     question: &Question,
     reply: &Result<String, String>,
-) -> Option<Seen> {
+) -> Option<Observation> {
     let asked = quote(&question.ask);
     let seen = match reply {
-        Err(why) => Seen::unknown(format!("{asked} was not answered: {why}")),
+        Err(why) => Observation::unknown(format!("{asked} was not answered: {why}")),
         Ok(reply) if is_right(question, reply) => return None,
         Ok(reply) => WRONG_ANSWER.seen(format!(
             "Asked {asked}, the model said {}, not {}",

@@ -34,9 +34,9 @@ const NONE: Fault = Fault {
     ..Fault::USUAL
 };
 
-fn missing(page: &Page, facts: &PageFacts) -> Option<Seen> {
+fn missing(page: &Page, facts: &PageFacts) -> Option<Observation> {
     (!facts.has_summary).then(|| {
         NONE.seen("The page has neither an opening paragraph nor a meta description")
-            .maybe_for_want_of_text(page, facts)
+            .caused_by_missing_text(page, facts)
     })
 }

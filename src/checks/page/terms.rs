@@ -65,7 +65,7 @@ fn terms(evidence: &Evidence) -> Judgement {
     judgement.with_missing_pages(evidence, has_terms)
 }
 
-fn faults(declared: &DeclaredFacts) -> Vec<Seen> {
+fn faults(declared: &DeclaredFacts) -> Vec<Observation> {
     let about = |fault: &'static Fault, words: &str, term: &String| {
         fault
             .seen(format!("{words} {}", quote(term)))

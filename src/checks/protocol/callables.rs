@@ -1,7 +1,7 @@
 //! Makes the findings about one operation or tool.
 
 use super::openapi::{CHANGED, INPUT_NARROWED, NOW_REQUIRED, OUTPUT_LOST};
-use crate::checks::changes::{Changes, Doubt};
+use crate::checks::changes::{Changes, InconclusiveReason};
 use crate::checks::loss::Loss;
 use crate::checks::{Check, Fault};
 use crate::contract::{Change, Comparer, Difference};
@@ -67,6 +67,8 @@ pub fn doubt_if_exhausted(changes: &mut Changes, check: &Check, comparer: &Compa
         let message = format!(
             "The schemas could not all be compared: they make more than the limit of {SHAPE_PAIRS} pairs."
         );
-        changes.doubts.push(Doubt::lasting(check.id, message));
+        changes
+            .doubts
+            .push(InconclusiveReason::lasting(check.id, message));
     }
 }

@@ -3,7 +3,7 @@
 use url::Url;
 
 use crate::checks::prelude::*;
-use crate::crawl::{Astray, ManifestFile, astray};
+use crate::crawl::{ManifestFile, Misdirection, misdirection};
 use crate::parse::manifests::{Manifest, Protocol};
 use crate::snapshot::Kind;
 use crate::web::address::names_private_host;
@@ -188,7 +188,7 @@ pub fn manifests(evidence: &Evidence, protocols: &[Protocol], name: &str) -> Jud
         file.fetched.found().is_some() || file.advertised && file.fetched.is_elsewhere()
     });
     let summary = published.map_or_else(
-        || Seen::info(format!("No {name} is published")),
+        || Observation::info(format!("No {name} is published")),
         |file| describe(evidence, file),
     );
     Judgement::of_site(found, summary)
@@ -196,21 +196,21 @@ pub fn manifests(evidence: &Evidence, protocols: &[Protocol], name: &str) -> Jud
         .at_edge(evidence.scope.shares_its_origin())
 }
 
-fn describe(evidence: &Evidence, file: &ManifestFile) -> Seen {
+fn describe(evidence: &Evidence, file: &ManifestFile) -> Observation {
     let fetched = &file.fetched;
     match fetched.found() {
-        Some(manifest) => Seen::pass(format!(
+        Some(manifest) => Observation::pass(format!(
             "{} is {}",
             quote(evidence.scope.label(&fetched.url)),
             manifest.summary
         ))
         .about(&fetched.url),
-        None => Seen::pass(fetched.describe(&evidence.scope)),
+        None => Observation::pass(fetched.describe(&evidence.scope)),
     }
 }
 
 /// The site is the subject, so that a manifest keeps its known faults when it moves to its protocol's newer path.
-fn faults(evidence: &Evidence, file: &ManifestFile) -> Vec<Seen> {
+fn faults(evidence: &Evidence, file: &ManifestFile) -> Vec<Observation> {
     let fetched = &file.fetched;
     let Some(manifest) = fetched.found() else {
         let is_at_fault = !fetched.is_elsewhere() && (file.advertised || !fetched.is_missing());
@@ -262,7 +262,7 @@ fn faults(evidence: &Evidence, file: &ManifestFile) -> Vec<Seen> {
     own.chain(dead).collect()
 }
 
-fn private_endpoints(evidence: &Evidence, manifest: &Manifest) -> Vec<Seen> {
+fn private_endpoints(evidence: &Evidence, manifest: &Manifest) -> Vec<Observation> {
     let scope = &evidence.scope;
     // A local server may rightly name itself and its neighbours, until a production URL says what it should name.
     if evidence.is_local() && evidence.directory.is_none() && scope.production.is_none() {
@@ -284,19 +284,19 @@ fn private_endpoints(evidence: &Evidence, manifest: &Manifest) -> Vec<Seen> {
 }
 
 /// Those on a private host have a fault of their own.
-fn build_endpoints(evidence: &Evidence, manifest: &Manifest) -> Vec<Seen> {
+fn build_endpoints(evidence: &Evidence, manifest: &Manifest) -> Vec<Observation> {
     let endpoints = manifest
         .endpoints
         .iter()
         .filter_map(|endpoint| Url::parse(endpoint).ok());
-    let astray = endpoints.filter(|url| {
+    let misdirection = endpoints.filter(|url| {
         !names_private_host(url)
             && matches!(
-                astray(&evidence.scope, url),
-                Some((Astray::Host | Astray::Scheme, _))
+                misdirection(&evidence.scope, url),
+                Some((Misdirection::Host | Misdirection::Scheme, _))
             )
     });
-    astray
+    misdirection
         .map(|url| {
             BUILD_ENDPOINT
                 .seen(format!("the endpoint {} is not production's", quote(&url)))
@@ -305,7 +305,7 @@ fn build_endpoints(evidence: &Evidence, manifest: &Manifest) -> Vec<Seen> {
         .collect()
 }
 
-pub fn foreign_identifier(evidence: &Evidence, manifest: &Manifest) -> Option<Seen> {
+pub fn foreign_identifier(evidence: &Evidence, manifest: &Manifest) -> Option<Observation> {
     let (scope, identifier) = (&evidence.scope, manifest.identifier.as_ref()?);
     let knows_own_address = evidence.kind == Kind::Production || scope.production.is_some();
     let is_own = |url: Url| {

@@ -8,7 +8,7 @@ use super::manifests::{
 };
 use crate::checks::prelude::*;
 use crate::crawl::apis::oauth::{OPENID, SERVER};
-use crate::crawl::{Astray, ManifestFile, astray};
+use crate::crawl::{ManifestFile, Misdirection, misdirection};
 use crate::parse::manifests::{Manifest, Protocol};
 
 /// Its name among the check's subjects, wherever it is served.
@@ -79,7 +79,7 @@ pub fn wrong_identifier(
     evidence: &Evidence,
     file: &ManifestFile,
     manifest: &Manifest,
-) -> Option<Seen> {
+) -> Option<Observation> {
     let written = manifest
         .identifier
         .as_ref()
@@ -94,9 +94,9 @@ pub fn wrong_identifier(
         identifier.path().trim_end_matches('/') != path
             || identifier.query().or(identifier.fragment()).is_some()
     };
-    let why = match astray(&evidence.scope, &identifier) {
-        Some((Astray::Host, _)) => "names the build",
-        Some((Astray::Scheme, _)) => "is plain http",
+    let why = match misdirection(&evidence.scope, &identifier) {
+        Some((Misdirection::Host, _)) => "names the build",
+        Some((Misdirection::Scheme, _)) => "is plain http",
         _ if issuers_path.is_some_and(is_elsewhere) => {
             "has a path or a query that the file's own address does not stand for"
         }

@@ -92,7 +92,7 @@ fn web_mcp(evidence: &Evidence) -> Judgement {
     )
 }
 
-fn faults(form: &ToolForm) -> Vec<Seen> {
+fn faults(form: &ToolForm) -> Vec<Observation> {
     let Some(name) = &form.name else {
         return vec![NO_NAME.seen("A form has `tooldescription` and no `toolname`")];
     };

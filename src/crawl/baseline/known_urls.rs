@@ -4,7 +4,7 @@ use crate::contract::Reached;
 use crate::snapshot::Snapshot;
 
 #[derive(Default)]
-pub struct Leads {
+pub struct KnownUrls {
     /// The pages of its own sample.
     pub sample: Vec<String>,
     /// The other pages that it read. Asking for them all would make the sample grow from run to run.
@@ -21,7 +21,7 @@ pub struct Leads {
     pub mcp_endpoints: Vec<String>,
 }
 
-impl Leads {
+impl KnownUrls {
     pub fn of(saved: &Snapshot) -> Self {
         let paths = |extra: bool| {
             saved

@@ -7,13 +7,13 @@ use crate::snapshot::Snapshot;
 use crate::util::limits::LINK_DEPTH;
 use crate::web::page_path::key;
 
-pub struct Horizon {
+pub struct SavedSample {
     discovered: HashSet<String>,
     fetched: HashSet<String>,
     read_sitemaps: bool,
 }
 
-impl Horizon {
+impl SavedSample {
     /// Nothing for a baseline that saw the whole site.
     pub fn of(saved: &Snapshot) -> Option<Self> {
         (saved.site.unsampled_pages > 0).then(|| Self {

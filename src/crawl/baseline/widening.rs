@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::known_urls::Leads;
+use super::known_urls::KnownUrls;
 use crate::crawl::evidence::{Content, MirrorFile, Negotiation, Source, Visit};
 use crate::crawl::markdown::mirror_patterns::{Asking, Hints};
 use crate::crawl::pages::crawler::Crawler;
@@ -11,7 +11,7 @@ use crate::web::page_path::{key, last_segment};
 use crate::web::sample::by_size;
 
 impl Crawler {
-    pub fn leads(&self) -> Leads {
+    pub fn known_urls(&self) -> KnownUrls {
         let entries = || self.frontier.entries.iter();
         let paths = |holds: fn(&Entry) -> bool| {
             entries()
@@ -26,7 +26,7 @@ impl Crawler {
                 self.session.scope.page_at(&mirror.file.url)?,
             ))
         };
-        Leads {
+        KnownUrls {
             sample: paths(|entry| entry.visit().is_some()),
             extras: Vec::new(),
             discovered: self.discovered(),
@@ -45,25 +45,25 @@ impl Crawler {
     }
 
     /// Asks for what the baseline read, for what has left the sitemap or is new, and for its redirects and old mirrors.
-    pub async fn follow(&mut self, leads: Leads) {
-        self.revisit(&leads.sample).await;
-        let no_longer_named: Vec<String> = leads
+    pub async fn follow(&mut self, known_urls: KnownUrls) {
+        self.revisit(&known_urls.sample).await;
+        let no_longer_named: Vec<String> = known_urls
             .extras
             .into_iter()
             .filter(|path| !self.entry(path).is_some_and(Entry::is_named))
             .collect();
         self.revisit(&no_longer_named).await;
-        self.visit_delisted(&leads.listed_unread).await;
-        self.visit_new(&leads.discovered).await;
+        self.visit_delisted(&known_urls.listed_unread).await;
+        self.visit_new(&known_urls.discovered).await;
 
-        self.look_again_for_markdown(&leads.mirrors, &leads.negotiated)
+        self.look_again_for_markdown(&known_urls.mirrors, &known_urls.negotiated)
             .await;
-        let lost = leads
+        let lost = known_urls
             .mirrors
             .into_iter()
             .filter(|(page, mirror)| self.may_have_lost(page, mirror));
         let old_mirrors: Vec<String> = lost.map(|(_, mirror)| mirror).collect();
-        let old_spellings: Vec<String> = leads
+        let old_spellings: Vec<String> = known_urls
             .sample
             .into_iter()
             .filter(|path| self.is_respelt(path))
@@ -71,7 +71,7 @@ impl Crawler {
         // `fix` follows two earlier scans, one after the other.
         self.old_mirrors.extend(old_mirrors);
         self.old_spellings.extend(old_spellings);
-        self.add_standing(leads.redirects);
+        self.add_standing(known_urls.redirects);
     }
 
     /// The scouts may have missed where the Markdown is. A page must not seem to have lost it for that.
@@ -99,7 +99,7 @@ impl Crawler {
                     index,
                     Hints {
                         named: Some(self.session.scope.url_of(mirror)),
-                        ..self.habits.for_page(page)
+                        ..self.mirror_patterns.for_page(page)
                     },
                 );
             }
@@ -110,7 +110,7 @@ impl Crawler {
             {
                 again
                     .entry(index)
-                    .or_insert_with(|| self.habits.for_page(page))
+                    .or_insert_with(|| self.mirror_patterns.for_page(page))
                     .asking = Asking::AsOneAgent;
             }
         }
@@ -217,7 +217,7 @@ impl Crawler {
         visited.sort_by_cached_key(|(entry, visit)| {
             (
                 visit.facts().is_some(),
-                self.chooser.changed.is_empty() || self.chooser.changed.fit(&entry.path) == 0,
+                self.selection.changed.is_empty() || self.selection.changed.fit(&entry.path) == 0,
             )
         });
         visited

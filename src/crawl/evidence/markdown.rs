@@ -1,7 +1,7 @@
 //! What was seen of the Markdown that a site offers: mirrors, negotiation, and the files around llms.txt.
 
 use super::{Fetched, Unread};
-use crate::crawl::Stray;
+use crate::crawl::MisdirectedLink;
 use crate::parse::llms_txt::LlmsTxt;
 use crate::parse::media_type::MediaType;
 use crate::reading::{Conflict, Flaw};
@@ -42,7 +42,7 @@ pub struct MarkdownFacts {
     pub needs_charset: bool,
     pub is_garbled: bool,
     pub media: MediaType,
-    pub strays: Vec<Stray>,
+    pub misdirected_links: Vec<MisdirectedLink>,
     /// The first link that works only from the mirror's own folder.
     pub relative_link: Option<String>,
     pub names_llms_txt: bool,

@@ -14,7 +14,7 @@ use crate::web::page_path::{page_of_mirror, readable};
 
 /// How an address names the build and not the site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Astray {
+pub enum Misdirection {
     /// localhost, a private address, or one deployment's generated host.
     Host,
     /// `http` for a site that is `https`.
@@ -24,8 +24,8 @@ pub enum Astray {
 }
 
 #[derive(Clone, Debug)]
-pub struct Stray {
-    pub how: Astray,
+pub struct MisdirectedLink {
+    pub how: Misdirection,
     pub href: String,
     /// The page that it stands for, if the site has one of this path.
     pub page: String,
@@ -35,8 +35,8 @@ pub struct Stray {
     pub markdown: Option<Box<Url>>,
 }
 
-/// How a URL goes astray, and the page that it would stand for. The target's own origin is sound.
-pub fn astray(scope: &Scope, url: &Url) -> Option<(Astray, String)> {
+/// How a URL is misdirected, and the page that it would stand for. The target's own origin is sound.
+pub fn misdirection(scope: &Scope, url: &Url) -> Option<(Misdirection, String)> {
     let path = || readable(url.path()).into_owned();
     let production = scope.production.as_ref().unwrap_or(&scope.base);
     let on_target = url.origin() == scope.base.origin();
@@ -44,9 +44,9 @@ pub fn astray(scope: &Scope, url: &Url) -> Option<(Astray, String)> {
         None
     } else if on_target || same_host(url, production) {
         match scope.page_at(url) {
-            None => Some((Astray::Base, path())),
+            None => Some((Misdirection::Base, path())),
             Some(page) => (!on_target && url.scheme() == "http" && production.scheme() == "https")
-                .then_some((Astray::Scheme, page)),
+                .then_some((Misdirection::Scheme, page)),
         }
     } else {
         // `localhost` and 127.0.0.1 on one port are one server.
@@ -61,7 +61,7 @@ pub fn astray(scope: &Scope, url: &Url) -> Option<(Astray, String)> {
             && (names_private_host(url) || names_one_deployment(url) || has_a_deployment_hash(url));
         names_the_build.then(|| {
             (
-                Astray::Host,
+                Misdirection::Host,
                 below_base().map_or_else(path, |rest| readable(rest).into_owned()),
             )
         })
@@ -69,12 +69,12 @@ pub fn astray(scope: &Scope, url: &Url) -> Option<(Astray, String)> {
 }
 
 /// Gathers those of one page or mirror.
-pub struct Strays<'a> {
+pub struct MisdirectedLinks<'a> {
     scope: &'a Scope,
-    pub found: Vec<Stray>,
+    pub found: Vec<MisdirectedLink>,
 }
 
-impl<'a> Strays<'a> {
+impl<'a> MisdirectedLinks<'a> {
     pub fn new(scope: &'a Scope) -> Self {
         Self {
             scope,
@@ -84,10 +84,10 @@ impl<'a> Strays<'a> {
 
     pub fn of_page(&mut self, anchor: Anchor, lead: &Lead) {
         if let Some((how, page)) = lead
-            .astray
+            .misdirection
             .filter(|_| self.takes(anchor.href, anchor.shows_address))
         {
-            self.found.push(Stray {
+            self.found.push(MisdirectedLink {
                 how: *how,
                 href: anchor.href.into(),
                 page: page.clone(),
@@ -99,10 +99,10 @@ impl<'a> Strays<'a> {
 
     pub fn of_markdown(&mut self, link: &Link, lead: &Lead, file: &Url) {
         if let Some((how, path)) = lead
-            .astray
+            .misdirection
             .filter(|_| self.takes(&link.href, link.shows_address))
         {
-            self.found.push(Stray {
+            self.found.push(MisdirectedLink {
                 how: *how,
                 href: link.href.clone(),
                 page: page_of_mirror(path).unwrap_or(path).to_owned(),

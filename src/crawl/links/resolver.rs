@@ -7,7 +7,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use foldhash::HashMap;
 use url::Url;
 
-use super::misdirected::{Astray, astray};
+use super::misdirected::{Misdirection, misdirection};
 use crate::crawl::Scope;
 use crate::util::limits::URL_BYTES;
 
@@ -24,7 +24,7 @@ struct Parsed {
     page: Option<String>,
     has_query: bool,
     fragment: Option<String>,
-    astray: Option<(Astray, String)>,
+    misdirection: Option<(Misdirection, String)>,
 }
 
 /// Where a link leads.
@@ -35,7 +35,7 @@ pub struct Lead<'a> {
     pub has_query: bool,
     /// The element that it names.
     pub fragment: Option<&'a str>,
-    pub astray: Option<&'a (Astray, String)>,
+    pub misdirection: Option<&'a (Misdirection, String)>,
 }
 
 pub struct Resolver<'a> {
@@ -112,7 +112,7 @@ impl Parsed {
             page: scope.page_at(&url).filter(|page| page.len() <= URL_BYTES),
             has_query: url.query().is_some(),
             fragment: url.fragment().and_then(element_named).map(Cow::into_owned),
-            astray: astray(scope, &url),
+            misdirection: misdirection(scope, &url),
         }
     }
 
@@ -121,7 +121,7 @@ impl Parsed {
             page: self.page.as_deref(),
             has_query: self.has_query,
             fragment: self.fragment.as_deref(),
-            astray: self.astray.as_ref(),
+            misdirection: self.misdirection.as_ref(),
         }
     }
 }

@@ -70,7 +70,7 @@ pub struct Hints {
 }
 
 #[derive(Default)]
-pub struct Habits {
+pub struct MirrorPatterns {
     /// The mirrors that llms.txt lists, by their pages' keys.
     listed: HashMap<String, Url>,
     patterns: Vec<Pattern>,
@@ -78,7 +78,7 @@ pub struct Habits {
     scouts: usize,
 }
 
-impl Habits {
+impl MirrorPatterns {
     pub fn new(scope: &Scope, links_of_llms_txt: impl IntoIterator<Item = Url>) -> Self {
         let mut listed = HashMap::default();
         for url in links_of_llms_txt {

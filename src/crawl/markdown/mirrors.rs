@@ -9,7 +9,7 @@ use super::negotiation::Negotiated;
 use crate::crawl::evidence::{
     Fetched, MarkdownFacts, MirrorFile, Missing, PageFacts, Source, State, Unread,
 };
-use crate::crawl::links::misdirected::{Stray, Strays};
+use crate::crawl::links::misdirected::{MisdirectedLink, MisdirectedLinks};
 use crate::crawl::pages::frontier;
 use crate::crawl::session::{Expect, Session};
 use crate::extract::extent;
@@ -226,7 +226,7 @@ fn compare(
         .iter()
         .find(|(_, code)| !is_on_the_page(*code));
     let has_little_ascii = has_little_ascii(bytes);
-    let (links, strays) = follow(&markdown.links, url, session);
+    let (links, misdirected_links) = follow(&markdown.links, url, session);
     let facts = MarkdownFacts {
         is_negotiated: false,
         beyond_limit: first_reached(sizes),
@@ -240,7 +240,7 @@ fn compare(
         needs_charset: has_little_ascii && Encoding::for_bom(bytes).is_none(),
         is_garbled: has_little_ascii && is_garbled(bytes, &source, media),
         media: media.clone(),
-        strays,
+        misdirected_links,
         relative_link: markdown
             .links
             .iter()
@@ -257,7 +257,7 @@ fn compare(
     }
 }
 
-/// So little that the text cannot be read in a wrong encoding. A few curly quotes or accents do not stop an agent.
+/// Whether the text would be unreadable in a wrong encoding. A few curly quotes or accents do not stop an agent.
 fn has_little_ascii(bytes: &[u8]) -> bool {
     let in_chunk =
         |chunk: &[u8]| usize::from(chunk.iter().fold(0_u8, |sum, byte| sum + (byte >> 7)));
@@ -283,16 +283,19 @@ fn is_relative_path(href: &str) -> bool {
     !href.is_empty() && !href.starts_with(['/', '#', '?']) && !href.contains(':')
 }
 
-/// The paths of the site that the links lead to, sorted, and the links that go astray.
-fn follow(links: &[Link], file: &Url, session: &Session) -> (Vec<String>, Vec<Stray>) {
-    let (mut resolver, mut strays) = (session.resolver(file), Strays::new(&session.scope));
+/// The paths of the site that the links lead to, sorted, and the links that are misdirected.
+fn follow(links: &[Link], file: &Url, session: &Session) -> (Vec<String>, Vec<MisdirectedLink>) {
+    let (mut resolver, mut misdirected_links) = (
+        session.resolver(file),
+        MisdirectedLinks::new(&session.scope),
+    );
     let (mut paths, mut bytes) = (Vec::new(), 0);
     for link in links
         .iter()
         .filter(|link| !link.href.is_empty() && !link.href.starts_with('#'))
     {
         let lead = resolver.lead(&link.href);
-        strays.of_markdown(link, &lead, file);
+        misdirected_links.of_markdown(link, &lead, file);
         if let Some(path) = lead.page.filter(|_| !lead.has_query && bytes <= PAGE_BYTES) {
             bytes += path.len();
             paths.push(path.to_owned());
@@ -301,7 +304,7 @@ fn follow(links: &[Link], file: &Url, session: &Session) -> (Vec<String>, Vec<St
     paths.sort_unstable();
     paths.dedup();
     paths.retain(|path| !frontier::is_an_asset(path));
-    (paths, strays.found)
+    (paths, misdirected_links.found)
 }
 
 impl MirrorFile {

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use futures_util::{Stream, StreamExt, stream};
 
 use super::frontier::{Frontier, Progress};
-use super::selection::Chooser;
-use super::visit::{Errand, Purpose, Visited, visit};
+use super::selection::PageSelection;
+use super::visit::{PageRequest, Purpose, Visited, visit};
 use crate::crawl::evidence::{Content, Visit};
 use crate::crawl::links::sample::Referrers;
-use crate::crawl::markdown::mirror_patterns::{Habits, Hints};
+use crate::crawl::markdown::mirror_patterns::{Hints, MirrorPatterns};
 use crate::crawl::session::Session;
 use crate::crawl::{OnProgress, Plan};
 use crate::fetch::joined;
@@ -25,13 +25,13 @@ const WINDOW: usize = 32;
 pub struct Crawler {
     pub session: Arc<Session>,
     pub frontier: Frontier,
-    pub chooser: Chooser,
-    pub habits: Habits,
+    pub selection: PageSelection,
+    pub mirror_patterns: MirrorPatterns,
     /// The paths that mirrors link to.
     pub mirror_links: Referrers<String>,
     pub max_pages: usize,
     /// No flag or policy set `max_pages`.
-    is_unbidden: bool,
+    has_the_default_limit: bool,
     visited: usize,
     unlisted: usize,
     pub unsampled: usize,
@@ -47,17 +47,22 @@ pub struct Crawler {
 }
 
 impl Crawler {
-    pub fn new(session: Arc<Session>, plan: &Plan, max_pages: usize, habits: Habits) -> Self {
+    pub fn new(
+        session: Arc<Session>,
+        plan: &Plan,
+        max_pages: usize,
+        mirror_patterns: MirrorPatterns,
+    ) -> Self {
         Self {
-            habits,
+            mirror_patterns,
             mirror_links: Referrers::default(),
             frontier: Frontier::new(session.clone(), plan),
-            chooser: Chooser {
+            selection: PageSelection {
                 changed: plan.changed.clone(),
             },
             session,
             max_pages,
-            is_unbidden: plan.max_pages.is_none() && max_pages != usize::MAX,
+            has_the_default_limit: plan.max_pages.is_none() && max_pages != usize::MAX,
             visited: 0,
             unlisted: 0,
             unsampled: 0,
@@ -98,7 +103,7 @@ impl Crawler {
         .await;
 
         for _ in 0..LINK_DEPTH {
-            let round = self.chooser.round(
+            let round = self.selection.round(
                 &self.frontier,
                 root,
                 self.max_pages.saturating_sub(self.visited),
@@ -110,7 +115,7 @@ impl Crawler {
             self.visit_all(round, false).await;
         }
         // Nobody asked for every page, so an endless calendar makes this a sample and no failure.
-        if self.is_unbidden {
+        if self.has_the_default_limit {
             self.unsampled = self.frontier.waiting().count();
             return;
         }
@@ -137,13 +142,14 @@ impl Crawler {
             self.scout(&indexes).await
         };
         let rest = indexes.iter().filter(|index| !scouted.contains_key(index));
-        let errands = rest.map(|&index| {
-            self.errand(
+        let page_requests = rest.map(|&index| {
+            self.page_request(
                 index,
-                self.habits.for_page(&self.frontier.entries[index].path),
+                self.mirror_patterns
+                    .for_page(&self.frontier.entries[index].path),
             )
         });
-        let mut results = std::pin::pin!(visits(self.session.clone(), errands.collect()));
+        let mut results = std::pin::pin!(visits(self.session.clone(), page_requests.collect()));
         for index in indexes {
             let visited = match scouted.remove(&index) {
                 Some(visited) => Some(visited),
@@ -168,9 +174,9 @@ impl Crawler {
         }
     }
 
-    fn errand(&self, index: usize, hints: Hints) -> Errand {
+    fn page_request(&self, index: usize, hints: Hints) -> PageRequest {
         let entry = &self.frontier.entries[index];
-        Errand {
+        PageRequest {
             path: entry.path.clone(),
             purpose: if entry.is_key {
                 Purpose::KeyPage
@@ -184,7 +190,7 @@ impl Crawler {
     /// Visits a few pages of a round ahead of the rest, one from each large section, to learn where their Markdown is.
     async fn scout(&mut self, round: &[usize]) -> HashMap<usize, Visited> {
         let wanted = self
-            .habits
+            .mirror_patterns
             .scouts_wanted(self.session.kind == Kind::Directory);
         let entries = &self.frontier.entries;
         let may_be_a_page = |&(path, index): &(&str, usize)| {
@@ -199,20 +205,23 @@ impl Crawler {
         } else {
             by_size(pages, wanted)
         };
-        let (mut errands, mut tried) = (Vec::new(), Vec::new());
+        let (mut page_requests, mut tried) = (Vec::new(), Vec::new());
         for &index in &scouts {
-            let hints = self.habits.for_scout(&self.frontier.entries[index].path);
+            let hints = self
+                .mirror_patterns
+                .for_scout(&self.frontier.entries[index].path);
             tried.push(hints.clone());
-            errands.push(self.errand(index, hints));
+            page_requests.push(self.page_request(index, hints));
         }
-        let results: Vec<Visited> = visits(self.session.clone(), errands).collect().await;
+        let results: Vec<Visited> = visits(self.session.clone(), page_requests).collect().await;
         for (&index, Visited { visit, .. }) in scouts.iter().zip(&results) {
             if let Some(facts) = visit.facts() {
                 let path = visit
                     .redirected_to
                     .as_ref()
                     .unwrap_or(&self.frontier.entries[index].path);
-                self.habits.learn(&self.session.scope.url_of(path), facts);
+                self.mirror_patterns
+                    .learn(&self.session.scope.url_of(path), facts);
             }
         }
         // One that did not try what another has found is visited again, with the rest.
@@ -221,7 +230,7 @@ impl Crawler {
                 .visit
                 .facts()
                 .is_none_or(|facts| facts.markdown.is_some())
-                || self.habits.are_all_in(tried)
+                || self.mirror_patterns.are_all_in(tried)
         };
         let scouted = scouts.into_iter().zip(results).zip(tried);
         scouted
@@ -233,11 +242,11 @@ impl Crawler {
     /// Reads pages once more, with what the baseline knew of their Markdown.
     pub async fn visit_again(&mut self, pages: Vec<(usize, Hints)>) {
         self.was_widened |= !pages.is_empty();
-        let errands = pages
+        let page_requests = pages
             .iter()
-            .map(|(index, hints)| self.errand(*index, hints.clone()))
+            .map(|(index, hints)| self.page_request(*index, hints.clone()))
             .collect();
-        let results: Vec<Visited> = visits(self.session.clone(), errands).collect().await;
+        let results: Vec<Visited> = visits(self.session.clone(), page_requests).collect().await;
         for ((index, _), visited) in pages.into_iter().zip(results) {
             visited
                 .mirror_links
@@ -249,15 +258,15 @@ impl Crawler {
 
     /// Asks for paths that are not crawled, and gives each with its answer.
     pub async fn look_up(&self, paths: Vec<String>) -> Vec<(String, Visit)> {
-        let errands = paths
+        let page_requests = paths
             .iter()
-            .map(|path| Errand {
+            .map(|path| PageRequest {
                 path: path.clone(),
                 purpose: Purpose::Verify,
                 hints: Hints::default(),
             })
             .collect();
-        let answers: Vec<Visit> = visits(self.session.clone(), errands)
+        let answers: Vec<Visit> = visits(self.session.clone(), page_requests)
             .map(|answer| answer.visit)
             .collect()
             .await;
@@ -304,10 +313,10 @@ impl Crawler {
     }
 }
 
-/// Visits pages concurrently, and yields the results in the order of the errands.
-fn visits(session: Arc<Session>, errands: Vec<Errand>) -> impl Stream<Item = Visited> {
-    stream::iter(errands)
-        .map(move |errand| joined(tokio::spawn(visit(session.clone(), errand))))
+/// Visits pages concurrently, and yields the results in the order of the requests.
+fn visits(session: Arc<Session>, page_requests: Vec<PageRequest>) -> impl Stream<Item = Visited> {
+    stream::iter(page_requests)
+        .map(move |page_request| joined(tokio::spawn(visit(session.clone(), page_request))))
         .buffered(WINDOW)
 }
 

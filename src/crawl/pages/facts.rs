@@ -5,7 +5,7 @@ use url::Url;
 use super::served_page::Served;
 use crate::crawl::Scope;
 use crate::crawl::evidence::{MarkdownFacts, MirrorFile, Negotiation};
-use crate::crawl::links::misdirected::Stray;
+use crate::crawl::links::misdirected::MisdirectedLink;
 use crate::crawl::links::page_links::PageLinks;
 use crate::crawl::links::resolver::element_named;
 use crate::crawl::session::Session;
@@ -40,7 +40,7 @@ pub struct PageFacts {
     pub is_complete: bool,
     /// The first characters that look like UTF-8 read in another encoding.
     pub garbled: Option<String>,
-    pub strays: Vec<Stray>,
+    pub misdirected_links: Vec<MisdirectedLink>,
     pub links_within_the_site: bool,
     /// The pages that it names as its translations.
     pub translations: Vec<String>,
@@ -94,7 +94,7 @@ impl PageFacts {
     /// What needs another request, the mirror and the likeness to a made-up path, is left for the caller.
     pub fn of(page: &Served, path: &str, session: &Session) -> (Self, PageLinks) {
         let (scope, wanted) = (&session.scope, &session.wanted);
-        let (links, strays) = page.links(session);
+        let (links, misdirected_links) = page.links(session);
         let document = page.document;
         let (is_article, h1s) = (document.json_ld.article.is_some(), h1s(document));
         let facts = Self {
@@ -106,7 +106,7 @@ impl PageFacts {
             marks: document.marks.clone(),
             is_complete: is_complete(document),
             garbled: garbled(document),
-            strays,
+            misdirected_links,
             links_within_the_site: !links.is_empty(),
             translations: translations(page, scope),
             runs_scripts: document.runs_scripts,

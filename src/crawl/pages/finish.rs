@@ -331,8 +331,8 @@ impl Crawler {
             },
             broken_spellings: broken_spellings.collect(),
             extra: entry.extra,
-            is_changed: !self.chooser.changed.is_empty()
-                && self.chooser.changed.fit(&entry.path) > 0,
+            is_changed: !self.selection.changed.is_empty()
+                && self.selection.changed.fit(&entry.path) > 0,
         })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use crate::crawl::Plan;
-use crate::crawl::baseline::saved_sample::Horizon;
+use crate::crawl::baseline::saved_sample::SavedSample;
 use crate::crawl::evidence::{Content, Visit};
 use crate::crawl::links::graph::{LinkGraph, Node};
 use crate::crawl::links::page_links::PageLinks;
@@ -96,7 +96,7 @@ impl Entry {
 
 pub struct Frontier {
     session: Arc<Session>,
-    horizon: Option<Arc<Horizon>>,
+    saved_sample: Option<Arc<SavedSample>>,
     keeps_link_graph: bool,
     pub entries: Vec<Entry>,
     by_key: HashMap<String, usize>,
@@ -112,7 +112,7 @@ impl Frontier {
     pub fn new(session: Arc<Session>, plan: &Plan) -> Self {
         Self {
             session,
-            horizon: plan.horizon.clone(),
+            saved_sample: plan.saved_sample.clone(),
             keeps_link_graph: plan.keeps_link_graph,
             entries: Vec::new(),
             by_key: HashMap::default(),
@@ -207,9 +207,9 @@ impl Frontier {
 
     pub fn add_links(&mut self, from: usize, links: &PageLinks) {
         let is_within_horizon = self
-            .horizon
+            .saved_sample
             .as_ref()
-            .is_some_and(|horizon| horizon.fetched(&self.entries[from].path));
+            .is_some_and(|saved_sample| saved_sample.fetched(&self.entries[from].path));
         for link in links.iter() {
             if !link.crawlable {
                 let key = page_path::key(link.path);
@@ -259,9 +259,9 @@ impl Frontier {
     }
 
     pub fn is_beyond_horizon(&self, index: usize) -> bool {
-        self.horizon
+        self.saved_sample
             .as_ref()
-            .is_some_and(|horizon| horizon.hides(&self.entries, index))
+            .is_some_and(|saved_sample| saved_sample.hides(&self.entries, index))
     }
 
     pub fn waiting(&self) -> impl Iterator<Item = (&str, usize)> {

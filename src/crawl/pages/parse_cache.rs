@@ -12,7 +12,7 @@ use twox_hash::XxHash3_128;
 use url::Url;
 
 use super::response::ask_for_markdown;
-use super::visit::{Errand, Purpose, Visited};
+use super::visit::{PageRequest, Purpose, Visited};
 use crate::crawl::Scope;
 use crate::crawl::markdown::mirrors::FetchedMirror;
 use crate::crawl::markdown::negotiation::Negotiated;
@@ -23,16 +23,16 @@ use crate::util::lock::locked;
 
 /// For the pages that wait for the other side. Those that it does not have would wait for ever.
 const ROOM_BYTES: usize = 16 * MIB;
-const BYTES_OF_A_TWIN: usize = 1024;
+const BYTES_OF_AN_ENTRY: usize = 1024;
 
-pub struct Twins {
+pub struct ParseCache {
     /// The base and production's URL. Facts hold addresses, so they are shared only between sides that agree on these.
     place: OnceLock<(Url, Option<Url>)>,
-    waiting: Mutex<HashMap<String, oneshot::Receiver<Twin>>>,
+    waiting: Mutex<HashMap<String, oneshot::Receiver<CachedPage>>>,
     room: Arc<Semaphore>,
 }
 
-struct Twin {
+struct CachedPage {
     purpose: Purpose,
     inputs: Inputs,
     visited: Visited,
@@ -47,15 +47,15 @@ pub struct Inputs {
     markdown: u128,
 }
 
-pub enum Seat<'a> {
+pub enum CacheEntry<'a> {
     First(First<'a>),
     Second(Second),
 }
 
-pub struct First<'a>(&'a Twins, oneshot::Sender<Twin>);
-pub struct Second(oneshot::Receiver<Twin>);
+pub struct First<'a>(&'a ParseCache, oneshot::Sender<CachedPage>);
+pub struct Second(oneshot::Receiver<CachedPage>);
 
-impl Default for Twins {
+impl Default for ParseCache {
     fn default() -> Self {
         Self {
             place: OnceLock::new(),
@@ -65,38 +65,42 @@ impl Default for Twins {
     }
 }
 
-impl Twins {
+impl ParseCache {
     pub fn admit(&self, scope: &Scope) -> bool {
         let own = (scope.base.clone(), scope.production.clone());
         *self.place.get_or_init(|| own.clone()) == own
     }
 
-    pub fn seat(&self, path: &str) -> Seat<'_> {
+    pub fn entry(&self, path: &str) -> CacheEntry<'_> {
         let mut waiting = locked(&self.waiting);
-        if let Some(twin) = waiting.remove(path) {
-            return Seat::Second(Second(twin));
+        if let Some(cached) = waiting.remove(path) {
+            return CacheEntry::Second(Second(cached));
         }
         let (sender, receiver) = oneshot::channel();
         waiting.insert(path.to_owned(), receiver);
-        Seat::First(First(self, sender))
+        CacheEntry::First(First(self, sender))
     }
 }
 
 impl First<'_> {
-    pub fn leave(self, errand: &Errand, inputs: Inputs, visited: &Visited) {
-        let Self(twins, sender) = self;
+    pub fn leave(self, page_request: &PageRequest, inputs: Inputs, visited: &Visited) {
+        let Self(parse_cache, sender) = self;
         let of_mirror: usize = visited
             .mirror_links
             .iter()
             .map(|path| size_of::<String>() + path.len())
             .sum();
-        let bytes = (BYTES_OF_A_TWIN + visited.links.bytes() + of_mirror).min(ROOM_BYTES);
-        let Ok(room) = twins.room.clone().try_acquire_many_owned(bytes as u32) else {
-            return locked(&twins.waiting).clear();
+        let bytes = (BYTES_OF_AN_ENTRY + visited.links.bytes() + of_mirror).min(ROOM_BYTES);
+        let Ok(room) = parse_cache
+            .room
+            .clone()
+            .try_acquire_many_owned(bytes as u32)
+        else {
+            return locked(&parse_cache.waiting).clear();
         };
         // Nobody may be waiting any more.
-        let _ = sender.send(Twin {
-            purpose: errand.purpose,
+        let _ = sender.send(CachedPage {
+            purpose: page_request.purpose,
             inputs,
             visited: visited.clone(),
             _room: room,
@@ -105,22 +109,26 @@ impl First<'_> {
 }
 
 impl Second {
-    pub async fn if_the_same(self, session: &Session, errand: &Errand) -> Option<Visited> {
-        let twin = self
+    pub async fn if_the_same(
+        self,
+        session: &Session,
+        page_request: &PageRequest,
+    ) -> Option<Visited> {
+        let cached = self
             .0
             .await
             .ok()
-            .filter(|twin| twin.purpose == errand.purpose)?;
-        let request = Request::page(session.scope.url_of(&errand.path), Read::HtmlOnly);
+            .filter(|cached| cached.purpose == page_request.purpose)?;
+        let request = Request::page(session.scope.url_of(&page_request.path), Read::HtmlOnly);
         let response = session.get(request).await.ok()?;
         let page = digest_of_page(&response, session.control().await.fingerprint);
-        let head = (page == twin.inputs.page).then(|| response.into_head())?;
-        let advertised = twin.inputs.advertised.clone();
+        let head = (page == cached.inputs.page).then(|| response.into_head())?;
+        let advertised = cached.inputs.advertised.clone();
         let (mirror, negotiated) =
-            ask_for_markdown(session, &head, advertised.as_ref(), &errand.hints).await;
-        let mut visited = twin.visited;
+            ask_for_markdown(session, &head, advertised.as_ref(), &page_request.hints).await;
+        let mut visited = cached.visited;
         visited.visit.file = head.file;
-        (Inputs::new(page, advertised, mirror.as_ref(), &negotiated) == twin.inputs)
+        (Inputs::new(page, advertised, mirror.as_ref(), &negotiated) == cached.inputs)
             .then_some(visited)
     }
 }

@@ -110,7 +110,7 @@ pub async fn read(
     Box::pin(read_page(session, response, path, moved, hints)).await
 }
 
-/// Where the site's habits say where the mirror is, it is fetched first. Page and mirror are then parsed in one step, while
+/// Where the site's patterns say where the mirror is, it is fetched first. Page and mirror are then parsed in one step, while
 /// the page is in the processor's cache, and nothing but their facts waits in memory.
 async fn read_page(
     session: &Arc<Session>,
@@ -258,7 +258,7 @@ fn read_html(
         advertised,
     };
     let digest = session
-        .twins
+        .parse_cache
         .as_ref()
         .map(|_| parse_cache::digest_of_page(response, control));
     Ok(Unfinished {

@@ -7,14 +7,14 @@ use super::frontier::Frontier;
 use crate::web::sample::{by_size, by_turns};
 use crate::web::source_path::Changed;
 
-pub struct Chooser {
+pub struct PageSelection {
     pub changed: Changed,
 }
 
 /// A page's path, and its place in the frontier.
 type Candidate<'a> = (&'a str, usize);
 
-impl Chooser {
+impl PageSelection {
     /// Up to `size` pages: those of changed files, then the root's links, then a sample of the rest.
     pub fn round(&self, frontier: &Frontier, root: usize, size: usize) -> Vec<usize> {
         let mut waiting: Vec<Candidate> = frontier.waiting().collect();

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use crate::crawl::links::misdirected::{Stray, Strays};
+use crate::crawl::links::misdirected::{MisdirectedLink, MisdirectedLinks};
 use crate::crawl::links::page_links::{PageLink, PageLinks};
 use crate::crawl::links::resolver::bounded;
 use crate::crawl::session::Session;
@@ -96,12 +96,13 @@ impl<'a> Served<'a> {
     }
 
     /// Those to the site's pages, and those that may be meant for them.
-    pub fn links(&self, session: &Session) -> (PageLinks, Vec<Stray>) {
+    pub fn links(&self, session: &Session) -> (PageLinks, Vec<MisdirectedLink>) {
         let mut resolver = session.resolver(&self.base);
-        let (mut links, mut strays) = (PageLinks::default(), Strays::new(&session.scope));
+        let (mut links, mut misdirected_links) =
+            (PageLinks::default(), MisdirectedLinks::new(&session.scope));
         for anchor in self.document.anchors.iter() {
             let lead = resolver.lead(anchor.href);
-            strays.of_page(anchor, &lead);
+            misdirected_links.of_page(anchor, &lead);
             if let Some(path) = lead.page {
                 let crawlable = !(anchor.nofollow || self.document.nofollow || lead.has_query);
                 links.push(PageLink {
@@ -111,6 +112,6 @@ impl<'a> Served<'a> {
                 });
             }
         }
-        (links, strays.found)
+        (links, misdirected_links.found)
     }
 }

@@ -7,7 +7,7 @@ use futures_util::{StreamExt, stream};
 use url::Url;
 
 use crate::crawl::evidence::{BadEntries, SitemapFile, Sitemaps, State};
-use crate::crawl::links::misdirected::{Astray, astray};
+use crate::crawl::links::misdirected::{Misdirection, misdirection};
 use crate::crawl::session::{Expect, Session};
 use crate::parse::robots::Robots;
 use crate::parse::sitemap::{self, Format};
@@ -164,14 +164,14 @@ impl Reader<'_> {
             // Most entries are sound, and start with the site's own address.
             let is_sound =
                 written.starts_with(scope.production.as_ref().unwrap_or(&scope.base).as_str());
-            match (!is_sound).then(|| astray(scope, &url)).flatten() {
-                Some((Astray::Scheme, _)) => {
+            match (!is_sound).then(|| misdirection(scope, &url)).flatten() {
+                Some((Misdirection::Scheme, _)) => {
                     BadEntries::add(&mut self.found.plain_http, &written);
                 }
-                Some((Astray::Base, _)) => {
+                Some((Misdirection::Base, _)) => {
                     BadEntries::add(&mut self.found.outside_base, &written);
                 }
-                Some((Astray::Host, _)) | None => {}
+                Some((Misdirection::Host, _)) | None => {}
             }
             if *origin != url[..url::Position::BeforePath] {
                 origin = url[..url::Position::BeforePath].into();

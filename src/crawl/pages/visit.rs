@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::parse_cache::{Inputs, Seat};
+use super::parse_cache::{CacheEntry, Inputs};
 use super::response::{Answer, read};
 use crate::crawl::evidence::{Content, Visit};
 use crate::crawl::links::page_links::PageLinks;
@@ -43,37 +43,44 @@ impl From<Visit> for Visited {
 }
 
 /// One page to ask for.
-pub struct Errand {
+pub struct PageRequest {
     pub path: String,
     pub purpose: Purpose,
     pub hints: Hints,
 }
 
-pub async fn visit(session: Arc<Session>, errand: Errand) -> Visited {
-    let twins = session
-        .twins
+pub async fn visit(session: Arc<Session>, page_request: PageRequest) -> Visited {
+    let parse_cache = session
+        .parse_cache
         .as_ref()
-        .filter(|_| errand.purpose != Purpose::Verify);
+        .filter(|_| page_request.purpose != Purpose::Verify);
     let mut first = None;
-    match twins.map(|twins| twins.seat(&errand.path)) {
-        Some(Seat::First(seat)) => first = Some(seat),
-        Some(Seat::Second(seat)) => {
-            if let Some(visited) = Box::pin(seat.if_the_same(&session, &errand)).await {
+    match parse_cache.map(|parse_cache| parse_cache.entry(&page_request.path)) {
+        Some(CacheEntry::First(entry)) => first = Some(entry),
+        Some(CacheEntry::Second(entry)) => {
+            if let Some(visited) = Box::pin(entry.if_the_same(&session, &page_request)).await {
                 return visited;
             }
         }
         None => {}
     }
-    let (visited, inputs) = ask_and_read(&session, &errand).await;
-    if let Some((seat, inputs)) = first.zip(inputs) {
-        seat.leave(&errand, inputs, &visited);
+    let (visited, inputs) = ask_and_read(&session, &page_request).await;
+    if let Some((entry, inputs)) = first.zip(inputs) {
+        entry.leave(&page_request, inputs, &visited);
     }
     visited
 }
 
 /// A page that came with no meta refresh also gives what it was worked out from.
-async fn ask_and_read(session: &Arc<Session>, errand: &Errand) -> (Visited, Option<Inputs>) {
-    let (path, purpose, hints) = (&errand.path, errand.purpose, &errand.hints);
+async fn ask_and_read(
+    session: &Arc<Session>,
+    page_request: &PageRequest,
+) -> (Visited, Option<Inputs>) {
+    let (path, purpose, hints) = (
+        &page_request.path,
+        page_request.purpose,
+        &page_request.hints,
+    );
     let (mut url, mut via_stub) = (session.scope.url_of(path), false);
     for _ in 0..=STUBS_FOLLOWED {
         let response = match session.get(Request::page(url, Read::HtmlOnly)).await {

@@ -24,7 +24,7 @@ use crate::web::robots_rules::AgentRules;
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const LONGEST_POLL_INTERVAL: Duration = Duration::from_secs(5);
 
-pub struct Arrival {
+pub struct RootResponse {
     pub scope: Scope,
     pub response: Response,
     pub document: Document,
@@ -55,16 +55,16 @@ impl From<Failure> for NotObserved {
 }
 
 /// Polls until the root is observable and fresh, for as long as the plan allows.
-pub async fn wait_and_arrive(
+pub async fn wait_for_root(
     fetcher: &Fetcher,
     plan: &Plan,
     scope: &Scope,
     url: &Url,
-) -> Result<Arrival, NotObserved> {
+) -> Result<RootResponse, NotObserved> {
     let give_up = Instant::now() + plan.wait;
     let mut interval = POLL_INTERVAL;
     loop {
-        let outcome = arrive(fetcher, plan, scope.clone(), url.clone()).await.and_then(|arrival| match &plan.wait_for {
+        let outcome = request_root(fetcher, plan, scope.clone(), url.clone()).await.and_then(|arrival| match &plan.wait_for {
             Some(text) if !holds(&arrival.response, text) => unseen(
                 Reason::Stale,
                 format!(
@@ -119,12 +119,12 @@ fn holds(response: &Response, text: &str) -> bool {
         .any(|place| memchr::memmem::find(place, text.as_bytes()).is_some())
 }
 
-async fn arrive(
+async fn request_root(
     fetcher: &Fetcher,
     plan: &Plan,
     mut scope: Scope,
     typed: Url,
-) -> Result<Arrival, NotObserved> {
+) -> Result<RootResponse, NotObserved> {
     let (mut url, mut hops) = (typed.clone(), Vec::new());
     let mut robots = read_robots(fetcher, plan, &scope).await?;
     while hops.len() <= REDIRECTS {
@@ -174,7 +174,7 @@ async fn arrive(
             }
             scope.base = settled_base(&scope.base, &typed, &head.url);
             let rules = binding_rules(plan, &robots, &head.url)?;
-            return Ok(Arrival {
+            return Ok(RootResponse {
                 scope,
                 response,
                 document,

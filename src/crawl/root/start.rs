@@ -5,7 +5,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::production;
-use super::request::{self, Arrival};
+use super::request::{self, RootResponse};
 use crate::crawl::evidence::Fetched;
 use crate::crawl::session::Session;
 use crate::crawl::{Plan, Scope};
@@ -25,13 +25,13 @@ pub struct Opened {
 
 pub async fn open(fetcher: Fetcher, plan: &Plan) -> Result<Opened, NotObserved> {
     let (fetcher, scope, typed) = place(fetcher, plan).await?;
-    let Arrival {
+    let RootResponse {
         scope,
         response,
         document,
         robots,
         rules,
-    } = request::wait_and_arrive(&fetcher, plan, &scope, &typed).await?;
+    } = request::wait_for_root(&fetcher, plan, &scope, &typed).await?;
     let head = response.into_head();
     // What was waited out before the scan began does not count.
     fetcher.take_outage(&scope.base);

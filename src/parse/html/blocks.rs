@@ -1,6 +1,6 @@
 //! Builds a page's reading while it is tokenised, and notes the empty elements that a script may be meant to fill.
 
-use super::empty_elements::{Holes, Opened};
+use super::empty_elements::{EmptyElements, Opened};
 use super::roles::{Follower, Role, Setting, spoken_label};
 use super::tag::Tag;
 use super::text::{Size, Text, Zone};
@@ -25,7 +25,7 @@ pub struct Main {
 #[derive(Default)]
 struct Draft {
     blocks: Builder,
-    holes: Holes,
+    empty_elements: EmptyElements,
     ignored: Vec<u8>,
 }
 
@@ -74,7 +74,7 @@ impl Blocks {
     pub fn finish(mut self, zone: Zone, content: Size, text: &Text) -> Main {
         let Draft {
             blocks,
-            holes,
+            empty_elements,
             ignored,
         } = std::mem::take(self.draft(zone));
         let mut reading = blocks.finish();
@@ -98,7 +98,7 @@ impl Blocks {
 
         Main {
             reading,
-            empty_elements: holes.finish(),
+            empty_elements: empty_elements.finish(),
             set_aside: String::from_utf8_lossy(&ignored).into_owned(),
             converted_characters: (content.characters + text.size(|other| other != zone).characters)
                 as usize
@@ -123,7 +123,7 @@ impl Follower for Blocks {
             self.passed -= label.len();
         }
         if !setting.is_read() {
-            return self.draft(setting.area).holes.meet_furniture();
+            return self.draft(setting.area).empty_elements.meet_furniture();
         }
         self.part(setting);
         let draft = self.draft(setting.area);
@@ -133,7 +133,7 @@ impl Follower for Blocks {
             Role::Raised if draft.blocks.ends_in_a_digit() => draft.blocks.separate(b"^"),
             _ => {}
         }
-        let opened = draft.holes.open(tag, setting, &draft.blocks);
+        let opened = draft.empty_elements.open(tag, setting, &draft.blocks);
         self.opened.push(opened);
     }
 
@@ -143,7 +143,9 @@ impl Follower for Blocks {
         }
         if let Some(opened) = self.opened.pop() {
             let draft = self.draft(setting.area);
-            draft.holes.close(opened, setting, &mut draft.blocks);
+            draft
+                .empty_elements
+                .close(opened, setting, &mut draft.blocks);
         }
         self.part(setting);
     }
@@ -158,7 +160,7 @@ impl Follower for Blocks {
             converted: passed,
         };
         let draft = self.draft(setting.area);
-        draft.holes.text(text, setting);
+        draft.empty_elements.text(text, setting);
         match setting.is_ignored || setting.is_struck {
             true => draft.ignored.extend_from_slice(text),
             false => draft.blocks.push(text, setting.in_link, setting.traits, at),

@@ -22,7 +22,7 @@ pub struct Opened {
     is_header_cell: bool,
 }
 
-/// How a script would find an element, as places in [`Holes::hook_text`]. Few are empty, and only those are put in words.
+/// How a script would find an element, as places in [`EmptyElements::hook_text`]. Few are empty, and only those are put in words.
 struct Hook {
     tag: Range<usize>,
     attribute: Range<usize>,
@@ -47,7 +47,7 @@ struct Tabs {
 }
 
 #[derive(Default)]
-pub struct Holes {
+pub struct EmptyElements {
     found: Vec<EmptyElement>,
     /// Counts each piece of text and each image, so that an element is empty if it did not rise inside.
     fillings: usize,
@@ -60,7 +60,7 @@ pub struct Holes {
     hook_text: Vec<u8>,
 }
 
-impl Holes {
+impl EmptyElements {
     pub fn meet_furniture(&mut self) {
         self.furniture += 1;
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::finding::{Faults, Finding};
 use crate::report;
-use crate::snapshot::{self, Fault, Items, Outcome, Sight, Subject, Text};
+use crate::snapshot::{self, CoverageState, Fault, Items, Outcome, Subject, Text};
 use crate::util::serialization::is_default;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -31,12 +31,12 @@ struct Coverage {
     /// Of each page's findings only the worst was kept, so milder ones may have been there too.
     #[serde(default, skip_serializing_if = "is_default")]
     has_only_the_worst: bool,
-    site: Sight,
+    site: CoverageState,
     /// For every page that `except` does not name. Absent for a check of the site alone.
     #[serde(default, skip_serializing_if = "is_default")]
-    pages: Option<Sight>,
+    pages: Option<CoverageState>,
     #[serde(default, skip_serializing_if = "is_default")]
-    except: BTreeMap<String, Sight>,
+    except: BTreeMap<String, CoverageState>,
     /// The files, operations and actions that it judged.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     others: Vec<Subject>,
@@ -53,29 +53,33 @@ struct Coverage {
 
 impl Coverage {
     fn store(coverage: &snapshot::Coverage, pages: &[snapshot::Page]) -> Self {
-        let count = |sight: &Sight| {
+        let count = |coverage_state: &CoverageState| {
             coverage
                 .pages
                 .iter()
-                .filter(|other| *other == sight)
+                .filter(|other| *other == coverage_state)
                 .count()
         };
-        let sights = [Sight::Skipped, Sight::Absent, Sight::Judged];
-        let usual = sights
+        let coverage_states = [
+            CoverageState::Skipped,
+            CoverageState::Absent,
+            CoverageState::Judged,
+        ];
+        let usual = coverage_states
             .into_iter()
             .max_by_key(count)
             .filter(|_| !coverage.pages.is_empty());
         let unusual = pages
             .iter()
             .zip(&coverage.pages)
-            .filter(|(_, sight)| Some(**sight) != usual);
+            .filter(|(_, coverage_state)| Some(**coverage_state) != usual);
         Self {
             looked_for: coverage.looked_for.clone(),
             has_only_the_worst: coverage.has_only_the_worst,
             site: coverage.site,
             pages: usual,
             except: unusual
-                .map(|(page, sight)| (page.path.clone(), *sight))
+                .map(|(page, coverage_state)| (page.path.clone(), *coverage_state))
                 .collect(),
             others: coverage.others.clone(),
             unjudged_items: match &coverage.items {
@@ -91,8 +95,8 @@ impl Coverage {
     }
 
     fn open(mut self, pages: &[snapshot::Page]) -> snapshot::Coverage {
-        let sight_of = |page: &snapshot::Page| self.except.get(&page.path).copied().or(self.pages);
-        let pages = pages.iter().map_while(sight_of).collect();
+        let state_of = |page: &snapshot::Page| self.except.get(&page.path).copied().or(self.pages);
+        let pages = pages.iter().map_while(state_of).collect();
         self.unjudged_items.sort();
         self.judged_items.iter_mut().for_each(|items| items.sort());
         snapshot::Coverage {

@@ -5,7 +5,7 @@ use crate::checks::changes::Changes;
 use crate::checks::loss::Loss;
 use crate::crawl::USUAL_BUNDLE;
 use crate::diff::pairing::Sides;
-use crate::snapshot::{Bundle, Finding, Sight, Snapshot, Subject, SubjectKind};
+use crate::snapshot::{Bundle, CoverageState, Finding, Snapshot, Subject, SubjectKind};
 use crate::util::text::{quote, with_thousands};
 use crate::util::thresholds::{is_half, is_nearly_all};
 
@@ -13,7 +13,7 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
     let both_looked = [&sides.before, &sides.now].iter().all(|side| {
         side.target
             .check(LLMS_FULL.id)
-            .is_some_and(|check| check.coverage.site != Sight::Skipped)
+            .is_some_and(|check| check.coverage.site != CoverageState::Skipped)
     });
     if both_looked {
         lost_bundles(sides, changes);

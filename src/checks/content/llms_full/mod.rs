@@ -59,7 +59,7 @@ pub const GONE: Fault = Fault {
 
 fn llms_full(evidence: &Evidence) -> Judgement {
     if !evidence.llms.was_read {
-        return Seen::skip("A scan of one page does not look for it").into();
+        return Observation::skip("A scan of one page does not look for it").into();
     }
     let subject =
         |file: &Fetched<Bundle>| Subject::new(SubjectKind::File, &evidence.name_of(&file.url));
@@ -78,8 +78,8 @@ fn llms_full(evidence: &Evidence) -> Judgement {
         )
     });
     let summary = match bundles().next() {
-        Some((first, _)) => Seen::pass(some_of(sizes, 3)).about(&first.url),
-        None => Seen::info("There is no llms-full.txt")
+        Some((first, _)) => Observation::pass(some_of(sizes, 3)).about(&first.url),
+        None => Observation::info("There is no llms-full.txt")
             .about(&evidence.scope.url_of(USUAL_BUNDLE))
             .showing(Show::Status),
     };
@@ -93,7 +93,7 @@ fn llms_full(evidence: &Evidence) -> Judgement {
         });
         Some(
             empty
-                .or_else(|| Seen::unread_file(evidence, file))?
+                .or_else(|| Observation::unread_file(evidence, file))?
                 .on(subject(file)),
         )
     };

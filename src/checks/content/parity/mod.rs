@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use crate::checks::prelude::*;
 use crate::crawl::{MarkdownFacts, Negotiation, Source};
 use crate::reading::{Alignment, Conflict, Flaw, Repetition, gaps};
-use crate::snapshot::Sight;
+use crate::snapshot::CoverageState;
 use crate::util::thresholds::is_most;
 
 pub const PARITY: Check = Check {
@@ -211,14 +211,14 @@ fn parity(evidence: &Evidence) -> Judgement {
         |page, facts| match (&facts.markdown, &facts.mirror) {
             (Some(markdown), _) => Some(site.findings(evidence, page, facts, markdown)),
             (None, Some(mirror)) if mirror.source != Source::Advertised => {
-                Some(vec![Seen::unread_file(evidence, &mirror.file)?])
+                Some(vec![Observation::unread_file(evidence, &mirror.file)?])
             }
             _ => None,
         },
     );
-    for (page, sight) in evidence.crawl.pages.iter().zip(&mut judgement.pages) {
+    for (page, coverage_state) in evidence.crawl.pages.iter().zip(&mut judgement.pages) {
         if evidence.facts_of(page).is_some_and(is_for_another_check) {
-            *sight = Sight::Skipped;
+            *coverage_state = CoverageState::Skipped;
         }
     }
     judgement.leaving_unread_pages_to_others(evidence)
@@ -226,12 +226,12 @@ fn parity(evidence: &Evidence) -> Judgement {
 
 /// It has no Markdown that was read, and that is not known to be because it has none.
 fn is_for_another_check(facts: &PageFacts) -> bool {
-    let is_out_of_sight = facts
+    let is_unread = facts
         .mirror
         .as_ref()
         .is_some_and(|mirror| mirror.source == Source::Advertised || mirror.file.is_elsewhere());
     facts.markdown.is_none()
-        && (is_out_of_sight
+        && (is_unread
             || matches!(
                 facts.negotiation,
                 Negotiation::Unknown(_) | Negotiation::Breaks(_)
@@ -252,7 +252,7 @@ impl WholeSite<'_> {
         page: &Page,
         facts: &PageFacts,
         markdown: &MarkdownFacts,
-    ) -> Vec<Seen> {
+    ) -> Vec<Observation> {
         let file = facts
             .mirror
             .as_ref()
@@ -265,7 +265,7 @@ impl WholeSite<'_> {
             Some(seen) => vec![seen],
             None => self.partial_faults(page, facts, markdown),
         };
-        let of_its_form = |seen: Seen| match file {
+        let of_its_form = |seen: Observation| match file {
             Some(url) => seen.about(url),
             None => seen
                 .about(&evidence.scope.url_of(&page.path))
@@ -283,7 +283,7 @@ impl WholeSite<'_> {
         page: &Page,
         facts: &PageFacts,
         markdown: &MarkdownFacts,
-    ) -> Option<Seen> {
+    ) -> Option<Observation> {
         if markdown.is_garbled {
             let label = markdown
                 .media
@@ -331,7 +331,7 @@ impl WholeSite<'_> {
         page: &Page,
         facts: &PageFacts,
         markdown: &MarkdownFacts,
-    ) -> Vec<Seen> {
+    ) -> Vec<Observation> {
         let is_home = page.path == self.evidence.root.path;
         // A home page is for people to look at, and its Markdown is often a summary that was written apart.
         let others = [
@@ -409,7 +409,7 @@ impl WholeSite<'_> {
 }
 
 /// The item is the Markdown's version, which stays the same however often the page moves on.
-fn conflict(conflict: &Conflict) -> Seen {
+fn conflict(conflict: &Conflict) -> Observation {
     let what = if conflict.is_code { "the code " } else { "" };
     let under = conflict
         .heading

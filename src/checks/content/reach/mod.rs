@@ -102,7 +102,7 @@ const HEAVY: Fault = Fault {
     ..Fault::USUAL
 };
 
-fn faults(facts: &PageFacts, budget: Option<usize>) -> Vec<Seen> {
+fn faults(facts: &PageFacts, budget: Option<usize>) -> Vec<Observation> {
     let declared = facts
         .declared
         .iter()
@@ -131,7 +131,7 @@ fn faults(facts: &PageFacts, budget: Option<usize>) -> Vec<Seen> {
         .collect()
 }
 
-fn over_budget(facts: &PageFacts, budget: Option<usize>) -> Option<Seen> {
+fn over_budget(facts: &PageFacts, budget: Option<usize>) -> Option<Observation> {
     let (converted, markdown) = (
         facts.extent.converted_characters,
         facts
@@ -152,7 +152,7 @@ fn over_budget(facts: &PageFacts, budget: Option<usize>) -> Option<Seen> {
     )))
 }
 
-fn late_start(facts: &PageFacts) -> Option<Seen> {
+fn late_start(facts: &PageFacts) -> Option<Observation> {
     let start = facts.extent.content_start;
     if start > LATE_START && start * 2 > facts.extent.converted_characters || start > FIRST_STOP {
         return Some(LATE.seen(format!(
@@ -168,7 +168,7 @@ fn late_start(facts: &PageFacts) -> Option<Seen> {
 }
 
 /// What comes after the content costs an agent nothing.
-fn long(facts: &PageFacts) -> Option<Seen> {
+fn long(facts: &PageFacts) -> Option<Observation> {
     let shares = LIMITS.iter().zip(facts.extent.percent_beyond);
     let (limit, percent) = shares.rev().max_by_key(|(_, percent)| *percent)?;
     let bulk = facts

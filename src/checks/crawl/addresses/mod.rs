@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use url::Url;
 
 use crate::checks::prelude::*;
-use crate::crawl::{Astray, Stray, astray};
+use crate::crawl::{MisdirectedLink, Misdirection, misdirection};
 use crate::parse::llms_txt::LlmsTxt;
 use crate::util::limits::LINKERS_TOLD_APART;
 use crate::web::page_path::{key, page_of_mirror};
@@ -98,19 +98,23 @@ fn addresses(evidence: &Evidence) -> Judgement {
         .chain(evidence.html_pages().map(|(page, _)| &page.path));
     let own_pages: HashSet<&str> = pages.map(|path| key(path)).collect();
 
-    let mut sources: BTreeMap<(Astray, &str), Vec<(&Page, &Stray)>> = BTreeMap::new();
+    let mut sources: BTreeMap<(Misdirection, &str), Vec<(&Page, &MisdirectedLink)>> =
+        BTreeMap::new();
     for (page, facts) in evidence.html_pages() {
-        let in_markdown = facts.markdown.iter().flat_map(|markdown| &markdown.strays);
-        for stray in facts
-            .strays
+        let in_markdown = facts
+            .markdown
+            .iter()
+            .flat_map(|markdown| &markdown.misdirected_links);
+        for misdirected in facts
+            .misdirected_links
             .iter()
             .chain(in_markdown)
-            .filter(|stray| stands_for_a_page(stray, facts, &own_pages))
+            .filter(|misdirected| stands_for_a_page(misdirected, facts, &own_pages))
         {
             sources
-                .entry((stray.how, key(&stray.page)))
+                .entry((misdirected.how, key(&misdirected.page)))
                 .or_default()
-                .push((page, stray));
+                .push((page, misdirected));
         }
     }
     let judgement = Judgement::of_pages(evidence, "no link names the build", |_, facts| {
@@ -126,9 +130,10 @@ fn addresses(evidence: &Evidence) -> Judgement {
     judgement
 }
 
-fn in_json_ld(evidence: &Evidence, facts: &PageFacts) -> Option<Seen> {
+fn in_json_ld(evidence: &Evidence, facts: &PageFacts) -> Option<Observation> {
     let written = facts.json_ld.build_address.as_ref()?;
-    astray(&evidence.scope, &Url::parse(written).ok()?).filter(|(how, _)| *how == Astray::Host)?;
+    misdirection(&evidence.scope, &Url::parse(written).ok()?)
+        .filter(|(how, _)| *how == Misdirection::Host)?;
     Some(
         IN_JSON_LD
             .seen(format!("Its JSON-LD names {}", quote(written)))
@@ -142,34 +147,35 @@ fn in_llms_txt(
     (url, index): (&Url, &LlmsTxt),
     subject: &Subject,
     own_pages: &HashSet<&str>,
-) -> Vec<Seen> {
-    let mut strays = BTreeMap::new();
+) -> Vec<Observation> {
+    let mut misdirected_links = BTreeMap::new();
     for link in &index.links {
-        let stray = url
+        let misdirected = url
             .join(link)
             .ok()
-            .and_then(|url| astray(&evidence.scope, &url));
-        strays.extend(stray.map(|stray| (stray, link)));
+            .and_then(|url| misdirection(&evidence.scope, &url));
+        misdirected_links.extend(misdirected.map(|misdirected| (misdirected, link)));
     }
-    let is_own = |how: Astray, path: &str| {
+    let is_own = |how: Misdirection, path: &str| {
         let page = key(page_of_mirror(path).unwrap_or(path));
         // The root of the host is another site than the one below a base.
-        (own_pages.contains(page) || page.contains("/llms")) && (how != Astray::Base || page != "/")
+        (own_pages.contains(page) || page.contains("/llms"))
+            && (how != Misdirection::Base || page != "/")
     };
-    strays.retain(|(how, path), _| is_own(*how, path));
+    misdirected_links.retain(|(how, path), _| is_own(*how, path));
     let name = if *url == evidence.files.llms_txt.url {
         "llms.txt".into()
     } else {
         quote(&subject.name)
     };
-    let seen = |((how, path), link): ((Astray, String), &String)| {
+    let seen = |((how, path), link): ((Misdirection, String), &String)| {
         let seen = fault_of(how).seen(format!(
             "{} links to {} as {}",
             name,
             quote(&path),
             quote(link)
         ));
-        let seen = Seen {
+        let seen = Observation {
             origin: Part::SiteUrl.origin("", None),
             ..seen
         };
@@ -179,49 +185,53 @@ fn in_llms_txt(
             .within(&subject.name)
             .about(url)
     };
-    strays.into_iter().map(seen).collect()
+    misdirected_links.into_iter().map(seen).collect()
 }
 
-fn fault_of(how: Astray) -> &'static Fault {
+fn fault_of(how: Misdirection) -> &'static Fault {
     match how {
-        Astray::Host => &BUILD_HOST,
-        Astray::Scheme => &PLAIN_HTTP,
-        Astray::Base => &LOST_BASE,
+        Misdirection::Host => &BUILD_HOST,
+        Misdirection::Scheme => &PLAIN_HTTP,
+        Misdirection::Base => &LOST_BASE,
     }
 }
 
-fn stands_for_a_page(stray: &Stray, source: &PageFacts, own_pages: &HashSet<&str>) -> bool {
-    let path = key(&stray.page);
+fn stands_for_a_page(
+    misdirected: &MisdirectedLink,
+    source: &PageFacts,
+    own_pages: &HashSet<&str>,
+) -> bool {
+    let path = key(&misdirected.page);
     let depth = if path == "/" {
         0
     } else {
         path.matches('/').count()
     };
     own_pages.contains(path)
-        && match stray.how {
+        && match misdirected.how {
             // Every tutorial sends its reader to the root of their own localhost.
-            Astray::Host => stray.in_navigation || depth > 0,
-            Astray::Scheme => true,
+            Misdirection::Host => misdirected.in_navigation || depth > 0,
+            Misdirection::Scheme => true,
             // The host's other site may well have a `/blog` too. A deeper path is no coincidence.
-            Astray::Base => depth > 1 || depth == 1 && !source.links_within_the_site,
+            Misdirection::Base => depth > 1 || depth == 1 && !source.links_within_the_site,
         }
 }
 
-/// For the links that go astray in one way to one page.
-fn findings(links: &[(&Page, &Stray)]) -> Vec<Seen> {
-    let seen = |stray: &Stray, opening: &str| {
+/// For the links that are misdirected in one way to one page.
+fn findings(links: &[(&Page, &MisdirectedLink)]) -> Vec<Observation> {
+    let seen = |misdirected: &MisdirectedLink, opening: &str| {
         let observation = format!(
             "{opening} to {} as {}",
-            quote(&stray.page),
-            quote(&stray.href)
+            quote(&misdirected.page),
+            quote(&misdirected.href)
         );
-        let seen = fault_of(stray.how)
+        let seen = fault_of(misdirected.how)
             .seen(observation)
-            .item(key(&stray.page))
-            .with_phrase(&stray.href);
-        match &stray.markdown {
+            .item(key(&misdirected.page))
+            .with_phrase(&misdirected.href);
+        match &misdirected.markdown {
             // A generator makes the links of its Markdown absolute, with the site URL that it was given.
-            Some(url) => Seen {
+            Some(url) => Observation {
                 origin: Part::SiteUrl.origin("", None),
                 ..seen.after("In its Markdown: ").about(url)
             },
@@ -229,9 +239,9 @@ fn findings(links: &[(&Page, &Stray)]) -> Vec<Seen> {
         }
     };
     match links {
-        [(first, stray), ..] if links.len() > LINKERS_TOLD_APART => {
+        [(first, misdirected), ..] if links.len() > LINKERS_TOLD_APART => {
             let many = seen(
-                stray,
+                misdirected,
                 &format!("It and {} link", count(links.len() - 1, "other page")),
             );
             vec![
@@ -242,7 +252,7 @@ fn findings(links: &[(&Page, &Stray)]) -> Vec<Seen> {
         }
         _ => links
             .iter()
-            .map(|(page, stray)| seen(stray, "It links").on(Subject::page(&page.path)))
+            .map(|(page, misdirected)| seen(misdirected, "It links").on(Subject::page(&page.path)))
             .collect(),
     }
 }

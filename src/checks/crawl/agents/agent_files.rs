@@ -82,7 +82,7 @@ pub fn shut_out(
             before: before.clone(),
         });
     }
-    // That this scan obeyed the new rule too leaves nothing in doubt.
+    // This scan obeyed the new rule too, so a file that it left unread is a loss and not a doubt.
     let is_explained = |gap: &Finding| {
         gap.lasting
             && gap

@@ -6,7 +6,7 @@ mod losses;
 use crate::checks::discovery::robots::{ROBOTS_DEFERRED, STRAY_ROBOTS};
 use crate::checks::prelude::*;
 use crate::crawl::{Content, Missing as Absence, State};
-use crate::snapshot::{Kind, Sight};
+use crate::snapshot::{CoverageState, Kind};
 use crate::util::product::PRODUCT_TOKEN;
 use crate::web::agents::Purpose;
 use crate::web::robots_rules::{AgentRules, Group, Rule};
@@ -172,8 +172,8 @@ fn agents(evidence: &Evidence) -> Judgement {
     let (file, under_sub_path) = (&evidence.robots, evidence.scope.shares_its_origin());
     let described = file.describe(&evidence.scope);
     let mut judgement: Judgement = match (&file.state, evidence.robots_groups()) {
-        _ if evidence.robots_deferred => Seen::skip(ROBOTS_DEFERRED).into(),
-        (State::Elsewhere, _) => Seen::skip(described).into(),
+        _ if evidence.robots_deferred => Observation::skip(ROBOTS_DEFERRED).into(),
+        (State::Elsewhere, _) => Observation::skip(described).into(),
         (State::Missing(Absence::Status(500..)), _) => {
             let seen = SERVER_ERROR.seen(format!("{described}, which closes the site to crawlers"));
             seen.because_of(evidence.name_of(&file.url)).into()
@@ -227,12 +227,12 @@ fn judge_groups(evidence: &Evidence, groups: &[Group]) -> Judgement {
         .iter()
         .filter(|agent| agent.rules.allows(root))
         .count();
-    let healthy = Seen::pass(format!(
+    let healthy = Observation::pass(format!(
         "robots.txt lets {allowed} of {} fetch the root",
         count(agents.len(), "agent")
     ));
     Judgement {
-        pages: vec![Sight::Judged; evidence.crawl.pages.len()],
+        pages: vec![CoverageState::Judged; evidence.crawl.pages.len()],
         ..Judgement::of_site(found, healthy)
     }
 }
@@ -242,7 +242,7 @@ pub fn rules_for(page: &str) -> String {
     format!("rules for {page}")
 }
 
-fn at_root(evidence: &Evidence, groups: &[Group], agents: &[Agent]) -> Vec<Seen> {
+fn at_root(evidence: &Evidence, groups: &[Group], agents: &[Agent]) -> Vec<Observation> {
     let root = evidence.root.head.url.path();
     let mut found = Vec::new();
     for agent in agents {
@@ -285,7 +285,7 @@ fn paths_to_judge<'a>(evidence: &'a Evidence, groups: &[Group]) -> impl Iterator
 }
 
 /// Where robots.txt does the opposite of what the policy wants: at most one finding for each direction.
-fn contradictions(agents: &[&Agent], path: &str) -> impl Iterator<Item = Seen> + use<> {
+fn contradictions(agents: &[&Agent], path: &str) -> impl Iterator<Item = Observation> + use<> {
     let directions = [
         (true, &WANTED_SHUT_OUT, "shuts out", "allows"),
         (false, &BLOCKED_LET_IN, "lets in", "blocks"),
@@ -305,7 +305,7 @@ fn contradictions(agents: &[&Agent], path: &str) -> impl Iterator<Item = Seen> +
     found.into_iter().flatten()
 }
 
-fn open_though_closed(evidence: &Evidence, agents: &[&Agent], closed: &str) -> Vec<Seen> {
+fn open_though_closed(evidence: &Evidence, agents: &[&Agent], closed: &str) -> Vec<Observation> {
     let url = evidence.scope.url_of(closed);
     let let_in = agents
         .iter()
@@ -329,7 +329,7 @@ fn open_though_closed(evidence: &Evidence, agents: &[&Agent], closed: &str) -> V
         .collect()
 }
 
-fn all_shut_out(agents: &[Agent], root: &str) -> Option<Seen> {
+fn all_shut_out(agents: &[Agent], root: &str) -> Option<Observation> {
     let answers_people = |agent: &&Agent| {
         matches!(agent.purpose, Purpose::Search | Purpose::User) && agent.wanted != Some(false)
     };
@@ -349,7 +349,7 @@ fn all_shut_out(agents: &[Agent], root: &str) -> Option<Seen> {
     )
 }
 
-fn dropped_rules(agents: &[Agent], groups: &[Group]) -> Vec<Seen> {
+fn dropped_rules(agents: &[Agent], groups: &[Group]) -> Vec<Observation> {
     let everyone = AgentRules::new(groups, "*");
     // An exception from a blanket `Disallow` is no accident.
     let closing = everyone
@@ -362,7 +362,7 @@ fn dropped_rules(agents: &[Agent], groups: &[Group]) -> Vec<Seen> {
         .collect()
 }
 
-fn dropped_rule(agents: &[Agent], everyone: &AgentRules, rule: &Rule) -> Option<Seen> {
+fn dropped_rule(agents: &[Agent], everyone: &AgentRules, rule: &Rule) -> Option<Observation> {
     let path = rule.example_path();
     // `Allow: /` says nothing of this path. An `Allow` for the path itself is no accident.
     let is_silent = |agent: &&Agent| {

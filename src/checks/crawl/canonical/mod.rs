@@ -5,7 +5,7 @@ mod losses;
 use std::collections::{HashMap, HashSet};
 
 use crate::checks::prelude::*;
-use crate::crawl::{Astray, Canonical, Content, astray};
+use crate::crawl::{Canonical, Content, Misdirection, misdirection};
 use crate::web::address::{names_deployment_host, names_private_host};
 use crate::web::page_path::{is_edition, key, last_segment};
 
@@ -241,12 +241,12 @@ fn is_a_version(
         evidence
             .page(&target)
             .and_then(Page::facts)
-            .is_some_and(|latest| latest.text.sketch().is_like(facts.text.sketch()))
+            .is_some_and(|latest| latest.text.min_hash().is_like(facts.text.min_hash()))
     };
     has_its_name || key(&target) != key(&evidence.root.path) && has_its_text()
 }
 
-fn dead_translations(evidence: &Evidence, facts: &PageFacts) -> Vec<Seen> {
+fn dead_translations(evidence: &Evidence, facts: &PageFacts) -> Vec<Observation> {
     let visit_of = |path: &String| {
         evidence
             .page(path)
@@ -274,15 +274,15 @@ pub fn own_address_fault(
     page: &Page,
     canonical: &Canonical,
 ) -> Option<&'static Fault> {
-    match astray(&evidence.scope, &canonical.url)? {
-        (Astray::Scheme, _) => Some(&PLAIN_HTTP),
-        (Astray::Base, path) if key(&path) == key(&page.path) => Some(&LOST_BASE),
+    match misdirection(&evidence.scope, &canonical.url)? {
+        (Misdirection::Scheme, _) => Some(&PLAIN_HTTP),
+        (Misdirection::Base, path) if key(&path) == key(&page.path) => Some(&LOST_BASE),
         _ => None,
     }
 }
 
 /// `sharing` is how many different titles have this page's canonical.
-fn faults(evidence: &Evidence, page: &Page, facts: &PageFacts, sharing: usize) -> Vec<Seen> {
+fn faults(evidence: &Evidence, page: &Page, facts: &PageFacts, sharing: usize) -> Vec<Observation> {
     let [canonical, others @ ..] = &facts.canonicals[..] else {
         return Vec::new();
     };
@@ -341,14 +341,14 @@ fn names_the_build(evidence: &Evidence, canonical: &Canonical) -> bool {
 }
 
 /// Its observation continues "The canonical is …, which".
-fn target_fault(evidence: &Evidence, page: &str, target: &str) -> Option<Seen> {
+fn target_fault(evidence: &Evidence, page: &str, target: &str) -> Option<Observation> {
     let visit = evidence.crawl.canonical_targets.get(target)?;
     let moved = visit
         .redirected_to
         .as_ref()
         .filter(|to| *to != target && !evidence.is_guessed_redirect(target, to));
     let seen = match (&visit.content, moved) {
-        (Content::Unknown(why), _) => Seen::unread("could not be read", why),
+        (Content::Unknown(why), _) => Observation::unread("could not be read", why),
         (Content::Broken(_), _) => {
             let answer = visit
                 .status
@@ -377,7 +377,12 @@ fn target_fault(evidence: &Evidence, page: &str, target: &str) -> Option<Seen> {
 }
 
 /// Judges `next`, the canonical of the page's canonical.
-fn onward_fault(evidence: &Evidence, page: &str, target: &str, next: &Canonical) -> Option<Seen> {
+fn onward_fault(
+    evidence: &Evidence,
+    page: &str,
+    target: &str,
+    next: &Canonical,
+) -> Option<Observation> {
     match evidence.scope.page_at(&next.url) {
         Some(next) if key(&next) == key(target) => None,
         Some(next) if key(&next) == key(page) => {

@@ -281,7 +281,9 @@ fn duplicates<'a>(sides: &Sides<'a>) -> Vec<Sign<'a>> {
         .filter(|same| same.iter().any(|(old, _)| body(old) != body(same[0].0)))
     {
         let was_so = |(old, page): &&(&Page, &Page)| {
-            body(old).is_none() || body(old) == body(page) || old.sketch().is_like(page.sketch())
+            body(old).is_none()
+                || body(old) == body(page)
+                || old.min_hash().is_like(page.min_hash())
         };
         let owner = same.iter().find(was_so).unwrap_or(&same[0]).1;
         // A page that names the other as its canonical has been merged into it.

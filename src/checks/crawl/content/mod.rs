@@ -162,7 +162,7 @@ const MASKED_CODE: Fault = Fault {
     ..Fault::USUAL
 };
 
-fn faults(facts: &PageFacts) -> Vec<Seen> {
+fn faults(facts: &PageFacts) -> Vec<Observation> {
     let garbled = facts.garbled.as_ref().map(|first| {
         GARBLED
             .seen(format!("The text has {}, and more like it", quote(first)))
@@ -182,7 +182,7 @@ fn faults(facts: &PageFacts) -> Vec<Seen> {
         .collect()
 }
 
-fn thinness(facts: &PageFacts) -> Option<Seen> {
+fn thinness(facts: &PageFacts) -> Option<Observation> {
     // Every theme runs scripts, so that alone is no sign of a shell.
     let size = || {
         format!(

@@ -3,13 +3,13 @@
 use foldhash::HashSet;
 
 use super::COVERAGE;
-use crate::checks::changes::{Changes, Doubt};
+use crate::checks::changes::{Changes, InconclusiveReason};
 use crate::checks::content::llms_full::LLMS_FULL;
 use crate::checks::loss::pages_named;
 use crate::checks::protocol::mcp::MCP;
 use crate::contract::Reached;
 use crate::diff::pairing::Sides;
-use crate::snapshot::{Finding, Kind, Sight, Snapshot};
+use crate::snapshot::{CoverageState, Finding, Kind, Snapshot};
 use crate::util::text::quote;
 use crate::web::page_path::key;
 
@@ -20,7 +20,7 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
     unread_bundles(sides, changes);
 }
 
-/// Such a page may have had any text, mirror or markup, so any loss on it would go unseen.
+/// A page that the baseline could not read may have had any text, mirror or markup, so any loss on it would go unseen.
 fn unread_in_baseline(sides: &Sides, changes: &mut Changes) {
     let pages = sides.before.target.pages.iter();
     let unread: Vec<(&str, &String)> = pages
@@ -53,12 +53,12 @@ fn not_read_whole(sides: &Sides, changes: &mut Changes) {
     let only_before = before
         .iter()
         .filter(|gap| gap.lasting && !is_among(now, gap) && !sides.now.found_gone(&gap.page));
-    let doubts: Vec<Doubt> = own
+    let doubts: Vec<InconclusiveReason> = own
         .map(|gap| (gap, ""))
         .chain(only_before.map(|gap| (gap, "In the baseline, ")))
-        .map(|(gap, side)| Doubt {
+        .map(|(gap, side)| InconclusiveReason {
             finding: Some(gap.clone()),
-            ..Doubt::lasting(COVERAGE.id, format!("{side}{}", gap.observation))
+            ..InconclusiveReason::lasting(COVERAGE.id, format!("{side}{}", gap.observation))
         })
         .collect();
 
@@ -93,13 +93,15 @@ fn unlisted_tools(sides: &Sides, changes: &mut Changes) {
             _ => continue,
         };
         let message = format!("The tools at {path} were not compared: {says}.");
-        changes.doubts.push(Doubt::lasting(MCP.id, message));
+        changes
+            .doubts
+            .push(InconclusiveReason::lasting(MCP.id, message));
     }
 }
 
 fn unread_bundles(sides: &Sides, changes: &mut Changes) {
     let check = sides.now.target.check(LLMS_FULL.id);
-    let was_skipped = check.is_some_and(|check| check.coverage.site == Sight::Skipped);
+    let was_skipped = check.is_some_and(|check| check.coverage.site == CoverageState::Skipped);
     if let Some(bundle) = sides
         .before
         .target
@@ -112,6 +114,8 @@ fn unread_bundles(sides: &Sides, changes: &mut Changes) {
             "{} was not compared, since a scan of one page does not read it.",
             quote(&bundle.path)
         );
-        changes.doubts.push(Doubt::lasting(LLMS_FULL.id, message));
+        changes
+            .doubts
+            .push(InconclusiveReason::lasting(LLMS_FULL.id, message));
     }
 }

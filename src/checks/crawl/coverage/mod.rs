@@ -33,7 +33,7 @@ fn coverage(evidence: &Evidence) -> Judgement {
         let why = facts.beyond_limit.as_ref().or_else(of_markdown)?;
         Some((evidence.scope.url_of(&page.path), why))
     });
-    let beyond_limits = files.chain(pages).map(|(url, why)| Seen {
+    let beyond_limits = files.chain(pages).map(|(url, why)| Observation {
         lasting: true,
         ..unread(evidence, &url, why)
     });
@@ -44,7 +44,7 @@ fn coverage(evidence: &Evidence) -> Judgement {
     let unparsed = descriptions.map(|(url, why)| unread(evidence, url, why).showing(Show::Start));
     Judgement::of_site(
         beyond_limits.chain(unparsed),
-        Seen::pass("No limit was reached"),
+        Observation::pass("No limit was reached"),
     )
 }
 
@@ -56,9 +56,9 @@ fn unparsed<T>(file: &Fetched<T>) -> Option<(&Url, &str)> {
     }
 }
 
-fn unread(evidence: &Evidence, url: &Url, why: &str) -> Seen {
+fn unread(evidence: &Evidence, url: &Url, why: &str) -> Observation {
     let name = evidence.name_of(url);
-    Seen::unknown(format!("{} could not be read whole: {why}", quote(&name)))
+    Observation::unknown(format!("{} could not be read whole: {why}", quote(&name)))
         .on(Subject::new(SubjectKind::File, &name))
         .filed_under(&name)
         .about(url)

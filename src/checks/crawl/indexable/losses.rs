@@ -4,7 +4,7 @@ use super::{HIDDEN, INDEXABLE};
 use crate::checks::changes::Changes;
 use crate::checks::loss::Loss;
 use crate::diff::pairing::Sides;
-use crate::snapshot::{Page, Sight};
+use crate::snapshot::{CoverageState, Page};
 use crate::util::thresholds::PAGES_OF_A_TEMPLATE;
 
 /// The check has nothing to judge on a page that is hidden and not listed, so such pages are counted here.
@@ -20,10 +20,10 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
     let is_newly_hidden = |(was, is): &(&Page, &Page)| {
         before
             .place(&was.path)
-            .is_some_and(|place| old.coverage.of_page(place) == Sight::Judged)
+            .is_some_and(|place| old.coverage.of_page(place) == CoverageState::Judged)
             && now
                 .place(&is.path)
-                .is_some_and(|place| new.coverage.of_page(place) == Sight::Absent)
+                .is_some_and(|place| new.coverage.of_page(place) == CoverageState::Absent)
             && !old
                 .findings
                 .iter()

@@ -3,7 +3,7 @@
 mod losses;
 
 use crate::checks::prelude::*;
-use crate::snapshot::{Kind, Sight};
+use crate::snapshot::{CoverageState, Kind};
 
 const DECLARE_HIDING: &str = "If previews are hidden this way on purpose, declare `hidden_by = [\"meta-noindex\"]` under `[preview]`";
 
@@ -83,13 +83,13 @@ fn indexable(evidence: &Evidence) -> Judgement {
         prohibitions(page, facts, hiding)
     });
     if hiding.by_meta {
-        judgement.summary = Seen::skip(
+        judgement.summary = Observation::skip(
             "Deferred to production: every page has the meta `noindex` that `hidden_by` declares",
         );
-        (judgement.site, judgement.pages) = (Sight::Skipped, Vec::new());
+        (judgement.site, judgement.pages) = (CoverageState::Skipped, Vec::new());
     } else if hiding.by_header {
         // The meta tags were still judged, so a new one is a regression.
-        judgement.summary = Seen::skip(
+        judgement.summary = Observation::skip(
             "Deferred to production: the host adds `X-Robots-Tag: noindex` to the whole preview",
         );
     }
@@ -97,7 +97,7 @@ fn indexable(evidence: &Evidence) -> Judgement {
 }
 
 /// Nothing for a page that is hidden and not listed, which is as it should be.
-fn prohibitions(page: &Page, facts: &PageFacts, hiding: Hiding) -> Option<Vec<Seen>> {
+fn prohibitions(page: &Page, facts: &PageFacts, hiding: Hiding) -> Option<Vec<Observation>> {
     let mut found = Vec::new();
     if let Some(line) = facts.meta_noindex.filter(|_| !hiding.by_meta) {
         let seen = META_TAG.seen(format!("A robots meta tag at line {line} says `noindex`"));

@@ -28,7 +28,7 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
         .filter(is_missed)
         .map(|page| page.path.as_str())
         .collect();
-    // So may a page that could not be read.
+    // A page that could not be read may hold the link, so nothing is reported beside one.
     if lost.is_empty()
         || sides
             .now

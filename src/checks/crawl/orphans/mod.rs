@@ -67,20 +67,20 @@ pub const UNREACHABLE: Fault = Fault {
 
 fn orphans(evidence: &Evidence) -> Judgement {
     if !evidence.sitemaps.all_read() {
-        return Seen::skip(
+        return Observation::skip(
             "Not every sitemap was read, so the pages are not all known; see `crawl/sitemap`",
         )
         .into();
     }
     if !evidence.crawl.complete {
-        return Seen::skip("Not every page was read, so a link may be on one that was not; `--max-pages all` reads them all").into();
+        return Observation::skip("Not every page was read, so a link may be on one that was not; `--max-pages all` reads them all").into();
     }
     Judgement::of_pages(evidence, "each key or listed page is linked", |page, _| {
         unlinked(evidence, page)
     })
 }
 
-fn unlinked(evidence: &Evidence, page: &Page) -> Option<Seen> {
+fn unlinked(evidence: &Evidence, page: &Page) -> Option<Observation> {
     if page.linked_from.is_some() || page.path == evidence.root.path {
         None
     } else if page.is_key {

@@ -69,8 +69,8 @@ pub const MOST_LOST: Fault = Fault {
 fn redirects(evidence: &Evidence) -> Judgement {
     let asked = &evidence.crawl.redirects;
     let summary = match asked.iter().filter(|(_, visit)| visit.redirects()).count() {
-        0 => Seen::info("No redirect is known"),
-        number => Seen::pass(format!(
+        0 => Observation::info("No redirect is known"),
+        number => Observation::pass(format!(
             "{} followed to an answer",
             count(number, "redirect")
         )),
@@ -89,11 +89,11 @@ fn redirects(evidence: &Evidence) -> Judgement {
     Judgement { items, ..judgement }
 }
 
-fn dead_end(evidence: &Evidence, from: &str, visit: &Visit) -> Option<Seen> {
+fn dead_end(evidence: &Evidence, from: &str, visit: &Visit) -> Option<Observation> {
     let seen = match (&visit.content, &visit.redirected_to) {
-        (Content::Unknown(why), _) => Seen {
+        (Content::Unknown(why), _) => Observation {
             counted: false,
-            ..Seen::unread(
+            ..Observation::unread(
                 &format!("The redirect from {} could not be followed", quote(from)),
                 why,
             )

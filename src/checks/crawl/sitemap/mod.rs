@@ -199,7 +199,7 @@ fn of_files(evidence: &Evidence) -> Judgement {
             || file.fetched.is_malformed()
             || file.advertised && file.fetched.is_missing()
     };
-    let mut found: Vec<Seen> = sitemaps
+    let mut found: Vec<Observation> = sitemaps
         .files
         .iter()
         .filter(is_bad)
@@ -216,12 +216,12 @@ fn of_files(evidence: &Evidence) -> Judgement {
         let summary = if found.is_empty() {
             none_read(evidence)
         } else {
-            Seen::pass("A sitemap is named")
+            Observation::pass("A sitemap is named")
         };
         return Judgement::of_site(found, summary);
     };
 
-    let in_last = |seen: Seen| seen.about(last).at_line(1);
+    let in_last = |seen: Observation| seen.about(last).at_line(1);
     let summary = in_last(listing(evidence, last, read.len(), found.is_empty()));
     found.extend(bad_entries(evidence).into_iter().map(in_last));
     if sitemaps.listed > 0 {
@@ -236,13 +236,13 @@ fn of_files(evidence: &Evidence) -> Judgement {
     Judgement::of_site(found, summary)
 }
 
-fn none_read(evidence: &Evidence) -> Seen {
+fn none_read(evidence: &Evidence) -> Observation {
     let files = &evidence.sitemaps.files;
     match (
         files.iter().find(|file| file.fetched.is_elsewhere()),
         files.first(),
     ) {
-        (Some(file), _) => Seen::elsewhere(format!(
+        (Some(file), _) => Observation::elsewhere(format!(
             "{}; pass `--also-fetch`, or `--production-url` if that is this site",
             file.fetched.describe(&evidence.scope)
         )),
@@ -254,14 +254,14 @@ fn none_read(evidence: &Evidence) -> Seen {
 }
 
 /// What the files that were read come to. `all_sound` says that no other file was unreadable.
-fn listing(evidence: &Evidence, last: &Url, files: usize, all_sound: bool) -> Seen {
+fn listing(evidence: &Evidence, last: &Url, files: usize, all_sound: bool) -> Observation {
     let (sitemaps, name) = (&evidence.sitemaps, quote(evidence.scope.label(last)));
     match sitemaps.listed {
         0 if !all_sound || !sitemaps.wrong_hosts.is_empty() => {
-            Seen::pass(format!("{name} was read"))
+            Observation::pass(format!("{name} was read"))
         }
         0 if sitemaps.all_read() => EMPTY.seen(format!("{name} lists no URL")),
-        0 => Seen::skip(format!(
+        0 => Observation::skip(format!(
             "{name} is an index, and no file that lists pages was read"
         )),
         listed => {
@@ -270,7 +270,7 @@ fn listing(evidence: &Evidence, last: &Url, files: usize, all_sound: bool) -> Se
                 count(sitemaps.unread, "further file"),
                 sitemaps.files.len()
             );
-            Seen::pass(format!(
+            Observation::pass(format!(
                 "{} listed in {}",
                 count(listed, "URL"),
                 count(files, "file")
@@ -280,7 +280,7 @@ fn listing(evidence: &Evidence, last: &Url, files: usize, all_sound: bool) -> Se
     }
 }
 
-fn bad_entries(evidence: &Evidence) -> Vec<Seen> {
+fn bad_entries(evidence: &Evidence) -> Vec<Observation> {
     let sitemaps = &evidence.sitemaps;
     // A fault that spreads from a few entries to most of them turns into a failure, and so is new.
     let of = |fault: &'static Fault, entries: &BadEntries, what: &str| {
@@ -324,7 +324,7 @@ fn bad_entries(evidence: &Evidence) -> Vec<Seen> {
     on_wrong_hosts.chain(others.into_iter().flatten()).collect()
 }
 
-fn flaw(evidence: &Evidence, file: &SitemapFile) -> Option<Seen> {
+fn flaw(evidence: &Evidence, file: &SitemapFile) -> Option<Observation> {
     let (url, fault) = (&file.fetched.url, file.fetched.found()?.as_ref()?);
     let seen = FLAWED.seen(format!(
         "{} was read, though {fault}",
@@ -333,7 +333,7 @@ fn flaw(evidence: &Evidence, file: &SitemapFile) -> Option<Seen> {
     Some(seen.item(evidence.name_of(url)).about(url).at_line(1))
 }
 
-fn unnamed(evidence: &Evidence, sitemap: &Url) -> Option<Seen> {
+fn unnamed(evidence: &Evidence, sitemap: &Url) -> Option<Observation> {
     // Under a sub-path, a robots.txt that is not there is not the owner's to write.
     let could_name_it = evidence.robots_groups().is_some()
         && (evidence.robots.found().is_some() || !evidence.scope.shares_its_origin());
@@ -347,7 +347,7 @@ fn unnamed(evidence: &Evidence, sitemap: &Url) -> Option<Seen> {
     })
 }
 
-fn unreadable(evidence: &Evidence, file: &SitemapFile) -> Seen {
+fn unreadable(evidence: &Evidence, file: &SitemapFile) -> Observation {
     let seen = UNREADABLE
         .in_file(evidence, &file.fetched)
         .item(evidence.name_of(&file.fetched.url));
@@ -359,7 +359,11 @@ fn unreadable(evidence: &Evidence, file: &SitemapFile) -> Seen {
     }
 }
 
-fn differs_from_canonical(evidence: &Evidence, page: &Page, facts: &PageFacts) -> Option<Seen> {
+fn differs_from_canonical(
+    evidence: &Evidence,
+    page: &Page,
+    facts: &PageFacts,
+) -> Option<Observation> {
     let (listed, origin, canonical) = (
         page.listed_as.as_ref()?,
         page.listed_origin.as_deref()?,

@@ -4,7 +4,7 @@ pub mod losses;
 
 use crate::checks::prelude::*;
 use crate::crawl::{Content, Linkers};
-use crate::snapshot::Sight;
+use crate::snapshot::CoverageState;
 
 pub const STATUS: Check = Check {
     id: "crawl/status",
@@ -168,8 +168,8 @@ pub const PASSWORD: Fault = Fault {
 fn status(evidence: &Evidence) -> Judgement {
     let crawl = &evidence.crawl;
     let site = match &crawl.cut_short {
-        Some(why) => Seen::unknown(format!("The crawl was cut short: {why}")),
-        None => Seen::pass(format!(
+        Some(why) => Observation::unknown(format!("The crawl was cut short: {why}")),
+        None => Observation::pass(format!(
             "{} requested of {} discovered, and none is broken",
             count(crawl.pages.len(), "page"),
             crawl.discovered.len()
@@ -196,7 +196,7 @@ fn status(evidence: &Evidence) -> Judgement {
         judgement.found.extend(misspelt_links(evidence, page));
     }
     Judgement {
-        pages: vec![Sight::Judged; crawl.pages.len()],
+        pages: vec![CoverageState::Judged; crawl.pages.len()],
         ..judgement
     }
 }
@@ -215,10 +215,12 @@ fn failure(page: &Page) -> Option<(&'static Fault, String)> {
     })
 }
 
-fn page_fault(evidence: &Evidence, page: &Page) -> Option<Seen> {
+fn page_fault(evidence: &Evidence, page: &Page) -> Option<Observation> {
     let is_promised = page.is_key || page.listed_as.is_some();
     let seen = match (failure(page), &page.visit.content) {
-        (_, Content::Unknown(why)) => return Some(Seen::unread("The page could not be read", why)),
+        (_, Content::Unknown(why)) => {
+            return Some(Observation::unread("The page could not be read", why));
+        }
         // Where only links name it, there is no page to be at fault: the links are.
         (Some((fault, _)), _) if fault.code == GONE.code && !is_promised => return None,
         (Some((fault, answer)), _) => fault.seen(answer),
@@ -237,7 +239,7 @@ fn page_fault(evidence: &Evidence, page: &Page) -> Option<Seen> {
 }
 
 /// A page that is not there has no source to point at, and the first link to it has.
-fn in_its_link(seen: Seen, page: &Page) -> Seen {
+fn in_its_link(seen: Observation, page: &Page) -> Observation {
     match &page.linked_from {
         Some(source) if page.visit.status < Some(500) => {
             seen.within(source).with_phrase(&page.path)
@@ -246,7 +248,7 @@ fn in_its_link(seen: Seen, page: &Page) -> Seen {
     }
 }
 
-fn dead_links(evidence: &Evidence, target: &Page) -> Vec<Seen> {
+fn dead_links(evidence: &Evidence, target: &Page) -> Vec<Observation> {
     let (is_mild, answer) = match failure(target) {
         Some((fault, answer)) => (fault.outcome == Warn, answer),
         None if target.facts().is_some() && evidence.facts_of(target).is_none() => {
@@ -284,7 +286,7 @@ fn dead_links(evidence: &Evidence, target: &Page) -> Vec<Seen> {
     }
 }
 
-fn misspelt_links(evidence: &Evidence, page: &Page) -> Vec<Seen> {
+fn misspelt_links(evidence: &Evidence, page: &Page) -> Vec<Observation> {
     if matches!(page.visit.content, Content::Broken(_) | Content::Unknown(_)) {
         return Vec::new();
     }
@@ -305,7 +307,7 @@ fn misspelt_links(evidence: &Evidence, page: &Page) -> Vec<Seen> {
     misspelt.collect()
 }
 
-fn listed_redirect(evidence: &Evidence, page: &Page) -> Option<Seen> {
+fn listed_redirect(evidence: &Evidence, page: &Page) -> Option<Observation> {
     let to = page.visit.redirected_to.as_ref()?;
     let is_listed_so = page.listed_as.as_ref() == Some(&page.path) && *to != page.path;
 

@@ -73,8 +73,8 @@ pub fn name_of(form: &Form) -> String {
 
 fn forms(evidence: &Evidence) -> Judgement {
     let summary = match distinct(evidence).count() {
-        0 => Seen::info("No page that was read has a form"),
-        number => Seen::pass(format!("{}, each with labels", count(number, "form"))),
+        0 => Observation::info("No page that was read has a form"),
+        number => Observation::pass(format!("{}, each with labels", count(number, "form"))),
     };
     let unlabelled = |(form, written): (Form, &html::Form)| {
         let seen = |field: &String| {

@@ -88,9 +88,9 @@ fn structured_data(evidence: &Evidence) -> Judgement {
     .with_missing_pages(evidence, has_types)
 }
 
-fn faults(evidence: &Evidence, page: &Page, facts: &PageFacts) -> Vec<Seen> {
+fn faults(evidence: &Evidence, page: &Page, facts: &PageFacts) -> Vec<Observation> {
     let data = &facts.json_ld;
-    let mut found: Vec<Seen> = data.unreadable.iter().map(bad_block).collect();
+    let mut found: Vec<Observation> = data.unreadable.iter().map(bad_block).collect();
     // A block that was beyond a limit might have had what is missing.
     if found.iter().any(|seen| !seen.outcome.is_fault()) {
         return found;

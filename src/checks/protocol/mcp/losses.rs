@@ -11,7 +11,7 @@ use crate::checks::{Check, Fault};
 use crate::contract::{Comparer, Flow, McpServer, Reached, Tool};
 use crate::crawl::apis::oauth::RESOURCE;
 use crate::diff::pairing::{Sides, comparable};
-use crate::snapshot::{CheckResult, Finding, Sight, Subject, SubjectKind};
+use crate::snapshot::{CheckResult, CoverageState, Finding, Subject, SubjectKind};
 use crate::util::text::{code, quote, some_of};
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
@@ -173,7 +173,7 @@ fn lost_file(
     let is_told = new.findings.iter().any(|finding| finding.fault.total);
     if has_it(old)
         && !has_it(new)
-        && new.coverage.site == Sight::Judged
+        && new.coverage.site == CoverageState::Judged
         && new.coverage.unread.is_empty()
         && !is_told
     {

@@ -11,7 +11,7 @@ use super::openapi::{CHANGED, INPUT_NARROWED, LOST, NOW_REQUIRED, NOW_SECURED, O
 use crate::checks::prelude::*;
 use crate::crawl::apis::mcp::{Endpoint, Trouble};
 use crate::parse::manifests::Protocol;
-use crate::snapshot::Sight;
+use crate::snapshot::CoverageState;
 use crate::util::text::code;
 
 /// Its name among the check's subjects, wherever it is served.
@@ -140,7 +140,7 @@ fn mcp(evidence: &Evidence) -> Judgement {
         judgement.summary = judgement.summary.adding_if(has_a_card, hint);
         // A baseline may have probed a server that has no card, and that is not gone for being left alone.
         if !mcp.endpoints.is_empty() && !has_a_card {
-            judgement.site = Sight::Judged;
+            judgement.site = CoverageState::Judged;
         }
         return judgement;
     };
@@ -157,8 +157,8 @@ fn mcp(evidence: &Evidence) -> Judgement {
             .map(|seen| seen.about(&endpoint.url))
     });
     Judgement {
-        summary: Seen::pass(standing(first)).about(&first.url),
-        site: Sight::Judged,
+        summary: Observation::pass(standing(first)).about(&first.url),
+        site: CoverageState::Judged,
         basis: None,
         ..judgement
     }
@@ -178,7 +178,7 @@ fn standing(endpoint: &Endpoint) -> String {
     }
 }
 
-fn faults(evidence: &Evidence, endpoint: &Endpoint) -> Vec<Seen> {
+fn faults(evidence: &Evidence, endpoint: &Endpoint) -> Vec<Observation> {
     let (path, name) = (&endpoint.server.path, quote(&endpoint.server.path));
     let seen = match &endpoint.trouble {
         None => {
@@ -198,7 +198,7 @@ fn faults(evidence: &Evidence, endpoint: &Endpoint) -> Vec<Seen> {
         Some(Trouble::WantsToken(_)) if has_resource_metadata(evidence) => return Vec::new(),
         Some(Trouble::WantsToken(_)) => NO_SIGN_IN.seen(standing(endpoint)).item(path),
         Some(Trouble::Unread(why)) => {
-            Seen::unread(&format!("The MCP endpoint {name} could not be probed"), why)
+            Observation::unread(&format!("The MCP endpoint {name} could not be probed"), why)
         }
         Some(trouble) => ENDPOINT_FAILS
             .seen(format!("At {name}, {trouble}"))

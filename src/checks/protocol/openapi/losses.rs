@@ -11,7 +11,7 @@ use crate::contract::{
     without_parameter_names,
 };
 use crate::diff::pairing::Sides;
-use crate::snapshot::{Sight, Snapshot, Subject, SubjectKind};
+use crate::snapshot::{CoverageState, Snapshot, Subject, SubjectKind};
 use crate::util::text::{code, some_of};
 
 /// An operation with the place of its description among the site's.
@@ -169,7 +169,7 @@ fn removed(callable: &Callable, old: &Operation, changes: &mut Changes) {
 fn knows_every_operation(now: &Snapshot, file: &str) -> bool {
     let is_read_in_full = |id: &str| {
         now.check(id).is_some_and(|check| {
-            check.coverage.unread.is_empty() && check.coverage.site == Sight::Judged
+            check.coverage.unread.is_empty() && check.coverage.site == CoverageState::Judged
         })
     };
     let is_at_fault = now

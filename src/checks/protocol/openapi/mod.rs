@@ -6,7 +6,7 @@ use url::Url;
 
 use crate::checks::action::offer::{operations, subject_of};
 use crate::checks::prelude::*;
-use crate::crawl::{ApiFile, Astray, astray};
+use crate::crawl::{ApiFile, Misdirection, misdirection};
 use crate::parse::openapi::Api;
 use crate::util::text::code;
 
@@ -129,10 +129,10 @@ fn openapi(evidence: &Evidence) -> Judgement {
         .filter_map(|file| Some((file, file.fetched.found()?)))
         .collect();
     let Some((first, _)) = read.first() else {
-        return Seen::info("No API description was read").into();
+        return Observation::info("No API description was read").into();
     };
     let others: Vec<Subject> = operations(evidence).map(subject_of).collect();
-    let summary = Seen::pass(format!(
+    let summary = Observation::pass(format!(
         "{} with {}",
         count(read.len(), "API description"),
         count(others.len(), "operation")
@@ -147,7 +147,7 @@ fn openapi(evidence: &Evidence) -> Judgement {
     }
 }
 
-fn faults(evidence: &Evidence, file: &ApiFile, api: &Api) -> Vec<Seen> {
+fn faults(evidence: &Evidence, file: &ApiFile, api: &Api) -> Vec<Observation> {
     let name = quote(evidence.name_of(&file.fetched.url));
     let dangling = api.dangling.iter().map(|reference| {
         DANGLING
@@ -172,12 +172,12 @@ fn faults(evidence: &Evidence, file: &ApiFile, api: &Api) -> Vec<Seen> {
 }
 
 /// One server that works is enough: many list a local one too.
-fn build_server(evidence: &Evidence, api: &Api, name: &str) -> Option<Seen> {
+fn build_server(evidence: &Evidence, api: &Api, name: &str) -> Option<Observation> {
     let names_the_build = |server: &String| {
         Url::parse(server).is_ok_and(|url| {
             matches!(
-                astray(&evidence.scope, &url),
-                Some((Astray::Host | Astray::Scheme, _))
+                misdirection(&evidence.scope, &url),
+                Some((Misdirection::Host | Misdirection::Scheme, _))
             )
         })
     };

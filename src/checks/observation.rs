@@ -11,7 +11,7 @@ use crate::crawl::{Evidence, Fetched, State, Unread};
 use crate::snapshot::{Outcome, Subject};
 
 #[derive(Clone)]
-pub struct Seen {
+pub struct Observation {
     pub outcome: Outcome,
     pub observation: String,
     /// None for `pass`, `info` and `skip`.
@@ -41,21 +41,21 @@ pub struct Seen {
 }
 
 impl Fault {
-    pub fn seen(&'static self, observation: impl Into<String>) -> Seen {
-        Seen {
+    pub fn seen(&'static self, observation: impl Into<String>) -> Observation {
+        Observation {
             fault: Some(self),
-            ..Seen::calm(self.outcome, observation)
+            ..Observation::calm(self.outcome, observation)
         }
     }
 
     /// This fault in a file that is missing or malformed; `unknown` for one that could not be read.
-    pub fn in_file<T>(&'static self, evidence: &Evidence, file: &Fetched<T>) -> Seen {
+    pub fn in_file<T>(&'static self, evidence: &Evidence, file: &Fetched<T>) -> Observation {
         let show = if file.is_malformed() {
             Show::Start
         } else {
             Show::Status
         };
-        let seen = Seen::unread_file(evidence, file)
+        let seen = Observation::unread_file(evidence, file)
             .unwrap_or_else(|| self.seen(file.describe(&evidence.scope)));
         seen.about(&file.url)
             .because_of(evidence.name_of(&file.url))
@@ -63,7 +63,7 @@ impl Fault {
     }
 }
 
-impl Seen {
+impl Observation {
     fn calm(outcome: Outcome, observation: impl Into<String>) -> Self {
         Self {
             outcome,
@@ -171,7 +171,7 @@ impl Seen {
     }
 
     /// A page with next to no text lacks all that text would have, for that one cause.
-    pub fn maybe_for_want_of_text(self, page: &Page, facts: &PageFacts) -> Self {
+    pub fn caused_by_missing_text(self, page: &Page, facts: &PageFacts) -> Self {
         Self {
             origin: Part::Text
                 .origin(&page.path, None)
