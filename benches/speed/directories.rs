@@ -214,3 +214,64 @@ pub fn navigation(pages: usize, links: usize) -> Result<()> {
     }
     Ok(())
 }
+
+/// Saves a report, and compares against it a copy in which one page differs.
+pub fn saved(pages: usize) -> Result<()> {
+    let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
+    let folder = folder.path();
+    site::write(&folder.join("site"), site::ORIGIN, pages, site::FULL)?;
+    let [saving] = measure(
+        folder,
+        3,
+        [&format!("{readygate} scan site --json base.json")],
+    )?;
+    site::reword_a_page(&folder.join("site"))?;
+    let [comparing] = measure(
+        folder,
+        3,
+        [&format!(
+            "{readygate} scan site --baseline base.json {REPORTS}"
+        )],
+    )?;
+    ensure_compared(folder, pages)?;
+    let megabytes = folder.join("base.json").metadata()?.len() / 1_000_000;
+    row(
+        &format!("readygate, saving {pages} pages"),
+        saving,
+        format!("a report of {megabytes} MB"),
+    )?;
+    row("readygate, against that report", comparing, String::new())
+}
+
+/// One page against a version with its blocks shuffled, and with all of them equal, beside a tenth as many.
+pub fn aligning(blocks: usize) -> Result<()> {
+    let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
+    let folder = folder.path();
+    for (what, distinct) in [("shuffled", usize::MAX), ("all equal", 1)] {
+        for (size, blocks) in [("tenth", blocks / 10), ("whole", blocks)] {
+            let mut lines: Vec<String> = (0..blocks)
+                .map(|block| format!("<p>Water plant number {} once a week.", block % distinct))
+                .collect();
+            for side in ["old", "new"] {
+                std::fs::create_dir_all(folder.join(size).join(side))?;
+                std::fs::write(
+                    folder.join(size).join(side).join("index.html"),
+                    format!("<h1>{side}</h1>{}<p>{side}", lines.concat()),
+                )?;
+                fastrand::Rng::with_seed(1).shuffle(&mut lines);
+            }
+        }
+        let scan =
+            |size: &str| format!("{readygate} scan {size}/new --baseline {size}/old {REPORTS}");
+        let [tenth, whole] = measure(folder, 3, [&scan("tenth"), &scan("whole")])?;
+        row(
+            &format!("readygate, {blocks} blocks, {what}"),
+            whole,
+            format!(
+                "{:.1} times the time of a tenth",
+                whole.seconds / tenth.seconds
+            ),
+        )?;
+    }
+    Ok(())
+}

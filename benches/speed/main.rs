@@ -16,13 +16,15 @@ use anyhow::Result;
 type Part = fn() -> Result<()>;
 
 fn main() -> Result<()> {
-    let parts: [(&str, Part); 11] = [
+    let parts: [(&str, Part); 13] = [
         ("served", served::beside_curl),
         ("requests", served::requests),
         ("round-trips", served::round_trips),
         ("change", || directories::one_change(2_000)),
         ("navigation", || directories::navigation(20_000, 300)),
         ("long", directories::long_pages),
+        ("saved", || directories::saved(10_000)),
+        ("aligning", || directories::aligning(100_000)),
         ("directory", || directories::directory(100_000)),
         ("regressions", || directories::regressions(20_000)),
         ("moves", || directories::moves(20_000)),

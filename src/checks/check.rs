@@ -149,7 +149,8 @@ impl Part {
 }
 
 impl Fault {
-    pub const USUAL: Self = Self {
+    /// What the declaration of a fault of each kind leaves unsaid.
+    pub const ADVICE: Self = Self {
         code: "",
         kind: FaultKind::Advice,
         outcome: Outcome::Warn,
@@ -163,6 +164,18 @@ impl Fault {
         show: None,
     };
 
+    pub const BROKEN: Self = Self::failing(FaultKind::Broken);
+    pub const MISSING: Self = Self::failing(FaultKind::Missing);
+    pub const LOST: Self = Self::failing(FaultKind::Lost);
+
+    const fn failing(kind: FaultKind) -> Self {
+        Self {
+            kind,
+            outcome: Outcome::Fail,
+            ..Self::ADVICE
+        }
+    }
+
     /// Stands in for a fault where a subject could not be read. Any check may give it.
     pub const UNREAD: Self = Self {
         code: "unread",
@@ -170,7 +183,7 @@ impl Fault {
         sentence: "could not be measured",
         effect: "What agents get here is not known.",
         fix: "Scan again. If the answer is the same, remove the cause that the message names.",
-        ..Self::USUAL
+        ..Self::ADVICE
     };
 
     pub fn describe(&self) -> Arc<snapshot::Fault> {

@@ -80,69 +80,57 @@ pub const SAME_AS: Check = Check {
 
 const NONE: Fault = Fault {
     code: "none",
-    kind: Missing,
-    outcome: Fail,
     sentence: "there is no JSON-LD",
     effect: "Agents cannot read who is behind the site as data.",
     fix: r#"Put a `<script type="application/ld+json">` that describes the site in the home page's HTML."#,
     total: true,
     part: Some(Part::JsonLd),
     show: Some(SHOW_JSON_LD),
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 pub const UNPARSABLE: Fault = Fault {
     code: "unparsable",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a JSON-LD block does not parse",
     effect: "Agents get none of the facts in the block.",
     fix: "Have the template write the block with a JSON serialiser, and without HTML-escaping it.",
     total: true,
     part: Some(Part::JsonLd),
     show: Some(SHOW_JSON_LD),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const OTHER_CONTEXT: Fault = Fault {
     code: "not-schema-org",
-    kind: Missing,
-    outcome: Fail,
     sentence: "the context is not schema.org",
     effect: "Agents do not know what the block's words mean.",
     fix: r#"Add `"@context": "https://schema.org"` to the block."#,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const UNTYPED: Fault = Fault {
     code: "untyped",
-    kind: Missing,
-    outcome: Fail,
     sentence: "a node has no type",
     effect: "Agents cannot tell what the node describes.",
     fix: "Give each node a schema.org `@type`, such as `Organization` or `WebSite`.",
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const NO_SAME_AS: Fault = Fault {
     code: "no-same-as",
-    kind: Missing,
-    outcome: Fail,
     sentence: "there is no sameAs",
     effect: "Agents cannot tie the site to its other records.",
     fix: "List the full URLs of the organisation's other records, such as Wikidata or a code host, in `sameAs`.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const PARTIAL_URI: Fault = Fault {
     code: "partial-uri",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a sameAs value is no full URI",
     effect: "Agents cannot follow it to the other record.",
     fix: "Write the whole address, from `https://` on.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 fn json_ld(evidence: &Evidence) -> Judgement {

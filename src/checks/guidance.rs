@@ -27,42 +27,35 @@ pub const SCHEMAS: Check = Check {
 
 const NO_SCHEMA: Fault = Fault {
     code: "no-schema",
-    kind: Missing,
     outcome: Warn,
     sentence: "an operation lacks a schema",
     effect: "Agents have to guess what to send, or what comes back.",
     fix: "Give each JSON request and response a `schema`.",
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const NO_EXAMPLE: Fault = Fault {
     code: "no-example",
-    kind: Advice,
-    outcome: Warn,
     sentence: "an operation lacks an example",
     effect: "Agents have no sample to copy.",
     fix: "Add an `example` to the request or the response.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const MISFIT: Fault = Fault {
     code: "misfit",
-    kind: Advice,
-    outcome: Warn,
     sentence: "an example does not fit its schema",
     effect: "Agents that copy the example send a wrong request.",
     fix: "Correct the example or the schema, and check the two against each other in the build.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const GONE: Fault = Fault {
     code: "gone",
-    kind: Lost,
-    outcome: Fail,
     sentence: "no operation has a JSON body any more",
     effect: "Agents no longer get the API's schemas.",
     fix: "Restore the API description, or the bodies of its operations.",
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn schemas(evidence: &Evidence) -> Judgement {
@@ -136,13 +129,11 @@ pub const ROLE_PROMPTS: Check = Check {
 
 const ROLE: Fault = Fault {
     code: "role",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a file gives agents a role",
     effect: "Agents may take it for an attempt to steer them.",
     fix: "Describe the site and its interfaces, and leave the agent's role to its user.",
     show: Some(Show::Phrase),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn role_prompts(evidence: &Evidence) -> Judgement {
@@ -212,13 +203,11 @@ pub const HIDDEN_INSTRUCTIONS: Check = Check {
 
 const INSTRUCTION: Fault = Fault {
     code: "instruction",
-    kind: Advice,
-    outcome: Warn,
     sentence: "hidden text instructs a model",
     effect: "Agents may obey it, or distrust the site.",
     fix: "Remove the text, and find out how it got there if you did not write it.",
     show: Some(Show::Phrase),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn hidden_instructions(evidence: &Evidence) -> Judgement {

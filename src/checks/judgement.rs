@@ -5,23 +5,21 @@ use super::observation::Observation;
 use super::reproduce::Show;
 use super::snippets::Fix;
 use crate::crawl::{Content, Evidence, Page, PageFacts};
-use crate::snapshot::FaultKind::Broken;
-use crate::snapshot::Outcome::{self, Fail};
+use crate::snapshot::Outcome::{self};
 use crate::snapshot::{Basis, CoverageState, Items, Subject};
 use crate::util::text::count;
 
 pub const NO_PAGE: Fault = Fault {
     code: "no-page",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the page is not there",
     effect: "Agents cannot read what the policy expects on this page.",
     fix: "Restore the page, or change its `path` in the policy.",
     total: true,
     show: Some(Show::Status),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
+#[derive(Default)]
 pub struct Judgement {
     /// What is said when nothing is found.
     pub summary: Observation,
@@ -55,12 +53,7 @@ impl From<Observation> for Judgement {
             summary,
             found,
             site,
-            pages: Vec::new(),
-            others: Vec::new(),
-            items: Items::default(),
-            file: None,
-            basis: None,
-            fix: None,
+            ..Self::default()
         }
     }
 }
@@ -178,25 +171,19 @@ impl Judgement {
         self
     }
 
-    pub fn resting_on(self, file: impl Into<Option<String>>) -> Self {
-        Self {
-            file: file.into(),
-            ..self
-        }
+    pub fn resting_on(mut self, file: impl Into<Option<String>>) -> Self {
+        self.file = file.into();
+        self
     }
 
     /// Marks a result that only production's edge may supply.
-    pub fn at_edge(self, is_edge: bool) -> Self {
-        Self {
-            basis: is_edge.then_some(Basis::Edge),
-            ..self
-        }
+    pub fn at_edge(mut self, is_edge: bool) -> Self {
+        self.basis = is_edge.then_some(Basis::Edge);
+        self
     }
 
-    pub fn fixed_by(self, fix: impl Into<Option<Fix>>) -> Self {
-        Self {
-            fix: fix.into(),
-            ..self
-        }
+    pub fn fixed_by(mut self, fix: impl Into<Option<Fix>>) -> Self {
+        self.fix = fix.into();
+        self
     }
 }

@@ -11,6 +11,7 @@ mod guidance;
 mod judgement;
 mod links;
 pub mod loss;
+mod loss_prelude;
 mod observation;
 mod overview;
 pub mod page;

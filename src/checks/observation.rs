@@ -10,7 +10,7 @@ use super::reproduce::Show;
 use crate::crawl::{Evidence, Fetched, State, Unread};
 use crate::snapshot::{Outcome, Subject};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Observation {
     pub outcome: Outcome,
     pub observation: String,
@@ -68,21 +68,8 @@ impl Observation {
         Self {
             outcome,
             observation: observation.into(),
-            fault: None,
-            subject: None,
-            item: None,
-            amount: None,
-            page: None,
-            origin: None,
-            url: None,
-            within: None,
-            line: None,
-            on_disk: None,
-            show: None,
-            phrase: None,
             counted: true,
-            lasting: false,
-            elsewhere: false,
+            ..Self::default()
         }
     }
 
@@ -134,40 +121,30 @@ impl Observation {
         )
     }
 
-    pub fn on(self, subject: Subject) -> Self {
-        Self {
-            subject: Some(subject),
-            ..self
-        }
+    pub fn on(mut self, subject: Subject) -> Self {
+        self.subject = Some(subject);
+        self
     }
 
-    pub fn item(self, item: impl Into<String>) -> Self {
-        Self {
-            item: Some(item.into()),
-            ..self
-        }
+    pub fn item(mut self, item: impl Into<String>) -> Self {
+        self.item = Some(item.into());
+        self
     }
 
-    pub fn amounting_to(self, amount: usize) -> Self {
-        Self {
-            amount: Some(amount),
-            ..self
-        }
+    pub fn amounting_to(mut self, amount: usize) -> Self {
+        self.amount = Some(amount);
+        self
     }
 
-    pub fn filed_under(self, page: &str) -> Self {
-        Self {
-            page: Some(page.to_owned()),
-            ..self
-        }
+    pub fn filed_under(mut self, page: &str) -> Self {
+        self.page = Some(page.to_owned());
+        self
     }
 
     /// Names the file or page underneath it, so that other checks' findings about that are one cause with it.
-    pub fn because_of(self, origin: impl Into<String>) -> Self {
-        Self {
-            origin: Some(origin.into()),
-            ..self
-        }
+    pub fn because_of(mut self, origin: impl Into<String>) -> Self {
+        self.origin = Some(origin.into());
+        self
     }
 
     /// A page with next to no text lacks all that text would have, for that one cause.
@@ -180,46 +157,34 @@ impl Observation {
         }
     }
 
-    pub fn about(self, url: &Url) -> Self {
-        Self {
-            url: Some(Box::new(url.clone())),
-            ..self
-        }
+    pub fn about(mut self, url: &Url) -> Self {
+        self.url = Some(Box::new(url.clone()));
+        self
     }
 
-    pub fn within(self, path: &str) -> Self {
-        Self {
-            within: Some(path.to_owned()),
-            ..self
-        }
+    pub fn within(mut self, path: &str) -> Self {
+        self.within = Some(path.to_owned());
+        self
     }
 
-    pub fn at_line(self, line: impl Into<Option<u32>>) -> Self {
-        Self {
-            line: line.into(),
-            ..self
-        }
+    pub fn at_line(mut self, line: impl Into<Option<u32>>) -> Self {
+        self.line = line.into();
+        self
     }
 
-    pub fn on_disk(self, file: &Path) -> Self {
-        Self {
-            on_disk: Some(file.into()),
-            ..self
-        }
+    pub fn on_disk(mut self, file: &Path) -> Self {
+        self.on_disk = Some(file.into());
+        self
     }
 
-    pub fn showing(self, show: Show) -> Self {
-        Self {
-            show: Some(show),
-            ..self
-        }
+    pub fn showing(mut self, show: Show) -> Self {
+        self.show = Some(show);
+        self
     }
 
-    pub fn with_phrase(self, phrase: &str) -> Self {
-        Self {
-            phrase: Some(phrase.to_owned()),
-            ..self
-        }
+    pub fn with_phrase(mut self, phrase: &str) -> Self {
+        self.phrase = Some(phrase.to_owned());
+        self
     }
 
     /// Makes a failure a warning, where only part of the subject has the fault or the owner cannot help it.
@@ -233,11 +198,9 @@ impl Observation {
     }
 
     /// Puts words before the observation.
-    pub fn after(self, opening: &str) -> Self {
-        Self {
-            observation: format!("{opening}{}", self.observation),
-            ..self
-        }
+    pub fn after(mut self, opening: &str) -> Self {
+        self.observation = format!("{opening}{}", self.observation);
+        self
     }
 
     /// Adds a sentence.

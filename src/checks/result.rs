@@ -67,30 +67,32 @@ pub fn run(check: &Check, evidence: &Evidence, shell: &Shell) -> CheckResult {
         scope: check.scope,
         points: check.points,
         bonus: check.bonus,
-        gain: None,
+
         level: check.level,
         effort: check.effort,
         basis: judgement.basis,
         from_policy: check.from_policy,
-        ignored: false,
+
         clause: check.clause.into(),
         citation: check.citation.into(),
         observation,
         remediation: check.remediation.into(),
         snippet: fix.and_then(|fix| snippets::for_host(evidence, fix)),
         reproduce,
-        location: None,
+
         findings,
         coverage: Coverage {
             looked_for: check.faults.iter().map(|fault| fault.code.into()).collect(),
-            has_only_the_worst: false,
+
             site: judgement.site,
             pages: judgement.pages,
             others: judgement.others,
             items: judgement.items,
             file: judgement.file,
             unread,
+            ..Coverage::default()
         },
+        ..CheckResult::default()
     }
 }
 
@@ -176,17 +178,16 @@ impl Writer<'_> {
             outcome: seen.outcome,
             observation: sentence(&seen.observation).into(),
             reproduce: self.command(&seen, &own_page).into(),
-            location: None,
+
             spot: self.spot(&seen, &own_page),
-            line_to_add: None,
+
             origin: of_part().or(seen.origin).map(Into::into),
             item: seen.item.map(|item| excerpt(&item, URL_BYTES).into()),
             amount: seen.amount.map(|amount| amount as u64),
             page: seen.page.map_or(own_page, Into::into),
             counted: seen.counted,
             lasting: seen.lasting,
-            known: false,
-            waived: false,
+            ..Finding::default()
         })
     }
 

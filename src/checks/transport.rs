@@ -48,23 +48,19 @@ pub const TLS: Check = Check {
 
 const PLAIN_HTTP: Fault = Fault {
     code: "plain-http",
-    kind: Missing,
-    outcome: Fail,
     sentence: "the site is plain HTTP",
     effect: "Agents that insist on HTTPS cannot reach the site.",
     fix: "Serve the site over HTTPS.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const OLD_TLS: Fault = Fault {
     code: "old-version",
-    kind: Advice,
-    outcome: Warn,
     sentence: "TLS 1.3 is not offered",
     effect: "Each new connection takes one more round trip.",
     fix: "Turn on TLS 1.3 at the server or the CDN.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn tls(security: Security, is_local: bool) -> Observation {
@@ -101,24 +97,22 @@ pub const CACHE_CONTROL: Check = Check {
 
 const NO_CACHE_POLICY: Fault = Fault {
     code: "none",
-    kind: Advice,
     outcome: Fail,
     sentence: "there is no cache policy",
     effect: "Agents and caches have to guess how long a page stays fresh.",
     fix: "Send `Cache-Control`, such as `public, max-age=0, must-revalidate`.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const CONTRADICTORY_CACHE_POLICY: Fault = Fault {
     code: "contradictory",
-    kind: Advice,
     outcome: Fail,
     sentence: "the cache policy contradicts itself",
     effect: "Caches differ in which half they obey.",
     fix: "Send one `Cache-Control`, and remove the directive that contradicts it.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn cache_control(evidence: &Evidence) -> Judgement {
@@ -170,12 +164,10 @@ pub const EDGE_CACHE: Check = Check {
 
 const NO_EDGE_CACHE: Fault = Fault {
     code: "none",
-    kind: Advice,
-    outcome: Warn,
     sentence: "no edge cache shows",
     effect: "Agents may wait longer for each page.",
     fix: "Serve the site through a CDN or a caching proxy, and let its cache-status header through.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn edge_cache(head: &Head) -> Observation {
@@ -223,42 +215,36 @@ pub const HTTP: Check = Check {
 
 const LEAVES_HTTPS: Fault = Fault {
     code: "leaves-https",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a redirect leaves HTTPS",
     effect: "Agents that insist on HTTPS stop at the redirect.",
     fix: "Redirect to the `https://` address.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const MALFORMED_LINK: Fault = Fault {
     code: "malformed-link",
-    kind: Broken,
     outcome: Warn,
     sentence: "the Link header is malformed",
     effect: "Agents cannot follow this link.",
     fix: r#"Write each link as `<target>; rel="name"`."#,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const NO_CONTENT_TYPE: Fault = Fault {
     code: "no-content-type",
-    kind: Missing,
     outcome: Warn,
     sentence: "no content type is declared",
     effect: "Agents have to guess what the root's bytes are.",
     fix: "Send `Content-Type: text/html; charset=utf-8`.",
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const LONG_CHAIN: Fault = Fault {
     code: "long-chain",
-    kind: Advice,
-    outcome: Warn,
     sentence: "the redirect chain is long",
     effect: "Some agents stop after a few redirects.",
     fix: "Redirect straight to the final address.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn http(evidence: &Evidence, head: &Head) -> Judgement {

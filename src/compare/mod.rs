@@ -9,6 +9,7 @@ mod summary;
 pub mod testing;
 
 use crate::checks::CHECKS;
+use crate::checks::changes::Before;
 use crate::checks::changes::Changes;
 use crate::checks::crawl::status;
 use crate::diff::pairing::Sides;
@@ -47,6 +48,11 @@ pub fn compare(baseline: &Snapshot, target: &Snapshot, wanted: &Expectations) ->
     for check in CHECKS {
         (check.compare)(&sides, &mut changes);
     }
+    // A fault that the baseline's scan did not look for cannot be known to be new.
+    changes.new.retain(|new| {
+        new.before != Before::Sound
+            || sides.baseline_looked_for(&new.check, &new.finding.fault.code)
+    });
     changes.summary = Some(summary::of(&sides, &mut changes));
     changes
 }

@@ -2,8 +2,7 @@
 
 use crate::checks::{self, Fault};
 use crate::snapshot::{
-    CheckResult, Coverage, CoverageState, Finding, Items, Kind, Outcome, Page, PageKind, Run,
-    Snapshot, Subject,
+    CheckResult, Coverage, CoverageState, Finding, Kind, Outcome, Page, PageKind, Snapshot, Subject,
 };
 
 pub fn page(path: &str) -> Page {
@@ -19,12 +18,10 @@ pub fn page(path: &str) -> Page {
 
 /// A whole crawl of these pages, with no checks.
 pub fn scan(pages: impl IntoIterator<Item = Page>) -> Snapshot {
-    let mut target = Snapshot::blank(
-        "site".into(),
-        "dist".into(),
-        Kind::Directory,
-        Run::default(),
-    );
+    let mut target = Snapshot {
+        kind: Kind::Directory,
+        ..Snapshot::default()
+    };
     target.pages = pages.into_iter().collect();
     target.discovered = target
         .pages
@@ -65,17 +62,15 @@ pub fn judged(
         .partition(|finding| finding.outcome == Outcome::Unknown);
     let coverage = Coverage {
         looked_for: check.faults.iter().map(|fault| fault.code.into()).collect(),
-        has_only_the_worst: false,
+
         site: CoverageState::Judged,
         pages: vec![CoverageState::Judged; target.pages.len()],
-        others: Vec::new(),
-        items: Items::default(),
-        file: None,
         unread,
+        ..Coverage::default()
     };
     target.checks.push(CheckResult {
         id: id.into(),
-        title: String::new(),
+
         outcome: findings
             .iter()
             .map(|finding| finding.outcome)
@@ -83,23 +78,10 @@ pub fn judged(
             .unwrap_or(Outcome::Pass),
         standing: check.standing,
         scope: check.scope,
-        points: None,
-        bonus: None,
-        gain: None,
         level: check.level,
-        effort: check.effort,
-        basis: None,
-        from_policy: false,
-        ignored: false,
-        clause: String::new(),
-        citation: String::new(),
-        observation: String::new(),
-        remediation: String::new(),
-        snippet: None,
-        reproduce: String::new(),
-        location: None,
         findings,
         coverage,
+        ..CheckResult::default()
     });
     target
 }

@@ -66,6 +66,15 @@ pub struct Plan {
     pub negotiate: Negotiate,
     pub ignore_robots: bool,
     pub wait: Duration,
+    pub extras: Extras,
+    /// Shared with the other side of a comparison.
+    pub parse_cache: Option<Arc<ParseCache>>,
+    pub on_progress: OnProgress,
+}
+
+/// What is done for a target, and not for its baseline.
+#[derive(Clone, Default)]
+pub struct Extras {
     pub wait_for: Option<String>,
     pub probe_agents: bool,
     pub probe_mcp: Option<mcp::Probe>,
@@ -74,9 +83,6 @@ pub struct Plan {
     pub model: Option<Model>,
     pub saved_sample: Option<Arc<SavedSample>>,
     pub keeps_link_graph: bool,
-    /// Shared with the other side of a comparison.
-    pub parse_cache: Option<Arc<ParseCache>>,
-    pub on_progress: OnProgress,
 }
 
 impl Plan {

@@ -8,7 +8,7 @@ use super::apis::{actions, calls, descriptions, mcp, oauth};
 use super::evidence::*;
 use super::links::sample;
 use super::markdown::mirror_patterns::{Hints, MirrorPatterns};
-use super::markdown::mirrors::{self, ParsedPage};
+use super::markdown::mirrors::{self};
 use super::markdown::{llms, negotiation};
 use super::pages::crawler::{self, Crawler};
 use super::pages::served_page::Served;
@@ -16,8 +16,9 @@ use super::pages::sitemaps;
 use super::pages::visit::Visited;
 use super::root::start::{self, Opened};
 use super::root::{advertised_files, agent_probes, request};
-use super::session::{Session, page_fingerprint};
+use super::session::Session;
 use super::{DEADLINE_NOTE, KnownUrls, Plan, Viewer, test_agent};
+use crate::crawl::pages::response::{Parsed, Unfinished};
 use crate::expectations::requests::Callee;
 use crate::fetch::{Directory, Fetcher, compute};
 use crate::hosts::{Hosting, Platform, Remark, RemarkKind};
@@ -71,20 +72,13 @@ impl SiteCrawl {
             robots.state = State::Missing(Missing::CatchAll);
         }
 
-        let (facts, links) = PageFacts::of(&served, &path, &session);
-        let facts = PageFacts {
-            like_control: control
-                .fingerprint
-                .is_some_and(|control| control == page_fingerprint(&head, &document)),
-            ..facts
-        };
-        let (advertised, header_links) = (served.advertised_mirror(), served.header_links);
-        let text_bytes = text_bytes(&document);
-        let text = ParsedPage {
-            main: document.main,
-            is_home: true,
-            advertised,
-        };
+        let (header_links, text_bytes, json_ld) = (
+            served.header_links,
+            text_bytes(&document),
+            document.json_ld.clone(),
+        );
+        let mut page = Unfinished::of(&session, &head, document, &path, control.fingerprint);
+        page.text.is_home = true;
         let guessed = files
             .markdown_guesses
             .iter()
@@ -95,14 +89,17 @@ impl SiteCrawl {
         };
         let fetched = mirrors::fetch(
             &session,
-            mirrors::candidates(text.advertised.as_ref(), &head.url, &hints),
+            mirrors::candidates(page.text.advertised.as_ref(), &head.url, &hints),
             true,
         )
         .await;
         let shared = session.clone();
-        let (facts, mut mirror_links) =
-            compute(move || mirrors::complete(&shared, facts, text, fetched, negotiated)).await;
-
+        let Parsed {
+            facts,
+            links,
+            mirror_links,
+            ..
+        } = *compute(move || page.finish(&shared, fetched, negotiated)).await;
         let mut mirror_patterns = MirrorPatterns::new(
             &session.scope,
             links_of_llms_txt(&session, &files).chain(links_of_indexes(&session, &llms)),
@@ -113,7 +110,7 @@ impl SiteCrawl {
             head,
             header_links,
             facts: Arc::new(facts),
-            json_ld: document.json_ld,
+            json_ld,
             text_bytes,
         };
         let mut crawler = Crawler::new(
@@ -122,7 +119,7 @@ impl SiteCrawl {
             plan.pages_to_read(session.local),
             mirror_patterns,
         );
-        links.drop_crawled(&mut mirror_links);
+
         let visited = Visited {
             visit: crawler::root_visit(&session, &root),
             links: Arc::new(links),
@@ -185,7 +182,7 @@ impl SiteCrawl {
             bundles,
             mcp_endpoints: mcp::paths(
                 &baseline.session,
-                baseline.plan.probe_mcp.as_ref(),
+                baseline.plan.extras.probe_mcp.as_ref(),
                 &baseline.manifests,
             )
             .0,
@@ -254,7 +251,7 @@ impl SiteCrawl {
             .deciding(root.head.url.path())
             .is_some_and(Rule::is_blanket);
         let robots_deferred = plan.wanted.hidden_by_robots && is_hidden;
-        let agent_probes = match plan.probe_agents && plan.kind != Kind::Directory {
+        let agent_probes = match plan.extras.probe_agents && plan.kind != Kind::Directory {
             true => Some(
                 agent_probes::probe(
                     &session,
@@ -268,17 +265,18 @@ impl SiteCrawl {
         let (mcp, calls) =
             what_agents_call(&session, &plan, &mut manifests, former_endpoints).await;
         if let Some(text) = plan
+            .extras
             .wait_for
             .as_ref()
             .filter(|_| !session.fetcher.deadline_reached())
         {
             request::ensure_still_fresh(&session, &root.head.url, text).await?;
         }
-        let replies = match &plan.model {
+        let replies = match &plan.extras.model {
             Some(model) => Some(test_agent::ask_all(&session, model, &crawl).await),
             None => None,
         };
-        let actions = match &plan.probes {
+        let actions = match &plan.extras.probes {
             Some(_) if session.scope.base.origin() != plan.url.origin() => Some(Err(
                 "the root redirects to another origin, and probes go only to the one that is named"
                     .into(),
@@ -324,7 +322,7 @@ impl SiteCrawl {
             directory: directory.map(|directory| facts_of(directory)),
             beyond_limits: session.beyond_limits(),
             notes,
-            probes_skipped: plan.probes_skipped,
+            probes_skipped: plan.extras.probes_skipped,
             root,
         })
     }
@@ -339,13 +337,13 @@ async fn what_agents_call(
 ) -> (mcp::Mcp, Vec<calls::Called>) {
     let (is_served, looks) = (
         plan.kind != Kind::Directory,
-        plan.max_pages != Some(1) || plan.probe_mcp.is_some(),
+        plan.max_pages != Some(1) || plan.extras.probe_mcp.is_some(),
     );
     let (mut found, mut called) = Default::default();
     if is_served && looks {
         (found, called) = Box::pin(mcp::look(
             session,
-            plan.probe_mcp.as_ref(),
+            plan.extras.probe_mcp.as_ref(),
             manifests,
             former_endpoints,
         ))
@@ -409,7 +407,12 @@ fn notes_on_probes(plan: &Plan, mcp: &mcp::Mcp) -> Vec<String> {
         ),
         _ => None,
     };
-    plan.probes_skipped.iter().cloned().chain(hint).collect()
+    plan.extras
+        .probes_skipped
+        .iter()
+        .cloned()
+        .chain(hint)
+        .collect()
 }
 
 fn text_bytes(document: &Document) -> usize {

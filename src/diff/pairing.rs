@@ -128,7 +128,6 @@ impl<'a> Sides<'a> {
         pages > 1 && is_most(pages, self.pairs().count())
     }
 
-    /// A fault that the baseline's scan did not look for cannot be known to be new.
     pub fn baseline_looked_for(&self, check: &str, fault: &str) -> bool {
         let old = self.before.target.check(check);
         old.is_some_and(|old| old.coverage.looked_for.iter().any(|code| **code == *fault))

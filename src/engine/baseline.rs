@@ -7,8 +7,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use url::Url;
 
-use super::scanner::{Extras, Finished, Job, Judged, Scanner, Underway};
+use super::scanner::{Finished, Job, Judged, Scanner, Underway};
 use super::targets::Address;
+use crate::crawl::Extras;
 use crate::crawl::{KnownUrls, same_host};
 use crate::diff::identity::{Identity, identify};
 use crate::expectations::Expectations;
@@ -270,36 +271,8 @@ pub fn reach(saved: &Snapshot) -> String {
         "{} {:?}",
         saved.site.unsampled_pages, saved.site.sitemap_urls
     );
-    let fetched = saved
-        .pages
-        .iter()
-        .flat_map(|page| [page.path.as_str(), if page.extra { "extra" } else { "own" }]);
-    let KnownUrls {
-        discovered,
-        listed_unread,
-        redirects,
-        mirrors,
-        negotiated,
-        bundles,
-        mcp_endpoints,
-        ..
-    } = KnownUrls::of(saved);
-    let mirrors = mirrors.into_iter().map(|(_, mirror)| mirror).collect();
-    let lists = [
-        discovered,
-        listed_unread,
-        redirects,
-        mirrors,
-        negotiated,
-        bundles,
-        mcp_endpoints,
-    ]
-    .map(|paths: Vec<String>| paths.join("\n"));
-    short_id(
-        fetched
-            .chain([sampling.as_str()])
-            .chain(lists.iter().map(String::as_str)),
-    )
+    let known = format!("{:?}", KnownUrls::of(saved));
+    short_id([sampling.as_str(), known.as_str()])
 }
 
 pub async fn cover_saved(target: &mut Underway, saved: &Snapshot) {

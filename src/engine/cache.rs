@@ -106,26 +106,10 @@ fn has_the_same_pages(cached: &Snapshot, baseline: Option<&Snapshot>) -> bool {
             .iter()
             .all(|path| known.contains(key(path)));
     let known_urls = KnownUrls::of(baseline);
-    let is_a_redirect = |path: &String| {
-        cached
-            .site
-            .redirects
-            .iter()
-            .any(|redirect| redirect.from == *path)
-    };
-    // Markdown is asked for again only where the scan's own look found none.
-    let has_it = |(page, mirror): &(String, String)| {
-        cached
-            .page(page)
-            .is_some_and(|page| page.mirror.as_ref() == Some(mirror))
-    };
-    let negotiates = |page: &String| cached.page(page).is_some_and(|page| page.negotiates);
-    let is_a_bundle = |path: &String| {
-        cached
-            .site
-            .bundles
-            .iter()
-            .any(|bundle| bundle.path == *path)
+    let own = KnownUrls::of(cached);
+    let has_all = |own: &[String], wanted: &[String]| {
+        let own: HashSet<&String> = own.iter().collect();
+        wanted.iter().all(|path| own.contains(path))
     };
     has_nothing_new
         && known_urls
@@ -137,8 +121,9 @@ fn has_the_same_pages(cached: &Snapshot, baseline: Option<&Snapshot>) -> bool {
             .listed_unread
             .iter()
             .all(|path| fetched.contains(key(path)) || cached.site.lists(path))
-        && known_urls.redirects.iter().all(is_a_redirect)
-        && known_urls.mirrors.iter().all(has_it)
-        && known_urls.negotiated.iter().all(negotiates)
-        && known_urls.bundles.iter().all(is_a_bundle)
+        && has_all(&own.redirects, &known_urls.redirects)
+// Markdown is asked for again only where the scan's own look found none.
+&& known_urls.mirrors.iter().all(|mirror| own.mirrors.binary_search(mirror).is_ok())
+&& has_all(&own.negotiated, &known_urls.negotiated)
+&& has_all(&own.bundles, &known_urls.bundles)
 }

@@ -32,12 +32,7 @@ pub async fn draft_policy(
     observer: Observer,
 ) -> Result<Draft> {
     let max_pages = fetching.max_pages;
-    let scanner = Scanner {
-        settings: fetching,
-        on_progress: observer.on_progress,
-        policy: Some(file.to_owned()),
-        changed: Default::default(),
-    };
+    let scanner = Scanner::new(fetching, Some(file.to_owned()), observer.on_progress);
     let shown_host = || match &address {
         Address::Directory(path) => hosts::shown_by(&scanner.folders(path, Path::new(""))),
         Address::Url(_) => None,

@@ -103,12 +103,7 @@ pub async fn plan_fix(fixing: Fixing, on_progress: OnProgress) -> Result<Proved>
         chosen.policy.as_ref(),
         &fixing.fetching,
     ));
-    let scanner = Scanner {
-        settings: fixing.fetching,
-        on_progress,
-        policy: fixing.policy.file,
-        changed: Default::default(),
-    };
+    let scanner = Scanner::new(fixing.fetching, fixing.policy.file, on_progress);
     let address = directory_at(&fixing.directory)?;
     let mut job = scanner.job(address.name(), address, wanted, None, &fixing.checkout)?;
     job.name = chosen

@@ -12,9 +12,8 @@ use super::secrets::Secrets;
 use super::targets::Address;
 use crate::checks;
 use crate::checks::reproduce::Shell;
-use crate::crawl::apis::actions::Probes;
-use crate::crawl::apis::mcp;
-use crate::crawl::{Evidence, Model, OnProgress, ParseCache, Plan, SavedSample, SiteCrawl, Viewer};
+use crate::crawl::Extras;
+use crate::crawl::{Evidence, OnProgress, ParseCache, Plan, SiteCrawl, Viewer};
 use crate::expectations::Expectations;
 use crate::fetch::{Credentials, Directory, Fetcher, Guard, SecretHeader, without_credentials};
 use crate::hosts::{Folders, PLACEHOLDER_URL};
@@ -48,20 +47,8 @@ pub struct Job {
     /// The host has given two answers for one URL.
     pub doubts_any_error: bool,
     pub parse_cache: Option<Arc<ParseCache>>,
-    /// Set for a target, and not for a baseline.
-    pub extras: Extras,
-}
 
-#[derive(Clone, Default)]
-pub struct Extras {
-    pub wait_for: Option<String>,
-    pub probe_agents: bool,
-    pub probe_mcp: Option<mcp::Probe>,
-    pub probes: Option<Probes>,
-    pub probes_skipped: Option<String>,
-    pub model: Option<Model>,
-    pub saved_sample: Option<Arc<SavedSample>>,
-    pub keeps_link_graph: bool,
+    pub extras: Extras,
 }
 
 /// A scan that has its own sample, or has found that it cannot observe the site.
@@ -74,6 +61,15 @@ pub struct Underway {
 }
 
 impl Scanner {
+    pub fn new(settings: Fetching, policy: Option<PathBuf>, on_progress: OnProgress) -> Self {
+        Self {
+            settings,
+            on_progress,
+            policy,
+            changed: Changed::default(),
+        }
+    }
+
     /// `checkout` is the top of the project that a directory was built from.
     pub fn job(
         &self,
@@ -194,14 +190,7 @@ impl Scanner {
             negotiate: flags.negotiate,
             ignore_robots: flags.ignore_robots,
             wait: flags.wait,
-            wait_for: job.extras.wait_for.clone(),
-            probe_agents: job.extras.probe_agents,
-            probe_mcp: job.extras.probe_mcp.clone(),
-            probes: job.extras.probes.clone(),
-            probes_skipped: job.extras.probes_skipped.clone(),
-            model: job.extras.model.clone(),
-            saved_sample: job.extras.saved_sample.clone(),
-            keeps_link_graph: job.extras.keeps_link_graph,
+            extras: job.extras.clone(),
             parse_cache: job.parse_cache.clone(),
             on_progress: self.on_progress.clone(),
         };
@@ -308,7 +297,13 @@ impl Underway {
             ..Run::default()
         };
         Finished {
-            blank: Snapshot::blank(job.name, job.address.shown(), job.kind, run),
+            blank: Snapshot {
+                url: job.address.shown(),
+                name: job.name,
+                kind: job.kind,
+                run,
+                ..Snapshot::default()
+            },
             shell,
             secrets: Secrets(fetcher.credentials),
             evidence,

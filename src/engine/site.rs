@@ -106,7 +106,8 @@ async fn until_steady(scan: impl AsyncFn(bool) -> Result<Gated>) -> Result<Gated
             break;
         }
         look.remember(&gated.target);
-        let secrets = gated.into_secrets();
+        // The rest of the last scan is freed before the next begins.
+        let Gated { secrets, .. } = { gated };
         gated = scan(true).await?;
         gated.secrets.extend(secrets);
         gated
@@ -120,11 +121,6 @@ async fn until_steady(scan: impl AsyncFn(bool) -> Result<Gated>) -> Result<Gated
 }
 
 impl Gated {
-    /// Frees the rest.
-    fn into_secrets(self) -> Vec<Secrets> {
-        self.secrets
-    }
-
     fn redacted(self) -> Target {
         self.secrets.iter().fold(self.target, |target, secrets| {
             secrets.removed_from_target(target)

@@ -57,12 +57,11 @@ pub async fn view(viewing: Viewing) -> Result<Viewed> {
         chosen.policy.as_ref(),
         &viewing.fetching,
     ));
-    let scanner = Scanner {
-        settings: viewing.fetching.clone(),
-        on_progress: Arc::new(|_, _| {}),
-        policy: viewing.policy.file.clone(),
-        changed: Default::default(),
-    };
+    let scanner = Scanner::new(
+        viewing.fetching.clone(),
+        viewing.policy.file.clone(),
+        Arc::new(|_, _| {}),
+    );
     let address = Address::parse(&viewing.target)?;
     let job = scanner.job(address.name(), address, wanted, None, Path::new(""))?;
     let source = viewing.baseline.as_deref().map(Source::open).transpose()?;

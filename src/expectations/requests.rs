@@ -1,6 +1,5 @@
 //! The requests that a policy declares: actions with their steps, and calls.
 
-use crate::hosts::Host;
 use crate::util::text::pattern;
 use regex::Regex;
 use serde_json::Value;

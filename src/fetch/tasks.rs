@@ -1,23 +1,15 @@
 //! Work that needs the processor for long, kept off the threads that serve the sockets.
 
-use std::num::NonZero;
-use std::sync::LazyLock;
-
-use tokio::runtime::{Builder, Runtime};
 use tokio::task::JoinHandle;
 
-/// A thread for each core, each taking its next piece of work without sleeping. Name lookups, which block for long,
-/// stay in the main runtime's pool.
-static PROCESSORS: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
-    Builder::new_current_thread()
-        .max_blocking_threads(std::thread::available_parallelism().map_or(1, NonZero::get))
-        .build()
-});
-
+/// It runs on rayon's thread for each core. Name lookups, which block for long, stay in the runtime's own pool.
 pub async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    match &*PROCESSORS {
-        Ok(pool) => joined(pool.spawn_blocking(work)).await,
-        Err(_) => work(),
+    let (sender, receiver) = tokio::sync::oneshot::channel();
+    // Nobody is waiting any more once the scan has passed its deadline.
+    rayon::spawn(move || drop(sender.send(work())));
+    match receiver.await {
+        Ok(value) => value,
+        Err(_) => std::future::pending().await,
     }
 }
 

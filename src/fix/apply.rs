@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use flate2::{Compression, write::GzEncoder};
+use rayon::prelude::*;
 
 use super::earlier::Earlier;
 use super::manifest::{self, Manifest, Trace, Written};
@@ -14,7 +15,6 @@ use crate::crawl::OnProgress;
 use crate::fetch::{Directory, Overlay};
 use crate::util::digest::sha256_hex;
 use crate::util::files::{self, Staged};
-use crate::util::parallel;
 
 /// A server sends these in place of the file beside them. Only the first can be made here.
 pub const COMPRESSED: [&str; 3] = [".gz", ".br", ".zst"];
@@ -35,29 +35,32 @@ pub struct Work {
 impl Work {
     pub fn for_plan(plan: Arc<Plan>, earlier: Earlier) -> Result<Self> {
         let edits: Vec<_> = plan.edits.iter().collect();
-        let compared = parallel::map(&edits, |(file, edit)| {
-            let bytes = plan.read(file).with_context(|| {
-                format!("cannot read {}", plan.directory.path_of(file).display())
-            })?;
-            let is_on_disk = earlier.on_disk.has(file)
-                && earlier.on_disk.content(file).is_ok_and(|old| old == bytes);
-            let trace = match &edit.change {
-                Change::Insert(insertions) => Trace::Inserted {
-                    length: bytes.len(),
-                    insertions: insertions.clone(),
-                },
-                Change::Create(_) => Trace::Created {
-                    sha256: sha256_hex(&bytes),
-                },
-            };
-            Ok((
-                Written {
-                    file: (*file).clone(),
-                    trace,
-                },
-                is_on_disk,
-            ))
-        })?;
+        let compared = edits
+            .par_iter()
+            .map(|(file, edit)| {
+                let bytes = plan.read(file).with_context(|| {
+                    format!("cannot read {}", plan.directory.path_of(file).display())
+                })?;
+                let is_on_disk = earlier.on_disk.has(file)
+                    && earlier.on_disk.content(file).is_ok_and(|old| old == bytes);
+                let trace = match &edit.change {
+                    Change::Insert(insertions) => Trace::Inserted {
+                        length: bytes.len(),
+                        insertions: insertions.clone(),
+                    },
+                    Change::Create(_) => Trace::Created {
+                        sha256: sha256_hex(&bytes),
+                    },
+                };
+                Ok((
+                    Written {
+                        file: (*file).clone(),
+                        trace,
+                    },
+                    is_on_disk,
+                ))
+            })
+            .collect::<Result<Vec<_>>>()?;
         let differing = compared.iter().filter(|(_, is_on_disk)| !is_on_disk);
         let mut to_write: Vec<(Kind, String)> = differing
             .map(|(written, _)| (plan.edits[&written.file].kind, written.file.clone()))
@@ -125,7 +128,7 @@ impl Work {
             }
         }
         for of_a_kind in self.to_write.chunk_by(|a, b| a.0 == b.0) {
-            parallel::map(of_a_kind, |(_, file)| {
+            of_a_kind.par_iter().try_for_each(|(_, file)| {
                 on_progress(1, 0);
                 self.write(file, &self.plan.read(file)?)
             })?;

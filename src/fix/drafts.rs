@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use foldhash::HashMap;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use rayon::prelude::*;
 use url::Url;
 
 use super::Withheld;
@@ -10,9 +11,9 @@ use super::plan::{Kind, Piece, Plan, line_break};
 use super::site::{Mirror, Page, Site};
 use crate::crawl::OnProgress;
 use crate::parse::html::{Head, convert};
+use crate::util::encoding;
 use crate::util::spool::{self, Span};
 use crate::util::text::excerpt;
-use crate::util::{encoding, parallel};
 
 const OPENING_CHARACTERS: usize = 160;
 /// A shorter paragraph is a date or a byline.
@@ -78,10 +79,14 @@ pub struct Entry<'a> {
 impl Drafts {
     pub fn read(site: &Site, on_progress: &OnProgress) -> Result<Self> {
         on_progress(0, site.pages.len());
-        let pages = parallel::map(&site.pages, |page| {
-            on_progress(1, 0);
-            Draft::read(site, page)
-        })?;
+        let pages = site
+            .pages
+            .par_iter()
+            .map(|page| {
+                on_progress(1, 0);
+                Draft::read(site, page)
+            })
+            .collect::<Result<_>>()?;
         spool::check()?;
         Ok(Self { pages })
     }

@@ -138,7 +138,9 @@ pub fn mirror(bytes: &[u8]) {
     let parity = Parity::of(&alone.reading, &alone, &text, false);
     assert!(parity.flaw.is_some() || parity.lacking == 0 && parity.conflicts.is_empty());
     let min_hash = MinHash::of(alone.reading.all_letters());
-    assert!(min_hash.values().is_empty() || MinHash::from_text(&min_hash.to_text()) == min_hash);
+    assert!(
+        min_hash.values().is_empty() || MinHash::from(String::from(min_hash.clone())) == min_hash
+    );
 }
 
 /// What `fix` adds where the head ends is in the head, and takes nothing from the page.

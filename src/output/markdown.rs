@@ -145,7 +145,7 @@ fn fleet(report: &Report, room: Room) -> String {
             score,
         ]
     });
-    text += &table(&["Site", "VerdictKind", "Score of 100"], rows);
+    text += &table(&["Site", "Verdict", "Score of 100"], rows);
     text += &format!("\n{}", more(targets.len(), room.sites * 10));
     for target in targets
         .iter()

@@ -7,6 +7,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use std::collections::BTreeSet;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
 
@@ -16,16 +18,6 @@ use crate::web::page_path::mix;
 const VALUES: usize = 32;
 /// Each byte moves the hash up by this much, so a byte stops counting after 21 more.
 const SHIFT: u32 = 3;
-
-/// A random number for each byte.
-const WEIGHTS: [u64; 256] = {
-    let (mut weights, mut byte) = ([0; 256], 0);
-    while byte < weights.len() {
-        weights[byte] = mix(byte as u64);
-        byte += 1;
-    }
-    weights
-};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "String", into = "String")]
@@ -39,23 +31,17 @@ pub struct MinHash {
 impl MinHash {
     /// `letters` are folded, as a reading's are.
     pub fn of(letters: &[u8]) -> Self {
-        let (mut hash, mut bar) = (0_u64, u64::MAX);
-        let mut lowest: Vec<u32> = Vec::with_capacity(VALUES + 1);
-        let mut take = |&letter: &u8| {
-            hash = (hash << SHIFT).wrapping_add(WEIGHTS[usize::from(letter)]);
-            if hash < bar {
-                bar = u64::from(keep(&mut lowest, (hash >> 32) as u32)) << 32;
+        let (mut hash, mut bar, mut lowest) = (0_u64, u32::MAX, BTreeSet::new());
+        for &letter in letters {
+            hash = (hash << SHIFT).wrapping_add(mix(letter.into()));
+            let value = (hash >> 32) as u32;
+            if value < bar && lowest.insert(value) && lowest.len() > VALUES {
+                bar = lowest.pop_last().unwrap_or(bar);
             }
-        };
-        // In eights, which the compiler unrolls.
-        let (eights, rest) = letters.as_chunks::<8>();
-        eights
-            .iter()
-            .for_each(|eight| eight.iter().for_each(&mut take));
-        rest.iter().for_each(take);
+        }
         Self {
             digest: super::letters::hash(letters) as u32,
-            lowest: lowest.into(),
+            lowest: lowest.into_iter().collect(),
         }
     }
 
@@ -88,18 +74,18 @@ impl MinHash {
     pub fn is_like(&self, other: &Self) -> bool {
         self.likeness(other) >= 0.5
     }
+}
 
-    pub fn to_text(&self) -> String {
-        let numbers = [self.digest].into_iter().chain(self.lowest.iter().copied());
-        if self.lowest.is_empty() {
-            String::new()
-        } else {
-            BASE64.encode(numbers.flat_map(u32::to_be_bytes).collect::<Vec<u8>>())
-        }
+impl From<MinHash> for String {
+    fn from(hash: MinHash) -> Self {
+        let numbers = [hash.digest].into_iter().chain(hash.lowest);
+        BASE64.encode(numbers.flat_map(u32::to_be_bytes).collect::<Vec<u8>>())
     }
+}
 
-    /// Text that is no MinHash gives an empty one, which is like nothing.
-    pub fn from_text(text: &str) -> Self {
+/// Text that is no MinHash gives an empty one, which is like nothing.
+impl From<String> for MinHash {
+    fn from(text: String) -> Self {
         let bytes = BASE64.decode(text).unwrap_or_default();
         let mut numbers = bytes
             .as_chunks()
@@ -107,26 +93,12 @@ impl MinHash {
             .iter()
             .map(|number| u32::from_be_bytes(*number));
         let digest = numbers.next().unwrap_or_default();
-        let mut lowest: Vec<u32> = numbers.take(VALUES).collect();
-        lowest.sort_unstable();
-        lowest.dedup();
+        let lowest: BTreeSet<u32> = numbers.take(VALUES).collect();
         Self {
             digest,
-            lowest: lowest.into(),
+            lowest: lowest.into_iter().collect(),
         }
     }
-}
-
-/// Adds a value, and gives the bar that the next one has to be below.
-#[cold]
-fn keep(lowest: &mut Vec<u32>, value: u32) -> u32 {
-    // Counting takes no branch, and the list is short.
-    let place = lowest.iter().filter(|&&lower| lower < value).count();
-    if lowest.get(place) != Some(&value) {
-        lowest.insert(place, value);
-        lowest.truncate(VALUES);
-    }
-    lowest.get(VALUES - 1).copied().unwrap_or(u32::MAX)
 }
 
 #[cfg(test)]
@@ -172,19 +144,7 @@ pub mod tests {
     #[test]
     fn a_sketch_is_stored_as_this_release_and_every_later_one_reads_it() {
         let min_hash = of("返品は三十日以内です");
-        assert_eq!(MinHash::from_text(&min_hash.to_text()), min_hash);
-        assert_eq!(of("ab").to_text(), "JNVzXGr02EGu/31L");
-    }
-}
-
-impl From<MinHash> for String {
-    fn from(min_hash: MinHash) -> Self {
-        min_hash.to_text()
-    }
-}
-
-impl From<String> for MinHash {
-    fn from(text: String) -> Self {
-        Self::from_text(&text)
+        assert_eq!(MinHash::from(String::from(min_hash.clone())), min_hash);
+        assert_eq!(String::from(of("ab")), "JNVzXGr02EGu/31L");
     }
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
+use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::min_hash::MinHash;
@@ -177,7 +178,7 @@ impl StoredText {
             "its text inflates past the limit of {}",
             size_name(SITE_TEXT_BYTES)
         );
-        crate::util::parallel::map(all, |(path, text)| {
+        all.par_iter().try_for_each(|(path, text)| {
             let unpacked = packed::unpack(&text.0.span.read()).with_context(|| {
                 format!(
                     "the text of {} cannot be read",
@@ -187,7 +188,6 @@ impl StoredText {
             text.0.summary.get_or_init(|| Summary::of(&unpacked));
             Ok(())
         })
-        .map(drop)
     }
 }
 

@@ -18,7 +18,7 @@ use crate::util::serialization::named_enum;
 
 named_enum! {
     /// Ordered from best to worst.
-    VerdictKind { Pass = "pass", Inconclusive = "inconclusive", Fail = "fail" }
+    #[derive(Default)] VerdictKind { Pass = "pass", #[default] Inconclusive = "inconclusive", Fail = "fail" }
 }
 
 /// One site's part of a report.

@@ -217,7 +217,7 @@ pub struct Difference {
 site_text! { Difference { site: [pages] none: [check] } }
 
 /// What the gate made of a snapshot.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Verdict {
     pub kind: VerdictKind,
     pub violations: Vec<Violation>,
@@ -237,13 +237,8 @@ impl Verdict {
     /// Before anything has been weighed.
     pub fn pending(snapshot: &Snapshot) -> Self {
         Self {
-            kind: VerdictKind::Inconclusive,
-            violations: Vec::new(),
-            consequences: Vec::new(),
-            accepted: Vec::new(),
-            gate: Gate::default(),
-            comparison: None,
             checks: snapshot.checks.clone(),
+            ..Self::default()
         }
     }
 

@@ -9,7 +9,7 @@ use crate::util::serialization::{is_default, named_enum};
 
 named_enum! {
     /// Ordered by precedence: a check takes the first outcome that any of its pages has.
-    Outcome { Fail = "fail", Unknown = "unknown", Warn = "warn", Pass = "pass", Skip = "skip", Info = "info" }
+    #[derive(Default)] Outcome { #[default] Fail = "fail", Unknown = "unknown", Warn = "warn", Pass = "pass", Skip = "skip", Info = "info" }
 }
 
 impl Outcome {
@@ -19,7 +19,7 @@ impl Outcome {
 }
 
 named_enum! {
-    Standing { Standard = "standard", Draft = "draft", Convention = "convention", Framework = "framework", Heuristic = "heuristic" }
+    #[derive(Default)] Standing { #[default] Standard = "standard", Draft = "draft", Convention = "convention", Framework = "framework", Heuristic = "heuristic" }
 }
 
 impl Standing {
@@ -35,9 +35,9 @@ impl Standing {
 
 named_enum! {
     /// What a check is judged on.
-    Scope {
+    #[derive(Default)] Scope {
         /// The site as a whole.
-        Site = "site",
+        #[default] Site = "site",
         /// Each HTML page.
         Pages = "pages",
         /// Each requested path, whatever it answered.
@@ -57,7 +57,7 @@ named_enum! {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema, Default)]
 #[schemars(rename = "CheckSummary")]
 pub struct CheckResult {
     pub id: Text,

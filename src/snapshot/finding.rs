@@ -14,11 +14,11 @@ use crate::web::page_path;
 
 named_enum! {
     /// What a fault means for an agent, and so whether a new one blocks.
-    FaultKind {
+    #[derive(Default)] FaultKind {
         /// It points at nothing, cannot be parsed, or contradicts the page or the policy.
         Broken = "broken",
         /// Something useful is absent.
-        Missing = "missing",
+        #[default] Missing = "missing",
         /// Found by comparing with a baseline.
         Lost = "lost",
         /// An agent can still do its job.
@@ -27,7 +27,7 @@ named_enum! {
 }
 
 /// A check's declaration of a fault, as a report carries it.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema, Default)]
 pub struct Fault {
     pub code: Text,
     pub kind: FaultKind,
@@ -56,20 +56,16 @@ impl Fault {
     pub fn undeclared(code: &str, sentence: &str, fix: &str) -> Arc<Self> {
         Arc::new(Self {
             code: code.into(),
-            kind: FaultKind::Missing,
             sentence: sentence.into(),
-            effect: Text::default(),
             fix: fix.into(),
-
-            total: false,
-            links: false,
+            ..Self::default()
         })
     }
 }
 
 named_enum! {
-    SubjectKind {
-        Site = "site",
+    #[derive(Default)] SubjectKind {
+        #[default] Site = "site",
         Page = "page",
         /// More pages than are told apart, as with a link in a template.
         ManyPages = "many-pages",
@@ -86,7 +82,9 @@ named_enum! {
 }
 
 /// What a finding is about.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, Default,
+)]
 pub struct Subject {
     pub kind: SubjectKind,
     /// A path, an operation or an action's name.
@@ -105,10 +103,7 @@ impl Subject {
     }
 
     pub fn site() -> Self {
-        Self {
-            kind: SubjectKind::Site,
-            name: Text::default(),
-        }
+        Self::default()
     }
 
     pub fn page(path: &str) -> Self {
@@ -163,7 +158,7 @@ impl Spot {
 pub type Identity<'a> = [&'a str; 4];
 
 /// One fault on one subject; or, with the outcome `unknown`, a subject that could not be read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Finding {
     pub fault: Arc<Fault>,
     pub subject: Subject,
@@ -204,21 +199,10 @@ impl Finding {
     pub fn new(fault: Arc<Fault>, page: &str, observation: &str) -> Self {
         Self {
             fault,
-            subject: Subject::site(),
-            item: None,
-            amount: None,
             page: page.into(),
-            outcome: Outcome::Fail,
             observation: observation.into(),
-            reproduce: Text::default(),
-            location: None,
-            spot: None,
-            line_to_add: None,
-            origin: None,
             counted: true,
-            lasting: false,
-            known: false,
-            waived: false,
+            ..Self::default()
         }
     }
 

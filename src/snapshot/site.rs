@@ -15,9 +15,9 @@ use crate::web::agents::Purpose;
 use crate::web::robots_rules::Group;
 use url::Url;
 
-named_enum! { Kind { Production = "production", Preview = "preview", Directory = "directory" } }
+named_enum! { #[derive(Default)] Kind { #[default] Production = "production", Preview = "preview", Directory = "directory" } }
 
-named_enum! { Band { Ready = "ready", Partial = "partial", NotReady = "not-ready", NotObserved = "not-observed" } }
+named_enum! { #[derive(Default)] Band { Ready = "ready", Partial = "partial", NotReady = "not-ready", #[default] NotObserved = "not-observed" } }
 
 named_enum! { Pillar { Discovery = "discovery", Entity = "entity", Content = "content", Transport = "transport" } }
 
@@ -47,7 +47,7 @@ named_enum! {
 }
 
 /// All that was seen of one site, and what the checks found in it. Nothing changes it once the scan has ended.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema, Default)]
 pub struct Snapshot {
     pub name: String,
     pub url: String,
@@ -63,8 +63,10 @@ pub struct Snapshot {
     pub levels: Option<Levels>,
     pub site: Site,
     pub notes: Vec<String>,
+    #[serde(skip)]
     pub checks: Vec<CheckResult>,
     pub agents: Vec<AgentAccess>,
+    #[serde(skip)]
     pub pages: Vec<Page>,
     pub discovered: Vec<String>,
     pub run: Run,
@@ -311,29 +313,6 @@ pub struct Exchange {
 site_text! { Exchange { site: [request, answer] none: [action, step, status] } }
 
 impl Snapshot {
-    /// A target of which nothing is known yet.
-    pub fn blank(name: String, url: String, kind: Kind, run: Run) -> Self {
-        Self {
-            name,
-            url,
-            kind,
-
-            band: Band::NotObserved,
-            not_observed: None,
-            cut_short: None,
-            score: None,
-            level: None,
-            levels: None,
-            site: Site::default(),
-            notes: Vec::new(),
-            checks: Vec::new(),
-            agents: Vec::new(),
-            pages: Vec::new(),
-            discovered: Vec::new(),
-            run,
-        }
-    }
-
     pub fn check(&self, id: &str) -> Option<&CheckResult> {
         self.checks.iter().find(|check| *check.id == *id)
     }

@@ -9,7 +9,6 @@ pub mod git;
 pub mod json_value;
 pub mod limits;
 pub mod lock;
-pub mod parallel;
 pub mod product;
 pub mod redaction;
 pub mod scratch;

@@ -8,10 +8,7 @@ use super::page_path::{is_edition, key, stable_hash};
 /// For each section, its items with the lowest hash last.
 type Sections<'a, T> = BTreeMap<(u64, &'a str), Vec<T>>;
 
-fn sections<'a, T>(
-    candidates: impl IntoIterator<Item = (&'a str, T)>,
-    section_of: fn(&str) -> &str,
-) -> Sections<'a, T> {
+fn sections<'a, T>(candidates: impl IntoIterator<Item = (&'a str, T)>) -> Sections<'a, T> {
     let mut by_hash: Vec<_> = candidates
         .into_iter()
         .map(|(path, item)| (stable_hash(key(path).as_bytes()), key(path), item))
@@ -19,19 +16,13 @@ fn sections<'a, T>(
     by_hash.sort_unstable_by_key(|&(hash, key, _)| Reverse((hash, key)));
     let mut sections = Sections::new();
     for (_, key, item) in by_hash {
-        let section = section_of(key);
+        let section = section(key);
         sections
             .entry((stable_hash(section.as_bytes()), section))
             .or_default()
             .push(item);
     }
     sections
-}
-
-fn top_folder(key: &str) -> &str {
-    key.trim_start_matches('/')
-        .split_once('/')
-        .map_or("", |(top, _)| top)
 }
 
 /// The first folder that is no language and no version.
@@ -43,21 +34,9 @@ pub fn section(key: &str) -> &str {
         .unwrap_or_default()
 }
 
-/// Top-level folders take turns, so one more page displaces at most one other.
-pub fn by_turns<'a, T>(candidates: impl IntoIterator<Item = (&'a str, T)>, size: usize) -> Vec<T> {
-    let mut sections: Vec<Vec<T>> = sections(candidates, top_folder).into_values().collect();
-    let mut taken = Vec::new();
-    while !sections.is_empty() && taken.len() < size {
-        taken.extend(sections.iter_mut().filter_map(Vec::pop));
-        sections.retain(|section| !section.is_empty());
-    }
-    taken.truncate(size);
-    taken
-}
-
 /// Every section gets some, and large ones more.
 pub fn by_size<'a, T>(candidates: impl IntoIterator<Item = (&'a str, T)>, size: usize) -> Vec<T> {
-    let mut sections: Vec<Vec<T>> = sections(candidates, section).into_values().collect();
+    let mut sections: Vec<Vec<T>> = sections(candidates).into_values().collect();
     sections.sort_by_key(|section| Reverse(section.len()));
     let sizes: Vec<usize> = sections.iter().map(Vec::len).collect();
     // With more sections than places, one each would leave a section with most of the site a single page.
@@ -101,16 +80,8 @@ pub fn by_size<'a, T>(candidates: impl IntoIterator<Item = (&'a str, T)>, size: 
 mod tests {
     use super::*;
 
-    type Sampler = for<'a> fn(Vec<(&'a str, &'a String)>, usize) -> Vec<&'a String>;
-
-    fn pick(sampler: Sampler, paths: &[String], size: usize) -> Vec<String> {
-        sampler(
-            paths.iter().map(|path| (path.as_str(), path)).collect(),
-            size,
-        )
-        .into_iter()
-        .cloned()
-        .collect()
+    fn pick(paths: &[String], size: usize) -> Vec<String> {
+        by_size(paths.iter().map(|path| (path.as_str(), path.clone())), size)
     }
 
     fn site(sections: impl IntoIterator<Item = (String, usize)>) -> Vec<String> {
@@ -123,27 +94,16 @@ mod tests {
     #[test]
     fn one_more_page_displaces_few_whatever_the_order() {
         let mut random = fastrand::Rng::with_seed(1);
-        let samplers: [(Sampler, usize); 2] = [
-            (|paths, size| by_turns(paths, size), 1),
-            (|paths, size| by_size(paths, size), 2),
-        ];
-        for (sampler, most_displaced) in samplers {
-            for _ in 0..300 {
-                let mut paths: Vec<String> = (0..random.usize(2..80))
-                    .map(|n| format!("/d{}/p{n}", random.u8(0..9)))
-                    .collect();
-                let size = random.usize(10..30);
-                let (before, after) = (
-                    pick(sampler, &paths[1..], size),
-                    pick(sampler, &paths, size),
-                );
-                assert_eq!(after.len(), size.min(paths.len()));
-                assert!(
-                    before.iter().filter(|path| !after.contains(path)).count() <= most_displaced
-                );
-                random.shuffle(&mut paths);
-                assert_eq!(pick(sampler, &paths, size), after);
-            }
+        for _ in 0..300 {
+            let mut paths: Vec<String> = (0..random.usize(2..80))
+                .map(|n| format!("/d{}/p{n}", random.u8(0..9)))
+                .collect();
+            let size = random.usize(10..30);
+            let (before, after) = (pick(&paths[1..], size), pick(&paths, size));
+            assert_eq!(after.len(), size.min(paths.len()));
+            assert!(before.iter().filter(|path| !after.contains(path)).count() <= 2);
+            random.shuffle(&mut paths);
+            assert_eq!(pick(&paths, size), after);
         }
     }
 
@@ -151,7 +111,7 @@ mod tests {
     fn a_language_or_version_is_no_section() {
         let sizes = [10, 20, 40, 80, 150, 300, 900];
         let paths = site(sizes.map(|pages| (format!("/pt-BR/v2.1/s{pages}"), pages)));
-        let taken = pick(|paths, size| by_size(paths, size), &paths, 30);
+        let taken = pick(&paths, 30);
         let shares = sizes.map(|pages| {
             taken
                 .iter()
@@ -171,7 +131,7 @@ mod tests {
                 .map(|n| (format!("/small{n}"), 1))
                 .chain([("/large".into(), 1_800)]),
         );
-        let large = pick(|paths, size| by_size(paths, size), &paths, 50)
+        let large = pick(&paths, 50)
             .iter()
             .filter(|path| path.starts_with("/large/"))
             .count();

@@ -53,22 +53,19 @@ pub const AUDIT: Check = Check {
 
 const NO_ENDPOINT: Fault = Fault {
     code: "no-endpoint",
-    kind: Missing,
     outcome: Warn,
     sentence: "there is no audit endpoint",
     effect: "Nobody can list what agents have done.",
     fix: "Offer an operation that lists each action.",
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const UNLOGGED: Fault = Fault {
     code: "unlogged",
-    kind: Missing,
-    outcome: Fail,
     sentence: "the action is not logged",
     effect: "Nobody can see that an agent did it.",
     fix: "Log the action with its id, who did it and when, and name the log as the action's `audit`.",
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 fn declared(offer: &Offer) -> Option<Judgement> {

@@ -32,62 +32,51 @@ pub const AUTH: Check = Check {
 
 const PUBLIC: Fault = Fault {
     code: "public",
-    kind: Missing,
     outcome: Warn,
     sentence: "a mutation needs no credentials",
     effect: "Anyone's agent may change this state.",
     fix: "Give the operation a `security` requirement, and enforce it.",
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const UNSCOPED: Fault = Fault {
     code: "unscoped",
-    kind: Advice,
-    outcome: Warn,
     sentence: "credentials have no scopes",
     effect: "A person cannot lend an agent less than full access.",
     fix: "Name the scope that each mutation needs.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const NO_TOKEN: Fault = Fault {
     code: "no-token",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the action needs no token",
     effect: "Anyone's agent can carry out the action.",
     fix: "Require a token on this endpoint.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const SCOPE_UNCHECKED: Fault = Fault {
     code: "scope-unchecked",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the token's scope is not checked",
     effect: "An agent with a narrow token can carry out the action.",
     fix: "Check the token's scope on this endpoint.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const REFUSAL_IS_ERROR: Fault = Fault {
     code: "refusal-is-error",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a refusal is a server error",
     effect: "Agents retry in place of signing in.",
     fix: "Answer a missing token with 401, and a narrow one with 403.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const SCOPES_UNPROBED: Fault = Fault {
     code: "scopes-unprobed",
-    kind: Advice,
-    outcome: Warn,
     sentence: "scopes were not probed",
     effect: "It is not known whether a narrow token is refused.",
     fix: "Set the action's `weak_token_env`.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn declared(offer: &Offer) -> Option<Judgement> {

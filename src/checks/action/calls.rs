@@ -28,12 +28,10 @@ pub const CALLS: Check = Check {
 /// No earlier policy has a call, so these count under any rules.
 const FAILS: Fault = Fault {
     code: "fails",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a call fails",
     effect: "Agents that make it get an error.",
     fix: "Mend the endpoint or the tool, or correct the `[[call]]`.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const OTHER_RESULT: Fault = Fault {

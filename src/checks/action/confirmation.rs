@@ -54,53 +54,45 @@ pub const CONFIRMATION: Check = Check {
 
 const UNDECLARED: Fault = Fault {
     code: "undeclared",
-    kind: Missing,
     outcome: Warn,
     sentence: "a risky operation has no confirmation step",
     effect: "Agents cannot let a person approve it first.",
     fix: "Add a confirm or quote operation for the resource, or a `dry_run` parameter.",
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const SELF_SUBMITTING_FORM: Fault = Fault {
     code: "self-submitting-form",
-    kind: Missing,
     outcome: Warn,
     sentence: "a risky form submits itself",
     effect: "Agents send it with nobody's approval.",
     fix: "Remove `toolautosubmit` from the form.",
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const NO_STEP: Fault = Fault {
     code: "no-step",
-    kind: Missing,
-    outcome: Fail,
     sentence: "a risky action has no confirmation step",
     effect: "Agents cannot let a person approve it first.",
     fix: "Offer a step that confirms it, and name that as the action's `confirm`.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const ACTS_UNCONFIRMED: Fault = Fault {
     code: "acts-unconfirmed",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the action takes effect unconfirmed",
     effect: "An agent's first request binds its user.",
     fix: "Have the first request make a pending record, and act only on the one that confirms it.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const STEP_FAILS: Fault = Fault {
     code: "step-fails",
-    kind: Broken,
-    outcome: Fail,
     sentence: "confirming does not work",
     effect: "Agents cannot finish the action.",
     fix: "Mend the confirming endpoint, or the action's `confirm` and `done` in the policy.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 fn declared(offer: &Offer) -> Option<Judgement> {

@@ -42,34 +42,28 @@ pub const ERRORS: Check = Check {
 
 const NO_SCHEMA: Fault = Fault {
     code: "no-schema",
-    kind: Advice,
-    outcome: Warn,
     sentence: "errors have no schema",
     effect: "Agents do not know where in an error to look.",
     fix: "Declare a 4xx response with a schema, such as `application/problem+json`.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const VAGUE: Fault = Fault {
     code: "vague",
-    kind: Missing,
-    outcome: Fail,
     sentence: "errors do not say what is wrong",
     effect: "Agents cannot mend their request.",
     fix: "Answer with `application/problem+json` whose `detail` names the fault.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const NOT_4XX: Fault = Fault {
     code: "not-4xx",
-    kind: Missing,
-    outcome: Fail,
     sentence: "bad input is not refused with 4xx",
     effect: "Agents cannot tell their own mistake from the site's.",
     fix: "Answer a body that cannot be parsed with 400.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 fn declared(offer: &Offer) -> Option<Judgement> {

@@ -30,12 +30,10 @@ pub const HANDOFF: Check = Check {
 
 const NONE: Fault = Fault {
     code: "none",
-    kind: Advice,
-    outcome: Warn,
     sentence: "no way to a person is documented",
     effect: "An agent that is stuck has nobody to hand over to.",
     fix: "Put an email address or a support URL in the description's `info.contact`.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn declared(offer: &Offer) -> Option<Judgement> {

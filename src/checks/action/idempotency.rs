@@ -25,44 +25,37 @@ pub const IDEMPOTENCY: Check = Check {
 
 const NO_KEY: Fault = Fault {
     code: "no-key",
-    kind: Missing,
     outcome: Warn,
     sentence: "a mutation takes no idempotency key",
     effect: "Agents cannot retry it safely.",
     fix: "Declare and honour an `Idempotency-Key` header.",
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const ACTS_TWICE: Fault = Fault {
     code: "acts-twice",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a retry acts twice",
     effect: "An agent that retries makes a second record.",
     fix: "Store the answer under the request's `Idempotency-Key`, and return it again for a repeat.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const RETRY_REFUSED: Fault = Fault {
     code: "retry-refused",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a retry is refused",
     effect: "An agent that retries cannot tell what happened.",
     fix: "Answer a repeat with the first answer, or at least its id.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const OTHER_ANSWER: Fault = Fault {
     code: "other-answer",
-    kind: Missing,
-    outcome: Fail,
     sentence: "a retry does not give the first answer",
     effect: "An agent that retries loses track of what it made.",
     fix: "Answer a repeat with the first answer.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 fn declared(offer: &Offer) -> Option<Judgement> {

@@ -36,85 +36,70 @@ pub const INTERFACE: Check = Check {
 
 const UNREADABLE: Fault = Fault {
     code: "unreadable",
-    kind: Broken,
-    outcome: Fail,
     sentence: "an API description is broken",
     effect: "Agents cannot learn how to call the API.",
     fix: "Restore the file as valid OpenAPI, or remove the link to it.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const EMPTY: Fault = Fault {
     code: "empty",
-    kind: Missing,
     outcome: Warn,
     sentence: "the API description has no operations",
     effect: "Agents learn of nothing that they can call.",
     fix: "Generate the description after the routes are registered.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const UNDOCUMENTED: Fault = Fault {
     code: "undocumented",
-    kind: Advice,
-    outcome: Warn,
     sentence: "an operation is undocumented",
     effect: "Agents have only its name to go by.",
     fix: "Give the operation a `summary`.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const UNDOCUMENTED_FORM: Fault = Fault {
     code: "undocumented-form",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a WebMCP form is undocumented",
     effect: "Agents cannot tell what the form does.",
     fix: "Give the form both `toolname` and `tooldescription`.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const CHALLENGE: Fault = Fault {
     code: "challenge",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a challenge stops the action",
     effect: "Agents cannot carry out the action.",
     fix: "Exempt authenticated API calls from bot challenges.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const REFUSED: Fault = Fault {
     code: "refused",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a valid request is refused",
     effect: "Agents cannot carry out the action.",
     fix: "Mend the endpoint, or the action's `request` and token in the policy.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const NO_EFFECT: Fault = Fault {
     code: "no-effect",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a valid request has no effect",
     effect: "Agents are told of a success that did not happen.",
     fix: "Mend the endpoint, or the action's `done` in the policy.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const GONE: Fault = Fault {
     code: "gone",
-    kind: Lost,
-    outcome: Fail,
     sentence: "the API description is gone",
     effect: "Agents no longer learn what they can do on the site.",
     fix: "Restore the OpenAPI file or the WebMCP forms, or the build step that wrote them.",
     show: Some(Show::Status),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn declared(offer: &Offer) -> Option<Judgement> {

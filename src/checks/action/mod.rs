@@ -23,13 +23,11 @@ use crate::snapshot::{Basis, CoverageState};
 
 const GONE: Fault = Fault {
     code: "gone",
-    kind: Lost,
-    outcome: Fail,
     sentence: "the API no longer declares what it did",
     effect: "Agents no longer learn from the site how to do this.",
     fix: "Restore the API description, or the operations that have left it.",
     show: Some(Show::Status),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 /// Gives nothing when the offer holds nothing for it to judge.

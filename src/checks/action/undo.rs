@@ -27,33 +27,28 @@ pub const UNDO: Check = Check {
 
 const UNDECLARED: Fault = Fault {
     code: "undeclared",
-    kind: Missing,
     outcome: Warn,
     sentence: "a creation cannot be undone",
     effect: "Agents cannot take back what they create.",
     fix: "Offer a cancel, delete or refund operation for the resource.",
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const NO_STEP: Fault = Fault {
     code: "no-step",
-    kind: Missing,
-    outcome: Fail,
     sentence: "the action cannot be undone",
     effect: "Agents cannot take the action back.",
     fix: "Offer a step that undoes it, and name that as the action's `undo`.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const STEP_FAILS: Fault = Fault {
     code: "step-fails",
-    kind: Broken,
-    outcome: Fail,
     sentence: "undoing does not work",
     effect: "An agent that takes the action back leaves it standing.",
     fix: "Mend the undoing endpoint, or the action's `undo` and `done` in the policy.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 fn declared(offer: &Offer) -> Option<Judgement> {

@@ -22,12 +22,10 @@ pub const DENSITY: Check = Check {
 
 const BELOW_BUDGET: Fault = Fault {
     code: "below-budget",
-    kind: Missing,
-    outcome: Fail,
     sentence: "text density is below the budget",
     effect: "Agents spend most of what they read on markup.",
     fix: "Move inline scripts, styles and data out of the HTML.",
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 fn density(evidence: &Evidence) -> Judgement {

@@ -45,75 +45,61 @@ pub const LLMS_INDEX: Check = Check {
 
 const NO_LINKS: Fault = Fault {
     code: "no-links",
-    kind: Missing,
-    outcome: Fail,
     sentence: "llms.txt, or an index of it, has no link to the site",
     effect: "Agents that start there find no page.",
     fix: "Restore the list of pages. Look for a setting that selects them, or for the generator's site URL.",
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const DEAD_LINK: Fault = Fault {
     code: "dead-link",
-    kind: Broken,
-    outcome: Fail,
     sentence: "an index of llms.txt links to something broken",
     effect: "Agents that follow the site's own table of contents get nothing.",
     fix: "Correct or remove the link. Generating the index from the pages that the build writes keeps it right.",
     links: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const OTHER_HOST: Fault = Fault {
     code: "other-host",
-    kind: Advice,
-    outcome: Warn,
     sentence: "llms.txt names the site's pages on another host",
     effect: "Agents read those pages elsewhere, and perhaps an older copy.",
     fix: "Write the links with the site's own host.",
     show: Some(Show::Phrase),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const LOW_COVERAGE: Fault = Fault {
     code: "low-coverage",
-    kind: Advice,
-    outcome: Warn,
     sentence: "llms.txt lists few of the pages",
     effect: "Agents that start there do not find the rest.",
     fix: "If it is not meant to be a selection, generate it from the pages that the build writes.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const HTML_LINKS: Fault = Fault {
     code: "html-links",
-    kind: Advice,
-    outcome: Warn,
     sentence: "llms.txt links to HTML where there is Markdown",
     effect: "Agents fetch a page with all its markup, and may never find its Markdown.",
     fix: "Link to each page's Markdown.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const TOO_LONG: Fault = Fault {
     code: "too-long",
-    kind: Advice,
-    outcome: Warn,
     sentence: "llms.txt, or an index of it, is longer than some agents read",
     effect: "They never see its last links.",
     fix: "Split it into an index for each section, and link to those.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const NO_POINTER: Fault = Fault {
     code: "no-pointer",
-    kind: Advice,
-    outcome: Warn,
     sentence: "no page points to llms.txt",
     effect: "Agents that arrive at a page do not learn that there is an index.",
     fix: r#"Add `<link rel="describedby" href="/llms.txt">` to each page, or a line at the top of its Markdown."#,
     show: Some(Show::Matches("llms[.]txt")),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 /// One file, with its links resolved.

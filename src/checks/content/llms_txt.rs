@@ -28,35 +28,29 @@ pub const LLMS_TXT: Check = Check {
 
 const NO_TITLE: Fault = Fault {
     code: "no-h1",
-    kind: Advice,
-    outcome: Warn,
     sentence: "llms.txt has no H1",
     effect: "Agents are not told whose file it is.",
     fix: "Start llms.txt with `# Name`.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const DEAD_LINK: Fault = Fault {
     code: "dead-link",
-    kind: Broken,
-    outcome: Fail,
     sentence: "llms.txt links to something broken",
     effect: "Agents that follow the site's own table of contents get nothing.",
     fix: "Correct or remove the link. Generating llms.txt from the pages that the build writes keeps it right.",
     links: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const GONE: Fault = Fault {
     code: "gone",
-    kind: Lost,
-    outcome: Fail,
     sentence: "llms.txt is gone",
     effect: "Agents no longer get the site's table of contents.",
     fix: "Restore the file, or the plugin or build step that wrote it.",
     total: true,
     show: Some(Show::Status),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn llms_txt(evidence: &Evidence) -> Judgement {

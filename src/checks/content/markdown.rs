@@ -64,35 +64,29 @@ const NO_LINK: Fault = Fault {
 
 const NONE: Fault = Fault {
     code: "none",
-    kind: Missing,
-    outcome: Fail,
     sentence: "the root has no Markdown form",
     effect: "Agents cannot get the home page as Markdown.",
     fix: "Have the build write the root's content as Markdown to `index.md`.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const PLAIN_TYPE: Fault = Fault {
     code: "plain-type",
-    kind: Advice,
-    outcome: Warn,
     sentence: "Markdown is served as plain text",
     effect: "Agents get the text, and are not told that it is Markdown.",
     fix: "Serve `.md` files with `Content-Type: text/markdown; charset=utf-8`.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const WRONG_TYPE: Fault = Fault {
     code: "wrong-type",
-    kind: Missing,
-    outcome: Fail,
     sentence: "Markdown has the wrong type",
     effect: "Agents take the Markdown for a download, and do not read it.",
     fix: "Add `.md` to the server's types, as `text/markdown; charset=utf-8`.",
     total: true,
     part: Some(Part::MarkdownType),
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 fn markdown(evidence: &Evidence) -> Judgement {

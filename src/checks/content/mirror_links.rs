@@ -25,35 +25,29 @@ pub const MIRROR_LINKS: Check = Check {
 
 const DEAD_LINK: Fault = Fault {
     code: "dead-link",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a link in a page's Markdown leads nowhere",
     effect: "Agents that follow the link get an error.",
     fix: "Correct the link. If it works on the page, have the step that writes the Markdown make its links absolute.",
     links: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const NO_MARKDOWN: Fault = Fault {
     code: "no-markdown",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a page's Markdown links to Markdown that is not there",
     effect: "Agents get an error, and have to guess the page's own address.",
     fix: "Have the build write Markdown for that page too, or link to the page itself.",
     links: true,
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const RELATIVE: Fault = Fault {
     code: "relative",
-    kind: Advice,
-    outcome: Warn,
     sentence: "links in Markdown are relative",
     effect: "Agents that keep the text without its address cannot follow them.",
     fix: "Have the step that writes the Markdown make its links absolute.",
     show: Some(Show::Phrase),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn mirror_links(evidence: &Evidence) -> Judgement {

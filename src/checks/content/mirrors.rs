@@ -21,25 +21,21 @@ pub const MIRRORS: Check = Check {
 
 const DEAD: Fault = Fault {
     code: "dead",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the Markdown alternate is broken",
     effect: "Agents that follow the page's link to its Markdown get nothing.",
     fix: "Have the build write the Markdown file, or advertise it only on pages that have one.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const GONE: Fault = Fault {
     code: "gone",
-    kind: Lost,
-    outcome: Fail,
     sentence: "a page no longer offers its Markdown",
     effect: "Agents are no longer led to this page as Markdown.",
     fix: r#"Restore the page's `<link rel="alternate" type="text/markdown">`, and the file that it names."#,
     part: Some(Part::Mirror),
     show: Some(Show::Matches("<link[^>]*markdown[^>]*>")),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn mirrors(evidence: &Evidence) -> Judgement {

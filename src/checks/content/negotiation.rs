@@ -22,36 +22,30 @@ pub const NEGOTIATION: Check = Check {
 
 const BREAKS: Fault = Fault {
     code: "breaks",
-    kind: Broken,
-    outcome: Fail,
     sentence: "asking for Markdown breaks the root",
     effect: "Agents that prefer Markdown get an error in place of the page.",
     fix: "Fall back to HTML where there is no Markdown.",
     total: true,
     part: Some(Part::Negotiation),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const NO_VARY: Fault = Fault {
     code: "no-vary",
-    kind: Broken,
-    outcome: Fail,
     sentence: "Vary: Accept is missing",
     effect: "A cache may give agents the HTML, and browsers the Markdown.",
     fix: "Send `Vary: Accept` with both forms.",
     part: Some(Part::Negotiation),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const GONE: Fault = Fault {
     code: "gone",
-    kind: Lost,
-    outcome: Fail,
     sentence: "the root no longer answers with Markdown",
     effect: "Agents that ask for Markdown now get HTML.",
     fix: "Restore the middleware or rewrite that answers `Accept: text/markdown`.",
     part: Some(Part::Negotiation),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn negotiation(evidence: &Evidence) -> Judgement {

@@ -24,60 +24,50 @@ pub const PAGE_NEGOTIATION: Check = Check {
 
 const BREAKS: Fault = Fault {
     code: "breaks",
-    kind: Broken,
-    outcome: Fail,
     sentence: "asking for Markdown breaks a page",
     effect: "Agents that prefer Markdown get an error in place of the page.",
     fix: "Fall back to HTML where there is no Markdown.",
     total: true,
     part: Some(Part::Negotiation),
     show: Some(Show::Negotiated),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const NO_VARY: Fault = Fault {
     code: "no-vary",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a page's Markdown lacks Vary: Accept",
     effect: "A cache may give agents the HTML, and browsers the Markdown.",
     fix: "Send `Vary: Accept` with both forms.",
     part: Some(Part::Negotiation),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const AGENT_GETS_HTML: Fault = Fault {
     code: "agent-gets-html",
-    kind: Missing,
-    outcome: Fail,
     sentence: "an agent that asks for Markdown does not get it",
     effect: "It gets HTML, although the page has Markdown for others.",
     fix: "Choose Markdown whenever `Accept` lists `text/markdown` with a weight no lower than that of `text/html`.",
     part: Some(Part::Negotiation),
     show: Some(Show::Accepting),
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const IGNORES_REFUSAL: Fault = Fault {
     code: "ignores-refusal",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a client that refuses Markdown gets it",
     effect: "A client that sends `q=0` for Markdown cannot get the HTML.",
     fix: "Read the weights of `Accept`, and do not only look for `text/markdown` in it.",
     show: Some(Show::Accepting),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const GONE: Fault = Fault {
     code: "gone",
-    kind: Lost,
-    outcome: Fail,
     sentence: "a page no longer answers with Markdown",
     effect: "Agents that ask for Markdown now get HTML.",
     fix: "Restore the middleware or rewrite that answers `Accept: text/markdown`, for these paths too.",
     part: Some(Part::Negotiation),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn page_negotiation(evidence: &Evidence) -> Judgement {

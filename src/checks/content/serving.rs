@@ -25,45 +25,37 @@ pub const SERVING: Check = Check {
 
 const WRONG_TYPE: Fault = Fault {
     code: "wrong-type",
-    kind: Missing,
-    outcome: Fail,
     sentence: "a page's Markdown has the wrong type",
     effect: "Agents take the Markdown for a download, and do not read it.",
     fix: "Add `.md` to the server's types, as `text/markdown; charset=utf-8`.",
     total: true,
     part: Some(Part::MarkdownType),
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const NO_CHARSET: Fault = Fault {
     code: "no-charset",
-    kind: Missing,
-    outcome: Fail,
     sentence: "a page's Markdown is served with no charset",
     effect: "Agents whose clients assume Latin-1 get wrong characters for all of the text.",
     fix: "Serve `.md` files with `Content-Type: text/markdown; charset=utf-8`.",
     part: Some(Part::MarkdownType),
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const PLAIN_TYPE: Fault = Fault {
     code: "plain-type",
-    kind: Advice,
-    outcome: Warn,
     sentence: "pages' Markdown is served as plain text",
     effect: "Agents get the text, and are not told that it is Markdown.",
     fix: "Serve `.md` files with `Content-Type: text/markdown; charset=utf-8`.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const KEPT_LONG: Fault = Fault {
     code: "kept-long",
-    kind: Advice,
-    outcome: Warn,
     sentence: "files for agents are cached for over a day",
     effect: "Agents go on reading the old text after a change.",
     fix: "Give `.md` files and llms.txt a `max-age` of an hour or less.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn serving(evidence: &Evidence) -> Judgement {

@@ -26,12 +26,10 @@ pub const SIGNALS: Check = Check {
 
 const CONTRADICTION: Fault = Fault {
     code: "contradiction",
-    kind: Advice,
-    outcome: Warn,
     sentence: "usage signals contradict each other",
     effect: "Agents cannot tell which uses are allowed.",
     fix: "Say the same in robots.txt and in the headers. A CDN may add signals of its own.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 /// One line or header that holds signals.

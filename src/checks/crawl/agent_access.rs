@@ -22,13 +22,11 @@ pub const AGENT_ACCESS: Check = Check {
 
 const REFUSED: Fault = Fault {
     code: "refused",
-    kind: Advice,
-    outcome: Warn,
     sentence: "an allowed agent is refused",
     effect: "This agent may not get any page.",
     fix: "Make the firewall's or CDN's bot rules agree with robots.txt.",
     show: Some(Show::AsAgent),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn agent_access(evidence: &Evidence) -> Judgement {

@@ -27,12 +27,10 @@ pub const ANCHORS: Check = Check {
 
 const DEAD: Fault = Fault {
     code: "dead",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a link's anchor is not on its page",
     effect: "Agents get the page, and not the place that was meant.",
     fix: "Correct the link, or give the heading its old id as well.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn anchors(evidence: &Evidence) -> Judgement {

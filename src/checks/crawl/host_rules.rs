@@ -24,7 +24,7 @@ const IGNORED_FILE: Fault = Fault {
     sentence: "the host ignores a rule file",
     effect: "Agents get none of the headers and redirects in it.",
     fix: "Move its rules to a file that the host reads, or remove it.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const UNREAD_RULES: Fault = Fault {
@@ -32,7 +32,7 @@ const UNREAD_RULES: Fault = Fault {
     sentence: "rules were not read",
     effect: "Agents may get other headers and redirects than this scan saw.",
     fix: "Scan a served URL, or write the rules as `headers` and `redirects` in `vercel.json`.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const VOID_RULE: Fault = Fault {
@@ -40,7 +40,7 @@ const VOID_RULE: Fault = Fault {
     sentence: "the host leaves a rule out",
     effect: "Agents do not get that header or redirect.",
     fix: "Rewrite the rule as the message says.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const REPEATED_LINK: Fault = Fault {
@@ -48,7 +48,7 @@ const REPEATED_LINK: Fault = Fault {
     sentence: "a path gets `Link` from several blocks",
     effect: "Agents may get only the last block's links.",
     fix: "Put all of the path's links in the last block that matches it.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn host_rules(evidence: &Evidence) -> Judgement {

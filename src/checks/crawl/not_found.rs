@@ -21,12 +21,11 @@ pub const NOT_FOUND: Check = Check {
 
 const NOT_REFUSED: Fault = Fault {
     code: "not-refused",
-    kind: Missing,
     outcome: Warn,
     sentence: "a made-up path is not refused",
     effect: "Agents cannot tell a wrong address from a real page.",
     fix: "Answer unknown paths with 404. On a static host, add a `404.html` and narrow any `/*` rewrite.",
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 fn not_found(evidence: &Evidence) -> Judgement {

@@ -23,34 +23,28 @@ pub const CATALOG: Check = Check {
 
 const NONE: Fault = Fault {
     code: "none",
-    kind: Missing,
-    outcome: Fail,
     sentence: "there is no API catalog",
     effect: "Agents cannot list the site's APIs.",
     fix: "Publish `/.well-known/api-catalog`, and check that the deploy step keeps `.well-known`. A site with no API can `ignore` this check.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const MALFORMED: Fault = Fault {
     code: "malformed",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the API catalog is not a linkset",
     effect: "Agents cannot read the list of the site's APIs.",
     fix: r#"Write it as `{"linkset":[{"anchor":"/api","service-desc":[{"href":"/openapi.json"}]}]}`."#,
     total: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const WRONG_TYPE: Fault = Fault {
     code: "wrong-type",
-    kind: Advice,
-    outcome: Warn,
     sentence: "the catalog has the wrong type",
     effect: "Strict clients may refuse the catalog.",
     fix: "Serve it as `application/linkset+json`.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn catalog(evidence: &Evidence) -> Judgement {

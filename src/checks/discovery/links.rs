@@ -58,13 +58,11 @@ pub const SERVICE_DOC: Check = Check {
 
 pub const NO_DESCRIPTION: Fault = Fault {
     code: "none",
-    kind: Missing,
-    outcome: Fail,
     sentence: "the home page does not point agents at a description such as llms.txt",
     effect: "Agents that start at the home page are not led to this file.",
     fix: "Send the `Link` header with the root. If the host's headers come from a file, check that the build still has it.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const NO_CATALOG: Fault = Fault {
@@ -74,34 +72,29 @@ const NO_CATALOG: Fault = Fault {
 
 pub const NOT_IN_HEADER: Fault = Fault {
     code: "not-in-header",
-    kind: Missing,
     outcome: Warn,
     sentence: "the home page points at the file in its HTML only",
     effect: "Agents that read only the headers are not led to this file.",
     fix: "Send the same link as a `Link` header with the root.",
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 pub const DEAD_TARGET: Fault = Fault {
     code: "dead-target",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the home page points agents at a broken file",
     effect: "Agents that follow the home page's link get nothing.",
     fix: "Restore the file that the link names, or point the link at where it is now.",
     total: true,
     links: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const NO_LONGER_ADVERTISED: Fault = Fault {
     code: "gone",
-    kind: Lost,
-    outcome: Fail,
     sentence: "the documentation is no longer advertised",
     effect: "Agents are no longer led to the API's documentation.",
     fix: r#"Restore the root's `rel="service-doc"` link."#,
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn described_by(evidence: &Evidence) -> Judgement {

@@ -31,36 +31,31 @@ pub const ROBOTS: Check = Check {
 
 const NONE: Fault = Fault {
     code: "none",
-    kind: Missing,
     outcome: Warn,
     sentence: "there is no robots.txt",
     effect: "Agents cannot tell what they may fetch, or where the sitemap is.",
     fix: "Have the build write `robots.txt` at the site's root. `User-agent: *` and `Allow: /` is enough to start with.",
     total: true,
     show: Some(Show::Status),
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const UTF_16: Fault = Fault {
     code: "utf-16",
-    kind: Broken,
-    outcome: Fail,
     sentence: "robots.txt is UTF-16",
     effect: "Crawlers read none of its rules.",
     fix: "Save robots.txt as UTF-8.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const UNREADABLE: Fault = Fault {
     code: "unreadable",
-    kind: Broken,
-    outcome: Fail,
     sentence: "robots.txt cannot be read",
     effect: "Crawlers get none of the site's rules, and some then stay away.",
     fix: "Serve `/robots.txt` as plain text, ahead of any login or catch-all rewrite.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 fn robots(evidence: &Evidence) -> Judgement {

@@ -34,35 +34,29 @@ pub const CLAIMS: Check = Check {
 
 const MISSING_TEXT: Fault = Fault {
     code: "missing-text",
-    kind: Broken,
-    outcome: Fail,
     sentence: "declared text is missing",
     effect: "Agents cannot read a fact that the policy expects on this page.",
     fix: "Put the phrase back as text in the HTML, or update `text` in the policy if the fact has changed.",
     show: Some(Show::Phrase),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const MALFORMED_PRICE: Fault = Fault {
     code: "malformed-price",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a marked-up price is malformed",
     effect: "Agents cannot read the price as a number.",
     fix: r#"Write it with no sign or separator, as in `"price": "1299.00"`."#,
     show: Some(SHOW_PRICES),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const PRICE_NOT_SHOWN: Fault = Fault {
     code: "price-not-shown",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a marked-up price is not shown",
     effect: "Agents quote a price that people do not see.",
     fix: "Generate the markup and the visible price from the same value.",
     show: Some(SHOW_PRICES),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const STRUCK_PRICE: Fault = Fault {
@@ -92,12 +86,10 @@ const OTHER_STOCK: Fault = Fault {
 
 const NO_ALT: Fault = Fault {
     code: "no-alt",
-    kind: Advice,
-    outcome: Warn,
     sentence: "an image has no alt text",
     effect: "Agents cannot tell what the image shows.",
     fix: r#"Describe the image in `alt`, or write `alt=""` if it is only decoration."#,
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn claims(evidence: &Evidence) -> Judgement {

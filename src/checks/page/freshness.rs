@@ -21,34 +21,28 @@ pub const FRESHNESS: Check = Check {
 
 const NO_DATE: Fault = Fault {
     code: "no-date",
-    kind: Advice,
-    outcome: Warn,
     sentence: "an article shows no date",
     effect: "Agents cannot tell how recent it is.",
     fix: "Show the date in a `<time>` element.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const NO_SOURCE: Fault = Fault {
     code: "no-source",
-    kind: Advice,
-    outcome: Warn,
     sentence: "an article cites no source",
     effect: "Agents cannot check its claims.",
     fix: "Link to the sources, or mark them with `<cite>`.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const NO_LONGER_AN_ARTICLE: Fault = Fault {
     code: "gone",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a page is no longer marked up as an article",
     effect: "Agents no longer get its author and date as data.",
     fix: "Restore the page's `Article` JSON-LD.",
     part: Some(Part::JsonLd),
     show: Some(crate::checks::entity::SHOW_JSON_LD),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn freshness(evidence: &Evidence) -> Judgement {

@@ -21,23 +21,19 @@ pub const H1: Check = Check {
 
 const NONE: Fault = Fault {
     code: "none",
-    kind: Missing,
-    outcome: Fail,
     sentence: "there is no H1",
     effect: "Agents cannot tell from its text what the page is about.",
     fix: "Give the page one `<h1>` that says what it is about. In Markdown that is a line that starts with `# `.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const SEVERAL: Fault = Fault {
     code: "several",
-    kind: Advice,
-    outcome: Warn,
     sentence: "there are several H1s",
     effect: "Agents have to guess which one names the page.",
     fix: "Keep the first, and make the others `<h2>`.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn h1_fault(page: &Page, facts: &PageFacts) -> Option<Observation> {
@@ -75,42 +71,34 @@ pub const HEADINGS: Check = Check {
 
 const EMPTY: Fault = Fault {
     code: "empty",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a heading is empty",
     effect: "Its section has no name.",
     fix: "Give the heading text, or remove it.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const GENERIC: Fault = Fault {
     code: "generic",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a heading is generic",
     effect: "Its section cannot be found by its name.",
     fix: r#"Name what the section holds, such as "Refund policy"."#,
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const SAME_IN_TABS: Fault = Fault {
     code: "same-in-tabs",
-    kind: Advice,
-    outcome: Warn,
     sentence: "tabs have the same heading",
     effect: "Agents read all tabs in a row, and cannot tell which one a section is of.",
     fix: r#"Name the tab in its headings, as in "Install on Linux"."#,
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const SKIPPED_RANK: Fault = Fault {
     code: "skipped-rank",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a heading skips a rank",
     effect: "The page's outline has a gap.",
     fix: "Go down one rank at a time.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn headings(evidence: &Evidence) -> Judgement {

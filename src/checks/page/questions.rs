@@ -46,34 +46,28 @@ pub const TEST_AGENT: Check = Check {
 
 const UNANSWERED: Fault = Fault {
     code: "unanswered",
-    kind: Broken,
-    outcome: Fail,
     sentence: "an expected answer is missing",
     effect: "Agents cannot answer this question from the page.",
     fix: "State the answer as text in the page's HTML, or update `expect` if the facts have changed.",
     show: Some(Show::Phrase),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const WRONG_ANSWER: Fault = Fault {
     code: "wrong-answer",
-    kind: Missing,
-    outcome: Fail,
     sentence: "the model answers wrongly",
     effect: "Agents may give people a wrong answer.",
     fix: "State the fact plainly and once, near a heading that names it.",
     show: Some(Show::Phrase),
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const FEW_QUESTIONS: Fault = Fault {
     code: "few-questions",
-    kind: Advice,
-    outcome: Warn,
     sentence: "there are fewer than five questions",
     effect: "So few answers say little about the site.",
     fix: "Add `[[question]]` entries to the policy.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn expected(question: &Question) -> String {

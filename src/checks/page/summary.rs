@@ -26,12 +26,10 @@ pub const SUMMARY: Check = Check {
 
 const NONE: Fault = Fault {
     code: "none",
-    kind: Missing,
-    outcome: Fail,
     sentence: "there is no summary",
     effect: "Agents cannot tell from its opening what the page is for.",
     fix: r#"Open the page with a sentence on what it is and whom it is for, or add `<meta name="description">`."#,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 fn missing(page: &Page, facts: &PageFacts) -> Option<Observation> {

@@ -22,25 +22,22 @@ pub const TERMS: Check = Check {
 
 const ABSENT: Fault = Fault {
     code: "absent",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a term does not appear",
     effect: "Agents do not meet a term that the policy expects here.",
     fix: "Use the term in the page's text, or take it out of `terms`.",
     total: true,
     show: Some(Show::Phrase),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const UNDEFINED: Fault = Fault {
     code: "undefined",
-    kind: Missing,
     outcome: Warn,
     sentence: "a term is not defined",
     effect: "Agents have to guess what the term means.",
     fix: "Define the term where it is first used, and mark it with `<dfn>`.",
     show: Some(Show::Phrase),
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 fn terms(evidence: &Evidence) -> Judgement {

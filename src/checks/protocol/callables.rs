@@ -1,12 +1,11 @@
 //! Makes the findings about one operation or tool.
 
 use super::openapi::{CHANGED, INPUT_NARROWED, NOW_REQUIRED, OUTPUT_LOST};
-use crate::checks::changes::{Changes, InconclusiveReason};
-use crate::checks::loss::Loss;
-use crate::checks::{Check, Fault};
+use crate::checks::Check;
+use crate::checks::changes::InconclusiveReason;
+use crate::checks::loss_prelude::*;
 use crate::contract::{Change, Comparer, Difference};
-use crate::diff::pairing::Sides;
-use crate::snapshot::{Finding, Spot, Subject, SubjectKind};
+use crate::snapshot::{Spot, Subject, SubjectKind};
 use crate::util::limits::SHAPE_PAIRS;
 use crate::util::text::code;
 

@@ -88,53 +88,43 @@ pub const COMMERCE: Check = Check {
 
 pub const UNREADABLE: Fault = Fault {
     code: "unreadable",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the manifest cannot be read",
     effect: "Agents cannot use what it announces.",
     fix: "Serve it as well-formed JSON, or remove the link to it.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 pub const UNSOUND: Fault = Fault {
     code: "unsound",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the manifest is unsound",
     effect: "Clients refuse it.",
     fix: "Add or correct the member that the message names.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 pub const PRIVATE_ENDPOINT: Fault = Fault {
     code: "private-endpoint",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the manifest names a private endpoint",
     effect: "Agents cannot reach the endpoint.",
     fix: "Write production's address into the manifest.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 pub const FOREIGN_IDENTIFIER: Fault = Fault {
     code: "foreign-identifier",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the manifest names another site as itself",
     effect: "Clients must reject it.",
     fix: "Set `issuer` or `resource` to production's own address.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 pub const DEAD_FILE: Fault = Fault {
     code: "dead-file",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the manifest names a broken file",
     effect: "Agents cannot load what it lists.",
     fix: "Generate the manifest, digests included, in the build that writes its files.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 pub const MALFORMED: Fault = Fault {
@@ -158,23 +148,19 @@ pub const OUTDATED: Fault = Fault {
 
 pub const FLAWED: Fault = Fault {
     code: "flawed",
-    kind: Advice,
-    outcome: Warn,
     sentence: "the manifest has flaws",
     effect: "Some clients may make less of it.",
     fix: "Correct what the message names.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 pub const GONE: Fault = Fault {
     code: "gone",
-    kind: Lost,
-    outcome: Fail,
     sentence: "the manifest is gone",
     effect: "Agents no longer learn that the site speaks this protocol.",
     fix: "Restore the file, and check that the deploy step keeps `.well-known`.",
     show: Some(Show::Status),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 pub fn manifests(evidence: &Evidence, protocols: &[Protocol], name: &str) -> Judgement {

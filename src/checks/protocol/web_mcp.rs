@@ -32,52 +32,42 @@ pub const WEB_MCP: Check = Check {
 
 const NO_NAME: Fault = Fault {
     code: "no-name",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a WebMCP form has no name",
     effect: "Agents are not offered the form as a tool.",
     fix: "Give the form a `toolname`.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const NO_DESCRIPTION: Fault = Fault {
     code: "no-description",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a WebMCP form has no description",
     effect: "Agents are not offered the form as a tool.",
     fix: "Give the form a `tooldescription`.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const UNNAMED_REQUIRED: Fault = Fault {
     code: "unnamed-required",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a required WebMCP control has no name",
     effect: "Agents cannot complete the form.",
     fix: "Give the control a `name`.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const UNNAMED_OPTIONAL: Fault = Fault {
     code: "unnamed-optional",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a WebMCP control has no name",
     effect: "Agents cannot set this control.",
     fix: "Give the control a `name`.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const GONE: Fault = Fault {
     code: "gone",
-    kind: Lost,
-    outcome: Fail,
     sentence: "a page no longer has its WebMCP form",
     effect: "Agents can no longer use the form as a tool.",
     fix: "Restore the form's `toolname` and `tooldescription`.",
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn web_mcp(evidence: &Evidence) -> Judgement {

@@ -3,7 +3,7 @@
 use crate::contract::Reached;
 use crate::snapshot::Snapshot;
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct KnownUrls {
     /// The pages of its own sample.
     pub sample: Vec<String>,

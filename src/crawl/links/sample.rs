@@ -29,7 +29,7 @@ pub async fn check(
         .filter_map(|url| Some((session.scope.page_at(&url)?, url)))
         .filter(|(path, _)| !session.wanted.excludes(path))
         .collect();
-    let sampled = sample::by_turns(pages.iter().map(|(path, url)| (path.as_str(), url)), size);
+    let sampled = sample::by_size(pages.iter().map(|(path, url)| (path.as_str(), url)), size);
     let in_sample: HashSet<&Url> = sampled.iter().copied().collect();
     let mut left_out: Vec<String> = pages
         .iter()

@@ -110,7 +110,7 @@ impl PageFacts {
             links_within_the_site: !links.is_empty(),
             translations: translations(page, scope),
             runs_scripts: document.runs_scripts,
-            like_control: false,
+
             header_noindex: page.head.all("x-robots-tag").any(forbids_indexing),
             has_password_rule: page.head.header(PASSWORD_HEADER).is_some(),
             meta_noindex: document.noindex,
@@ -134,11 +134,8 @@ impl PageFacts {
             targets: document.targets.clone(),
             dead_fragments: dead_fragments(document),
             links_to_llms_txt: links_to_llms_txt(page),
-            text: StoredText::default(),
-            mirror: None,
-            markdown: None,
-            negotiation: Negotiation::default(),
             declared: declared_facts(document, path, wanted).map(Box::new),
+            ..Self::default()
         };
         (facts, links)
     }

@@ -29,7 +29,9 @@ pub fn is_an_asset(path: &str) -> bool {
     ASSET_EXTENSIONS.contains(&page_path::extension(path).as_str()) || path.starts_with("/cdn-cgi/")
 }
 
+#[derive(Default)]
 pub enum Progress {
+    #[default]
     Waiting,
     /// robots.txt keeps this scanner from it.
     Disallowed,
@@ -38,6 +40,7 @@ pub enum Progress {
     Visited(Visit),
 }
 
+#[derive(Default)]
 pub struct Entry {
     /// The spelling that is requested: a key page's, else a sitemap's, else the first link's.
     pub path: String,
@@ -112,8 +115,8 @@ impl Frontier {
     pub fn new(session: Arc<Session>, plan: &Plan) -> Self {
         Self {
             session,
-            saved_sample: plan.saved_sample.clone(),
-            keeps_link_graph: plan.keeps_link_graph,
+            saved_sample: plan.extras.saved_sample.clone(),
+            keeps_link_graph: plan.extras.keeps_link_graph,
             entries: Vec::new(),
             by_key: HashMap::default(),
             mentioned: HashMap::default(),
@@ -139,17 +142,8 @@ impl Frontier {
             } else {
                 Progress::Disallowed
             },
-            is_key: false,
-            listed_as: None,
-            listed_origin: None,
-            linked_from: None,
-            linking_pages: 0,
-            linked_within_horizon: false,
-            linkers: Vec::new(),
             last_linker: usize::MAX,
-            links: Vec::new(),
-            spellings: Vec::new(),
-            extra: false,
+            ..Entry::default()
         });
         self.entries.len() - 1
     }

@@ -42,20 +42,45 @@ pub struct Parsed {
 }
 
 /// A page whose Markdown is not compared yet.
-struct Unfinished {
+pub struct Unfinished {
     facts: PageFacts,
     links: PageLinks,
-    text: ParsedPage,
+    pub text: ParsedPage,
     digest: Option<u128>,
 }
 
 impl Unfinished {
-    fn finish(
+    /// `control` is the fingerprint of what a made-up path answers.
+    pub fn of(
+        session: &Session,
+        head: &Head,
+        document: Document,
+        path: &str,
+        control: Option<u64>,
+    ) -> Self {
+        let served = Served::new(head, &document);
+        let (mut facts, links) = PageFacts::of(&served, path, session);
+        facts.like_control =
+            control.is_some_and(|control| control == page_fingerprint(head, &document));
+        let text = ParsedPage {
+            advertised: served.advertised_mirror(),
+            main: document.main,
+            is_home: false,
+        };
+        Self {
+            facts,
+            links,
+            text,
+            digest: None,
+        }
+    }
+
+    pub fn finish(
         self,
         session: &Session,
         mirror: Option<FetchedMirror>,
         negotiated: Negotiated,
-    ) -> Answer {
+    ) -> Box<Parsed> {
         let inputs = self.digest.map(|page| {
             Inputs::new(
                 page,
@@ -67,12 +92,12 @@ impl Unfinished {
         let (facts, mut mirror_links) =
             mirrors::complete(session, self.facts, self.text, mirror, negotiated);
         self.links.drop_crawled(&mut mirror_links);
-        Answer::Page(Box::new(Parsed {
+        Box::new(Parsed {
             facts,
             links: self.links,
             mirror_links,
             inputs,
-        }))
+        })
     }
 }
 
@@ -149,7 +174,7 @@ async fn read_page(
         };
         match early {
             Some((mirror, negotiated)) if is_its_own(&mirror) => {
-                ControlFlow::Break(page.finish(&shared, mirror, negotiated))
+                ControlFlow::Break(Answer::Page(page.finish(&shared, mirror, negotiated)))
             }
             early => ControlFlow::Continue(Box::new((
                 page,
@@ -171,7 +196,7 @@ async fn read_page(
         ask_for_markdown(session, &head, page.text.advertised.as_ref(), &hints).await;
     let (shared, negotiated) = (session.clone(), negotiated.unwrap_or(asked_now));
     let bytes = bytes + size_of_both(&mirror, &negotiated);
-    let finish = move || page.finish(&shared, mirror, negotiated);
+    let finish = move || Answer::Page(page.finish(&shared, mirror, negotiated));
     session
         .fetcher
         .compute(bytes, finish)
@@ -245,26 +270,12 @@ fn read_html(
     }) {
         return Err(Answer::Stub(target));
     }
-    let like_control = control.is_some_and(|control| control == page_fingerprint(head, &document));
-    let (facts, links) = PageFacts::of(&served, path, session);
-    let facts = PageFacts {
-        like_control,
-        ..facts
-    };
-    let advertised = served.advertised_mirror();
-    let text = ParsedPage {
-        main: document.main,
-        is_home: false,
-        advertised,
-    };
     let digest = session
         .parse_cache
         .as_ref()
         .map(|_| parse_cache::digest_of_page(response, control));
     Ok(Unfinished {
-        facts,
-        links,
-        text,
         digest,
+        ..Unfinished::of(session, head, document, path, control)
     })
 }

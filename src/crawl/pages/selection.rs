@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::frontier::Frontier;
-use crate::web::sample::{by_size, by_turns};
+use crate::web::sample::by_size;
 use crate::web::source_path::Changed;
 
 pub struct PageSelection {
@@ -20,7 +20,7 @@ impl PageSelection {
         let mut waiting: Vec<Candidate> = frontier.waiting().collect();
         // The order decides which page is named as the first to link somewhere, so it is the sample's even if all fit.
         if waiting.len() <= size {
-            return by_turns(waiting, size);
+            return by_size(waiting, size);
         }
         let mut taken = self.of_changed_files(&waiting, size);
         drop_taken(&mut waiting, &taken);

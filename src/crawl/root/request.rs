@@ -64,7 +64,7 @@ pub async fn wait_for_root(
     let give_up = Instant::now() + plan.wait;
     let mut interval = POLL_INTERVAL;
     loop {
-        let outcome = request_root(fetcher, plan, scope.clone(), url.clone()).await.and_then(|arrival| match &plan.wait_for {
+        let outcome = request_root(fetcher, plan, scope.clone(), url.clone()).await.and_then(|arrival| match &plan.extras.wait_for {
             Some(text) if !holds(&arrival.response, text) => unseen(
                 Reason::Stale,
                 format!(

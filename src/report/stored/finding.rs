@@ -74,16 +74,13 @@ impl Detail {
     }
 
     fn open(self, faults: &mut Faults, page: &str, observation: &str) -> snapshot::Finding {
+        let reproduce = Some(self.reproduce).filter(|own| !own.is_empty());
         snapshot::Finding {
             subject: self.subject,
             item: self.item,
             amount: self.amount,
             origin: self.origin,
-            reproduce: if self.reproduce.is_empty() {
-                faults.reproduce.clone()
-            } else {
-                self.reproduce
-            },
+            reproduce: reproduce.unwrap_or_else(|| faults.reproduce.clone()),
             location: self.location,
             spot: self.spot,
             line_to_add: self.line_to_add,

@@ -8,26 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::check::CheckResult;
 use super::finding::{Faults, Violation};
 use crate::report::{self, Gate, VerdictKind};
-use crate::snapshot::{
-    self, AgentAccess, Band, Kind, Levels, NotObserved, Page, Run, Score, Site, Text,
-};
+use crate::snapshot::Snapshot;
+use crate::snapshot::{Page, Text};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Target {
-    name: String,
-    url: String,
-    kind: Kind,
+    #[serde(flatten)]
+    snapshot: Snapshot,
     verdict: VerdictKind,
-    band: Band,
-    not_observed: Option<NotObserved>,
-    /// The deadline or a limit that ended the scan early.
-    cut_short: Option<String>,
-    score: Option<Score>,
-    /// The highest level that is met along with all below it; 0 for none.
-    level: Option<u8>,
-    levels: Option<Levels>,
-    site: Site,
-    notes: Vec<String>,
     violations: Vec<Violation>,
     /// What would block too, and only follows from one of `violations`. Each has the `id` of that one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -38,10 +26,8 @@ pub struct Target {
     gate: Gate,
     comparison: Option<Comparison>,
     checks: Vec<CheckResult>,
-    agents: Vec<AgentAccess>,
+    // They are not flattened with the rest of the snapshot, since serde holds all that is flattened in memory.
     pages: Vec<Page>,
-    discovered: Vec<String>,
-    run: Run,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -85,63 +71,38 @@ impl Comparison {
 
 impl Target {
     pub fn store(target: &report::Target) -> Self {
+        let (mut snapshot, verdict) = (target.snapshot.clone(), &target.verdict);
         Self {
-            name: target.snapshot.name.clone(),
-            url: target.snapshot.url.clone(),
-            kind: target.snapshot.kind,
-            verdict: target.verdict.kind,
-            band: target.snapshot.band,
-            not_observed: target.snapshot.not_observed.clone(),
-            cut_short: target.snapshot.cut_short.clone(),
-            score: target.snapshot.score.clone(),
-            level: target.snapshot.level,
-            levels: target.snapshot.levels.clone(),
-            site: target.snapshot.site.clone(),
-            notes: target.snapshot.notes.clone(),
-            violations: store_all(&target.verdict.violations),
-            consequences: store_all(&target.verdict.consequences),
-            accepted: store_all(&target.verdict.accepted),
-            gate: target.verdict.gate.clone(),
-            comparison: target.verdict.comparison.as_ref().map(Comparison::store),
-            checks: target
-                .verdict
+            pages: std::mem::take(&mut snapshot.pages),
+            snapshot: Snapshot {
+                checks: Vec::new(),
+                ..snapshot
+            },
+            verdict: verdict.kind,
+            violations: store_all(&verdict.violations),
+            consequences: store_all(&verdict.consequences),
+            accepted: store_all(&verdict.accepted),
+            gate: verdict.gate.clone(),
+            comparison: verdict.comparison.as_ref().map(Comparison::store),
+            checks: verdict
                 .checks
                 .iter()
                 .map(|check| CheckResult::store(check, target))
                 .collect(),
-            agents: target.snapshot.agents.clone(),
-            pages: target.snapshot.pages.clone(),
-            discovered: target.snapshot.discovered.clone(),
-            run: target.snapshot.run.clone(),
         }
     }
 
     pub fn open(self) -> report::Target {
-        let (pages, site) = (self.pages, self.site);
         let (mut checks, mut faults) = (Vec::new(), FaultsByCheck::new());
         for stored in self.checks {
-            let (check, of_check) = stored.open(&pages);
+            let (check, of_check) = stored.open(&self.pages);
             faults.insert(check.id.clone(), of_check);
             checks.push(check);
         }
-        let snapshot = snapshot::Snapshot {
-            name: self.name,
-            url: self.url,
-            kind: self.kind,
-
-            band: self.band,
-            not_observed: self.not_observed,
-            cut_short: self.cut_short,
-            score: self.score,
-            level: self.level,
-            levels: self.levels,
-            site,
-            notes: self.notes,
+        let snapshot = Snapshot {
+            pages: self.pages,
             checks: checks.clone(),
-            agents: self.agents,
-            pages,
-            discovered: self.discovered,
-            run: self.run,
+            ..self.snapshot
         };
         let verdict = report::Verdict {
             kind: self.verdict,

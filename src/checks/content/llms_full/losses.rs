@@ -1,13 +1,10 @@
 //! Bundles, such as llms-full.txt, that have lost text.
 
 use super::{EMPTIED, GONE, LLMS_FULL};
-use crate::checks::changes::Changes;
-use crate::checks::loss::Loss;
+use crate::checks::loss_prelude::*;
 use crate::crawl::USUAL_BUNDLE;
-use crate::diff::pairing::Sides;
-use crate::snapshot::{Bundle, CoverageState, Finding, Snapshot, Subject, SubjectKind};
-use crate::util::text::{quote, with_thousands};
-use crate::util::thresholds::{is_half, is_nearly_all};
+use crate::snapshot::{Bundle, CoverageState, Subject, SubjectKind};
+use crate::util::text::with_thousands;
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let both_looked = [&sides.before, &sides.now].iter().all(|side| {

@@ -26,35 +26,29 @@ pub const LLMS_FULL: Check = Check {
 
 const EMPTY: Fault = Fault {
     code: "empty",
-    kind: Broken,
-    outcome: Fail,
     sentence: "llms-full.txt, or another bundle, has no text",
     effect: "Agents that read it get nothing of the site.",
     fix: "Look for a setting that selects the pages, or a content selector that no longer matches.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 pub const EMPTIED: Fault = Fault {
     code: "emptied",
-    kind: Lost,
-    outcome: Fail,
     sentence: "llms-full.txt, or another bundle, lost over 80% of its text",
     effect: "Agents that read it no longer get most of the site.",
     fix: "Look for a setting that selects the pages, or a content selector that no longer matches.",
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 pub const GONE: Fault = Fault {
     code: "gone",
-    kind: Lost,
-    outcome: Fail,
     sentence: "llms-full.txt, or another bundle, is gone",
     effect: "Agents no longer get the site's text in one file.",
     fix: "Restore the file, or the plugin or setting that wrote it.",
     total: true,
     show: Some(Show::Status),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn llms_full(evidence: &Evidence) -> Judgement {

@@ -1,16 +1,11 @@
 //! What a page's Markdown has lost since the baseline.
 
 use super::{BLOCKS_LOST, MIRROR_CODE_DAMAGED, PARITY};
-use crate::checks::Fault;
-use crate::checks::changes::Changes;
-use crate::checks::loss::Loss;
+use crate::checks::loss_prelude::*;
 use crate::checks::reproduce::{self, Show};
 use crate::diff::code_layout;
 use crate::diff::page_diff::PageDiff;
-use crate::diff::pairing::Sides;
 use crate::reading::{Alignment, Block, BlockKind, Presence, Summary, gaps};
-use crate::snapshot::Finding;
-use crate::util::text::{count, quote};
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let differ = |before: &Summary, now: &Summary| {
@@ -25,9 +20,7 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
         else {
             continue;
         };
-        if !sides.baseline_looked_for(PARITY.id, fault.code) {
-            continue;
-        }
+
         let (page, target) = (diff.page, sides.now.target);
         let (name, reproduce) = match &page.mirror {
             Some(mirror) => (

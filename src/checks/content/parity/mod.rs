@@ -48,151 +48,125 @@ pub const PARITY: Check = Check {
 
 const EMPTY: Fault = Fault {
     code: "empty",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a page's Markdown has no content",
     effect: "Agents that read the Markdown get a title and nothing of the page.",
     fix: "Look for a content selector that no longer matches, or make the Markdown from the built page.",
     total: true,
     part: Some(Part::Text),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const ERROR_TEXT: Fault = Fault {
     code: "error-text",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a page's Markdown is an error message",
     effect: "Agents that read the Markdown get the error, with a status that says all is well.",
     fix: "Mend the step that writes the Markdown, and have it fail the build when it cannot.",
     total: true,
     part: Some(Part::Text),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const OTHER_PAGE: Fault = Fault {
     code: "other-page",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a page's Markdown is another page",
     effect: "Agents that read the Markdown get something else than they asked for.",
     fix: "Correct the page's link to its Markdown, or the rule that maps one to the other.",
     total: true,
     part: Some(Part::Text),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const RAW_SOURCE: Fault = Fault {
     code: "raw-source",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a page's Markdown is its source, with components where the text is",
     effect: "Agents get the names of components, and not what they show.",
     fix: "Make the Markdown from the built page, and not from its MDX or template.",
     total: true,
     part: Some(Part::Text),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const GARBLED: Fault = Fault {
     code: "garbled",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a page's Markdown is garbled",
     effect: "Agents read wrong characters in place of the text.",
     fix: "Write the file as UTF-8, and serve it with `charset=utf-8`.",
     total: true,
     part: Some(Part::Text),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const OTHER_FACTS: Fault = Fault {
     code: "other-facts",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a page and its Markdown state different facts",
     effect: "Agents that read the Markdown tell people what the page does not say.",
     fix: "Update the Markdown, or have the build make it from the page.",
     part: Some(Part::Text),
     show: Some(Show::Phrase),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const OPEN_FENCE: Fault = Fault {
     code: "open-fence",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a code block in a page's Markdown never ends",
     effect: "Agents take the text after it for code.",
     fix: "Close the fence. Around code that holds three backticks, use four.",
     part: Some(Part::Text),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 pub const INCOMPLETE: Fault = Fault {
     code: "incomplete",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a page's Markdown lacks some of its blocks",
     effect: "Agents that read the Markdown miss those.",
     fix: "Make the Markdown from the built page. Mark what is meant for people alone with `data-markdown-ignore`.",
     part: Some(Part::Text),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const REWORDED: Fault = Fault {
     code: "reworded",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a page's Markdown words it otherwise",
     effect: "Agents quote words that the page does not have, and the two may drift apart.",
     fix: "Make the Markdown and the page from one source.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const COMPONENTS: Fault = Fault {
     code: "components",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a page's Markdown has components of its source",
     effect: "Agents get the text, among tags that mean nothing to them.",
     fix: "Make the Markdown from the built page, or unwrap the components.",
     show: Some(Show::Phrase),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 pub const BLOCKS_LOST: Fault = Fault {
     code: "blocks-lost",
-    kind: Lost,
-    outcome: Fail,
     sentence: "a page's Markdown has lost blocks that the page still has",
     effect: "Agents that read the Markdown no longer get them.",
     fix: "Look at what changed in the step that writes the Markdown. Mark what is meant for people alone with `data-markdown-ignore`.",
     part: Some(Part::Text),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 pub const MIRROR_CODE_DAMAGED: Fault = Fault {
     code: "damaged-code",
-    kind: Lost,
-    outcome: Fail,
     sentence: "code in a page's Markdown has lost its line breaks or its indentation",
     effect: "Agents that read the Markdown copy code that does not run.",
     fix: "Look at what changed in the step that writes the Markdown. It has to keep the white space of `<pre>`.",
     part: Some(Part::Text),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 const GONE: Fault = Fault {
     code: "gone",
-    kind: Lost,
-    outcome: Fail,
     sentence: "a page's Markdown is gone",
     effect: "Agents can no longer get this page as Markdown.",
     fix: "Restore the plugin or build step that wrote it. If it answers with a server error, look in the server's log.",
     part: Some(Part::Mirror),
     show: Some(Show::Status),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn parity(evidence: &Evidence) -> Judgement {

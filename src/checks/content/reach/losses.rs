@@ -1,20 +1,14 @@
 //! Content that agents got to before they stopped reading, and no longer do.
 
 use super::{PUSHED_OUT, REACH};
-use crate::checks::changes::Changes;
-use crate::checks::loss::Loss;
+use crate::checks::loss_prelude::*;
 use crate::diff::page_diff::PageDiff;
-use crate::diff::pairing::Sides;
-use crate::util::thresholds::{is_half, is_most};
 use crate::web::readers::{Form, LIMITS, Limit};
 
 /// In letters. Where only a page's title was within reach, agents had nothing to lose.
 const LEAST_READ: usize = 500;
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
-    if !sides.baseline_looked_for(REACH.id, PUSHED_OUT.code) {
-        return;
-    }
     let loss = Loss::new(&REACH, &PUSHED_OUT, &sides.now);
     for diff in sides.page_diffs(|before, now| {
         now.cutoffs.iter().any(Option::is_some)

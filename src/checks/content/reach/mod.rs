@@ -39,67 +39,55 @@ pub const REACH: Check = Check {
 
 pub const PUSHED_OUT: Fault = Fault {
     code: "pushed-out",
-    kind: Lost,
-    outcome: Fail,
     sentence: "the page's content now comes after agents stop reading",
     effect: "Agents no longer get to most of what they read before.",
     fix: "Move what was put in front, such as navigation, inline styles or new sections, after the content or to a page of its own.",
     part: Some(Part::Reach),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 const DECLARED_BEYOND: Fault = Fault {
     code: "declared-beyond",
-    kind: Missing,
-    outcome: Fail,
     sentence: "declared text comes after agents stop reading",
     effect: "Agents do not get to it.",
     fix: "Move it towards the top of the page, or move what comes before it.",
     part: Some(Part::Reach),
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 pub const OVER_BUDGET: Fault = Fault {
     code: "over-budget",
-    kind: Missing,
-    outcome: Fail,
     sentence: "the page is longer than the budget",
     effect: "Agents may stop before its end.",
     fix: "Split the page, or shorten the navigation on it.",
     part: Some(Part::Reach),
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 pub const LONG: Fault = Fault {
     code: "long",
-    kind: Advice,
-    outcome: Warn,
     sentence: "the page is longer than some agents read",
     effect: "They never see its end.",
     fix: "Split the page, or put what matters most first.",
     part: Some(Part::Reach),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 pub const LATE: Fault = Fault {
     code: "late-start",
-    kind: Advice,
-    outcome: Warn,
     sentence: "the page's content starts late",
     effect: "Agents spend much of what they read on what comes before it.",
     fix: "Put the content before the navigation in the HTML, and move inline styles and data to files.",
     part: Some(Part::Reach),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const HEAVY: Fault = Fault {
     code: "heavy",
-    kind: Advice,
-    outcome: Warn,
     sentence: "the page's HTML is over 1 MB",
     effect: "Agents wait for all of it, and some refuse a few times that.",
     fix: "Move inline data, styles and images to files of their own.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn faults(facts: &PageFacts, budget: Option<usize>) -> Vec<Observation> {

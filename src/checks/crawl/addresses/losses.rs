@@ -1,10 +1,7 @@
 //! A site that has taken another address.
 
 use super::{ADDRESSES, SITE_URL_CHANGED};
-use crate::checks::changes::Changes;
-use crate::checks::loss::Loss;
-use crate::diff::pairing::Sides;
-use crate::util::text::quote;
+use crate::checks::loss_prelude::*;
 use url::Url;
 
 /// Where no policy names production, a build that is wrong throughout agrees with itself. Only its old self shows the fault.

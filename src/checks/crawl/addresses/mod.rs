@@ -38,35 +38,29 @@ pub const ADDRESSES: Check = Check {
 
 const BUILD_HOST: Fault = Fault {
     code: "build-host",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a link to the site names the build's host",
     effect: "Agents cannot follow it: that host is not on the public web.",
     fix: "Write the link without its host, or set the generator's site URL to production's address.",
     links: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const PLAIN_HTTP: Fault = Fault {
     code: "plain-http",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a link to the site uses http",
     effect: "Agents that insist on HTTPS do not follow it.",
     fix: "Write the link with `https://`, or without its host.",
     links: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const LOST_BASE: Fault = Fault {
     code: "lost-base",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a link leaves out the site's base path",
     effect: "Agents that follow it leave the site, and get an error.",
     fix: "Make the link relative, or set the generator's base path.",
     links: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const IN_JSON_LD: Fault = Fault {
@@ -81,13 +75,11 @@ const IN_JSON_LD: Fault = Fault {
 
 pub const SITE_URL_CHANGED: Fault = Fault {
     code: "site-url",
-    kind: Lost,
-    outcome: Fail,
     sentence: "the site now gives itself a worse address",
     effect: "Agents cite and fetch addresses at which the site is not served.",
     fix: "Restore the generator's site URL. If the site really moves, set `production_url` in the policy.",
     show: Some(super::canonical::SHOW_CANONICAL),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn addresses(evidence: &Evidence) -> Judgement {

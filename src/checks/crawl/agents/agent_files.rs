@@ -4,12 +4,10 @@ use std::collections::HashSet;
 
 use super::losses::Versions;
 use super::{AGENTS, CORS_CLOSED, FILE_SHUT};
-use crate::checks::changes::{Changes, New};
-use crate::checks::loss::Loss;
-use crate::diff::pairing::Sides;
+use crate::checks::changes::New;
+use crate::checks::loss_prelude::*;
 use crate::expectations::AgentWishes;
-use crate::snapshot::{Finding, Spot, Subject, SubjectKind};
-use crate::util::text::quote;
+use crate::snapshot::{Spot, Subject, SubjectKind};
 use crate::web::agents::indexes_the_web;
 use crate::web::page_path::page_of_mirror;
 use crate::web::robots_rules::Rule;

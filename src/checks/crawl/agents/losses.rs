@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::{AGENTS, DECLARE_HIDING, NEWLY_OPEN, NEWLY_SHUT_OUT, agent_files, rules_for};
-use crate::checks::changes::{Before, Changes, New};
-use crate::checks::loss::Loss;
-use crate::diff::pairing::Sides;
+use crate::checks::changes::{Before, New};
+use crate::checks::loss_prelude::*;
 use crate::expectations::AgentWishes;
-use crate::snapshot::{Finding, Kind, Page, PageKind, Snapshot, Spot, Subject};
-use crate::util::text::{quote, some_of};
+use crate::snapshot::{Kind, Spot, Subject};
+use crate::util::text::some_of;
 use crate::web::page_path::{extension, readable};
 use crate::web::robots_rules::{AgentRules, Group, Rule};
 

@@ -48,117 +48,95 @@ pub const AGENTS: Check = Check {
 
 const NONE: Fault = Fault {
     code: "none",
-    kind: Missing,
-    outcome: Fail,
     sentence: "there is no robots.txt",
     effect: "Agents cannot tell what they may fetch.",
     fix: "Have the build write `robots.txt` at the site's root.",
     total: true,
     show: Some(Show::Status),
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const SERVER_ERROR: Fault = Fault {
     code: "server-error",
-    kind: Broken,
-    outcome: Fail,
     sentence: "robots.txt closes the site",
     effect: "Crawlers take a server error on robots.txt to close every page.",
     fix: "Make `/robots.txt` answer 200, or 404 if there is none.",
     total: true,
     show: Some(Show::Status),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const ALL_SHUT_OUT: Fault = Fault {
     code: "all-shut-out",
-    kind: Broken,
-    outcome: Fail,
     sentence: "every agent is shut out",
     effect: "No agent that obeys robots.txt reads the site.",
     fix: "Remove the `Disallow: /` line, or say that you mean it with `block` under `[agents]`.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const WANTED_SHUT_OUT: Fault = Fault {
     code: "wanted-shut-out",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a wanted agent is shut out",
     effect: "An agent that the policy allows may not fetch this.",
     fix: "Change the deciding line. If the path is private, add it to `closed` under `[agents]`.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const BLOCKED_LET_IN: Fault = Fault {
     code: "blocked-let-in",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a blocked agent is let in",
     effect: "An agent that the policy blocks may fetch this.",
     fix: "Add a group for the agent with `Disallow: /`, or take it out of `block` under `[agents]`.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const CLOSED_PATH_OPEN: Fault = Fault {
     code: "closed-path-open",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a closed path is open",
     effect: "Agents may fetch a path that the policy closes.",
     fix: "Add a `Disallow` line for the path to every group of robots.txt.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const DROPPED_RULE: Fault = Fault {
     code: "dropped-rule",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a named group drops the common rules",
     effect: "The named agent may fetch what all others may not.",
     fix: "A group that names an agent replaces the `*` group, so repeat the `Disallow` lines there.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 pub const NEWLY_SHUT_OUT: Fault = Fault {
     code: "shut-out",
-    kind: Lost,
-    outcome: Fail,
     sentence: "an agent is newly shut out",
     effect: "Agents that obey robots.txt no longer read this.",
     fix: "Remove or narrow the line. If you mean it, add the agent to `block`, or the path to `closed`, under `[agents]`.",
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 pub const FILE_SHUT: Fault = Fault {
     code: "file-shut",
-    kind: Lost,
-    outcome: Fail,
     sentence: "robots.txt now covers a file that is meant for agents",
     effect: "Agents that obey robots.txt no longer read it.",
     fix: "Narrow the `Disallow` line, or add an `Allow` for the file. To keep mirrors out of web search, name only `Googlebot` and `bingbot`.",
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 pub const CORS_CLOSED: Fault = Fault {
     code: "cors-closed",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a file for agents no longer allows other origins",
     effect: "Agents that run in a browser can no longer read it.",
     fix: "Send `Access-Control-Allow-Origin: *` with it again.",
     show: Some(Show::Headers("access-control-allow-origin")),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 pub const NEWLY_OPEN: Fault = Fault {
     code: "opened",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a disallowed path is newly open",
     effect: "Agents may now fetch what was closed to them.",
     fix: "If that is a slip, restore the `Disallow` line. `closed` under `[agents]` keeps a path shut.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 struct Agent<'a> {

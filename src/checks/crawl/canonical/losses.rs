@@ -1,14 +1,9 @@
 //! Canonicals that have left for another host.
 
 use super::{CANONICAL, ELSEWHERE};
-use crate::checks::changes::Changes;
 use crate::checks::crawl::sitemap::{SITEMAP, WRONG_HOST};
-use crate::checks::loss::Loss;
+use crate::checks::loss_prelude::*;
 use crate::crawl::bare_host;
-use crate::diff::pairing::Sides;
-use crate::snapshot::{Finding, Page, Snapshot};
-use crate::util::text::quote;
-use crate::util::thresholds::PAGES_OF_A_TEMPLATE;
 use crate::web::address::{names_deployment_host, names_private_host};
 use std::collections::BTreeMap;
 use url::Url;

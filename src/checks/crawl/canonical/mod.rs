@@ -47,139 +47,117 @@ pub const CANONICAL: Check = Check {
 
 const NONE: Fault = Fault {
     code: "none",
-    kind: Missing,
     outcome: Warn,
     sentence: "the canonical is missing",
     effect: "Agents cannot tell which of the page's addresses to cite.",
     fix: r#"Have the template write `<link rel="canonical">` with the page's production URL. Most generators do so once their site URL is set."#,
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const OUTSIDE_HEAD: Fault = Fault {
     code: "outside-head",
-    kind: Missing,
     outcome: Warn,
     sentence: "the canonical is outside the head",
     effect: "Crawlers ignore it.",
     fix: "Move it into `<head>`, ahead of any element that belongs in the body.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const CONFLICT: Fault = Fault {
     code: "conflict",
-    kind: Broken,
-    outcome: Fail,
     sentence: "canonicals conflict",
     effect: "Crawlers ignore both.",
     fix: "Keep one. A theme and a plugin may each be writing their own.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const BUILD_ADDRESS: Fault = Fault {
     code: "build-address",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the canonical names a private or deployment host",
     effect: "Agents cite an address that their readers cannot open.",
     fix: "Set the generator's site URL to production's address.",
     part: Some(Part::SiteUrl),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const PLAIN_HTTP: Fault = Fault {
     code: "plain-http",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the canonical uses http on an https site",
     effect: "Agents cite an insecure address, and crawlers get mixed signals.",
     fix: "Set the generator's site URL to `https://`. Behind a proxy, have the application trust `X-Forwarded-Proto`.",
     part: Some(Part::SiteUrl),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const LOST_BASE: Fault = Fault {
     code: "lost-base",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the canonical leaves out the site's base path",
     effect: "Agents cite an address outside the site.",
     fix: "Put the base path into the generator's site URL.",
     part: Some(Part::SiteUrl),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const DEAD_TRANSLATION: Fault = Fault {
     code: "dead-hreflang",
-    kind: Advice,
-    outcome: Warn,
     sentence: "an hreflang link leads nowhere",
     effect: "Agents that look for this language get an error.",
     fix: "Write `hreflang` links only for the translations that exist.",
     show: Some(Show::Matches("<link[^>]*hreflang[^>]*>")),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const SHARED: Fault = Fault {
     code: "shared",
-    kind: Broken,
-    outcome: Fail,
     sentence: "different pages share one canonical",
     effect: "Search agents keep one of these pages and drop the rest.",
     fix: "Have the template write each page's own URL.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const DEAD_TARGET: Fault = Fault {
     code: "dead-target",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the canonical's target is broken",
     effect: "Agents cite an address that gives an error.",
     fix: "Name the address at which the page is served.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const REDIRECTING_TARGET: Fault = Fault {
     code: "redirecting-target",
-    kind: Advice,
     outcome: Fail,
     sentence: "the canonical's target redirects",
     effect: "Agents cite an address that is one redirect away from the page.",
     fix: "Name the address that the redirect ends at.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const CHAIN: Fault = Fault {
     code: "chain",
-    kind: Advice,
     outcome: Fail,
     sentence: "canonicals form a chain",
     effect: "Crawlers may not follow it to its end.",
     fix: "Name the last page of the chain.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const LOOP: Fault = Fault {
     code: "loop",
-    kind: Broken,
-    outcome: Fail,
     sentence: "canonicals form a loop",
     effect: "Crawlers cannot tell which page to keep.",
     fix: "Make one of the two pages its own canonical.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 pub const ELSEWHERE: Fault = Fault {
     code: "elsewhere",
-    kind: Lost,
-    outcome: Fail,
     sentence: "canonicals across the site now name another host",
     effect: "Search agents drop these pages, and cite that host.",
     fix: "Restore the generator's site URL. If the site really moves, set `production_url` in the policy.",
     part: Some(Part::SiteUrl),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn canonical(evidence: &Evidence) -> Judgement {

@@ -4,16 +4,12 @@ use super::empty_elements::{self, Hollow};
 use super::{
     CONTENT, DAMAGED_CODE, HOLLOWED, ONLY_IN_MARKDOWN, SAME_AS_OTHERS, TEXT_LOST, TYPESET_OPTION,
 };
-use crate::checks::Fault;
-use crate::checks::changes::Changes;
-use crate::checks::loss::Loss;
+use crate::checks::loss_prelude::*;
 use crate::diff::code_layout;
 use crate::diff::page_diff::PageDiff;
-use crate::diff::pairing::Sides;
 use crate::reading::{Alignment, Block, BlockKind, Match, letters};
-use crate::snapshot::{Finding, Page};
-use crate::util::text::{count, pattern, quote};
-use crate::util::thresholds::{PAGES_OF_A_TEMPLATE, SENTENCE, is_half, is_most, is_nearly_all};
+use crate::util::text::pattern;
+use crate::util::thresholds::SENTENCE;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
@@ -69,9 +65,7 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
         .chain(hollowed(sides, hollows))
         .chain(weaker)
         .chain(damaged_code(sides, damaged));
-    for sign in all.filter(|sign| {
-        sides.baseline_looked_for(CONTENT.id, sign.fault.code) && told.insert(&sign.page.path)
-    }) {
+    for sign in all.filter(|sign| told.insert(&sign.page.path)) {
         let finding =
             Loss::new(&CONTENT, sign.fault, &sides.now).on_page(&sign.page.path, &sign.observation);
         changes.lost(CONTENT.id, finding.amounting_to(sign.amount));

@@ -41,125 +41,103 @@ pub const CONTENT: Check = Check {
 
 pub const NEEDS_SCRIPTS: Fault = Fault {
     code: "needs-javascript",
-    kind: Missing,
-    outcome: Fail,
     sentence: "the content needs JavaScript",
     effect: "Agents run no scripts, and so get an empty page.",
     fix: "Render the page's text on the server or at build time.",
     total: true,
     part: Some(Part::Text),
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const NEARLY_EMPTY: Fault = Fault {
     code: "nearly-empty",
-    kind: Advice,
-    outcome: Warn,
     sentence: "the page is nearly empty",
     effect: "Agents get next to nothing from it.",
     fix: "Give the page some text, or mark it `noindex`.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 pub const TEXT_LOST: Fault = Fault {
     code: "text-lost",
-    kind: Lost,
-    outcome: Fail,
     sentence: "the page lost over 80% of its text",
     effect: "Agents can no longer read most of what the page said.",
     fix: "Restore the text. If it was not edited away, look for an include that failed, or a component that now renders in the browser.",
     total: true,
     part: Some(Part::Text),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 pub const HOLLOWED: Fault = Fault {
     code: "hollowed",
-    kind: Lost,
-    outcome: Fail,
     sentence: "text on the page has given way to an empty element",
     effect: "Agents run no scripts, and so no longer get that text.",
     fix: "Render it on the server or at build time. Put the text of every tab in the HTML, and hide all but one.",
     part: Some(Part::Text),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 pub const ONLY_IN_MARKDOWN: Fault = Fault {
     code: "only-in-markdown",
-    kind: Lost,
-    outcome: Fail,
     sentence: "the page has lost text that its Markdown still has",
     effect: "Agents that read the HTML no longer get it.",
     fix: "Look for a component that now renders in the browser. If the text was meant to go, take it out of the Markdown too.",
     part: Some(Part::Text),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 pub const SAME_AS_OTHERS: Fault = Fault {
     code: "same-as-others",
-    kind: Lost,
-    outcome: Fail,
     sentence: "pages that differed now have the same content",
     effect: "Agents get that content whichever of them they ask for.",
     fix: "Render each route's own content on the server or at build time. Look for a rewrite or a fallback that answers for them.",
     total: true,
     part: Some(Part::Text),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 pub const DAMAGED_CODE: Fault = Fault {
     code: "damaged-code",
-    kind: Lost,
-    outcome: Fail,
     sentence: "code has lost its line breaks or its indentation",
     effect: "Agents copy code that does not run.",
     fix: "Have the minifier or the highlighter keep the white space inside `<pre>`.",
     part: Some(Part::Text),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 pub const TYPESET_OPTION: Fault = Fault {
     code: "typeset-option",
-    kind: Advice,
-    outcome: Warn,
     sentence: "an option's two hyphens have become a dash",
     effect: "Agents copy an option that no program knows.",
     fix: "Put the option between backticks, or turn off smart punctuation.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const GARBLED: Fault = Fault {
     code: "garbled",
-    kind: Advice,
-    outcome: Warn,
     sentence: "the text is garbled",
     effect: "Agents read wrong characters in place of accents and quotation marks.",
     fix: "Save the source as UTF-8, and serve the page with `charset=utf-8`.",
     show: Some(Show::Phrase),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const STREAMED: Fault = Fault {
     code: "streamed",
-    kind: Advice,
-    outcome: Warn,
     sentence: "content is streamed into a hidden element",
     effect: "Agents that drop hidden elements get the loading message.",
     fix: "Render this page whole for requests that are not a browser's, or at build time.",
     show: Some(Show::Matches("<div hidden[^>]*>")),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const MASKED_CODE: Fault = Fault {
     code: "masked-code",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a CDN masks part of a code sample as an email address",
     effect: r#"Agents read "[email protected]" in place of `name@version`."#,
     fix: "Turn off Cloudflare's Email Address Obfuscation for these pages.",
     show: Some(Show::Matches(".{0,60}data-cfemail")),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn faults(facts: &PageFacts) -> Vec<Observation> {

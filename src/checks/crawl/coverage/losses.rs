@@ -3,15 +3,12 @@
 use foldhash::HashSet;
 
 use super::COVERAGE;
-use crate::checks::changes::{Changes, InconclusiveReason};
+use crate::checks::changes::InconclusiveReason;
 use crate::checks::content::llms_full::LLMS_FULL;
-use crate::checks::loss::pages_named;
+use crate::checks::loss_prelude::*;
 use crate::checks::protocol::mcp::MCP;
 use crate::contract::Reached;
-use crate::diff::pairing::Sides;
-use crate::snapshot::{CoverageState, Finding, Kind, Snapshot};
-use crate::util::text::quote;
-use crate::web::page_path::key;
+use crate::snapshot::{CoverageState, Kind};
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     unread_in_baseline(sides, changes);

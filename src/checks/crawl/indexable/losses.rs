@@ -1,11 +1,8 @@
 //! Pages that have gained `noindex`.
 
 use super::{HIDDEN, INDEXABLE};
-use crate::checks::changes::Changes;
-use crate::checks::loss::Loss;
-use crate::diff::pairing::Sides;
-use crate::snapshot::{CoverageState, Page};
-use crate::util::thresholds::PAGES_OF_A_TEMPLATE;
+use crate::checks::loss_prelude::*;
+use crate::snapshot::CoverageState;
 
 /// The check has nothing to judge on a page that is hidden and not listed, so such pages are counted here.
 pub fn compare(sides: &Sides, changes: &mut Changes) {

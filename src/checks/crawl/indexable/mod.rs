@@ -26,33 +26,27 @@ pub const INDEXABLE: Check = Check {
 
 const META_TAG: Fault = Fault {
     code: "meta-noindex",
-    kind: Missing,
-    outcome: Fail,
     sentence: "a meta tag forbids indexing",
     effect: "Search agents drop the page from their answers.",
     fix: "Remove the `noindex` tag, or take the page out of the sitemap if it is meant to be hidden.",
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const HEADER: Fault = Fault {
     code: "header-noindex",
-    kind: Missing,
-    outcome: Fail,
     sentence: "a header forbids indexing",
     effect: "Search agents drop the page from their answers.",
     fix: "Remove the `X-Robots-Tag` header, or narrow the rule that sets it.",
     show: Some(Show::Headers("x-robots-tag")),
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 pub const HIDDEN: Fault = Fault {
     code: "hidden",
-    kind: Lost,
-    outcome: Fail,
     sentence: "pages across the site now forbid indexing",
     effect: "Search agents drop these pages from their answers.",
     fix: "Remove the `noindex` from the template or the header rule. It is often meant for previews alone.",
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 /// How a preview hides all of its pages, which says nothing about production.

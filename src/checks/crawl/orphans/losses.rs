@@ -1,16 +1,13 @@
 //! Pages that nothing leads to any more.
 
 use super::{ORPHANS, UNREACHABLE};
-use crate::checks::changes::Changes;
 use crate::checks::crawl::sitemap::losses::lost_sitemap;
-use crate::checks::loss::Loss;
-use crate::diff::pairing::Sides;
-use crate::snapshot::{Finding, Page, PageKind};
+use crate::checks::loss_prelude::*;
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let site = &sides.now.target.site;
     // The pages that a sample left out may hold the link.
-    if site.unsampled_pages > 0 || !sides.baseline_looked_for(ORPHANS.id, UNREACHABLE.code) {
+    if site.unsampled_pages > 0 {
         return;
     }
     let is_lost = |(old, page): &(&Page, &Page)| {

@@ -23,46 +23,38 @@ pub const ORPHANS: Check = Check {
 
 const KEY_PAGE: Fault = Fault {
     code: "key-page",
-    kind: Missing,
-    outcome: Fail,
     sentence: "a key page has no link to it",
     effect: "Agents that browse the site do not find it.",
     fix: "Link to the page with a plain `<a href>` from the navigation or a related page.",
     show: Some(Show::LinksTo),
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const LISTED_PAGE: Fault = Fault {
     code: "listed-page",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a listed page has no link to it",
     effect: "Only agents that read the sitemap find it.",
     fix: "Link to the page from the navigation or a related page.",
     show: Some(Show::LinksTo),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const ERROR_PAGE: Fault = Fault {
     code: "error-page",
-    kind: Advice,
-    outcome: Warn,
     sentence: "the sitemap lists the error page",
     effect: r#"Crawlers index a page that only says "not found"."#,
     fix: "Drop it from the sitemap.",
     show: Some(Show::Status),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 pub const UNREACHABLE: Fault = Fault {
     code: "unreachable",
-    kind: Lost,
-    outcome: Fail,
     sentence: "a page can no longer be found",
     effect: "No link or sitemap leads agents to the page, although it is still served.",
     fix: "Link to it again with a plain `<a href>`, or list it in the sitemap. If it was meant to go, delete it.",
     show: Some(Show::LinksTo),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn orphans(evidence: &Evidence) -> Judgement {

@@ -2,13 +2,10 @@
 
 use super::redirect_lines::RedirectLines;
 use super::{MIRROR_MOVED, MOST_LOST, MOVED, REDIRECTS};
-use crate::checks::changes::Changes;
-use crate::checks::loss::Loss;
-use crate::diff::pairing::{Move, Sides};
-use crate::snapshot::{Finding, Kind, Page, Redirect, Spot, Subject, SubjectKind};
-use crate::util::text::{count, quote, some_of};
-use crate::util::thresholds::is_most;
-use crate::web::page_path::key;
+use crate::checks::loss_prelude::*;
+use crate::diff::pairing::Move;
+use crate::snapshot::{Kind, Redirect, Spot, Subject, SubjectKind};
+use crate::util::text::some_of;
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let lines = RedirectLines::for_site(sides.now.target);
@@ -35,9 +32,7 @@ fn moves(sides: &Sides, lines: &RedirectLines, changes: &mut Changes) {
             quote(&first.new.path)
         ));
     }
-    if !sides.baseline_looked_for(REDIRECTS.id, MOVED.code) {
-        return;
-    }
+
     let loss = Loss::new(&REDIRECTS, &MOVED, &sides.now).fixed_by(lines.advice());
     for Move { old, new, .. } in sides.moves.iter().filter(|moved| !moved.is_redirected) {
         let finding = now_at(&loss, lines, (old, new), (&old.path, &new.path));

@@ -26,44 +26,36 @@ pub const REDIRECTS: Check = Check {
 
 const DEAD_END: Fault = Fault {
     code: "dead-end",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a redirect ends nowhere",
     effect: "Agents that know the old address get an error.",
     fix: "Point the redirect at the page that now has this content, or remove it.",
     links: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 pub const MOVED: Fault = Fault {
     code: "moved",
-    kind: Lost,
-    outcome: Fail,
     sentence: "a page has moved with no redirect",
     effect: "Agents that know the old address get an error, although the page still exists.",
     fix: "Redirect each old address to its new one.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 pub const MIRROR_MOVED: Fault = Fault {
     code: "mirror-moved",
-    kind: Lost,
-    outcome: Fail,
     sentence: "a page's Markdown has moved with no redirect",
     effect: "Agents that know the old Markdown address get an error.",
     fix: "Redirect the old Markdown file too.",
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 pub const MOST_LOST: Fault = Fault {
     code: "lost",
-    kind: Lost,
-    outcome: Fail,
     sentence: "most of the site's redirects are gone",
     effect: "Agents that know the old addresses get errors.",
     fix: "Restore the rules. Check that the build still copies `_redirects`, or runs the plugin that writes them.",
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn redirects(evidence: &Evidence) -> Judgement {

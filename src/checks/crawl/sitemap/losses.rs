@@ -1,12 +1,8 @@
 //! What the sitemap has lost since the baseline.
 
 use super::{SHRUNK, SITEMAP};
-use crate::checks::changes::Changes;
-use crate::checks::loss::{Loss, pages_named};
-use crate::diff::pairing::Sides;
-use crate::snapshot::{Finding, Text};
-use crate::util::text::count;
-use crate::util::thresholds::is_most;
+use crate::checks::loss_prelude::*;
+use crate::snapshot::Text;
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     sitemap_size(sides, changes);

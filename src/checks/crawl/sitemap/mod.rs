@@ -43,134 +43,111 @@ pub const SITEMAP: Check = Check {
 
 const NONE: Fault = Fault {
     code: "none",
-    kind: Missing,
-    outcome: Fail,
     sentence: "there is no sitemap",
     effect: "Crawlers find only the pages that links lead to.",
     fix: "Have the build write `/sitemap.xml`. Most generators do so once their site URL is set.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const UNREADABLE: Fault = Fault {
     code: "unreadable",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a sitemap cannot be read",
     effect: "Crawlers learn of none of the pages in it.",
     fix: "Restore the file as well-formed XML, or remove the line or index entry that names it.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const EMPTY: Fault = Fault {
     code: "empty",
-    kind: Missing,
-    outcome: Fail,
     sentence: "the sitemap is empty",
     effect: "Crawlers learn of no page from it.",
     fix: "Set the generator's site URL: without one, many write an empty sitemap.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 pub const WRONG_HOST: Fault = Fault {
     code: "wrong-host",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the sitemap names a wrong host",
     effect: "Crawlers ignore these entries.",
     fix: "Set the generator's site URL to production's address.",
     show: Some(Show::Phrase),
     part: Some(Part::SiteUrl),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const PLAIN_HTTP: Fault = Fault {
     code: "plain-http",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the sitemap uses http on an https site",
     effect: "Crawlers ignore entries of another scheme.",
     fix: "Set the generator's site URL to `https://`.",
     show: Some(Show::Phrase),
     part: Some(Part::SiteUrl),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const LOST_BASE: Fault = Fault {
     code: "lost-base",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the sitemap leaves out the site's base path",
     effect: "Crawlers are sent to addresses outside the site.",
     fix: "Put the base path into the generator's site URL.",
     show: Some(Show::Phrase),
     part: Some(Part::SiteUrl),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const BAD_DATE: Fault = Fault {
     code: "bad-lastmod",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a lastmod is no date",
     effect: "Crawlers cannot tell which pages have changed.",
     fix: "Write it as `2026-03-01`, or leave it out.",
     show: Some(Show::Matches("<lastmod>[^<]*")),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const FLAWED: Fault = Fault {
     code: "flawed",
-    kind: Advice,
-    outcome: Warn,
     sentence: "the sitemap has a fault",
     effect: "Strict crawlers stop at the fault.",
     fix: "Write the sitemap as well-formed XML in UTF-8, with nothing before its declaration.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const RELATIVE_URL: Fault = Fault {
     code: "relative-url",
-    kind: Missing,
     outcome: Warn,
     sentence: "the sitemap lists a relative URL",
     effect: "Crawlers ignore entries that are not full URLs.",
     fix: "Set the generator's site URL, so that each entry starts with `https://`.",
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const UNNAMED: Fault = Fault {
     code: "unnamed",
-    kind: Advice,
-    outcome: Warn,
     sentence: "robots.txt does not name the sitemap",
     effect: "Crawlers have to guess where it is.",
     fix: "Add a `Sitemap:` line with its full URL to robots.txt.",
     show: Some(SHOW_SITEMAP_LINES),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const NOT_CANONICAL: Fault = Fault {
     code: "not-canonical",
-    kind: Advice,
-    outcome: Warn,
     sentence: "the sitemap and the canonical differ",
     effect: "Crawlers are given two addresses for one page.",
     fix: "List each page at the address that its canonical names.",
     show: Some(SHOW_CANONICAL),
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 pub const SHRUNK: Fault = Fault {
     code: "shrunk",
-    kind: Lost,
-    outcome: Fail,
     sentence: "the sitemap lost over half its URLs",
     effect: "Crawlers are no longer told of most pages.",
     fix: "Check the sitemap plugin's filter, and that the build wrote every section.",
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn sitemap(evidence: &Evidence) -> Judgement {

@@ -1,15 +1,11 @@
 //! Pages that agents can no longer get: gone, redirected away, or behind a password or a login.
 
 use super::{NO_LONGER_SERVED, PASSWORD, STATUS};
-use crate::checks::Fault;
-use crate::checks::changes::{Before, Changes, New};
-use crate::checks::loss::{Loss, pages_named};
-use crate::diff::pairing::Sides;
-use crate::snapshot::{Finding, Kind, NotObserved, Page, PageKind, Reason, Snapshot};
-use crate::util::text::quote;
-use crate::util::thresholds::PAGES_OF_A_TEMPLATE;
+use crate::checks::changes::{Before, New};
+use crate::checks::loss_prelude::*;
+use crate::snapshot::{Kind, NotObserved, Reason};
 use crate::web::address::names_a_build;
-use crate::web::page_path::{is_an_error_page, key};
+use crate::web::page_path::is_an_error_page;
 use std::collections::{BTreeMap, HashMap};
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {

@@ -39,130 +39,108 @@ pub const STATUS: Check = Check {
 
 const DEAD_LINK: Fault = Fault {
     code: "dead-link",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a link leads nowhere",
     effect: "Agents that follow the link get an error.",
     fix: "Correct the link or remove it. If the page has moved, redirect its old address.",
     links: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const GONE: Fault = Fault {
     code: "gone",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a listed page is not there",
     effect: "Agents that go by the sitemap, or know the address, get an error.",
     fix: "Restore the page or redirect it. If it was meant to go, take it out of the sitemap and the policy.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const SERVER_ERROR: Fault = Fault {
     code: "server-error",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the page answers with a server error",
     effect: "Agents cannot read the page.",
     fix: "Look for this path in the server's log.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const REDIRECT_LOOP: Fault = Fault {
     code: "redirect-loop",
-    kind: Broken,
-    outcome: Fail,
     sentence: "the page's redirects never end",
     effect: "Agents cannot reach the page.",
     fix: "Remove the redirect rule that leads back.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const REFUSED: Fault = Fault {
     code: "refused",
-    kind: Broken,
     outcome: Warn,
     sentence: "the page is refused",
     effect: "Agents cannot read the page.",
     fix: "Have the page answer a plain GET, or remove the links to it.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const CATCH_ALL: Fault = Fault {
     code: "catch-all",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a catch-all answers for the page",
     effect: "Agents get the same stand-in as for a path that does not exist.",
     fix: "Correct the link, or have the build write this page.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const LOGIN: Fault = Fault {
     code: "login",
-    kind: Missing,
     outcome: Warn,
     sentence: "a listed page needs a login",
     effect: "Agents that go by the sitemap get a sign-in form.",
     fix: "Open the page to all, or take it out of the sitemap.",
     total: true,
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const LISTED_REDIRECT: Fault = Fault {
     code: "listed-redirect",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a listed page redirects",
     effect: "Agents need one more request to get it.",
     fix: "List the address that the redirect ends at.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 const MISSPELT_LINK: Fault = Fault {
     code: "misspelt-link",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a link misspells the page",
     effect: "Agents that follow the link get an error, although the page exists.",
     fix: "Write the link as the page is served, with or without its last slash or `.html`.",
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const NOT_A_FILE: Fault = Fault {
     code: "not-a-file",
-    kind: Advice,
-    outcome: Warn,
     sentence: "a path is no file, and a function may answer it",
     effect: "Whether agents get it cannot be told from the files.",
     fix: "If a function serves it, scan a served URL to have it judged. If none does, correct the link.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 pub const NO_LONGER_SERVED: Fault = Fault {
     code: "no-longer-served",
-    kind: Lost,
-    outcome: Fail,
     sentence: "the page is no longer served",
     effect: "Agents that could read this page now get something else.",
     fix: "Restore the page, or redirect it to the one that replaces it.",
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 pub const PASSWORD: Fault = Fault {
     code: "password",
-    kind: Lost,
-    outcome: Fail,
     sentence: "the page now needs a password",
     effect: "Agents that could read this page are now asked to sign in.",
     fix: "Remove the `Basic-Auth` rule, or narrow its path. If it is for previews, write it in their builds alone.",
     show: Some(Show::Status),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn status(evidence: &Evidence) -> Judgement {

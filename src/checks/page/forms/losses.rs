@@ -3,13 +3,9 @@
 use foldhash::HashSet;
 
 use super::{FORMS, LOST, name_of};
-use crate::checks::changes::Changes;
-use crate::checks::loss::Loss;
+use crate::checks::loss_prelude::*;
 use crate::contract::Form;
-use crate::diff::pairing::Sides;
-use crate::snapshot::Finding;
-use crate::util::text::{code, quote, some_of};
-use crate::util::thresholds::is_half;
+use crate::util::text::{code, some_of};
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let now = &sides.now.target.site.forms;

@@ -31,7 +31,7 @@ const UNLABELLED: Fault = Fault {
     sentence: "a form's field has no label",
     effect: "Agents have only the field's name to go by.",
     fix: "Give it a `<label>`, or `aria-label`.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 pub const LOST: Fault = Fault {

@@ -3,11 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{STRUCTURED_DATA, TYPE_LOST};
-use crate::checks::changes::Changes;
-use crate::checks::loss::{Loss, pages_named};
-use crate::diff::pairing::Sides;
-use crate::snapshot::Finding;
-use crate::util::text::{quote, some_of};
+use crate::checks::loss_prelude::*;
+use crate::util::text::some_of;
 use crate::web::schema_org::{is_a, is_akin, is_general};
 
 /// Sentences about lost types, and as many about new ones.
@@ -26,9 +23,7 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
             come.entry(name).or_default().push(&page.path);
         }
     }
-    if sides.baseline_looked_for(STRUCTURED_DATA.id, TYPE_LOST.code) {
-        lost_types(sides, changes);
-    }
+    lost_types(sides, changes);
     tell(gone, "gone from", changes);
     tell(come, "new on", changes);
 }

@@ -33,46 +33,39 @@ pub const STRUCTURED_DATA: Check = Check {
 
 const NONE: Fault = Fault {
     code: "none",
-    kind: Missing,
     outcome: Warn,
     sentence: "there is no JSON-LD",
     effect: "Agents cannot read the page's facts as data.",
     fix: r#"Have the page's template write a `<script type="application/ld+json">` with its schema.org type."#,
     total: true,
     part: Some(Part::JsonLd),
-    ..Fault::USUAL
+    ..Fault::MISSING
 };
 
 const MISSING_TYPE: Fault = Fault {
     code: "missing-type",
-    kind: Broken,
-    outcome: Fail,
     sentence: "a required type is missing",
     effect: "Agents do not get the data that the policy expects on this page.",
     fix: "Have the template write a node of this type, or take it out of `types`.",
     part: Some(Part::JsonLd),
-    ..Fault::USUAL
+    ..Fault::BROKEN
 };
 
 const BARE_ARTICLE: Fault = Fault {
     code: "bare-article",
-    kind: Advice,
-    outcome: Warn,
     sentence: "an article lacks author or dates",
     effect: "Agents cannot say who wrote it, or when.",
     fix: "Add `author` and `datePublished` to the article's JSON-LD.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 pub const TYPE_LOST: Fault = Fault {
     code: "type-lost",
-    kind: Lost,
-    outcome: Fail,
     sentence: "a page has lost a type of its markup",
     effect: "Agents can no longer read these facts, such as a price, as data.",
     fix: "Restore the node in the page's JSON-LD. Look for a condition in the template that is no longer true.",
     part: Some(Part::JsonLd),
-    ..Fault::USUAL
+    ..Fault::LOST
 };
 
 fn structured_data(evidence: &Evidence) -> Judgement {

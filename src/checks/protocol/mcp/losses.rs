@@ -1,18 +1,17 @@
 //! What the clients of an MCP server lose: the endpoint, a way to connect or sign in, tools, and their contracts.
 
 use super::{CARD, DESCRIPTION_LOST, ENDPOINT_GONE, HANDSHAKE_LOST, LESS_SAFE, MCP, TOOL_REMOVED};
-use crate::checks::changes::Changes;
-use crate::checks::loss::Loss;
+use crate::checks::Check;
+use crate::checks::loss_prelude::*;
 use crate::checks::protocol::callables::{Callable, doubt_if_exhausted};
 use crate::checks::protocol::manifests::GONE;
 use crate::checks::protocol::oauth::{OAUTH, RESOURCE_GONE, RESOURCE_METADATA};
 use crate::checks::protocol::openapi::{INPUT_NARROWED, NOW_SECURED};
-use crate::checks::{Check, Fault};
 use crate::contract::{Comparer, Flow, McpServer, Reached, Tool};
 use crate::crawl::apis::oauth::RESOURCE;
-use crate::diff::pairing::{Sides, comparable};
-use crate::snapshot::{CheckResult, CoverageState, Finding, Subject, SubjectKind};
-use crate::util::text::{code, quote, some_of};
+use crate::diff::pairing::comparable;
+use crate::snapshot::{CheckResult, CoverageState, Subject, SubjectKind};
+use crate::util::text::{code, some_of};
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let now = &sides.now.target.site.mcp_servers;

@@ -4,14 +4,13 @@ use foldhash::{HashMap, HashSet};
 
 use super::{CHANGED, NOW_SECURED, OPENAPI, REMOVED};
 use crate::checks::action::interface::INTERFACE;
-use crate::checks::changes::Changes;
+use crate::checks::loss_prelude::*;
 use crate::checks::protocol::callables::{Callable, doubt_if_exhausted};
 use crate::contract::{
     Api, Body, Change, Comparer, Difference, Flow, Operation, Parameter, Response, credential,
     without_parameter_names,
 };
-use crate::diff::pairing::Sides;
-use crate::snapshot::{CoverageState, Snapshot, Subject, SubjectKind};
+use crate::snapshot::{CoverageState, Subject, SubjectKind};
 use crate::util::text::{code, some_of};
 
 /// An operation with the place of its description among the site's.

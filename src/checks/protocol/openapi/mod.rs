@@ -38,11 +38,7 @@ pub const OPENAPI: Check = Check {
     ..Usual::SITE
 };
 
-const BROKEN: Fault = Fault {
-    kind: Broken,
-    outcome: Fail,
-    ..Fault::USUAL
-};
+const BROKEN: Fault = Fault { ..Fault::BROKEN };
 pub const LOST: Fault = Fault {
     kind: Lost,
     ..BROKEN
@@ -119,7 +115,7 @@ pub const CHANGED: Fault = Fault {
     sentence: "a contract has changed in a small way",
     effect: "A strict caller may notice.",
     fix: "Check that it is meant.",
-    ..Fault::USUAL
+    ..Fault::ADVICE
 };
 
 fn openapi(evidence: &Evidence) -> Judgement {
