@@ -23,6 +23,8 @@ inputs:
   baseline:
     description: "A saved report, a URL or a directory to compare with; or auto, which needs `actions: read` and a run on each push to the default branch. Empty is an error."
     default: none
+  since:
+    description: The commit that the baseline was built from. The default is a saved report's own, or else the pull request's base.
   headers:
     description: "Headers for the target's origin, one `Name: value` on each line."
   allow-private:
@@ -141,6 +143,7 @@ runs:
         READYGATE_INPUT_HOST: ${{ inputs.host }}
         READYGATE_INPUT_FIX: ${{ inputs.fix }}
         READYGATE_INPUT_BASELINE: ${{ inputs.baseline }}
+        READYGATE_INPUT_SINCE: ${{ inputs.since }}
         READYGATE_INPUT_HEADERS: ${{ inputs.headers }}
         READYGATE_INPUT_ALLOW_PRIVATE: ${{ inputs.allow-private }}
         READYGATE_INPUT_WAIT: ${{ inputs.wait }}
@@ -156,23 +159,32 @@ runs:
         "$READYGATE" action || code=$?
         echo "exit-code=$code" >> "$GITHUB_OUTPUT"
 
-    - name: Prepare to save the baseline
-      id: save
-      if: steps.scan.outputs.save-as != ''
+    - name: Prepare to upload
+      id: upload
+      if: steps.scan.outputs.save-as != '' || steps.scan.outputs.upload-as != ''
       shell: bash
-      run: cp -R "$GITHUB_ACTION_PATH/action/save" "$GITHUB_WORKSPACE/.readygate-save"
+      run: cp -R "$GITHUB_ACTION_PATH/action/upload" "$GITHUB_WORKSPACE/.readygate-upload"
 
     - name: Save the baseline
-      if: steps.save.outcome == 'success'
-      uses: ./.readygate-save
+      if: steps.upload.outcome == 'success' && steps.scan.outputs.save-as != ''
+      uses: ./.readygate-upload
       with:
         name: ${{ steps.scan.outputs.save-as }}
         report: ${{ steps.scan.outputs.json }}
 
-    - name: Remove what saved it
-      if: always() && steps.save.outcome == 'success'
+    # The comment links to it. A full store of artifacts is no reason to fail the check.
+    - name: Upload the HTML report
+      if: steps.upload.outcome == 'success' && steps.scan.outputs.upload-as != ''
+      continue-on-error: true
+      uses: ./.readygate-upload
+      with:
+        name: ${{ steps.scan.outputs.upload-as }}
+        report: ${{ steps.scan.outputs.html }}
+
+    - name: Remove what uploaded them
+      if: always() && steps.upload.outcome == 'success'
       shell: bash
-      run: rm -r "$GITHUB_WORKSPACE/.readygate-save"
+      run: rm -r "$GITHUB_WORKSPACE/.readygate-upload"
 
     - name: Give the verdict
       shell: bash

@@ -10,6 +10,7 @@ mod crawl;
 mod diff;
 mod engine;
 mod expectations;
+mod explain;
 mod extract;
 mod fetch;
 mod fix;

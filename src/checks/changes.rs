@@ -1,5 +1,6 @@
 //! What a comparison has found so far. The gate decides what of it blocks.
 
+use crate::explain::Explanations;
 use crate::report::{Comparison, Difference};
 use crate::snapshot::{Finding, Text};
 
@@ -11,6 +12,8 @@ pub struct Changes {
     pub doubts: Vec<InconclusiveReason>,
     /// None when the baseline was not observed. The gate fills in what it makes of the new findings.
     pub summary: Option<Comparison>,
+    /// Why each block that is gone went.
+    pub explanations: Explanations,
     pub fixed: Vec<Difference>,
     pub sentences: Vec<String>,
 }

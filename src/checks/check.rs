@@ -114,6 +114,9 @@ pub struct Fault {
     /// Its item is the page that a link leads to.
     #[serde(skip)]
     pub links: bool,
+    /// It blocks where it is new across the site, and is advice on a page or two, whatever its kind.
+    #[serde(skip)]
+    pub blocks_by_breadth: bool,
     #[serde(skip)]
     pub part: Option<Part>,
     #[serde(skip)]
@@ -160,6 +163,7 @@ impl Fault {
 
         total: false,
         links: false,
+        blocks_by_breadth: false,
         part: None,
         show: None,
     };

@@ -26,7 +26,7 @@ pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Snapshot
         sitemap_urls: evidence
             .sitemaps
             .all_read()
-            .then_some(evidence.sitemaps.listed),
+            .then_some(evidence.sitemaps.pages),
         robots: evidence.robots_groups().map(<[_]>::to_vec),
         robots_unread: robots_unread(evidence),
         beyond_horizon: evidence.crawl.beyond_horizon.clone(),
@@ -74,6 +74,11 @@ pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Snapshot
             .selectors
             .iter()
             .map(Selector::setting)
+            .collect(),
+        headers_in_code: evidence
+            .directory
+            .iter()
+            .flat_map(|directory| directory.headers_in_code.clone())
             .collect(),
         has_functions: evidence
             .directory

@@ -11,7 +11,7 @@ use super::scan::{self, Args};
 use super::{EXIT_MISUSE, EXIT_UNSEEN, console, fix, flags, watchdog};
 use crate::engine::Fixing;
 use crate::fetch::Options;
-use crate::output::{annotations, markdown};
+use crate::output::{annotations, markdown, readings};
 use crate::policy;
 use crate::publish::{GitHub, base_commit, runner};
 use crate::report::Report;
@@ -103,6 +103,13 @@ async fn scan_and_publish() -> Result<u8> {
         }
     }
     args.find_baseline(github.as_ref().ok()).await?;
+    args.token = input("token");
+    if args.has_a_live_baseline() {
+        args.base_commit = match &github {
+            Ok(github) if event["merge_group"].is_null() => github.base_of_change().await,
+            _ => base_commit::of_event(&event, Path::new("."), None).await,
+        };
+    }
     if switch("fix")?.unwrap_or(false) {
         for fixing in Fixing::before_a_scan(&args.settings()?).context("in the input `fix`")? {
             match fix::fix(fixing, false).await? {
@@ -134,12 +141,23 @@ async fn scan_and_publish() -> Result<u8> {
         .save_as
         .clone()
         .filter(|_| report.can_be_a_baseline());
+    // The folder's name is random, so the jobs of a matrix do not overwrite each other's report.
+    let to_upload = folder.file_name().filter(|_| {
+        report
+            .targets
+            .iter()
+            .any(|target| !readings::of(target).is_empty())
+    });
+    let to_upload = to_upload.map(|name| format!("report-{}", name.to_string_lossy()));
     let recorded = [
         runner::set_outputs(
             &[
                 &results(&report)[..],
                 &written,
-                &[("save-as", to_save.unwrap_or_default())],
+                &[
+                    ("save-as", to_save.unwrap_or_default()),
+                    ("upload-as", to_upload.unwrap_or_default()),
+                ],
             ]
             .concat(),
         ),

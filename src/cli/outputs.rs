@@ -85,6 +85,11 @@ impl Outputs {
             .collect()
     }
 
+    /// What this run writes.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.asked().into_iter().map(|(_, path, _)| path)
+    }
+
     /// Finds a bad path before any request. `reports` may be replaced by `--json`, and `inputs` by nothing.
     pub fn check(&self, inputs: &[&Path], reports: &[&Path]) -> Result<()> {
         let place = |path: &Path| {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -16,7 +17,10 @@ use super::{console, description};
 use crate::engine::{Caching, PolicyFiles, Probing, Scan, Settings, targets};
 use crate::gate::acceptance;
 use crate::publish::{GitHub, running_commit};
+use crate::publish::{base_commit, report_url};
 use crate::report::{Report, VerdictKind};
+use crate::snapshot::Kind;
+use crate::util::git;
 
 #[derive(clap::Parser)]
 #[command(name = "readygate scan", no_binary_name = true)]
@@ -42,6 +46,14 @@ pub struct Args {
     /// Changed source files, one on each line. A sample takes their pages first
     #[arg(long, value_name = "FILE")]
     pub changed: Option<PathBuf>,
+    /// The commit that the baseline was built from. Text that is gone is then told from an edit by the diff from there to the working tree. The default is a saved report's own
+    #[arg(long, value_name = "REF", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    since: Option<String>,
+    /// The pull request's base, and the token with which the Action can fetch it.
+    #[arg(skip)]
+    pub base_commit: Option<String>,
+    #[arg(skip)]
+    pub token: Option<String>,
     /// The Action could not read the base branch's policy.
     #[arg(skip)]
     pub base_is_unknown: bool,
@@ -79,6 +91,13 @@ pub async fn scan(args: &Args, github: Option<&GitHub>) -> Result<Report> {
     let serving = args
         .serve
         .plan(&mut settings.targets, &mut settings.fetching)?;
+    let (is_own_server, head) = (
+        settings.fetching.is_own_server,
+        args.outputs
+            .json
+            .as_ref()
+            .and_then(|_| git::commit(Path::new("."), "HEAD")),
+    );
     let scan = Scan::prepare(settings)?;
     let others = [
         &args.changed,
@@ -105,7 +124,15 @@ pub async fn scan(args: &Args, github: Option<&GitHub>) -> Result<Report> {
     };
     let (mut report, deadline) = serving.around(scanning).await?;
     for target in &mut report.targets {
-        target.snapshot.run.commit = running_commit();
+        // What is served elsewhere may have been built from any commit.
+        let is_built_here = target.snapshot.kind == Kind::Directory || is_own_server;
+        target.snapshot.run.commit =
+            running_commit().or_else(|| head.clone().filter(|_| is_built_here));
+        target.verdict.gate.report_url = args
+            .outputs
+            .html
+            .as_ref()
+            .and_then(|_| report_url(github.is_some()));
         target.verdict.gate.baseline_note = target
             .verdict
             .gate
@@ -144,6 +171,12 @@ impl Args {
         Ok(())
     }
 
+    pub fn has_a_live_baseline(&self) -> bool {
+        self.baseline
+            .as_ref()
+            .is_some_and(|baseline| !Path::new(baseline).is_file())
+    }
+
     /// Enough to tell which sites these are.
     async fn scan_roots(&self) -> Result<Report> {
         let mut settings = Settings {
@@ -180,6 +213,20 @@ impl Args {
             missing_baseline: self.auto.missing.clone(),
             baseline_headers: self.baseline_headers.read()?,
             changed: self.changed.clone(),
+            since: self.since.clone(),
+            base_commit: self.base_commit.clone().or_else(base_commit::of_gitlab),
+            fetch_commit: {
+                let token = self.token.clone();
+                Arc::new(move |checkout, commit| {
+                    base_commit::fetch(checkout, commit, token.as_deref())
+                })
+            },
+            reports: self
+                .outputs
+                .files()
+                .map(Path::to_owned)
+                .chain(self.baseline.iter().map(PathBuf::from))
+                .collect(),
             probing: self.probes.settings()?,
             caching: self.cache.clone().map(|folder| Caching {
                 folder,

@@ -80,7 +80,14 @@ impl<'a> Both<'a> {
         // A larger sample finds more pages with a dead link that was there all along.
         let only_outgrew =
             place.0 == SubjectKind::ManyPages && self.sides.before.target.site.unsampled_pages > 0;
+        // A new page has the theme's old faults too.
+        let is_inherited = || {
+            !item.is_empty()
+                && self.before.is_on_several_pages(fault, item)
+                && matches!(self.before.state(place), Some(Before::NoSubject { .. }))
+        };
         on(place)
+            || is_inherited()
             || on((SubjectKind::ManyPages, ""))
             || only_outgrew && self.before.worst.contains_key(item)
     }
@@ -347,7 +354,7 @@ mod tests {
     }
 
     fn changes(before: &Snapshot, now: &Snapshot) -> Changes {
-        compare(before, now, &Default::default())
+        compare(before, now, &Default::default(), None)
     }
 
     fn befores(before: &Snapshot, now: &Snapshot) -> Vec<Before> {

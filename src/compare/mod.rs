@@ -14,10 +14,18 @@ use crate::checks::changes::Changes;
 use crate::checks::crawl::status;
 use crate::diff::pairing::Sides;
 use crate::expectations::Expectations;
+use crate::explain::{Repository, explain};
+use crate::snapshot::Kind;
 use crate::snapshot::Snapshot;
+use crate::sources::{Finder, Places};
 
 /// `wanted` tells a change that the policy asks for from one that it does not.
-pub fn compare(baseline: &Snapshot, target: &Snapshot, wanted: &Expectations) -> Changes {
+pub fn compare(
+    baseline: &Snapshot,
+    target: &Snapshot,
+    wanted: &Expectations,
+    repository: Option<(&Repository, &Places)>,
+) -> Changes {
     let mut changes = Changes::default();
     if let Some(unseen) = &baseline.not_observed {
         // A site whose root led away gave agents nothing, so nothing can be lost.
@@ -44,6 +52,15 @@ pub fn compare(baseline: &Snapshot, target: &Snapshot, wanted: &Expectations) ->
     }
     let mut sides = Sides::new(baseline, target);
     sides.wishes.clone_from(&wanted.agents);
+    let built = (baseline.kind == Kind::Directory).then_some(&*baseline.url);
+    let sources = repository
+        .map(|(repository, places)| (repository, Finder::new(target, built, wanted, places)));
+    changes.explanations = explain(
+        &sides,
+        sources
+            .as_ref()
+            .map(|(repository, finder)| (*repository, finder)),
+    );
     findings::compare(&sides, &mut changes);
     for check in CHECKS {
         (check.compare)(&sides, &mut changes);
@@ -53,6 +70,10 @@ pub fn compare(baseline: &Snapshot, target: &Snapshot, wanted: &Expectations) ->
         new.before != Before::Sound
             || sides.baseline_looked_for(&new.check, &new.finding.fault.code)
     });
-    changes.summary = Some(summary::of(&sides, &mut changes));
+    changes.summary = Some(summary::of(
+        &sides,
+        &mut changes,
+        repository.map(|(repository, _)| repository.since.clone()),
+    ));
     changes
 }

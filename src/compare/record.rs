@@ -30,13 +30,20 @@ pub struct Record<'a> {
     gaps: HashMap<(Place<'a>, &'a str), &'a Finding>,
     others: HashSet<Place<'a>>,
     pub most_pages_pass: bool,
+    /// For each fault and item, how many pages have it.
+    pages_with: HashMap<(&'a str, &'a str), usize>,
 }
 
 impl<'a> Record<'a> {
     pub fn new(check: &'a CheckResult, side: &'a Side<'a>) -> Self {
         let (findings, coverage) = (check.findings.iter(), &check.coverage);
-        let mut worst = HashMap::default();
+        let (mut worst, mut pages_with) = (HashMap::default(), HashMap::default());
         for finding in &check.findings {
+            if finding.item.is_some() && finding.subject.kind == SubjectKind::Page {
+                *pages_with
+                    .entry((&*finding.fault.code, finding.item_key()))
+                    .or_default() += 1;
+            }
             let outcome = worst.entry(key(&finding.page)).or_insert(finding.outcome);
             *outcome = finding.outcome.min(*outcome);
         }
@@ -78,7 +85,15 @@ impl<'a> Record<'a> {
                 .collect(),
             most_pages_pass: is_most(passing.count(), looked_at().count()),
             worst,
+            pages_with,
         }
+    }
+
+    /// Or on the only one.
+    pub fn is_on_several_pages(&self, fault: &'a str, item: &'a str) -> bool {
+        self.pages_with
+            .get(&(fault, item))
+            .is_some_and(|&pages| pages > 1 || self.side.target.html_pages().nth(1).is_none())
     }
 
     pub fn looked_for(&self, finding: &Finding) -> bool {

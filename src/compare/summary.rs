@@ -5,13 +5,16 @@ use std::mem::take;
 
 use crate::checks::changes::Changes;
 use crate::diff::pairing::{Sides, comparable};
+use crate::diff::readings::changed_readings;
 use crate::diff::side::Side;
+use crate::explain::{Explanations, Reason};
 use crate::report::{Comparison, Difference};
+use crate::report::{Explanation, ReadingChange};
 use crate::score;
 use crate::snapshot::{CheckResult, Outcome, Page, PageKind, Scores, Snapshot};
 use crate::util::text::quote;
 
-pub fn of(sides: &Sides, changes: &mut Changes) -> Comparison {
+pub fn of(sides: &Sides, changes: &mut Changes, since: Option<String>) -> Comparison {
     let (baseline, target) = (sides.before.target, sides.now.target);
     let behind_errors = behind_server_errors(sides);
     for path in behind_errors.iter().take(5) {
@@ -48,8 +51,38 @@ pub fn of(sides: &Sides, changes: &mut Changes) -> Comparison {
             + behind_errors.len(),
         changes: take(&mut changes.sentences),
         advice: Vec::new(),
-        readings: crate::diff::readings::changed_readings(sides),
+        readings: explained(
+            changed_readings(sides),
+            &changes.explanations,
+            since.is_some(),
+        ),
+        since,
     }
+}
+
+/// Gives each page the most worrying reason for which it has lost something.
+fn explained(
+    mut readings: Vec<ReadingChange>,
+    explanations: &Explanations,
+    has_repository: bool,
+) -> Vec<ReadingChange> {
+    for change in readings.iter_mut().filter(|change| !change.of_markdown) {
+        let gone = explanations
+            .of(&change.path)
+            .into_iter()
+            .flat_map(|page| &page.gone)
+            .filter(|gone| gone.is_substantial);
+        let each = gone.filter_map(|gone| match gone.reason {
+            Reason::Accident(_) => Some(Explanation::Accident),
+            Reason::Unsure(_) => Some(Explanation::Unsure),
+            Reason::Unknown => (!gone.is_partial).then_some(Explanation::Unknown),
+            Reason::Edit | Reason::Elsewhere => Some(Explanation::Edit),
+        });
+        change.explanation = each
+            .min()
+            .filter(|worst| has_repository || *worst == Explanation::Unknown);
+    }
+    readings
 }
 
 fn paths<'a>(pages: impl Iterator<Item = &'a Page>) -> Vec<String> {

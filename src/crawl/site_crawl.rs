@@ -21,6 +21,7 @@ use super::{DEADLINE_NOTE, KnownUrls, Plan, Viewer, test_agent};
 use crate::crawl::pages::response::{Parsed, Unfinished};
 use crate::expectations::requests::Callee;
 use crate::fetch::{Directory, Fetcher, compute};
+use crate::hosts::server_code;
 use crate::hosts::{Hosting, Platform, Remark, RemarkKind};
 use crate::parse::html::{Document, Zone};
 use crate::snapshot::{Kind, NotObserved};
@@ -461,10 +462,17 @@ fn is_a_finding(hosting: &Hosting, remark: &Remark) -> bool {
 
 fn facts_of(directory: &Directory) -> DirectoryFacts {
     let hosting = &directory.hosting;
+    let runs_code = hosting.host.is_none_or(|host| host.id() != "github-pages");
     DirectoryFacts {
         path: directory.path().to_owned(),
         host_files: hosting.files.clone(),
-        has_functions: hosting.server.has_functions(),
+        has_functions: hosting.server.has_functions()
+            || runs_code && server_code::exists(&directory.folders),
+        headers_in_code: if runs_code {
+            server_code::named_headers(&directory.folders)
+        } else {
+            Vec::new()
+        },
         is_host_named: hosting.host.is_some(),
         guesses_spellings: hosting.server.guesses_spellings(),
         remarks: hosting

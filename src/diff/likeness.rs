@@ -79,7 +79,7 @@ pub fn pair<'a>(
             .collect()
     };
     let (mut gone, mut added, mut pairs) = (with_text(gone), with_text(added), Vec::new());
-    for way in [same_text, shared_passages, same_name] {
+    for way in [same_text, shared_passages, same_name, same_name_and_title] {
         if gone.is_empty() || added.is_empty() {
             break;
         }
@@ -196,4 +196,24 @@ fn likest_first(candidates: Vec<Pair>, gone: &[&Page], added: &[&Page]) -> Vec<P
     scored.retain(|&(_, (old, new))| gone[old].min_hash().is_like(added[new].min_hash()));
     scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
     scored.into_iter().map(|(_, pair)| pair).collect()
+}
+
+/// For a page that is rewritten as it moves. Several with one name and title cannot be told apart, and stay unpaired.
+fn same_name_and_title(gone: &[&Page], added: &[&Page], _: &Passages) -> Vec<Pair> {
+    fn name(page: &Page) -> (&str, Option<u64>) {
+        (
+            last_segment(&page.path),
+            page.content
+                .as_ref()
+                .and_then(|content| content.summary().title_key),
+        )
+    }
+    let added = index(added, name);
+    let only =
+        |(name, olds): ((&str, Option<u64>), Vec<usize>)| match (&olds[..], &added.get(&name)?[..])
+        {
+            (&[old], &[new]) => name.1.map(|_| (old, new)),
+            _ => None,
+        };
+    index(gone, name).into_iter().filter_map(only).collect()
 }

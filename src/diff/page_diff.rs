@@ -18,25 +18,39 @@ impl<'a> Sides<'a> {
         &self,
         differ: impl Fn(&Summary, &Summary) -> bool,
     ) -> impl Iterator<Item = PageDiff<'a>> {
-        self.html_pairs().filter_map(move |(old, page)| {
-            let (before, now) = old
-                .content
-                .as_ref()
-                .zip(page.content.as_ref())
-                .filter(|(before, now)| differ(before.summary(), now.summary()))?;
-            let (before, now) = (before.load(), now.load());
-            Some(PageDiff {
-                old,
-                page,
-                alignment: Alignment::of(&before.reading, &now.reading),
-                before,
-                now,
-            })
-        })
+        self.html_pairs()
+            .filter_map(move |(old, page)| PageDiff::of(old, page, &differ))
     }
 }
 
-impl PageDiff<'_> {
+impl<'a> PageDiff<'a> {
+    pub fn differs(old: &Page, page: &Page, differ: impl Fn(&Summary, &Summary) -> bool) -> bool {
+        old.content
+            .as_ref()
+            .zip(page.content.as_ref())
+            .is_some_and(|(before, now)| differ(before.summary(), now.summary()))
+    }
+
+    pub fn of(
+        old: &'a Page,
+        page: &'a Page,
+        differ: impl Fn(&Summary, &Summary) -> bool,
+    ) -> Option<Self> {
+        let (before, now) = old
+            .content
+            .as_ref()
+            .zip(page.content.as_ref())
+            .filter(|_| Self::differs(old, page, differ))?;
+        let (before, now) = (before.load(), now.load());
+        Some(Self {
+            old,
+            page,
+            alignment: Alignment::of(&before.reading, &now.reading),
+            before,
+            now,
+        })
+    }
+
     /// Each block that has the same key on both sides, after its old self.
     pub fn equal_blocks(&self) -> impl Iterator<Item = (&Block, &Block)> {
         let old = self.before.reading.blocks.iter().zip(&self.alignment.old);

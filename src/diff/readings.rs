@@ -66,14 +66,20 @@ fn reads_the_same((before, old): (&Reading, &Block), (now, new): (&Reading, &Blo
     !before.has_text() || before.text(old) == now.text(new) || signs(before, old) == signs(now, new)
 }
 
-/// Puts the pages that block first, and gives the first ones their lines.
+/// Puts the pages that block first and the unexplained next, and gives the first ones their lines.
 pub fn add_lines(
     changes: &mut [ReadingChange],
     blocking: &HashSet<&str>,
     baseline: &Snapshot,
     target: &Snapshot,
 ) {
-    changes.sort_by_key(|change| !blocking.contains(change.path.as_str()));
+    changes.sort_by_key(|change| {
+        (
+            !blocking.contains(change.path.as_str()),
+            change.explanation.is_none(),
+            change.explanation,
+        )
+    });
     for change in changes.iter_mut().take(DIFFS) {
         let version = |side: &Snapshot, path: &str| {
             let text = side.page(path)?.content.as_ref()?.load();
@@ -135,8 +141,20 @@ fn write_lines(change: &mut ReadingChange, before: &Version, now: &Version) {
             (Edit::Kept, now, new)
         }
     };
-    let (mut lines, mut shown_to) = (Vec::new(), 0);
+    let (mut lines, mut shown_to, mut sections) = (Vec::new(), 0, foldhash::HashMap::default());
     for gap in alignment.gaps() {
+        if lines.len() < LINES && (lines.is_empty() || gap.old.start > shown_to) && before.is_public
+        {
+            let first =
+                lines.len() + usize::from(!lines.is_empty() && gap.old.start > shown_to + 1);
+            sections.extend(
+                gap.old
+                    .start
+                    .checked_sub(1)
+                    .and_then(|place| before.reading.heading_over(place))
+                    .map(|heading| (first, heading)),
+            );
+        }
         if gap.old.start > shown_to {
             lines.extend(
                 (!lines.is_empty() && gap.old.start > shown_to + 1).then_some((
@@ -155,13 +173,19 @@ fn write_lines(change: &mut ReadingChange, before: &Version, now: &Version) {
         shown_to = gap.old.end + 1;
     }
     change.is_partial = lines.len() > LINES;
-    let line = |(edit, side, place): (Edit, &Version, usize)| DiffLine {
+    let line = |(number, (edit, side, place)): (usize, (Edit, &Version, usize))| DiffLine {
         edit,
+        section: sections.remove(&number),
         text: if edit == Edit::Skipped {
             String::new()
         } else {
             side.shown(place)
         },
     };
-    change.lines = lines.into_iter().take(LINES).map(line).collect();
+    change.lines = lines
+        .into_iter()
+        .take(LINES)
+        .enumerate()
+        .map(line)
+        .collect();
 }

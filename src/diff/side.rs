@@ -1,6 +1,6 @@
 //! One scan of a comparison, with its pages by the key under which their spellings are one.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
@@ -14,7 +14,7 @@ pub struct Side<'a> {
     /// Each with its spelling.
     discovered: HashMap<&'a str, &'a str>,
     gone: HashSet<&'a str>,
-    repetition: OnceCell<Repetition>,
+    repetition: OnceLock<Repetition>,
 }
 
 impl<'a> Side<'a> {
@@ -34,7 +34,7 @@ impl<'a> Side<'a> {
                 .chain(also_discovered)
                 .map(|path| (key(path), path.as_str()))
                 .collect(),
-            repetition: OnceCell::new(),
+            repetition: OnceLock::new(),
             gone: target.site.gone.iter().map(|path| key(path)).collect(),
         }
     }

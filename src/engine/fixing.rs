@@ -133,7 +133,7 @@ pub async fn plan_fix(fixing: Fixing, on_progress: OnProgress) -> Result<Proved>
     let losses_in = |target: &Snapshot| {
         baseline
             .iter()
-            .flat_map(|baseline| gate::losses(compare(baseline, target, &job.wanted)))
+            .flat_map(|baseline| gate::losses(compare(baseline, target, &job.wanted, None)))
             .collect()
     };
     let moves = baseline
@@ -160,7 +160,7 @@ pub async fn plan_fix(fixing: Fixing, on_progress: OnProgress) -> Result<Proved>
                 .target,
             "directory",
         )?;
-        let mut changes = compare(&before, &after, &job.wanted);
+        let mut changes = compare(&before, &after, &job.wanted, None);
         let is_opened =
             |new: &mut New| *new.check == *AGENTS.id && *new.finding.fault.code == *NEWLY_OPEN.code;
         let mut worse: Vec<New> = changes.new.extract_if(.., is_opened).collect();

@@ -15,6 +15,7 @@ mod probes;
 mod scanner;
 mod secrets;
 mod settings;
+mod since;
 mod site;
 pub mod targets;
 mod view;
@@ -40,6 +41,7 @@ use self::targets::Address;
 use crate::crawl::apis::actions::Interrupt;
 use crate::crawl::same_host;
 use crate::expectations::Expectations;
+use crate::explain::Repository;
 use crate::gate::Terms;
 use crate::report::{Report, Shard, Target};
 use crate::sources::Places;
@@ -61,6 +63,7 @@ pub struct Scan {
     shard: Option<Shard>,
     baseline: Option<Source>,
     changed: Vec<String>,
+    repository: Option<Repository>,
 }
 
 impl Scan {
@@ -78,14 +81,18 @@ impl Scan {
         let shard = settings
             .shard
             .map(|shard| targets::take_shard(&mut addresses, shard));
-        let changed = settings
-            .changed
-            .as_deref()
-            .map(changed::read)
-            .transpose()?
-            .unwrap_or_default();
+        let repository = since::repository(&settings, baseline.as_ref(), &places)?;
+        let changed = match (&settings.changed, &repository) {
+            (Some(list), _) => changed::read(list)?,
+            (None, repository) => repository
+                .iter()
+                .flat_map(Repository::changed_files)
+                .map(str::to_owned)
+                .collect(),
+        };
         Ok(Self {
             changed,
+            repository,
             settings,
             chosen,
             places,
@@ -140,6 +147,7 @@ impl Scan {
             missing_baseline: settings.missing_baseline.as_deref(),
             today: today(),
             places: &self.places,
+            repository: self.repository.as_ref(),
         };
         let scans = stream::iter(jobs).map(async |(job, baseline)| {
             let has_joined_the_fleet = self.baseline.is_some() && baseline.is_none();

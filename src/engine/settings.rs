@@ -25,10 +25,20 @@ pub struct Settings {
     pub baseline_headers: Vec<SecretHeader>,
     /// A list of changed source files.
     pub changed: Option<PathBuf>,
+    /// The commit that the baseline was built from, as typed. By default it is a saved report's own.
+    pub since: Option<String>,
+    /// The same, where the CI service tells it. It is no error if the checkout cannot get it.
+    pub base_commit: Option<String>,
+    /// Brings a commit that the checkout lacks. It is given the checkout's top.
+    pub fetch_commit: FetchCommit,
+    /// The reports that this run reads and writes.
+    pub reports: Vec<PathBuf>,
     pub fetching: Fetching,
     pub probing: Probing,
     pub caching: Option<Caching>,
 }
+
+pub type FetchCommit = Arc<dyn Fn(&std::path::Path, &str) + Send + Sync>;
 
 pub struct PolicyFiles {
     /// None for the usual file, if it is there.

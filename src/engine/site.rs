@@ -188,7 +188,16 @@ async fn against_live(
 }
 
 fn decide(snapshot: Snapshot, baseline: Option<&Snapshot>, terms: &Terms) -> Target {
-    let changes = baseline.map(|baseline| compare(baseline, &snapshot, terms.wanted));
+    let changes = baseline.map(|baseline| {
+        compare(
+            baseline,
+            &snapshot,
+            terms.wanted,
+            terms
+                .repository
+                .map(|repository| (repository, terms.places)),
+        )
+    });
     let mut verdict = gate::apply(&snapshot, changes, terms);
     verdict.gate.baseline_note = baseline.and_then(|baseline| baseline_note(baseline, &snapshot));
     if let Some((baseline, comparison)) = baseline.zip(verdict.comparison.as_mut()) {

@@ -64,6 +64,7 @@ pub fn report(bytes: &[u8]) {
             &read_back.snapshot,
             &target.snapshot,
             &Expectations::default(),
+            None,
         );
     }
 }

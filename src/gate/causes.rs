@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::Weighing;
 use crate::checks::changes::New;
+use crate::checks::crawl::orphans::ORPHANS;
 use crate::report::Violation;
 use crate::snapshot::{Fault, FaultKind, Identity, Text};
 use crate::util::digest::short_id;
@@ -111,9 +112,20 @@ fn causes(violations: &[Violation]) -> Vec<Cause<'_>> {
         }
     }
     let leader = |violation: &Violation| best.get(violation.finding.origin.as_deref()?).copied();
+    // Pages that lose their links while as many links go wrong are the pages that those links meant.
+    let wrong_links = violations
+        .iter()
+        .filter(|violation| violation.finding.fault.links)
+        .max_by_key(|violation| sizes[&violation.cause()]);
     violations
         .iter()
-        .map(|violation| leader(violation).unwrap_or(violation).cause())
+        .map(|violation| {
+            let is_its_cause = |links: &&Violation| {
+                *violation.rule == *ORPHANS.id && sizes[&links.cause()] >= sizes[&violation.cause()]
+            };
+            let violation = wrong_links.filter(is_its_cause).unwrap_or(violation);
+            leader(violation).unwrap_or(violation).cause()
+        })
         .collect()
 }
 

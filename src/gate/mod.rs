@@ -1,6 +1,7 @@
 //! Which findings block. A scan, its changes and the policy go in; violations and a verdict come out.
 
 pub mod acceptance;
+mod breadth;
 mod causes;
 mod locate;
 mod notes;
@@ -16,9 +17,12 @@ use jiff::civil::Date;
 
 use crate::checks::changes::{Changes, InconclusiveReason};
 use crate::expectations::Expectations;
+use crate::explain::Repository;
 use crate::policy::{Policy, Rules};
 use crate::report::{Remark, Verdict, VerdictKind, Violation, ViolationKind};
+use crate::snapshot::Kind;
 use crate::snapshot::{CheckResult, Finding, Reason, Snapshot};
+use crate::sources::Finder;
 use crate::sources::{self, Places};
 
 /// All that a verdict depends on besides the scans.
@@ -35,6 +39,7 @@ pub struct Terms<'a> {
     pub missing_baseline: Option<&'a str>,
     pub today: Date,
     pub places: &'a Places,
+    pub repository: Option<&'a Repository>,
 }
 
 /// A verdict in the making. The snapshot is only read.
@@ -99,7 +104,18 @@ pub fn apply(snapshot: &Snapshot, changes: Option<Changes>, terms: &Terms) -> Ve
     };
     causes::settle(target, objections.violations, &site.unwrap_or_default());
     target.verdict.gate.doubts = one_for_each_rule(objections.doubts);
-    sources::locate(snapshot, &mut target.verdict, terms.wanted, terms.places);
+    let compared = target
+        .verdict
+        .comparison
+        .as_ref()
+        .filter(|compared| compared.baseline_kind == Kind::Directory);
+    let finder = Finder::new(
+        snapshot,
+        compared.map(|compared| &*compared.baseline_url),
+        terms.wanted,
+        terms.places,
+    );
+    sources::locate(&finder, target.verdict.findings_mut());
     locate::in_policy(target, rules, terms.places);
     decide(&mut weighing.verdict);
     weighing.verdict

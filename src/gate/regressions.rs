@@ -2,11 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::breadth;
 use super::causes::without_lesser;
 use super::{Objections, Weighing};
 use crate::checks::changes::{Before, Changes, InconclusiveReason, New};
+use crate::checks::reproduce::Show;
 use crate::policy::{Block, Rules};
 use crate::report::{Difference, Violation, ViolationKind};
+use crate::snapshot::Site;
 use crate::snapshot::{FaultKind, Finding, Standing};
 
 pub fn weigh(target: &mut Weighing, changes: Changes, rules: &Rules, objections: &mut Objections) {
@@ -34,16 +37,26 @@ pub fn weigh(target: &mut Weighing, changes: Changes, rules: &Rules, objections:
     );
 
     let mut advice = Vec::new();
-    for New {
-        check,
-        finding,
-        before,
-    } in without_lesser(changes.new)
+    let breadth = breadth::of(target.snapshot, &changes.new);
+    for new in without_lesser(changes.new)
         .into_iter()
         .filter(|new| !is_ignored(&new.check))
     {
-        let is_blocked = rules.names_fault(&check, &finding.fault.code)
-            || blocks(&finding, &before, rules) && !is_heuristic(&check);
+        let is_set_by_code = may_be_set_by_code(&new, &target.snapshot.site);
+        let New {
+            check,
+            finding,
+            before,
+        } = new;
+        let by_default = match breadth.get(&(check.clone(), finding.fault.code.clone())) {
+            _ if rules.block() == Block::All => blocks(&finding, &before, rules),
+            Some(is_wide) => {
+                *is_wide && (before == Before::Sound || finding.fault.kind == FaultKind::Broken)
+            }
+            None => blocks(&finding, &before, rules) && !is_set_by_code,
+        };
+        let is_blocked =
+            rules.names_fault(&check, &finding.fault.code) || by_default && !is_heuristic(&check);
         match (is_blocked, before) {
             (true, Before::Unread(why)) => {
                 let message = format!(
@@ -72,6 +85,20 @@ pub fn weigh(target: &mut Weighing, changes: Changes, rules: &Rules, objections:
         comparison.new = pages_by_check(&objections.violations);
         comparison.advice = advice;
     }
+}
+
+/// Whether it is about a header that a directory lacks, and that the project's middleware names.
+fn may_be_set_by_code(new: &New, site: &Site) -> bool {
+    let show = breadth::declaration(&new.check, &new.finding)
+        .and_then(|fault| fault.show)
+        .or(crate::checks::find(&new.check).map(|check| check.show));
+    let is_named = |names: &str| {
+        names
+            .split('|')
+            .any(|name| site.headers_in_code.iter().any(|known| known == name))
+    };
+    new.finding.fault.kind != FaultKind::Broken
+        && matches!(show, Some(Show::Headers(names)) if is_named(names))
 }
 
 fn blocks(finding: &Finding, before: &Before, rules: &Rules) -> bool {

@@ -49,9 +49,13 @@ fn counted(check: &CheckResult) -> impl Iterator<Item = &Finding> {
 }
 
 fn require(target: &Weighing, check: &CheckResult, rules: &Rules, objections: &mut Objections) {
+    let lone = super::breadth::lone_faults(target.snapshot, check);
+    let is_advice = |finding: &Finding| {
+        lone.contains(&*finding.fault.code) && !rules.names_fault(&check.id, &finding.fault.code)
+    };
     for finding in check
         .findings_and_gaps()
-        .filter(|finding| rules.forbids(&check.id, check.standing, finding))
+        .filter(|finding| rules.forbids(&check.id, check.standing, finding) && !is_advice(finding))
     {
         objections.object_to(ViolationKind::Required, check, finding);
     }

@@ -17,6 +17,7 @@ mod platform;
 mod rule_files;
 mod rules;
 mod server;
+pub mod server_code;
 mod syntax;
 #[cfg(test)]
 mod tests;

@@ -148,6 +148,16 @@ pub fn score_sentence(target: &Target) -> Option<String> {
         .into_iter()
         .next()
         .filter(|_| target.verdict.gate.doubts.is_empty())?;
+    let is_gated = target
+        .verdict
+        .gate
+        .thresholds
+        .iter()
+        .any(|threshold| threshold.name.starts_with("min_score"));
+    // Beside a comparison, a score that has not moved is no news.
+    if !is_gated && overall.shown_change().is_some_and(|change| change == "±0") {
+        return None;
+    }
     Some(format!(
         "The whole site scores {} of 100{} for agents.",
         overall.shown(),

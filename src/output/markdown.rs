@@ -22,29 +22,26 @@ struct Room {
     entries: usize,
     /// Of one cause: its subjects, and ten times as many lines to add.
     places: usize,
+    /// Of each changed page.
+    diff_lines: usize,
 }
 
-const ROOMS: [Room; 4] = [
+const fn room(sites: usize, entries: usize, places: usize, diff_lines: usize) -> Room {
     Room {
-        sites: 20,
-        entries: 40,
-        places: 5,
-    },
-    Room {
-        sites: 10,
-        entries: 12,
-        places: 3,
-    },
-    Room {
-        sites: 10,
-        entries: 5,
-        places: 1,
-    },
-    Room {
-        sites: 2,
-        entries: 2,
-        places: 1,
-    },
+        sites,
+        entries,
+        places,
+        diff_lines,
+    }
+}
+
+const ROOMS: [Room; 6] = [
+    room(20, 40, 5, 40),
+    room(20, 40, 5, 8),
+    room(10, 12, 3, 8),
+    room(10, 12, 3, 0),
+    room(10, 5, 1, 0),
+    room(2, 2, 1, 0),
 ];
 
 pub fn render(report: &Report) -> String {
@@ -247,8 +244,13 @@ fn site(target: &Target, rank: &str, room: Room) -> String {
 fn changed_pages(target: &Target, room: Room) -> String {
     let (changes, shown) = (readings::of(target), room.entries);
     let item = |change: &ReadingChange| {
+        let diff =
+            match html_text(&readings::unified(change, room.diff_lines)).replace('\n', "&#10;") {
+                none if none.is_empty() || room.diff_lines == 0 => String::new(),
+                diff => format!("<pre lang=\"diff\"><code>{diff}</code></pre>"),
+            };
         format!(
-            "<li><code>{}</code>: {}</li>",
+            "<li><code>{}</code>: {}{diff}</li>",
             html_text(&excerpt(&change.path, 200)),
             readings::summary(change)
         )
@@ -260,8 +262,16 @@ fn changed_pages(target: &Target, room: Room) -> String {
     if items.is_empty() {
         return items;
     }
+    let report = target
+        .verdict
+        .gate
+        .report_url
+        .as_ref()
+        .map_or("The HTML report".into(), |url| {
+            format!("<a href=\"{}\">The HTML report</a>", html_text(url))
+        });
     format!(
-        "<details><summary>{}</summary><ul>{items}</ul>The HTML report has the diffs.</details>\n",
+        "<details><summary>{}</summary><ul>{items}</ul>{report} has more of the diffs.</details>\n",
         readings::title(target)
     )
 }

@@ -9,7 +9,7 @@ pub mod gitlab;
 pub mod html;
 pub mod junit;
 pub mod markdown;
-mod readings;
+pub mod readings;
 pub mod sarif;
 pub mod terminal;
 mod verdict;

@@ -5,6 +5,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::causes::Issue;
 use crate::checks::content::parity::PARITY;
 use crate::checks::{Part, find};
+use crate::report::Explanation;
 use crate::report::{DiffLine, Edit, ReadingChange, Target};
 use crate::util::text::{count, excerpt, is_unspaced_script, quote, some_of};
 
@@ -45,8 +46,15 @@ pub fn summary(change: &ReadingChange) -> String {
         (0, added) => format!("{} added", count(added, "block")),
         (removed, added) => format!("{} removed and {added} added", count(removed, "block")),
     };
+    let why = match change.explanation {
+        Some(Explanation::Accident) => ", by accident",
+        Some(Explanation::Unsure) => ", and still in the sources",
+        Some(Explanation::Unknown) => ", not explained",
+        Some(Explanation::Edit) => ", as edited",
+        None => "",
+    };
     format!(
-        "{}{blocks}",
+        "{}{blocks}{why}",
         if change.of_markdown {
             "in its Markdown, "
         } else {
@@ -100,6 +108,8 @@ pub fn lost_lines(target: &Target, issue: &Issue) -> Vec<String> {
 /// A line of a diff in stretches, each with whether it differs from the line that replaces it or that it replaces.
 pub struct Marked<'a> {
     pub edit: Edit,
+    /// The name of the section that starts with this line.
+    pub section: Option<&'a str>,
     pub stretches: Vec<(bool, &'a str)>,
 }
 
@@ -109,6 +119,7 @@ pub fn marked(change: &ReadingChange) -> Vec<Marked<'_>> {
         .iter()
         .map(|line| Marked {
             edit: line.edit,
+            section: line.section.as_deref(),
             stretches: vec![(false, line.text.as_str())],
         })
         .collect();
@@ -168,4 +179,33 @@ fn word_by_word<'a>(old: &'a str, new: &'a str) -> Option<(Stretches<'a>, Stretc
             .extend((!now.is_empty()).then_some((tag != DiffTag::Equal, now)));
     }
     (shared * 2 >= old.len().min(new.len())).then_some(stretches)
+}
+
+/// The first lines of a page's diff, as a unified diff has them, with each stretch under its section's name.
+pub fn unified(change: &ReadingChange, most: usize) -> String {
+    let mut lines = Vec::new();
+    for line in &change.lines {
+        lines.extend(
+            line.section
+                .as_ref()
+                .map(|section| format!("@@ {section} @@")),
+        );
+        let sign = match line.edit {
+            Edit::Removed => '-',
+            Edit::Added => '+',
+            Edit::Kept | Edit::Skipped => continue,
+        };
+        lines.extend(line.text.lines().map(|text| {
+            let start: String = text.chars().take(2 * QUOTED_CHARACTERS).collect();
+            format!(
+                "{sign} {start}{}",
+                if start.len() < text.len() { "…" } else { "" }
+            )
+        }));
+    }
+    if lines.len() > most || change.is_partial {
+        lines.truncate(most);
+        lines.push("…".into());
+    }
+    lines.join("\n")
 }

@@ -1,6 +1,8 @@
 //! The verdict in words: its name, and the one or two sentences that say why.
 
 use super::causes;
+use super::readings;
+use crate::report::Explanation;
 use crate::report::{Report, Target, VerdictKind};
 use crate::util::text::{count, quote, some_of, with_thousands};
 
@@ -99,14 +101,7 @@ fn reason(target: &Target) -> String {
         VerdictKind::Pass if !target.verdict.accepted.is_empty() => {
             format!("Nothing blocks in {read} read, apart from what was accepted.")
         }
-        VerdictKind::Pass
-            if target.verdict.comparison.is_some() && !target.verdict.gate.waived.is_empty() =>
-        {
-            format!("Agents lose nothing in {read} read, apart from what the policy waives.")
-        }
-        VerdictKind::Pass if target.verdict.comparison.is_some() => {
-            format!("Agents lose nothing in {read} read.")
-        }
+        VerdictKind::Pass if target.verdict.comparison.is_some() => passed(target, &read),
         VerdictKind::Pass => {
             format!("The policy is met in {read} read. With no baseline, nothing was compared.")
         }
@@ -125,6 +120,51 @@ fn reason(target: &Target) -> String {
         pages => format!(
             "{headline} Not compared: {} that only one side read.",
             count(pages, "page")
+        ),
+    }
+}
+
+/// It says "Agents lose nothing" only where no text and no page went.
+fn passed(target: &Target, read: &str) -> String {
+    let changes = readings::of(target);
+    let pages = |explanation: Explanation| {
+        changes
+            .iter()
+            .filter(|change| change.explanation == Some(explanation))
+            .count()
+    };
+    let (has_repository, has_lost_pages) = target
+        .verdict
+        .comparison
+        .as_ref()
+        .map_or((false, false), |compared| {
+            (compared.since.is_some(), !compared.removed_pages.is_empty())
+        });
+    let waived = if target.verdict.gate.waived.is_empty() {
+        ""
+    } else {
+        ", apart from what the policy waives"
+    };
+    let unexplained =
+        pages(Explanation::Accident) + pages(Explanation::Unsure) + pages(Explanation::Unknown);
+    let changed = count(changes.chunk_by(|a, b| a.path == b.path).count(), "page");
+    let has_removed_text = has_lost_pages
+        || changes
+            .iter()
+            .any(|change| change.removed > 0 || change.lines.is_empty());
+    match unexplained {
+        0 if has_repository && !changes.is_empty() => {
+            format!("{changed} changed, as edited. Nothing blocks in {read} read{waived}.")
+        }
+        0 if has_removed_text => format!("Nothing blocks in {read} read{waived}."),
+        0 => format!("Agents lose nothing in {read} read{waived}."),
+        _ if has_repository => format!(
+            "Nothing blocks in {read} read{waived}. Text left {} that your edits do not account for.",
+            count(unexplained, "page")
+        ),
+        _ => format!(
+            "Nothing blocks in {read} read{waived}. Text left {}, and edits could not be told from accidents without the repository's diff (`--since`).",
+            count(unexplained, "page")
         ),
     }
 }

@@ -28,7 +28,7 @@ use crate::snapshot::{FaultKind, Finding, Outcome, Pillar, Standing};
 use crate::util::files::read_text;
 use crate::util::limits::POLICY_BYTES;
 
-pub const FILE_NAME: &str = "readygate.toml";
+pub const FILE_NAME: &str = crate::util::product::POLICY_FILE;
 const VERSION: i64 = 1;
 
 #[derive(Clone, Debug, Default)]

@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::Value;
 
 use super::GitHub;
@@ -30,7 +32,47 @@ pub async fn of_event(event: &Value, checkout: &Path, github: Option<&GitHub>) -
     }
 }
 
+/// A merge request's pipeline builds its branch, or that merged into the target.
+pub fn of_gitlab() -> Option<String> {
+    variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA")
+        .or_else(|| variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"))
+}
+
+/// In CI, brings a commit into a checkout that is shallow and may hold no credentials. The token goes only to GitHub's own server.
+pub fn fetch(checkout: &Path, commit: &str, token: Option<&str>) {
+    let server = variable("GITHUB_SERVER_URL");
+    let mut settings = Vec::new();
+    if let Some((server, token)) = server.as_ref().zip(token) {
+        let (key, login) = (
+            format!("http.{server}/.extraheader"),
+            BASE64.encode(format!("x-access-token:{token}")),
+        );
+        // An empty value drops the header that a checkout may have stored.
+        settings = vec![
+            (key.clone(), String::new()),
+            (key, format!("Authorization: Basic {login}")),
+        ];
+    }
+    let on_github = server
+        .zip(variable("GITHUB_REPOSITORY"))
+        .map(|(server, repository)| format!("{server}/{repository}"));
+    // GitLab's address holds the job's token, so it is given by the environment too.
+    let on_gitlab = variable("CI_REPOSITORY_URL")
+        .map(|url| settings.push(("remote.readygate.url".into(), url)))
+        .map(|()| "readygate".to_owned());
+    if let Some(remote) = on_github.or(on_gitlab) {
+        let _ = git::fetch(checkout, "origin", commit, &settings)
+            || git::fetch(checkout, &remote, commit, &settings);
+    }
+}
+
 impl GitHub {
+    /// The commit that a live baseline of this run's change is taken to be built from.
+    pub async fn base_of_change(&self) -> Option<String> {
+        self.pull_request().await.ok()??;
+        self.built_on(&self.default_branch().await.ok()?).await.ok()
+    }
+
     async fn parents(&self, commit: &str) -> Option<Vec<String>> {
         let commit = self
             .api

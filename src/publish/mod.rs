@@ -19,3 +19,20 @@ use crate::util::environment::variable;
 pub fn running_commit() -> Option<String> {
     variable("GITHUB_SHA").or_else(|| variable("CI_COMMIT_SHA"))
 }
+
+/// The page from which this run's HTML report can be had. On GitHub only the Action uploads it.
+pub fn report_url(is_the_action: bool) -> Option<String> {
+    let on_github = || {
+        Some(format!(
+            "{}/{}/actions/runs/{}#artifacts",
+            variable("GITHUB_SERVER_URL")?,
+            variable("GITHUB_REPOSITORY")?,
+            variable("GITHUB_RUN_ID")?
+        ))
+    };
+    if is_the_action {
+        on_github()
+    } else {
+        Some(format!("{}/artifacts/browse", variable("CI_JOB_URL")?))
+    }
+}

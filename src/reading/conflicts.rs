@@ -306,7 +306,7 @@ fn words_for_prices(
 }
 
 /// What is left of each text without the words that both start and end with.
-fn differing_words(ours: &str, theirs: &str) -> [String; 2] {
+pub fn differing_words(ours: &str, theirs: &str) -> [String; 2] {
     let [ours, theirs] = [ours, theirs].map(|text| {
         text.split_whitespace()
             .filter(|word| !letters::of(word.as_bytes()).is_empty())

@@ -14,7 +14,7 @@ mod stored_text;
 mod theme;
 
 pub use align::{Alignment, Gap, Match};
-pub use conflicts::Conflict;
+pub use conflicts::{Conflict, differing_words};
 pub use page_text::{EmptyElement, EmptyKind, PageText, Presence};
 pub use parity::{Flaw, Mirror, Parity};
 pub use search::are_found;
@@ -352,3 +352,14 @@ fn without_numbering(heading: &[u8]) -> &[u8] {
             .is_some_and(u8::is_ascii_alphabetic);
     if is_numbering { rest } else { heading }
 }
+
+/// The kinds of block that a build can lose all at once, each with its name.
+pub const KINDS_OF_CONTENT: [(&str, IsOfKind); 3] = [
+    ("code block", |block| block.kind() == BlockKind::Code),
+    ("table row", |block| block.kind() == BlockKind::Row),
+    ("tab label", |block| {
+        block.traits.is_label && block.kind() != BlockKind::Row
+    }),
+];
+
+type IsOfKind = fn(&Block) -> bool;

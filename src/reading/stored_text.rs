@@ -8,6 +8,7 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::KINDS_OF_CONTENT;
 use super::min_hash::MinHash;
 use super::{Block, BlockKind, Builder, EmptyElement, PageText, Reading, letters, packed};
 use crate::util::limits::{SITE_TEXT_BYTES, size_name};
@@ -43,6 +44,10 @@ pub struct Summary {
     pub omissions: Box<[Omission]>,
     pub cutoffs: [Option<usize>; LIMITS.len()],
     pub has_text: bool,
+    /// How many blocks it has of each of [`KINDS_OF_CONTENT`].
+    pub of_each_kind: [usize; KINDS_OF_CONTENT.len()],
+    /// Of its first heading.
+    pub title_key: Option<u64>,
 }
 
 /// A block that a page's mirror lacks.
@@ -106,6 +111,9 @@ impl Summary {
             omissions: text.omitted().map(omission).collect(),
             cutoffs: text.cutoffs,
             has_text: text.reading.has_text(),
+            of_each_kind: KINDS_OF_CONTENT
+                .map(|(_, is_of_it)| blocks.iter().filter(|block| is_of_it(block)).count()),
+            title_key: text.reading.title().map(|title| title.key),
         }
     }
 }

@@ -83,6 +83,9 @@ pub struct Gate {
     /// What came of `--baseline auto`, where it is not simply the base's report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline_note: Option<String>,
+    /// Where the CI service keeps the HTML report. It is not stored, so that a forged report can put no link in a comment.
+    #[serde(skip)]
+    pub report_url: Option<String>,
     /// Why the verdict cannot be `pass`.
     pub doubts: Vec<Remark>,
     /// What the policy asks and this kind of target cannot show.
@@ -97,7 +100,7 @@ pub struct Gate {
 
 site_text! { Gate {
     site: [doubts, deferred, waived]
-    none: [applied, inconclusive_allowed, excuses_doubts, policy_name, is_in_a_fleet, description_is_off, accepted,
+    none: [report_url, applied, inconclusive_allowed, excuses_doubts, policy_name, is_in_a_fleet, description_is_off, accepted,
         not_accepted, missing_from_baseline, baseline_note, thresholds, loosened, policy_notes]
 } }
 
@@ -142,6 +145,9 @@ pub struct Threshold {
 pub struct Comparison {
     pub baseline_url: String,
     pub baseline_kind: Kind,
+    /// The commit from which the repository's diff was taken. Without it, edits could not be told from accidents.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub since: Option<String>,
     /// The baseline's scores over the checks that both sides could measure.
     pub scores_before: Option<Scores>,
     /// This scan's scores over the same checks.
@@ -167,7 +173,7 @@ pub struct Comparison {
 site_text! { Comparison {
     site: [new, fixed, known, added_pages, removed_pages, advice, readings]
     sentences: [changes]
-    none: [baseline_url, baseline_kind, scores_before, scores_now, level_before, pages_not_compared]
+    none: [since, baseline_url, baseline_kind, scores_before, scores_now, level_before, pages_not_compared]
 } }
 
 /// A page, or its Markdown, whose main content is not the baseline's.
@@ -179,6 +185,9 @@ pub struct ReadingChange {
     pub old_path: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub of_markdown: bool,
+    /// Why it has lost code, a table's row or a sentence. Absent if it has lost none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Explanation>,
     /// In blocks. It and `added` are 0 where no diff was made.
     pub removed: usize,
     pub added: usize,
@@ -191,8 +200,13 @@ pub struct ReadingChange {
 
 site_text! { ReadingChange {
     site: [path, old_path, lines]
-    none: [of_markdown, removed, added, is_partial]
+    none: [explanation, of_markdown, removed, added, is_partial]
 } }
+
+named_enum! {
+    /// The most worrying first.
+    Explanation { Accident = "accident", Unsure = "unsure", Unknown = "unknown", Edit = "edit" }
+}
 
 named_enum! {
     Edit { Kept = "kept", Removed = "removed", Added = "added", Skipped = "skipped" }
@@ -202,11 +216,14 @@ named_enum! {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct DiffLine {
     pub edit: Edit,
+    /// On the first line of each stretch, the heading that it stands under.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub section: Option<String>,
     /// The site's own, and untrusted.
     pub text: String,
 }
 
-site_text! { DiffLine { site: [text] none: [edit] } }
+site_text! { DiffLine { site: [text, section] none: [edit] } }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Difference {
@@ -257,6 +274,25 @@ impl Verdict {
             .chain(&self.consequences)
             .chain(&self.accepted)
             .chain(advice)
+    }
+
+    /// Those of what was weighed first.
+    pub fn findings_mut(&mut self) -> impl Iterator<Item = &mut Finding> {
+        let advice = self
+            .comparison
+            .iter_mut()
+            .flat_map(|comparison| &mut comparison.advice);
+        let weighed = self
+            .violations
+            .iter_mut()
+            .chain(&mut self.consequences)
+            .chain(&mut self.accepted)
+            .chain(advice);
+        weighed.map(|violation| &mut violation.finding).chain(
+            self.checks
+                .iter_mut()
+                .flat_map(CheckResult::findings_and_gaps_mut),
+        )
     }
 
     pub fn objections_mut(&mut self) -> impl Iterator<Item = &mut Violation> {

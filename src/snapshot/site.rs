@@ -143,6 +143,9 @@ pub struct Site {
     /// Functions beside the directory may answer paths that are no files.
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_functions: bool,
+    /// The headers that middleware beside the directory names, and so may send.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub headers_in_code: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub apis: Vec<contract::Api>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -158,7 +161,7 @@ site_text! { Site {
     site: [base, root, production_url, beyond_horizon, gone, unlisted, bundles, agent_files, redirects, apis,
         mcp_servers, forms, robots]
     sentences: [robots_unread]
-    none: [host, crawl_complete, unsampled_pages, sitemap_urls, access, production_is_inferred, has_functions,
+    none: [headers_in_code, host, crawl_complete, unsampled_pages, sitemap_urls, access, production_is_inferred, has_functions,
         reading]
 } }
 
@@ -269,7 +272,7 @@ site_text! { AgentAccess { site: [rule] none: [agent, purpose, allowed, line] } 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Run {
     pub started: String,
-    /// The commit of the CI run that made it.
+    /// The commit of the CI run that made it, or else the one that a directory was built from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
     pub duration_ms: u64,

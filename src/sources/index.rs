@@ -27,6 +27,11 @@ const COPIED: [&str; 5] = [
     "openapi.yaml",
 ];
 
+/// Whether a file is of a kind that writers keep pages in.
+pub fn is_prose(file: &str) -> bool {
+    PROSE.contains(&&*extension(file))
+}
+
 /// The segments of a source's path, and the path.
 type Source = (Vec<String>, String);
 

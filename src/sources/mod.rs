@@ -7,6 +7,7 @@ mod index;
 mod line;
 mod places;
 
+pub use index::is_prose;
 pub use places::Places;
 
 use std::cell::OnceCell;
@@ -16,7 +17,7 @@ use std::path::{Path, PathBuf};
 use self::index::Index;
 use self::line::Reader;
 use crate::expectations::{Expectations, PATH_PLACEHOLDER};
-use crate::report::Verdict;
+
 use crate::snapshot::{Finding, Kind, Location, Page, PageKind, Snapshot, Spot, Text};
 use crate::web::page_path::{key, readable};
 
@@ -28,29 +29,10 @@ struct Found {
     is_verbatim: bool,
 }
 
-/// Gives each finding that is in a page or a file its location. What blocks comes first, since only so many files are read.
-pub fn locate(snapshot: &Snapshot, verdict: &mut Verdict, wanted: &Expectations, places: &Places) {
-    let built = (snapshot.kind == Kind::Directory).then(|| PathBuf::from(&snapshot.url));
-    let baseline = verdict
-        .comparison
-        .as_ref()
-        .filter(|compared| compared.baseline_kind == Kind::Directory);
-    let builds = built
-        .iter()
-        .cloned()
-        .chain(baseline.map(|compared| PathBuf::from(&compared.baseline_url)))
-        .collect();
-    let finder = Finder {
-        pages: &snapshot.pages,
-        wanted,
-        places,
-        built,
-        builds,
-        index: OnceCell::new(),
-    };
-
+/// Gives each finding that is in a page or a file its location. Only so many files are read, so what blocks should come first.
+pub fn locate<'a>(finder: &Finder, findings: impl Iterator<Item = &'a mut Finding>) {
     let (mut files, mut reader) = (HashMap::<Text, Option<Found>>::new(), Reader::default());
-    let mut place = |finding: &mut Finding| {
+    let place = |finding: &mut Finding| {
         let Some(spot) = &finding.spot else { return };
         let found = files
             .entry(spot.path.clone())
@@ -60,14 +42,7 @@ pub fn locate(snapshot: &Snapshot, verdict: &mut Verdict, wanted: &Expectations,
             line: line_in(found, spot, finding, &mut reader),
         });
     };
-    verdict
-        .objections_mut()
-        .for_each(|violation| place(&mut violation.finding));
-    verdict
-        .checks
-        .iter_mut()
-        .flat_map(|check| check.findings_and_gaps_mut())
-        .for_each(place);
+    findings.for_each(place);
 }
 
 fn line_in(found: &Found, spot: &Spot, finding: &Finding, reader: &mut Reader) -> u32 {
@@ -83,7 +58,7 @@ fn line_in(found: &Found, spot: &Spot, finding: &Finding, reader: &mut Reader) -
         .unwrap_or(1)
 }
 
-struct Finder<'a> {
+pub struct Finder<'a> {
     /// Sorted by path.
     pages: &'a [Page],
     wanted: &'a Expectations,
@@ -94,7 +69,48 @@ struct Finder<'a> {
     index: OnceCell<Index>,
 }
 
-impl Finder<'_> {
+impl<'a> Finder<'a> {
+    /// `baseline` is the directory of a baseline that is one.
+    pub fn new(
+        snapshot: &'a Snapshot,
+        baseline: Option<&str>,
+        wanted: &'a Expectations,
+        places: &'a Places,
+    ) -> Self {
+        let built = (snapshot.kind == Kind::Directory).then(|| PathBuf::from(&snapshot.url));
+        let builds = built
+            .iter()
+            .cloned()
+            .chain(baseline.map(PathBuf::from))
+            .collect();
+        Self {
+            pages: &snapshot.pages,
+            wanted,
+            places,
+            built,
+            builds,
+            index: OnceCell::new(),
+        }
+    }
+
+    /// The file that a page is made from, by its path in the repository. A built file is none.
+    pub fn source_of(&self, page: &Page) -> Option<String> {
+        let file = self
+            .declared(&page.path)
+            .or_else(|| self.undeclared(page))?;
+        self.places
+            .in_repository(&file)
+            .filter(|_| self.places.holds(&file))
+    }
+
+    /// The directories that are scanned, by their paths in the repository.
+    pub fn builds(&self) -> Vec<String> {
+        self.builds
+            .iter()
+            .filter_map(|build| self.places.in_repository(build))
+            .collect()
+    }
+
     fn index(&self) -> &Index {
         self.index
             .get_or_init(|| Index::new(self.places, &self.builds, self.pages))

@@ -90,7 +90,7 @@ impl Places {
         ) {
             (Some(file), ..) | (None, None, Some(file)) => (file, line),
             (None, Some(workflow), _) => (workflow, 1),
-            (None, None, None) => (crate::policy::FILE_NAME, 1),
+            (None, None, None) => (crate::util::product::POLICY_FILE, 1),
         };
         Location {
             file: file.into(),

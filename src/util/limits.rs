@@ -10,6 +10,8 @@ pub const SITEMAP_BYTES: usize = 50 * MIB;
 pub const API_DESCRIPTION_BYTES: usize = 128 * MIB;
 /// llms-full.txt, or another file with the text of many pages.
 pub const BUNDLE_BYTES: usize = 256 * MIB;
+/// A file of the repository in which lost text is looked for.
+pub const SOURCE_BYTES: usize = 16 * MIB;
 pub const POLICY_BYTES: usize = MIB;
 pub const REPORT_BYTES: usize = 1024 * MIB;
 /// The text of one page and its Markdown in a report, once it is inflated. Decoding can make three bytes of one.

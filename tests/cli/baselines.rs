@@ -309,7 +309,7 @@ fn what_only_the_edge_supplies_is_not_compared_across_kinds() {
             &format!("--preview {flags}"),
         )
         .exits(0)
-        .prints("(±0)");
+        .prints("Agents lose nothing");
     Project::new().scan(&plain.serve(), &flags).exits(1);
 }
 
@@ -398,10 +398,8 @@ fn pages_that_only_the_baseline_leads_to_do_not_count_as_found() {
             .link("/a", "/docs")
             .link("/docs", "/a"),
     );
-    assert_eq!(
-        run.causes(),
-        ["crawl/orphans:unreachable", "min_pages:not-met"]
-    );
+    assert_eq!(run.causes(), ["min_pages:not-met"]);
+    run.prints("a page can no longer be found");
 }
 
 #[test]

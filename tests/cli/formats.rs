@@ -50,7 +50,9 @@ fn outside_code(markdown: &str) -> String {
             }
             _ => None,
         });
-    pieces.collect()
+    let code = regex::Regex::new("<code>[^<]*</code>").unwrap();
+    code.replace_all(&pieces.collect::<String>(), "")
+        .into_owned()
 }
 
 #[test]

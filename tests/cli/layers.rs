@@ -4,8 +4,8 @@ use std::path::Path;
 
 use crate::support::repository;
 
-const LAYERS: &str = "util web reading contract parse hosts expectations snapshot fetch extract crawl report diff checks score \
-    compare policy sources gate setup fix engine output publish cli fuzzing";
+const LAYERS: &str = "util web reading contract parse hosts expectations snapshot fetch extract crawl report diff sources explain checks score \
+    compare policy gate setup fix engine output publish cli fuzzing";
 
 fn sources(folder: &Path) -> Vec<std::path::PathBuf> {
     let paths = std::fs::read_dir(folder)

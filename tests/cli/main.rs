@@ -48,6 +48,8 @@ mod sdks;
 #[cfg(target_os = "linux")]
 mod serve;
 mod setup;
+mod signs;
+mod since;
 mod snapshots;
 mod soak;
 mod sources;

@@ -267,7 +267,7 @@ fn a_push_saves_the_baseline_a_loss_is_red_and_a_line_accepts_it() {
         "action.yml",
         "Cargo.toml",
         "action/find-binary.sh",
-        "action/save/action.yml",
+        "action/upload/action.yml",
     ] {
         project.write(
             &format!("gate/{file}"),

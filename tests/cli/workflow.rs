@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::forge::{FORK_TOKEN, Forge, HEAD, TOKEN, pull_request_event};
+use crate::support::manual_in_git::SAMPLE_HTML;
 use crate::support::{PRODUCTION, Project, Reply, Run, Server, Site, assert_has, repository};
 
 const POLICY: &str = "[gate]\nmin_level = 1\n";
@@ -193,6 +194,52 @@ fn the_action_publishes_a_regression_and_then_fails() {
         .prints("::error file=readygate.toml,line=1");
     assert_has(&forge.bodies()[0], "there is no H1");
     assert_eq!(forge.state().uploads.len(), 1);
+}
+
+#[test]
+#[ignore = "needs act"]
+fn the_action_tells_an_accident_in_a_shallow_checkout_with_no_remote() {
+    let (forge, home) = (Forge::start(), tempfile::tempdir().unwrap());
+    let project = Project::manual_in_git("")
+        .env("ACT_DISABLE_VERSION_CHECK", "1")
+        .env("HOME", home.path().to_str().unwrap());
+    project.run("scan old --json base.json").exits(0);
+    project.edit("mkdocs.yml", "  - snippets\n", "");
+    project.git("commit -qam change");
+    project.drop_from("script", SAMPLE_HTML);
+    project.git("clone -q --bare . server/o/r");
+    project.git("clone -q --depth 1 \"file://$PWD\" job");
+    project.git("-C job remote remove origin");
+    for file in [
+        "action.yml",
+        "Cargo.toml",
+        "action/find-binary.sh",
+        "action/upload/action.yml",
+    ] {
+        project.write(
+            &format!("job/gate/{file}"),
+            std::fs::read(repository(file)).unwrap(),
+        );
+    }
+    let (binary, baseline) = (env!("CARGO_BIN_EXE_readygate"), project.path("base.json"));
+    let step = format!(
+        "{{ uses: ./gate, with: {{ binary: '{binary}', target: site, baseline: '{}', token: {TOKEN} }} }}",
+        baseline.display()
+    );
+    project.write("job/.github/workflows/gate.yml", format!("on: pull_request\njobs:\n  gate:\n    runs-on: ubuntu-latest\n    steps:\n      - uses: actions/checkout@v7\n      - {step}\n"));
+    project.write("event.json", pull_request_event().to_string());
+    let act = "act pull_request -P ubuntu-latest=-self-hosted --action-offline-mode --no-cache-server --container-daemon-socket - --use-gitignore=false -e ../event.json";
+    let environment = format!(
+        "--env GITHUB_REPOSITORY=o/r --env GITHUB_API_URL={} --env GITHUB_SERVER_URL=file://{}",
+        forge.api_url(),
+        project.path("server").display()
+    );
+    project
+        .shell(&format!("cp -R site job && cd job && {act} {environment}"))
+        .exits(1)
+        .prints("::error file=mkdocs.yml,line=3");
+    assert_has(&forge.bodies()[0], "examples/water.py:1");
+    assert_has(&forge.bodies()[0], "#artifacts");
 }
 
 #[test]

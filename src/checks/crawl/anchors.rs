@@ -44,6 +44,7 @@ fn anchors(evidence: &Evidence) -> Judgement {
         suggestions_left = suggestions_left.saturating_sub(1);
         let likely = ids
             .and_then(|ids| nearest(fragment, ids))
+            .filter(|id| fits(fragment, id))
             .map(|id| format!("The nearest is {}", quote(format!("#{id}"))));
         let anchor = format!("#{fragment}");
         let seen = DEAD.seen(format!(
@@ -77,4 +78,12 @@ fn anchors(evidence: &Evidence) -> Judgement {
     )
     .leaving_unread_pages_to_others(evidence)
     .and(found)
+}
+
+/// Whether one holds the other, or they have half of their letters in common. The nearest of unrelated ids would mislead.
+fn fits(fragment: &str, id: &str) -> bool {
+    let (fragment, id) = (fragment.to_lowercase(), id.to_lowercase());
+    id.contains(&fragment)
+        || fragment.contains(&id)
+        || strsim::normalized_damerau_levenshtein(&fragment, &id) >= 0.5
 }

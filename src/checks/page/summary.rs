@@ -29,6 +29,7 @@ const NONE: Fault = Fault {
     sentence: "there is no summary",
     effect: "Agents cannot tell from its opening what the page is for.",
     fix: r#"Open the page with a sentence on what it is and whom it is for, or add `<meta name="description">`."#,
+    blocks_by_breadth: true,
     ..Fault::MISSING
 };
 

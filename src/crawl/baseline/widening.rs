@@ -133,12 +133,12 @@ impl Crawler {
         now.is_some_and(|now| now != mirror) && mirror.starts_with(key(page))
     }
 
-    /// The page has gained or lost `.html`. Most hosts bridge a slash by themselves, and few bridge that.
+    /// The page has gained or lost `.html` or its final slash, which not every host bridges.
     fn is_respelt(&self, old: &str) -> bool {
         let is_a_page = |entry: &&Entry| entry.visit().is_some_and(|visit| visit.facts().is_some());
         self.entry(old)
             .filter(is_a_page)
-            .is_some_and(|entry| entry.path.trim_end_matches('/') != old.trim_end_matches('/'))
+            .is_some_and(|entry| entry.path != old)
     }
 
     fn entry(&self, path: &str) -> Option<&Entry> {

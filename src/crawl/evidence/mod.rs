@@ -199,6 +199,7 @@ pub struct DirectoryFacts {
     pub path: PathBuf,
     pub host_files: Vec<PathBuf>,
     pub has_functions: bool,
+    pub headers_in_code: Vec<String>,
     pub is_host_named: bool,
     /// Whether `/a` redirects to `/a/`, and the like, is not known.
     pub guesses_spellings: bool,
@@ -251,6 +252,8 @@ pub struct Sitemaps {
     pub named_in_robots: bool,
     /// How many URLs they list.
     pub listed: usize,
+    /// How many of those are addresses of whole pages.
+    pub pages: usize,
     /// Those on a wrong host, by that host.
     pub wrong_hosts: BTreeMap<String, BadEntries>,
     /// Those that are no absolute URLs.

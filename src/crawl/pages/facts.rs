@@ -69,8 +69,7 @@ pub struct PageFacts {
     /// Where it is hidden, and its words.
     pub hidden_instruction: Option<(&'static str, String)>,
     pub extent: Extent,
-    /// The key of its first heading.
-    pub title_key: Option<u64>,
+
     pub targets: Targets,
     /// The fragments of its links to itself that name nothing.
     pub dead_fragments: Vec<String>,
@@ -130,7 +129,7 @@ impl PageFacts {
             forms: forms(page, path, scope),
             hidden_instruction: hidden_instruction(document),
             extent: Extent::of(document),
-            title_key: document.main.reading.title().map(|title| title.key),
+
             targets: document.targets.clone(),
             dead_fragments: dead_fragments(document),
             links_to_llms_txt: links_to_llms_txt(page),

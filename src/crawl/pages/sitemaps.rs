@@ -176,6 +176,8 @@ impl Reader<'_> {
             if *origin != url[..url::Position::BeforePath] {
                 origin = url[..url::Position::BeforePath].into();
             }
+            // An entry that is no address, or names a place on a page, is no page whose loss could be missed.
+            self.found.pages += usize::from(written.contains('/') && url.fragment().is_none());
             // One more than the limit, so that the crawl notices that it was passed.
             if url.query().is_none() && self.listed.len() <= DISCOVERED_PAGES {
                 self.listed.extend(

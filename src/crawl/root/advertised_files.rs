@@ -76,7 +76,8 @@ async fn follow<T>(
 
 pub async fn read_catalog(session: &Session, url: Url) -> Fetched<Linkset> {
     let expect = Expect {
-        accept: "application/linkset+json, application/json;q=0.9, */*;q=0.5",
+        // RFC 9727 has clients ask for this type alone.
+        accept: "application/linkset+json",
         ..Expect::DATA
     };
     session

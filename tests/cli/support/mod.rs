@@ -5,6 +5,7 @@ pub mod forge;
 pub mod guide;
 pub mod history;
 mod manual;
+pub mod manual_in_git;
 pub mod mcp;
 pub mod plain;
 mod project;
@@ -15,7 +16,7 @@ mod web_server;
 
 pub use change::{blocks, compare, compare_served, compare_under, passes};
 pub use manual::{api, article, post, prose};
-pub use project::{Project, Run, scan};
+pub use project::{ALL_FORMATS, Project, Run, scan};
 pub use server::{Reply, Request, Server};
 pub use site::{Site, page};
 pub use web_server::{WebServer, free_address};

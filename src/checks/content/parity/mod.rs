@@ -175,7 +175,7 @@ fn parity(evidence: &Evidence) -> Judgement {
         repetition: OnceCell::new(),
         titles: evidence
             .html_pages()
-            .filter_map(|(page, facts)| Some((facts.title_key?, page.path.as_str())))
+            .filter_map(|(page, facts)| Some((facts.text.summary().title_key?, page.path.as_str())))
             .collect(),
     };
     let mut judgement = Judgement::of_some_pages(

@@ -51,6 +51,7 @@ const PLAIN_HTTP: Fault = Fault {
     effect: "Agents that insist on HTTPS do not follow it.",
     fix: "Write the link with `https://`, or without its host.",
     links: true,
+    blocks_by_breadth: true,
     ..Fault::BROKEN
 };
 

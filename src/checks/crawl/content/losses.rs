@@ -1,14 +1,20 @@
 //! Pages that have lost text: most of it, or some with a second sign that nobody meant it.
 
 use super::empty_elements::{self, Hollow};
+use super::site_wide::SiteWide;
 use super::{
     CONTENT, DAMAGED_CODE, HOLLOWED, ONLY_IN_MARKDOWN, SAME_AS_OTHERS, TEXT_LOST, TYPESET_OPTION,
 };
+use super::{DEBRIS, KIND_LOST, STILL_LINKED, debris, dropped};
+use crate::checks::changes::{Before, New};
+use crate::checks::crawl::anchors::ANCHORS;
 use crate::checks::loss_prelude::*;
 use crate::diff::code_layout;
 use crate::diff::page_diff::PageDiff;
-use crate::reading::{Alignment, Block, BlockKind, Match, letters};
+use crate::explain::Reason;
+use crate::reading::{Alignment, Block, BlockKind, Match, Reading, letters};
 use crate::util::text::pattern;
+use crate::util::text::some_of;
 use crate::util::thresholds::SENTENCE;
 
 use std::collections::{HashMap, HashSet};
@@ -34,43 +40,158 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
     let mut signs = duplicates(sides);
     signs.extend(shrunk_without_text(sides));
     let (mut hollows, mut damaged, mut weaker) = (Vec::new(), Vec::new(), Vec::new());
+    let (explanations, mut site_wide, mut findings) =
+        (&changes.explanations, SiteWide::default(), Vec::new());
+    let (linked, mut told) = (newly_dead_anchors(sides, &changes.new), HashSet::new());
     for diff in sides.page_diffs(|before, now| {
         (before.text_digest, before.digest) != (now.text_digest, now.digest)
     }) {
-        let theme = sides
-            .before
-            .repetition()
-            .theme_of(&diff.old.path, &diff.before.reading);
-        let gone = diff.gone(&theme);
+        let (page, explained) = (diff.page, explanations.of(&diff.page.path));
+        let gone: Vec<usize> = explanations
+            .gone(&page.path)
+            .map(|gone| gone.place)
+            .collect();
+        // The repository names the cause, so its finding stands for any other sign on the page.
+        if let Some(accident) = explained
+            .and_then(|explained| dropped::accident(sides, explained, &explanations.suspects))
+        {
+            told.insert(&page.path);
+            findings.push(accident);
+        }
+        findings.extend(explained.and_then(|explained| dropped::unsure(sides, explained)));
         // An empty element has been put there whether the text has moved or not.
         hollows.extend(
             empty_elements::in_place_of_text(&diff, &gone)
                 .into_iter()
-                .map(|hollow| (diff.page, hollow)),
+                .map(|hollow| (page, hollow)),
         );
+        let is_edited = |_| {
+            explained.is_some_and(|explained| {
+                explained
+                    .gone
+                    .iter()
+                    .any(|gone| gone.reason == Reason::Edit)
+            })
+        };
+        let amount = diff.old_blocks(&gone).map(Block::size).sum();
+        let debris = debris::sign(&diff, &gone, &is_edited).map(|observation| Sign {
+            page,
+            fault: &DEBRIS,
+            observation,
+            amount,
+        });
         if !has_moved(sides, &diff, &gone) {
-            signs.extend(nearly_all_gone(&diff, &theme));
+            if !explained.is_some_and(dropped::is_mostly_meant) {
+                signs.extend(nearly_all_gone(
+                    &diff,
+                    &sides
+                        .before
+                        .repetition()
+                        .theme_of(&diff.old.path, &diff.before.reading),
+                ));
+                weaker.extend(
+                    linked
+                        .get(key(&page.path))
+                        .and_then(|anchors| still_linked(&diff, &gone, anchors)),
+                );
+            }
             weaker.extend(left_to_the_mirror(&diff, &gone));
         }
+        weaker.extend(debris);
+        site_wide.add(sides, &diff, explanations.gone(&page.path));
         let lost_layout =
             code_layout::lost_layout(&diff.before.reading, &diff.now.reading, diff.equal_blocks());
         damaged.extend(lost_layout.map(|(layout, blocks)| (diff.page, layout, blocks)));
-        if let Some(finding) = typeset_option(sides, &diff) {
-            changes.lost(CONTENT.id, finding);
-        }
+        findings.extend(typeset_option(sides, &diff));
     }
-    let mut told = HashSet::new();
+    let across_pages = site_wide
+        .losses(sides)
+        .into_iter()
+        .map(|(page, observation, amount)| Sign {
+            page,
+            fault: &KIND_LOST,
+            observation,
+            amount,
+        });
+    findings
+        .into_iter()
+        .for_each(|finding| changes.lost(CONTENT.id, finding));
     let all = signs
         .into_iter()
         .chain(hollowed(sides, hollows))
         .chain(weaker)
-        .chain(damaged_code(sides, damaged));
+        .chain(damaged_code(sides, damaged))
+        .chain(across_pages);
     for sign in all.filter(|sign| told.insert(&sign.page.path)) {
         let finding =
             Loss::new(&CONTENT, sign.fault, &sides.now).on_page(&sign.page.path, &sign.observation);
         changes.lost(CONTENT.id, finding.amounting_to(sign.amount));
     }
     tell_halved(sides, changes);
+}
+
+/// For each page, the anchors on it that other pages link to, and that were there in the baseline.
+fn newly_dead_anchors<'a>(sides: &Sides, new: &'a [New]) -> HashMap<&'a str, HashSet<&'a str>> {
+    let mut anchors: HashMap<&str, HashSet<&str>> = HashMap::new();
+    let links = new
+        .iter()
+        .filter(|new| *new.check == *ANCHORS.id && new.before == Before::Sound);
+    for (page, anchor) in links
+        .filter_map(|new| new.finding.item.as_deref()?.split_once('#'))
+        .filter(|(page, _)| sides.before.page(page).is_some())
+    {
+        anchors.entry(page).or_default().insert(anchor);
+    }
+    anchors
+}
+
+/// An anchor that has only changed its id has no block that went with it.
+fn still_linked<'a>(
+    diff: &PageDiff<'a>,
+    gone: &[usize],
+    anchors: &HashSet<&str>,
+) -> Option<Sign<'a>> {
+    let (before, now) = (&diff.before.reading, &diff.now.reading);
+    let amount = before.size().saturating_sub(now.size());
+    let of_gone: Vec<u8> = diff
+        .old_blocks(gone)
+        .flat_map(|block| before.letters(block).iter().take(200))
+        .copied()
+        .collect();
+    let headings = |reading: &Reading| {
+        reading
+            .blocks
+            .iter()
+            .filter(|block| block.kind() == BlockKind::Heading)
+            .count()
+    };
+    // An id need not spell its heading, so it is enough that as many headings went.
+    let have_all_gone = headings(before) >= headings(now) + anchors.len();
+    let went = |anchor: &&&str| {
+        have_all_gone
+            || memchr::memmem::find(
+                &of_gone,
+                &letters::of(anchor.rsplit('.').next().unwrap_or_default().as_bytes()),
+            )
+            .is_some()
+    };
+    let mut lost: Vec<&&str> = anchors.iter().filter(went).collect();
+    lost.sort_unstable();
+    // An author who cuts one section may overlook a link to it.
+    let is_much = lost.len() >= PAGES_OF_A_TEMPLATE
+        && diff.old_blocks(gone).any(Block::is_substantial)
+        && is_half(amount, diff.old_blocks(gone).map(Block::size).sum())
+        || is_most(amount, before.size());
+    let observation = format!(
+        "Other pages still link to {}, which went with their text.",
+        some_of(lost.iter().map(|anchor| quote(format!("#{anchor}"))), 3)
+    );
+    (!lost.is_empty() && is_much).then_some(Sign {
+        page: diff.page,
+        fault: &STILL_LINKED,
+        observation,
+        amount,
+    })
 }
 
 /// Whether most of what is gone is now on other pages, as when a long page is split.

@@ -1,7 +1,10 @@
 //! Whether a page's text is in its HTML.
 
+mod debris;
+mod dropped;
 mod empty_elements;
 mod losses;
+mod site_wide;
 
 use crate::checks::prelude::*;
 
@@ -28,6 +31,11 @@ pub const CONTENT: Check = Check {
         ONLY_IN_MARKDOWN,
         SAME_AS_OTHERS,
         DAMAGED_CODE,
+        DROPPED,
+        MAYBE_DROPPED,
+        DEBRIS,
+        KIND_LOST,
+        STILL_LINKED,
         TYPESET_OPTION,
     ],
     judge: |evidence| {
@@ -101,6 +109,51 @@ pub const DAMAGED_CODE: Fault = Fault {
     sentence: "code has lost its line breaks or its indentation",
     effect: "Agents copy code that does not run.",
     fix: "Have the minifier or the highlighter keep the white space inside `<pre>`.",
+    part: Some(Part::Text),
+    ..Fault::LOST
+};
+
+pub const DROPPED: Fault = Fault {
+    code: "dropped",
+    sentence: "the build has dropped text that is still in the sources",
+    effect: "Agents no longer get it, and nobody edited it away.",
+    fix: "Look at the changed files for a setting, an extension, a template or an include that put the text on the page. The build's log may name it.",
+    part: Some(Part::Text),
+    ..Fault::LOST
+};
+
+pub const MAYBE_DROPPED: Fault = Fault {
+    code: "maybe-dropped",
+    sentence: "text has left a page that you edited, and is still in the sources",
+    effect: "Agents no longer get it.",
+    fix: "If that was not meant, look for an open comment, a wrong indent or a broken include.",
+    part: Some(Part::Text),
+    ..Fault::ADVICE
+};
+
+pub const DEBRIS: Fault = Fault {
+    code: "debris",
+    sentence: "text has given way to source syntax, an error, a placeholder or wrong characters",
+    effect: "Agents read that in place of the text.",
+    fix: "Look for an include, a variable or an extension that the build no longer resolves, or for a file that was saved in another encoding.",
+    part: Some(Part::Text),
+    ..Fault::LOST
+};
+
+pub const KIND_LOST: Fault = Fault {
+    code: "lost-across-pages",
+    sentence: "most of the site's code, tables or tab labels are gone, or pages share one text in place of their own",
+    effect: "Agents no longer get them.",
+    fix: "Look for a component that now renders in the browser, or an extension that the build no longer loads.",
+    part: Some(Part::Text),
+    ..Fault::LOST
+};
+
+pub const STILL_LINKED: Fault = Fault {
+    code: "still-linked",
+    sentence: "entries are gone from a page, and other pages still link to them",
+    effect: "Agents follow those links, and find nothing.",
+    fix: "Restore the entries. If they were meant to go, take out the links too.",
     part: Some(Part::Text),
     ..Fault::LOST
 };

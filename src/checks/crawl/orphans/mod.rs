@@ -36,6 +36,7 @@ const LISTED_PAGE: Fault = Fault {
     effect: "Only agents that read the sitemap find it.",
     fix: "Link to the page from the navigation or a related page.",
     show: Some(Show::LinksTo),
+    blocks_by_breadth: true,
     ..Fault::ADVICE
 };
 
@@ -54,6 +55,7 @@ pub const UNREACHABLE: Fault = Fault {
     effect: "No link or sitemap leads agents to the page, although it is still served.",
     fix: "Link to it again with a plain `<a href>`, or list it in the sitemap. If it was meant to go, delete it.",
     show: Some(Show::LinksTo),
+    blocks_by_breadth: true,
     ..Fault::LOST
 };
 

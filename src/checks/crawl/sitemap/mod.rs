@@ -75,6 +75,7 @@ pub const WRONG_HOST: Fault = Fault {
     fix: "Set the generator's site URL to production's address.",
     show: Some(Show::Phrase),
     part: Some(Part::SiteUrl),
+    blocks_by_breadth: true,
     ..Fault::BROKEN
 };
 
@@ -85,6 +86,7 @@ const PLAIN_HTTP: Fault = Fault {
     fix: "Set the generator's site URL to `https://`.",
     show: Some(Show::Phrase),
     part: Some(Part::SiteUrl),
+    blocks_by_breadth: true,
     ..Fault::BROKEN
 };
 
@@ -171,10 +173,18 @@ fn sitemap(evidence: &Evidence) -> Judgement {
 
 fn of_files(evidence: &Evidence) -> Judgement {
     let sitemaps = &evidence.sitemaps;
+    // Beside a sitemap that is a file, a function may serve another.
+    let may_be_made_on_request = |file: &SitemapFile| {
+        evidence.may_be_a_function(&evidence.name_of(&file.fetched.url))
+            && sitemaps
+                .files
+                .iter()
+                .any(|other| other.fetched.found().is_some())
+    };
     let is_bad = |file: &&SitemapFile| {
         file.fetched.is_unknown()
             || file.fetched.is_malformed()
-            || file.advertised && file.fetched.is_missing()
+            || file.advertised && file.fetched.is_missing() && !may_be_made_on_request(file)
     };
     let mut found: Vec<Observation> = sitemaps
         .files

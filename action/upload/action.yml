@@ -1,10 +1,10 @@
-name: readygate baseline
-description: Keeps a report as an artifact. It stands apart so that a run which saves nothing fetches no other action.
+name: readygate upload
+description: Keeps a report as an artifact. It stands apart so that a run which uploads nothing fetches no other action.
 inputs:
   name:
     description: The artifact's name.
   report:
-    description: The JSON report.
+    description: The report's file.
 runs:
   using: composite
   steps:

@@ -1,0 +1,132 @@
+//! The names that a change takes out of the sources: of files, of keys in data, and of what a reference documents.
+
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+use regex::Regex;
+
+use crate::reading::{Block, BlockKind, Reading};
+use crate::sources::is_prose;
+use crate::util::text::pattern;
+
+/// A slip of the keyboard changes this many letters at most.
+const TYPO: usize = 2;
+
+#[derive(Default)]
+pub struct Names {
+    /// Those that stood as a path, a string or a field does, and now stand there less often.
+    references: HashSet<String>,
+    /// Those that such references have newly.
+    new_references: HashSet<String>,
+    /// Any word that a file of code or settings now has less often.
+    identifiers: HashSet<String>,
+}
+
+impl Names {
+    pub fn changed_in(file: &str, old: &str, new: &str) -> Self {
+        let mut counts: HashMap<&str, (isize, isize)> = HashMap::default();
+        for (text, step) in [(old, -1), (new, 1)] {
+            for name in text
+                .split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '-'))
+                .filter(|name| !name.is_empty())
+            {
+                let (before, rest) = text.split_at(name.as_ptr().addr() - text.as_ptr().addr());
+                let has_an_extension = rest[name.len()..]
+                    .strip_prefix('.')
+                    .is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+                let count = counts.entry(name).or_default();
+                count.0 += step;
+                count.1 += if has_an_extension
+                    || before.ends_with(['/', '.', '"', '\'', '<'])
+                    || before.trim_end().ends_with("{{")
+                {
+                    step
+                } else {
+                    0
+                };
+            }
+        }
+        let those = |holds: &dyn Fn(&(isize, isize)) -> bool| {
+            counts
+                .iter()
+                .filter(|(_, count)| holds(count))
+                .map(|(name, _)| (*name).to_owned())
+                .collect()
+        };
+        Self {
+            references: those(&|count| count.1 < 0),
+            new_references: those(&|count| count.1 > 0),
+            // A file that is gone may only have a new name, and if not, its text has gone with it.
+            identifiers: those(&|count| count.0 < 0 && !is_prose(file) && !new.is_empty()),
+        }
+    }
+
+    pub fn and(mut self, other: Self) -> Self {
+        self.references.extend(other.references);
+        self.new_references.extend(other.new_references);
+        self.identifiers.extend(other.identifiers);
+        self
+    }
+
+    /// Whether a reference to it was taken out, and not only mistyped. `exists` tells whether a name is a file's.
+    pub fn drops_reference(&self, name: &str, exists: impl Fn(&str) -> bool) -> bool {
+        let is_a_typo = |new: &String| {
+            new != name
+                && new.len().abs_diff(name.len()) <= TYPO
+                && strsim::damerau_levenshtein(new, name) <= TYPO.min(name.len() / 2)
+                && !exists(new)
+        };
+        self.references.contains(name) && !self.new_references.iter().any(is_a_typo)
+    }
+
+    pub fn drops_identifier(&self, name: &str) -> bool {
+        self.identifiers.contains(name)
+    }
+}
+
+/// A file's name without its folder and its extensions.
+pub fn stem(file: &str) -> &str {
+    file.rsplit('/')
+        .next()
+        .unwrap_or_default()
+        .split('.')
+        .find(|part| !part.is_empty())
+        .unwrap_or_default()
+}
+
+/// The key whose value starts on this line of front matter, data or a message catalogue.
+pub fn key_on(line: &str) -> Option<&str> {
+    static KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^[\s-]*["']?([\w-]+)["']?\s*[:=]"#));
+    Some(KEY.captures(line)?.get(1)?.as_str())
+}
+
+/// For each of these places, in order: the name in the last signature at or before it, and that of the class around that.
+pub fn documented(reading: &Reading, places: &[usize]) -> Vec<Vec<String>> {
+    static SIGNATURE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^(?:([a-z]+) )*(?:[\w:]+\.)*(\w+) ?(?:[(:=<\[]|$)"));
+    let (mut class, mut member) = (None, None);
+    let mut names = |block: &Block| {
+        let line = reading.opening(block, 200);
+        if let Some(signature) = SIGNATURE
+            .captures(&line)
+            .filter(|_| block.kind() != BlockKind::Row)
+        {
+            let is_a_class = signature.get(1).is_some_and(|word| {
+                ["class", "exception", "struct", "interface"].contains(&word.as_str())
+            });
+            // "Parameters:" and its kin are parts of an entry, and no entries.
+            if is_a_class {
+                (class, member) = (Some(signature[2].to_owned()), None);
+            } else if signature[0].ends_with('(') && !signature[0].ends_with(" (")
+                || block.kind() == BlockKind::Heading
+            {
+                member = Some(signature[2].to_owned());
+            }
+        }
+        class.iter().chain(&member).cloned().collect()
+    };
+    places
+        .iter()
+        .map(|&place| names(&reading.blocks[place]))
+        .collect()
+}

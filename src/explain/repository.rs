@@ -1,0 +1,229 @@
+//! The repository's files, and which of them differ between the baseline's commit and the working tree.
+
+use std::collections::{BTreeMap, HashSet};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::Mutex;
+
+use crate::util::limits::SOURCE_BYTES;
+use crate::util::lock::locked;
+use crate::util::{encoding, files, git};
+
+const SUBMODULE_MODE: &str = "160000";
+
+pub struct Repository {
+    root: PathBuf,
+    /// The baseline's commit.
+    pub since: String,
+    /// readygate's own reports, which quote the text that went and are no sources.
+    pub reports: Vec<String>,
+    /// By their paths from the root. Uncommitted and untracked files count, and a renamed file is one that went and one that came.
+    changed: BTreeMap<String, OldVersion>,
+    /// Submodules that have moved from a commit which this checkout lacks. Any file in them may have changed.
+    unknown_folders: Vec<String>,
+    /// A `git cat-file` for the root and each submodule, started when it is first needed.
+    readers: Mutex<BTreeMap<String, Option<Blobs>>>,
+}
+
+/// The folder of the repository or submodule that holds a file's old blob, and its id. None for a new file.
+type OldVersion = Option<(String, String)>;
+
+impl Repository {
+    /// Nothing if the checkout has no such commit. It reads no file.
+    pub fn open(root: &Path, since: &str) -> Option<Self> {
+        let since = git::commit(root, since)?;
+        let mut repository = Self {
+            root: root.to_owned(),
+            since: since.clone(),
+            reports: Vec::new(),
+            changed: BTreeMap::new(),
+            unknown_folders: Vec::new(),
+            readers: Mutex::default(),
+        };
+        repository.add_changes("", &since)?;
+        Some(repository)
+    }
+
+    /// `folder` is empty, or a submodule's with a final slash.
+    fn add_changes(&mut self, folder: &str, since: &str) -> Option<()> {
+        let checkout = self.root.join(folder);
+        let raw = git::names(
+            &checkout,
+            &[
+                "-c",
+                "core.fileMode=false",
+                "diff",
+                "--raw",
+                "-z",
+                "--no-renames",
+                "--no-abbrev",
+                "--ignore-submodules=none",
+                since,
+                "--",
+            ],
+        )?;
+        let ignored = ignored_though_tracked(&checkout);
+        for [entry, name] in raw
+            .as_chunks()
+            .0
+            .iter()
+            .filter(|[_, name]| !ignored.contains(name))
+        {
+            let [old_mode, mode, old, ..] =
+                entry.trim_start_matches(':').split(' ').collect::<Vec<_>>()[..]
+            else {
+                continue;
+            };
+            let (path, existed) = (
+                format!("{folder}{name}"),
+                old.contains(|digit| digit != '0'),
+            );
+            if mode != SUBMODULE_MODE {
+                self.changed.insert(
+                    path,
+                    (existed && old_mode != SUBMODULE_MODE)
+                        .then(|| (folder.to_owned(), old.to_owned())),
+                );
+            } else if !self.root.join(&path).join(".git").exists()
+                || self.add_changes(&format!("{path}/"), old).is_none()
+            {
+                self.unknown_folders.push(format!("{path}/"));
+                self.changed.insert(path, None);
+            }
+        }
+        let untracked = git::names(
+            &checkout,
+            &["ls-files", "-z", "--others", "--exclude-standard"],
+        )?;
+        // Another checkout in this one is listed as its folder.
+        for name in untracked.into_iter().filter(|name| !name.ends_with('/')) {
+            self.changed.entry(format!("{folder}{name}")).or_default();
+        }
+        Some(())
+    }
+
+    pub fn without(self, reports: Vec<String>) -> Self {
+        Self { reports, ..self }
+    }
+
+    pub fn changed_files(&self) -> impl Iterator<Item = &str> {
+        self.changed.keys().map(String::as_str)
+    }
+
+    pub fn has_changed(&self, file: &str) -> bool {
+        self.changed.contains_key(file)
+            || self
+                .unknown_folders
+                .iter()
+                .any(|folder| file.starts_with(folder))
+    }
+
+    pub fn is_new(&self, file: &str) -> bool {
+        self.changed.get(file) == Some(&None)
+    }
+
+    /// Those of submodules too, and none that Git ignores.
+    pub fn unchanged_files(&self) -> Vec<String> {
+        let mut all =
+            git::names(&self.root, &["ls-files", "-z", "--recurse-submodules"]).unwrap_or_default();
+        let ignored = ignored_though_tracked(&self.root);
+        all.retain(|file| !self.changed.contains_key(file) && !ignored.contains(file));
+        all
+    }
+
+    /// Empty for a file that is gone, binary or beyond the limit. A link is not followed, since it may lead anywhere.
+    pub fn text(&self, file: &str) -> String {
+        let path = self.root.join(file);
+        let is_readable = path
+            .symlink_metadata()
+            .is_ok_and(|found| found.is_file() && found.len() <= SOURCE_BYTES as u64);
+        as_text(
+            is_readable
+                .then(|| files::read_bytes(&path, SOURCE_BYTES).ok())
+                .flatten(),
+        )
+    }
+
+    /// What a changed file was at the baseline's commit.
+    pub fn old_text(&self, file: &str) -> String {
+        let Some(Some((folder, blob))) = self.changed.get(file) else {
+            return String::new();
+        };
+        let mut readers = locked(&self.readers);
+        let reader = readers
+            .entry(folder.clone())
+            .or_insert_with(|| Blobs::start(&self.root.join(folder)));
+        as_text(reader.as_mut().and_then(|reader| reader.read(blob)))
+    }
+}
+
+fn ignored_though_tracked(checkout: &Path) -> HashSet<String> {
+    git::names(
+        checkout,
+        &[
+            "ls-files",
+            "-z",
+            "--cached",
+            "--ignored",
+            "--exclude-standard",
+        ],
+    )
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+fn as_text(bytes: Option<Vec<u8>>) -> String {
+    let bytes =
+        bytes.filter(|bytes| encoding::is_utf16(bytes) || memchr::memchr(0, bytes).is_none());
+    encoding::decode(&bytes.unwrap_or_default(), None).into_owned()
+}
+
+/// One `git cat-file`, since a process for each of a thousand files would take longer than the scan.
+struct Blobs {
+    process: Child,
+    output: BufReader<ChildStdout>,
+}
+
+impl Blobs {
+    fn start(checkout: &Path) -> Option<Self> {
+        let mut git = Command::new("git");
+        git.arg("-C").arg(checkout).args(["cat-file", "--batch"]);
+        let mut process = git
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .ok()?;
+        Some(Self {
+            output: BufReader::new(process.stdout.take()?),
+            process,
+        })
+    }
+
+    fn read(&mut self, blob: &str) -> Option<Vec<u8>> {
+        self.process
+            .stdin
+            .as_mut()?
+            .write_all(format!("{blob}\n").as_bytes())
+            .ok()?;
+        let mut header = String::new();
+        self.output.read_line(&mut header).ok()?;
+        let size: u64 = header.split_whitespace().nth(2)?.parse().ok()?;
+        let (mut content, mut bytes) = ((&mut self.output).take(size + 1), Vec::new());
+        (&mut content)
+            .take(size.min(SOURCE_BYTES as u64))
+            .read_to_end(&mut bytes)
+            .ok()?;
+        std::io::copy(&mut content, &mut std::io::sink()).ok()?;
+        (size <= SOURCE_BYTES as u64).then_some(bytes)
+    }
+}
+
+impl Drop for Blobs {
+    fn drop(&mut self) {
+        // Waiting closes its input, which ends it.
+        let _ = self.process.wait();
+    }
+}

@@ -1,0 +1,243 @@
+//! `--since`: the same loss is an accident or an edit by what the repository's diff says.
+
+use pulldown_cmark::{Event, Parser};
+
+use crate::support::manual_in_git::*;
+use crate::support::{ALL_FORMATS, Project, assert_has, assert_lacks, prose};
+
+const DROPPED: [&str; 1] = ["crawl/content:dropped"];
+
+#[test]
+fn code_that_the_build_drops_is_an_accident_that_names_both_ends() {
+    let project = Project::manual_in_git("");
+    project.edit("mkdocs.yml", "  - snippets\n", "");
+    project.drop_from("script", SAMPLE_HTML);
+    let run = project.scan_since(ALL_FORMATS);
+    assert_eq!(run.exits(1).causes(), DROPPED);
+    let comment = project.read("out.md");
+    for end in ["docs/script.md", "examples/water.py:1", "mkdocs.yml"] {
+        assert_has(&comment, end);
+    }
+    assert_has(&comment, "@@ Sample @@");
+    assert_has(&comment, "- def water(fern, litres):");
+    assert_has(project.read("out.html"), "Sample</b>");
+    let results = project.json("out.sarif")["runs"][0]["results"].clone();
+    let mut errors = results.as_array().unwrap().iter();
+    let error = errors.find(|result| result["level"] == "error").unwrap();
+    let place = &error["locations"][0]["physicalLocation"];
+    assert_eq!(place["artifactLocation"]["uri"], "mkdocs.yml");
+    assert_eq!(place["region"]["startLine"], 3);
+}
+
+#[test]
+fn the_same_loss_passes_when_its_include_line_or_its_text_is_removed() {
+    let changes = [("docs/script.md", INCLUDE), ("examples/water.py", SAMPLE)];
+    for (file, text) in changes {
+        let project = Project::manual_in_git("");
+        project.edit(file, text, "");
+        project.drop_from("script", SAMPLE_HTML);
+        project.scan_since("--markdown out.md").exits(0);
+        assert_has(project.read("out.md"), "1 page changed, as edited");
+        assert_lacks(project.read("out.md"), "lose nothing");
+    }
+}
+
+#[test]
+fn an_edit_clears_a_loss_that_would_block_for_its_size() {
+    let project = Project::manual_in_git("");
+    for number in 0..PARAGRAPHS {
+        let text = paragraph("light", number);
+        project.edit("docs/light.md", &text, "");
+        project.drop_from("light", &format!("<p>{text}</p>"));
+    }
+    project.scan_since("").exits(0);
+    project.scan_at("site", "--baseline old").exits(1);
+}
+
+#[test]
+fn text_still_in_a_source_that_was_edited_is_advice_that_quotes_it() {
+    let project = Project::manual_in_git("");
+    let text = paragraph("light", 2);
+    project.edit("docs/light.md", &text, &format!("<!-- {text} -->"));
+    project.drop_from("light", &format!("<p>{text}</p>"));
+    project.scan_since("--markdown out.md").exits(0);
+    assert_has(project.read("out.md"), "docs/light.md:");
+    assert_has(project.read("out.md"), "still in the sources");
+}
+
+#[test]
+fn a_mistyped_key_or_partial_blocks_and_one_that_is_taken_out_passes() {
+    let cases = [
+        ("{{ notes.frost }}", "{{ notes.frots }}", FROST, 1),
+        ("{{ notes.frost }}", "", FROST, 0),
+        ("\"banner.html\"", "\"baner.html\"", BANNER, 1),
+        ("{% include \"banner.html\" %}", "", BANNER, 0),
+    ];
+    for (from, to, text, code) in cases {
+        let project = Project::manual_in_git("");
+        project.edit("layouts/page.html", from, to);
+        project.drop_from("soil", &format!("<p>{text}</p>"));
+        project.scan_since("").exits(code);
+    }
+}
+
+#[test]
+fn a_renamed_source_or_include_changes_no_verdict() {
+    let project = Project::manual_in_git("");
+    project.git("mv examples/water.py examples/watering.py");
+    project.drop_from("script", SAMPLE_HTML);
+    assert_eq!(project.scan_since("").causes(), DROPPED);
+    project.scan_since("").prints("examples/watering.py:1");
+}
+
+#[test]
+fn committed_uncommitted_and_untracked_changes_count_alike() {
+    let project = Project::manual_in_git("");
+    project.write("hooks/strip.py", "def on_page(page): pass\n");
+    project.drop_from("script", SAMPLE_HTML);
+    project.scan_since("").exits(1).prints("hooks/strip.py");
+    project.commit();
+    project.scan_since("").exits(1).prints("hooks/strip.py");
+}
+
+#[test]
+fn a_file_that_git_ignores_is_never_read() {
+    let project = Project::manual_in_git("");
+    let text = prose("from a cms", 2);
+    project.write("private/export.md", &text);
+    project.edit(
+        "old/light/index.html",
+        "</main>",
+        &format!("<p>{text}</p></main>"),
+    );
+    let run = project.scan_since(ALL_FORMATS);
+    run.exits(0);
+    assert_lacks(project.all_formats().concat() + &run.text(), "export.md");
+    project.edit(".gitignore", "private/\n", "");
+    project.scan_since("").exits(1).prints("private/export.md");
+}
+
+#[test]
+fn a_committed_build_is_no_source() {
+    let project = Project::manual_in_git("");
+    project.edit(".gitignore", "site/\n", "");
+    project.commit();
+    project.git("tag -f base");
+    project.edit("mkdocs.yml", "  - snippets\n", "");
+    project.drop_from("script", SAMPLE_HTML);
+    project.commit();
+    assert_eq!(project.scan_since("").causes(), DROPPED);
+}
+
+#[test]
+fn a_submodule_s_edit_is_an_edit_and_its_untouched_text_an_accident() {
+    let project = Project::manual_in_git("");
+    project.git("rm -rq --cached examples");
+    project.git("-C examples init -q");
+    project.git("-C examples add .");
+    project.git("-C examples commit -qm samples");
+    project.git("submodule add -q ./examples examples");
+    project.commit();
+    project.git("tag -f base");
+    project.drop_from("script", SAMPLE_HTML);
+    project
+        .scan_since("")
+        .exits(1)
+        .prints("examples/water.py:1");
+    project.write("examples/water.py", "");
+    project.git("-C examples commit -qam empty");
+    project.commit();
+    project.scan_since("").exits(0);
+}
+
+#[test]
+fn a_site_in_a_folder_of_a_monorepo_is_explained_by_paths_from_the_root() {
+    let project = Project::manual_in_git("apps/manual/");
+    project.edit("apps/manual/mkdocs.yml", "  - snippets\n", "");
+    project.edit("apps/manual/site/script/index.html", SAMPLE_HTML, "");
+    project
+        .shell("cd apps/manual && $readygate scan site --baseline old --since base")
+        .exits(1)
+        .prints("apps/manual/docs/script.md")
+        .prints("apps/manual/examples/water.py:1");
+}
+
+#[test]
+fn a_saved_report_brings_its_own_commit_and_is_no_source() {
+    let project = Project::manual_in_git("");
+    project.run("scan site --json base.json").exits(0);
+    project.edit("mkdocs.yml", "  - snippets\n", "");
+    project.commit();
+    project.drop_from("script", SAMPLE_HTML);
+    let run = project.scan_at("site", "--baseline base.json");
+    assert_eq!(run.causes(), DROPPED);
+}
+
+#[test]
+fn an_unknown_ref_is_an_error_and_no_repository_is_said() {
+    let project = Project::manual_in_git("");
+    project.drop_from("script", SAMPLE_HTML);
+    for name in ["mian", "--output=x"] {
+        project
+            .run(&format!("scan site --baseline old --since={name}"))
+            .exits(2)
+            .prints("git finds no such commit");
+    }
+    std::fs::remove_dir_all(project.path(".git")).unwrap();
+    project.scan_since("--markdown out.md").exits(0);
+    assert_has(project.read("out.md"), "could not be told from accidents");
+}
+
+#[test]
+fn the_names_of_files_stay_text() {
+    let project = Project::manual_in_git("");
+    project.write("a`<img src=x>.yml", "x: 1\n");
+    project.drop_from("script", SAMPLE_HTML);
+    project.scan_since(ALL_FORMATS).exits(1);
+    assert_lacks(project.read("out.html"), "<img src=x>");
+    let comment = project.read("out.md");
+    let is_the_name =
+        |event: &Event| matches!(event, Event::Code(name) if name.contains("<img src=x>"));
+    let is_markup = |event: &Event| matches!(event, Event::Html(html) | Event::InlineHtml(html) if html.contains("<img"));
+    let events: Vec<Event> = Parser::new(&comment).collect();
+    assert!(
+        events.iter().any(is_the_name) && !events.iter().any(is_markup),
+        "{comment}"
+    );
+}
+
+#[test]
+fn sources_as_editors_save_them_are_found() {
+    let saved = [
+        format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n")).into_bytes(),
+        crate::support::utf16(SAMPLE),
+        [b"# caf\xe9\n", SAMPLE.as_bytes()].concat(),
+    ];
+    for bytes in saved {
+        let project = Project::manual_in_git("");
+        project.write("examples/water.py", bytes);
+        project.drop_from("script", SAMPLE_HTML);
+        assert_eq!(project.scan_since("").causes(), DROPPED);
+    }
+}
+
+#[test]
+fn gitlab_s_job_fetches_the_baseline_s_commit_into_a_shallow_checkout() {
+    let project = Project::manual_in_git("");
+    project.run("scan site --json base.json").exits(0);
+    project.edit("mkdocs.yml", "  - snippets\n", "");
+    project.git("commit -qam change");
+    project.drop_from("script", SAMPLE_HTML);
+    let scan = "$readygate scan site --baseline ../base.json";
+    project
+        .shell(&format!(
+            "git clone -q --depth 1 \"file://$PWD\" job && cp -R site job && cd job && git remote remove origin && {scan}"
+        ))
+        .exits(0);
+    project
+        .shell(&format!(
+            "export CI_REPOSITORY_URL=\"file://$PWD\" && cd job && {scan}"
+        ))
+        .exits(1)
+        .prints("mkdocs.yml");
+}
