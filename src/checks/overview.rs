@@ -279,6 +279,7 @@ fn describe_page(evidence: &Evidence, page: &Page) -> snapshot::Page {
         needs_password: evidence.directory.is_some()
             && facts.is_some_and(|facts| facts.has_password_rule),
         mentioned: page.mentioned,
+        is_unlinked: page.linked_from.is_none(),
         is_changed: page.is_changed,
         mirror: facts
             .and_then(|facts| Some(&facts.mirror.as_ref()?.file))

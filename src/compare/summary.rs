@@ -13,6 +13,7 @@ use crate::report::{Explanation, ReadingChange};
 use crate::score;
 use crate::snapshot::{CheckResult, Outcome, Page, PageKind, Scores, Snapshot};
 use crate::util::text::quote;
+use crate::util::thresholds::SENTENCE;
 
 pub fn of(sides: &Sides, changes: &mut Changes, since: Option<String>) -> Comparison {
     let (baseline, target) = (sides.before.target, sides.now.target);
@@ -67,11 +68,14 @@ fn explained(
     has_repository: bool,
 ) -> Vec<ReadingChange> {
     for change in readings.iter_mut().filter(|change| !change.of_markdown) {
-        let gone = explanations
+        let all = explanations
             .of(&change.path)
             .into_iter()
-            .flat_map(|page| &page.gone)
-            .filter(|gone| gone.is_substantial);
+            .flat_map(|page| &page.gone);
+        // Short blocks are not looked for, and many of them are a loss all the same.
+        let are_many = all.clone().all(|gone| gone.reason == Reason::Unknown)
+            && all.clone().map(|gone| gone.size).sum::<usize>() >= SENTENCE;
+        let gone = all.filter(|gone| gone.is_substantial || are_many);
         let each = gone.filter_map(|gone| match gone.reason {
             Reason::Accident(_) => Some(Explanation::Accident),
             Reason::Unsure(_) => Some(Explanation::Unsure),

@@ -84,8 +84,8 @@ pub struct Matcher<'a> {
     starts: HashMap<u32, u32>,
 }
 
-/// A passage's number, and the offset at which it stands in a text.
-pub type Occurrence = (usize, usize);
+/// A passage's number, and the part of a text by which it was known.
+pub type Occurrence = (usize, std::ops::Range<usize>);
 
 /// The runs of one passage that have come by, close to each other.
 #[derive(Default)]
@@ -154,7 +154,7 @@ impl<'a> Matcher<'a> {
                         && runs >= passage.runs.len().min(3)
                     {
                         progress.is_found = true;
-                        found.push((number as usize, progress.start));
+                        found.push((number as usize, progress.start..offset));
                     }
                 }
             }

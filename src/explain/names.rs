@@ -94,10 +94,22 @@ pub fn stem(file: &str) -> &str {
         .unwrap_or_default()
 }
 
-/// The key whose value starts on this line of front matter, data or a message catalogue.
-pub fn key_on(line: &str) -> Option<&str> {
+/// The keys on the lines of a span of front matter, data or a message catalogue, and the one that opens a group just above them.
+pub fn keys_of(text: &str, span: std::ops::Range<usize>) -> Vec<String> {
+    const LOOKBEHIND: usize = 2000;
     static KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^[\s-]*["']?([\w-]+)["']?\s*[:=]"#));
-    Some(KEY.captures(line)?.get(1)?.as_str())
+    static GROUP: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"^[\s\["']*([\w-]+)["']?\s*(?:\]|:\s*[{|>]?)\s*$"#));
+    let mut before = text
+        [text.floor_char_boundary(span.start.saturating_sub(LOOKBEHIND))..span.start]
+        .rsplit('\n');
+    let own = before
+        .next()
+        .into_iter()
+        .chain(text[span].lines().skip(1))
+        .filter_map(|line| KEY.captures(line));
+    let group = before.next().and_then(|line| GROUP.captures(line));
+    own.chain(group).map(|found| found[1].to_owned()).collect()
 }
 
 /// For each of these places, in order: the name in the last signature at or before it, and that of the class around that.

@@ -29,8 +29,8 @@ pub struct Search<'a> {
 #[derive(Clone)]
 struct Standing {
     location: Location,
-    /// The key whose value it is, in data or front matter.
-    key: Option<String>,
+    /// The keys under which it stands, in data or front matter.
+    keys: Vec<String>,
 }
 
 /// What some files have of one passage.
@@ -204,7 +204,7 @@ impl<'a> Search<'a> {
                     let file = Some(&*standing.location.file).filter(|file| Some(*file) != source);
                     file.map(names::stem)
                         .into_iter()
-                        .chain(standing.key.as_deref())
+                        .chain(standing.keys.iter().map(String::as_str))
                         .any(&mut is_dropped)
                 };
                 let is_an_edit = places.iter().any(is_taken_out)
@@ -366,22 +366,20 @@ fn in_file(repository: &Repository, matcher: &Matcher, file: &str) -> Findings {
     let is_changed = repository.has_changed(file);
     let (mut counted_to, mut line) = (0, 1);
     let mut occurrences = matcher.find(&text);
-    occurrences.sort_unstable_by_key(|(_, offset)| *offset);
-    for (number, offset) in occurrences {
+    occurrences.sort_unstable_by_key(|(_, span)| span.start);
+    for (number, span) in occurrences {
+        let offset = span.start;
         line += line_at(&text.as_bytes()[counted_to..], offset - counted_to) - 1;
         counted_to = offset;
         let found = findings.entry(number).or_default();
         found.removed -= isize::from(is_changed);
         if found.places.is_empty() {
-            let before = &text[text.floor_char_boundary(offset.saturating_sub(200))..offset];
-            let key =
-                names::key_on(before.rsplit('\n').next().unwrap_or_default()).map(str::to_owned);
             found.places.push(Standing {
                 location: Location {
                     file: file.into(),
                     line,
                 },
-                key,
+                keys: names::keys_of(&text, span),
             });
         }
     }

@@ -244,6 +244,8 @@ fn of_the_same_unit(ours: &[Statement], theirs: &[Statement]) -> Vec<(Stated, St
     }
     let with_counterpart = |(statement, figure): (&Statement, &Figure)| {
         let waiting = match figure.unit.as_str() {
+            // One with a leading zero is the number of a step or a card.
+            "" if figure.written.starts_with('0') => None,
             "" if statement.is_bare() && statement.place > 0 => by_place.get_mut(&statement.gap),
             "" => None,
             unit => by_unit.get_mut(unit),

@@ -52,6 +52,9 @@ pub struct Page {
     /// A link leads to it that the crawl does not follow, as one with a query.
     #[serde(default, skip_serializing_if = "is_default")]
     pub mentioned: bool,
+    /// No page links to it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_unlinked: bool,
     /// The path of its working Markdown mirror.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mirror: Option<String>,
@@ -73,7 +76,7 @@ pub struct Page {
 site_text! { Page {
     site: [path, redirects_to, mirror, marks, canonical_host, file, types, main_types]
     sentences: [unread]
-    none: [kind, status, is_stub, words, characters, extra, text, noindex, is_a_copy, needs_password, mentioned,
+    none: [kind, status, is_stub, words, characters, extra, text, noindex, is_a_copy, needs_password, mentioned, is_unlinked,
         negotiates, content, is_changed]
 } }
 

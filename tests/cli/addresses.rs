@@ -140,19 +140,19 @@ fn losing_the_redirects_file_blocks_and_pruning_one_rule_does_not() {
 }
 
 #[test]
-fn one_page_that_loses_its_last_link_is_advice_and_three_block() {
+fn a_page_that_loses_its_last_link_blocks_unless_a_sitemap_lists_it_and_few_do() {
     let listed = || Site::healthy().unlink("/docs");
     passes(Site::healthy(), listed());
     let hidden = listed().edit("/sitemap.xml", "<url><loc>{origin}/docs</loc></url>", "");
-    passes(Site::healthy(), hidden).prints("a page can no longer be found");
-    let unlinked = GUIDE.into_iter().fold(Site::manual(), Site::unlink);
-    blocks(Site::manual(), unlinked, &["crawl/orphans:listed-page"]);
-    let unlisted = || Site::manual().remove("/sitemap.xml");
     blocks(
-        unlisted(),
-        GUIDE.into_iter().fold(unlisted(), Site::unlink),
+        Site::healthy(),
+        hidden.clone(),
         &["crawl/orphans:unreachable"],
     );
+    passes(listed(), hidden.clone()).prints("Nothing leads to “/docs”");
+    passes(hidden, listed());
+    let unlinked = GUIDE.into_iter().fold(Site::manual(), Site::unlink);
+    blocks(Site::manual(), unlinked, &["crawl/orphans:listed-page"]);
 }
 
 #[test]

@@ -135,7 +135,8 @@ fn a_page_that_is_removed_cleanly_or_respelt_does_not_block() {
         Site::healthy()
             .remove_cleanly("/docs")
             .add("/docs/")
-            .without_h1("/docs/"),
+            .without_h1("/docs/")
+            .redirect("/docs", "/docs/"),
     )
     .exits(0);
 }
@@ -398,8 +399,10 @@ fn pages_that_only_the_baseline_leads_to_do_not_count_as_found() {
             .link("/a", "/docs")
             .link("/docs", "/a"),
     );
-    assert_eq!(run.causes(), ["min_pages:not-met"]);
-    run.prints("a page can no longer be found");
+    assert_eq!(
+        run.causes(),
+        ["crawl/orphans:unreachable", "min_pages:not-met"]
+    );
 }
 
 #[test]

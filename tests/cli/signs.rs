@@ -62,6 +62,7 @@ fn debris_in_place_of_text_blocks() {
             &sample("fern"),
             "<pre><code>[object Object]</code></pre>".into(),
         ),
+        (accents, accents.replace('’', "Ã¢Â\u{80}Â\u{99}")),
         (accents, accents.replace("é’", "Ã©â€™")),
     ];
     for (before, now) in cases {
@@ -196,7 +197,7 @@ fn a_folder_s_index_becomes_a_file_on_a_host_that_does_not_serve_it_there() {
     let on =
         |host: &str| project.scan_at("new", &format!("--baseline old --host {host} {AT_EXAMPLE}"));
     on("github-pages").exits(1).prints("/fern/");
-    on("cloudflare").exits(0);
+    on("cloudflare-pages").exits(0);
 }
 
 #[test]

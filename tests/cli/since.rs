@@ -241,3 +241,52 @@ fn gitlab_s_job_fetches_the_baseline_s_commit_into_a_shallow_checkout() {
         .exits(1)
         .prints("mkdocs.yml");
 }
+
+#[test]
+fn a_message_that_leaves_the_layout_is_known_by_its_group() {
+    let project = Project::manual_in_git("");
+    project.write("data/notes.yml", "");
+    project.write("i18n/en.toml", format!("[frost]\nother = \"{FROST}\"\n"));
+    project.commit();
+    project.git("tag -f base");
+    project.drop_from("soil", &format!("<p>{FROST}</p>"));
+    project.scan_since("").exits(1);
+    project.edit("layouts/page.html", "{{ notes.frost }}", "");
+    project.scan_since("").exits(0);
+}
+
+#[test]
+fn a_page_that_is_cut_to_its_title_needs_no_script_unless_an_application_takes_its_place() {
+    for (rest, code) in [("", 0), ("<div id=app></div>", 1)] {
+        let project = Project::manual_in_git("");
+        let own: String = (0..PARAGRAPHS)
+            .map(|number| format!("<p>{}</p>", paragraph("light", number)))
+            .collect();
+        let page = |body: &str| {
+            format!(
+                "<!doctype html><html lang=en><meta charset=utf-8><title>light</title><main><h1>light</h1>{body}</main><script type=module>menu()</script>"
+            )
+        };
+        project.write("old/light/index.html", page(&own));
+        project.write("site/light/index.html", page(rest));
+        project.write("docs/light.md", "# light\n");
+        project.scan_since("").exits(code);
+    }
+}
+
+#[test]
+fn a_list_of_short_items_that_goes_is_not_called_an_edit() {
+    let project = Project::manual_in_git("");
+    let list: String = (0..20)
+        .map(|number| format!("<li>Nursery {number}</li>"))
+        .collect();
+    project.edit(
+        "old/light/index.html",
+        "</main>",
+        &format!("<ul>{list}</ul></main>"),
+    );
+    project
+        .scan_since("")
+        .exits(0)
+        .prints("your edits do not account for");
+}

@@ -1,5 +1,6 @@
 //! What a broken build leaves in place of text. It counts only where the page had text there, and did not have it before.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use encoding_rs::WINDOWS_1252;
@@ -130,9 +131,9 @@ fn in_place_of_a_value(
         })
 }
 
-/// UTF-8 that was read as Windows-1252 and saved again, once or more. Undoing that gives characters that the page had.
+/// A character has become rarer, and the page now has what it turns into when UTF-8 is read as Windows-1252 or Latin-1.
 fn encoded_twice(diff: &PageDiff) -> Option<String> {
-    static NOT_ASCII: LazyLock<Regex> = LazyLock::new(|| pattern(r"[^\x00-\x7F]{2,}|\u{FFFD}"));
+    const CHARACTERS_TRIED: usize = 50;
     let [old, new] = diff.alignment.without_equals();
     let (before, now) = (&diff.before.reading, &diff.now.reading);
     let pairs = diff
@@ -143,35 +144,57 @@ fn encoded_twice(diff: &PageDiff) -> Option<String> {
         .unzip();
     old_text.extend(diff.old_blocks(&old).map(|block| before.text(block)));
     new_text.extend(new.iter().map(|&place| now.text(&now.blocks[place])));
-    let undone = |text: &String| {
-        let (bytes, _, has_others) = WINDOWS_1252.encode(text);
-        String::from_utf8(bytes.into_owned())
-            .ok()
-            .filter(|undone| !has_others && undone != text)
-    };
-    let mut tried = foldhash::HashSet::default();
-    NOT_ASCII
-        .find_iter(&new_text)
-        .map(|run| run.as_str())
-        .filter(|run| tried.insert(*run))
-        .find_map(|run| {
-            let meant = match run.contains(char::REPLACEMENT_CHARACTER) {
-                true => old_text
-                    .chars()
-                    .find(|c| !c.is_ascii() && !new_text.contains(*c))
-                    .map(String::from),
-                false => std::iter::successors(undone(&run.to_owned()), undone)
-                    .find(|meant| old_text.contains(meant)),
-            };
-            let meant = meant.filter(|meant| {
-                !old_text.contains(run)
-                    && new_text.matches(meant.as_str()).count()
-                        < old_text.matches(meant.as_str()).count()
-            })?;
+    let mut surplus: BTreeMap<char, isize> = BTreeMap::new();
+    for (text, step) in [(&old_text, 1), (&new_text, -1)] {
+        text.chars()
+            .filter(|character| !character.is_ascii())
+            .for_each(|character| *surplus.entry(character).or_default() += step);
+    }
+    surplus.retain(|_, surplus| *surplus > 0);
+    let [old_text, new_text] = [old_text, new_text].map(|text| visible(&text));
+    let has_newly = |form: &String| new_text.contains(form) && !old_text.contains(form);
+    surplus
+        .into_keys()
+        .take(CHARACTERS_TRIED)
+        .find_map(|meant| {
+            let form = garbled_forms(meant).find(has_newly)?;
             Some(format!(
                 "It has {} where it had {}.",
-                quote(excerpt(run, 20)),
-                quote(excerpt(&meant, 20))
+                quote(form),
+                quote(meant.to_string())
             ))
         })
+}
+
+/// A page's text has spaces for control characters, so neither can be compared.
+fn visible(text: &str) -> String {
+    text.replace(
+        |character: char| character.is_control() || character.is_whitespace(),
+        "",
+    )
+}
+
+/// After up to three wrong readings.
+fn garbled_forms(character: char) -> impl Iterator<Item = String> {
+    let readings: [fn(&String) -> Option<String>; 2] = [
+        |text| {
+            Some(
+                WINDOWS_1252
+                    .decode_without_bom_handling(text.as_bytes())
+                    .0
+                    .into_owned(),
+            )
+        },
+        |text| Some(text.bytes().map(char::from).collect()),
+    ];
+    readings
+        .into_iter()
+        .flat_map(move |misread| {
+            std::iter::successors(Some(character.to_string()), misread)
+                .skip(1)
+                .take(3)
+        })
+        .map(|form| visible(&form))
+        .filter(|form| form.chars().count() > 1)
+        .chain([char::REPLACEMENT_CHARACTER.to_string()])
 }

@@ -110,3 +110,13 @@ pub fn is_mostly_meant(page: &ExplainedPage) -> bool {
         traced().map(|gone| gone.size).sum(),
     )
 }
+
+/// All its substantial blocks went by an edit.
+pub fn is_wholly_edited(page: &ExplainedPage) -> bool {
+    let mut substantial = page
+        .gone
+        .iter()
+        .filter(|gone| gone.is_substantial)
+        .peekable();
+    substantial.peek().is_some() && substantial.all(|gone| gone.reason == Reason::Edit)
+}

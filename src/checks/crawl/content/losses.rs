@@ -3,7 +3,8 @@
 use super::empty_elements::{self, Hollow};
 use super::site_wide::SiteWide;
 use super::{
-    CONTENT, DAMAGED_CODE, HOLLOWED, ONLY_IN_MARKDOWN, SAME_AS_OTHERS, TEXT_LOST, TYPESET_OPTION,
+    CONTENT, DAMAGED_CODE, HOLLOWED, NEEDS_SCRIPTS, ONLY_IN_MARKDOWN, SAME_AS_OTHERS, TEXT_LOST,
+    TYPESET_OPTION,
 };
 use super::{DEBRIS, KIND_LOST, STILL_LINKED, debris, dropped};
 use crate::checks::changes::{Before, New};
@@ -128,6 +129,15 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
         changes.lost(CONTENT.id, finding.amounting_to(sign.amount));
     }
     tell_halved(sides, changes);
+    // A page that its author has cut short needs no script, though it now looks like one that does.
+    let explanations = &changes.explanations;
+    changes.new.retain(|new| {
+        let is_shell = *new.check == *CONTENT.id && *new.finding.fault.code == *NEEDS_SCRIPTS.code;
+        !(is_shell
+            && explanations
+                .of(&new.finding.page)
+                .is_some_and(dropped::is_wholly_edited))
+    });
 }
 
 /// For each page, the anchors on it that other pages link to, and that were there in the baseline.

@@ -55,7 +55,6 @@ pub const UNREACHABLE: Fault = Fault {
     effect: "No link or sitemap leads agents to the page, although it is still served.",
     fix: "Link to it again with a plain `<a href>`, or list it in the sitemap. If it was meant to go, delete it.",
     show: Some(Show::LinksTo),
-    blocks_by_breadth: true,
     ..Fault::LOST
 };
 

@@ -247,7 +247,9 @@ fn listing(evidence: &Evidence, last: &Url, files: usize, all_sound: bool) -> Ob
         0 if !all_sound || !sitemaps.wrong_hosts.is_empty() => {
             Observation::pass(format!("{name} was read"))
         }
-        0 if sitemaps.all_read() => EMPTY.seen(format!("{name} lists no URL")),
+        0 if sitemaps.all_read() => EMPTY
+            .seen(format!("{name} lists no URL"))
+            .because_of("/sitemap.xml"),
         0 => Observation::skip(format!(
             "{name} is an index, and no file that lists pages was read"
         )),
