@@ -10,7 +10,7 @@ use crate::checks::loss::Loss;
 use crate::checks::{self, Fault, Part};
 use crate::diff::pairing::{Sides, comparable};
 use crate::report::Difference;
-use crate::snapshot::{CoverageState, Finding, Scope, SubjectKind, Text};
+use crate::snapshot::{CoverageState, Finding, PageKind, Scope, SubjectKind, Text};
 use crate::util::text::quote;
 use crate::web::page_path::key;
 
@@ -84,7 +84,12 @@ impl<'a> Both<'a> {
         let is_inherited = || {
             !item.is_empty()
                 && self.before.is_on_several_pages(fault, item)
-                && matches!(self.before.state(place), Some(Before::NoSubject { .. }))
+                && place.0 == SubjectKind::Page
+                && self
+                    .sides
+                    .before
+                    .page(place.1)
+                    .is_none_or(|old| old.kind == PageKind::Broken)
         };
         on(place)
             || is_inherited()

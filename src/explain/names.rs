@@ -119,9 +119,12 @@ pub fn documented(reading: &Reading, places: &[usize]) -> Vec<Vec<String>> {
     let (mut class, mut member) = (None, None);
     let mut names = |block: &Block| {
         let line = reading.opening(block, 200);
+        // A sample defines names of its own, and a signature of several lines stands under a heading.
+        let is_a_sample =
+            block.kind() == BlockKind::Code && reading.text(block).trim().contains('\n');
         if let Some(signature) = SIGNATURE
             .captures(&line)
-            .filter(|_| block.kind() != BlockKind::Row)
+            .filter(|_| block.kind() != BlockKind::Row && !is_a_sample)
         {
             let is_a_class = signature.get(1).is_some_and(|word| {
                 ["class", "exception", "struct", "interface"].contains(&word.as_str())

@@ -40,6 +40,8 @@ pub struct Shown {
     /// The same, each with a sign or a word that stands beside it.
     currencies: Vec<(i64, String)>,
     bare_values: Vec<i64>,
+    /// What prices such as "$1.2M" and "95 millió Ft" stand for.
+    scaled_values: Vec<i64>,
 }
 
 impl Shown {
@@ -61,6 +63,15 @@ impl Shown {
                 currency_before(&text[..number.start()]),
                 currency_after(&text[number.end()..]),
             ];
+            shown.scaled_values.extend(
+                scale(&text[number.end()..], beside[0].is_some())
+                    .into_iter()
+                    .flat_map(|scale| {
+                        readings
+                            .clone()
+                            .map(move |value| value.saturating_mul(scale))
+                    }),
+            );
             if beside.iter().any(Option::is_some) {
                 for value in readings.collect::<std::collections::BTreeSet<_>>() {
                     shown.priced_values.push(value);
@@ -82,6 +93,7 @@ impl Shown {
         }
         shown.priced_values.sort_unstable();
         shown.bare_values.sort_unstable();
+        shown.scaled_values.sort_unstable();
         shown
     }
 
@@ -116,8 +128,26 @@ impl Shown {
         };
         let has = |value: f64| values.binary_search(&hundredths(value)).is_ok();
         // Zero is shown as a word, and raised cents run into the units: 45<sup>99</sup>.
-        value == 0.0 || has(value) || value.fract() != 0.0 && has(value * 100.0)
+        value == 0.0
+            || self.scaled_values.binary_search(&hundredths(value)).is_ok()
+            || has(value)
+            || value.fract() != 0.0 && has(value * 100.0)
     }
+}
+
+/// What the word after a price's number may multiply it by. Most languages start those words with the same letters.
+fn scale(after: &str, follows_a_currency: bool) -> Option<i64> {
+    let word = after.trim_start();
+    let rest = word
+        .trim_start_matches(char::is_alphabetic)
+        .trim_start_matches('.');
+    let scale = match word.chars().next()?.to_ascii_lowercase() {
+        'k' | 't' => 1_000,
+        'm' => 1_000_000,
+        'b' => 1_000_000_000,
+        _ => return None,
+    };
+    (follows_a_currency || currency_after(rest).is_some()).then_some(scale)
 }
 
 fn hundredths(value: f64) -> i64 {
@@ -223,6 +253,14 @@ pub fn is_a_code(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_price_may_be_written_in_thousands_or_millions() {
+        let shows = |text: &str, value: f64| Shown::read(text).includes(value);
+        assert!(shows("86 m² • 95 M Ft", 95e6) && shows("109,9 millió Ft", 109.9e6));
+        assert!(shows("$1.2M", 1.2e6) && shows("from €450k", 450e3) && shows("2,5 Mio. €", 2.5e6));
+        assert!(!shows("109,9 M Ft", 109e6) && !shows("95 m² for 80 M Ft", 95e6));
+    }
 
     #[test]
     fn prices_are_read_as_each_locale_writes_them() {

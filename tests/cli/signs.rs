@@ -163,6 +163,13 @@ fn a_new_page_inherits_the_theme_s_dead_link_and_a_link_of_its_own_blocks() {
             "<ul><li><a href=\"/oak/\">oak</a></li>",
         );
         scan(&project).exits(code);
+        // It is as new where the baseline already linked to it.
+        project.edit(
+            "old/index.html",
+            "<ul>",
+            "<ul><li><a href=\"/oak/\">oak</a></li>",
+        );
+        scan(&project).exits(code);
     }
 }
 
@@ -281,4 +288,28 @@ fn one_fault_of_the_build_is_one_entry() {
         scan(&project).text()
     );
     scan(&project).prints("/base/");
+}
+
+#[test]
+fn a_link_header_that_moves_into_middleware_is_advice() {
+    let project = Project::new();
+    for folder in ["old", "new"] {
+        build(&project, folder, on_one_page(""));
+        project.write(
+            &format!("{folder}/llms.txt"),
+            "# Fernery\n\n> Ferns.\n\n## Pages\n\n- [Fern](https://example.com/fern/)\n",
+        );
+    }
+    project.write(
+        "old/_headers",
+        "/\n  Link: </llms.txt>; rel=\"describedby\"\n",
+    );
+    project.write("new/_headers", "/\n  X-Frame-Options: DENY\n");
+    let middleware = |header: &str| {
+        project.write("functions/_middleware.js", format!("export const onRequest = async ({{ next }}) => {{ const answer = await next(); answer.headers.set('{header}', value); return answer; }};"))
+    };
+    middleware("X-Request-Id");
+    scan(&project).exits(1);
+    middleware("Link");
+    scan(&project).exits(0);
 }

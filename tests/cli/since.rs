@@ -290,3 +290,33 @@ fn a_list_of_short_items_that_goes_is_not_called_an_edit() {
         .exits(0)
         .prints("your edits do not account for");
 }
+
+#[test]
+#[ignore = "needs MkDocs Material"]
+fn mkdocs_loses_an_include_by_accident_and_by_an_edit() {
+    let marked = format!("# --8<-- [start:water]\n{SAMPLE}# --8<-- [end:water]\n");
+    let include = "```python\n--8<-- \"examples/water.py:water\"\n```\n";
+    let changes = [
+        ("mkdocs.yml", "  - pymdownx.snippets\n", "", 1),
+        ("examples/water.py", ":water]", ":watering]", 1),
+        ("docs/script.md", include, "", 0),
+        ("mkdocs.yml", "name: material", "name: readthedocs", 0),
+    ];
+    for (file, from, to, code) in changes {
+        let project = Project::manual_in_git("");
+        project.write("mkdocs.yml", "site_name: Ferns\nsite_url: https://example.com/\ntheme:\n  name: material\nmarkdown_extensions:\n  - pymdownx.snippets\n  - tables\n");
+        project.write(
+            "docs/index.md",
+            format!("# Ferns\n\n{}\n", prose("home", 5)),
+        );
+        project.write("examples/water.py", &marked);
+        project.edit("docs/script.md", INCLUDE, include);
+        project.commit();
+        project.git("tag -f base");
+        project.shell("mkdocs build -q -d old").exits(0);
+        project.edit(file, from, to);
+        project.shell("mkdocs build -q -d site").exits(0);
+        let run = project.scan_since("");
+        assert_eq!(run.exits(code).causes(), &DROPPED[..code as usize], "{to}");
+    }
+}
