@@ -4,6 +4,7 @@
 //! measured if they are on the PATH.
 
 mod directories;
+mod explaining;
 mod hosts;
 mod measure;
 mod served;
@@ -16,7 +17,7 @@ use anyhow::Result;
 type Part = fn() -> Result<()>;
 
 fn main() -> Result<()> {
-    let parts: [(&str, Part); 13] = [
+    let parts: [(&str, Part); 14] = [
         ("served", served::beside_curl),
         ("requests", served::requests),
         ("round-trips", served::round_trips),
@@ -24,6 +25,7 @@ fn main() -> Result<()> {
         ("navigation", || directories::navigation(20_000, 300)),
         ("long", directories::long_pages),
         ("saved", || directories::saved(10_000)),
+        ("since", || explaining::since(1_000, 50_000)),
         ("aligning", || directories::aligning(100_000)),
         ("directory", || directories::directory(100_000)),
         ("regressions", || directories::regressions(20_000)),

@@ -6,7 +6,7 @@ const SOURCE: &str = "# Soil\n\nMix it well.\n\nSee [the list](../typo.md).\n";
 
 /// Scans a mistyped link on `/guide/soil` in a repository with these files, and gives the place that every output names.
 fn place(policy: &str, files: &[&str], markup: &str) -> String {
-    let project = Project::with_policy(&format!("{policy}"));
+    let project = Project::with_policy(policy);
     files.iter().for_each(|file| project.write(file, SOURCE));
     let now = Site::manual().in_main(
         "/guide/soil",

@@ -105,7 +105,7 @@ fn in_place_of_a_value(
                 };
                 let variable = VARIABLE
                     .find(text)
-                    .filter(|_| !VARIABLE.is_match(&old_text) && !(is_code && is_edited(place)));
+                    .filter(|_| !(VARIABLE.is_match(&old_text) || is_code && is_edited(place)));
                 // Nothing but the variable differs, or its author has written about it.
                 let is_a_variable = variable.is_some_and(|_| {
                     differing_words(old, &VARIABLE.replace_all(text, " "))[1]

@@ -8,10 +8,10 @@ use crate::snapshot::Location;
 use crate::util::text::{code, some_of};
 
 /// The substantial blocks for which `place` gives the place where they still stand, and the first of those places.
-fn standing<'a>(
-    page: &'a ExplainedPage,
+fn standing(
+    page: &ExplainedPage,
     place: impl Fn(&Reason) -> Option<&Location>,
-) -> Option<(Vec<&'a Gone>, &'a Location)> {
+) -> Option<(Vec<&Gone>, &Location)> {
     let blocks: Vec<&Gone> = page
         .gone
         .iter()
