@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::util::limits::BLOCKS_PER_PAGE;
 use crate::util::text::{excerpt, is_unprintable};
-use crate::util::thresholds::{SENTENCE, is_nearly_all};
+use crate::util::thresholds::{SENTENCE, is_most, is_nearly_all};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BlockKind {
@@ -209,6 +209,12 @@ impl Reading {
 
     pub fn all_letters(&self) -> &[u8] {
         &self.letters
+    }
+
+    /// Most of it is links, as an index or a table of contents is.
+    pub fn is_an_index(&self) -> bool {
+        let links = self.blocks.iter().filter(|block| block.is_links);
+        is_most(links.map(Block::size).sum(), self.size())
     }
 
     pub fn title(&self) -> Option<&Block> {

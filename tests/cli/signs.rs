@@ -313,3 +313,24 @@ fn a_link_header_that_moves_into_middleware_is_advice() {
     middleware("Link");
     scan(&project).exits(0);
 }
+
+#[test]
+fn an_index_may_lose_its_last_link_and_an_article_may_not() {
+    let index = PAGES
+        .map(|name| {
+            format!("<li><a href=\"/{name}/\">All that there is to know about {name}</a></li>")
+        })
+        .concat();
+    for (body, code) in [(format!("<ul>{index}</ul>"), 0), (String::new(), 1)] {
+        let project = Project::new();
+        build(&project, "old", on_one_page("<a href=\"/all/\">All</a>"));
+        build(&project, "new", on_one_page(""));
+        for folder in ["old", "new"] {
+            project.write(
+                &format!("{folder}/all/index.html"),
+                plain_page("all", "", &body),
+            );
+        }
+        scan(&project).exits(code);
+    }
+}

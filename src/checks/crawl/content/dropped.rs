@@ -111,12 +111,12 @@ pub fn is_mostly_meant(page: &ExplainedPage) -> bool {
     )
 }
 
-/// All its substantial blocks went by an edit.
+/// Its author has cut it, and no other substantial block went.
 pub fn is_wholly_edited(page: &ExplainedPage) -> bool {
-    let mut substantial = page
-        .gone
-        .iter()
-        .filter(|gone| gone.is_substantial)
-        .peekable();
-    substantial.peek().is_some() && substantial.all(|gone| gone.reason == Reason::Edit)
+    let is_an_edit = |gone: &Gone| gone.reason == Reason::Edit;
+    page.gone.iter().any(is_an_edit)
+        && page
+            .gone
+            .iter()
+            .all(|gone| is_an_edit(gone) || !gone.is_substantial)
 }

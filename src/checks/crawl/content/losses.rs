@@ -133,10 +133,18 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
     let explanations = &changes.explanations;
     changes.new.retain(|new| {
         let is_shell = *new.check == *CONTENT.id && *new.finding.fault.code == *NEEDS_SCRIPTS.code;
+        let path = &new.finding.page;
+        // With nothing gone, only the theme has changed.
+        let had_text = || {
+            sides
+                .before
+                .page(sides.old_path(path))
+                .is_some_and(|old| old.content.is_some())
+        };
         !(is_shell
             && explanations
-                .of(&new.finding.page)
-                .is_some_and(dropped::is_wholly_edited))
+                .of(path)
+                .map_or_else(had_text, dropped::is_wholly_edited))
     });
 }
 

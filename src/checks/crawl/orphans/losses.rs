@@ -34,8 +34,15 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
             && (!old.extra || sides.before.target.site.unsampled_pages > 0)
             && !page.mentioned
     };
-    // Nobody has to find a page that is hidden from indexes, or that is a copy of another.
-    let is_missed = |(_, page): &(&Page, &Page)| !page.noindex && !page.is_a_copy;
+    // Nobody has to find a page that is hidden from indexes, a copy of another, or an index of other pages.
+    let is_missed = |(_, page): &(&Page, &Page)| {
+        !page.noindex
+            && !page.is_a_copy
+            && !page
+                .content
+                .as_ref()
+                .is_some_and(|content| content.load().reading.is_an_index())
+    };
     // To take a page that had no link out of the sitemap is to retire it, and so is to link to a copy in its place.
     let origin = lost_sitemap(sides);
     let added = sides
