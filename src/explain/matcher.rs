@@ -1,15 +1,22 @@
 //! Finds passages of a site in source files, by runs of three folded words, so that markup does not matter.
 
+use std::sync::LazyLock;
+
 use foldhash::HashMap;
+use regex::Regex;
 
 use crate::reading::letters;
-use crate::util::text::is_unspaced_script;
+use crate::util::text::{is_unspaced_script, pattern};
 use crate::util::thresholds::is_half;
 
 /// Runs that are taken of a passage, evenly spread. More would cost memory, and tell no more.
 const RUNS: usize = 16;
 /// How many words of markup, such as a link's address or a table's other cells, may stand between two runs of a passage.
 const MARKUP_WORDS: usize = 40;
+
+/// The words of these would break every run of a short sentence that has a link or two.
+static INLINE_MARKUP: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"</?(?:a|b|i|em|code|span|strong)(?: [^<>]*)?>|\]\([^ ()]*\)"));
 
 /// A block, as far as it takes to find it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -58,8 +65,14 @@ fn each_run(text: &str, mut take: impl FnMut(usize, u32, u32)) {
         take(start, (pair >> 32) as u32, (triple >> 32) as u32);
         last = [last[1], hash];
     };
-    let mut start = None;
+    let (mut start, mut markup) = (None, INLINE_MARKUP.find_iter(text).peekable());
     for (at, character) in text.char_indices().chain([(text.len(), ' ')]) {
+        markup.next_if(|found| found.end() <= at);
+        let character = if markup.peek().is_some_and(|found| found.start() <= at) {
+            ' '
+        } else {
+            character
+        };
         let stands_alone = !character.is_ascii() && is_unspaced_script(character);
         if !stands_alone && (character.is_alphanumeric() || is_combining_mark(character)) {
             start.get_or_insert(at);
@@ -176,6 +189,14 @@ mod tests {
         let text = "Water the café’s fern once a week, and see the guide for the rest of the year.";
         let source = "# Care\nWater the **cafe\u{301}'s** fern once\na week, and see [the guide](https://example.com/a/b) for the rest of the year.";
         assert_eq!(times(text, source), 1);
+        let linked = r#"This is an <a href="/a">open project</a> made from the <a href="/b"><code>starter</code> repo</a>."#;
+        assert_eq!(
+            times(
+                "This is an open project made from the starter repo.",
+                linked
+            ),
+            1
+        );
         assert_eq!(times(text, &format!("{source}\n\n{source}")), 2);
         assert_eq!(
             times(
