@@ -14,7 +14,7 @@ use crate::web::readers::{READERS, Reader};
 pub struct Args {
     /// A URL, a host (https is assumed) or a built directory
     target: String,
-    /// The page's path or URL
+    /// The page's path or URL, with `#ID` for one section, or the name of a documented symbol
     #[arg(default_value = "/")]
     page: String,
     /// Print a unified diff against the same page of this report, URL or directory

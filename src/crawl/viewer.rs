@@ -13,7 +13,8 @@ use super::root::start;
 use super::session::{Expect, Session, is_html, stand_in};
 use super::{Plan, Scope};
 use crate::fetch::{Fetcher, Head, Read, Request, compute};
-use crate::parse::html::{Document, Extent, to_markdown};
+use crate::parse::html::{Document, Extent, section_to_markdown, to_markdown};
+use crate::parse::inventory::{self, Symbol};
 use crate::parse::markdown;
 use crate::parse::media_type::MediaType;
 use crate::reading::{Flaw, Parity, Reading};
@@ -43,6 +44,8 @@ pub enum Origin {
     File(String),
     Negotiated,
     Converted(Extent),
+    /// With its id.
+    Section(String),
 }
 
 pub enum NoView {
@@ -162,6 +165,55 @@ impl Viewer {
             reading: Some(document.main.reading),
             ..shown(markdown, Origin::Converted(extent))
         })
+    }
+
+    /// One section of a page's main content, converted. The inner error has the ids that the page has.
+    pub async fn section(&self, path: &str, id: &str) -> Result<Result<View, Vec<String>>, NoView> {
+        let Answer {
+            head,
+            text,
+            document,
+        } = self.get(self.0.scope.url_of(path), None).await?;
+        let Some(document) = document else {
+            return Ok(Err(Vec::new()));
+        };
+        let base = Served::new(&head, &document).base;
+        // A link within the page may lead out of the section.
+        let link = |href: &str| {
+            if href.starts_with('#') {
+                format!("{}{href}", head.url.path())
+            } else {
+                from_the_root(&base, href)
+            }
+        };
+        Ok(
+            section_to_markdown(&text, &self.0.wanted.selectors, id, &link).map(|markdown| View {
+                markdown,
+                origin: Origin::Section(id.to_owned()),
+                dead_mirror: None,
+                reading: None,
+                matched_selectors: Vec::new(),
+            }),
+        )
+    }
+
+    /// The names that the site's `objects.inv` documents. None if it has no such file, and an error that says why it is unreadable.
+    pub async fn symbols(&self) -> Result<Vec<Symbol>, String> {
+        let scope = &self.0.scope;
+        let Ok(url) = scope.base.join("objects.inv") else {
+            return Ok(Vec::new());
+        };
+        let file = self
+            .0
+            .file(&url, Expect::large(PAGE_BYTES), |bytes, _| {
+                inventory::parse(bytes)
+            })
+            .await;
+        match file.found() {
+            Some(symbols) => Ok(symbols.clone()),
+            None if file.is_missing() => Ok(Vec::new()),
+            None => Err(file.describe(scope)),
+        }
     }
 
     async fn hints(&self, path: &str, page: &Served<'_>) -> Hints {

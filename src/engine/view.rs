@@ -3,19 +3,21 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use percent_encoding::percent_decode_str;
 
 use super::baseline::{Baseline, Source};
 use super::scanner::{Job, Scanner};
 use super::targets::Address;
 use super::{Fetching, PolicyFiles, policy};
-use crate::crawl::{NoView, Origin, View};
+use crate::crawl::{NoView, Origin, View, Viewer};
 use crate::fetch::SecretHeader;
 use crate::parse::html::Extent;
+use crate::parse::inventory::Symbol;
 use crate::parse::markdown;
 use crate::reading::{Alignment, BlockKind, Reading, StoredText};
 use crate::snapshot::Snapshot;
-use crate::util::text::{Voice, nearest, quote};
+use crate::util::text::{Voice, nearest, quote, some_of};
 use crate::web::page_path::{key, last_segment};
 use crate::web::readers::Reader;
 
@@ -93,6 +95,15 @@ pub async fn view(viewing: Viewing) -> Result<Viewed> {
     let before = match &baseline {
         Some(Baseline::Live(baseline)) => {
             Some(view_of(&scanner, baseline, &viewing, "baseline").await?.1)
+        }
+        Some(Baseline::Saved(_))
+            if now
+                .as_ref()
+                .is_ok_and(|view| matches!(view.origin, Origin::Section(_))) =>
+        {
+            bail!(
+                "a report keeps no ids, so it cannot show one section; give the whole page, or the baseline's URL or built directory"
+            )
         }
         Some(Baseline::Saved(saved)) => Some(saved_view(saved, &path, now.as_mut().ok())?),
         None => None,
@@ -185,13 +196,27 @@ async fn view_of(
             unseen.reason, unseen.detail
         )))
     })?;
-    let Some(path) = viewer.page_named(&viewing.page) else {
+    let Some((path, id)) = place_named(&viewer, &viewing.page)
+        .await
+        .map_err(|why| anyhow!(redacted(why)))?
+    else {
         return Ok((
             String::new(),
             Err(format!("that address is not on the {role}")),
         ));
     };
-    let view = match viewer.view(&path, viewing.reader).await {
+    let view = match id {
+        None => viewer.view(&path, viewing.reader).await,
+        Some(id) => match viewer.section(&path, &id).await {
+            Ok(Err(_)) if viewing.baseline.is_some() => {
+                Err(NoView::Absent(no_such_section(&path, &id, &[])))
+            }
+            Ok(Err(ids)) => bail!(redacted(no_such_section(&path, &id, &ids))),
+            Ok(Ok(view)) => Ok(view),
+            Err(why) => Err(why),
+        },
+    };
+    let view = match view {
         Ok(view) => Ok(View {
             markdown: secrets.removed_from_text(view.markdown, Voice::Site),
             // Its blocks are not redacted, so they are then taken from the Markdown, which is.
@@ -204,6 +229,72 @@ async fn view_of(
         }
     };
     Ok((path, view))
+}
+
+/// A page's path and perhaps an id on it, from a path, a URL or the name of a symbol. Nothing for an address on another site.
+async fn place_named(
+    viewer: &Viewer,
+    typed: &str,
+) -> Result<Option<(String, Option<String>)>, String> {
+    let place = |address: &str| {
+        let id = address
+            .split_once('#')
+            .map(|(_, id)| percent_decode_str(id).decode_utf8_lossy().into_owned());
+        Some((viewer.page_named(address)?, id.filter(|id| !id.is_empty())))
+    };
+    let is_a_page = async || {
+        matches!(
+            viewer.view(&viewer.page_named(typed)?, None).await,
+            Ok(_) | Err(NoView::Unread(_))
+        )
+        .then_some(())
+    };
+    if typed.contains(['/', '#']) || is_a_page().await.is_some() {
+        return Ok(place(typed));
+    }
+    let symbols = viewer
+        .symbols()
+        .await
+        .map_err(|why| format!("there is no such page, and no symbol can be looked up: {why}"))?;
+    let is_the_end = |symbol: &&Symbol| {
+        symbol
+            .name
+            .strip_suffix(typed)
+            .is_some_and(|start| start.ends_with(['.', ':']))
+    };
+    let exact = symbols.iter().find(|symbol| symbol.name == typed);
+    match &exact.map_or_else(
+        || symbols.iter().filter(is_the_end).collect(),
+        |symbol| vec![symbol],
+    )[..]
+    {
+        [only] => Ok(place(&only.address)),
+        [] => match nearest(typed, symbols.iter().map(|symbol| symbol.name.as_str())) {
+            // A name that is not close to any symbol was more likely meant for a page.
+            Some(name) if strsim::normalized_damerau_levenshtein(typed, name) >= 0.5 => {
+                Err(format!(
+                    "there is no such page or symbol; the nearest symbol is {}",
+                    quote(name)
+                ))
+            }
+            _ => Ok(place(typed)),
+        },
+        several => Err(format!(
+            "several symbols have that name; give one of {}",
+            some_of(several.iter().map(|symbol| quote(&symbol.name)), 8)
+        )),
+    }
+}
+
+fn no_such_section(path: &str, id: &str, ids: &[String]) -> String {
+    let hint = nearest(id, ids.iter().map(String::as_str))
+        .map(|id| format!("; the nearest is {}", quote(format!("#{id}"))));
+    format!(
+        "the content of {} has no {}{}",
+        quote(path),
+        quote(format!("#{id}")),
+        hint.unwrap_or_default()
+    )
 }
 
 async fn no_such_page(scanner: &Scanner, job: Job, typed: &str, why: &str) -> anyhow::Error {

@@ -14,6 +14,7 @@ use crate::parse::html::{Head, convert};
 use crate::util::encoding;
 use crate::util::spool::{self, Span};
 use crate::util::text::excerpt;
+use crate::web::page_path::{key, last_segment};
 
 const OPENING_CHARACTERS: usize = 160;
 /// A shorter paragraph is a date or a byline.
@@ -157,6 +158,20 @@ impl Entry<'_> {
             _ => None,
         };
         Self { mirror, ..self }
+    }
+
+    /// An index or a search page, which llms.txt itself stands in for. A folder's own page is the start of its section.
+    pub fn only_leads_to_others(&self) -> bool {
+        let (page, pages) = (self.page, &self.site.pages);
+        let folder = format!("{}/", key(&page.path));
+        let has_pages_below = || {
+            pages[pages.partition_point(|other| other.path <= folder)..]
+                .iter()
+                .take(2)
+                .any(|other| other.path != page.path && other.path.starts_with(&folder))
+        };
+        let is_for_search = !page.has_text && last_segment(&page.path) == "search";
+        (page.is_an_index || is_for_search) && !page.is_root && !has_pages_below()
     }
 
     /// For the root.

@@ -48,7 +48,11 @@ impl Section {
 
 /// Tells whether the site has an llms.txt after that.
 pub fn add(plan: &mut Plan, site: &Site, entries: &[Entry]) -> bool {
-    let root = entries.iter().find(|entry| entry.page.is_root);
+    let entries: &[&Entry] = &entries
+        .iter()
+        .filter(|entry| !entry.only_leads_to_others())
+        .collect::<Vec<_>>();
+    let root = entries.iter().copied().find(|entry| entry.page.is_root);
     let title = plain(root.map_or(
         site.scope.base.host_str().unwrap_or_default(),
         Entry::site_name,
@@ -93,7 +97,7 @@ pub fn add(plan: &mut Plan, site: &Site, entries: &[Entry]) -> bool {
 }
 
 /// Gives a line of llms.txt for each file after the first.
-fn add_bundles(plan: &mut Plan, site: &Site, opening: &str, entries: &[Entry]) -> Vec<String> {
+fn add_bundles(plan: &mut Plan, site: &Site, opening: &str, entries: &[&Entry]) -> Vec<String> {
     let (mut parts, mut used) = (Vec::<Vec<Piece>>::new(), 0);
     for (url, text) in entries
         .iter()
@@ -146,7 +150,7 @@ fn folder_of(path: &str) -> &str {
 }
 
 /// A folder with one page is no section, and that page is listed with those of the folder above.
-fn sections(site: &Site, entries: &[Entry]) -> Vec<Section> {
+fn sections(site: &Site, entries: &[&Entry]) -> Vec<Section> {
     let paths: Vec<String> = entries
         .iter()
         .map(|entry| site.path_of(&entry.page.url))
@@ -155,7 +159,7 @@ fn sections(site: &Site, entries: &[Entry]) -> Vec<Section> {
     paths
         .iter()
         .for_each(|path| *sizes.entry(folder_of(path)).or_default() += 1);
-    let mut by_folder: BTreeMap<&str, Section> = BTreeMap::new();
+    let (mut places, mut sections) = (BTreeMap::<&str, usize>::new(), Vec::new());
     for (entry, path) in entries.iter().zip(&paths) {
         let own = folder_of(path);
         let is_a_section = sizes[own] > 1 || is_edition(own.rsplit('/').next().unwrap_or_default());
@@ -169,11 +173,15 @@ fn sections(site: &Site, entries: &[Entry]) -> Vec<Section> {
         } else {
             plain(&folder[1..])
         };
-        let section = by_folder.entry(folder).or_insert_with(|| Section {
-            folder: folder.to_owned(),
-            title,
-            lines: Vec::new(),
+        let place = *places.entry(folder).or_insert_with(|| {
+            sections.push(Section {
+                folder: folder.to_owned(),
+                title,
+                lines: Vec::new(),
+            });
+            sections.len() - 1
         });
+        let section = &mut sections[place];
         if key(path) == folder {
             section.title = plain(&entry.name);
         }
@@ -183,7 +191,7 @@ fn sections(site: &Site, entries: &[Entry]) -> Vec<Section> {
             entry.summary(),
         ));
     }
-    by_folder.into_values().collect()
+    sections
 }
 
 /// The sections that stay in llms.txt, and those for each index. The largest leave first.

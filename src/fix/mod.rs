@@ -47,10 +47,11 @@ pub fn plan(
 ) -> Result<Plan> {
     let mut plan = Plan::new(site, earlier, withheld.kinds.clone());
     let takes_markdown = jekyll::turn_off(&mut plan, site);
-    let entries: Vec<Entry> = drafts
+    let mut entries: Vec<Entry> = drafts
         .entries(site)
         .map(|entry| entry.with_mirror(&mut plan, withheld, takes_markdown))
         .collect();
+    entries.sort_by_key(|entry| entry.page.navigation_rank);
     let has_llms_txt = llms::add(&mut plan, site, &entries);
     let sitemap = sitemap::add(&mut plan, site);
     robots::add(&mut plan, site, sitemap.as_ref())?;
@@ -70,6 +71,10 @@ pub fn plan(
         (
             &site.unreached,
             "The scan did not come to these files by a link or a sitemap, so they are not listed or changed",
+        ),
+        (
+            &site.copies,
+            "These pages name another address as their canonical, so they are not listed or changed",
         ),
         (
             &plan.out_of_bounds,

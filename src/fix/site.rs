@@ -37,6 +37,8 @@ pub struct Site {
     pub hidden: Vec<String>,
     /// Markdown that anybody can fetch, of pages that need credentials.
     pub leaking_mirrors: Vec<String>,
+    /// The pages whose canonical names another address.
+    pub copies: Vec<String>,
     /// The HTML files that no open page and no sitemap leads to.
     pub unreached: Vec<String>,
     /// The keys of the pages that are named and not there.
@@ -50,8 +52,12 @@ pub struct Page {
     /// The spelling at which the host serves it with no redirect.
     pub url: Url,
     pub is_root: bool,
+    /// Pages are listed by this.
+    pub navigation_rank: (usize, usize),
     pub content_zone: Zone,
     pub has_text: bool,
+    /// Most of its content is links.
+    pub is_an_index: bool,
     pub has_canonical: bool,
     pub has_json_ld: bool,
     /// The host sends it for other addresses too, so it must not name one as its own.
@@ -139,6 +145,7 @@ impl Site {
             leaking_mirrors,
             addresses,
             unreached: unreached(evidence, &directory),
+            copies: copies(evidence),
             dead_links: evidence
                 .crawl
                 .pages
@@ -211,6 +218,7 @@ fn pages(
         .crawl
         .link_graph
         .reached(|path| openness.is_named_as_public(path), is_open);
+    let ranks = evidence.crawl.link_graph.navigation_order();
     let (mut pages, mut hidden, mut files) = (Vec::new(), Vec::new(), HashSet::new());
     for (page, facts) in evidence.html_pages() {
         let Some(file) = page
@@ -251,10 +259,15 @@ fn pages(
         pages.push(Page {
             path: page.path.clone(),
             is_root: page.visit.file == evidence.root.head.file,
+            navigation_rank: ranks
+                .get(page.path.as_str())
+                .copied()
+                .unwrap_or((usize::MAX, 0)),
             content_zone: facts.content_zone,
             has_text,
             is_a_shell: addresses.is_sent_for_others(&file, has_text),
             has_canonical: !facts.canonicals.is_empty(),
+            is_an_index: facts.text.load().reading.is_an_index(),
             has_json_ld: facts.json_ld.blocks > 0,
             mirror,
             file,
@@ -262,6 +275,27 @@ fn pages(
         });
     }
     (pages, hidden)
+}
+
+fn copies(evidence: &Evidence) -> Vec<String> {
+    let is_a_copy = |(page, facts): &(&crawl::Page, &PageFacts)| {
+        let landed = page.visit.redirected_to.as_deref().unwrap_or(&page.path);
+        let canonical = facts
+            .canonicals
+            .first()
+            .filter(|canonical| canonical.url.has_host());
+        canonical.is_some_and(|canonical| {
+            evidence
+                .scope
+                .page_at(&canonical.url)
+                .is_none_or(|path| key(&path) != key(landed))
+        })
+    };
+    evidence
+        .html_pages()
+        .filter(is_a_copy)
+        .map(|(page, _)| page.path.clone())
+        .collect()
 }
 
 /// Whoever wrote them, they give away what the page's password or middleware is there to keep.
@@ -288,7 +322,13 @@ fn address(
 ) -> Option<Url> {
     let scope = &evidence.scope;
     let landed = page.visit.redirected_to.as_deref().unwrap_or(&page.path);
-    let canonical = match page.facts()?.canonicals.first() {
+    // A canonical such as `file:///…` names no other page on the web.
+    let canonical = match page
+        .facts()?
+        .canonicals
+        .first()
+        .filter(|canonical| canonical.url.has_host())
+    {
         Some(canonical) => Some(
             scope
                 .page_at(&canonical.url)

@@ -31,6 +31,7 @@ pub fn text(view: &View, reader: Option<&Reader>) -> String {
 fn origin(view: &View) -> String {
     match &view.origin {
         Origin::File(path) => format!("the file {}", quote(path)),
+        Origin::Section(id) => format!("the section at {}, converted", quote(format!("#{id}"))),
         Origin::Negotiated => "the page's answer to `Accept`".into(),
         Origin::Converted(Extent::MainContent) => "the page's main content, converted".into(),
         Origin::Converted(Extent::WholePage) => {

@@ -5,6 +5,7 @@ pub mod cache_control;
 mod corpus_tests;
 pub mod html;
 pub mod instructions;
+pub mod inventory;
 pub mod json;
 pub mod json_ld;
 pub mod link_header;

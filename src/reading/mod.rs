@@ -213,10 +213,7 @@ impl Reading {
 
     /// Most of it is links, as an index or a table of contents is.
     pub fn is_an_index(&self) -> bool {
-        let links = self
-            .blocks
-            .iter()
-            .filter(|block| block.is_links || block.starts_with_link);
+        let links = self.blocks.iter().filter(|block| block.is_links);
         is_most(links.map(Block::size).sum(), self.size())
     }
 

@@ -12,6 +12,8 @@ pub const API_DESCRIPTION_BYTES: usize = 128 * MIB;
 pub const BUNDLE_BYTES: usize = 256 * MIB;
 /// A file of the repository in which lost text is looked for.
 pub const SOURCE_BYTES: usize = 16 * MIB;
+/// `objects.inv`, once it is inflated.
+pub const INVENTORY_BYTES: usize = 64 * MIB;
 pub const POLICY_BYTES: usize = MIB;
 pub const REPORT_BYTES: usize = 1024 * MIB;
 /// The text of one page and its Markdown in a report, once it is inflated. Decoding can make three bytes of one.

@@ -42,6 +42,7 @@ mod previews;
 mod protocols;
 mod publishing;
 mod reading;
+mod reference;
 mod refixing;
 mod sampling;
 mod sdks;

@@ -37,7 +37,7 @@ fn it_prints_the_mirror_wherever_that_is() {
     for page in [
         "/guide/setup",
         "guide/setup",
-        "/guide/setup#install",
+        "/guide/setup#",
         "https://example.com/guide/setup",
         "/guide/setup.md",
     ] {

@@ -1,6 +1,8 @@
 //! Which page links to which. Only `fix` asks for it, since a large site's takes much memory.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
+
+use crate::web::page_path::key;
 
 #[derive(Default)]
 pub struct LinkGraph {
@@ -16,6 +18,33 @@ pub struct Node {
 }
 
 impl LinkGraph {
+    /// A rank for each page, in the order of the site's navigation. A page that its folder's own page links to follows that page,
+    /// in the order of those links. The others stand as links lead to them from the root, which is the first page.
+    pub fn navigation_order(&self) -> HashMap<&str, (usize, usize)> {
+        let (mut found, mut seen) = (vec![0], HashSet::from_iter([0]));
+        let mut ranks: HashMap<&str, (usize, usize)> = HashMap::default();
+        let mut next = 0;
+        while let Some(page) = found
+            .get(next)
+            .and_then(|&place| self.pages.get(place as usize))
+        {
+            ranks.entry(&page.path).or_insert((next, 0));
+            for (position, &link) in (1..).zip(&page.links) {
+                let linked = &self.pages[link as usize].path;
+                let folder = key(linked).rsplit_once('/').map(|(folder, _)| folder);
+                let rank = ranks
+                    .get(linked.as_str())
+                    .filter(|(_, position)| *position > 0);
+                if folder == Some(key(&page.path)) && rank.is_none() {
+                    ranks.insert(linked, (next, position));
+                }
+                found.extend(seen.insert(link).then_some(link));
+            }
+            next += 1;
+        }
+        ranks
+    }
+
     /// The pages that links lead to from an entrance, through open pages alone. `is_known` names further entrances.
     pub fn reached(
         &self,

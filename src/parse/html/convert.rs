@@ -6,6 +6,9 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
+use super::elements::heading_rank;
+use super::generators::{Construct, construct, language_of_signature};
+use super::outline::Outline;
 use super::roles::{Follower, Role, Setting, spoken_label};
 use super::tag::Tag;
 use super::text::Zone;
@@ -41,6 +44,33 @@ pub fn convert(
     area: Option<Zone>,
     link: &dyn Fn(&str) -> String,
 ) -> (String, Document) {
+    let (document, plain) = read(html, selectors, area, link);
+    (markdown_of(&plain.html), document)
+}
+
+/// The section of the main content that has this id. If none has it, the ids that there are.
+pub fn section_to_markdown(
+    html: &str,
+    selectors: &[Selector],
+    id: &str,
+    link: &dyn Fn(&str) -> String,
+) -> Result<String, Vec<String>> {
+    let area = Document::of_text(html, selectors).content_zone;
+    let (_, Plain { html, outline, .. }) = read(html, selectors, Some(area), link);
+    let section = outline
+        .section(id, &html)
+        .and_then(|section| html.get(section));
+    section
+        .map(markdown_of)
+        .ok_or_else(|| outline.ids().map(str::to_owned).collect())
+}
+
+fn read<'a>(
+    html: &str,
+    selectors: &[Selector],
+    area: Option<Zone>,
+    link: &'a dyn Fn(&str) -> String,
+) -> (Document, Plain<'a>) {
     let (document, mut plain) = reader::read(
         html,
         selectors,
@@ -56,16 +86,20 @@ pub fn convert(
             code: None,
             labels: Vec::new(),
             grids: Vec::new(),
+            outline: Outline::default(),
         },
     );
     plain.flush_text();
     while !plain.labels.is_empty() {
         plain.flush_labels();
     }
-    let markdown = mdream::html_to_markdown(&plain.html, Default::default());
-    match markdown.trim() {
-        "" => (String::new(), document),
-        text => (format!("{text}\n"), document),
+    (document, plain)
+}
+
+fn markdown_of(plain: &str) -> String {
+    match mdream::html_to_markdown(plain, Default::default()).trim() {
+        "" => String::new(),
+        text => format!("{text}\n"),
     }
 }
 
@@ -76,6 +110,12 @@ struct Open {
     language: Option<String>,
     /// How many lists of tabs were waiting for their panels when it started.
     tab_lists: usize,
+    construct: Option<Construct>,
+    /// Of a signature.
+    id: Option<String>,
+    /// How many entries of a reference it is in.
+    entries: usize,
+    has_a_signature: bool,
 }
 
 #[derive(Default)]
@@ -145,6 +185,7 @@ struct Plain<'a> {
     labels: Vec<Labels>,
     /// For each open table.
     grids: Vec<Grid>,
+    outline: Outline,
 }
 
 fn escaped(text: &str) -> Cow<'_, str> {
@@ -232,6 +273,9 @@ impl Plain<'_> {
 
     fn write_start(&mut self, tag: &Tag, setting: Setting) -> Option<&'static str> {
         let name = plain_name(tag.name(), setting).filter(|_| self.depth < DEEPEST)?;
+        if let Some(rank) = heading_rank(name.as_bytes()) {
+            self.outline.add_heading(self.html.len(), rank.into());
+        }
         if setting.role == Role::Inline {
             self.start_link(false);
         }
@@ -261,6 +305,61 @@ impl Plain<'_> {
         }
         self.depth += usize::from(nests(name));
         Some(name)
+    }
+
+    fn start_construct(
+        &mut self,
+        construct: Construct,
+        tag: &Tag,
+        setting: Setting,
+        open: &mut Open,
+    ) {
+        match construct {
+            Construct::Signature => {
+                self.code = Some(language_of_signature(tag).map(str::to_owned));
+                open.id = tag.get("id").map(str::to_owned);
+                self.open
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|list| list.has_a_signature = true);
+                if let Some(rank) = heading_rank(tag.name()) {
+                    self.outline.add_heading(self.html.len(), rank.into());
+                    open.name = plain_name(tag.name(), setting);
+                }
+            }
+            Construct::Formula if !setting.role.is_inline() && self.grids.is_empty() => {
+                self.code = Some(Some("math".into()))
+            }
+            Construct::Formula => {
+                self.html += "<code>";
+                open.name = Some("code");
+            }
+            Construct::Note => {
+                self.html += "<blockquote>";
+                self.depth += 1;
+                open.name = Some("blockquote");
+            }
+            Construct::NoteTitle => self.html += "<p><strong>",
+        }
+    }
+
+    /// A signature that is a heading stays one. Any other gets its name as a heading, unless it only overloads the one before.
+    fn write_signature(&mut self, open: &Open) {
+        if let Some(heading) = open.name {
+            self.code = None;
+            let signature = self
+                .take_text()
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ");
+            return self.html += &format!("<{heading}><code>{signature}</code></{heading}>");
+        }
+        if let Some(id) = &open.id {
+            let name = escaped(symbol_name(id, &String::from_utf8_lossy(&self.text))).into_owned();
+            let rank = self.outline.add_symbol(self.html.len(), open.entries + 1);
+            self.html += &format!("<h{rank}><code>{name}</code></h{rank}>");
+        }
+        self.write_code();
     }
 
     fn write_image(&mut self, tag: &Tag) {
@@ -317,9 +416,15 @@ impl Follower for Plain<'_> {
             name: None,
             language: language(tag).or_else(inherited),
             tab_lists: self.labels.len(),
+            construct: None,
+            id: None,
+            entries: self.open.last().map_or(0, |outer| {
+                outer.entries + usize::from(outer.has_a_signature && tag.name() == b"dd")
+            }),
+            has_a_signature: false,
         };
         if let Some(named) = &mut self.code {
-            *named = if tag.name() == b"code" {
+            *named = if tag.name() == b"code" && open.language.is_some() {
                 open.language.clone()
             } else {
                 named.take()
@@ -336,6 +441,28 @@ impl Follower for Plain<'_> {
         self.flush_text();
         if ends_a_link(setting.role) {
             self.end_link();
+        }
+        if let Some(id) = tag
+            .get("id")
+            .or_else(|| tag.get("name").filter(|_| tag.name() == b"a"))
+        {
+            self.outline.add_id(id, self.html.len());
+        }
+        // A table's cell holds no block of code, and a formula no other.
+        let is_in_a_formula = || {
+            self.open
+                .iter()
+                .rev()
+                .take(DEEPEST)
+                .any(|outer| outer.construct == Some(Construct::Formula))
+        };
+        open.construct = construct(tag).filter(|construct| match construct {
+            Construct::Formula => !is_in_a_formula(),
+            _ => self.grids.is_empty() && self.depth < DEEPEST,
+        });
+        if let Some(construct) = open.construct {
+            self.start_construct(construct, tag, setting, &mut open);
+            return self.open.push(open);
         }
         match setting.role {
             Role::Code => self.code = Some(open.language.clone()),
@@ -377,6 +504,17 @@ impl Follower for Plain<'_> {
             return;
         };
         match setting.role {
+            _ if open.construct == Some(Construct::Signature) => {
+                return self.write_signature(&open);
+            }
+            _ if open.construct == Some(Construct::Formula) && open.name.is_none() => {
+                return self.write_code();
+            }
+            _ if open.construct == Some(Construct::NoteTitle) => {
+                self.flush_text();
+                self.end_link();
+                return self.html += "</strong></p>";
+            }
             Role::Code => return self.write_code(),
             role if self.code.is_some() && (role.is_inline() || role == Role::LineBreak) => {
                 return;
@@ -417,6 +555,15 @@ impl Follower for Plain<'_> {
         if self.keeps(setting) {
             self.text.extend_from_slice(text);
         }
+    }
+}
+
+/// An id mostly has the whole name, with its module and its class. One that is mangled says less than the signature's start.
+fn symbol_name<'a>(id: &'a str, signature: &'a str) -> &'a str {
+    if signature.contains(id.rsplit('.').next().unwrap_or(id)) {
+        id.strip_prefix("c.").unwrap_or(id)
+    } else {
+        signature.split('(').next().unwrap_or(signature).trim()
     }
 }
 

@@ -10,6 +10,7 @@ mod forms;
 mod generators;
 mod head;
 mod marks;
+mod outline;
 mod prose;
 mod reader;
 mod roles;
@@ -20,7 +21,7 @@ mod tokens;
 
 pub use anchors::{Anchor, Anchors};
 pub use blocks::Main;
-pub use convert::{Extent, convert, to_markdown};
+pub use convert::{Extent, convert, section_to_markdown, to_markdown};
 pub use directives::forbids_indexing;
 pub use forms::{Form, Forms};
 pub use head::Head;

@@ -73,7 +73,7 @@ pub struct Setting {
     pub in_link: bool,
     in_paragraph: bool,
     pub in_tab_list: bool,
-    /// In a table that only lays out code beside its line numbers.
+    /// In a table that is only for layout.
     in_layout: bool,
     /// It is the `semantics` element of a formula.
     in_formula: bool,
@@ -293,7 +293,7 @@ impl Hints {
             Some(Class::InTabGroup(role)) if parent == Role::TabGroup => {
                 self.role = self.role.or(Some(role))
             }
-            Some(Class::CodeLayout) => self.is_layout = by_name == Role::Table,
+            Some(Class::LayoutTable) => self.is_layout = by_name == Role::Table,
             Some(Class::Furniture) => self.has_a_furniture_class = true,
             Some(Class::InlineFurniture) => self.has_a_furniture_class |= is_inline,
             Some(Class::StruckOut) => self.looks_struck = true,
