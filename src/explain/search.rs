@@ -18,6 +18,8 @@ use crate::web::page_path::extension;
 
 /// Suspects that a finding can name.
 const SUSPECTS: usize = 20;
+/// Of one passage. Similar messages may come before the one that was taken out.
+const PLACES_KEPT: usize = 8;
 
 pub struct Search<'a> {
     sides: &'a Sides<'a>,
@@ -373,7 +375,7 @@ fn in_file(repository: &Repository, matcher: &Matcher, file: &str) -> Findings {
         counted_to = offset;
         let found = findings.entry(number).or_default();
         found.removed -= isize::from(is_changed);
-        if found.places.is_empty() {
+        if found.places.len() < PLACES_KEPT {
             found.places.push(Standing {
                 location: Location {
                     file: file.into(),
@@ -394,7 +396,6 @@ fn in_files(
     passages: Vec<Passage>,
     files: &[&str],
 ) -> HashMap<Passage, Found> {
-    const PLACES_KEPT: usize = 8;
     let matcher = Matcher::new(&passages);
     let merged = |mut all: Findings, more: Findings| {
         for (number, found) in more {

@@ -95,7 +95,7 @@ fn each_harmless_change_is_green() {
         "sed -i 's/ agentes / asistentes /g' site/about/index.html",
         r#"rm -r site/en/blog/flotas-agentes-ia && grep -rl /en/blog/flotas-agentes-ia site | xargs sed -i 's|/en/blog/flotas-agentes-ia/|/en/blog/|g'"#,
         r"printf '\n# Drafts\nUser-agent: *\nDisallow: /drafts/\n' >> site/robots.txt",
-        r"find site -name '*.html' | xargs sed -i 's/^ *//; s/$/\r/'",
+        r"find site -name '*.html' | xargs sed -i '/<pre/,/<.pre>/!s/^ *//; s/$/\r/'",
     ];
     for change in changes {
         adopted()

@@ -246,7 +246,10 @@ fn gitlab_s_job_fetches_the_baseline_s_commit_into_a_shallow_checkout() {
 fn a_message_that_leaves_the_layout_is_known_by_its_group() {
     let project = Project::manual_in_git("");
     project.write("data/notes.yml", "");
-    project.write("i18n/en.toml", format!("[frost]\nother = \"{FROST}\"\n"));
+    project.write(
+        "i18n/en.toml",
+        format!("[cold]\nother = \"{FROST}\"\n\n[frost]\nother = \"{FROST}\"\n"),
+    );
     project.commit();
     project.git("tag -f base");
     project.drop_from("soil", &format!("<p>{FROST}</p>"));

@@ -147,10 +147,6 @@ fn each_server_s_snippets_make_their_checks_pass() {
             "{}",
             after.text()
         );
-        assert_eq!(
-            after.check("content/mirrors")["passed_pages"],
-            serde_json::json!(["/"]),
-            "{host}"
-        );
+        assert_eq!(after.list("pages")[0]["mirror"], "/index.md", "{host}");
     }
 }
