@@ -107,7 +107,7 @@ pub fn keys_of(text: &str, span: std::ops::Range<usize>) -> Vec<String> {
         .next()
         .into_iter()
         .chain(text[span].lines().skip(1))
-        .filter_map(|line| KEY.captures(line));
+        .filter_map(|line| KEY.captures(line).or_else(|| GROUP.captures(line)));
     let group = before.next().and_then(|line| GROUP.captures(line));
     own.chain(group).map(|found| found[1].to_owned()).collect()
 }

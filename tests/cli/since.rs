@@ -248,7 +248,7 @@ fn a_message_that_leaves_the_layout_is_known_by_its_group() {
     project.write("data/notes.yml", "");
     project.write(
         "i18n/en.toml",
-        format!("[cold]\nother = \"{FROST}\"\n\n[frost]\nother = \"{FROST}\"\n"),
+        format!("[cold]\nother = \"{FROST}\"\n[early]\nother = \"Bring every potted plant\"\n\n[frost]\nother = \"{FROST}\"\n"),
     );
     project.commit();
     project.git("tag -f base");
