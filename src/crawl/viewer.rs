@@ -167,6 +167,14 @@ impl Viewer {
         })
     }
 
+    /// Whether the site answers that nothing is there. It asks for no Markdown, and converts nothing.
+    pub async fn lacks(&self, path: &str) -> bool {
+        matches!(
+            self.get(self.0.scope.url_of(path), None).await,
+            Err(NoView::Absent(_))
+        )
+    }
+
     /// One section of a page's main content, converted. The inner error has the ids that the page has.
     pub async fn section(&self, path: &str, id: &str) -> Result<Result<View, Vec<String>>, NoView> {
         let Answer {

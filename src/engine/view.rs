@@ -242,14 +242,11 @@ async fn place_named(
             .map(|(_, id)| percent_decode_str(id).decode_utf8_lossy().into_owned());
         Some((viewer.page_named(address)?, id.filter(|id| !id.is_empty())))
     };
-    let is_a_page = async || {
-        matches!(
-            viewer.view(&viewer.page_named(typed)?, None).await,
-            Ok(_) | Err(NoView::Unread(_))
-        )
-        .then_some(())
+    let is_a_page = async || match viewer.page_named(typed) {
+        Some(path) => !viewer.lacks(&path).await,
+        None => false,
     };
-    if typed.contains(['/', '#']) || is_a_page().await.is_some() {
+    if typed.contains(['/', '#']) || is_a_page().await {
         return Ok(place(typed));
     }
     let symbols = viewer

@@ -178,11 +178,13 @@ impl<'a> Search<'a> {
                     gone.reason = Reason::Edit;
                     continue;
                 }
+                let is_named = |standing: &Standing| {
+                    Some(&*standing.location.file) == source
+                        || source_text.contains(names::stem(&standing.location.file))
+                };
                 // A few words, or some lines of a program's output, may stand in any file by chance.
                 let is_telling = |standing: &&Standing| {
-                    gone.size >= SENTENCE && !gone.is_partial
-                        || Some(&*standing.location.file) == source
-                        || source_text.contains(names::stem(&standing.location.file))
+                    gone.size >= SENTENCE && !gone.is_partial || is_named(standing)
                 };
                 let places: Vec<&Standing> = found
                     .into_iter()
@@ -190,13 +192,9 @@ impl<'a> Search<'a> {
                     .flat_map(|found| &found.places)
                     .filter(is_telling)
                     .collect();
-                let is_named = |standing: &&&Standing| {
-                    Some(&*standing.location.file) == source
-                        || source_text.contains(names::stem(&standing.location.file))
-                };
                 let Some(location) = places
                     .iter()
-                    .find(is_named)
+                    .find(|standing| is_named(standing))
                     .or(places.first())
                     .map(|standing| standing.location.clone())
                 else {
@@ -303,12 +301,7 @@ impl<'a> Search<'a> {
                 .filter(|&number| borrowed[number].0 != page.path || !borrowed[number].1.is_partial)
                 .collect::<Vec<_>>()
         };
-        let elsewhere: HashSet<usize> = holders
-            .par_iter()
-            .flat_map_iter(on_page)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .collect();
+        let elsewhere: Vec<usize> = holders.par_iter().flat_map_iter(on_page).collect();
         for number in elsewhere {
             borrowed[number].1.reason = Reason::Elsewhere;
         }

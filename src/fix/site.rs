@@ -278,24 +278,34 @@ fn pages(
 }
 
 fn copies(evidence: &Evidence) -> Vec<String> {
-    let is_a_copy = |(page, facts): &(&crawl::Page, &PageFacts)| {
-        let landed = page.visit.redirected_to.as_deref().unwrap_or(&page.path);
-        let canonical = facts
-            .canonicals
-            .first()
-            .filter(|canonical| canonical.url.has_host());
-        canonical.is_some_and(|canonical| {
-            evidence
-                .scope
-                .page_at(&canonical.url)
-                .is_none_or(|path| key(&path) != key(landed))
-        })
-    };
     evidence
         .html_pages()
-        .filter(is_a_copy)
+        .filter(|(page, facts)| matches!(canonical(&evidence.scope, page, facts), Canonical::Other))
         .map(|(page, _)| page.path.clone())
         .collect()
+}
+
+enum Canonical {
+    /// There is none, or one such as `file:///…`, which names no page on the web.
+    Absent,
+    /// The page itself, in this spelling.
+    Own(String),
+    Other,
+}
+
+fn canonical(scope: &Scope, page: &crawl::Page, facts: &PageFacts) -> Canonical {
+    let Some(named) = facts
+        .canonicals
+        .first()
+        .filter(|named| named.url.has_host())
+    else {
+        return Canonical::Absent;
+    };
+    let landed = page.visit.redirected_to.as_deref().unwrap_or(&page.path);
+    let own = scope
+        .page_at(&named.url)
+        .filter(|path| key(path) == key(landed));
+    own.map_or(Canonical::Other, Canonical::Own)
 }
 
 /// Whoever wrote them, they give away what the page's password or middleware is there to keep.
@@ -322,19 +332,10 @@ fn address(
 ) -> Option<Url> {
     let scope = &evidence.scope;
     let landed = page.visit.redirected_to.as_deref().unwrap_or(&page.path);
-    // A canonical such as `file:///…` names no other page on the web.
-    let canonical = match page
-        .facts()?
-        .canonicals
-        .first()
-        .filter(|canonical| canonical.url.has_host())
-    {
-        Some(canonical) => Some(
-            scope
-                .page_at(&canonical.url)
-                .filter(|path| key(path) == key(landed))?,
-        ),
-        None => None,
+    let canonical = match canonical(scope, page, page.facts()?) {
+        Canonical::Absent => None,
+        Canonical::Own(path) => Some(path),
+        Canonical::Other => return None,
     };
     let as_folder = landed
         .strip_suffix("index.html")
