@@ -6,6 +6,7 @@ use url::Url;
 use crate::fetch::Head;
 use crate::hosts::Platform;
 use crate::parse::html::{Document, Size};
+use crate::util::thresholds::{PARAGRAPH, SENTENCE, SHORT_PAGE};
 
 /// Markup of challenge pages. An article may quote it, so it counts only outside a page's text.
 const CHALLENGE_MARKUP: &[(&str, &str)] = &[
@@ -26,28 +27,25 @@ const CHALLENGE_WORDING: &[(&str, &str)] = &[
     ("errors.edgesuite.net", "Akamai"),
 ];
 
-/// Anubis explains itself at some length, so "almost no text" has to be this much.
-const WALL_CHARACTERS: u32 = 2_000;
-
 /// The vendor of the challenge that this answer is, if it is one.
 pub fn challenge(head: &Head, body: &[u8], document: &Document) -> Option<&'static str> {
     head.challenger().or_else(|| {
-        if document.content.characters > WALL_CHARACTERS {
+        if !document.has_less_than(SHORT_PAGE) {
             return None;
         }
         let text = format!("{} {}", document.title, document.text.visible());
-        let size = Size::of(text.as_bytes()).characters;
+        let size = Size::of(text.as_bytes()).characters as usize;
         let in_body = |marker: &str| memmem::find(body, marker.as_bytes()).is_some();
-        let in_markup = CHALLENGE_MARKUP.iter().find(|(marker, _)| {
-            size <= WALL_CHARACTERS && in_body(marker) && !text.contains(marker)
-        });
+        let in_markup = CHALLENGE_MARKUP
+            .iter()
+            .find(|(marker, _)| size < SHORT_PAGE && in_body(marker) && !text.contains(marker));
         let in_words = || {
-            CHALLENGE_WORDING
-                .iter()
-                .find(|(words, _)| size < 400 && document.anchors.len() < 3 && text.contains(words))
+            CHALLENGE_WORDING.iter().find(|(words, _)| {
+                size < PARAGRAPH && has_no_menu(document) && text.contains(words)
+            })
         };
         let only_imperva = || {
-            (size < 20 && body.len() < 2_000 && in_body("/_Incapsula_Resource"))
+            (size < SENTENCE && body.len() < SHORT_PAGE && in_body("/_Incapsula_Resource"))
                 .then_some("Imperva")
         };
         in_markup
@@ -55,6 +53,12 @@ pub fn challenge(head: &Head, body: &[u8], document: &Document) -> Option<&'stat
             .map(|(_, vendor)| *vendor)
             .or_else(only_imperva)
     })
+}
+
+/// A wall links to help, to its terms and to its vendor at most.
+fn has_no_menu(document: &Document) -> bool {
+    const LINKS_OF_A_WALL: usize = 3;
+    document.anchors.len() <= LINKS_OF_A_WALL
 }
 
 /// The platform whose sign-in service a URL belongs to.
@@ -113,15 +117,14 @@ pub fn is_login_page(head: &Head, document: &Document) -> bool {
         "anmeld",
         "ログイン",
     ];
-    let is_bare = document.content.characters < 200 && document.anchors.len() <= 3;
     let says_so = || {
-        document.content.characters < 400
-            && TITLES
-                .iter()
-                .any(|words| document.title.to_lowercase().contains(words))
+        TITLES
+            .iter()
+            .any(|words| document.title.to_lowercase().contains(words))
     };
     document.marks.has_password_field
-        && (is_bare || says_so() || !head.hops.is_empty() && looks_like_sign_in(&head.url))
+        && (document.has_less_than(PARAGRAPH) && (has_no_menu(document) || says_so())
+            || !head.hops.is_empty() && looks_like_sign_in(&head.url))
 }
 
 /// How an owner gets past the wall.

@@ -9,9 +9,7 @@ use crate::parse::html::Document;
 use crate::parse::prices::{self, Shown};
 use crate::reading::BlockKind;
 use crate::util::text::{excerpt, pattern};
-
-/// A longer sentence is about stock in general.
-const WORDS_OF_A_STATEMENT: usize = 5;
+use crate::util::thresholds::SENTENCE;
 
 static SOLD_OUT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -165,8 +163,8 @@ fn other_stock(document: &Document) -> Option<PriceFault> {
 }
 
 fn says_in_stock(sentence: &str) -> Option<bool> {
-    let is_a_statement = sentence.split_whitespace().count() <= WORDS_OF_A_STATEMENT
-        && !OF_THE_FUTURE.is_match(sentence);
+    // A whole sentence is about stock in general.
+    let is_a_statement = sentence.trim().len() < SENTENCE && !OF_THE_FUTURE.is_match(sentence);
     let says = if SOLD_OUT.is_match(sentence) {
         Some(false)
     } else {

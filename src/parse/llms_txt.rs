@@ -3,6 +3,7 @@
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Parser, Tag, TagEnd};
 
 use crate::util::limits::{LINKS_PER_PAGE, MIB, size_name};
+use crate::util::thresholds::PARAGRAPH;
 
 /// The Markdown parser builds a tree many times the size of its input.
 pub const READ_BYTES: usize = 8 * MIB;
@@ -35,9 +36,7 @@ impl LlmsTxt {
 
     /// An entry is a link and a sentence. A page's text has far more between its links.
     pub fn is_an_index(&self) -> bool {
-        const CHARACTERS_OF_AN_ENTRY: usize = 250;
-        !self.links.is_empty()
-            && self.characters.min(READ_BYTES) <= self.links.len() * CHARACTERS_OF_AN_ENTRY
+        !self.links.is_empty() && self.characters.min(READ_BYTES) <= self.links.len() * PARAGRAPH
     }
 }
 

@@ -194,6 +194,13 @@ pub fn plain_digit(character: char) -> char {
     char::from_digit(value, 10).unwrap_or(character)
 }
 
+/// Whether one has a space or a line break wherever the other has, and both are the same otherwise.
+pub fn differ_only_in_spaces(one: &[u8], other: &[u8]) -> bool {
+    // With no branch, so that the compiler compares many bytes at once.
+    let differences = |all: u8, (&one, &other): (&u8, &u8)| all | one.max(b' ') ^ other.max(b' ');
+    one.len() == other.len() && one.iter().zip(other).fold(0, differences) == 0
+}
+
 pub fn hash(letters: &[u8]) -> u64 {
     XxHash3_64::oneshot(letters)
 }

@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
 
+use crate::util::thresholds::is_half;
 use crate::web::page_path::mix;
 
 /// Enough to tell a half from a fifth, at under 200 bytes in a report.
@@ -58,8 +59,8 @@ impl MinHash {
         self.lowest.get(VALUES - 1).copied().unwrap_or(u32::MAX)
     }
 
-    /// The share of their passages that two texts have in common, from 0 to 1.
-    pub fn likeness(&self, other: &Self) -> f64 {
+    /// How many passages two texts have in common, and how many either has.
+    fn shared(&self, other: &Self) -> (usize, usize) {
         let reach = self.reach().min(other.reach());
         let within = |min_hash: &Self| min_hash.lowest.partition_point(|&value| value <= reach);
         let shared = self
@@ -67,12 +68,19 @@ impl MinHash {
             .iter()
             .filter(|&&value| other.holds(value))
             .count();
-        shared as f64 / (within(self) + within(other) - shared).max(1) as f64
+        (shared, (within(self) + within(other) - shared).max(1))
+    }
+
+    /// From 0 to 1.
+    pub fn likeness(&self, other: &Self) -> f64 {
+        let (shared, all) = self.shared(other);
+        shared as f64 / all as f64
     }
 
     /// Whether they have half of their passages in common. One word in twenty changed leaves about that.
     pub fn is_like(&self, other: &Self) -> bool {
-        self.likeness(other) >= 0.5
+        let (shared, all) = self.shared(other);
+        is_half(shared, all)
     }
 }
 

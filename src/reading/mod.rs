@@ -235,11 +235,16 @@ impl Reading {
     }
 }
 
+/// A mirror leaves out a few blocks at a time. Looking further for the next equal one would take quadratic time.
+const LOOKED_AHEAD: usize = 16;
+
 /// Gathers text into blocks while a file is parsed.
 #[derive(Default)]
 pub struct Builder {
     reading: Reading,
     open: Option<OpenBlock>,
+    /// How far it has come in the text that it repeats.
+    repeated: usize,
 }
 
 struct OpenBlock {
@@ -285,19 +290,42 @@ impl Builder {
     }
 
     pub fn end_block(&mut self) {
-        let Some(open) = self.open.take() else { return };
+        self.end_block_beside(&Reading::default());
+    }
+
+    /// The same for a text that mostly repeats another, as a mirror does its page. What is worked out there is taken over.
+    #[inline]
+    pub fn end_block_beside(&mut self, other: &Reading) {
+        if let Some(open) = self.open.take() {
+            self.add_block(open, other);
+        }
+    }
+
+    fn add_block(&mut self, open: OpenBlock, other: &Reading) {
         let reading = &mut self.reading;
         let text = reading.text[open.start..].trim_ascii_end();
         let start = reading.letters.len();
         let is_heading = open.traits.kind == BlockKind::Heading;
-        let has_price = letters::fold_into(
-            if is_heading {
-                without_numbering(text)
-            } else {
-                text
-            },
-            &mut reading.letters,
-        );
+        let is_equal = |block: &Block| {
+            block.kind() == open.traits.kind
+                && letters::differ_only_in_spaces(other.bytes(block), text)
+        };
+        let skipped = other
+            .blocks
+            .iter()
+            .skip(self.repeated)
+            .take(LOOKED_AHEAD)
+            .position(is_equal);
+        self.repeated += skipped.map_or(0, |skipped| skipped + 1);
+        let equal = skipped.map(|_| &other.blocks[self.repeated - 1]);
+        let has_price = match equal {
+            Some(block) => {
+                reading.letters.extend_from_slice(other.letters(block));
+                block.has_price
+            }
+            None if is_heading => letters::fold_into(without_numbering(text), &mut reading.letters),
+            None => letters::fold_into(text, &mut reading.letters),
+        };
         let letters = start..reading.letters.len();
         if letters.is_empty() || reading.blocks.len() >= BLOCKS_PER_PAGE {
             reading.letters.truncate(start);
@@ -308,9 +336,10 @@ impl Builder {
             traits: open.traits,
             at: open.at,
             size: letters.len() as u32,
-            key: match open.traits.kind {
-                BlockKind::Code => letters::hash_of_code(text),
-                _ => letters::hash(&reading.letters[letters.clone()]),
+            key: match equal {
+                Some(block) => block.key,
+                None if open.traits.kind == BlockKind::Code => letters::hash_of_code(text),
+                None => letters::hash(&reading.letters[letters.clone()]),
             },
             is_links: is_nearly_all(open.linked_bytes, text.len()),
             starts_with_link: open.starts_with_link,

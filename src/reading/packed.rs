@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use zstd::bulk::{Compressor, Decompressor};
 
 use super::{
-    Block, BlockKind, Builder, EmptyElement, Offsets, PageText, Presence, Reading, Traits,
+    Block, BlockKind, Builder, EmptyElement, LOOKED_AHEAD, Offsets, PageText, Presence, Reading,
+    Traits,
 };
 use crate::util::limits::{BLOCKS_PER_PAGE, PAGE_TEXT_BYTES, size_name};
 use crate::web::readers::LIMITS;
@@ -75,8 +76,6 @@ pub fn pack(text: &PageText) -> io::Result<Vec<u8>> {
 }
 
 fn pack_blocks<'a>(reading: &'a Reading, page: &Reading) -> Vec<PackedBlock<'a>> {
-    /// A mirror leaves out a few blocks at a time. Looking further would make packing quadratic.
-    const LOOKED_AHEAD: usize = 16;
     let mut next = 0;
     let mut body = |block: &Block| {
         if !reading.has_text() {

@@ -5,10 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{Block, BlockKind, Reading, letters};
+use crate::util::thresholds::{SENTENCE, is_half};
 use crate::web::readers::LIMITS;
-
-/// In letters. A shorter paragraph is a label, a date or a button's word as often as it is content.
-const SHORTEST_MIRRORED: usize = 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct PageText {
@@ -62,7 +60,8 @@ impl Block {
     pub fn belongs_in_a_mirror(&self) -> bool {
         let is_prose =
             matches!(self.kind(), BlockKind::Paragraph | BlockKind::Item) && !self.traits.in_tab;
-        (!is_prose || self.size() >= SHORTEST_MIRRORED || self.has_price)
+        // Less than half a sentence is a label, a date or a button's word as often as it is content.
+        (!is_prose || is_half(self.size(), SENTENCE) || self.has_price)
             && !self.is_links
             && !self.traits.is_label
     }

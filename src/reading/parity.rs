@@ -11,11 +11,9 @@ use super::figures::{self, Figure};
 use super::search::are_found;
 use super::{Alignment, Block, BlockKind, Match, Presence, Reading, letters};
 use crate::util::text::pattern;
+use crate::util::thresholds::PARAGRAPH;
 use crate::util::thresholds::{SENTENCE, is_half, is_most, is_nearly_all};
 use crate::web::readers::FIRST_STOP;
-
-/// In letters. An error message, or a page's description, is shorter.
-const A_MESSAGE: usize = 300;
 
 static ERROR_WORDS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -118,7 +116,7 @@ impl Parity {
 /// The places of the mirror's blocks that have no equal, without its menus and its pointer to llms.txt.
 fn own_blocks(mirror: &Reading, alignment: &Alignment) -> Vec<usize> {
     let is_own = |block: &Block| {
-        !(block.is_links || block.size() < A_MESSAGE && mirror.text(block).contains("llms.txt"))
+        !(block.is_links || block.size() < PARAGRAPH && mirror.text(block).contains("llms.txt"))
     };
     (0..mirror.blocks.len())
         .filter(|&place| alignment.new[place].equal().is_none() && is_own(&mirror.blocks[place]))
@@ -353,7 +351,7 @@ impl Both<'_> {
         let foreign_words = own_words
             .difference(&words(page, page.blocks.iter()))
             .count();
-        let is_a_message = mirror.size() < A_MESSAGE;
+        let is_a_message = mirror.size() < PARAGRAPH;
         let error = self
             .own_blocks()
             .map(|block| mirror.opening(block, 120))

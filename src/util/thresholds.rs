@@ -3,6 +3,12 @@
 /// In letters or characters: about eight words. A label, a date or a loading message is shorter.
 pub const SENTENCE: usize = 40;
 
+/// In letters or characters: a paragraph of about fifty words. An error, a notice or a description is shorter.
+pub const PARAGRAPH: usize = 300;
+
+/// In characters: all that a page has which only stands in the way, such as a challenge that explains itself at some length.
+pub const SHORT_PAGE: usize = 2_000;
+
 /// An author does a thing on a page or two. The same on this many pages is a template's doing.
 pub const PAGES_OF_A_TEMPLATE: usize = 3;
 

@@ -19,11 +19,9 @@ use crate::parse::media_type::MediaType;
 use crate::reading::{BlockKind, Flaw, PageText, Parity, Reading, StoredText};
 use crate::util::encoding;
 use crate::util::limits::{BLOCKS_PER_PAGE, LINKS_PER_PAGE, PAGE_BYTES, first_reached};
+use crate::util::thresholds::SENTENCE;
 use crate::util::thresholds::is_nearly_all;
 use crate::web::page_path::last_segment;
-
-/// About one character in twenty of a dense script. A text that is cut or quotes one has far fewer.
-const BYTES_FOR_EACH_DAMAGED_CHARACTER: usize = 60;
 
 /// What is held of a page until its Markdown has been read.
 pub struct ParsedPage {
@@ -200,7 +198,8 @@ fn compare(
     media: &MediaType,
 ) -> Form {
     let source = encoding::decode(bytes, media.charset.as_deref());
-    let (markdown, reading) = (markdown::parse(&source), &page.main.reading);
+    let reading = &page.main.reading;
+    let markdown = markdown::parse_beside(&source, reading);
     let sizes = [
         (markdown.links.len(), LINKS_PER_PAGE, "links"),
         (
@@ -274,9 +273,9 @@ fn is_garbled(bytes: &[u8], decoded: &str, media: &MediaType) -> bool {
     let is_mislabelled = label.is_some_and(|label| label != UTF_8)
         && Encoding::for_bom(bytes).is_none()
         && std::str::from_utf8(bytes).is_ok();
+    // A text that is cut, or that quotes a damaged character, has fewer than one in each sentence.
     is_mislabelled
-        || decoded.matches(char::REPLACEMENT_CHARACTER).count() * BYTES_FOR_EACH_DAMAGED_CHARACTER
-            > decoded.len()
+        || decoded.matches(char::REPLACEMENT_CHARACTER).count() * SENTENCE > decoded.chars().count()
 }
 
 fn is_relative_path(href: &str) -> bool {

@@ -18,6 +18,7 @@ use crate::snapshot::{Kind, NotObserved, Reason};
 use crate::util::limits::{PAGE_BYTES, REDIRECTS, ROBOTS_BYTES};
 use crate::util::product::PRODUCT_TOKEN;
 use crate::util::text::quote;
+use crate::util::thresholds::{PARAGRAPH, SHORT_PAGE};
 use crate::web::address::names_private_host;
 use crate::web::robots_rules::AgentRules;
 
@@ -147,7 +148,7 @@ async fn request_root(
         let answers_everything = matches!(robots.state, State::Missing(Missing::Html));
         if answers_everything
             && document.marks.has_password_field
-            && document.content.characters < 200
+            && document.has_less_than(PARAGRAPH)
         {
             return login_wall(
                 &response,
@@ -325,7 +326,7 @@ fn left_for_password_form(head: &Head, document: &Document) -> bool {
         .hops
         .first()
         .is_some_and(|(first, _)| !crate::crawl::scope::same_host(first, &head.url));
-    left && document.marks.has_password_field && document.content.characters < 1_000
+    left && document.marks.has_password_field && document.has_less_than(SHORT_PAGE)
 }
 
 fn binding_rules(

@@ -10,6 +10,7 @@ use super::tag::Tag;
 use crate::reading::{BlockKind, Builder, EmptyElement, EmptyKind};
 use crate::util::limits::BLOCKS_PER_PAGE;
 use crate::util::text::excerpt;
+use crate::util::thresholds::SENTENCE;
 
 const COLUMNS_KEPT: usize = 100;
 
@@ -68,7 +69,7 @@ impl EmptyElements {
     pub fn text(&mut self, text: &[u8], setting: Setting) {
         let text = text.trim_ascii();
         let is_a_placeholder = || {
-            text.len() < 30
+            text.len() < SENTENCE
                 && text
                     .get(..7)
                     .is_some_and(|start| start.eq_ignore_ascii_case(b"loading"))

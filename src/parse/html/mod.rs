@@ -34,6 +34,7 @@ use crate::util::encoding;
 use crate::util::limits::{
     BLOCKS_PER_PAGE, ELEMENTS_PER_PAGE, LINKS_PER_PAGE, VALUES_PER_PAGE, first_reached,
 };
+use crate::util::thresholds::PARAGRAPH;
 
 #[derive(Debug, Default)]
 pub struct Document {
@@ -170,10 +171,15 @@ impl Document {
         self.links.iter().filter(move |link| link.rel == rel)
     }
 
+    /// In characters of its main content.
+    pub fn has_less_than(&self, size: usize) -> bool {
+        (self.content.characters as usize) < size
+    }
+
     /// Where the page sends its reader, if that is all it is there for.
     pub fn redirect_stub(&self) -> Option<&str> {
         self.refresh
             .as_deref()
-            .filter(|_| self.content.characters < 500)
+            .filter(|_| self.has_less_than(PARAGRAPH))
     }
 }

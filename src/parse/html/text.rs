@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use crate::util::text::is_unspaced_script;
+use crate::util::thresholds::PARAGRAPH;
 
 /// Editors pad empty pages with it.
 static NO_BREAK_SPACE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\u{A0}"));
@@ -82,9 +83,6 @@ pub struct Text {
     /// Where an inline tag follows a digit. Only the styles say whether the number goes on.
     seams: Vec<usize>,
 }
-
-/// Less than this in `<noscript>` is a request to turn scripts on, and not a fallback page.
-const NOSCRIPT_FALLBACK: u32 = 300;
 
 impl Text {
     pub fn with_capacity(bytes: usize) -> Self {
@@ -187,7 +185,8 @@ impl Text {
             self.size(|other| other == zone),
             self.size(|zone| zone == Zone::NoScript),
         );
-        if fallback.characters > NOSCRIPT_FALLBACK.max(content.characters) {
+        // Less than a paragraph is a request to turn scripts on.
+        if fallback.characters as usize > PARAGRAPH.max(content.characters as usize) {
             (Zone::NoScript, fallback)
         } else {
             (zone, content)

@@ -5,9 +5,6 @@ use crate::checks::loss_prelude::*;
 use crate::diff::page_diff::PageDiff;
 use crate::web::readers::{Form, LIMITS, Limit};
 
-/// In letters. Where only a page's title was within reach, agents had nothing to lose.
-const LEAST_READ: usize = 500;
-
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let loss = Loss::new(&REACH, &PUSHED_OUT, &sides.now);
     for diff in sides.page_diffs(|before, now| {
@@ -56,7 +53,8 @@ fn pushed_beyond(diff: &PageDiff) -> Option<(&'static Limit, usize)> {
             .filter(|(_, found)| found.partner() >= Some(first_beyond))
             .map(|(block, _)| block.size())
             .sum();
-        let was_worth_it = read >= LEAST_READ || is_half(read, diff.before.reading.size());
+        // Where only a page's title was within reach, agents had nothing to lose.
+        let was_worth_it = read >= PARAGRAPH || is_half(read, diff.before.reading.size());
         (was_worth_it && is_most(pushed, read)).then(|| (limit, pushed * 100 / read))
     })
 }

@@ -6,13 +6,11 @@ use std::collections::{HashMap, HashSet};
 
 use crate::checks::prelude::*;
 use crate::crawl::{Canonical, Content, Misdirection, misdirection};
+use crate::util::thresholds::PAGES_OF_A_TEMPLATE;
 use crate::web::address::{names_deployment_host, names_private_host};
 use crate::web::page_path::{is_edition, key, last_segment};
 
 pub const SHOW_CANONICAL: Show = Show::Matches("<link[^>]*canonical[^>]*>|</head>");
-
-/// Two pages may be versions of each other. This many different ones with one canonical is a template's mistake.
-const SHARING_TITLES: usize = 3;
 
 pub const CANONICAL: Check = Check {
     id: "crawl/canonical",
@@ -292,7 +290,7 @@ fn faults(evidence: &Evidence, page: &Page, facts: &PageFacts, sharing: usize) -
         own_address_fault(evidence, page, canonical)
             .map(|fault| fault.seen(format!("The canonical is {}", named()))),
     );
-    if sharing >= SHARING_TITLES
+    if sharing >= PAGES_OF_A_TEMPLATE
         && !is_a_version(evidence, page, facts, canonical)
         && target.is_none_or(|target| key(&target) != key(served_at))
     {

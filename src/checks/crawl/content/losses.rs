@@ -16,7 +16,6 @@ use crate::explain::Reason;
 use crate::reading::{Alignment, Block, BlockKind, Match, Reading, letters};
 use crate::util::text::pattern;
 use crate::util::text::some_of;
-use crate::util::thresholds::SENTENCE;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
@@ -25,8 +24,6 @@ use regex::Regex;
 
 /// Pages that get a sentence of their own.
 const PAGES_TOLD: usize = 5;
-/// In letters of prose. Less is an edit that a mirror which is kept by hand has yet to follow.
-const A_PASSAGE: usize = 100;
 
 /// What one rule has seen on one page.
 struct Sign<'a> {
@@ -327,7 +324,10 @@ fn left_to_the_mirror<'a>(diff: &PageDiff<'a>, gone: &[usize]) -> Option<Sign<'a
         {
             return None;
         }
-        (0, 0 | 1) if amount < A_PASSAGE => return None,
+        // One sentence is an edit that a mirror which is kept by hand has yet to follow.
+        (0, 0 | 1) if is_most(SENTENCE, amount) => {
+            return None;
+        }
         (0, 0 | 1) => format!(
             "{}% of its text",
             (amount * 100).div_ceil(diff.before.reading.size())
