@@ -8,8 +8,13 @@ use anyhow::{Context, Result, ensure};
 use crate::measure::{READYGATE, measure, row};
 use crate::site;
 
-/// Half of the pages have a source. The text of the others is in none, so every file of the repository has to be read.
 pub fn since(pages: usize, files: usize) -> Result<()> {
+    with_sources(pages, files, 1)?;
+    with_sources(pages, files, 2)
+}
+
+/// One page in `every` has a source. The text of the others is in none, so that every file of the repository has to be read.
+fn with_sources(pages: usize, files: usize, every: usize) -> Result<()> {
     let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
     let folder = folder.path();
     site::write(&folder.join("old"), site::ORIGIN, pages, site::FULL)?;
@@ -19,7 +24,7 @@ pub fn since(pages: usize, files: usize) -> Result<()> {
             folder.join(format!("site{mirror}")),
             format!("docs{mirror}"),
         );
-        if page % 2 == 0 {
+        if page % every == 0 {
             save(folder, &source, &std::fs::read_to_string(&built)?)?;
         }
         let file = built.with_extension("html");
@@ -71,7 +76,7 @@ pub fn since(pages: usize, files: usize) -> Result<()> {
         String::new(),
     )?;
     row(
-        &format!("readygate, with --since in {files} files"),
+        &format!("readygate, with --since in {files} files, and a source for 1 page in {every}"),
         explained,
         format!("{added:.2} plain scans more"),
     )

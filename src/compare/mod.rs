@@ -15,16 +15,16 @@ use crate::checks::crawl::status;
 use crate::diff::pairing::Sides;
 use crate::expectations::Expectations;
 use crate::explain::{Repository, explain};
-use crate::snapshot::Kind;
+
 use crate::snapshot::Snapshot;
-use crate::sources::{Finder, Places};
+use crate::sources::Finder;
 
 /// `wanted` tells a change that the policy asks for from one that it does not.
 pub fn compare(
     baseline: &Snapshot,
     target: &Snapshot,
     wanted: &Expectations,
-    repository: Option<(&Repository, &Places)>,
+    repository: Option<(&Repository, &Finder)>,
 ) -> Changes {
     let mut changes = Changes::default();
     if let Some(unseen) = &baseline.not_observed {
@@ -52,15 +52,7 @@ pub fn compare(
     }
     let mut sides = Sides::new(baseline, target);
     sides.wishes.clone_from(&wanted.agents);
-    let built = (baseline.kind == Kind::Directory).then_some(&*baseline.url);
-    let sources = repository
-        .map(|(repository, places)| (repository, Finder::new(target, built, wanted, places)));
-    changes.explanations = explain(
-        &sides,
-        sources
-            .as_ref()
-            .map(|(repository, finder)| (*repository, finder)),
-    );
+    changes.explanations = explain(&sides, repository);
     findings::compare(&sides, &mut changes);
     for check in CHECKS {
         (check.compare)(&sides, &mut changes);

@@ -15,7 +15,8 @@ use crate::crawl::{SavedSample, Viewer};
 use crate::diff::readings;
 use crate::gate::{self, Terms};
 use crate::report::Target;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Kind, Snapshot};
+use crate::sources::Finder;
 use crate::util::text::quote;
 
 const MOST_SCANS: usize = 3;
@@ -188,17 +189,22 @@ async fn against_live(
 }
 
 fn decide(snapshot: Snapshot, baseline: Option<&Snapshot>, terms: &Terms) -> Target {
+    let built = baseline.filter(|baseline| baseline.kind == Kind::Directory);
+    let finder = Finder::new(
+        &snapshot,
+        built.map(|baseline| &*baseline.url),
+        terms.wanted,
+        terms.places,
+    );
     let changes = baseline.map(|baseline| {
         compare(
             baseline,
             &snapshot,
             terms.wanted,
-            terms
-                .repository
-                .map(|repository| (repository, terms.places)),
+            terms.repository.map(|repository| (repository, &finder)),
         )
     });
-    let mut verdict = gate::apply(&snapshot, changes, terms);
+    let mut verdict = gate::apply(&snapshot, changes, &finder, terms);
     verdict.gate.baseline_note = baseline.and_then(|baseline| baseline_note(baseline, &snapshot));
     if let Some((baseline, comparison)) = baseline.zip(verdict.comparison.as_mut()) {
         let blocking = verdict

@@ -53,36 +53,59 @@ impl Passage {
 /// each character is a word.
 fn each_run(text: &str, mut take: impl FnMut(usize, u32, u32)) {
     let mut last = [0_u64; 2];
-    let mut word = |start: usize, end: usize| {
-        let bytes = &text.as_bytes()[start..end];
-        let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-        let hash = match bytes.is_ascii() {
-            true => bytes.iter().map(u8::to_ascii_lowercase).fold(1, step),
-            false => letters::of(bytes).into_iter().fold(1, step),
-        };
+    let mut word = |start: usize, hash: u64| {
         let pair = (last[1].rotate_left(21) ^ hash).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let triple = (last[0].rotate_left(42) ^ pair).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         take(start, (pair >> 32) as u32, (triple >> 32) as u32);
         last = [last[1], hash];
     };
-    let (mut start, mut markup) = (None, INLINE_MARKUP.find_iter(text).peekable());
-    for (at, character) in text.char_indices().chain([(text.len(), ' ')]) {
-        markup.next_if(|found| found.end() <= at);
-        let character = if markup.peek().is_some_and(|found| found.start() <= at) {
-            ' '
-        } else {
-            character
-        };
-        let stands_alone = !character.is_ascii() && is_unspaced_script(character);
-        if !stands_alone && (character.is_alphanumeric() || is_combining_mark(character)) {
-            start.get_or_insert(at);
-            continue;
+    let markup = INLINE_MARKUP.find_iter(text).map(|found| found.range());
+    let mut at = 0;
+    for markup in markup.chain(std::iter::once(text.len()..text.len())) {
+        while at < markup.start {
+            let byte = text.as_bytes()[at];
+            if byte.is_ascii() && !byte.is_ascii_alphanumeric() {
+                at += 1;
+                continue;
+            }
+            let (length, hash) = first_word(&text[at..markup.start]);
+            hash.into_iter().for_each(|hash| word(at, hash));
+            at += length;
         }
-        start.take().into_iter().for_each(|start| word(start, at));
-        if stands_alone {
-            word(at, at + character.len_utf8());
-        }
+        at = markup.end;
     }
+}
+
+/// The length and the hash of the word that a text starts with, or the length of the character that is none.
+#[inline]
+fn first_word(text: &str) -> (usize, Option<u64>) {
+    let step = |hash: u64, byte: u8| (hash.rotate_left(7) ^ u64::from(byte)).wrapping_add(hash);
+    // Every file of a repository may come through here, and nearly all of its words are ASCII.
+    let (mut length, mut hash) = (0, 1);
+    while let Some(byte) = text
+        .as_bytes()
+        .get(length)
+        .filter(|byte| byte.is_ascii_alphanumeric())
+    {
+        (length, hash) = (length + 1, step(hash, byte | 0x20));
+    }
+    if text.as_bytes().get(length).is_none_or(u8::is_ascii) {
+        return (length, Some(hash));
+    }
+    let goes_on = |c: char| !is_unspaced_script(c) && (c.is_alphanumeric() || is_combining_mark(c));
+    let length = match text.chars().next() {
+        Some(first) if is_unspaced_script(first) => first.len_utf8(),
+        Some(first) if !goes_on(first) => return (first.len_utf8(), None),
+        _ => text.find(|c| !goes_on(c)).unwrap_or(text.len()),
+    };
+    (
+        length,
+        Some(
+            letters::of(&text.as_bytes()[..length])
+                .into_iter()
+                .fold(1, step),
+        ),
+    )
 }
 
 fn is_combining_mark(character: char) -> bool {
@@ -95,6 +118,8 @@ pub struct Matcher<'a> {
     runs: Vec<(u32, u32, u8)>,
     /// Where each run's entries start.
     starts: HashMap<u32, u32>,
+    /// By the last bits of a run, whether any passage may have it. That spares most lookups.
+    is_possible: Vec<bool>,
 }
 
 /// A passage's number, and the part of a text by which it was known.
@@ -125,10 +150,15 @@ impl<'a> Matcher<'a> {
             .rev()
             .map(|place| (runs[place as usize].0, place))
             .collect();
+        let mut is_possible = vec![false; (runs.len() * 32).min(1 << 22).next_power_of_two()];
+        let mask = is_possible.len() - 1;
+        runs.iter()
+            .for_each(|(run, ..)| is_possible[*run as usize & mask] = true);
         Self {
             passages,
             runs,
             starts,
+            is_possible,
         }
     }
 
@@ -139,6 +169,9 @@ impl<'a> Matcher<'a> {
         each_run(text, |offset, pair, triple| {
             word += 1;
             for run in [pair, triple] {
+                if !self.is_possible[run as usize & (self.is_possible.len() - 1)] {
+                    continue;
+                }
                 let Some(&start) = self.starts.get(&run) else {
                     continue;
                 };

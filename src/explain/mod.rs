@@ -6,6 +6,7 @@ mod matcher;
 mod names;
 mod repository;
 mod search;
+mod sources;
 
 pub use repository::Repository;
 
@@ -14,6 +15,7 @@ use rayon::prelude::*;
 
 use self::matcher::Passage;
 use self::search::Search;
+use self::sources::Sources;
 use crate::diff::page_diff::PageDiff;
 use crate::diff::pairing::Sides;
 use crate::reading::{Block, BlockKind, Match};
@@ -103,7 +105,17 @@ pub fn explain(sides: &Sides, sources: Option<(&Repository, &Finder)>) -> Explan
     }
     let mut pages: Vec<ExplainedPage> = pairs.par_iter().filter_map(of_pair).collect();
     let suspects = match sources.filter(|_| !pages.is_empty()) {
-        Some((repository, finder)) => Search::new(sides, repository, finder).explain(&mut pages),
+        Some((repository, finder)) => {
+            let sources = &Sources::new(repository, finder.builds(), sides.now.target);
+            for page in &mut pages {
+                let source = sides
+                    .now
+                    .page(&page.path)
+                    .and_then(|page| finder.source_of(page));
+                page.source = source.filter(|file| sources.holds(file));
+            }
+            Search { sides, sources }.explain(&mut pages)
+        }
         None => Vec::new(),
     };
     Explanations {

@@ -8,6 +8,7 @@ use regex::Regex;
 use crate::reading::{Block, BlockKind, Reading};
 use crate::sources::is_prose;
 use crate::util::text::pattern;
+use crate::util::thresholds::is_nearly_all;
 
 /// A slip of the keyboard changes this many letters at most.
 const TYPO: usize = 2;
@@ -20,10 +21,14 @@ pub struct Names {
     new_references: HashSet<String>,
     /// Any word that a file of code or settings now has less often.
     identifiers: HashSet<String>,
+    /// The stems of the files that are left with next to nothing.
+    emptied: Vec<String>,
 }
 
 impl Names {
-    pub fn changed_in(file: &str, old: &str, new: &str) -> Self {
+    /// `new` is nothing for a file that is gone.
+    pub fn changed_in(file: &str, old: &str, new: Option<&str>) -> Self {
+        let (is_gone, new) = (new.is_none(), new.unwrap_or_default());
         let mut counts: HashMap<&str, (isize, isize)> = HashMap::default();
         for (text, step) in [(old, -1), (new, 1)] {
             for name in text
@@ -58,6 +63,11 @@ impl Names {
             new_references: those(&|count| count.1 > 0),
             // A file that is gone may only have a new name, and if not, its text has gone with it.
             identifiers: those(&|count| count.0 < 0 && !is_prose(file) && !new.is_empty()),
+            emptied: Vec::from_iter(
+                is_nearly_all(old.len().saturating_sub(new.len()), old.len())
+                    .then(|| stem(file).to_owned())
+                    .filter(|_| !is_prose(file) && !is_gone),
+            ),
         }
     }
 
@@ -65,6 +75,8 @@ impl Names {
         self.references.extend(other.references);
         self.new_references.extend(other.new_references);
         self.identifiers.extend(other.identifiers);
+
+        self.emptied.extend(other.emptied);
         self
     }
 
@@ -77,6 +89,18 @@ impl Names {
                 && !exists(new)
         };
         self.references.contains(name) && !self.new_references.iter().any(is_a_typo)
+    }
+
+    /// Whether a source calls a template that the change has emptied.
+    pub fn empties_a_template_of(&self, source: &str) -> bool {
+        let is_called = |name: &String| {
+            source.match_indices(name).any(|(at, _)| {
+                source[..at]
+                    .trim_end()
+                    .ends_with(['<', '%', '"', '\'', '/'])
+            })
+        };
+        self.emptied.iter().any(is_called)
     }
 
     pub fn drops_identifier(&self, name: &str) -> bool {

@@ -1,6 +1,7 @@
 //! The repository's files, and which of them differ between the baseline's commit and the working tree.
 
 use std::collections::{BTreeMap, HashSet};
+use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -8,7 +9,7 @@ use std::sync::Mutex;
 
 use crate::util::limits::SOURCE_BYTES;
 use crate::util::lock::locked;
-use crate::util::{encoding, files, git};
+use crate::util::{encoding, git};
 
 const SUBMODULE_MODE: &str = "160000";
 
@@ -22,6 +23,8 @@ pub struct Repository {
     changed: BTreeMap<String, OldVersion>,
     /// Submodules that have moved from a commit which this checkout lacks. Any file in them may have changed.
     unknown_folders: Vec<String>,
+    /// Those that Git tracks although it ignores them.
+    ignored: HashSet<String>,
     /// A `git cat-file` for the root and each submodule, started when it is first needed.
     readers: Mutex<BTreeMap<String, Option<Blobs>>>,
 }
@@ -39,6 +42,7 @@ impl Repository {
             reports: Vec::new(),
             changed: BTreeMap::new(),
             unknown_folders: Vec::new(),
+            ignored: HashSet::new(),
             readers: Mutex::default(),
         };
         repository.add_changes("", &since)?;
@@ -48,22 +52,35 @@ impl Repository {
     /// `folder` is empty, or a submodule's with a final slash.
     fn add_changes(&mut self, folder: &str, since: &str) -> Option<()> {
         let checkout = self.root.join(folder);
-        let raw = git::names(
-            &checkout,
-            &[
-                "-c",
-                "core.fileMode=false",
-                "diff",
-                "--raw",
-                "-z",
-                "--no-renames",
-                "--no-abbrev",
-                "--ignore-submodules=none",
-                since,
-                "--",
-            ],
-        )?;
-        let ignored = ignored_though_tracked(&checkout);
+        let differing = [
+            "-c",
+            "core.fileMode=false",
+            "diff",
+            "--raw",
+            "-z",
+            "--no-renames",
+            "--no-abbrev",
+            "--ignore-submodules=none",
+            since,
+            "--",
+        ];
+        let listed = |which: &[&str]| {
+            git::names(
+                &checkout,
+                &[&["ls-files", "-z", "--exclude-standard"], which].concat(),
+            )
+        };
+        // Each looks at every file of the checkout.
+        let (raw, (untracked, ignored)) = rayon::join(
+            || git::names(&checkout, &differing),
+            || {
+                rayon::join(
+                    || listed(&["--others"]),
+                    || listed(&["--cached", "--ignored"]),
+                )
+            },
+        );
+        let (raw, ignored) = (raw?, HashSet::<String>::from_iter(ignored?));
         for [entry, name] in raw
             .as_chunks()
             .0
@@ -92,12 +109,10 @@ impl Repository {
                 self.changed.insert(path, None);
             }
         }
-        let untracked = git::names(
-            &checkout,
-            &["ls-files", "-z", "--others", "--exclude-standard"],
-        )?;
+        self.ignored
+            .extend(ignored.iter().map(|name| format!("{folder}{name}")));
         // Another checkout in this one is listed as its folder.
-        for name in untracked.into_iter().filter(|name| !name.ends_with('/')) {
+        for name in untracked?.into_iter().filter(|name| !name.ends_with('/')) {
             self.changed.entry(format!("{folder}{name}")).or_default();
         }
         Some(())
@@ -119,6 +134,10 @@ impl Repository {
                 .any(|folder| file.starts_with(folder))
     }
 
+    pub fn has(&self, file: &str) -> bool {
+        self.root.join(file).exists()
+    }
+
     pub fn is_new(&self, file: &str) -> bool {
         self.changed.get(file) == Some(&None)
     }
@@ -127,22 +146,27 @@ impl Repository {
     pub fn unchanged_files(&self) -> Vec<String> {
         let mut all =
             git::names(&self.root, &["ls-files", "-z", "--recurse-submodules"]).unwrap_or_default();
-        let ignored = ignored_though_tracked(&self.root);
-        all.retain(|file| !self.changed.contains_key(file) && !ignored.contains(file));
+
+        all.retain(|file| !self.changed.contains_key(file) && !self.ignored.contains(file));
         all
     }
 
     /// Empty for a file that is gone, binary or beyond the limit. A link is not followed, since it may lead anywhere.
     pub fn text(&self, file: &str) -> String {
         let path = self.root.join(file);
-        let is_readable = path
+        let found = path
             .symlink_metadata()
-            .is_ok_and(|found| found.is_file() && found.len() <= SOURCE_BYTES as u64);
-        as_text(
-            is_readable
-                .then(|| files::read_bytes(&path, SOURCE_BYTES).ok())
-                .flatten(),
-        )
+            .ok()
+            .filter(|found| found.is_file() && found.len() <= SOURCE_BYTES as u64);
+        as_text(found.and_then(|found| {
+            // Its size is known, which spares the reads that would find its end.
+            let mut bytes = vec![0; found.len() as usize];
+            File::open(path)
+                .ok()?
+                .read_exact(&mut bytes)
+                .ok()
+                .map(|()| bytes)
+        }))
     }
 
     /// What a changed file was at the baseline's commit.
@@ -156,22 +180,6 @@ impl Repository {
             .or_insert_with(|| Blobs::start(&self.root.join(folder)));
         as_text(reader.as_mut().and_then(|reader| reader.read(blob)))
     }
-}
-
-fn ignored_though_tracked(checkout: &Path) -> HashSet<String> {
-    git::names(
-        checkout,
-        &[
-            "ls-files",
-            "-z",
-            "--cached",
-            "--ignored",
-            "--exclude-standard",
-        ],
-    )
-    .into_iter()
-    .flatten()
-    .collect()
 }
 
 fn as_text(bytes: Option<Vec<u8>>) -> String {

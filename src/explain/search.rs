@@ -1,20 +1,20 @@
 //! Looks for what is gone, in as few files as it takes: each page's own source, then the changed files, then all the rest.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::matcher::{Matcher, Passage};
-use super::names::{self, Names};
+use super::names;
+use super::sources::Sources;
 use super::{ExplainedPage, Gone, Reason, Repository};
 use crate::diff::pairing::Sides;
 use crate::reading::{BlockKind, StoredText};
 use crate::snapshot::{Location, Page};
-use crate::sources::{Finder, is_prose};
+use crate::sources::is_prose;
 use crate::util::encoding::line_at;
 use crate::util::thresholds::SENTENCE;
-use crate::web::page_path::extension;
 
 /// Suspects that a finding can name.
 const SUSPECTS: usize = 20;
@@ -22,9 +22,8 @@ const SUSPECTS: usize = 20;
 const PLACES_KEPT: usize = 8;
 
 pub struct Search<'a> {
-    sides: &'a Sides<'a>,
-    repository: &'a Repository,
-    finder: &'a Finder<'a>,
+    pub sides: &'a Sides<'a>,
+    pub sources: &'a Sources<'a>,
 }
 
 /// A place in the sources that has a passage.
@@ -46,210 +45,84 @@ struct Found {
 
 type Findings = HashMap<usize, Found>;
 
-impl<'a> Search<'a> {
-    pub fn new(sides: &'a Sides<'a>, repository: &'a Repository, finder: &'a Finder<'a>) -> Self {
-        Self {
-            sides,
-            repository,
-            finder,
-        }
-    }
-
+impl Search<'_> {
     /// Gives each block its reason, and returns the suspects.
     pub fn explain(&self, pages: &mut [ExplainedPage]) -> Vec<Location> {
-        let repository = self.repository;
-        let is_a_source = self.is_a_source();
-        for page in pages.iter_mut() {
-            page.source = self
-                .sides
-                .now
-                .page(&page.path)
-                .and_then(|page| self.finder.source_of(page))
-                .filter(|file| is_a_source(file));
-        }
-        let mut own: Vec<Findings> = pages
-            .par_iter()
-            .map(|page| {
-                let matcher = Matcher::new(page.gone.iter().map(|gone| &gone.passage));
-                page.source
-                    .as_ref()
-                    .map(|file| in_file(repository, &matcher, file))
-                    .unwrap_or_default()
-            })
+        let sources = self.sources;
+        let own: Vec<Findings> = pages
+            .par_iter_mut()
+            .map(|page| self.in_own_source(page))
             .collect();
-        for (page, own) in pages.iter_mut().zip(&mut own) {
-            for (number, _) in own.extract_if(|_, found| found.removed > 0) {
-                page.gone[number].reason = Reason::Edit;
-            }
-        }
-        if pages
-            .iter()
-            .flat_map(|page| &page.gone)
-            .all(|gone| gone.reason == Reason::Edit || !gone.is_substantial)
-        {
+        let is_open = |gone: &Gone| gone.reason == Reason::Unknown && gone.is_substantial;
+        if !pages.iter().flat_map(|page| &page.gone).any(is_open) {
             return Vec::new();
         }
-        let changed: Vec<&str> = repository
-            .changed_files()
-            .filter(|file| is_a_source(file))
-            .collect();
-        let unchanged = LazyCell::new(|| {
-            repository
-                .unchanged_files()
-                .into_iter()
-                .filter(|file| is_a_source(file))
-                .collect::<Vec<_>>()
-        });
-        let open = |pages: &[ExplainedPage], is_open: &dyn Fn(&Gone) -> bool| -> Vec<Passage> {
-            let all = pages.iter().zip(&own).flat_map(|(page, own)| {
-                page.gone
-                    .iter()
-                    .enumerate()
-                    .filter(|(number, _)| !own.contains_key(number))
-            });
-            let distinct: HashSet<&Passage> = all
-                .filter(|(_, gone)| gone.reason != Reason::Edit && is_open(gone))
-                .map(|(_, gone)| &gone.passage)
-                .collect();
-            distinct.into_iter().cloned().collect()
-        };
-        let in_changed = in_files(repository, open(pages, &|_| true), &changed);
+        let in_changed = in_files(
+            sources.repository,
+            unfound(pages, &own, |_| true),
+            &sources.changed,
+        );
         let is_not_removed = |gone: &Gone| {
-            gone.is_substantial
+            is_open(gone)
                 && in_changed
                     .get(&gone.passage)
                     .is_none_or(|found| found.removed <= 0)
         };
-        let in_the_rest = match open(pages, &is_not_removed) {
+        let in_the_rest = match unfound(pages, &own, is_not_removed) {
             none if none.is_empty() => HashMap::default(),
-            passages => in_files(
-                repository,
-                passages,
-                &unchanged.iter().map(String::as_str).collect::<Vec<_>>(),
-            ),
+            passages => in_files(sources.repository, passages, &sources.unchanged()),
         };
-        let names = LazyCell::new(|| {
-            let of_file = |file: &&str| {
-                Names::changed_in(file, &repository.old_text(file), &repository.text(file))
-            };
-            changed
-                .par_iter()
-                .filter(|file| !repository.is_new(file))
-                .map(of_file)
-                .reduce(Names::default, Names::and)
-        });
-        let stems = LazyCell::new(|| {
-            unchanged
-                .iter()
-                .map(String::as_str)
-                .chain(changed.iter().copied())
-                .map(names::stem)
-                .collect::<HashSet<_>>()
-        });
-        let mut verdicts: HashMap<String, bool> = HashMap::default();
+        let (stems, mut verdicts) = (LazyCell::new(|| sources.stems()), HashMap::default());
         let mut is_dropped = |name: &str| {
-            *verdicts
-                .entry(name.to_owned())
-                .or_insert_with(|| names.drops_reference(name, |new| stems.contains(new)))
+            *verdicts.entry(name.to_owned()).or_insert_with(|| {
+                sources
+                    .names()
+                    .drops_reference(name, |new| stems.contains(new))
+            })
         };
         for (page, own) in pages.iter_mut().zip(&own) {
-            let (source, gained) = (page.source.as_deref(), page.gained);
-            let source_text =
-                LazyCell::new(|| source.map(|file| repository.text(file)).unwrap_or_default());
-            let lost_prose = page
-                .gone
-                .iter()
-                .filter(|gone| gone.is_substantial && gone.kind != BlockKind::Code)
-                .count();
+            let source = page.source.as_deref();
+            let is_prose = |gone: &&Gone| gone.is_substantial && gone.kind != BlockKind::Code;
+            let context = PageContext {
+                sources,
+                source,
+                source_text: OnceCell::new(),
+                has_gained_as_much: page.gained >= page.gone.iter().filter(is_prose).count(),
+            };
             for (number, gone) in page
                 .gone
                 .iter_mut()
                 .enumerate()
-                .filter(|(_, gone)| gone.reason != Reason::Edit)
+                .filter(|(_, gone)| gone.reason == Reason::Unknown)
             {
                 let found = [
                     own.get(&number),
                     in_changed.get(&gone.passage),
                     in_the_rest.get(&gone.passage),
                 ];
-                if own.get(&number).is_none()
-                    && found.iter().flatten().any(|found| found.removed > 0)
-                {
-                    gone.reason = Reason::Edit;
-                    continue;
-                }
-                let is_named = |standing: &Standing| {
-                    Some(&*standing.location.file) == source
-                        || source_text.contains(names::stem(&standing.location.file))
-                };
-                // A few words, or some lines of a program's output, may stand in any file by chance.
-                let is_telling = |standing: &&Standing| {
-                    gone.size >= SENTENCE && !gone.is_partial || is_named(standing)
-                };
-                let places: Vec<&Standing> = found
-                    .into_iter()
-                    .flatten()
-                    .flat_map(|found| &found.places)
-                    .filter(is_telling)
-                    .collect();
-                let Some(location) = places
-                    .iter()
-                    .find(|standing| is_named(standing))
-                    .or(places.first())
-                    .map(|standing| standing.location.clone())
-                else {
-                    continue;
-                };
-                let is_taken_out = |standing: &&Standing| {
-                    let file = Some(&*standing.location.file).filter(|file| Some(*file) != source);
-                    file.map(names::stem)
-                        .into_iter()
-                        .chain(standing.keys.iter().map(String::as_str))
-                        .any(&mut is_dropped)
-                };
-                let is_an_edit = places.iter().any(is_taken_out)
-                    || Some(&*location.file) != source
-                        && gone.symbols.iter().any(|name| names.drops_identifier(name));
-                // A list of the latest entries drops an old one whenever its data gains a new one.
-                let has_rolled = gone.kind != BlockKind::Code
-                    && gained >= lost_prose
-                    && repository.has_changed(&location.file);
-                gone.reason =
-                    match repository.has_changed(source.unwrap_or(&location.file)) || has_rolled {
-                        _ if is_an_edit => Reason::Edit,
-                        true => Reason::Unsure(location),
-                        false => Reason::Accident(location),
-                    };
+                gone.reason = context.reason(gone, found, &mut is_dropped);
             }
         }
         self.clear_what_is_elsewhere(pages);
-        self.suspects(pages, &changed)
+        let accidents = pages
+            .iter()
+            .flat_map(|page| &page.gone)
+            .map(|gone| &gone.reason);
+        suspects(sources, accidents)
     }
 
-    /// What is built is no source, even where it is committed. If the site is the repository itself, that is its pages and their copies.
-    fn is_a_source(&self) -> impl Fn(&str) -> bool {
-        let builds = self.finder.builds();
-        let is_its_own_build = builds.iter().any(String::is_empty);
-        let (site, reports) = (self.sides.now.target, &self.repository.reports);
-        let served = site
-            .pages
-            .iter()
-            .filter_map(|page| page.mirror.as_deref())
-            .chain(site.site.agent_files.iter().map(|file| &*file.path));
-        let served: HashSet<&str> = served
-            .filter(|_| is_its_own_build)
-            .map(|path| path.trim_start_matches('/'))
-            .collect();
-        move |file: &str| {
-            let is_built = builds.iter().any(|build| {
-                file.strip_prefix(build.as_str())
-                    .is_some_and(|rest| rest.starts_with('/'))
-            });
-            !(is_built
-                || served.contains(file)
-                || is_its_own_build && matches!(&*extension(file), "html" | "htm" | "xml")
-                || reports.iter().any(|report| report == file))
+    /// What the diff removes from there is an edit. Gives what is still there.
+    fn in_own_source(&self, page: &mut ExplainedPage) -> Findings {
+        let matcher = Matcher::new(page.gone.iter().map(|gone| &gone.passage));
+        let mut found = page
+            .source
+            .as_ref()
+            .map(|file| in_file(self.sources.repository, &matcher, file))
+            .unwrap_or_default();
+        for (number, _) in found.extract_if(|_, found| found.removed > 0) {
+            page.gone[number].reason = Reason::Edit;
         }
+        found
     }
 
     /// A teaser, or a page that prints all the others, shows text that has a page of its own.
@@ -306,54 +179,151 @@ impl<'a> Search<'a> {
             borrowed[number].1.reason = Reason::Elsewhere;
         }
     }
+}
 
-    /// Files that hold lost text come first, and the prose of other pages last. Of the rest, those near the sources lead.
-    fn suspects(&self, pages: &[ExplainedPage], changed: &[&str]) -> Vec<Location> {
-        let accidents =
-            pages
-                .iter()
-                .flat_map(|page| &page.gone)
-                .filter_map(|gone| match &gone.reason {
-                    Reason::Accident(location) => Some(&*location.file),
-                    _ => None,
-                });
-        let holders: HashSet<&str> = accidents.collect();
-        let Some(near) = holders.iter().min() else {
-            return Vec::new();
-        };
-        let shared_folders = |file: &str| {
-            file.split('/')
-                .zip(near.split('/'))
-                .take_while(|(a, b)| a == b)
-                .count()
-        };
-        let mut suspects = changed.to_vec();
-        suspects.sort_by_key(|file| {
-            (
-                !holders.contains(file),
-                is_prose(file),
-                self.repository.is_new(file),
-                std::cmp::Reverse(shared_folders(file)),
-            )
-        });
-        let at_first_change = |file: &str| {
-            let (old, new) = (self.repository.old_text(file), self.repository.text(file));
-            let same = old
-                .lines()
-                .zip(new.lines())
-                .take_while(|(old, new)| old == new)
-                .count();
-            Location {
-                file: file.into(),
-                line: (same + 1).min(new.lines().count()).max(1) as u32,
-            }
-        };
-        suspects
-            .into_iter()
-            .take(SUSPECTS)
-            .map(at_first_change)
-            .collect()
+/// The passages of the blocks that have no reason yet, and that their pages' own sources lack.
+fn unfound(
+    pages: &[ExplainedPage],
+    own: &[Findings],
+    is_wanted: impl Fn(&Gone) -> bool,
+) -> Vec<Passage> {
+    let all = pages.iter().zip(own).flat_map(|(page, own)| {
+        page.gone
+            .iter()
+            .enumerate()
+            .filter(|(number, _)| !own.contains_key(number))
+    });
+    let distinct: HashSet<&Passage> = all
+        .filter(|(_, gone)| gone.reason == Reason::Unknown && is_wanted(gone))
+        .map(|(_, gone)| &gone.passage)
+        .collect();
+    distinct.into_iter().cloned().collect()
+}
+
+/// What the reasons of one page's blocks rest on.
+struct PageContext<'a> {
+    sources: &'a Sources<'a>,
+    source: Option<&'a str>,
+    source_text: OnceCell<String>,
+    /// It has as many new blocks of prose as it has lost.
+    has_gained_as_much: bool,
+}
+
+impl PageContext<'_> {
+    fn source_text(&self) -> &str {
+        self.source_text.get_or_init(|| {
+            self.source
+                .map(|file| self.sources.repository.text(file))
+                .unwrap_or_default()
+        })
     }
+
+    /// `found` is what the page's own source, the changed files and the other files have of the block.
+    fn reason(
+        &self,
+        gone: &Gone,
+        found: [Option<&Found>; 3],
+        is_dropped: &mut dyn FnMut(&str) -> bool,
+    ) -> Reason {
+        let (repository, source) = (self.sources.repository, self.source);
+        if found[0].is_none() && found.iter().flatten().any(|found| found.removed > 0) {
+            return Reason::Edit;
+        }
+        let is_named = |standing: &Standing| {
+            Some(&*standing.location.file) == source
+                || self
+                    .source_text()
+                    .contains(names::stem(&standing.location.file))
+        };
+        // A few words, or some lines of a program's output, may stand in any file by chance.
+        let is_telling =
+            |standing: &&Standing| gone.size >= SENTENCE && !gone.is_partial || is_named(standing);
+        let places: Vec<&Standing> = found
+            .into_iter()
+            .flatten()
+            .flat_map(|found| &found.places)
+            .filter(is_telling)
+            .collect();
+        let Some(Standing { location, .. }) = places
+            .iter()
+            .find(|standing| is_named(standing))
+            .or(places.first())
+        else {
+            return Reason::Unknown;
+        };
+        let is_taken_out = |standing: &&Standing| {
+            let file = Some(&*standing.location.file).filter(|file| Some(*file) != source);
+            file.map(names::stem)
+                .into_iter()
+                .chain(standing.keys.iter().map(String::as_str))
+                .any(&mut *is_dropped)
+        };
+        let names = self.sources.names();
+        if places.iter().any(is_taken_out)
+            || Some(&*location.file) != source
+                && gone.symbols.iter().any(|name| names.drops_identifier(name))
+        {
+            return Reason::Edit;
+        }
+        // A list of the latest entries drops an old one whenever its data gains a new one.
+        let has_rolled = gone.kind != BlockKind::Code
+            && self.has_gained_as_much
+            && repository.has_changed(&location.file);
+        match has_rolled
+            || repository.has_changed(source.unwrap_or(&location.file))
+            || names.empties_a_template_of(self.source_text())
+        {
+            true => Reason::Unsure(location.clone()),
+            false => Reason::Accident(location.clone()),
+        }
+    }
+}
+
+/// The changed files that could have caused the accidents. Those that hold lost text come first, and the prose of other pages
+/// last. Of the rest, those near the sources lead.
+pub fn suspects<'a>(sources: &Sources, reasons: impl Iterator<Item = &'a Reason>) -> Vec<Location> {
+    let repository = sources.repository;
+    let holders: HashSet<&str> = reasons
+        .filter_map(|reason| match reason {
+            Reason::Accident(location) => Some(&*location.file),
+            _ => None,
+        })
+        .collect();
+    let Some(near) = holders.iter().min() else {
+        return Vec::new();
+    };
+    let shared_folders = |file: &str| {
+        file.split('/')
+            .zip(near.split('/'))
+            .take_while(|(a, b)| a == b)
+            .count()
+    };
+    let mut suspects = sources.changed.clone();
+    suspects.sort_by_key(|file| {
+        (
+            !holders.contains(file),
+            is_prose(file),
+            repository.is_new(file),
+            std::cmp::Reverse(shared_folders(file)),
+        )
+    });
+    let at_first_change = |file: &str| {
+        let (old, new) = (repository.old_text(file), repository.text(file));
+        let same = old
+            .lines()
+            .zip(new.lines())
+            .take_while(|(old, new)| old == new)
+            .count();
+        Location {
+            file: file.into(),
+            line: (same + 1).min(new.lines().count()).max(1) as u32,
+        }
+    };
+    suspects
+        .into_iter()
+        .take(SUSPECTS)
+        .map(at_first_change)
+        .collect()
 }
 
 fn in_file(repository: &Repository, matcher: &Matcher, file: &str) -> Findings {

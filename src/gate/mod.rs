@@ -20,7 +20,7 @@ use crate::expectations::Expectations;
 use crate::explain::Repository;
 use crate::policy::{Policy, Rules};
 use crate::report::{Remark, Verdict, VerdictKind, Violation, ViolationKind};
-use crate::snapshot::Kind;
+
 use crate::snapshot::{CheckResult, Finding, Reason, Snapshot};
 use crate::sources::Finder;
 use crate::sources::{self, Places};
@@ -74,7 +74,12 @@ impl Objections {
 }
 
 /// `changes` are those against the baseline, if there is one.
-pub fn apply(snapshot: &Snapshot, changes: Option<Changes>, terms: &Terms) -> Verdict {
+pub fn apply(
+    snapshot: &Snapshot,
+    changes: Option<Changes>,
+    finder: &Finder,
+    terms: &Terms,
+) -> Verdict {
     let mut weighing = Weighing {
         snapshot,
         verdict: Verdict::pending(snapshot),
@@ -104,18 +109,7 @@ pub fn apply(snapshot: &Snapshot, changes: Option<Changes>, terms: &Terms) -> Ve
     };
     causes::settle(target, objections.violations, &site.unwrap_or_default());
     target.verdict.gate.doubts = one_for_each_rule(objections.doubts);
-    let compared = target
-        .verdict
-        .comparison
-        .as_ref()
-        .filter(|compared| compared.baseline_kind == Kind::Directory);
-    let finder = Finder::new(
-        snapshot,
-        compared.map(|compared| &*compared.baseline_url),
-        terms.wanted,
-        terms.places,
-    );
-    sources::locate(&finder, target.verdict.findings_mut());
+    sources::locate(finder, target.verdict.findings_mut());
     locate::in_policy(target, rules, terms.places);
     decide(&mut weighing.verdict);
     weighing.verdict

@@ -323,3 +323,22 @@ fn mkdocs_loses_an_include_by_accident_and_by_an_edit() {
         assert_eq!(run.exits(code).causes(), &DROPPED[..code as usize], "{to}");
     }
 }
+
+#[test]
+fn a_template_that_its_author_empties_is_advice_and_one_that_breaks_blocks() {
+    let template = "<aside class=\"tip\">{{ .Inner | markdownify }}</aside>\n";
+    for (edited, code) in [("", 0), (&*template.replace("Inner", "Iner"), 1)] {
+        let (project, tip) = (Project::manual_in_git(""), paragraph("light", 3));
+        project.edit(
+            "docs/light.md",
+            &tip,
+            &format!("{{{{< tip >}}}}{tip}{{{{< /tip >}}}}"),
+        );
+        project.write("layouts/tip.html", template);
+        project.commit();
+        project.git("tag -f base");
+        project.write("layouts/tip.html", edited);
+        project.drop_from("light", &tip);
+        project.scan_since("").exits(code).prints("docs/light.md:");
+    }
+}
