@@ -335,3 +335,47 @@ fn llms_txt_links_that_name_the_build_block() {
         Site::manual().in_llms_txt("http://localhost:8000/mcp"),
     );
 }
+
+#[test]
+fn a_sitemap_that_a_function_may_answer_is_advice() {
+    let project = Project::new();
+    let now = Site::healthy().edit(
+        "/robots.txt",
+        "Sitemap:",
+        "Sitemap: {origin}/products.xml\nSitemap:",
+    );
+    project.build("old", &Site::healthy()).build("new", &now);
+    project.scan_at("new", "--baseline old").exits(1);
+    project.write(
+        "functions/products.xml.js",
+        "export function onRequest() {}",
+    );
+    project.scan_at("new", "--baseline old").exits(0);
+}
+
+#[test]
+fn the_old_mirror_of_a_moved_page_may_redirect_to_its_html() {
+    let moved = Site::manual()
+        .move_article("/guide/soil", "/care/soil")
+        .redirect("/guide/soil", "/care/soil");
+    passes(
+        Site::manual(),
+        moved.clone().redirect("/guide/soil.md", "/care/soil"),
+    )
+    .prints("now sent to HTML");
+    blocks(
+        Site::manual(),
+        moved.redirect("/guide/soil.md", "/"),
+        &["crawl/redirects:mirror-moved"],
+    );
+}
+
+#[test]
+fn a_catalog_that_refuses_its_own_media_type_blocks() {
+    let refusing = Site::healthy().hook(|request, reply| match request.header("accept") {
+        "application/linkset+json" => Reply::status(406),
+        _ => reply,
+    });
+    let run = crate::support::compare_served(&Project::new(), Site::healthy(), refusing);
+    assert_eq!(run.exits(1).causes(), ["discovery/api-catalog:none"]);
+}

@@ -16,12 +16,15 @@ use crate::web::page_path;
 impl Crawler {
     /// Asks for the canonical targets, other spellings and old addresses that the crawl has not seen, and hands over the pages.
     pub async fn finish(mut self) -> Crawl {
-        let (mirror_links, verified, redirects, missing_mirrors) = tokio::join!(
+        let (mirror_links, verified, mut redirects, (missing_mirrors, redirected_mirrors)) = tokio::join!(
             self.check_mirror_links(),
             self.verify(),
             self.ask_for_redirects(),
             self.missing_mirrors()
         );
+        redirects.extend(redirected_mirrors);
+        redirects.sort_by(|a, b| a.0.cmp(&b.0));
+        redirects.dedup_by(|a, b| a.0 == b.0);
         if self.frontier.overflowed && self.max_pages == usize::MAX {
             self.cut_short.get_or_insert(format!("the site names more than the limit of {DISCOVERED_PAGES} pages; `exclude` some, or set `--max-pages`"));
         }

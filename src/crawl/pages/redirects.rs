@@ -13,7 +13,7 @@ use crate::crawl::session::Expect;
 use crate::fetch::Directory;
 use crate::hosts::Pattern;
 use crate::util::limits::STANDING_REDIRECTS;
-use crate::web::page_path::{key, readable};
+use crate::web::page_path::{is_an_error_page, key, readable};
 
 const MIRRORS_AT_ONCE: usize = 32;
 
@@ -122,8 +122,8 @@ impl Crawler {
         known
     }
 
-    /// The old mirrors that nothing answers for any more.
-    pub async fn missing_mirrors(&self) -> Vec<String> {
+    /// The old mirrors that nothing answers for any more, and those that redirect to HTML.
+    pub async fn missing_mirrors(&self) -> (Vec<String>, Vec<(String, Visit)>) {
         let is_missing = async |path: &String| {
             let mirror = self
                 .session
@@ -135,18 +135,36 @@ impl Crawler {
                     },
                 )
                 .await;
-            matches!(
-                mirror.state,
-                State::Missing(Missing::Status(400..500) | Missing::CatchAll | Missing::Html)
-            )
-            .then(|| path.clone())
+            match mirror.state {
+                State::Missing(Missing::Html) => {
+                    Some(self.look_up(vec![path.clone()]).await.pop()?)
+                }
+                State::Missing(Missing::Status(400..500) | Missing::CatchAll) => {
+                    Some((path.clone(), Visit::without_answer(Content::Broken(None))))
+                }
+                _ => None,
+            }
         };
-        let answers: Vec<Option<String>> = stream::iter(&self.old_mirrors)
+        let answers: Vec<Option<(String, Visit)>> = stream::iter(&self.old_mirrors)
             .map(is_missing)
             .buffered(MIRRORS_AT_ONCE)
             .collect()
             .await;
-        answers.into_iter().flatten().collect()
+        let leads_to_a_page = |visit: &Visit| {
+            matches!(visit.content, Content::Redirect)
+                && visit
+                    .redirected_to
+                    .as_deref()
+                    .is_some_and(|to| key(to) != "/" && !is_an_error_page(to))
+        };
+        let (redirected, missing): (Vec<_>, Vec<_>) = answers
+            .into_iter()
+            .flatten()
+            .partition(|(_, visit)| leads_to_a_page(visit));
+        (
+            missing.into_iter().map(|(path, _)| path).collect(),
+            redirected,
+        )
     }
 }
 

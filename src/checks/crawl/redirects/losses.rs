@@ -49,15 +49,23 @@ fn moves(sides: &Sides, lines: &RedirectLines, changes: &mut Changes) {
 
 fn mirror_moves(sides: &Sides, lines: &RedirectLines, changes: &mut Changes) {
     let loss = Loss::new(&REDIRECTS, &MIRROR_MOVED, &sides.now).fixed_by(lines.advice());
-    let mut behind_stubs = Vec::new();
+    let (mut behind_stubs, mut to_html) = (Vec::new(), Vec::new());
     for (old, new) in sides.html_pairs() {
         // With no new mirror, the page has lost it, which `content/mirrors` reports.
         let mirrors = old.mirror.as_deref().zip(new.mirror.as_deref());
-        let Some((from, to)) =
-            mirrors.filter(|(from, to)| from != to && sides.now.found_gone(from))
-        else {
+        let Some((from, to)) = mirrors.filter(|(from, to)| from != to) else {
             continue;
         };
+        if !sides.now.found_gone(from) {
+            let redirects = &sides.now.target.site.redirects;
+            let place = redirects.binary_search_by(|redirect| redirect.from.as_str().cmp(from));
+            to_html.extend(
+                place
+                    .is_ok_and(|place| key(&redirects[place].to) == key(&new.path))
+                    .then(|| quote(from)),
+            );
+            continue;
+        }
         // A stub is all that a plain file host can do, and Markdown has no such thing.
         let is_a_stub = sides.now.page(&old.path).is_some_and(|page| page.is_stub);
         let is_bridged = is_respelt(old, new) && !sides.now.misses_spelling(&old.path);
@@ -66,6 +74,9 @@ fn mirror_moves(sides: &Sides, lines: &RedirectLines, changes: &mut Changes) {
         } else {
             changes.lost(REDIRECTS.id, now_at(&loss, lines, (old, new), (from, to)));
         }
+    }
+    if !to_html.is_empty() {
+        changes.tell(format!("Agents that ask for {} are now sent to HTML. Redirect them to the page's new Markdown.", some_of(to_html, 3)));
     }
     if !behind_stubs.is_empty() {
         changes.tell(format!(
