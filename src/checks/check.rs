@@ -117,6 +117,12 @@ pub struct Fault {
     /// It blocks where it is new across the site, and is advice on a page or two, whatever its kind.
     #[serde(skip)]
     pub blocks_by_breadth: bool,
+    /// Its subject is a folder, and it is the cause of whatever is wrong below that.
+    #[serde(skip)]
+    pub covers_its_folder: bool,
+    /// Where as many links go wrong, it follows from those.
+    #[serde(skip)]
+    pub follows_from_wrong_links: bool,
     #[serde(skip)]
     pub part: Option<Part>,
     #[serde(skip)]
@@ -164,6 +170,8 @@ impl Fault {
         total: false,
         links: false,
         blocks_by_breadth: false,
+        covers_its_folder: false,
+        follows_from_wrong_links: false,
         part: None,
         show: None,
     };

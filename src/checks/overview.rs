@@ -41,6 +41,16 @@ pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Snapshot
             .filter_map(|(from, visit)| describe_redirect(from, visit))
             .collect(),
         agent_files: agent_files(evidence),
+        trees: super::crawl::trees::describe(evidence),
+        symbols: super::content::symbols::describe(evidence),
+        inventories: evidence
+            .inventories
+            .iter()
+            .filter(|file| file.found().is_some())
+            .map(|file| evidence.name_of(&file.url))
+            .collect(),
+        copies: super::content::drift::describe(evidence),
+        generator: evidence.root_facts().marks.generator,
         bundles: evidence
             .llms
             .bundles
@@ -87,6 +97,9 @@ pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Snapshot
     };
     target.cut_short.clone_from(&evidence.crawl.cut_short);
     target.notes.extend(evidence.notes.iter().cloned());
+    target
+        .notes
+        .extend(super::crawl::trees::note_on_stray_files(evidence));
     target.agents = agent_access(evidence);
     target.pages = evidence
         .crawl
@@ -228,13 +241,17 @@ pub fn agent_access(evidence: &Evidence) -> Vec<AgentAccess> {
 
 fn describe_page(evidence: &Evidence, page: &Page) -> snapshot::Page {
     let facts = evidence.facts_of(page);
-    let size = facts.map(|facts| facts.content).unwrap_or_default();
+    let size = match page.visit.content {
+        Content::Unlinked(size) => size,
+        _ => facts.map(|facts| facts.content).unwrap_or_default(),
+    };
     let canonical = facts.and_then(|facts| evidence.scope.page_at(&facts.canonicals.first()?.url));
     snapshot::Page {
         path: page.path.clone(),
         kind: match page.visit.content {
             Content::Html(_) if facts.is_some() => PageKind::Html,
             Content::Html(_) | Content::Broken(_) => PageKind::Broken,
+            Content::Unlinked(_) => PageKind::Unlinked,
             Content::File => PageKind::File,
             Content::Redirect => PageKind::Redirect,
             Content::Login => PageKind::Login,
@@ -280,6 +297,8 @@ fn describe_page(evidence: &Evidence, page: &Page) -> snapshot::Page {
             && facts.is_some_and(|facts| facts.has_password_rule),
         mentioned: page.mentioned,
         is_unlinked: page.linked_from.is_none(),
+        in_unlinked_tree: page.in_unlinked_tree,
+        content_base: None,
         is_changed: page.is_changed,
         mirror: facts
             .and_then(|facts| Some(&facts.mirror.as_ref()?.file))

@@ -1,5 +1,6 @@
 //! New, known and fixed findings: the set difference of two scans, where both had coverage.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashSet};
 
 use super::record::{Identity, Place, Record, SITE, place_of};
@@ -26,6 +27,7 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
             sides,
             before: Record::new(old, &sides.before),
             now: Record::new(check, &sides.now),
+            known_by_name: OnceCell::new(),
         };
         both.new_and_known(number, changes);
         both.gone(changes);
@@ -39,6 +41,8 @@ struct Both<'a> {
     sides: &'a Sides<'a>,
     before: Record<'a>,
     now: Record<'a>,
+    /// The fault, subject and item of the baseline's findings, as they are called in every version.
+    known_by_name: OnceCell<HashSet<(Text, [String; 2])>>,
 }
 
 impl<'a> Both<'a> {
@@ -89,12 +93,32 @@ impl<'a> Both<'a> {
                     .sides
                     .before
                     .page(place.1)
-                    .is_none_or(|old| old.kind == PageKind::Broken)
+                    .is_none_or(|old| matches!(old.kind, PageKind::Broken | PageKind::Unlinked))
         };
         on(place)
             || is_inherited()
+            || self.is_known_in_another_version(finding)
             || on((SubjectKind::ManyPages, ""))
             || only_outgrew && self.before.worst.contains_key(item)
+    }
+
+    /// A new version starts with the faults of the one that it was copied from.
+    fn is_known_in_another_version(&self, finding: &Finding) -> bool {
+        let versions = &self.sides.versions;
+        let paths = [finding.subject.key(), finding.item_key()];
+        let by_name = |finding: &Finding| {
+            (
+                finding.fault.code.clone(),
+                [finding.subject.key(), finding.item_key()].map(|path| versions.trees.name(path)),
+            )
+        };
+        let known = || {
+            self.known_by_name
+                .get_or_init(|| self.before.check.findings.iter().map(by_name).collect())
+        };
+        paths.iter().any(|path| {
+            path.starts_with('/') && (versions.is_new(path) || versions.is_renewed(path))
+        }) && known().contains(&by_name(finding))
     }
 
     /// What the baseline had where the target has this finding or gap. Nothing if it did not look there.

@@ -80,7 +80,7 @@ fn explained(
             Reason::Accident(_) => Some(Explanation::Accident),
             Reason::Unsure(_) => Some(Explanation::Unsure),
             Reason::Unknown => (!gone.is_partial).then_some(Explanation::Unknown),
-            Reason::Edit | Reason::Elsewhere => Some(Explanation::Edit),
+            Reason::Edit | Reason::Elsewhere | Reason::Superseded => Some(Explanation::Edit),
         });
         change.explanation = each
             .min()

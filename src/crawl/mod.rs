@@ -4,6 +4,7 @@ pub mod apis;
 mod baseline;
 mod challenges;
 mod evidence;
+mod inventories;
 mod links;
 mod markdown;
 mod pages;

@@ -9,7 +9,7 @@ use super::evidence::*;
 use super::links::sample;
 use super::markdown::mirror_patterns::{Hints, MirrorPatterns};
 use super::markdown::mirrors::{self};
-use super::markdown::{llms, negotiation};
+use super::markdown::{copies, llms, negotiation};
 use super::pages::crawler::{self, Crawler};
 use super::pages::served_page::Served;
 use super::pages::sitemaps;
@@ -17,13 +17,14 @@ use super::pages::visit::Visited;
 use super::root::start::{self, Opened};
 use super::root::{advertised_files, agent_probes, request};
 use super::session::Session;
-use super::{DEADLINE_NOTE, KnownUrls, Plan, Viewer, test_agent};
+use super::{DEADLINE_NOTE, KnownUrls, Plan, Viewer, inventories, test_agent};
 use crate::crawl::pages::response::{Parsed, Unfinished};
 use crate::expectations::requests::Callee;
 use crate::fetch::{Directory, Fetcher, compute};
 use crate::hosts::server_code;
 use crate::hosts::{Hosting, Platform, Remark, RemarkKind};
 use crate::parse::html::{Document, Zone};
+use crate::parse::manifests::Protocol;
 use crate::snapshot::{Kind, NotObserved};
 use crate::util::text::quote;
 use crate::web::robots_rules::{AgentRules, Rule};
@@ -43,6 +44,7 @@ pub struct SiteCrawl {
     manifests: Vec<ManifestFile>,
     /// The paths of the baseline's MCP endpoints.
     former_endpoints: Vec<String>,
+    former_inventories: Vec<String>,
 }
 
 impl SiteCrawl {
@@ -141,6 +143,7 @@ impl SiteCrawl {
             apis,
             manifests,
             former_endpoints: Vec::new(),
+            former_inventories: Vec::new(),
         })
     }
 
@@ -203,8 +206,14 @@ impl SiteCrawl {
             .extend(known_urls.mcp_endpoints.iter().cloned());
         let known = self.llms.bundles.len();
         self.llms
-            .add_bundles(&self.session, &known_urls.bundles)
+            .add(
+                &self.session,
+                &self.files.llms_txt.url,
+                known_urls.bundles.iter().cloned(),
+            )
             .await;
+        self.former_inventories
+            .extend(known_urls.inventories.iter().cloned());
         self.crawler.was_widened |= self.llms.bundles.len() > known;
         self.crawler.follow(known_urls).await;
     }
@@ -223,8 +232,27 @@ impl SiteCrawl {
             apis,
             mut manifests,
             former_endpoints,
+            former_inventories,
         } = self;
-        let max_pages = crawler.max_pages;
+        let (max_pages, trees) = (crawler.max_pages, crawler.trees());
+        let of_trees = trees
+            .paths()
+            .into_iter()
+            .flat_map(|tree| ["llms.txt", "llms-full.txt"].map(|file| format!("{tree}{file}")));
+        let former_indexes = crawler
+            .former_trees
+            .iter()
+            .map(|tree| format!("{tree}llms.txt"));
+        let formerly_served: Vec<String> = former_indexes
+            .chain(former_inventories.iter().cloned())
+            .collect();
+        let places = inventories::places(&crawler, &trees)
+            .into_iter()
+            .chain(former_inventories);
+        let ((), inventories) = tokio::join!(
+            llms.add(&session, &files.llms_txt.url, of_trees),
+            inventories::read(&session, places.filter(|_| max_pages > 1).collect()),
+        );
         let working = |url: &Url| crawler.has_seen_working(url);
         let llms_links = match llms_links {
             Some(links) => links,
@@ -245,7 +273,28 @@ impl SiteCrawl {
             working,
         )
         .await;
-        let mut crawl = crawler.finish().await;
+        let mut crawl = crawler.finish(trees).await;
+        let missing = llms
+            .indexes
+            .iter()
+            .filter(|file| file.is_missing())
+            .map(|file| &file.url);
+        let missing = missing.chain(
+            inventories
+                .iter()
+                .filter(|file| file.is_missing())
+                .map(|file| &file.url),
+        );
+        crawl.gone.extend(
+            missing
+                .filter_map(|url| session.scope.page_at(url))
+                .filter(|path| formerly_served.contains(path)),
+        );
+        crawl.gone.sort_unstable();
+        let texts = texts_to_compare(&files, &llms, &manifests)
+            .filter(|_| max_pages > 1)
+            .collect();
+        let copies = copies::compare_all(&session, &crawl, texts, max_pages).await;
         crawl.complete &= sitemaps.all_read();
         let groups = robots.found().map_or(&[][..], |robots| &robots.groups);
         let is_hidden = AgentRules::new(groups, "*")
@@ -305,6 +354,8 @@ impl SiteCrawl {
             crawl,
             llms_links,
             llms,
+            copies,
+            inventories,
             apis,
             manifests,
             mcp,
@@ -372,6 +423,37 @@ async fn files_and_what_they_name(
     }
     let llms = llms::read_tree(session, &files.llms_txt).await;
     (files, None, llms)
+}
+
+fn texts_to_compare<'a>(
+    files: &'a Files,
+    llms: &'a Llms,
+    manifests: &'a [ManifestFile],
+) -> impl Iterator<Item = copies::Unread<'a>> {
+    let unread = |url, text: &'a Vec<_>, kind| copies::Unread { url, text, kind };
+    let root = files
+        .llms_txt
+        .found()
+        .map(|(_, file)| unread(&files.llms_txt.url, &file.text, copies::Kind::Index));
+    let others = llms.texts.iter().map(move |(url, text)| {
+        let is_a_bundle = llms.bundles.iter().any(|bundle| bundle.url == *url);
+        unread(
+            url,
+            text,
+            if is_a_bundle {
+                copies::Kind::Bundle
+            } else {
+                copies::Kind::Index
+            },
+        )
+    });
+    let skills = manifests
+        .iter()
+        .filter(|manifest| manifest.protocol == Protocol::Skills)
+        .flat_map(|manifest| &manifest.files);
+    let skills = skills
+        .filter_map(move |file| Some(unread(&file.url, &file.found()?.text, copies::Kind::Skill)));
+    root.into_iter().chain(others).chain(skills)
 }
 
 fn links_of_llms_txt<'a>(session: &'a Session, files: &'a Files) -> impl Iterator<Item = Url> + 'a {

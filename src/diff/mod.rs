@@ -7,3 +7,5 @@ pub mod page_diff;
 pub mod pairing;
 pub mod readings;
 pub mod side;
+pub mod symbols;
+pub mod versions;

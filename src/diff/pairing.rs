@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::likeness::{self, Passages};
 use super::side::Side;
+use super::versions::Versions;
 use crate::expectations::AgentWishes;
 use crate::snapshot::{Basis, CheckResult, Page, PageKind, Snapshot};
 use crate::util::thresholds::is_most;
@@ -12,6 +13,7 @@ use crate::web::page_path::{is_an_error_page, key};
 pub struct Sides<'a> {
     pub before: Side<'a>,
     pub now: Side<'a>,
+    pub versions: Versions<'a>,
     /// What the policy asks of robots.txt, which tells a change that is meant from one that is not.
     pub wishes: AgentWishes,
 
@@ -34,6 +36,7 @@ impl<'a> Sides<'a> {
             Side::new(baseline, &target.site.beyond_horizon),
             Side::new(target, &[]),
         );
+        let versions = Versions::of(&before, &now);
         let is_added = |page: &&Page| {
             page.kind == PageKind::Html
                 && before
@@ -69,7 +72,7 @@ impl<'a> Sides<'a> {
         let passages = Passages::of(baseline);
         let gone: Vec<&Page> = baseline
             .html_pages()
-            .filter(|old| now.found_gone(&old.path))
+            .filter(|old| now.found_gone(&old.path) && versions.kept_elsewhere(old).is_none())
             .collect();
         let is_free = |new: &&Page| !taken.contains(key(&new.path)) && !before.left_out(&new.path);
         let added: Vec<&Page> = target
@@ -96,6 +99,7 @@ impl<'a> Sides<'a> {
         Self {
             before,
             now,
+            versions,
             wishes: AgentWishes::default(),
             moves,
             former,

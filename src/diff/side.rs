@@ -100,7 +100,7 @@ impl<'a> Side<'a> {
 
     pub fn repetition(&self) -> &Repetition {
         self.repetition
-            .get_or_init(|| Repetition::of(self.target.texts()))
+            .get_or_init(|| Repetition::of(self.target.texts(), self.target.site.tree_folders()))
     }
 
     pub fn root(&self) -> &'a str {

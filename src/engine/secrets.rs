@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::fetch::Credentials;
+use crate::reading::StoredText;
 use crate::report::Target;
 use crate::snapshot::Snapshot;
 use crate::util::redaction::SiteText;
@@ -15,15 +16,22 @@ pub struct Secrets(pub Arc<Credentials>);
 impl Secrets {
     pub fn removed_from(&self, mut target: Snapshot) -> Snapshot {
         let (redactor, is_private) = (self.0.redactor(), target.site.access.has_credentials());
+        let without_secrets = |text: StoredText| match &redactor {
+            _ if is_private => text.fingerprints(),
+            Some(redactor) => text.edited(&|text| redactor.redact(text, Voice::Site)),
+            None => text,
+        };
         for page in &mut target.pages {
             if is_private {
                 page.text = page.min_hash().clone();
             }
-            page.content = page.content.take().map(|content| match &redactor {
-                _ if is_private => content.fingerprints(),
-                Some(redactor) => content.edited(&|text| redactor.redact(text, Voice::Site)),
-                None => content,
-            });
+            page.content = page.content.take().map(without_secrets);
+        }
+        for file in &mut target.site.copies {
+            file.own_text = file.own_text.take().map(without_secrets);
+        }
+        if is_private {
+            target.site.symbols.clear();
         }
         if let Some(redactor) = redactor {
             target.edit_site_text(Voice::Site, &mut |text, voice| redactor.redact(text, voice));

@@ -21,6 +21,10 @@ pub struct Expectations {
     pub exclude: Vec<PathPattern>,
     /// `[fix] public`.
     pub public: Option<Vec<PathPattern>>,
+    /// `[fix] exclude`.
+    pub not_to_fix: Vec<PathPattern>,
+    /// `[fix] title`.
+    pub title: Option<String>,
     /// Those of `[reading]`.
     pub selectors: Vec<Selector>,
     pub agents: AgentWishes,

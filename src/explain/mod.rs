@@ -7,6 +7,7 @@ mod names;
 mod repository;
 mod search;
 mod sources;
+mod symbols;
 
 pub use repository::Repository;
 
@@ -18,6 +19,7 @@ use self::search::Search;
 use self::sources::Sources;
 use crate::diff::page_diff::PageDiff;
 use crate::diff::pairing::Sides;
+use crate::diff::symbols::SymbolDiff;
 use crate::reading::{Block, BlockKind, Match};
 use crate::snapshot::{Location, Page};
 use crate::sources::Finder;
@@ -28,6 +30,8 @@ pub enum Reason {
     Edit,
     /// The site still has it, on another page, or it left with the page that it was taken from.
     Elsewhere,
+    /// A newer version has taken the page's address, and the older one is still served with this text.
+    Superseded,
     /// It is still in the sources, here, and the page's own source was changed.
     Unsure(Location),
     /// It is still in the sources, here, and the page's own source is untouched.
@@ -56,6 +60,15 @@ pub struct Gone {
     symbols: Vec<String>,
 }
 
+/// A name that the site no longer documents.
+#[derive(Debug)]
+pub struct GoneSymbol {
+    /// The baseline's page that had it.
+    pub page: String,
+    pub name: String,
+    pub reason: Reason,
+}
+
 #[derive(Debug, Default)]
 pub struct ExplainedPage {
     pub path: String,
@@ -72,6 +85,9 @@ pub struct Explanations {
     pages: HashMap<String, ExplainedPage>,
     /// The changed files that could have caused an accident, the likeliest first, each at its first changed line.
     pub suspects: Vec<Location>,
+    /// In the order of their pages.
+    pub gone_symbols: Vec<GoneSymbol>,
+    pub new_symbols: Vec<String>,
 }
 
 impl Explanations {
@@ -104,32 +120,68 @@ pub fn explain(sides: &Sides, sources: Option<(&Repository, &Finder)>) -> Explan
         sides.before.repetition();
     }
     let mut pages: Vec<ExplainedPage> = pairs.par_iter().filter_map(of_pair).collect();
-    let suspects = match sources.filter(|_| !pages.is_empty()) {
-        Some((repository, finder)) => {
-            let sources = &Sources::new(repository, finder.builds(), sides.now.target);
-            for page in &mut pages {
-                let source = sides
-                    .now
-                    .page(&page.path)
-                    .and_then(|page| finder.source_of(page));
-                page.source = source.filter(|file| sources.holds(file));
-            }
-            Search { sides, sources }.explain(&mut pages)
+    let diff = SymbolDiff::of(sides);
+    let gone_symbol = |&(page, name): &(&str, &str)| {
+        let is_superseded = sides
+            .before
+            .page(page)
+            .is_some_and(|old| sides.versions.kept_elsewhere(old).is_some());
+        GoneSymbol {
+            page: page.into(),
+            name: name.into(),
+            reason: if is_superseded {
+                Reason::Superseded
+            } else {
+                Reason::Unknown
+            },
         }
-        None => Vec::new(),
     };
+    let mut gone_symbols: Vec<GoneSymbol> = diff.gone.iter().map(gone_symbol).collect();
+    let mut suspects = Vec::new();
+    if let Some((repository, finder)) =
+        sources.filter(|_| !pages.is_empty() || !gone_symbols.is_empty())
+    {
+        let sources = &Sources::new(repository, finder.builds(), sides.now.target);
+        let source_of = |path: &str| {
+            let page = sides.now.page(path).or_else(|| sides.before.page(path))?;
+            finder.source_of(page).filter(|file| sources.holds(file))
+        };
+        pages
+            .iter_mut()
+            .for_each(|page| page.source = source_of(&page.path));
+        Search { sides, sources }.explain(&mut pages);
+        if !gone_symbols.is_empty() {
+            symbols::explain(sources, &mut gone_symbols, source_of, |page| {
+                !sides.now.found_gone(page)
+            });
+        }
+        let of_text = pages
+            .iter()
+            .flat_map(|page| &page.gone)
+            .map(|gone| &gone.reason);
+        suspects = search::suspects(
+            sources,
+            of_text.chain(gone_symbols.iter().map(|gone| &gone.reason)),
+        );
+    }
     Explanations {
         pages: pages
             .into_iter()
             .map(|page| (page.path.clone(), page))
             .collect(),
         suspects,
+        gone_symbols,
+        new_symbols: diff.added.into_iter().map(str::to_owned).collect(),
     }
 }
 
 fn gone_from(sides: &Sides, diff: &PageDiff, will_be_searched: bool) -> ExplainedPage {
     let reading = &diff.before.reading;
     let places = diff.gone(&sides.before.repetition().theme_of(&diff.old.path, reading));
+    let kept_elsewhere = sides
+        .versions
+        .kept_elsewhere(diff.old)
+        .map(|text| &*text.summary().keys);
     let gone = |place: usize, lines: Option<String>, symbols: Vec<String>| {
         let block = &reading.blocks[place];
         let text = lines
@@ -141,7 +193,12 @@ fn gone_from(sides: &Sides, diff: &PageDiff, will_be_searched: bool) -> Explaine
             size: block.size(),
             is_substantial: block.is_substantial() && !block.traits.is_label,
             is_partial: lines.is_some(),
-            reason: Reason::Unknown,
+            reason: match kept_elsewhere
+                .is_some_and(|keys| keys.binary_search(&block.short_key()).is_ok())
+            {
+                true => Reason::Superseded,
+                false => Reason::Unknown,
+            },
             opening: if will_be_searched {
                 crate::util::text::excerpt(&text, 60)
             } else {

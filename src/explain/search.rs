@@ -46,8 +46,8 @@ struct Found {
 type Findings = HashMap<usize, Found>;
 
 impl Search<'_> {
-    /// Gives each block its reason, and returns the suspects.
-    pub fn explain(&self, pages: &mut [ExplainedPage]) -> Vec<Location> {
+    /// Gives each block its reason.
+    pub fn explain(&self, pages: &mut [ExplainedPage]) {
         let sources = self.sources;
         let own: Vec<Findings> = pages
             .par_iter_mut()
@@ -55,7 +55,7 @@ impl Search<'_> {
             .collect();
         let is_open = |gone: &Gone| gone.reason == Reason::Unknown && gone.is_substantial;
         if !pages.iter().flat_map(|page| &page.gone).any(is_open) {
-            return Vec::new();
+            return;
         }
         let in_changed = in_files(
             sources.repository,
@@ -104,11 +104,6 @@ impl Search<'_> {
             }
         }
         self.clear_what_is_elsewhere(pages);
-        let accidents = pages
-            .iter()
-            .flat_map(|page| &page.gone)
-            .map(|gone| &gone.reason);
-        suspects(sources, accidents)
     }
 
     /// What the diff removes from there is an edit. Gives what is still there.
@@ -156,6 +151,7 @@ impl Search<'_> {
             .html_pages()
             .filter(|old| !paired.contains(old.path.as_str()));
         let holders: Vec<&Page> = sides.now.target.html_pages().chain(left).collect();
+        let trees = &sides.versions.trees;
         let on_page = |page: &&Page| {
             let reading = page
                 .content
@@ -172,6 +168,8 @@ impl Search<'_> {
             // Another line of the same page may well resemble a line of code.
             found
                 .filter(|&number| borrowed[number].0 != page.path || !borrowed[number].1.is_partial)
+                // Another version has its own copy of every text.
+                .filter(|&number| trees.of(borrowed[number].0) == trees.of(&page.path))
                 .collect::<Vec<_>>()
         };
         let elsewhere: Vec<usize> = holders.par_iter().flat_map_iter(on_page).collect();

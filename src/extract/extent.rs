@@ -1,10 +1,10 @@
 //! How long a page is for an agent, and what makes it so.
 
 use crate::parse::html::Document;
-use crate::reading::{Block, BlockKind, Reading};
+use crate::reading::{Block, BlockKind, PageText, Reading};
 use crate::web::readers::{Form, LIMITS, Limit};
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Extent {
     pub html_bytes: usize,
     /// How many characters of converted text come before the main content.
@@ -13,11 +13,29 @@ pub struct Extent {
     pub converted_characters: usize,
     /// For each of [`LIMITS`], the share of the content that comes after it. It is filled in with the page's Markdown.
     pub percent_beyond: [usize; LIMITS.len()],
+    /// The heading of the section in which the limit falls that most of the content comes after.
+    pub section_at_limit: Option<String>,
     /// What more than half of the content is, if it is not prose.
     pub bulk: Option<&'static str>,
 }
 
 impl Extent {
+    /// The place among [`LIMITS`] of the one that most of the content comes after, and that share.
+    pub fn tightest_limit(&self) -> (usize, usize) {
+        self.percent_beyond
+            .into_iter()
+            .enumerate()
+            .rev()
+            .max_by_key(|(_, percent)| *percent)
+            .unwrap_or_default()
+    }
+
+    pub fn measure_against_limits(&mut self, text: &PageText) {
+        self.percent_beyond = text.percent_beyond();
+        self.section_at_limit = text.cutoffs[self.tightest_limit().0]
+            .and_then(|place| text.reading.heading_over(place));
+    }
+
     pub fn of(document: &Document) -> Self {
         type Sort = (&'static str, fn(&Block) -> bool);
         let sorts: [Sort; 3] = [
@@ -38,6 +56,7 @@ impl Extent {
             html_bytes: document.html_bytes,
             converted_characters: document.main.converted_characters,
             percent_beyond: Default::default(),
+            section_at_limit: None,
             content_start: reading.blocks.first().map_or(0, |first| first.at.converted),
             bulk: sorts
                 .into_iter()

@@ -111,19 +111,29 @@ impl Directory {
         )
     }
 
-    /// The paths of the small HTML files that hold a meta refresh, sorted. `is_page` spares those that were read as pages.
-    pub fn refresh_stubs(&self, is_page: impl Fn(&Path) -> bool) -> Vec<String> {
-        let others = self.html_files().filter(|file| !is_page(file));
-        let names = others
-            .filter(|file| is_refresh_stub(file))
-            .filter_map(|file| self.name_of(&file));
+    /// The paths at which its HTML files are served, sorted.
+    pub fn html_paths(&self) -> Vec<String> {
         let as_path = |name: String| {
             name.strip_suffix("/index.html")
                 .map_or_else(|| name.clone(), |folder| format!("{folder}/"))
         };
-        let mut paths: Vec<String> = names.map(as_path).collect();
-        paths.sort();
+        let mut paths: Vec<String> = self
+            .html_files()
+            .filter_map(|file| self.name_of(&file))
+            .map(as_path)
+            .collect();
+        paths.sort_unstable();
         paths
+    }
+
+    /// The file behind one of [`Self::html_paths`].
+    pub fn html_file_at(&self, path: &str) -> PathBuf {
+        let file = self.path_of(path);
+        if path.ends_with('/') {
+            file.join("index.html")
+        } else {
+            file
+        }
     }
 
     /// Answers a request as if the directory were served at `mount`.
@@ -347,7 +357,7 @@ fn redirect(head: &mut Head, to: &str, status: u16) {
     );
 }
 
-fn is_refresh_stub(file: &Path) -> bool {
+pub fn is_refresh_stub(file: &Path) -> bool {
     /// Generators' stubs have well under this. A larger file is a page that nothing links to.
     const STUB_BYTES: u64 = 8 * 1024;
     let is_small = file.metadata().is_ok_and(|found| found.len() <= STUB_BYTES);

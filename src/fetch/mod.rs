@@ -16,7 +16,7 @@ mod tasks;
 
 pub use body::read_up_to;
 pub use credentials::{Credentials, SecretHeader, without_credentials};
-pub use directory::{Directory, Overlay};
+pub use directory::{Directory, Overlay, is_refresh_stub};
 pub use guard::Guard;
 pub use health::DOWN_NOTE;
 pub use message::{Failure, Head, Read, Request, Response, Security};

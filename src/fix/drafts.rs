@@ -7,10 +7,12 @@ use rayon::prelude::*;
 use url::Url;
 
 use super::Withheld;
-use super::plan::{Kind, Piece, Plan, line_break};
+use super::mirror::Converted;
+use super::plan::{Change, Kind, Piece, Plan, line_break};
 use super::site::{Mirror, Page, Site};
 use crate::crawl::OnProgress;
-use crate::parse::html::{Head, convert};
+use crate::parse::html::{Head, convert, is_a_generated_index};
+use crate::reading::Repetition;
 use crate::util::encoding;
 use crate::util::spool::{self, Span};
 use crate::util::text::excerpt;
@@ -33,10 +35,9 @@ pub struct Drafts {
 pub struct Draft {
     pub title: String,
     heading: Option<String>,
-    opening: Option<String>,
     pub head: Head,
     pub gap: Option<Gap>,
-    pub markdown: Option<Span>,
+    markdown: Option<Converted>,
 }
 
 /// Where elements can be added to a page's file.
@@ -74,85 +75,143 @@ pub struct Entry<'a> {
     pub description: Option<&'a str>,
     /// Its Markdown, if it has or will have some that is sound.
     pub mirror: Option<Url>,
+    /// Its text as `fix` writes it.
+    pub markdown: Option<Span>,
+    opening: Option<String>,
     site: &'a Site,
 }
 
 impl Drafts {
     pub fn read(site: &Site, on_progress: &OnProgress) -> Result<Self> {
         on_progress(0, site.pages.len());
-        let pages = site
+        let places: HashMap<&str, usize> = site
             .pages
-            .par_iter()
-            .map(|page| {
-                on_progress(1, 0);
-                Draft::read(site, page)
+            .iter()
+            .enumerate()
+            .map(|(place, page)| (key(page.url.as_str()), place))
+            .collect();
+        let read = |page| {
+            on_progress(1, 0);
+            Draft::read(site, page, |address| places.get(key(address)).copied())
+        };
+        let mut pages: Vec<Draft> = site.pages.par_iter().map(read).collect::<Result<_>>()?;
+        let keys: Vec<Vec<u32>> = pages
+            .iter()
+            .map(|draft| {
+                draft
+                    .markdown
+                    .as_ref()
+                    .map(Converted::keys)
+                    .unwrap_or_default()
             })
-            .collect::<Result<_>>()?;
+            .collect();
+        let repetition = Repetition::of_keys(
+            site.pages
+                .iter()
+                .zip(&keys)
+                .map(|(page, keys)| (&*page.path, &keys[..])),
+            site.trees.clone(),
+        );
+        for (page, draft) in site.pages.iter().zip(&mut pages) {
+            draft.markdown.iter_mut().for_each(|markdown| {
+                markdown.drop_theme(|key| repetition.is_repeated(&page.path, key))
+            });
+        }
         spool::check()?;
         Ok(Self { pages })
     }
 
     pub(super) fn entries<'a>(&'a self, site: &'a Site) -> impl Iterator<Item = Entry<'a>> {
-        let headings = uses(
-            self.pages
-                .iter()
-                .filter_map(|draft| draft.heading.as_deref()),
-        );
-        let descriptions = uses(
-            self.pages
-                .iter()
-                .filter_map(|draft| draft.head.description.as_deref()),
-        );
-        site.pages
-            .iter()
-            .zip(&self.pages)
-            .map(move |(page, draft)| {
-                // A title mostly has the site's name in it too, and a heading that many pages have is the logo.
-                let heading = draft
-                    .heading
-                    .as_deref()
-                    .filter(|heading| headings[heading] == 1 || draft.title.is_empty());
-                let name = heading
-                    .or(Some(draft.title.as_str()).filter(|title| !title.is_empty()))
-                    .unwrap_or(&page.path);
-                let description = draft
-                    .head
-                    .description
-                    .as_deref()
-                    .filter(|text| page.is_root || descriptions[text] == 1);
-                Entry {
-                    page,
-                    draft,
-                    name: name.to_owned(),
-                    description,
-                    mirror: None,
-                    site,
-                }
-            })
+        let pages = || site.pages.iter().zip(&self.pages);
+        // Each version has its own copy of a page.
+        let uses = |text_of: fn(&'a Draft) -> Option<&'a str>| {
+            let mut uses: HashMap<(&str, &str), usize> = HashMap::default();
+            for (page, draft) in pages() {
+                text_of(draft).into_iter().for_each(|text| {
+                    *uses
+                        .entry((site.trees.of(&page.served_at), text))
+                        .or_default() += 1
+                });
+            }
+            move |page: &'a Page, text: &&'a str| {
+                uses[&(site.trees.of(&page.served_at), *text)] == 1
+            }
+        };
+        let is_own_heading = uses(|draft| draft.heading.as_deref());
+        let is_own_title = uses(|draft| Some(&draft.title));
+        let is_own_description = uses(|draft| draft.head.description.as_deref());
+        pages().map(move |(page, draft)| {
+            // A title mostly has the site's name in it too, and a heading that many pages have is the logo.
+            let (heading, title) = (
+                draft.heading.as_deref(),
+                Some(draft.title.as_str()).filter(|title| !title.is_empty()),
+            );
+            let own = heading
+                .filter(|text| is_own_heading(page, text))
+                .or(title.filter(|text| is_own_title(page, text)));
+            let name = own
+                .or_else(|| draft.markdown.as_ref()?.first_heading())
+                .or(title)
+                .or(heading)
+                .unwrap_or(&page.path);
+            let description = draft
+                .head
+                .description
+                .as_deref()
+                .filter(|text| page.is_root || is_own_description(page, text));
+            Entry {
+                page,
+                draft,
+                name: name.to_owned(),
+                description,
+                mirror: None,
+                markdown: None,
+                opening: None,
+                site,
+            }
+        })
     }
 }
 
-fn uses<'a>(texts: impl Iterator<Item = &'a str>) -> HashMap<&'a str, usize> {
-    let mut uses = HashMap::default();
-    texts.for_each(|text| *uses.entry(text).or_default() += 1);
-    uses
+/// Gives each entry its text, once it is known which pages have a mirror to link to. They are in the order of the site's pages.
+pub(super) fn write_mirrors(plan: &mut Plan, entries: &mut [Entry]) {
+    let mirrors: Vec<Option<Url>> = entries.iter().map(|entry| entry.mirror.clone()).collect();
+    entries.par_iter_mut().for_each(|entry| {
+        let text = entry
+            .draft
+            .markdown
+            .as_ref()
+            .map(|markdown| markdown.text(|page| mirrors[page].as_ref().map(Url::as_str)));
+        entry.opening = text.as_deref().and_then(opening);
+        entry.markdown = text.map(|text| Span::write(text.as_bytes()));
+    });
+    for entry in entries {
+        if let (Mirror::Absent { file, .. }, Some(text)) = (&entry.page.mirror, entry.markdown)
+            && let Some(edit) = plan.edits.get_mut(file)
+            && matches!(&edit.change, Change::Create(pieces) if pieces.is_empty())
+        {
+            edit.change = Change::Create(vec![Piece::Spooled(text)]);
+        }
+    }
 }
 
 impl Entry<'_> {
-    /// Plans its mirror if it has none. A file that is in the mirror's place already is taken for it.
+    /// Reserves its mirror's file if it has none. A file that is in the mirror's place already is taken for it.
     pub(super) fn with_mirror(
         self,
         plan: &mut Plan,
         withheld: &Withheld,
         takes_markdown: bool,
     ) -> Self {
-        let mirror = match (&self.page.mirror, self.draft.markdown) {
-            (Mirror::Sound { url, .. }, _) => Some(url.clone()),
-            (Mirror::Absent { file, .. }, Some(text))
-                if takes_markdown && !withheld.pages.contains(&self.page.path) =>
+        let mirror = match &self.page.mirror {
+            Mirror::Sound { url, .. } => Some(url.clone()),
+            Mirror::Absent { file, .. }
+                if self.draft.markdown.is_some()
+                    && takes_markdown
+                    && !withheld.pages.contains(&self.page.path) =>
             {
-                let is_there = plan.directory.has(file)
-                    || plan.create(Kind::Mirror, file, vec![Piece::Spooled(text)]);
+                let is_there =
+                    plan.directory.has(file) || plan.create(Kind::Mirror, file, Vec::new());
                 is_there.then(|| self.site.url_of(file))
             }
             _ => None,
@@ -170,8 +229,10 @@ impl Entry<'_> {
                 .take(2)
                 .any(|other| other.path != page.path && other.path.starts_with(&folder))
         };
-        let is_for_search = !page.has_text && last_segment(&page.path) == "search";
-        (page.is_an_index || is_for_search) && !page.is_root && !has_pages_below()
+        // A manual may well have a chapter on searching.
+        let name = last_segment(&page.path);
+        let is_generated = is_a_generated_index(name) && (name != "search" || page.is_short);
+        (page.is_an_index || is_generated) && !page.is_root && !has_pages_below()
     }
 
     /// For the root.
@@ -186,12 +247,12 @@ impl Entry<'_> {
     }
 
     pub fn summary(&self) -> Option<&str> {
-        self.description.or(self.draft.opening.as_deref())
+        self.description.or(self.opening.as_deref())
     }
 }
 
 impl Draft {
-    fn read(site: &Site, page: &Page) -> Result<Self> {
+    fn read(site: &Site, page: &Page, page_at: impl Fn(&str) -> Option<usize>) -> Result<Self> {
         let path = site.directory.path_of(&page.file);
         let bytes = site
             .directory
@@ -232,10 +293,10 @@ impl Draft {
                 .filter(may_be_shown)
                 .unwrap_or_default(),
             heading: heading.map(|heading| without_permalink(heading.text)),
-            opening: opening(&markdown),
+
             gap: offset_in_file(&bytes, &html[..head.end]).map(|at| Gap::at(at, &bytes)),
             markdown: (page.has_text && !markdown.is_empty() && is_decoded)
-                .then(|| Span::write(markdown.as_bytes())),
+                .then(|| Converted::of(&markdown, page_at)),
             head,
         })
     }

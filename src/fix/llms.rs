@@ -9,7 +9,7 @@ use super::plan::{Kind, Piece, Plan};
 use super::site::{Site, decoded};
 use crate::crawl::USUAL_BUNDLE;
 use crate::util::limits::MIB;
-use crate::util::text::{count, excerpt};
+use crate::util::text::{count, excerpt, quote};
 use crate::web::page_path::{is_edition, key};
 use crate::web::readers::FIRST_STOP;
 
@@ -46,62 +46,174 @@ impl Section {
     }
 }
 
-/// Tells whether the site has an llms.txt after that.
+/// Writes an llms.txt for each version and language, and one for the root that names them. Tells whether the root has one after that.
 pub fn add(plan: &mut Plan, site: &Site, entries: &[Entry]) -> bool {
-    let entries: &[&Entry] = &entries
-        .iter()
-        .filter(|entry| !entry.only_leads_to_others())
-        .collect::<Vec<_>>();
-    let root = entries.iter().copied().find(|entry| entry.page.is_root);
-    let title = plain(root.map_or(
+    let root = entries.iter().find(|entry| entry.page.is_root);
+    let named = root.map_or(
         site.scope.base.host_str().unwrap_or_default(),
         Entry::site_name,
-    ));
-    let summary = root
-        .and_then(Entry::summary)
-        .map(|summary| format!("\n> {}\n", plain(summary)));
-    let opening = format!("# {title}\n{}", summary.unwrap_or_default());
-    let further_bundles = add_bundles(plan, site, &opening, entries);
-    if site.has_llms_txt || plan.will_have(LLMS_TXT) || entries.is_empty() {
-        return site.has_llms_txt;
+    );
+    let title = plain(site.wanted.title.as_deref().unwrap_or(named));
+    let mut by_tree: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
+    for entry in entries.iter().filter(|entry| !entry.only_leads_to_others()) {
+        by_tree
+            .entry(site.trees.of(&entry.page.served_at))
+            .or_default()
+            .push(entry);
+    }
+    let own = by_tree.remove("").unwrap_or_default();
+    let mut trees = Vec::new();
+    for (folder, entries) in &by_tree {
+        let name = plain(&folder[1..]);
+        let tree = Tree {
+            site,
+            folder: decoded(folder),
+            title: format!("{title} ({name})"),
+            front_page: entries
+                .iter()
+                .copied()
+                .find(|entry| key(&entry.page.served_at) == *folder),
+        };
+        if tree.add(plan, entries, entries, Vec::new()) {
+            trees.push(format!(
+                "- [{name}]({}): {}",
+                destination(&site.url_of(&tree.file(LLMS_TXT))),
+                count(entries.len(), "page")
+            ));
+        }
+    }
+    // Where the root leads into a version, agents that ask for the usual bundle get that version's text.
+    let default = root.and_then(|root| by_tree.get(site.trees.of(&root.page.served_at)));
+    let bundled: Vec<&Entry> = default.into_iter().flatten().chain(&own).copied().collect();
+    Tree {
+        site,
+        folder: String::new(),
+        title,
+        front_page: root,
+    }
+    .add(plan, &own, &bundled, trees)
+}
+
+/// A version, a language, or the rest of the site.
+struct Tree<'a> {
+    site: &'a Site,
+    /// With no final slash.
+    folder: String,
+    title: String,
+    front_page: Option<&'a Entry<'a>>,
+}
+
+impl Tree<'_> {
+    fn file(&self, name: &str) -> String {
+        format!("{}{name}", self.folder)
     }
 
-    let (mut sections, apart) = split(sections(site, entries));
-    let indexes = apart
-        .into_iter()
-        .flat_map(|sections| add_indexes(plan, site, &title, sections));
-    let indexes = Section {
-        folder: String::new(),
-        title: "Indexes".into(),
-        lines: indexes.collect(),
-    };
-    let bundle = plan.will_have(USUAL_BUNDLE).then(|| {
-        item(
-            "Full text",
-            &site.url_of(USUAL_BUNDLE),
-            Some(ABOUT_THE_BUNDLE),
+    /// `trees` are the lines for other trees' llms.txt. Tells whether it has an llms.txt after that.
+    fn add(
+        &self,
+        plan: &mut Plan,
+        listed: &[&Entry],
+        bundled: &[&Entry],
+        trees: Vec<String>,
+    ) -> bool {
+        let (site, file) = (self.site, self.file(LLMS_TXT));
+        let summary = self
+            .front_page
+            .and_then(Entry::summary)
+            .map(|summary| format!("\n> {}\n", plain(summary)));
+        let opening = format!("# {}\n{}", self.title, summary.unwrap_or_default());
+        let further_bundles = add_bundles(plan, self, &opening, bundled);
+        let is_the_owners = if self.folder.is_empty() {
+            site.has_llms_txt
+        } else {
+            plan.directory.has(&file)
+        };
+        if is_the_owners {
+            list_what_is_lacking(plan, site, &file, listed);
+        }
+        if is_the_owners || plan.will_have(&file) || listed.is_empty() && trees.is_empty() {
+            return is_the_owners;
+        }
+        let (mut sections, apart) = split(sections(self, listed));
+        let indexes = apart
+            .into_iter()
+            .flat_map(|sections| add_indexes(plan, self, sections))
+            .collect();
+        let bundle = self.file(USUAL_BUNDLE);
+        let bundle = plan
+            .will_have(&bundle)
+            .then(|| item("Full text", &site.url_of(&bundle), Some(ABOUT_THE_BUNDLE)));
+        let further = [
+            ("Versions and languages", trees),
+            ("Indexes", indexes),
+            (
+                "Optional",
+                bundle.into_iter().chain(further_bundles).collect(),
+            ),
+        ];
+        sections.extend(further.map(|(title, lines)| Section {
+            folder: String::new(),
+            title: title.into(),
+            lines,
+        }));
+        let body: String = sections
+            .iter()
+            .filter(|section| !section.lines.is_empty())
+            .map(Section::text)
+            .collect();
+        plan.create_text(
+            if self.folder.is_empty() {
+                Kind::LlmsTxt
+            } else {
+                Kind::Index
+            },
+            &file,
+            opening + &body,
         )
-    });
-    let optional = Section {
-        folder: String::new(),
-        title: "Optional".into(),
-        lines: bundle.into_iter().chain(further_bundles).collect(),
+    }
+}
+
+/// The owner's llms.txt may be a selection, so it is left as it is.
+fn list_what_is_lacking(plan: &mut Plan, site: &Site, file: &str, entries: &[&Entry]) {
+    const LINES_SHOWN: usize = 20;
+    let is_lacking = |entry: &&&Entry| {
+        !site.listed.contains(key(&entry.page.served_at))
+            && key(&entry.page.served_at) != key(file.trim_end_matches("llms.txt"))
     };
-    sections.extend([indexes, optional]);
-    let body: String = sections
-        .iter()
-        .filter(|section| !section.lines.is_empty())
-        .map(Section::text)
+    let mut lacking = entries.iter().filter(is_lacking);
+    let lines: Vec<String> = lacking
+        .by_ref()
+        .take(LINES_SHOWN)
+        .map(|entry| line_for(entry))
         .collect();
-    plan.create_text(Kind::LlmsTxt, LLMS_TXT, opening + &body)
+    let more = Some(lacking.count())
+        .filter(|more| *more > 0)
+        .map(|more| format!("\n  … and {more} more"));
+    if !lines.is_empty() {
+        plan.notes.push(format!(
+            "Your {} is left as it is. It lacks these pages:\n  {}{}",
+            quote(file),
+            lines.join("\n  "),
+            more.unwrap_or_default()
+        ));
+    }
+}
+
+fn line_for(entry: &Entry) -> String {
+    item(
+        &entry.name,
+        entry.mirror.as_ref().unwrap_or(&entry.page.url),
+        entry.summary(),
+    )
 }
 
 /// Gives a line of llms.txt for each file after the first.
-fn add_bundles(plan: &mut Plan, site: &Site, opening: &str, entries: &[&Entry]) -> Vec<String> {
+fn add_bundles(plan: &mut Plan, tree: &Tree, opening: &str, entries: &[&Entry]) -> Vec<String> {
+    let site = tree.site;
     let (mut parts, mut used) = (Vec::<Vec<Piece>>::new(), 0);
     for (url, text) in entries
         .iter()
-        .filter_map(|entry| Some((&entry.page.url, entry.draft.markdown?)))
+        .filter_map(|entry| Some((&entry.page.url, entry.markdown?)))
     {
         let source = format!("{BEFORE_A_PAGE}{url}>\n\n");
         let size = source.len() + text.length;
@@ -116,9 +228,9 @@ fn add_bundles(plan: &mut Plan, site: &Site, opening: &str, entries: &[&Entry]) 
     }
     let file_of = |number: usize| {
         if number == 1 {
-            USUAL_BUNDLE.to_owned()
+            tree.file(USUAL_BUNDLE)
         } else {
-            format!("/llms-full-{number}.txt")
+            tree.file(&format!("/llms-full-{number}.txt"))
         }
     };
     let (last, mut lines) = (parts.len(), Vec::new());
@@ -150,10 +262,11 @@ fn folder_of(path: &str) -> &str {
 }
 
 /// A folder with one page is no section, and that page is listed with those of the folder above.
-fn sections(site: &Site, entries: &[&Entry]) -> Vec<Section> {
-    let paths: Vec<String> = entries
+fn sections(tree: &Tree, entries: &[&Entry]) -> Vec<Section> {
+    let trees = &tree.site.trees;
+    let paths: Vec<&str> = entries
         .iter()
-        .map(|entry| site.path_of(&entry.page.url))
+        .map(|entry| &entry.page.served_at[trees.of(&entry.page.served_at).len()..])
         .collect();
     let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
     paths
@@ -182,14 +295,10 @@ fn sections(site: &Site, entries: &[&Entry]) -> Vec<Section> {
             sections.len() - 1
         });
         let section = &mut sections[place];
-        if key(path) == folder {
+        if key(path) == folder && !folder.is_empty() {
             section.title = plain(&entry.name);
         }
-        section.lines.push(item(
-            &entry.name,
-            entry.mirror.as_ref().unwrap_or(&entry.page.url),
-            entry.summary(),
-        ));
+        section.lines.push(line_for(entry));
     }
     sections
 }
@@ -217,7 +326,8 @@ fn split(mut sections: Vec<Section>) -> (Vec<Section>, Vec<Vec<Section>>) {
 }
 
 /// Writes as many files as the sections need, and gives a line of llms.txt for each.
-fn add_indexes(plan: &mut Plan, site: &Site, title: &str, sections: Vec<Section>) -> Vec<String> {
+fn add_indexes(plan: &mut Plan, tree: &Tree, sections: Vec<Section>) -> Vec<String> {
+    let (site, title) = (tree.site, &tree.title);
     let (folder, name) = match &sections[..] {
         [only] => (only.folder.clone(), only.title.clone()),
         _ => (String::new(), "Other sections".into()),
@@ -225,8 +335,8 @@ fn add_indexes(plan: &mut Plan, site: &Site, title: &str, sections: Vec<Section>
     let parts = parts(sections);
     let folder = decoded(&folder);
     let mut files = (1..).map(|number| match number {
-        1 if !folder.is_empty() => format!("{folder}{LLMS_TXT}"),
-        _ => format!("{folder}/part-{number}{LLMS_TXT}"),
+        1 if !folder.is_empty() => tree.file(&format!("{folder}{LLMS_TXT}")),
+        _ => tree.file(&format!("{folder}/part-{number}{LLMS_TXT}")),
     });
     let mut lines = Vec::new();
     for (number, part) in (1..).zip(&parts) {
@@ -296,7 +406,7 @@ fn destination(url: &Url) -> String {
 }
 
 /// A site's words on one line, which Markdown shows as they are.
-fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     let line = excerpt(text, SUMMARY_CHARACTERS);
     let mut safe = String::new();
     for (at, character) in line.char_indices() {

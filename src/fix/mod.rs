@@ -13,6 +13,7 @@ mod headers;
 mod jekyll;
 mod llms;
 mod manifest;
+mod mirror;
 mod openness;
 
 mod plan;
@@ -51,6 +52,7 @@ pub fn plan(
         .entries(site)
         .map(|entry| entry.with_mirror(&mut plan, withheld, takes_markdown))
         .collect();
+    drafts::write_mirrors(&mut plan, &mut entries);
     entries.sort_by_key(|entry| entry.page.navigation_rank);
     let has_llms_txt = llms::add(&mut plan, site, &entries);
     let sitemap = sitemap::add(&mut plan, site);

@@ -1,7 +1,7 @@
 //! What a plan needs to know of a scan, so that the rest of its evidence can be dropped.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::Path;
+
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -10,12 +10,14 @@ use url::Url;
 
 use super::addresses::Addresses;
 use super::openness::Openness;
-use crate::crawl::{self, Advert, Evidence, MirrorPattern, PageFacts, Scope, Source};
+use crate::crawl::{self, Advert, Content, Evidence, MirrorPattern, PageFacts, Scope, Source};
 use crate::expectations::Expectations;
 use crate::fetch::Directory;
 use crate::hosts::{Platform, Route};
 use crate::parse::html::Zone;
-use crate::web::page_path::{extension, is_an_error_page, key};
+use crate::util::thresholds::PARAGRAPH;
+use crate::web::page_path::{extension, is_an_error_page, key, page_of_mirror};
+use crate::web::trees::Trees;
 
 pub struct Site {
     pub directory: Arc<Directory>,
@@ -33,6 +35,9 @@ pub struct Site {
     pub sitemap: Option<Url>,
     pub lacks_a_sitemap: bool,
     pub has_llms_txt: bool,
+    pub trees: Trees,
+    /// The keys of the pages that the site's own llms.txt and its indexes list.
+    pub listed: HashSet<String>,
     /// The pages that the site keeps from agents.
     pub hidden: Vec<String>,
     /// Markdown that anybody can fetch, of pages that need credentials.
@@ -51,11 +56,15 @@ pub struct Page {
     pub file: String,
     /// The spelling at which the host serves it with no redirect.
     pub url: Url,
+    /// That address, from the directory's top.
+    pub served_at: String,
     pub is_root: bool,
     /// Pages are listed by this.
     pub navigation_rank: (usize, usize),
     pub content_zone: Zone,
     pub has_text: bool,
+    /// It has less than a paragraph.
+    pub is_short: bool,
     /// Most of its content is links.
     pub is_an_index: bool,
     pub has_canonical: bool,
@@ -137,14 +146,22 @@ impl Site {
             evidence.scope.base.clone(),
         ));
         let openness = Openness::of(evidence, &addresses)?;
-        let (pages, hidden) = pages(evidence, &directory, &addresses, &openness);
+        let strays = evidence
+            .crawl
+            .pages
+            .iter()
+            .filter(|page| matches!(page.visit.content, Content::Unlinked(_)));
+        let mut unreached: Vec<String> = strays
+            .filter_map(|page| directory.name_of(page.visit.file.as_deref()?))
+            .collect();
+        let (pages, hidden) = pages(evidence, &directory, &addresses, &openness, &mut unreached);
         let leaking_mirrors = leaking_mirrors(&directory, &openness);
         Ok(Self {
             pages,
             hidden,
             leaking_mirrors,
             addresses,
-            unreached: unreached(evidence, &directory),
+            unreached,
             copies: copies(evidence),
             dead_links: evidence
                 .crawl
@@ -170,7 +187,14 @@ impl Site {
                 .filter(|_| sitemaps.listed > 0 && !sitemaps.named_in_robots)
                 .map(|file| file.fetched.url.clone()),
             lacks_a_sitemap: sitemaps.listed == 0 && !is_elsewhere,
-            has_llms_txt: files.llms_txt.found().is_some(),
+            has_llms_txt: files.llms_txt.found().is_some()
+                && evidence
+                    .crawl
+                    .trees
+                    .of(&evidence.name_of(&files.llms_txt.url))
+                    .is_empty(),
+            trees: evidence.crawl.trees.clone(),
+            listed: listed(evidence),
             scope: evidence.scope.clone(),
             wanted: evidence.wanted.clone(),
             platform: evidence.host,
@@ -201,6 +225,7 @@ fn pages(
     directory: &Directory,
     addresses: &Addresses,
     openness: &Openness,
+    unreached: &mut Vec<String>,
 ) -> (Vec<Page>, Vec<String>) {
     let pattern = mirror_pattern(evidence, directory);
     let is_open = |path: &str| {
@@ -235,6 +260,18 @@ fn pages(
             continue;
         };
         let served_at = evidence.scope.page_at(&url).unwrap_or_default();
+        if evidence
+            .wanted
+            .not_to_fix
+            .iter()
+            .any(|pattern| pattern.matches(&page.path) || pattern.matches(&served_at))
+        {
+            continue;
+        }
+        if page.in_unlinked_tree && !reached.contains(page.path.as_str()) {
+            unreached.push(file);
+            continue;
+        }
         let says_noindex = facts.header_noindex || facts.meta_noindex.is_some();
         if says_noindex
             || is_an_error_page(&file)
@@ -264,10 +301,12 @@ fn pages(
                 .copied()
                 .unwrap_or((usize::MAX, 0)),
             content_zone: facts.content_zone,
+            is_short: (facts.content.characters as usize) < PARAGRAPH,
+            served_at,
             has_text,
             is_a_shell: addresses.is_sent_for_others(&file, has_text),
             has_canonical: !facts.canonicals.is_empty(),
-            is_an_index: facts.text.load().reading.is_an_index(),
+            is_an_index: facts.text.summary().is_an_index,
             has_json_ld: facts.json_ld.blocks > 0,
             mirror,
             file,
@@ -403,34 +442,12 @@ fn mirror(scope: &Scope, facts: &PageFacts, usual: String) -> Mirror {
     }
 }
 
-fn unreached(evidence: &Evidence, directory: &Directory) -> Vec<String> {
-    let crawl = &evidence.crawl;
-    let read: HashSet<&Path> = crawl
-        .pages
-        .iter()
-        .filter_map(|page| page.visit.file.as_deref())
-        .collect();
-    let no_pages = crawl
-        .pages
-        .iter()
-        .filter(|page| page.facts().is_none() || page.visit.via_stub)
-        .map(|page| page.path.as_str());
-    let no_pages: HashSet<&str> = no_pages
-        .chain(crawl.redirects.iter().map(|(path, _)| path.as_str()))
-        .chain(["/"])
-        .map(key)
-        .collect();
-    let is_unreached = |file: &String| {
-        !read.contains(&*directory.path_of(file))
-            && !no_pages.contains(key(file))
-            && !is_an_error_page(file)
-            && !evidence.wanted.excludes(file)
-    };
-    let mut files: Vec<String> = directory
-        .html_files()
-        .filter_map(|file| directory.name_of(&file))
-        .filter(is_unreached)
-        .collect();
-    files.sort();
-    files
+fn listed(evidence: &Evidence) -> HashSet<String> {
+    let links = evidence
+        .llms_indexes()
+        .flat_map(|(url, index)| index.links.iter().filter_map(|link| url.join(link).ok()));
+    let paths = links.filter_map(|url| evidence.scope.page_at(&url));
+    paths
+        .map(|path| key(page_of_mirror(&path).unwrap_or(&path)).to_owned())
+        .collect()
 }

@@ -4,8 +4,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
 use super::Weighing;
+use super::breadth::declaration;
+use crate::checks;
 use crate::checks::changes::New;
-use crate::checks::crawl::orphans::ORPHANS;
+use crate::web::page_path::key;
+use crate::web::trees::folders_of;
+
 use crate::report::Violation;
 use crate::snapshot::{Fault, FaultKind, Identity, Text};
 use crate::util::digest::short_id;
@@ -112,6 +116,27 @@ fn causes(violations: &[Violation]) -> Vec<Cause<'_>> {
         }
     }
     let leader = |violation: &Violation| best.get(violation.finding.origin.as_deref()?).copied();
+    let is = |violation: &Violation, holds: fn(&checks::Fault) -> bool| {
+        declaration(&violation.rule, &violation.finding).is_some_and(holds)
+    };
+    let folders = violations
+        .iter()
+        .filter(|violation| is(violation, |fault| fault.covers_its_folder));
+    let folders: HashMap<&str, &Violation> = folders
+        .map(|violation| (key(&violation.finding.subject.name), violation))
+        .collect();
+    let of_its_folder = |Violation { finding, .. }: &Violation| {
+        let paths = [
+            finding.origin.as_deref(),
+            finding.item.as_deref(),
+            Some(&*finding.subject.name),
+        ];
+        paths
+            .into_iter()
+            .flatten()
+            .flat_map(folders_of)
+            .find_map(|folder| folders.get(folder).copied())
+    };
     // Pages that lose their links while as many links go wrong are the pages that those links meant.
     let wrong_links = violations
         .iter()
@@ -121,10 +146,14 @@ fn causes(violations: &[Violation]) -> Vec<Cause<'_>> {
         .iter()
         .map(|violation| {
             let is_its_cause = |links: &&Violation| {
-                *violation.rule == *ORPHANS.id && sizes[&links.cause()] >= sizes[&violation.cause()]
+                is(violation, |fault| fault.follows_from_wrong_links)
+                    && sizes[&links.cause()] >= sizes[&violation.cause()]
             };
             let violation = wrong_links.filter(is_its_cause).unwrap_or(violation);
-            leader(violation).unwrap_or(violation).cause()
+            of_its_folder(violation)
+                .or_else(|| leader(violation))
+                .unwrap_or(violation)
+                .cause()
         })
         .collect()
 }

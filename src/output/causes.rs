@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::audit;
 use crate::report::{Target, Violation, ViolationKind};
 use crate::snapshot::{CheckResult, FaultKind, Finding, Identity, Outcome, Snippet, SubjectKind};
 use crate::util::text::count;
@@ -265,6 +266,7 @@ pub fn standing(target: &Target) -> Vec<Issue<'_>> {
         for finding in check
             .findings_and_gaps()
             .filter(|finding| !told.contains(&finding.identity(&check.id)))
+            .filter(|finding| !audit::does_not_apply(&target.snapshot, &check.id, finding))
         {
             by_fault
                 .entry((
@@ -290,9 +292,11 @@ pub fn standing(target: &Target) -> Vec<Issue<'_>> {
     }
     let mut issues = with_one_for_each_origin(issues);
     let is_excused = |issue: &Issue| issue.excuse.is_some_and(|excuse| excuse != KNOWN);
+    let is_documentation = audit::is_documentation(&target.snapshot);
+    let rank = |issue: &Issue| is_documentation.then(|| audit::rank_for_readers(issue.rule));
     issues.sort_by(|a, b| {
-        is_excused(a)
-            .cmp(&is_excused(b))
+        (is_excused(a), rank(a))
+            .cmp(&(is_excused(b), rank(b)))
             .then(b.worth_for_its_work().total_cmp(&a.worth_for_its_work()))
     });
     issues

@@ -7,7 +7,7 @@ use anstyle::Style;
 use anyhow::Result;
 use similar::TextDiff;
 
-use super::view;
+use super::{audit, view};
 use crate::checks::changes::New;
 use crate::engine::Proved;
 use crate::fetch::Overlay;
@@ -157,7 +157,8 @@ fn by_fault<'a>(target: &'a Snapshot, lost: &'a [New]) -> ByFault<'a> {
     let own = target
         .checks
         .iter()
-        .flat_map(|check| check.findings.iter().map(|finding| (&*check.id, finding)));
+        .flat_map(|check| check.findings.iter().map(|finding| (&*check.id, finding)))
+        .filter(|(check, finding)| !audit::does_not_apply(target, check, finding));
     let of_baseline = lost
         .iter()
         .filter(|new| new.finding.fault.kind == FaultKind::Lost)

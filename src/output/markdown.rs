@@ -1,7 +1,7 @@
 //! The pull request comment and the job summary: the verdict, and for each cause what is lost, where, and the two ways on.
 
 use super::causes::{self, Issue};
-use super::{digest, readings, verdict};
+use super::{audit, digest, readings, verdict};
 use crate::report::{ReadingChange, Report, Target, VerdictKind};
 use crate::util::escape::{code_block, code_span, html_text, markdown};
 use crate::util::text::{excerpt, quote};
@@ -358,7 +358,11 @@ fn way_out(target: &Target, issue: &Issue) -> String {
 
 fn audit(target: &Target, rank: &str, room: Room) -> String {
     let (standing, shown) = (causes::standing(target), AUDIT_STEPS.min(room.entries));
-    let mut text = String::new();
+    let mut text = list(
+        "**What agents cannot read**",
+        &audit::unreadable(target),
+        room,
+    ) + &list("**Versions and languages**", &audit::trees(target), room);
     for (number, issue) in (1..).zip(standing.iter().take(shown)) {
         let gain = issue
             .shown_gain()

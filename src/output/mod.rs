@@ -2,6 +2,7 @@
 
 mod alerts;
 pub mod annotations;
+mod audit;
 mod causes;
 mod digest;
 pub mod fix;

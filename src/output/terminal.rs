@@ -5,7 +5,7 @@
 use anstyle::{AnsiColor, Style};
 
 use super::causes::{self, Issue};
-use super::{digest, readings, verdict};
+use super::{audit, digest, readings, verdict};
 use crate::report::{Report, Target, VerdictKind};
 use crate::snapshot::{Exchange, Kind, Outcome};
 use crate::util::escape;
@@ -270,8 +270,13 @@ impl Summary {
             usize::MAX,
         );
         self.list("Against the baseline", &digest::differences(target));
+        let unreadable = audit::unreadable(target);
+        self.list("What agents cannot read", &unreadable);
+        self.list("Versions and languages", &audit::trees(target));
         self.advice("What gains most for the least work", standing, AUDIT_STEPS);
-        if target.snapshot.kind == Kind::Directory && standing.iter().any(|issue| issue.gain > 0.0)
+        if target.snapshot.kind == Kind::Directory
+            && unreadable.is_empty()
+            && standing.iter().any(|issue| issue.gain > 0.0)
         {
             let offer = format!(
                 "`readygate fix {} --diff` shows what readygate can add by itself.",

@@ -1,13 +1,9 @@
 //! `objects.inv`, in which Sphinx and mkdocstrings list what a site documents.
 
 use std::io::Read;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::json::Unreadable;
 use crate::util::limits::{INVENTORY_BYTES, MIB};
-use crate::util::text::pattern;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Symbol {
@@ -18,7 +14,6 @@ pub struct Symbol {
 
 /// Pages, labels and a glossary's terms are left out, since they name nothing in a program.
 pub fn parse(bytes: &[u8]) -> Result<Vec<Symbol>, Unreadable> {
-    static ENTRY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(.+?) (\S+:\S+) -?[0-9]+ (\S*) "));
     let mut parts = bytes.splitn(5, |&byte| byte == b'\n');
     if !parts
         .next()
@@ -44,7 +39,9 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Symbol>, Unreadable> {
         )));
     }
     let symbol = |line: &str| {
-        let (_, [name, role, address]) = ENTRY.captures(line)?.extract();
+        let (name, role, address) = line
+            .match_indices(' ')
+            .find_map(|(end, _)| entry(line, end))?;
         let address = address
             .strip_suffix('$')
             .map_or_else(|| address.to_owned(), |start| format!("{start}{name}"));
@@ -57,4 +54,11 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Symbol>, Unreadable> {
         .lines()
         .filter_map(symbol)
         .collect())
+}
+
+/// The name, role and address of a line, if its name ends here. A name may have spaces.
+fn entry(line: &str, end: usize) -> Option<(&str, &str, &str)> {
+    let mut fields = line[end + 1..].split(' ');
+    let (role, priority, address) = (fields.next()?, fields.next()?, fields.next()?);
+    (role.contains(':') && priority.parse::<i32>().is_ok()).then_some((&line[..end], role, address))
 }

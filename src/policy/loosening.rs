@@ -298,6 +298,13 @@ fn of_site(base: &Expectations, now: &Expectations) -> impl Iterator<Item = Stri
             |paths| format!("`public` now lets `fix` publish {paths}"),
         ),
         listed(
+            base.not_to_fix
+                .iter()
+                .filter(|pattern| !has_pattern(&now.not_to_fix, pattern))
+                .map(|pattern| quote(&pattern.text)),
+            |paths| format!("`fix` no longer excludes {paths}"),
+        ),
+        listed(
             demands(base)
                 .into_iter()
                 .filter(|demand| !kept.contains(demand)),

@@ -47,16 +47,18 @@ pub fn policy(written: written::Policy, text: &str) -> Result<Policy, Vec<Fault>
             .as_ref()
             .is_some_and(|ways| ways.value.contains(&way))
     };
+    let fix = written.fix.unwrap_or_default();
     let wanted = Expectations {
         production_url: site
             .production_url
             .and_then(|url| validator.production_url(&url)),
         host: site.host.and_then(|host| validator.host(&host)),
         exclude: validator.each(site.exclude, Validator::path_pattern),
-        public: written
-            .fix
-            .and_then(|fix| fix.public)
+        public: fix
+            .public
             .map(|paths| validator.each(Some(paths), Validator::path_pattern)),
+        not_to_fix: validator.each(fix.exclude, Validator::path_pattern),
+        title: fix.title.filter(|title| !title.trim().is_empty()),
         selectors: validator.selectors(written.reading.unwrap_or_default()),
         agents: validator.agents(written.agents.unwrap_or_default()),
         pages: validator.each(written.page, Validator::page),

@@ -301,6 +301,10 @@ pub struct MinScore {
 pub struct Fix {
     /// Paths or globs of the pages that are open to all. No other page is published. It is needed where code stands in front of the whole site.
     pub public: List,
+    /// The title of llms.txt. The default is the name that the root page gives the site.
+    pub title: Option<String>,
+    /// Paths or globs of pages that `fix` leaves as they are, and lists nowhere.
+    pub exclude: List,
 }
 
 /// Which part of each page is its content, where the page's landmarks do not say.

@@ -36,6 +36,18 @@ pub struct Conflict {
     pub heading: Option<String>,
 }
 
+impl Conflict {
+    /// Whether a text has one of its two sides: the line of code, or the figure with what it counts.
+    pub fn is_stated_in(&self, text: &str, side: &str) -> bool {
+        let Some(figure) = figures::of(side).next().filter(|_| !self.is_code) else {
+            return text.contains(side.trim_end_matches('…'));
+        };
+        figures::of(&figures::plainly(text)).any(|other| {
+            other.value == figure.value && (figure.unit.is_empty() || other.unit == figure.unit)
+        })
+    }
+}
+
 /// A block with no equal on the other side.
 struct Unpaired<'a> {
     block: &'a Block,

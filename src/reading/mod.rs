@@ -2,6 +2,7 @@
 
 mod align;
 mod conflicts;
+mod copies;
 mod figures;
 pub mod gaps;
 pub mod letters;
@@ -15,6 +16,7 @@ mod theme;
 
 pub use align::{Alignment, Gap, Match};
 pub use conflicts::{Conflict, differing_words};
+pub use copies::{Copied, Originals, changed_facts, stale_copies};
 pub use page_text::{EmptyElement, EmptyKind, PageText, Presence};
 pub use parity::{Flaw, Mirror, Parity};
 pub use search::are_found;
@@ -113,16 +115,17 @@ pub struct Reading {
 impl Reading {
     pub fn of_blocks(kind: BlockKind, texts: &[impl AsRef<str>]) -> Self {
         let mut builder = Builder::default();
-        for text in texts {
-            builder.push(
-                text.as_ref().as_bytes(),
-                false,
-                Traits {
-                    kind,
-                    ..Traits::default()
-                },
-                Offsets::default(),
-            );
+        texts
+            .iter()
+            .for_each(|text| builder.add(kind, text.as_ref()));
+        builder.finish()
+    }
+
+    /// Some of its blocks, as a text of their own.
+    fn part(&self, places: Range<usize>) -> Self {
+        let mut builder = Builder::default();
+        for block in &self.blocks[places] {
+            builder.push(self.bytes(block), block.is_links, block.traits, block.at);
             builder.end_block();
         }
         builder.finish()
@@ -280,6 +283,20 @@ impl Builder {
         };
         open.linked_bytes += if in_link { text.len() } else { 0 };
         self.reading.text.extend_from_slice(text);
+    }
+
+    /// A whole block.
+    fn add(&mut self, kind: BlockKind, text: &str) {
+        self.push(
+            text.as_bytes(),
+            false,
+            Traits {
+                kind,
+                ..Traits::default()
+            },
+            Offsets::default(),
+        );
+        self.end_block();
     }
 
     /// Parts two stretches of the open block, unless they are parted so already.

@@ -122,11 +122,24 @@ pub fn inflated_size(frame: &[u8]) -> io::Result<usize> {
     }
 }
 
-pub fn unpack(frame: &[u8]) -> io::Result<PageText> {
+/// `base` is what it was compressed against, and is empty for a frame that stands alone.
+pub fn inflate(frame: &[u8], base: &[u8]) -> io::Result<Vec<u8>> {
     let size = inflated_size(frame)?;
-    let bytes =
-        DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.decompress(frame, size))?;
-    let packed: Packed = postcard::from_bytes(&bytes).map_err(Error::other)?;
+    match base {
+        [] => DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.decompress(frame, size)),
+        _ => Decompressor::with_dictionary(base)?.decompress(frame, size),
+    }
+}
+
+/// The frame then holds little but what `base` lacks.
+pub fn compress_against(bytes: &[u8], base: &[u8]) -> io::Result<Vec<u8>> {
+    let mut compressor = Compressor::with_dictionary(3, base)?;
+    compressor.include_checksum(true)?;
+    compressor.compress(bytes)
+}
+
+pub fn unpack(bytes: &[u8]) -> io::Result<PageText> {
+    let packed: Packed = postcard::from_bytes(bytes).map_err(Error::other)?;
     let reading = unpack_blocks(&packed.page, &Reading::default())?;
     let mirror = packed
         .mirror

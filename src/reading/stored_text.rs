@@ -1,5 +1,6 @@
 //! A page's text while it waits on disk, with the little that stays in memory to say whether it is worth loading.
 
+use std::io;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, ensure};
@@ -13,6 +14,7 @@ use super::min_hash::MinHash;
 use super::{Block, BlockKind, Builder, EmptyElement, PageText, Reading, letters, packed};
 use crate::util::limits::{SITE_TEXT_BYTES, size_name};
 use crate::util::spool::{self, Span};
+use crate::util::thresholds::is_half;
 use crate::web::readers::LIMITS;
 
 #[derive(Clone, Debug, Default)]
@@ -23,6 +25,8 @@ struct Stored {
     span: Span,
     /// Known only of what was read from a report.
     inflated_size: usize,
+    /// The text that it is compressed against, which itself stands alone.
+    base: Option<StoredText>,
     summary: OnceLock<Summary>,
     min_hash: OnceLock<MinHash>,
 }
@@ -44,6 +48,8 @@ pub struct Summary {
     pub omissions: Box<[Omission]>,
     pub cutoffs: [Option<usize>; LIMITS.len()],
     pub has_text: bool,
+    /// Most of it is links.
+    pub is_an_index: bool,
     /// How many blocks it has of each of [`KINDS_OF_CONTENT`].
     pub of_each_kind: [usize; KINDS_OF_CONTENT.len()],
     /// Of its first heading.
@@ -111,6 +117,7 @@ impl Summary {
             omissions: text.omitted().map(omission).collect(),
             cutoffs: text.cutoffs,
             has_text: text.reading.has_text(),
+            is_an_index: text.reading.is_an_index(),
             of_each_kind: KINDS_OF_CONTENT
                 .map(|(_, is_of_it)| blocks.iter().filter(|block| is_of_it(block)).count()),
             title_key: text.reading.title().map(|title| title.key),
@@ -129,7 +136,55 @@ impl StoredText {
     }
 
     pub fn load(&self) -> PageText {
-        spool::or_recorded(packed::unpack(&self.0.span.read()))
+        spool::or_recorded(self.unpack())
+    }
+
+    fn unpack(&self) -> io::Result<PageText> {
+        packed::unpack(&self.inflate()?)
+    }
+
+    fn inflate(&self) -> io::Result<Vec<u8>> {
+        let base = self.0.base.as_ref().map(Self::inflate).transpose()?;
+        packed::inflate(&self.0.span.read(), &base.unwrap_or_default())
+    }
+
+    /// Whether the two have half of their blocks in common, so that one is worth compressing against the other.
+    pub fn is_near(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.summary().keys, &other.summary().keys);
+        is_half(
+            ours.iter()
+                .filter(|key| theirs.binary_search(key).is_ok())
+                .count(),
+            ours.len(),
+        )
+    }
+
+    /// The same text, as a report stores it: against `base`, or standing alone.
+    pub fn compressed_against(&self, base: Option<&Self>) -> Self {
+        if base.is_none() && self.0.base.is_none() {
+            return self.clone();
+        }
+        let frame = || {
+            packed::compress_against(
+                &self.inflate()?,
+                &base.map(Self::inflate).transpose()?.unwrap_or_default(),
+            )
+        };
+        Self(Arc::new(Stored {
+            span: Span::write(&spool::or_recorded(frame())),
+            base: base.cloned(),
+            ..Stored::default()
+        }))
+    }
+
+    /// For a text that was read from a report, and that was stored against `base`.
+    pub fn resting_on(&self, base: &Self) -> Self {
+        Self(Arc::new(Stored {
+            span: self.0.span,
+            inflated_size: self.0.inflated_size + base.0.inflated_size,
+            base: Some(base.clone()),
+            ..Stored::default()
+        }))
     }
 
     pub fn summary(&self) -> &Summary {
@@ -187,7 +242,7 @@ impl StoredText {
             size_name(SITE_TEXT_BYTES)
         );
         all.par_iter().try_for_each(|(path, text)| {
-            let unpacked = packed::unpack(&text.0.span.read()).with_context(|| {
+            let unpacked = text.unpack().with_context(|| {
                 format!(
                     "the text of {} cannot be read",
                     crate::util::text::quote(path)

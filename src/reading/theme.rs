@@ -6,11 +6,14 @@ use super::{Reading, StoredText};
 use crate::util::thresholds::{PAGES_OF_A_TEMPLATE, is_most};
 use crate::web::page_path::key;
 use crate::web::sample::section;
+use crate::web::trees::Trees;
 
 /// On how many pages each block and each empty element stands.
 #[derive(Default)]
 pub struct Repetition {
-    sections: HashMap<String, Section>,
+    trees: Trees,
+    /// By their trees and their own names, since each version or language has a theme of its own.
+    sections: HashMap<String, HashMap<String, Section>>,
 }
 
 #[derive(Default)]
@@ -27,34 +30,51 @@ impl Section {
     }
 }
 
-impl Repetition {
-    pub fn of<'a>(pages: impl Iterator<Item = (&'a str, &'a StoredText)>) -> Self {
-        let mut sections: HashMap<&str, Vec<&[u32]>> = HashMap::default();
-        for (path, text) in pages {
-            sections
-                .entry(section(key(path)))
-                .or_default()
-                .push(&text.summary().keys);
-        }
-        // A section of a page or two shows nothing by itself, so it is counted with the pages at the top.
-        let small = sections
-            .extract_if(|_, pages| pages.len() < PAGES_OF_A_TEMPLATE)
-            .flat_map(|(_, pages)| pages)
-            .collect::<Vec<_>>();
-        sections.entry("").or_default().extend(small);
-        let counted = |pages: Vec<&[u32]>| {
-            let mut keys = pages.concat();
-            keys.sort_unstable();
+fn counted(mut sections: HashMap<&str, Vec<&[u32]>>) -> HashMap<String, Section> {
+    // A section of a page or two shows nothing by itself, so it is counted with the pages at the top.
+    let small = sections
+        .extract_if(|_, pages| pages.len() < PAGES_OF_A_TEMPLATE)
+        .flat_map(|(_, pages)| pages)
+        .collect::<Vec<_>>();
+    sections.entry("").or_default().extend(small);
+    let section = |(name, pages): (&str, Vec<&[u32]>)| {
+        let mut keys = pages.concat();
+        keys.sort_unstable();
+        (
+            name.to_owned(),
             Section {
                 pages: pages.len(),
                 keys,
-            }
-        };
+            },
+        )
+    };
+    sections.into_iter().map(section).collect()
+}
+
+impl Repetition {
+    pub fn of<'a>(pages: impl Iterator<Item = (&'a str, &'a StoredText)>, trees: Trees) -> Self {
+        Self::of_keys(
+            pages.map(|(path, text)| (path, &*text.summary().keys)),
+            trees,
+        )
+    }
+
+    /// Each page has a key once at most.
+    pub fn of_keys<'a>(pages: impl Iterator<Item = (&'a str, &'a [u32])>, trees: Trees) -> Self {
+        let mut all: HashMap<&str, HashMap<&str, Vec<&[u32]>>> = HashMap::default();
+        for (path, keys) in pages {
+            all.entry(trees.of(path))
+                .or_default()
+                .entry(section(key(path)))
+                .or_default()
+                .push(keys);
+        }
         Self {
-            sections: sections
+            sections: all
                 .into_iter()
-                .map(|(name, pages)| (name.to_owned(), counted(pages)))
+                .map(|(tree, sections)| (tree.to_owned(), counted(sections)))
                 .collect(),
+            trees,
         }
     }
 
@@ -62,16 +82,29 @@ impl Repetition {
     pub fn pages_with(&self, key: u32) -> usize {
         self.sections
             .values()
+            .flat_map(HashMap::values)
             .map(|section| section.pages_with(key))
             .sum()
     }
 
+    /// In the version or language that this page is in.
+    pub fn pages_beside_with(&self, path: &str, key: u32) -> usize {
+        let sections = self
+            .sections
+            .get(self.trees.of(path))
+            .into_iter()
+            .flat_map(HashMap::values);
+        sections.map(|section| section.pages_with(key)).sum()
+    }
+
     /// Whether most pages of this page's section have it.
     pub fn is_repeated(&self, path: &str, short_key: u32) -> bool {
-        let own = self
-            .sections
-            .get(section(key(path)))
-            .or_else(|| self.sections.get(""));
+        let sections = self.sections.get(self.trees.of(path));
+        let own = sections.and_then(|sections| {
+            sections
+                .get(section(key(path)))
+                .or_else(|| sections.get(""))
+        });
         own.is_some_and(|section| {
             let pages = section.pages_with(short_key);
             pages >= PAGES_OF_A_TEMPLATE && is_most(pages, section.pages)

@@ -5,6 +5,7 @@
 
 mod check;
 mod coverage;
+mod documentation;
 mod finding;
 mod page;
 mod site;
@@ -17,3 +18,5 @@ pub use site::*;
 
 /// Text that many findings and violations share, so that a copy costs a pointer.
 pub type Text = std::sync::Arc<str>;
+
+pub use documentation::*;

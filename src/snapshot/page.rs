@@ -55,6 +55,9 @@ pub struct Page {
     /// No page links to it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_unlinked: bool,
+    /// Links lead to it only within a version or a language that no link leads to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub in_unlinked_tree: bool,
     /// The path of its working Markdown mirror.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mirror: Option<String>,
@@ -65,6 +68,9 @@ pub struct Page {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub content: Option<StoredText>,
+    /// The place among the pages of the one that `content` is compressed against: the same page in another version.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub content_base: Option<usize>,
     /// Why it could not be read, if asking again might work.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unread: Option<String>,
@@ -76,8 +82,7 @@ pub struct Page {
 site_text! { Page {
     site: [path, redirects_to, mirror, marks, canonical_host, file, types, main_types]
     sentences: [unread]
-    none: [kind, status, is_stub, words, characters, extra, text, noindex, is_a_copy, needs_password, mentioned, is_unlinked,
-        negotiates, content, is_changed]
+    none: [kind, status, is_stub, words, characters, extra, text, noindex, is_a_copy, needs_password, mentioned, is_unlinked, in_unlinked_tree, content_base, negotiates, content, is_changed]
 } }
 
 impl Page {

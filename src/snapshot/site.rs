@@ -5,14 +5,16 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{CheckResult, Page};
+use super::{CheckResult, CopyingFile, Page, Symbols, Tree};
 use crate::contract;
+use crate::parse::html::Generator;
 use crate::reading::StoredText;
 use crate::util::redaction::site_text::site_text;
 use crate::util::serialization::{is_default, named_enum};
 use crate::web::address::names_private_host;
 use crate::web::agents::Purpose;
 use crate::web::robots_rules::Group;
+use crate::web::trees::Trees;
 use url::Url;
 
 named_enum! { #[derive(Default)] Kind { #[default] Production = "production", Preview = "preview", Directory = "directory" } }
@@ -43,7 +45,9 @@ named_enum! { LevelState { Met = "met", Unmet = "unmet", Unknown = "unknown", De
 named_enum! {
     /// What a requested path turned out to be.
     #[derive(Default)]
-    PageKind { Html = "html", File = "file", Redirect = "redirect", Login = "login", Broken = "broken", #[default] Unknown = "unknown" }
+    PageKind { Html = "html",
+/// An HTML file of a directory that no link or sitemap leads to. No check judges it.
+Unlinked = "unlinked", File = "file", Redirect = "redirect", Login = "login", Broken = "broken", #[default] Unknown = "unknown" }
 }
 
 /// All that was seen of one site, and what the checks found in it. Nothing changes it once the scan has ended.
@@ -140,6 +144,21 @@ pub struct Site {
     pub agent_files: Vec<AgentFile>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bundles: Vec<Bundle>,
+    /// Its versions and languages.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trees: Vec<Tree>,
+    /// The names that each page of its reference documents.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub symbols: Vec<Symbols>,
+    /// The path of each `objects.inv` that could be read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inventories: Vec<String>,
+    /// llms.txt, the bundles and each SKILL.md, beside the pages.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub copies: Vec<CopyingFile>,
+    /// What built the root, as far as that shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub generator: Option<Generator>,
     /// Functions beside the directory may answer paths that are no files.
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_functions: bool,
@@ -158,14 +177,18 @@ pub struct Site {
 }
 
 site_text! { Site {
-    site: [base, root, production_url, beyond_horizon, gone, unlisted, bundles, agent_files, redirects, apis,
+    site: [base, root, production_url, beyond_horizon, gone, unlisted, bundles, trees, symbols, inventories, copies, agent_files, redirects, apis,
         mcp_servers, forms, robots]
     sentences: [robots_unread]
-    none: [headers_in_code, host, crawl_complete, unsampled_pages, sitemap_urls, access, production_is_inferred, has_functions,
+    none: [generator, headers_in_code, host, crawl_complete, unsampled_pages, sitemap_urls, access, production_is_inferred, has_functions,
         reading]
 } }
 
 impl Site {
+    pub fn tree_folders(&self) -> Trees {
+        Trees::new(self.trees.iter().map(|tree| &*tree.path))
+    }
+
     /// For a discovered page, in the spelling of `discovered`.
     pub fn lists(&self, path: &str) -> bool {
         self.unlisted.as_ref().is_some_and(|unlisted| {

@@ -9,3 +9,4 @@ pub mod sample;
 pub mod schema_org;
 pub mod source_path;
 pub mod status;
+pub mod trees;

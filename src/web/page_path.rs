@@ -79,10 +79,14 @@ pub fn is_edition(segment: &str) -> bool {
     let number = segment
         .trim_start_matches("version-")
         .trim_start_matches(['v', 'V']);
-    let is_number = number.starts_with(|c: char| c.is_ascii_digit())
-        && number
-            .bytes()
-            .all(|byte| byte.is_ascii_digit() || b".x".contains(&byte));
+    // A prerelease has letters after its number, as in `2.0.0-beta.1` and `3.14rc1`.
+    let rest = number.trim_start_matches(|c: char| c.is_ascii_digit() || ".x".contains(c));
+    let is_a_prerelease = number.contains('.')
+        && ["alpha", "beta", "rc", "dev"]
+            .iter()
+            .any(|word| rest.trim_start_matches('-').starts_with(word));
+    let is_number =
+        number.starts_with(|c: char| c.is_ascii_digit()) && (rest.is_empty() || is_a_prerelease);
     is_language
         || is_number
         || [

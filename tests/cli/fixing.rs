@@ -228,7 +228,16 @@ fn new_mirrors_follow_the_sites_own_and_their_links_work() {
         assert_eq!(project.read(&format!("dist/{own}")), text);
         assert_has(
             project.read(&format!("dist/{added}")),
-            "[the guide](https://example.com/guide/)",
+            &format!(
+                "[the guide](https://example.com/{})",
+                if own.ends_with("index.md") {
+                    "guide/index.md"
+                } else if own.ends_with(".html.md") {
+                    "guide/index.html.md"
+                } else {
+                    "guide.md"
+                }
+            ),
         );
         project
             .scan_at("dist", "")

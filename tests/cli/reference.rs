@@ -14,7 +14,7 @@ const ENTRIES: &str = r##"<section id="plants"><h2>Plants</h2>
 <div class="math">\[\sum_{i} v_i\]</div></dd></dl></section><section id="tools"><h2>Tools</h2>
 <h3 class="code-header">pub fn dig_hole&lt;T&gt;(depth: T)</h3><p>It digs.</p></section>"##;
 
-fn inventory(entries: &[u8]) -> Vec<u8> {
+pub fn inventory(entries: &[u8]) -> Vec<u8> {
     let header = b"# Sphinx inventory version 2\n# Project: Garden\n# Version: 1\n# The rest is compressed.\n";
     let mut encoder = flate2::write::ZlibEncoder::new(header.to_vec(), flate2::Compression::fast());
     encoder.write_all(entries).unwrap();

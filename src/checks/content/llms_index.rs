@@ -123,7 +123,7 @@ impl Index<'_> {
 fn llms_index(evidence: &Evidence) -> Judgement {
     let root = &evidence.files.llms_txt;
     let root_name = evidence.name_of(&root.url);
-    if root.found().is_none() {
+    if evidence.llms_indexes().next().is_none() {
         // `content/llms-txt` says that it could not be read.
         let seen = if root.is_unknown() {
             Observation::skip
@@ -360,7 +360,10 @@ fn failing_links(evidence: &Evidence, indexes: &[Index]) -> Vec<Observation> {
         .filter(|link| is_dead(evidence, link) || link.is_unknown());
     let failing: BTreeMap<&Url, _> = failing.map(|link| (&link.url, link)).collect();
     let mut found = Vec::new();
-    for index in indexes.iter().skip(1).filter(|_| !failing.is_empty()) {
+    for index in indexes
+        .iter()
+        .filter(|index| *index.url != evidence.files.llms_txt.url && !failing.is_empty())
+    {
         for link in index
             .links
             .iter()

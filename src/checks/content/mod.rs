@@ -1,6 +1,7 @@
 //! The content pillar: Markdown forms, llms.txt, text density and usage signals.
 
 pub mod density;
+pub mod drift;
 pub mod llms_full;
 pub mod llms_index;
 pub mod llms_txt;
@@ -13,3 +14,4 @@ pub mod parity;
 pub mod reach;
 pub mod serving;
 pub mod signals;
+pub mod symbols;

@@ -14,3 +14,4 @@ pub mod orphans;
 pub mod redirects;
 pub mod sitemap;
 pub mod status;
+pub mod trees;

@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::crawl::evidence::{AgentText, ApiFile, Fetched, ManifestFile, State, Unread};
 use crate::crawl::pages::served_page::Served;
-use crate::crawl::root::advertised_files::{agent_text, read_catalog};
+use crate::crawl::root::advertised_files::read_catalog;
 use crate::crawl::session::{Expect, Session};
 use crate::fetch::compute;
 use crate::parse::json::{self, Unreadable};
@@ -321,7 +321,7 @@ async fn read_referenced(
         Some(digest) if digest != sha256_hex(bytes) => Err(Unreadable::Malformed(
             "its SHA-256 digest is not the one in the index".into(),
         )),
-        _ if is_markdown => agent_text(bytes, media),
+        _ if is_markdown => Ok(AgentText::with_text(bytes, media)),
         _ => Ok(AgentText::default()),
     };
     session.file(url, Expect::large(PAGE_BYTES), verify).await

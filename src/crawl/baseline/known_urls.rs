@@ -1,7 +1,7 @@
 //! What a baseline knew of the site, and so what is worth asking for again.
 
 use crate::contract::Reached;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{PageKind, Snapshot};
 
 #[derive(Debug, Default)]
 pub struct KnownUrls {
@@ -18,6 +18,8 @@ pub struct KnownUrls {
     /// The pages that answered `Accept` with Markdown.
     pub negotiated: Vec<String>,
     pub bundles: Vec<String>,
+    pub trees: Vec<String>,
+    pub inventories: Vec<String>,
     pub mcp_endpoints: Vec<String>,
 }
 
@@ -27,7 +29,7 @@ impl KnownUrls {
             saved
                 .pages
                 .iter()
-                .filter(|page| page.extra == extra)
+                .filter(|page| page.extra == extra && page.kind != PageKind::Unlinked)
                 .map(|page| page.path.clone())
                 .collect()
         };
@@ -41,6 +43,13 @@ impl KnownUrls {
             sample: paths(false),
             extras: paths(true),
             discovered: saved.discovered.clone(),
+            trees: saved
+                .site
+                .trees
+                .iter()
+                .map(|tree| tree.path.clone())
+                .collect(),
+            inventories: saved.site.inventories.clone(),
             listed_unread: saved
                 .discovered
                 .iter()

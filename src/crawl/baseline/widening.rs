@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::known_urls::KnownUrls;
 use crate::crawl::evidence::{Content, MirrorFile, Negotiation, Source, Visit};
+use crate::crawl::inventories;
 use crate::crawl::markdown::mirror_patterns::{Asking, Hints};
 use crate::crawl::pages::crawler::Crawler;
 use crate::crawl::pages::frontier::{Entry, Progress, ROOT};
@@ -26,6 +27,8 @@ impl Crawler {
                 self.session.scope.page_at(&mirror.file.url)?,
             ))
         };
+        let (trees, directory) = (self.trees(), self.session.fetcher.served_directory());
+        let may_be_there = |file: &String| directory.is_none_or(|directory| directory.has(file));
         KnownUrls {
             sample: paths(|entry| entry.visit().is_some()),
             extras: Vec::new(),
@@ -40,12 +43,18 @@ impl Crawler {
                     .is_some_and(|facts| matches!(facts.negotiation, Negotiation::Offered(_)))
             }),
             bundles: Vec::new(),
+            trees: trees.paths(),
+            inventories: inventories::places(self, &trees)
+                .into_iter()
+                .filter(may_be_there)
+                .collect(),
             mcp_endpoints: Vec::new(),
         }
     }
 
     /// Asks for what the baseline read, for what has left the sitemap or is new, and for its redirects and old mirrors.
     pub async fn follow(&mut self, known_urls: KnownUrls) {
+        self.former_trees.extend(known_urls.trees);
         self.revisit(&known_urls.sample).await;
         let no_longer_named: Vec<String> = known_urls
             .extras

@@ -4,8 +4,11 @@ use super::{Fetched, Unread};
 use crate::crawl::MisdirectedLink;
 use crate::parse::llms_txt::LlmsTxt;
 use crate::parse::media_type::MediaType;
+use crate::reading::Copied;
 use crate::reading::{Conflict, Flaw};
+use crate::util::spool::Span;
 use crate::web::readers::Reader;
+use url::Url;
 
 /// How a mirror came to be asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,6 +84,8 @@ pub struct Llms {
     pub was_read: bool,
     pub indexes: Vec<Fetched<LlmsTxt>>,
     pub bundles: Vec<Fetched<Bundle>>,
+    /// The text of each of those, until it has been compared with the pages.
+    pub texts: Vec<(Url, Vec<Span>)>,
     /// The links of `indexes`.
     pub links: LinkSample,
 }
@@ -106,4 +111,13 @@ pub struct MirrorLinks {
     /// Each that is broken or unread, with the pages whose mirrors have it.
     pub failing: Vec<(Fetched<()>, Vec<String>)>,
     pub left_out: Vec<String>,
+}
+
+/// llms.txt, an index, a bundle or a SKILL.md, beside the pages.
+pub struct FileBesidePages {
+    pub url: Url,
+    pub is_a_skill: bool,
+    pub copied: Copied,
+    /// Its links to the site that lead nowhere. Those of llms.txt and its indexes are in [`Llms::links`].
+    pub failing_links: Vec<Fetched<()>>,
 }

@@ -22,6 +22,7 @@ use super::apis::mcp::Mcp;
 use crate::expectations::Expectations;
 use crate::hosts::{Platform, Remark};
 use crate::parse::html::Selector;
+use crate::parse::inventory::Symbol;
 use crate::parse::json_ld::JsonLd;
 use crate::parse::link_header::Links;
 use crate::parse::linkset::Linkset;
@@ -30,6 +31,7 @@ use crate::parse::manifests::{Manifest, Protocol};
 use crate::parse::openapi::Api;
 use crate::parse::robots::Robots;
 use crate::snapshot::Kind;
+use crate::util::spool::Span;
 use crate::web::page_path::{extension, key};
 use crate::web::robots_rules::Group;
 
@@ -48,6 +50,9 @@ pub struct Evidence {
     pub crawl: Crawl,
     pub llms_links: LinkSample,
     pub llms: Llms,
+    pub copies: Vec<FileBesidePages>,
+    /// Each `objects.inv` that was asked for.
+    pub inventories: Vec<Fetched<Vec<Symbol>>>,
     pub apis: Vec<ApiFile>,
     pub manifests: Vec<ManifestFile>,
     pub mcp: Mcp,
@@ -230,6 +235,8 @@ pub struct Advert<T = ()> {
 pub struct AgentText {
     /// A line that gives a model a role.
     pub role_prompt: Option<String>,
+    /// Of one that is compared with the pages.
+    pub text: Vec<Span>,
 }
 
 pub struct Files {

@@ -9,11 +9,14 @@ use crate::crawl::LinkGraph;
 pub use crate::crawl::pages::facts::{Canonical, PageFacts, PriceFault};
 pub use crate::extract::declared::DeclaredFacts;
 pub use crate::extract::headings::HeadingFault;
+use crate::parse::html::Size;
+use crate::web::trees::Trees;
 
 pub struct Crawl {
     /// Sorted by path.
     pub pages: Vec<Page>,
     pub discovered: Vec<String>,
+    pub trees: Trees,
     pub link_graph: LinkGraph,
     /// Pages that a saved baseline lacks only because its sample did not lead to them.
     pub beyond_horizon: Vec<String>,
@@ -62,6 +65,8 @@ pub struct Page {
     /// Other spellings of the path that are linked and broken: each with its status, and the first page to use it.
     pub broken_spellings: Vec<(String, u16, String)>,
     pub extra: bool,
+    /// Links lead to it only within a version or a language that no link leads to.
+    pub in_unlinked_tree: bool,
     /// `--changed` names its source.
     pub is_changed: bool,
 }
@@ -74,6 +79,25 @@ pub enum Linkers {
 }
 
 impl Page {
+    /// One that no link, sitemap or policy names.
+    pub fn unnamed(path: String, visit: Visit) -> Self {
+        Self {
+            path,
+            visit,
+            is_key: false,
+            listed_as: None,
+            listed_origin: None,
+            linked_from: None,
+            linking_pages: 0,
+            mentioned: false,
+            linkers: Linkers::Few(Vec::new()),
+            broken_spellings: Vec::new(),
+            extra: false,
+            in_unlinked_tree: false,
+            is_changed: false,
+        }
+    }
+
     pub fn facts(&self) -> Option<&PageFacts> {
         self.visit.facts()
     }
@@ -95,6 +119,8 @@ pub struct Visit {
 #[derive(Clone)]
 pub enum Content {
     Html(Arc<PageFacts>),
+    /// A directory's HTML file that nothing leads to. It may be a draft, so only its size is kept.
+    Unlinked(Size),
     File,
     Redirect,
     Login,

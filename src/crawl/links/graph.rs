@@ -11,7 +11,7 @@ pub struct LinkGraph {
 
 pub struct Node {
     pub path: String,
-    /// The root, a key page, or one that a sitemap lists.
+    /// The root, a key page, one that a sitemap lists, or the index of a version or a language.
     pub is_an_entrance: bool,
     /// By their places in the graph.
     pub links: Vec<u32>,
@@ -24,10 +24,20 @@ impl LinkGraph {
         let (mut found, mut seen) = (vec![0], HashSet::from_iter([0]));
         let mut ranks: HashMap<&str, (usize, usize)> = HashMap::default();
         let mut next = 0;
-        while let Some(page) = found
-            .get(next)
-            .and_then(|&place| self.pages.get(place as usize))
-        {
+        let mut entrances = (0..)
+            .zip(&self.pages)
+            .filter(|(_, page)| page.is_an_entrance)
+            .map(|(place, _)| place);
+        loop {
+            if next == found.len() {
+                found.extend(entrances.find(|place| seen.insert(*place)));
+            }
+            let Some(page) = found
+                .get(next)
+                .and_then(|&place| self.pages.get(place as usize))
+            else {
+                break;
+            };
             ranks.entry(&page.path).or_insert((next, 0));
             for (position, &link) in (1..).zip(&page.links) {
                 let linked = &self.pages[link as usize].path;

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use futures_util::{StreamExt, stream};
 use url::Url;
 
+use super::copies;
 use crate::crawl::evidence::{AgentText, Bundle, Fetched, Llms, State};
 use crate::crawl::pages::served_page::Served;
-use crate::crawl::root::advertised_files::agent_text;
+
 use crate::crawl::session::{Expect, Session};
 use crate::parse::llms_txt::{self, LlmsTxt};
 use crate::parse::media_type::MediaType;
@@ -25,7 +26,7 @@ pub async fn read_root(session: &Session, root: &Served<'_>) -> Fetched<(LlmsTxt
     let parse = |bytes: &[u8], media: &MediaType| {
         Ok((
             llms_txt::parse(&encoding::decode(bytes, media.charset.as_deref())),
-            agent_text(bytes, media)?,
+            AgentText::with_text(bytes, media),
         ))
     };
     let own = session
@@ -37,13 +38,24 @@ pub async fn read_root(session: &Session, root: &Served<'_>) -> Fetched<(LlmsTxt
         .into_iter()
         .map(|(url, _)| url)
         .find(|url| url.path().ends_with("/llms.txt"));
+    // A root that leads into a version has that version's.
+    let beside = root
+        .head
+        .url
+        .join("llms.txt")
+        .ok()
+        .filter(|url| *url != own.url && !root.head.hops.is_empty());
     let at_origin = || {
         session
             .scope
             .is_under_sub_path()
             .then(|| session.scope.with_path("/llms.txt"))
     };
-    match named.or_else(at_origin).filter(|_| own.is_missing()) {
+    match named
+        .or(beside)
+        .or_else(at_origin)
+        .filter(|_| own.is_missing())
+    {
         Some(covering) => Some(session.file(&covering, Expect::DATA, parse).await)
             .filter(|file| file.found().is_some())
             .unwrap_or(own),
@@ -131,15 +143,23 @@ fn is_named_for_agents(url: &Url) -> bool {
 }
 
 impl Llms {
-    /// Asks for the baseline's bundles too, since one may be served with no link to it.
-    pub async fn add_bundles(&mut self, session: &Session, paths: &[String]) {
+    /// Asks for files that may be served with no link to them: the baseline's bundles, and those of each tree.
+    pub async fn add(
+        &mut self,
+        session: &Session,
+        root: &Url,
+        paths: impl IntoIterator<Item = String>,
+    ) {
         let is_known = |url: &Url| {
-            self.bundles.iter().any(|bundle| bundle.url == *url)
+            url == root
+                || self.bundles.iter().any(|bundle| bundle.url == *url)
                 || self.indexes.iter().any(|index| index.url == *url)
         };
+        let paths = paths
+            .into_iter()
+            .filter(|path| !session.wanted.excludes(path));
         let urls = paths
-            .iter()
-            .map(|path| session.scope.url_of(path))
+            .map(|path| session.scope.url_of(&path))
             .filter(|url| self.was_read && !is_known(url))
             .collect();
         self.read(session, urls).await;
@@ -148,10 +168,8 @@ impl Llms {
     async fn read(&mut self, session: &Session, urls: Vec<Url>) {
         let expect = Expect::large(BUNDLE_BYTES);
         let parse = |bytes: &[u8], media: &MediaType| {
-            Ok(llms_txt::parse(&encoding::decode(
-                bytes,
-                media.charset.as_deref(),
-            )))
+            let text = encoding::decode(bytes, media.charset.as_deref());
+            Ok((llms_txt::parse(&text), copies::spooled(&text)))
         };
         let files: Vec<_> = stream::iter(urls)
             .map(async |url| session.file(&url, expect, parse).await)
@@ -159,9 +177,17 @@ impl Llms {
             .collect()
             .await;
         for file in files {
+            let mut text = Vec::new();
+            let file = file.and_then(|(index, chunks)| {
+                text = chunks;
+                State::Found(index)
+            });
             let is_index = file.url.path().ends_with("/llms.txt")
                 || file.found().is_some_and(LlmsTxt::is_an_index)
                     && !file.url.path().ends_with(USUAL_BUNDLE);
+            if !text.is_empty() && (is_index || is_named_for_agents(&file.url)) {
+                self.texts.push((file.url.clone(), text));
+            }
             if is_index {
                 note_if_cut(session, &file.url, file.found());
                 self.indexes.push(file);

@@ -93,6 +93,11 @@ impl MirrorPatterns {
         }
     }
 
+    /// Another version may keep its Markdown elsewhere.
+    pub fn scout_again(&mut self) {
+        self.scouts = 0;
+    }
+
     pub fn scouts_wanted(&self, is_a_directory: bool) -> usize {
         let (in_a_round, in_all) = if is_a_directory {
             SCOUTS_IN_A_DIRECTORY

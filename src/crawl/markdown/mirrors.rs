@@ -150,7 +150,7 @@ pub fn complete(
             (Box::new(form.facts), form.links)
         })
         .unzip();
-    facts.extent.percent_beyond = text.percent_beyond();
+    facts.extent.measure_against_limits(&text);
     let facts = PageFacts {
         text: StoredText::store(&text),
         mirror: mirror.map(Box::new),

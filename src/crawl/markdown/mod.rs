@@ -1,5 +1,6 @@
 //! The Markdown that a site offers: mirrors, negotiation, llms.txt and its bundles.
 
+pub mod copies;
 pub mod llms;
 pub mod mirror_patterns;
 pub mod mirrors;

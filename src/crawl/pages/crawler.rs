@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt, stream};
 
-use super::frontier::{Frontier, Progress};
+use super::frontier::{Frontier, Progress, ROOT};
 use super::selection::PageSelection;
 use super::visit::{PageRequest, Purpose, Visited, visit};
 use crate::crawl::evidence::{Content, Visit};
@@ -42,6 +42,10 @@ pub struct Crawler {
     pub old_mirrors: Vec<String>,
     /// How the baseline wrote the paths of pages that are now written otherwise.
     pub old_spellings: Vec<String>,
+    /// The baseline's versions and languages.
+    pub former_trees: Vec<String>,
+    /// The paths of a directory's HTML files, sorted.
+    pub html_files: Vec<String>,
     pub was_widened: bool,
     on_progress: OnProgress,
 }
@@ -60,6 +64,12 @@ impl Crawler {
             selection: PageSelection {
                 changed: plan.changed.clone(),
             },
+            former_trees: Vec::new(),
+            html_files: session
+                .fetcher
+                .served_directory()
+                .map(|directory| directory.html_paths())
+                .unwrap_or_default(),
             session,
             max_pages,
             has_the_default_limit: plan.max_pages.is_none() && max_pages != usize::MAX,
@@ -102,10 +112,16 @@ impl Crawler {
         )
         .await;
 
+        self.visit_waiting().await;
+        self.enter_unlinked_trees().await;
+    }
+
+    /// Follows links, round by round.
+    pub async fn visit_waiting(&mut self) {
         for _ in 0..LINK_DEPTH {
             let round = self.selection.round(
                 &self.frontier,
-                root,
+                ROOT,
                 self.max_pages.saturating_sub(self.visited),
             );
             if round.is_empty() || self.cut_short.is_some() {
@@ -258,19 +274,26 @@ impl Crawler {
 
     /// Asks for paths that are not crawled, and gives each with its answer.
     pub async fn look_up(&self, paths: Vec<String>) -> Vec<(String, Visit)> {
-        let page_requests = paths
-            .iter()
-            .map(|path| PageRequest {
-                path: path.clone(),
-                purpose: Purpose::Verify,
-                hints: Hints::default(),
-            })
-            .collect();
-        let answers: Vec<Visit> = visits(self.session.clone(), page_requests)
+        let answers: Vec<Visit> = self
+            .answers(&paths)
             .map(|answer| answer.visit)
             .collect()
             .await;
         paths.into_iter().zip(answers).collect()
+    }
+
+    pub async fn look_up_with_links(&self, paths: Vec<String>) -> Vec<(String, Visited)> {
+        let answers: Vec<Visited> = self.answers(&paths).collect().await;
+        paths.into_iter().zip(answers).collect()
+    }
+
+    fn answers(&self, paths: &[String]) -> impl Stream<Item = Visited> + use<> {
+        let request = |path: &String| PageRequest {
+            path: path.clone(),
+            purpose: Purpose::Verify,
+            hints: Hints::default(),
+        };
+        visits(self.session.clone(), paths.iter().map(request).collect())
     }
 
     fn record(&mut self, index: usize, visited: Visited) {

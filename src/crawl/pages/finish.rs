@@ -12,10 +12,11 @@ use crate::crawl::evidence::{
 use crate::crawl::links::sample;
 use crate::util::limits::{DISCOVERED_PAGES, LINKERS_TOLD_APART};
 use crate::web::page_path;
+use crate::web::trees::Trees;
 
 impl Crawler {
     /// Asks for the canonical targets, other spellings and old addresses that the crawl has not seen, and hands over the pages.
-    pub async fn finish(mut self) -> Crawl {
+    pub async fn finish(mut self, trees: Trees) -> Crawl {
         let (mirror_links, verified, mut redirects, (missing_mirrors, redirected_mirrors)) = tokio::join!(
             self.check_mirror_links(),
             self.verify(),
@@ -55,11 +56,13 @@ impl Crawler {
             .filter(|entry| !is_gone(entry))
             .filter_map(|entry| self.page(entry, &verified))
             .collect();
+        pages.extend(self.stray_files().await);
         pages.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         let disallowed = entries
             .iter()
             .filter(|entry| matches!(entry.progress, Progress::Disallowed) && entry.is_named());
         Crawl {
+            trees,
             pages,
             link_graph,
             discovered: self.paths(|_, entry| entry.is_named()),
@@ -334,6 +337,7 @@ impl Crawler {
             },
             broken_spellings: broken_spellings.collect(),
             extra: entry.extra,
+            in_unlinked_tree: entry.in_unlinked_tree,
             is_changed: !self.selection.changed.is_empty()
                 && self.selection.changed.fit(&entry.path) > 0,
         })

@@ -13,6 +13,7 @@ use crate::crawl::links::sample::Referrers;
 use crate::crawl::session::Session;
 use crate::util::limits::{DISCOVERED_PAGES, LINKERS_TOLD_APART, URL_BYTES};
 use crate::web::page_path;
+use crate::web::trees::is_named_as_an_edition;
 
 /// Links to these are not pages, and a site has too many of them to ask for each.
 const ASSET_EXTENSIONS: &[&str] = &[
@@ -61,12 +62,16 @@ pub struct Entry {
     /// Other spellings in links, each with the first entry to use it.
     pub spellings: Vec<(String, usize)>,
     pub extra: bool,
+    /// It is the index page of a tree that no link leads to.
+    pub opens_a_tree: bool,
+    /// Links lead to it only from such a page.
+    pub in_unlinked_tree: bool,
 }
 
 impl Entry {
     /// Whether the site or the policy names it, and not only a baseline.
     pub fn is_named(&self) -> bool {
-        self.is_key || self.listed_as.is_some() || self.linked_from.is_some()
+        self.is_key || self.listed_as.is_some() || self.linked_from.is_some() || self.opens_a_tree
     }
 
     /// A page that links here twice counts once.
@@ -189,6 +194,12 @@ impl Frontier {
         index
     }
 
+    pub fn add_tree(&mut self, index_page: &str) {
+        if let Some(index) = self.admit_page(index_page) {
+            self.entries[index].opens_a_tree = true;
+        }
+    }
+
     pub fn add_listed(&mut self, path: String, origin: Arc<str>) {
         let Some(index) = self.admit_page(&path) else {
             return;
@@ -243,7 +254,10 @@ impl Frontier {
     pub fn take_link_graph(&mut self) -> LinkGraph {
         let node = |entry: &mut Entry| Node {
             path: entry.path.clone(),
-            is_an_entrance: entry.is_key || entry.listed_as.is_some(),
+            // A folder with another name may hold drafts.
+            is_an_entrance: entry.is_key
+                || entry.listed_as.is_some()
+                || entry.opens_a_tree && is_named_as_an_edition(&entry.path),
             links: std::mem::take(&mut entry.links),
         };
         let entries = self.entries.iter_mut().filter(|_| self.keeps_link_graph);

@@ -10,4 +10,5 @@ pub mod response;
 pub mod selection;
 pub mod served_page;
 pub mod sitemaps;
+mod unlinked;
 pub mod visit;

@@ -10,7 +10,7 @@ use futures_util::{StreamExt, stream};
 use super::crawler::Crawler;
 use crate::crawl::evidence::{Content, Missing, State, Visit};
 use crate::crawl::session::Expect;
-use crate::fetch::Directory;
+use crate::fetch::{Directory, is_refresh_stub};
 use crate::hosts::Pattern;
 use crate::util::limits::STANDING_REDIRECTS;
 use crate::web::page_path::{is_an_error_page, key, readable};
@@ -57,7 +57,11 @@ impl Crawler {
             .iter()
             .filter_map(|entry| entry.visit().filter(|visit| visit.facts().is_some()));
         let pages: HashSet<&Path> = visits.filter_map(|visit| visit.file.as_deref()).collect();
-        directory.refresh_stubs(|file| pages.contains(file))
+        let is_a_stub = |path: &&String| {
+            let file = directory.html_file_at(path);
+            !pages.contains(&*file) && is_refresh_stub(&file)
+        };
+        self.html_files.iter().filter(is_a_stub).cloned().collect()
     }
 
     /// Adds the other side's redirects. On a served site each costs two requests, so a sample's size bounds them.

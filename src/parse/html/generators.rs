@@ -2,6 +2,8 @@
 
 use super::roles::Role;
 use super::tag::Tag;
+use crate::util::serialization::named_enum;
+use crate::web::page_path::is_edition;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Class {
@@ -86,4 +88,104 @@ pub fn language_of_signature(tag: &Tag) -> Option<&'static str> {
         .into_iter()
         .find(|(class, _)| tag.lists("class", class))
         .map(|(_, language)| language)
+}
+
+named_enum! {
+    /// What built a site.
+    Generator {
+        Astro = "Astro",
+        Docusaurus = "Docusaurus",
+        Hugo = "Hugo",
+        MdBook = "mdBook",
+        MkDocs = "MkDocs",
+        Next = "Next.js",
+        Rustdoc = "rustdoc",
+        Sphinx = "Sphinx",
+        Starlight = "Starlight",
+        TypeDoc = "TypeDoc",
+        VitePress = "VitePress",
+    }
+}
+
+impl Generator {
+    /// By a `<meta name="generator">`, or by a script or a style sheet that only it has.
+    #[rustfmt::skip]
+    pub fn shown_by(tag: &Tag) -> Option<Self> {
+        if tag.is("name", "generator") {
+            return Some(match &*tag.get("content")?.split([' ', '-']).next()?.to_ascii_lowercase() {
+                "astro" => Self::Astro, "docusaurus" => Self::Docusaurus, "hugo" => Self::Hugo, "mkdocs" => Self::MkDocs,
+                "rustdoc" => Self::Rustdoc, "starlight" => Self::Starlight, "vitepress" => Self::VitePress,
+                _ => return None,
+            });
+        }
+        let address = tag.get("src").or_else(|| tag.get("href"))?;
+        let signs = [
+            ("_static/documentation_options.js", Self::Sphinx), ("/_next/static/", Self::Next), ("css/chrome", Self::MdBook),
+            ("search/main.js", Self::MkDocs), ("assets/navigation.js", Self::TypeDoc),
+        ];
+        signs.into_iter().find(|(sign, _)| address.contains(sign)).map(|(_, generator)| generator)
+    }
+
+    pub fn is_for_documentation(self) -> bool {
+        !matches!(self, Self::Astro | Self::Hugo | Self::Next)
+    }
+
+    /// rustdoc and TypeDoc give each item a page, and name its members there without it.
+    pub fn item_of_page(self, path: &str) -> Option<(String, &'static str)> {
+        let (folders, file) = path
+            .strip_suffix(".html")
+            .unwrap_or(path)
+            .rsplit_once('/')?;
+        match self {
+            Self::Rustdoc => {
+                let (_, item) = file.split_once('.').filter(|(_, item)| *item != "rs")?;
+                let modules = folders
+                    .split('/')
+                    .filter(|folder| !folder.is_empty() && !is_edition(folder));
+                Some((modules.chain([item]).collect::<Vec<_>>().join("::"), "::"))
+            }
+            Self::TypeDoc => {
+                let kinds = [
+                    "classes",
+                    "enums",
+                    "functions",
+                    "interfaces",
+                    "types",
+                    "variables",
+                ];
+                kinds
+                    .contains(&folders.rsplit('/').next()?)
+                    .then(|| (file.to_owned(), "."))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The name that an element's id defines, in a reference by Sphinx, mkdocstrings, rustdoc or TypeDoc.
+pub fn defined_name<'a>(tag: &'a Tag) -> Option<&'a str> {
+    let (id, classes) = (tag.get("id")?, tag.get("class")?);
+    classes
+        .split_ascii_whitespace()
+        .find_map(|class| match class {
+            "sig-object" | "doc-heading" | "tsd-anchor" | "tsd-anchor-link" => Some(id),
+            // What a type gets from a trait is documented with the trait.
+            "method" | "variant" | "structfield" | "associatedconstant" | "associatedtype"
+                if !tag.lists("class", "trait-impl") =>
+            {
+                id.split_once('.').map(|(_, name)| name)
+            }
+            _ => None,
+        })
+        // A second element with one name has a number after it.
+        .filter(|name| {
+            !name
+                .rsplit_once('-')
+                .is_some_and(|(_, number)| number.parse::<u32>().is_ok())
+        })
+}
+
+/// Whether a page with this last segment is an index or a search form that the generator adds.
+pub fn is_a_generated_index(name: &str) -> bool {
+    name.starts_with("genindex") || matches!(name, "py-modindex" | "search")
 }

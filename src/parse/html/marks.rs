@@ -1,9 +1,10 @@
 //! Facts that single start tags give. They reach the checks as `facts.marks`, so a new one is added here alone.
 
 use super::elements::{Context, is_streamed};
+use super::generators::{Generator, defined_name};
 use super::tag::{Lines, Tag};
 use super::text::Zone;
-use crate::util::limits::URL_BYTES;
+use crate::util::limits::{MIB, URL_BYTES};
 use crate::util::redaction::site_text::site_text;
 use crate::util::text::excerpt;
 
@@ -20,6 +21,9 @@ pub struct Marks {
     /// Content images with no `alt`.
     pub undescribed_images: Vec<Image>,
     pub stored: StoredMarks,
+    pub generator: Option<Generator>,
+    /// The names that the anchors of a reference define, a line each.
+    pub definitions: String,
     has_declared_edit_link: bool,
     /// Content arrives in a hidden element, which a script moves into place.
     pub is_streamed: bool,
@@ -53,6 +57,19 @@ impl Marks {
         }
         if in_content && !self.mount_zones.contains(&context.zone) && is_a_mount_point(tag) {
             self.mount_zones.push(context.zone);
+        }
+        match tag.name() {
+            b"meta" | b"script" | b"link"
+                if matches!(self.generator, None | Some(Generator::Astro)) =>
+            {
+                self.generator = Generator::shown_by(tag).or(self.generator)
+            }
+            b"dt" | b"section" | b"span" | b"a" | [b'h', b'1'..=b'6'] if in_content => {
+                if let Some(name) = defined_name(tag).filter(|_| self.definitions.len() < MIB) {
+                    self.definitions.extend([&excerpt(name, 200), "\n"]);
+                }
+            }
+            _ => {}
         }
         match tag.name() {
             b"a" | b"link" => self.read_edit_link(tag, context),

@@ -24,6 +24,7 @@ pub use blocks::Main;
 pub use convert::{Extent, convert, section_to_markdown, to_markdown};
 pub use directives::forbids_indexing;
 pub use forms::{Form, Forms};
+pub use generators::{Generator, is_a_generated_index};
 pub use head::Head;
 pub use marks::{Image, Marks, StoredMarks};
 pub use selectors::Selector;
@@ -46,6 +47,8 @@ pub struct Document {
     pub nofollow: bool,
     /// The target of a prompt meta refresh.
     pub refresh: Option<String>,
+    /// That stands in `<noscript>` and waits, as where an application sends browsers with no scripts to a notice.
+    refreshes_only_without_scripts: bool,
     pub links: Vec<LinkElement>,
     pub anchors: Anchors,
     /// The fragments of its links to itself.
@@ -178,8 +181,13 @@ impl Document {
 
     /// Where the page sends its reader, if that is all it is there for.
     pub fn redirect_stub(&self) -> Option<&str> {
+        let is_for_all = |target: &&str| {
+            !self.refreshes_only_without_scripts
+                || self.anchors.iter().any(|anchor| anchor.href == *target)
+        };
         self.refresh
             .as_deref()
+            .filter(is_for_all)
             .filter(|_| self.has_less_than(PARAGRAPH))
     }
 }

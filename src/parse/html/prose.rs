@@ -1,4 +1,4 @@
-//! Looks ahead into an element that is named like a menu, since a class must never hide prose.
+//! Looks ahead into an element: one that is named like a menu, since a class must never hide prose, and a table.
 
 use super::elements::{ends_implicitly, is_inline, is_void, name_id, raw_content};
 use super::tag::Tag;
@@ -20,6 +20,22 @@ impl<'a> Lookahead<'a> {
             read_to: 0,
             has_prose: false,
         }
+    }
+
+    /// A table of data has its header cells first, and no title or other table in its cells.
+    pub fn lays_out_a_page(&self, table: &Tag) -> bool {
+        let rest = &self.html.as_bytes()[table.offset + 1..];
+        let sign = |at: usize| {
+            let mut name = rest[at + 1..].iter().map(u8::to_ascii_lowercase);
+            match [name.next()?, name.next()?, name.next()?] {
+                [b'h', b'1' | b'2', _] | [b't', b'a', b'b'] => Some(true),
+                [b't', b'h', _] | [b'/', b't', b'a'] => Some(false),
+                _ => None,
+            }
+        };
+        memchr::memchr_iter(b'<', rest)
+            .find_map(sign)
+            .unwrap_or(false)
     }
 
     pub fn holds_prose(&mut self, tag: &Tag) -> bool {

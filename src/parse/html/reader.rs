@@ -322,10 +322,10 @@ impl<F: Follower> Reader<'_, F> {
             }
             self.document.nofollow |= name.eq_ignore_ascii_case("robots")
                 && content.to_ascii_lowercase().contains("nofollow");
-        } else if tag.is("http-equiv", "refresh")
-            && (context.zone != Zone::NoScript || content.starts_with('0'))
-        {
+        } else if tag.is("http-equiv", "refresh") {
             self.document.refresh = refresh_target(content);
+            self.document.refreshes_only_without_scripts =
+                context.zone == Zone::NoScript && !content.starts_with('0');
         } else if tag.is("itemprop", "price")
             && self.document.json_ld.prices.len() < ELEMENTS_PER_PAGE
         {

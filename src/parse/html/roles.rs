@@ -131,7 +131,7 @@ impl Setting {
                 ..outer
             };
         }
-        let hints = if matches!(name, b"html" | b"body" | b"main") {
+        let mut hints = if matches!(name, b"html" | b"body" | b"main") {
             Hints {
                 is_ignored: is_marked_as_ignored(tag),
                 ..Hints::default()
@@ -139,6 +139,8 @@ impl Setting {
         } else {
             Hints::of(tag, outer.role, by_name)
         };
+        hints.is_layout |=
+            by_name == Role::Table && hints.role.is_none() && lookahead.lays_out_a_page(tag);
         let role = match hints.role {
             Some(role) if (outer.traits.kind == BlockKind::Code) == (role == Role::Line) => role,
             _ if hints.is_layout => Role::Block,

@@ -6,6 +6,7 @@ mod finding;
 mod migration;
 mod read;
 mod target;
+mod versions;
 
 pub use read::{parse, read};
 

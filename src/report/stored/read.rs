@@ -89,7 +89,13 @@ fn verify_text(report: &Report) -> Result<()> {
         &report
             .targets
             .iter()
-            .flat_map(|target| target.snapshot.texts())
+            .flat_map(|target| {
+                let files = target.snapshot.site.copies.iter();
+                target
+                    .snapshot
+                    .texts()
+                    .chain(files.filter_map(|file| Some((&*file.path, file.own_text.as_ref()?))))
+            })
             .collect::<Vec<_>>(),
     )
 }

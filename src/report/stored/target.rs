@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::check::CheckResult;
 use super::finding::{Faults, Violation};
+use super::versions;
 use crate::report::{self, Gate, VerdictKind};
 use crate::snapshot::Snapshot;
 use crate::snapshot::{Page, Text};
@@ -72,6 +73,7 @@ impl Comparison {
 impl Target {
     pub fn store(target: &report::Target) -> Self {
         let (mut snapshot, verdict) = (target.snapshot.clone(), &target.verdict);
+        versions::share_text(&mut snapshot.pages, &snapshot.site.tree_folders());
         Self {
             pages: std::mem::take(&mut snapshot.pages),
             snapshot: Snapshot {
@@ -92,7 +94,8 @@ impl Target {
         }
     }
 
-    pub fn open(self) -> report::Target {
+    pub fn open(mut self) -> report::Target {
+        versions::join_text(&mut self.pages);
         let (mut checks, mut faults) = (Vec::new(), FaultsByCheck::new());
         for stored in self.checks {
             let (check, of_check) = stored.open(&self.pages);

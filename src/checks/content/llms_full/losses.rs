@@ -1,5 +1,7 @@
 //! Bundles, such as llms-full.txt, that have lost text.
 
+use std::collections::HashMap;
+
 use super::{EMPTIED, GONE, LLMS_FULL};
 use crate::checks::loss_prelude::*;
 use crate::crawl::USUAL_BUNDLE;
@@ -41,7 +43,8 @@ fn lost_bundles(sides: &Sides, changes: &mut Changes) {
         // Agents ask for the usual one by its name, so no other file stands in for it.
         let is_missed = old.path == USUAL_BUNDLE && now.is_none()
             || is_nearly_all(old.characters.saturating_sub(left), old.characters)
-                && !is_accounted_for(old, left, baseline, target);
+                && !is_accounted_for(old, left, baseline, target)
+                && !keeps_one_tree(sides, &old.path);
         if !is_missed {
             continue;
         }
@@ -105,4 +108,29 @@ fn is_accounted_for(old: &Bundle, left: usize, baseline: &Snapshot, target: &Sna
     let elsewhere = in_others(target).saturating_sub(in_others(baseline))
         + on_pages(baseline).saturating_sub(on_pages(target));
     is_half(elsewhere, old.characters - left)
+}
+
+/// It held several versions or languages, and still has nearly all pages of one.
+fn keeps_one_tree(sides: &Sides, path: &str) -> bool {
+    let [before, now] = [&sides.before, &sides.now].map(|side| {
+        let mut pages: HashMap<&str, usize> = HashMap::new();
+        let files = side
+            .target
+            .site
+            .copies
+            .iter()
+            .filter(|file| file.path == path);
+        for part in files.flat_map(|file| &file.parts) {
+            *pages
+                .entry(sides.versions.trees.of(&part.page))
+                .or_default() += 1;
+        }
+        pages
+    });
+    before.len() > 1
+        && now.iter().any(|(tree, kept)| {
+            before
+                .get(tree)
+                .is_some_and(|had| *had > 1 && is_nearly_all(*kept, *had))
+        })
 }

@@ -364,7 +364,7 @@ impl WholeSite<'_> {
             may_be_theme
                 && self
                     .repetition
-                    .get_or_init(|| Repetition::of(pages()))
+                    .get_or_init(|| Repetition::of(pages(), self.evidence.crawl.trees.clone()))
                     .is_repeated(&page.path, key)
         };
         // Most mirrors lack only the theme, and their pages need not be loaded.

@@ -157,8 +157,13 @@ fn late_start(facts: &PageFacts) -> Option<Observation> {
 
 /// What comes after the content costs an agent nothing.
 fn long(facts: &PageFacts) -> Option<Observation> {
-    let shares = LIMITS.iter().zip(facts.extent.percent_beyond);
-    let (limit, percent) = shares.rev().max_by_key(|(_, percent)| *percent)?;
+    let (limit, percent) = facts.extent.tightest_limit();
+    let section = facts
+        .extent
+        .section_at_limit
+        .as_ref()
+        .map(|heading| format!(", from within the section {} on", quote(heading)))
+        .unwrap_or_default();
     let bulk = facts
         .extent
         .bulk
@@ -166,8 +171,8 @@ fn long(facts: &PageFacts) -> Option<Observation> {
         .unwrap_or_default();
     (percent > 0).then(|| {
         LONG.seen(format!(
-            "About {percent}% of its content comes after the first {}",
-            limit.name
+            "About {percent}% of its content comes after the first {}{section}",
+            LIMITS[limit].name
         ))
         .adding(bulk)
     })

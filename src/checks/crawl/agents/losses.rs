@@ -216,7 +216,7 @@ fn has_content(page: &Page) -> bool {
             "" | "json" | "yaml" | "yml" | "xml" | "md" | "txt"
         ),
         PageKind::Unknown => true,
-        PageKind::Redirect | PageKind::Login | PageKind::Broken => false,
+        PageKind::Redirect | PageKind::Login | PageKind::Broken | PageKind::Unlinked => false,
     }
 }
 

@@ -248,8 +248,9 @@ fn paths_to_judge<'a>(evidence: &'a Evidence, groups: &[Group]) -> impl Iterator
             || ours.allows(evidence.scope.url_of(&page.path).path())
     });
     // A mirror or an endpoint that a page links to may rightly be closed to some agents.
-    let scanned =
-        scanned.filter(|page| page.is_key || !matches!(page.visit.content, Content::File));
+    let scanned = scanned.filter(|page| {
+        page.is_key || !matches!(page.visit.content, Content::File | Content::Unlinked(_))
+    });
     let listed = evidence
         .crawl
         .disallowed

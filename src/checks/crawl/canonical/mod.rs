@@ -278,7 +278,7 @@ fn faults(evidence: &Evidence, page: &Page, facts: &PageFacts, sharing: usize) -
             quote(other.written(scope))
         )));
     }
-    if names_the_build(evidence, canonical) {
+    if names_the_build(evidence, canonical) || canonical.url.scheme() == "file" {
         found.push(BUILD_ADDRESS.seen(format!("The canonical is {}", named())));
     } else if let Some(target) = target.as_ref().filter(|target| *target != served_at) {
         found.extend(

@@ -12,13 +12,13 @@ use crate::util::text::{excerpt, pattern, quote};
 use crate::util::thresholds::{SENTENCE, is_most};
 
 /// The start of a block that is an include, a directive, a template's tag or a tool's error. Prose that explains one does not start so.
-static UNRENDERED: LazyLock<Regex> = LazyLock::new(|| {
+pub static UNRENDERED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"^(?:\{\{|\{%|\{!|-+8<-+|–8<–|<<< |::: ?\w+\.\w|\.\. [\w:-]+::|include::|Unresolved directive in |Liquid (?:syntax )?error|System Message: |Macro (?:Rendering|Syntax) Error|Traceback \(most recent)"#,
     )
 });
 /// What a script prints for a value that it lacks.
-static NO_VALUE: LazyLock<Regex> =
+pub static NO_VALUE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\[object \w+\]|<no value>|%!\w\(|^\W?(?:undefined|NaN|null)\W?$"));
 /// A variable of a template. A reader's own placeholders, such as `<version>` and `$VERSION`, are none.
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|[^$])\{\{[^{}]{1,60}\}\}"));

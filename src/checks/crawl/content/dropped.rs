@@ -39,6 +39,17 @@ fn what(blocks: &[&Gone], at: &Location) -> String {
     )
 }
 
+/// A sentence, without its full stop, on the files that could have caused an accident.
+pub fn changed_files(suspects: &[Location]) -> String {
+    match suspects {
+        [] => "No file changed, so look at the versions of the build's tools".into(),
+        _ => format!(
+            "You changed {}",
+            some_of(suspects.iter().map(|suspect| code(&suspect.file)), 4)
+        ),
+    }
+}
+
 /// It points at a changed line, since a pull request shows annotations only there.
 pub fn accident(sides: &Sides, page: &ExplainedPage, suspects: &[Location]) -> Option<Finding> {
     let (blocks, at) = standing(page, |reason| {
@@ -48,13 +59,7 @@ pub fn accident(sides: &Sides, page: &ExplainedPage, suspects: &[Location]) -> O
             None
         }
     })?;
-    let changed = match suspects {
-        [] => "No file changed, so look at the versions of the build's tools".into(),
-        _ => format!(
-            "You changed {}",
-            some_of(suspects.iter().map(|suspect| code(&suspect.file)), 4)
-        ),
-    };
+    let changed = changed_files(suspects);
     let opening = match &page.source {
         Some(source) => format!("{} did not change, and its page lost", code(source)),
         None => "It lost".into(),
@@ -91,7 +96,7 @@ pub fn unsure(sides: &Sides, page: &ExplainedPage) -> Option<Finding> {
 /// Whether the repository shows that most of what a page lost was meant to go. Text that is still in the page's own source was not.
 pub fn is_mostly_meant(page: &ExplainedPage) -> bool {
     let is_meant = |gone: &&Gone| match &gone.reason {
-        Reason::Edit | Reason::Elsewhere => true,
+        Reason::Edit | Reason::Elsewhere | Reason::Superseded => true,
         Reason::Unsure(at) => page
             .source
             .as_ref()

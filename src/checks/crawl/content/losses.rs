@@ -421,10 +421,9 @@ fn duplicates<'a>(sides: &Sides<'a>) -> Vec<Sign<'a>> {
         let owner = same.iter().find(was_so).unwrap_or(&same[0]).1;
         // A page that names the other as its canonical has been merged into it.
         let is_merged = |page: &Page| page.is_a_copy && same.len() == 2;
-        for (old, page) in same
-            .iter()
-            .filter(|pair| !was_so(pair) && !is_merged(pair.1))
-        {
+        for (old, page) in same.iter().filter(|pair| {
+            !was_so(pair) && !is_merged(pair.1) && sides.versions.kept_elsewhere(pair.0).is_none()
+        }) {
             let other = if owner.path == page.path {
                 same[1].1
             } else {
@@ -455,6 +454,7 @@ fn tell_halved(sides: &Sides, changes: &mut Changes) {
     };
     let is_halved = |(old, page): &(&Page, &Page)| {
         has_shrunk(old, page, is_most)
+            && sides.versions.kept_elsewhere(old).is_none()
             && letters(old)
                 .zip(letters(page))
                 .is_none_or(|(before, now)| now < before)

@@ -1,7 +1,7 @@
 //! Whether a page's text is in its HTML.
 
-mod debris;
-mod dropped;
+pub mod debris;
+pub mod dropped;
 mod empty_elements;
 mod losses;
 mod site_wide;

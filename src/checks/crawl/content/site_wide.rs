@@ -26,13 +26,24 @@ impl<'a> SiteWide<'a> {
         gone: impl Iterator<Item = &'b Gone>,
     ) {
         let unexplained: Vec<usize> = gone
-            .filter(|gone| matches!(gone.reason, Reason::Unknown | Reason::Accident(_)))
+            .filter(|gone| {
+                matches!(
+                    gone.reason,
+                    Reason::Unknown | Reason::Accident(_) | Reason::Superseded
+                )
+            })
             .map(|gone| gone.place)
             .collect();
         // Text that has moved to another page is not lost.
         let has_left = |block: &&Block| {
-            sides.now.repetition().pages_with(block.short_key())
-                < sides.before.repetition().pages_with(block.short_key())
+            sides
+                .now
+                .repetition()
+                .pages_beside_with(&diff.page.path, block.short_key())
+                < sides
+                    .before
+                    .repetition()
+                    .pages_beside_with(&diff.old.path, block.short_key())
         };
         for ((_, is_of_it), fewer) in KINDS_OF_CONTENT.iter().zip(&mut self.fewer) {
             let [before, now] = [&diff.before, &diff.now].map(|text| {
@@ -52,7 +63,11 @@ impl<'a> SiteWide<'a> {
         }
         let is_own = |block: &&Block| {
             block.is_substantial()
-                && sides.before.repetition().pages_with(block.short_key()) < PAGES_OF_A_TEMPLATE
+                && sides
+                    .before
+                    .repetition()
+                    .pages_beside_with(&diff.old.path, block.short_key())
+                    < PAGES_OF_A_TEMPLATE
         };
         let own: Vec<usize> = unexplained
             .into_iter()
@@ -101,28 +116,44 @@ impl<'a> SiteWide<'a> {
             .flatten()
             .collect();
         losses.sort_by_key(|(page, observation, _)| (page.path.clone(), observation.clone()));
-        for (kind, fewer) in self.fewer.into_iter().enumerate() {
-            let before: usize = sides
-                .html_pairs()
-                .filter_map(|(old, _)| Some(old.content.as_ref()?.summary().of_each_kind[kind]))
-                .sum();
-            let lost: usize = fewer.iter().map(|(_, lost)| lost).sum();
-            if is_most(lost, before)
-                && (fewer.len() >= PAGES_OF_A_TEMPLATE || fewer.len() > 1 && lost == before)
-            {
-                let noun = KINDS_OF_CONTENT[kind].0;
-                losses.extend(fewer.into_iter().map(|(page, own)| {
-                    (
-                        page,
-                        format!(
-                            "It lost {}, and the site {lost} of its {before}.",
-                            count(own, noun)
-                        ),
-                        own,
-                    )
-                }));
+        for (kind, mut fewer) in self.fewer.into_iter().enumerate() {
+            let tree = |page: &'a Page| sides.versions.trees.of(&page.path);
+            fewer.sort_by_key(|(page, _)| tree(page));
+            for in_tree in fewer.chunk_by(|a, b| tree(a.0) == tree(b.0)) {
+                losses.extend(most_of_a_kind(sides, kind, in_tree));
             }
         }
         losses
     }
+}
+
+/// `fewer` are pages of one version or language, since each is built by itself.
+fn most_of_a_kind<'a>(sides: &Sides, kind: usize, fewer: &[(&'a Page, usize)]) -> Vec<Lost<'a>> {
+    let trees = &sides.versions.trees;
+    let tree = trees.of(&fewer[0].0.path);
+    let pages = sides
+        .html_pairs()
+        .filter(|(_, page)| trees.of(&page.path) == tree);
+    let before: usize = pages
+        .filter_map(|(old, _)| Some(old.content.as_ref()?.summary().of_each_kind[kind]))
+        .sum();
+    let lost: usize = fewer.iter().map(|(_, lost)| lost).sum();
+    let is_wide = is_most(lost, before)
+        && (fewer.len() >= PAGES_OF_A_TEMPLATE || fewer.len() > 1 && lost == before);
+    let whole = if tree.is_empty() {
+        "the site".into()
+    } else {
+        quote(format!("{tree}/"))
+    };
+    let loss = |&(page, own): &(&'a Page, usize)| {
+        (
+            page,
+            format!(
+                "It lost {}, and {whole} {lost} of its {before}.",
+                count(own, KINDS_OF_CONTENT[kind].0)
+            ),
+            own,
+        )
+    };
+    fewer.iter().filter(|_| is_wide).map(loss).collect()
 }

@@ -29,7 +29,11 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
         return;
     }
     let is_lost = |(old, page): &(&Page, &Page)| {
-        page.extra
+        // A version that a newer one has replaced as the default is left to the menu of versions.
+        let is_behind_a_menu =
+            old.in_unlinked_tree || page.in_unlinked_tree && sides.versions.has_a_new_default();
+        (page.extra || page.in_unlinked_tree)
+            && !is_behind_a_menu
             && sides.before.names(&old.path)
             && (!old.extra || sides.before.target.site.unsampled_pages > 0)
             && !page.mentioned
@@ -41,7 +45,7 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
             && !page
                 .content
                 .as_ref()
-                .is_some_and(|content| content.load().reading.is_an_index())
+                .is_some_and(|content| content.summary().is_an_index)
     };
     // To take a page that had no link out of the sitemap is to retire it, and so is to link to a copy in its place.
     let origin = lost_sitemap(sides);

@@ -27,6 +27,7 @@ const KEY_PAGE: Fault = Fault {
     effect: "Agents that browse the site do not find it.",
     fix: "Link to the page with a plain `<a href>` from the navigation or a related page.",
     show: Some(Show::LinksTo),
+    follows_from_wrong_links: true,
     ..Fault::MISSING
 };
 
@@ -36,6 +37,7 @@ const LISTED_PAGE: Fault = Fault {
     effect: "Only agents that read the sitemap find it.",
     fix: "Link to the page from the navigation or a related page.",
     show: Some(Show::LinksTo),
+    follows_from_wrong_links: true,
     blocks_by_breadth: true,
     ..Fault::ADVICE
 };
@@ -55,6 +57,7 @@ pub const UNREACHABLE: Fault = Fault {
     effect: "No link or sitemap leads agents to the page, although it is still served.",
     fix: "Link to it again with a plain `<a href>`, or list it in the sitemap. If it was meant to go, delete it.",
     show: Some(Show::LinksTo),
+    follows_from_wrong_links: true,
     ..Fault::LOST
 };
 

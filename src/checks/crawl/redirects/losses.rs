@@ -122,7 +122,7 @@ fn now_at(
     );
     Finding {
         origin: Some(old.path.as_str().into()),
-        line_to_add: Some(lines.line(from, to).into()),
+        line_to_add: lines.line(from, to).map(Into::into),
         spot: Some(Spot::on(&new.path)),
         ..loss.on_page(from, &observation)
     }
@@ -164,7 +164,10 @@ fn lost_redirects(sides: &Sides, lines: &RedirectLines, changes: &mut Changes) {
             subject: Subject::new(SubjectKind::File, from),
             page: from.as_str().into(),
             origin: Some(from.as_str().into()),
-            line_to_add: to.starts_with('/').then(|| lines.line(from, to).into()),
+            line_to_add: lines
+                .line(from, to)
+                .filter(|_| to.starts_with('/'))
+                .map(Into::into),
             spot: Some(Spot::on("/_redirects")),
             ..loss.on_site(
                 from,

@@ -1,5 +1,6 @@
 //! Whether the site's old addresses still lead somewhere.
 
+mod generator_lines;
 mod losses;
 mod redirect_lines;
 

@@ -1,33 +1,36 @@
-//! A redirect, written in the configuration language of the site's host.
+//! A redirect, written in the configuration language of the site's host, or else of its generator.
 
 use url::Url;
 
+use super::generator_lines::Setting;
 use crate::hosts::{Platform, RulePlace};
 use crate::snapshot::Snapshot;
+use crate::web::page_path::page_of_mirror;
 
-pub struct RedirectLines {
+pub struct RedirectLines<'a> {
+    site: &'a Snapshot,
     host: &'static Platform,
-    /// A server's rules name whole paths. A static host's name them from the directory's top.
-    prefix: String,
+    /// A host's rule is a true redirect, and covers Markdown too, so it comes first where there can be one.
+    generator: Option<Setting>,
+    /// The path of the site's base, with no final slash.
+    base: String,
 }
 
-impl RedirectLines {
-    pub fn for_site(target: &Snapshot) -> Self {
-        let host = target
-            .site
-            .host
-            .as_deref()
-            .and_then(Platform::named)
-            .unwrap_or(Platform::UNKNOWN);
-        let base = target
+impl<'a> RedirectLines<'a> {
+    pub fn for_site(site: &'a Snapshot) -> Self {
+        let named = site.site.host.as_deref().and_then(Platform::named);
+        let has_rules = named.is_some_and(|host| host.syntax.place() != RulePlace::Nowhere);
+        let base = site
             .site
             .base
             .as_ref()
             .and_then(|base| Url::parse(base).ok());
-        let base = base.filter(|_| host.syntax.place() == RulePlace::Server);
         Self {
-            host,
-            prefix: base
+            site,
+            host: named.unwrap_or(Platform::UNKNOWN),
+            generator: Setting::of(site)
+                .filter(|setting| !has_rules || setting.redirects_any_file()),
+            base: base
                 .map(|base| base.path().trim_end_matches('/').to_owned())
                 .unwrap_or_default(),
         }
@@ -35,7 +38,8 @@ impl RedirectLines {
 
     /// Where the lines go.
     pub fn advice(&self) -> &'static str {
-        self.host.syntax.redirect_advice()
+        self.generator
+            .map_or_else(|| self.host.syntax.redirect_advice(), Setting::advice)
     }
 
     /// The host has no redirect rules.
@@ -43,8 +47,22 @@ impl RedirectLines {
         self.host.syntax.place() == RulePlace::Nowhere
     }
 
-    pub fn line(&self, from: &str, to: &str) -> String {
-        let [from, to] = [from, to].map(|path| format!("{}{path}", self.prefix));
-        self.host.syntax.redirect(&from, &to)
+    /// Nothing for Markdown that the generator cannot redirect.
+    pub fn line(&self, from: &str, to: &str) -> Option<String> {
+        if let Some(setting) = self.generator {
+            return (setting.redirects_any_file() || page_of_mirror(from).is_none())
+                .then(|| setting.line(self.site, &self.base, from, to));
+        }
+        // A server's rules name whole paths. A static host's name them from the directory's top.
+        let prefix = if self.host.syntax.place() == RulePlace::Server {
+            &self.base
+        } else {
+            ""
+        };
+        Some(
+            self.host
+                .syntax
+                .redirect(&format!("{prefix}{from}"), &format!("{prefix}{to}")),
+        )
     }
 }
