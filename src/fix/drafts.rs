@@ -11,11 +11,12 @@ use super::mirror::Converted;
 use super::plan::{Change, Kind, Piece, Plan, line_break};
 use super::site::{Mirror, Page, Site};
 use crate::crawl::OnProgress;
-use crate::parse::html::{Head, convert, is_a_generated_index};
+use crate::parse::html::{Head, convert, is_generated_listing};
 use crate::reading::Repetition;
 use crate::util::encoding;
 use crate::util::spool::{self, Span};
 use crate::util::text::excerpt;
+use crate::util::thresholds::{PAGES_OF_A_TEMPLATE, is_most};
 use crate::web::page_path::{key, last_segment};
 
 const OPENING_CHARACTERS: usize = 160;
@@ -113,11 +114,24 @@ impl Drafts {
             site.trees.clone(),
         );
         for (page, draft) in site.pages.iter().zip(&mut pages) {
-            draft.markdown.iter_mut().for_each(|markdown| {
-                markdown.drop_theme(|key| repetition.is_repeated(&page.path, key))
-            });
+            if let Some(markdown) = &mut draft.markdown {
+                markdown.drop_theme(|key| repetition.is_repeated(&page.path, key));
+                // The content's own title has none of the theme's buttons.
+                draft.heading = markdown.title().map(str::to_owned).or(draft.heading.take());
+            }
         }
         spool::check()?;
+        let is_in_front =
+            |page: &Page| page.is_root || key(&page.served_at) == key(&site.front_page);
+        let name = end_of_most_titles(&pages);
+        for (_, draft) in site
+            .pages
+            .iter()
+            .zip(&mut pages)
+            .filter(|(page, _)| is_in_front(page))
+        {
+            draft.head.site_name = draft.head.site_name.take().or_else(|| name.clone());
+        }
         Ok(Self { pages })
     }
 
@@ -230,9 +244,9 @@ impl Entry<'_> {
                 .any(|other| other.path != page.path && other.path.starts_with(&folder))
         };
         // A manual may well have a chapter on searching.
-        let name = last_segment(&page.path);
-        let is_generated = is_a_generated_index(name) && (name != "search" || page.is_short);
-        (page.is_an_index || is_generated) && !page.is_root && !has_pages_below()
+        let is_generated = is_generated_listing(&page.path)
+            || last_segment(&page.path) == "search" && page.is_short;
+        !page.is_root && (is_generated || page.is_an_index && !has_pages_below())
     }
 
     /// For the root.
@@ -300,6 +314,23 @@ impl Draft {
             head,
         })
     }
+}
+
+/// Themes put the site's name after each page's own.
+fn end_of_most_titles(pages: &[Draft]) -> Option<String> {
+    let mut uses: HashMap<&str, usize> = HashMap::default();
+    for draft in pages {
+        let end = [" — ", " – ", " | ", " · ", " - "]
+            .into_iter()
+            .find_map(|separator| draft.title.rsplit_once(separator));
+        end.into_iter()
+            .for_each(|(_, name)| *uses.entry(name).or_default() += 1);
+    }
+    let is_the_sites =
+        |(_, uses): &(&str, usize)| *uses >= PAGES_OF_A_TEMPLATE && is_most(*uses, pages.len());
+    uses.into_iter()
+        .find(is_the_sites)
+        .map(|(name, _)| name.to_owned())
 }
 
 /// A title or a description is mostly taken from the page. It gives away what is ignored if it has a word that only that has.

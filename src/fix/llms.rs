@@ -48,7 +48,12 @@ impl Section {
 
 /// Writes an llms.txt for each version and language, and one for the root that names them. Tells whether the root has one after that.
 pub fn add(plan: &mut Plan, site: &Site, entries: &[Entry]) -> bool {
-    let root = entries.iter().find(|entry| entry.page.is_root);
+    let root = entries.iter().find(|entry| entry.page.is_root).or_else(|| {
+        entries
+            .iter()
+            .find(|entry| key(&entry.page.served_at) == key(&site.front_page))
+    });
+    let default = root.map(|root| site.trees.of(&root.page.served_at));
     let named = root.map_or(
         site.scope.base.host_str().unwrap_or_default(),
         Entry::site_name,
@@ -75,16 +80,26 @@ pub fn add(plan: &mut Plan, site: &Site, entries: &[Entry]) -> bool {
                 .find(|entry| key(&entry.page.served_at) == *folder),
         };
         if tree.add(plan, entries, entries, Vec::new()) {
+            let remark = if default == Some(folder) {
+                ", the default"
+            } else {
+                ""
+            };
             trees.push(format!(
-                "- [{name}]({}): {}",
+                "- [{name}]({}): {}{remark}",
                 destination(&site.url_of(&tree.file(LLMS_TXT))),
                 count(entries.len(), "page")
             ));
         }
     }
     // Where the root leads into a version, agents that ask for the usual bundle get that version's text.
-    let default = root.and_then(|root| by_tree.get(site.trees.of(&root.page.served_at)));
-    let bundled: Vec<&Entry> = default.into_iter().flatten().chain(&own).copied().collect();
+    let bundled: Vec<&Entry> = default
+        .and_then(|tree| by_tree.get(tree))
+        .into_iter()
+        .flatten()
+        .chain(&own)
+        .copied()
+        .collect();
     Tree {
         site,
         folder: String::new(),

@@ -50,6 +50,7 @@ struct Heading {
 #[derive(Default)]
 struct Open {
     text: String,
+    images: String,
     linked_bytes: usize,
     links_open: usize,
     has_code: bool,
@@ -64,7 +65,7 @@ impl Open {
         let is_content = self.has_code || has_price || self.has_a_table && !is_links;
         Block {
             place,
-            key: letters::hash(&letters) as u32,
+            key: (letters::hash(&letters) ^ letters::hash(self.images.as_bytes())) as u32,
             is_content,
             is_substantial: is_content || !is_a_heading && !is_links && letters.len() >= SENTENCE,
         }
@@ -81,7 +82,7 @@ impl Converted {
             match &event {
                 Event::Start(Tag::CodeBlock(_)) => open.has_code = true,
                 Event::Start(Tag::Table(_)) => open.has_a_table = true,
-                Event::Start(Tag::Image { dest_url, .. }) => open.text += dest_url,
+                Event::Start(Tag::Image { dest_url, .. }) => open.images += dest_url,
                 Event::Start(Tag::Link { dest_url, .. }) => {
                     open.links_open += 1;
                     let address = dest_url.split('#').next().unwrap_or_default();
@@ -177,6 +178,11 @@ impl Converted {
             .collect();
         self.headings
             .retain(|heading| !self.cuts.contains(&heading.place));
+    }
+
+    pub fn title(&self) -> Option<&str> {
+        let first = self.headings.first().filter(|heading| heading.rank == 1)?;
+        Some(first.text.trim()).filter(|title| !title.is_empty())
     }
 
     pub fn first_heading(&self) -> Option<&str> {

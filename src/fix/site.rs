@@ -1,6 +1,6 @@
 //! What a plan needs to know of a scan, so that the rest of its evidence can be dropped.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use std::sync::Arc;
 
@@ -36,6 +36,8 @@ pub struct Site {
     pub lacks_a_sitemap: bool,
     pub has_llms_txt: bool,
     pub trees: Trees,
+    /// The page that the root stands for, by its canonical or its redirects.
+    pub front_page: String,
     /// The keys of the pages that the site's own llms.txt and its indexes list.
     pub listed: HashSet<String>,
     /// The pages that the site keeps from agents.
@@ -60,7 +62,7 @@ pub struct Page {
     pub served_at: String,
     pub is_root: bool,
     /// Pages are listed by this.
-    pub navigation_rank: (usize, usize),
+    pub navigation_rank: (usize, (usize, usize)),
     pub content_zone: Zone,
     pub has_text: bool,
     /// It has less than a paragraph.
@@ -194,6 +196,13 @@ impl Site {
                     .of(&evidence.name_of(&files.llms_txt.url))
                     .is_empty(),
             trees: evidence.crawl.trees.clone(),
+            front_page: evidence.name_of(
+                evidence
+                    .root_facts()
+                    .canonicals
+                    .first()
+                    .map_or(&head.url, |canonical| &canonical.url),
+            ),
             listed: listed(evidence),
             scope: evidence.scope.clone(),
             wanted: evidence.wanted.clone(),
@@ -243,7 +252,10 @@ fn pages(
         .crawl
         .link_graph
         .reached(|path| openness.is_named_as_public(path), is_open);
-    let ranks = evidence.crawl.link_graph.navigation_order();
+    let (ranks, reading_order) = (
+        evidence.crawl.link_graph.navigation_order(),
+        reading_order(evidence),
+    );
     let (mut pages, mut hidden, mut files) = (Vec::new(), Vec::new(), HashSet::new());
     for (page, facts) in evidence.html_pages() {
         let Some(file) = page
@@ -296,10 +308,16 @@ fn pages(
         pages.push(Page {
             path: page.path.clone(),
             is_root: page.visit.file == evidence.root.head.file,
-            navigation_rank: ranks
-                .get(page.path.as_str())
-                .copied()
-                .unwrap_or((usize::MAX, 0)),
+            navigation_rank: (
+                reading_order
+                    .get(page.path.as_str())
+                    .copied()
+                    .unwrap_or(usize::MAX),
+                ranks
+                    .get(page.path.as_str())
+                    .copied()
+                    .unwrap_or((usize::MAX, 0)),
+            ),
             content_zone: facts.content_zone,
             is_short: (facts.content.characters as usize) < PARAGRAPH,
             served_at,
@@ -314,6 +332,39 @@ fn pages(
         });
     }
     (pages, hidden)
+}
+
+/// The place of each page on the way that `rel="next"` leads from the root or from a tree's index. A book's menu may be a script's.
+fn reading_order(evidence: &Evidence) -> HashMap<&str, usize> {
+    let served_at = |page: &'_ crawl::Page| {
+        page.visit
+            .redirected_to
+            .clone()
+            .unwrap_or_else(|| page.path.clone())
+    };
+    let pages: HashMap<String, &crawl::Page> = evidence
+        .html_pages()
+        .map(|(page, _)| (key(&served_at(page)).to_owned(), page))
+        .collect();
+    let mut places = HashMap::new();
+    for start in [evidence.name_of(&evidence.root.head.url)]
+        .into_iter()
+        .chain(evidence.crawl.trees.paths())
+    {
+        let mut next = pages.get(key(&start));
+        while let Some(page) = next.filter(|page| !places.contains_key(page.path.as_str())) {
+            places.insert(page.path.as_str(), places.len());
+            let url = page.facts().and_then(|facts| {
+                evidence
+                    .scope
+                    .url_of(&served_at(page))
+                    .join(facts.marks.next.as_ref()?)
+                    .ok()
+            });
+            next = url.and_then(|url| pages.get(key(&evidence.scope.page_at(&url)?)));
+        }
+    }
+    places
 }
 
 fn copies(evidence: &Evidence) -> Vec<String> {

@@ -1,13 +1,16 @@
 //! A file that repeats many pages, such as llms-full.txt: which stretch of it is which page, and where the two differ.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use foldhash::HashSet;
+
 use super::conflicts::{self, Conflict};
 use super::{Alignment, Block, BlockKind, Builder, Match, PageText, Reading, StoredText, figures};
 use crate::util::limits::{MIB, VALUES_PER_PAGE};
-use crate::util::thresholds::is_half;
+
 use crate::web::trees::Trees;
 
 /// Of a file's blocks that no page has. A file with more is made from other text than the pages'.
@@ -104,7 +107,13 @@ impl<'a> Originals<'a> {
     }
 
     /// `path` is the file's. One in a version or a language repeats that tree's pages alone.
-    pub fn copied_in(&self, path: &str, file: &Reading, source: &str) -> Piece {
+    pub fn copied_in(&self, path: &str, file: &Reading) -> Piece {
+        let keys = LazyCell::new(|| {
+            file.blocks
+                .iter()
+                .map(|block| block.key)
+                .collect::<HashSet<u64>>()
+        });
         let is_an_entry = |block: &Block| block.starts_with_link && block.kind() == BlockKind::Item;
         let is_a_list = file
             .blocks
@@ -164,7 +173,7 @@ impl<'a> Originals<'a> {
             taken = part.end;
             is_in_a_part[part.clone()].fill(true);
             let blocks = &file.blocks[part.clone()];
-            if blocks.iter().any(|block| block.is_substantial()) {
+            if file.blocks[run.clone()].iter().any(Block::is_substantial) {
                 piece.code.push((
                     path.to_owned(),
                     blocks
@@ -173,18 +182,10 @@ impl<'a> Originals<'a> {
                         .count(),
                 ));
             }
-            let may_differ = |place: usize| {
-                is_own[place]
-                    && (file.blocks[place].is_substantial()
-                        || file
-                            .letters(&file.blocks[place])
-                            .iter()
-                            .any(u8::is_ascii_digit))
-                    && !file.blocks[place].is_links
-            };
+            let may_differ = |place: usize| is_own[place] && !file.blocks[place].is_links;
             if part.clone().any(may_differ) {
                 piece.conflicts.extend(
-                    conflicts_with(text, &file.part(part), source)
+                    conflicts_with(text, &file.part(part.clone()), &is_own[part], &keys)
                         .into_iter()
                         .map(|conflict| (path.to_owned(), conflict)),
                 );
@@ -225,31 +226,47 @@ fn with_its_ends(
     start..end.unwrap_or(free.end)
 }
 
-/// None for a part that only has a heading or a sentence in common with the page.
-fn conflicts_with(page: &StoredText, part: &Reading, source: &str) -> Vec<Conflict> {
+/// Only a block that is the old form of one of the page's can conflict with it: it stands in that one's place, no page has it, and
+/// the file lacks the page's. The part may be a scrap of the page, so no other two blocks are held against each other.
+fn conflicts_with(
+    page: &StoredText,
+    part: &Reading,
+    is_own: &[bool],
+    keys: &HashSet<u64>,
+) -> Vec<Conflict> {
     let page = page.load().reading;
     let alignment = Alignment::of(&page, part);
-    let matched = part
-        .blocks
-        .iter()
-        .zip(&alignment.new)
-        .filter(|(_, found)| **found != Match::Unmatched);
-    if !is_half(matched.map(|(block, _)| block.size()).sum(), part.size()) {
-        return Vec::new();
+    let mut conflicts = Vec::new();
+    for gap in alignment.gaps() {
+        for place in gap
+            .old
+            .clone()
+            .filter(|&place| !keys.contains(&page.blocks[place].key))
+        {
+            let in_step = (gap.old.len() == gap.new.len()
+                && alignment.old[place] == Match::Unmatched)
+                .then(|| gap.new.start + place - gap.old.start);
+            let partner = alignment.old[place]
+                .partner()
+                .or(in_step)
+                .filter(|other| gap.new.contains(other) && is_own[*other]);
+            let is_code = |block: &Block| block.kind() == BlockKind::Code;
+            if let Some(other) = partner
+                .filter(|&other| is_code(&part.blocks[other]) == is_code(&page.blocks[place]))
+            {
+                let (ours, theirs) = (page.part(place..place + 1), part.part(other..other + 1));
+                let pair = Alignment::of(&ours, &theirs);
+                let is_alike = pair.old[0] != Match::Unmatched
+                    || ours.blocks[0].has_price && theirs.blocks[0].has_price;
+                conflicts.extend(
+                    conflicts::between(&ours, &theirs, &pair, "")
+                        .into_iter()
+                        .filter(|_| is_alike),
+                );
+            }
+        }
     }
-    let start = |block: Option<&Block>| {
-        block.map_or(0, |block| source.floor_char_boundary(block.at.source))
-    };
-    let last = part.blocks.last();
-    let end = source.ceil_char_boundary(start(last) + last.map_or(0, |block| 2 * block.text.len()));
-    conflicts::between(
-        &page,
-        part,
-        &alignment,
-        source
-            .get(start(part.blocks.first())..end)
-            .unwrap_or_default(),
-    )
+    conflicts
 }
 
 /// A fact that a page has changed, and that a file still states in its old form.

@@ -21,7 +21,14 @@ pub fn folders_of(path: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn is_named_as_an_edition(folder: &str) -> bool {
-    is_edition(key(folder).rsplit('/').next().unwrap_or_default())
+    let mut segments = key(folder).rsplit('/');
+    let (name, above) = (
+        segments.next().unwrap_or_default(),
+        segments.next().unwrap_or_default(),
+    );
+    let is_a_number = |segment: &str| segment.parse::<u32>().is_ok();
+    let is_a_date = is_a_number(name) && (name.len() == 4 || is_a_number(above));
+    is_edition(name) && !is_a_date
 }
 
 impl Trees {
@@ -114,7 +121,7 @@ mod tests {
 
     #[test]
     fn a_tree_has_pages_that_the_site_has_elsewhere_too() {
-        let pages = "/ /guide /api /de/ /de/guide /de/neu /docs/1.0/a /docs/a /ai/ /ai/prompts /2024/01/fern /2025/01/moss /2024/01/ /2025/01/ /page/2/";
+        let pages = "/ /guide /api /de/ /de/guide /de/neu /docs/1.0/a /docs/a /ai/ /ai/prompts /2024/01/fern /2025/01/moss /2024/01/ /2025/01/ /de/2024/01/fern /page/2/";
         let mut found = Trees::among(pages.split(' '));
         found.sort_unstable();
         assert_eq!(found, ["/de", "/docs/1.0"]);

@@ -171,3 +171,18 @@ fn what_a_generator_leaves_unresolved_is_advice_that_names_the_file() {
         .prints("“/llms-full.txt” has 1 line such as “.. autofunction::");
     scan(with_a_bundle()).is("content/drift", "pass");
 }
+
+#[test]
+fn a_sentence_that_another_page_has_too_does_not_make_a_part_that_pages() {
+    let limits = "<p>A shelf holds 40 pots at most, whatever their size.</p>";
+    let site = with_a_bundle().in_main("/guide/light", limits);
+    let quoting = site.edit(
+        "/llms-full.txt",
+        "## Plans\n",
+        &format!(
+            "{}\n\nA window holds 6 pots.\n\n## Plans\n",
+            prose("/guide/light", 12)
+        ),
+    );
+    scan(quoting).is("content/drift", "pass");
+}

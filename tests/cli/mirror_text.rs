@@ -112,3 +112,45 @@ fn the_owners_llms_txt_stays_and_what_it_lacks_is_listed() {
     );
     assert_eq!(project.read("dist/llms.txt"), own);
 }
+
+#[test]
+fn code_formulas_and_headings_come_without_a_generators_trimmings() {
+    let body = r##"<h1>Struct Fern <button id="copy-path">Copy item path</button></h1><pre class="rust">pub struct Fern;</pre>
+<h2 id="fields"><a class="header" href="#fields">Fields</a></h2>
+<span class="structfield"><code>age: <a href="/u8.html">u8</a></code></span><span class="structfield"><code>name: String</code></span>
+<p>Its area is \( \pi r_0^2 \), and <code>\(x\)</code> is written so.</p>"##;
+    let project = Project::new();
+    project.write(
+        "dist/index.html",
+        format!("<!doctype html><main>{body}</main>"),
+    );
+    assert_eq!(
+        project.run("view dist /").stdout,
+        "# Struct Fern\n\n```rust\npub struct Fern;\n```\n\n## Fields\n\n`age: u8`\n\n`name: String`\n\nIts area is `\\( \\pi r_0^2 \\)`, and `\\(x\\)` is written so.\n"
+    );
+}
+
+#[test]
+fn llms_txt_has_the_sites_name_and_follows_the_links_to_each_next_page() {
+    let project = site("<nav>MENU</nav><main><h1>On NAME</h1>TEXT</main>");
+    for (name, next) in [
+        ("index", "soil"),
+        ("soil", "light"),
+        ("light", "water"),
+        ("water", "index"),
+    ] {
+        project.edit(
+            &format!("dist/{name}.html"),
+            "<title>Fernery</title>",
+            &format!("<title>{name} - Fernery</title><link rel=next href={next}.html>"),
+        );
+    }
+    project.fix(AT_EXAMPLE);
+    let index = project.read("dist/llms.txt");
+    assert!(
+        ["# Fernery\n", "On index", "On soil", "On light", "On water"]
+            .map(|part| index.find(part).unwrap())
+            .is_sorted(),
+        "{index}"
+    );
+}

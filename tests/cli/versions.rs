@@ -184,6 +184,20 @@ fn a_loss_in_one_version_blocks_although_another_has_the_text() {
 }
 
 #[test]
+fn production_is_inferred_from_the_version_that_the_root_leads_to() {
+    let project = two_versions();
+    project.edit(
+        "new/latest/index.html",
+        "<title>",
+        "<link rel=canonical href=https://example.com/docs/2.0/><title>",
+    );
+    assert_eq!(
+        project.scan_at("new", "").target()["site"]["production_url"],
+        "https://example.com/docs/"
+    );
+}
+
+#[test]
 fn a_version_keeps_its_own_llms_txt() {
     let project = two_versions();
     project.write("old/1.0/llms.txt", "# Ferns\n\n- [Water](water/)\n");
@@ -343,6 +357,7 @@ fn fix_gives_each_version_its_own_files_and_leaves_other_unlinked_folders_alone(
     project.fix(AT_EXAMPLE).prints("/drafts/");
     let root = project.read("dist/llms.txt");
     assert!(root.starts_with("# Fern care\n"), "{root}");
+    assert_has(&root, "/latest/llms.txt): 4 pages, the default");
     for (tree, pages) in [("1.0", 4), ("2.0", 4), ("latest", 4)] {
         assert_has(
             &root,
@@ -372,4 +387,24 @@ fn fix_gives_each_version_its_own_files_and_leaves_other_unlinked_folders_alone(
         .scan_at("dist", AT_EXAMPLE)
         .is("content/drift", "pass")
         .is("content/parity", "pass");
+}
+
+#[test]
+#[cfg(unix)]
+fn fix_copes_with_an_alias_that_is_a_symbolic_link_and_with_an_old_dead_link() {
+    let project = Project::new();
+    project.tree("dist/2.0", "2.0", &PAGES);
+    project.edit(
+        "dist/2.0/water/index.html",
+        "</main>",
+        "<a href=\"../gone/\">More</a></main>",
+    );
+    std::os::unix::fs::symlink("2.0", project.path("dist/latest")).unwrap();
+    project.lead_to("dist", "latest/");
+    project.fix(AT_EXAMPLE);
+    assert_has(
+        project.read("dist/llms.txt"),
+        "https://example.com/2.0/llms.txt",
+    );
+    assert_has(project.read("dist/latest/water.md"), "# water in 2.0");
 }

@@ -83,11 +83,16 @@ fn failing_link(evidence: &Evidence, link: &Fetched<()>, sources: &[String]) -> 
     let page = spellings
         .iter()
         .find_map(|spelling| evidence.page(spelling));
+    let trees = &evidence.crawl.trees;
     // `crawl/status` has the link that the page itself has.
     let is_told = |source: &String| {
         page.filter(|page| matches!(page.visit.content, Content::Broken(_)))
             .is_some_and(|page| match &page.linkers {
-                Linkers::Few(linkers) => linkers.contains(source),
+                // An alias such as `latest` shares its Markdown with the version that it stands for.
+                Linkers::Few(linkers) => linkers.iter().any(|linker| {
+                    linker == source
+                        || !trees.is_empty() && trees.name(linker) == trees.name(source)
+                }),
                 Linkers::Many => true,
             })
     };

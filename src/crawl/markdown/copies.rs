@@ -136,10 +136,7 @@ fn compare(session: &Session, originals: &Originals, file: &Unread) -> (Copied, 
                 lead.page.filter(|_| !lead.has_query).map(str::to_owned)
             })
             .collect();
-        (
-            originals.copied_in(&path, &markdown.mirror.reading, &source),
-            links,
-        )
+        (originals.copied_in(&path, &markdown.mirror.reading), links)
     };
     let (pieces, links): (Vec<_>, Vec<_>) = file.text.par_iter().map(of_piece).unzip();
     (

@@ -78,14 +78,19 @@ pub async fn infer_for_directory(
     robots: Option<&Robots>,
 ) -> Option<Url> {
     let rules = AgentRules::default();
-    let root = Reader {
+    let reader = Reader {
         fetcher,
         scope,
         rules: &rules,
+    };
+    let mut root = reader.page("/").await.unwrap_or_default();
+    // A root that only leads to a version has no canonical of its own.
+    let leads_to = root
+        .redirect_stub()
+        .and_then(|target| scope.page_at(&scope.base.join(target).ok()?));
+    if let Some(page) = leads_to.filter(|_| canonical(&root).is_none()) {
+        root = reader.page(&page).await.unwrap_or_default();
     }
-    .page("/")
-    .await
-    .unwrap_or_default();
     infer(fetcher, scope, &rules, &root, robots).await
 }
 

@@ -5,6 +5,9 @@
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::elements::heading_rank;
 use super::generators::{Construct, construct, language_of_signature};
@@ -14,6 +17,10 @@ use super::tag::Tag;
 use super::text::Zone;
 use super::{Document, Selector, reader};
 use crate::reading::BlockKind;
+use crate::util::text::pattern;
+
+/// A formula that MathJax finds in plain text. As code, its signs need no escapes.
+static TEX: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\\\(.+?\\\)|\\\[.+?\\\]"));
 
 /// Each level of a list or a quotation indents every line in it.
 const DEEPEST: usize = 40;
@@ -213,7 +220,17 @@ impl Plain<'_> {
         if !text.trim().is_empty() {
             self.start_link(text.contains(char::is_alphanumeric));
         }
-        self.html += &text;
+        let is_in_code = || {
+            self.open
+                .iter()
+                .rev()
+                .take(DEEPEST)
+                .any(|outer| outer.name == Some("code"))
+        };
+        match text.contains('\\') && !is_in_code() {
+            true => self.html += &TEX.replace_all(&text, "<code>$0</code>"),
+            false => self.html += &text,
+        }
     }
 
     fn start_link(&mut self, has_words: bool) {
@@ -480,10 +497,28 @@ impl Follower for Plain<'_> {
             }
             Role::LineBreak if self.is_at_start_of_line() => {}
             Role::Link => {
-                self.href = tag
-                    .get("href")
-                    .filter(|href| !href.to_lowercase().starts_with("javascript:"))
-                    .map(|href| (self.link)(href))
+                // Markdown has no link within a span of code, and a heading's link to itself says nothing.
+                let is_within_code = !self.html.ends_with("<code>")
+                    && self
+                        .open
+                        .iter()
+                        .rev()
+                        .take(DEEPEST)
+                        .any(|outer| outer.name == Some("code"));
+                let is_to_itself = |href: &str| {
+                    setting.traits.kind == BlockKind::Heading
+                        && href.starts_with('#')
+                        && self
+                            .html
+                            .get(self.html.len().saturating_sub(4)..)
+                            .is_some_and(|last| last.starts_with("<h"))
+                };
+                let href = tag.get("href").filter(|href| {
+                    !href.to_lowercase().starts_with("javascript:")
+                        && !is_within_code
+                        && !is_to_itself(href)
+                });
+                self.href = href.map(|href| (self.link)(href))
             }
             Role::Embed if tag.name() == b"img" => self.write_image(tag),
             Role::Panel => {
@@ -627,7 +662,8 @@ fn language(tag: &Tag) -> Option<String> {
         .get("data-language")
         .or_else(|| tag.get("data-lang"))
         .filter(|_| matches!(tag.name(), b"pre" | b"code"));
-    let name = declared.or_else(of_class)?;
+    let of_rustdoc = || (tag.name() == b"pre" && tag.lists("class", "rust")).then_some("rust");
+    let name = declared.or_else(of_class).or_else(of_rustdoc)?;
     let is_a_name = (1..=20).contains(&name.len())
         && name
             .bytes()

@@ -3,7 +3,7 @@
 use super::roles::Role;
 use super::tag::Tag;
 use crate::util::serialization::named_enum;
-use crate::web::page_path::is_edition;
+use crate::web::page_path::{is_edition, last_segment};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Class {
@@ -16,6 +16,8 @@ pub enum Class {
     Furniture,
     /// The same, for a name so short that only an inline element is taken to mean it.
     InlineFurniture,
+    /// The same, where only a link is.
+    LinkFurniture,
     /// A price that no longer holds.
     StruckOut,
 }
@@ -26,19 +28,27 @@ pub fn meaning(class: &[u8]) -> Option<Class> {
         b"tabbed-labels" | b"nav-tabs" | b"tab-list" | b"tab-labels" => Class::Is(Role::TabList),
         b"tabbed-block" | b"tab-pane" | b"tab-panel" | b"tabpanel" | b"sd-tab-content" => Class::Is(Role::Panel),
         b"line" => Class::Is(Role::Line),
+        b"structfield" => Class::Is(Role::Block),
         b"vp-code-group" => Class::Is(Role::TabGroup),
         b"tabs" => Class::InTabGroup(Role::TabList),
         b"blocks" => Class::InTabGroup(Role::Panels),
         b"highlighttable" | b"lntable" | b"rouge-table" | b"indextable" | b"contentstable" | b"hlist" => Class::LayoutTable,
-        b"lang" | b"ln" | b"lnt" => Class::InlineFurniture,
+        b"lang" | b"ln" | b"lnt" | b"rightside" => Class::InlineFurniture,
         b"sr-only" | b"visually-hidden" | b"screen-reader-text" | b"headerlink" | b"hash-link" | b"linenos" | b"lineno"
         | b"linenumber" | b"line-number" | b"line-numbers-wrapper" | b"gutter" | b"rouge-gutter" | b"toc"
         | b"table-of-contents" | b"breadcrumb" | b"breadcrumbs" | b"pagination" | b"pagination-links"
-        | b"theme-edit-this-page" | b"twoslash-popup-container" | b"viewcode-link" | b"viewcode-back" => Class::Furniture,
+        | b"theme-edit-this-page" | b"twoslash-popup-container" | b"viewcode-link" | b"viewcode-back"
+        | b"hideme" | b"doc-anchor" => Class::Furniture,
+        b"src" => Class::LinkFurniture,
         b"line-through" | b"text-decoration-line-through" | b"strike" | b"strikethrough" | b"old-price" | b"price-old"
         | b"price--old" | b"was-price" | b"price-was" | b"compare-at" | b"compare-at-price" | b"price--compare-at" => Class::StruckOut,
         _ => return None,
     })
+}
+
+/// A button in a heading is mostly the heading's own text, as in an accordion. This one of rustdoc's is not.
+pub fn is_a_control(id: &[u8]) -> bool {
+    id == b"copy-path"
 }
 
 /// Whether this id or class is that of a place for readers' comments, which never stands in for a page's text.
@@ -185,7 +195,11 @@ pub fn defined_name<'a>(tag: &'a Tag) -> Option<&'a str> {
         })
 }
 
-/// Whether a page with this last segment is an index or a search form that the generator adds.
-pub fn is_a_generated_index(name: &str) -> bool {
-    name.starts_with("genindex") || matches!(name, "py-modindex" | "search")
+/// Whether it is an index, a view of source code or the like, which the generator adds to what the authors wrote.
+pub fn is_generated_listing(path: &str) -> bool {
+    let name = last_segment(path);
+    name.starts_with("genindex")
+        || name == "py-modindex"
+        || path.contains("/_modules/")
+        || path.contains("/src/") && name.ends_with(".rs")
 }

@@ -22,6 +22,8 @@ pub struct Marks {
     pub undescribed_images: Vec<Image>,
     pub stored: StoredMarks,
     pub generator: Option<Generator>,
+    /// The address of the page that follows it, as written.
+    pub next: Option<String>,
     /// The names that the anchors of a reference define, a line each.
     pub definitions: String,
     has_declared_edit_link: bool,
@@ -72,7 +74,7 @@ impl Marks {
             _ => {}
         }
         match tag.name() {
-            b"a" | b"link" => self.read_edit_link(tag, context),
+            b"a" | b"link" => self.read_link(tag, context),
             b"div" => self.is_streamed |= is_streamed(tag),
             b"time" => self.has_time = true,
             b"cite" => self.has_citation = true,
@@ -95,16 +97,17 @@ impl Marks {
         }
     }
 
-    /// Most themes' links have no `rel`, and are known by where they lead. They follow any that the text has.
-    fn read_edit_link(&mut self, tag: &Tag, context: Context) {
+    /// Most themes' edit links have no `rel`, and are known by where they lead. They follow any that the text has.
+    fn read_link(&mut self, tag: &Tag, context: Context) {
         let mut is_declared = false;
         let mut edits_a_file = None;
         for (name, value) in tag.attributes() {
             match name {
                 b"rel" => {
-                    is_declared = value
-                        .split(u8::is_ascii_whitespace)
-                        .any(|relation| relation.eq_ignore_ascii_case(b"edit"))
+                    is_declared = tag.lists("rel", "edit");
+                    if self.next.is_none() && tag.lists("rel", "next") {
+                        self.next = tag.get("href").map(|href| excerpt(href, URL_BYTES));
+                    }
                 }
                 b"href" if value.starts_with(b"http") => {
                     edits_a_file = Some(memchr::memmem::find(value, b"/edit/").is_some())

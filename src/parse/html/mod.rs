@@ -24,7 +24,7 @@ pub use blocks::Main;
 pub use convert::{Extent, convert, section_to_markdown, to_markdown};
 pub use directives::forbids_indexing;
 pub use forms::{Form, Forms};
-pub use generators::{Generator, is_a_generated_index};
+pub use generators::{Generator, is_generated_listing};
 pub use head::Head;
 pub use marks::{Image, Marks, StoredMarks};
 pub use selectors::Selector;

@@ -261,6 +261,7 @@ impl Hints {
                     if tag
                         .get("href")
                         .is_some_and(|href| !href.is_empty() && !href.starts_with('#')) => {}
+                (b"id", id) => hints.is_furniture |= generators::is_a_control(id),
                 (b"hidden", _) if tag.name() == b"form" => hints.is_furniture = true,
                 (b"style", style) => {
                     hints.looks_struck |= memchr::memmem::find(style, b"line-through").is_some()
@@ -298,6 +299,7 @@ impl Hints {
             Some(Class::LayoutTable) => self.is_layout = by_name == Role::Table,
             Some(Class::Furniture) => self.has_a_furniture_class = true,
             Some(Class::InlineFurniture) => self.has_a_furniture_class |= is_inline,
+            Some(Class::LinkFurniture) => self.has_a_furniture_class |= by_name == Role::Link,
             Some(Class::StruckOut) => self.looks_struck = true,
             _ => {}
         }
