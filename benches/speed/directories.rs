@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, ensure};
 
 use crate::measure::{
-    READYGATE, REPORTS, ensure_blocked, ensure_compared, ensure_read, is_installed, measure, row,
+    READYGATE, REPORTS, ensure_blocked, ensure_compared, ensure_read, is_installed, measure,
+    report_with, row,
 };
 use crate::site::{self, Shape};
 
@@ -270,6 +271,59 @@ pub fn aligning(blocks: usize) -> Result<()> {
             format!(
                 "{:.1} times the time of a tenth",
                 whole.seconds / tenth.seconds
+            ),
+        )?;
+    }
+    Ok(())
+}
+
+/// The report of one version of a site, beside that of several that differ in a line of each page.
+pub fn versions(pages: usize, versions: usize) -> Result<()> {
+    let (folder, readygate) = (tempfile::tempdir()?, &*READYGATE);
+    let (folder, mut sizes) = (folder.path(), Vec::new());
+    let paths = site::write(&folder.join("one"), site::ORIGIN, pages, site::FULL)?;
+    site::keep_only_html(&folder.join("one"), pages)?;
+    for (version, path) in
+        (0..versions).flat_map(|version| paths.iter().step_by(2).map(move |path| (version, path)))
+    {
+        let file = if path == "/" {
+            "index.html"
+        } else {
+            &path[1..]
+        };
+        let page = std::fs::read_to_string(folder.join("one").join(file))?
+            .replace("href=\"/", &format!("href=\"/v{version}/"))
+            .replace(
+                &format!("{}/", site::ORIGIN),
+                &format!("{}/v{version}/", site::ORIGIN),
+            )
+            .replace("</h1>", &format!("</h1><p>This is version {version}.</p>"));
+        let copy = folder.join(format!("many/v{version}/{file}"));
+        std::fs::create_dir_all(copy.parent().context("no folder")?)?;
+        std::fs::write(copy, page)?;
+    }
+    std::fs::write(
+        folder.join("many/index.html"),
+        "<meta http-equiv=refresh content='0; url=v0/'>",
+    )?;
+    for (site, read) in [("one", pages), ("many", pages * versions)] {
+        let [cost] = measure(
+            folder,
+            3,
+            [&format!(
+                "{readygate} scan {site} --production-url {} {REPORTS}",
+                site::ORIGIN
+            )],
+        )?;
+        report_with(folder, read)?;
+        sizes.push(folder.join("out.json").metadata()?.len() as f64 / 1e6);
+        let size = sizes[sizes.len() - 1];
+        row(
+            &format!("readygate, {read} pages"),
+            cost,
+            format!(
+                "a report of {size:.1} MB, {:.1} times the first",
+                size / sizes[0]
             ),
         )?;
     }

@@ -17,7 +17,7 @@ use anyhow::Result;
 type Part = fn() -> Result<()>;
 
 fn main() -> Result<()> {
-    let parts: [(&str, Part); 14] = [
+    let parts: [(&str, Part); 15] = [
         ("served", served::beside_curl),
         ("requests", served::requests),
         ("round-trips", served::round_trips),
@@ -26,6 +26,7 @@ fn main() -> Result<()> {
         ("long", directories::long_pages),
         ("saved", || directories::saved(10_000)),
         ("since", || explaining::since(1_000, 50_000)),
+        ("versions", || directories::versions(200, 10)),
         ("aligning", || directories::aligning(100_000)),
         ("directory", || directories::directory(100_000)),
         ("regressions", || directories::regressions(20_000)),

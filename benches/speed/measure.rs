@@ -83,14 +83,20 @@ pub fn measure<const N: usize>(
 
 /// Guards against timing a scan that did less than it should.
 pub fn ensure_read(folder: &Path, pages: usize) -> Result<()> {
+    ensure!(
+        report_with(folder, pages)?["targets"][0]["level"] == 2,
+        "the scan found faults"
+    );
+    Ok(())
+}
+
+/// The last report, which must hold this many pages.
+pub fn report_with(folder: &Path, pages: usize) -> Result<serde_json::Value> {
     let report: serde_json::Value =
         serde_json::from_slice(&std::fs::read(folder.join("out.json"))?)?;
     let read = report["targets"][0]["pages"].as_array().map_or(0, Vec::len);
-    ensure!(
-        read == pages && report["targets"][0]["level"] == 2,
-        "the scan read {read} pages of {pages}, or found faults"
-    );
-    Ok(())
+    ensure!(read == pages, "the scan read {read} pages of {pages}");
+    Ok(report)
 }
 
 /// Guards against timing a scan in which parity had nothing to do.
