@@ -25,6 +25,8 @@ mod transport;
 pub use check::{Check, Fault, Part};
 pub use overview::describe_site;
 
+use rayon::prelude::*;
+
 use self::reproduce::Shell;
 use crate::crawl::Evidence;
 use crate::snapshot::CheckResult;
@@ -115,7 +117,7 @@ pub fn find(id: &str) -> Option<&'static Check> {
 
 pub fn run(evidence: &Evidence, shell: &Shell) -> Vec<CheckResult> {
     CHECKS
-        .iter()
+        .par_iter()
         .map(|check| result::run(check, evidence, shell))
         .collect()
 }

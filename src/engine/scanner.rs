@@ -326,8 +326,8 @@ impl Finished {
         let mut target = self.blank.clone();
         match &self.evidence {
             Ok(evidence) => {
-                target.checks = checks::run(evidence, &self.shell);
-                checks::describe_site(evidence, &self.shell.access, &mut target);
+                let describe = || checks::describe_site(evidence, &self.shell.access, &mut target);
+                target.checks = rayon::join(|| checks::run(evidence, &self.shell), describe).0;
                 score::apply(&mut target);
             }
             Err(unseen) => {

@@ -117,7 +117,10 @@ impl Drafts {
             if let Some(markdown) = &mut draft.markdown {
                 markdown.drop_theme(|key| repetition.is_repeated(&page.path, key));
                 // The content's own title has none of the theme's buttons.
-                draft.heading = markdown.title().map(str::to_owned).or(draft.heading.take());
+                draft.heading = markdown
+                    .title()
+                    .map(|title| crate::util::text::excerpt(title, usize::MAX))
+                    .or(draft.heading.take());
             }
         }
         spool::check()?;

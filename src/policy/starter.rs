@@ -13,8 +13,14 @@ use crate::web::agents::Purpose;
 
 /// These judge pages too, but only by what the site's own files say of them.
 const OF_THE_WHOLE_SITE: [&str; 2] = ["crawl/agents", "crawl/sitemap"];
-/// Having no redirect or form left is no fault, and `require` would make it one.
-const MAY_COME_AND_GO: [&str; 2] = ["crawl/redirects", "page/forms"];
+/// Having nothing left for these to judge is no fault, and `require` would make it one.
+const MAY_COME_AND_GO: [&str; 5] = [
+    "content/drift",
+    "content/symbols",
+    "crawl/trees",
+    "crawl/redirects",
+    "page/forms",
+];
 const IDS_ON_A_LINE: usize = 4;
 
 pub struct Starter {

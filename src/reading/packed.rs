@@ -67,11 +67,16 @@ pub fn pack(text: &PageText) -> io::Result<Vec<u8>> {
         cutoffs: text.cutoffs,
     };
     let room = Vec::with_capacity(text.reading.text.len() + 32 * packed.page.len());
-    let bytes = postcard::to_extend(&packed, room).map_err(Error::other)?;
+    postcard::to_extend(&packed, room).map_err(Error::other)
+}
+
+pub fn compress(bytes: &[u8]) -> io::Result<Vec<u8>> {
+    /// A longer page repeats itself at distances that the fastest level does not see.
+    const LONG_PAGE: usize = 48 * 1024;
     COMPRESSOR.with_borrow_mut(|compressor| {
-        compressor.set_compression_level(1)?;
+        compressor.set_compression_level(if bytes.len() < LONG_PAGE { 1 } else { 5 })?;
         compressor.include_checksum(true)?;
-        compressor.compress(&bytes)
+        compressor.compress(bytes)
     })
 }
 

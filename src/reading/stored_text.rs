@@ -12,10 +12,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::KINDS_OF_CONTENT;
 use super::min_hash::MinHash;
 use super::{Block, BlockKind, Builder, EmptyElement, PageText, Reading, letters, packed};
-use crate::util::limits::{SITE_TEXT_BYTES, size_name};
+use crate::util::limits::{MIB, SITE_TEXT_BYTES, size_name};
 use crate::util::spool::{self, Span};
 use crate::util::thresholds::is_half;
 use crate::web::readers::LIMITS;
+
+/// Up to this much of the temporary folder is taken by text that is not compressed.
+const PLAIN_BYTES: u64 = 16 * MIB as u64;
 
 #[derive(Clone, Debug, Default)]
 pub struct StoredText(Arc<Stored>);
@@ -23,6 +26,8 @@ pub struct StoredText(Arc<Stored>);
 #[derive(Debug, Default)]
 struct Stored {
     span: Span,
+    /// It is not compressed.
+    is_plain: bool,
     /// Known only of what was read from a report.
     inflated_size: usize,
     /// The text that it is compressed against, which itself stands alone.
@@ -127,9 +132,16 @@ impl Summary {
 
 impl StoredText {
     pub fn store(text: &PageText) -> Self {
-        let span = Span::write(&spool::or_recorded(packed::pack(text)));
+        // Compressing takes a sixth of a scan's time, so a small site's text waits for a report that needs it.
+        let (bytes, is_plain) = (packed::pack(text), spool::size() < PLAIN_BYTES);
+        let bytes = if is_plain {
+            bytes
+        } else {
+            bytes.and_then(|bytes| packed::compress(&bytes))
+        };
         Self(Arc::new(Stored {
-            span,
+            span: Span::write(&spool::or_recorded(bytes)),
+            is_plain,
             summary: Summary::of(text).into(),
             ..Stored::default()
         }))
@@ -144,6 +156,9 @@ impl StoredText {
     }
 
     fn inflate(&self) -> io::Result<Vec<u8>> {
+        if self.0.is_plain {
+            return Ok(self.0.span.read());
+        }
         let base = self.0.base.as_ref().map(Self::inflate).transpose()?;
         packed::inflate(&self.0.span.read(), &base.unwrap_or_default())
     }
@@ -161,14 +176,12 @@ impl StoredText {
 
     /// The same text, as a report stores it: against `base`, or standing alone.
     pub fn compressed_against(&self, base: Option<&Self>) -> Self {
-        if base.is_none() && self.0.base.is_none() {
+        if base.is_none() && self.0.base.is_none() && !self.0.is_plain {
             return self.clone();
         }
-        let frame = || {
-            packed::compress_against(
-                &self.inflate()?,
-                &base.map(Self::inflate).transpose()?.unwrap_or_default(),
-            )
+        let frame = || match base {
+            Some(base) => packed::compress_against(&self.inflate()?, &base.inflate()?),
+            None => packed::compress(&self.inflate()?),
         };
         Self(Arc::new(Stored {
             span: Span::write(&spool::or_recorded(frame())),
@@ -267,7 +280,12 @@ fn edited(reading: &Reading, edit: &dyn Fn(&mut String)) -> Reading {
 
 impl Serialize for StoredText {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let frame = self.0.span.read();
+        let frame = if self.0.is_plain {
+            self.compressed_against(None).0.span
+        } else {
+            self.0.span
+        }
+        .read();
         spool::check().map_err(serde::ser::Error::custom)?;
         serializer.serialize_str(&BASE64.encode(frame))
     }

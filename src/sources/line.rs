@@ -56,6 +56,7 @@ fn line_of(text: &str, phrase: Option<&str>, item: Option<&str>) -> Option<u32> 
 
 /// Where the words stand, and are not the start of something longer. A link's also has to follow the start of an address.
 fn whole_match(text: &str, words: &str, is_link: bool) -> Option<usize> {
+    words.chars().next()?;
     let goes_on = |c: char| c.is_alphanumeric() || c == '-' || c == '_';
     let is_whole = |&at: &usize| {
         let (before, after) = (&text[..at], &text[at + words.len()..]);
@@ -66,13 +67,10 @@ fn whole_match(text: &str, words: &str, is_link: bool) -> Option<usize> {
             before.ends_with(['/', '(', '"', '\'', '=', '<']) || before.ends_with("]: ");
         !after.starts_with(goes_on) && !is_deeper && (starts_an_address || !is_link)
     };
-    let places = || text.match_indices(words).map(|(at, _)| at).filter(is_whole);
+    let places = || memchr::memmem::find_iter(text.as_bytes(), words).filter(is_whole);
     // A page's head often names the address of a link in its text, as a canonical or a translation.
     let body = memchr::memmem::find(text.as_bytes(), b"</head>").unwrap_or(0);
-    places()
-        .find(|&at| at >= body)
-        .or_else(|| places().next())
-        .filter(|_| !words.is_empty())
+    places().find(|&at| at >= body).or_else(|| places().next())
 }
 
 #[cfg(test)]

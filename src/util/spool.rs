@@ -1,6 +1,7 @@
 //! Where a site's text waits until it is needed, since a large site's would not fit in memory.
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{LazyLock, Mutex, OnceLock};
 
 use anyhow::bail;
@@ -12,6 +13,7 @@ use super::lock::locked;
 /// A small site's text stays in memory. The file has no name, so nothing is left behind however the program ends.
 static FILE: LazyLock<Mutex<SpooledTempFile>> =
     LazyLock::new(|| Mutex::new(SpooledTempFile::new(2 * MIB)));
+static SIZE: AtomicU64 = AtomicU64::new(0);
 static FAILURE: OnceLock<String> = OnceLock::new();
 
 /// Bytes in the spool. A failure to write or read them is kept for [`check`], so that rules need no error handling.
@@ -24,6 +26,7 @@ pub struct Span {
 impl Span {
     pub fn write(bytes: &[u8]) -> Self {
         let mut file = locked(&FILE);
+        SIZE.fetch_add(bytes.len() as u64, Ordering::Relaxed);
         let start = file
             .seek(SeekFrom::End(0))
             .and_then(|start| file.write_all(bytes).map(|()| start));
@@ -40,6 +43,11 @@ impl Span {
             .and_then(|_| file.read_exact(&mut bytes));
         or_recorded(read.map(|()| bytes))
     }
+}
+
+/// In bytes.
+pub fn size() -> u64 {
+    SIZE.load(Ordering::Relaxed)
 }
 
 pub fn or_recorded<T: Default>(result: io::Result<T>) -> T {

@@ -292,9 +292,9 @@ fn holds_to(generator: &Generator) {
         .iter()
         .any(|page| page["mirror"].is_string());
     let wanted: &[&str] = if has_mirrors {
-        &["content/parity:other-facts"]
+        &["content/drift:other-facts", "content/parity:other-facts"]
     } else {
-        &[]
+        &["content/drift:other-facts"]
     };
     assert_eq!(project.scan_at("site", "--baseline stock").causes(), wanted);
 }

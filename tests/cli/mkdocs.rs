@@ -41,7 +41,7 @@ const EDITS: [&str; 12] = [
 
 /// Each with the causes that block, and something that the comment has to say.
 const ACCIDENTS: [(&str, &str, &str); 12] = [
-    ("mv docs/guide/water.md docs/guide/watering.md", "crawl/redirects:moved", "/guide/water/ /guide/watering/ 301"),
+    ("mv docs/guide/water.md docs/guide/watering.md", "crawl/redirects:moved", r#""guide/water.md": "guide/watering.md""#),
     ("mv docs/plants docs/species", "crawl/redirects:moved", "(6 pages)"),
     ("echo 'See [soil](soyl.md).' >> docs/guide/light.md", "crawl/status:dead-link", "`docs/guide/light.md:14`"),
     ("sed -i '/llmstxt/,$d' mkdocs.yml", "content/llms-txt:gone content/parity:gone", "plugin"),
@@ -51,7 +51,7 @@ const ACCIDENTS: [(&str, &str, &str); 12] = [
     ("sed -i 's,Allow: /,Disallow: /*.md$,' docs/robots.txt", "crawl/agents:file-shut", "`docs/robots.txt:2`"),
     ("sed -i '2s/^/<!--/; $a-->' docs/reference/faq.md", "crawl/content:text-lost", "`docs/reference/faq.md:1`"),
     ("echo '# CLI' > docs/reference/cli.md", "crawl/content:text-lost", "`docs/reference/cli.md:1`"),
-    ("sed -i '/- redirects/,+2d' mkdocs.yml", "crawl/redirects:lost", "/setup/ /guide/install/ 301"),
+    ("sed -i '/- redirects/,+2d' mkdocs.yml", "crawl/redirects:lost", r#""setup.md": "guide/install.md""#),
     (
         "mkdir docs/.theme; sed -i '/font:/a\\  custom_dir: docs/.theme' mkdocs.yml
          echo '{% extends \"base.html\" %}{% block extrahead %}<meta name=robots content=noindex>{% endblock %}' > docs/.theme/main.html",

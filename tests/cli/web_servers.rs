@@ -103,12 +103,14 @@ fn a_served_site_has_the_page_findings_of_its_directory() {
         let (project, folder) = (Project::new(), shared("corpus/sites").join(name));
         let built = project.scan_at(folder.to_str().unwrap(), "");
         let served = nginx(&project, &folder, "").scan(&project, "--max-pages all");
+        // A server does not show the pages that no link leads to.
+        let is_linked = |path: &&str| !path.ends_with("/covindex.html");
         assert_eq!(
             served
                 .is("transport/tls", "pass")
                 .is("transport/cache-control", "warn")
                 .pages(),
-            built.pages(),
+            Vec::from_iter(built.pages().into_iter().filter(is_linked)),
             "{name}"
         );
         for id in built
@@ -117,7 +119,11 @@ fn a_served_site_has_the_page_findings_of_its_directory() {
             .filter(|check| check["scope"] == "pages" && check["basis"] != "edge")
             .map(|check| check["id"].as_str().unwrap())
         {
-            assert_eq!(served.pages_of(id), built.pages_of(id), "{id} on {name}");
+            assert_eq!(
+                served.pages_of(id),
+                Vec::from_iter(built.pages_of(id).into_iter().filter(is_linked)),
+                "{id} on {name}"
+            );
         }
         assert_has(project.read("access.log"), "HTTP/2.0");
     }

@@ -112,7 +112,7 @@ pub struct Frontier {
     pub mentioned: HashMap<String, usize>,
     left_out: HashSet<String>,
     pub overflowed: bool,
-    /// Each entry with a fragment that links name on it.
+    /// Each entry with a fragment that links name on it, unless it is known to have that.
     pub fragments: Referrers<(usize, String)>,
 }
 
@@ -229,7 +229,14 @@ impl Frontier {
             let Some(index) = self.admit(link.path) else {
                 continue;
             };
-            if let Some(fragment) = link.fragment {
+            let targets = self.entries[index]
+                .visit()
+                .and_then(Visit::facts)
+                .map(|facts| &facts.targets);
+            if let Some(fragment) = link
+                .fragment
+                .filter(|fragment| !targets.is_some_and(|targets| targets.has(fragment)))
+            {
                 self.fragments.add((index, fragment.to_owned()), from);
             }
             if index == from {

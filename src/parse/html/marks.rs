@@ -61,20 +61,12 @@ impl Marks {
             self.mount_zones.push(context.zone);
         }
         match tag.name() {
-            b"meta" | b"script" | b"link"
-                if matches!(self.generator, None | Some(Generator::Astro)) =>
-            {
-                self.generator = Generator::shown_by(tag).or(self.generator)
+            b"a" => self.read_link(tag, context),
+            b"link" => {
+                self.read_link(tag, context);
+                self.read_generator(tag);
             }
-            b"dt" | b"section" | b"span" | b"a" | [b'h', b'1'..=b'6'] if in_content => {
-                if let Some(name) = defined_name(tag).filter(|_| self.definitions.len() < MIB) {
-                    self.definitions.extend([&excerpt(name, 200), "\n"]);
-                }
-            }
-            _ => {}
-        }
-        match tag.name() {
-            b"a" | b"link" => self.read_link(tag, context),
+            b"meta" | b"script" => self.read_generator(tag),
             b"div" => self.is_streamed |= is_streamed(tag),
             b"time" => self.has_time = true,
             b"cite" => self.has_citation = true,
@@ -94,6 +86,20 @@ impl Marks {
                 });
             }
             _ => {}
+        }
+    }
+
+    /// Starlight names Astro first, and then itself.
+    fn read_generator(&mut self, tag: &Tag) {
+        if matches!(self.generator, None | Some(Generator::Astro)) {
+            self.generator = Generator::shown_by(tag).or(self.generator);
+        }
+    }
+
+    /// Of an element that has an id.
+    pub(super) fn read_definition(&mut self, tag: &Tag) {
+        if let Some(name) = defined_name(tag).filter(|_| self.definitions.len() < MIB) {
+            self.definitions.extend([&excerpt(name, 200), "\n"]);
         }
     }
 

@@ -255,6 +255,7 @@ impl<F: Follower> Reader<'_, F> {
             .filter(|(name, _)| *name == b"id" || *name == b"name" && tag.name() == b"a")
         {
             targets.ids.push(Targets::hash(id));
+            self.document.marks.read_definition(tag);
             let is_a_heading =
                 elements::heading_rank(tag.name()).is_some() || tag.name() == b"section";
             if is_a_heading && targets.of_headings.len() + id.len() < HEADING_BYTES {
