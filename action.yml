@@ -21,7 +21,7 @@ inputs:
     description: true to run `readygate fix` on the built directory before it is scanned, and on a baseline that is a directory.
     default: "false"
   baseline:
-    description: "A saved report, a URL or a directory to compare with; or auto, which needs `actions: read` and a run on each push to the default branch. Empty is an error."
+    description: "A saved report, a URL or a directory to compare with; or auto, which needs a run on each push to the default branch; or last-good, the last scan that passed. Those two need `actions: read`. Empty is an error."
     default: none
   since:
     description: The commit that the baseline was built from. The default is a saved report's own, or else the pull request's base.
@@ -38,6 +38,11 @@ inputs:
   comment:
     description: "Keep a comment on the pull request up to date. It needs `pull-requests: write`."
     default: "true"
+  issue:
+    description: "Keep one issue for the site, open while it has a loss. It needs `issues: write`."
+    default: "false"
+  accept:
+    description: The ids of causes to let through in this run, with commas between them.
   comment-author:
     description: Whose earlier comment to edit, for a GitHub App's token, such as my-app[bot].
   upload-sarif:
@@ -149,6 +154,8 @@ runs:
         READYGATE_INPUT_WAIT: ${{ inputs.wait }}
         READYGATE_INPUT_WAIT_FOR: ${{ inputs.wait-for }}
         READYGATE_INPUT_COMMENT: ${{ inputs.comment }}
+        READYGATE_INPUT_ISSUE: ${{ inputs.issue }}
+        READYGATE_INPUT_ACCEPT: ${{ inputs.accept }}
         READYGATE_INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
         READYGATE_INPUT_COMMENT_AUTHOR: ${{ inputs.comment-author }}
         READYGATE_INPUT_SARIF_REF: ${{ inputs.sarif-ref }}
@@ -161,7 +168,7 @@ runs:
 
     - name: Prepare to upload
       id: upload
-      if: steps.scan.outputs.save-as != '' || steps.scan.outputs.upload-as != ''
+      if: steps.scan.outputs.save-as != '' || steps.scan.outputs.history-as != '' || steps.scan.outputs.upload-as != ''
       shell: bash
       run: cp -R "$GITHUB_ACTION_PATH/action/upload" "$GITHUB_WORKSPACE/.readygate-upload"
 
@@ -171,6 +178,13 @@ runs:
       with:
         name: ${{ steps.scan.outputs.save-as }}
         report: ${{ steps.scan.outputs.json }}
+
+    - name: Save the history
+      if: steps.upload.outcome == 'success' && steps.scan.outputs.history-as != ''
+      uses: ./.readygate-upload
+      with:
+        name: ${{ steps.scan.outputs.history-as }}
+        report: ${{ steps.scan.outputs.history }}
 
     # The comment links to it. A full store of artifacts is no reason to fail the check.
     - name: Upload the HTML report

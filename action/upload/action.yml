@@ -4,7 +4,7 @@ inputs:
   name:
     description: The artifact's name.
   report:
-    description: The report's file.
+    description: The report's file, or a history's folder.
 runs:
   using: composite
   steps:

@@ -1,6 +1,6 @@
 //! What a comparison has found so far. The gate decides what of it blocks.
 
-use crate::explain::Explanations;
+use crate::explain::{Editorial, Explanations};
 use crate::report::{Comparison, Difference};
 use crate::snapshot::{Finding, Text};
 
@@ -14,6 +14,8 @@ pub struct Changes {
     pub summary: Option<Comparison>,
     /// Why each block that is gone went.
     pub explanations: Explanations,
+    /// The pages for which the change is not to blame.
+    pub editorial: Editorial,
     pub fixed: Vec<Difference>,
     pub sentences: Vec<String>,
 }

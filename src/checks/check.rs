@@ -123,6 +123,9 @@ pub struct Fault {
     /// Where as many links go wrong, it follows from those.
     #[serde(skip)]
     pub follows_from_wrong_links: bool,
+    /// Its observation is two figures from two answers. If either moves between requests, it is noise.
+    #[serde(skip)]
+    pub compares_figures: bool,
     #[serde(skip)]
     pub part: Option<Part>,
     #[serde(skip)]
@@ -172,6 +175,7 @@ impl Fault {
         blocks_by_breadth: false,
         covers_its_folder: false,
         follows_from_wrong_links: false,
+        compares_figures: false,
         part: None,
         show: None,
     };

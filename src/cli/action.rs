@@ -49,6 +49,7 @@ async fn scan_and_publish() -> Result<u8> {
         switch("comment")?.unwrap_or(true),
         switch("upload-sarif")?.unwrap_or(false),
     );
+    let keeps_an_issue = switch("issue")?.unwrap_or(false);
     let event = runner::event();
     let mut args = Args::try_parse_from(scan_arguments(&event)?).map_err(|error| {
         anyhow!(
@@ -102,6 +103,11 @@ async fn scan_and_publish() -> Result<u8> {
             }
         }
     }
+    let history = folder.join("history");
+    let history_name = args
+        .find_history(github.as_ref().ok(), history.clone())
+        .await
+        .context("cannot fetch the baseline `last-good`")?;
     args.find_baseline(github.as_ref().ok()).await?;
     args.token = input("token");
     if args.has_a_live_baseline() {
@@ -157,6 +163,8 @@ async fn scan_and_publish() -> Result<u8> {
                 &[
                     ("save-as", to_save.unwrap_or_default()),
                     ("upload-as", to_upload.unwrap_or_default()),
+                    ("history-as", history_name.unwrap_or_default()),
+                    ("history", history.to_string_lossy().into_owned()),
                 ],
             ]
             .concat(),
@@ -177,6 +185,17 @@ async fn scan_and_publish() -> Result<u8> {
         tell(
             "The comment was not posted, and the job summary has the report",
             async { post_comment(github()?, &report).await }.await,
+        );
+    }
+    if keeps_an_issue {
+        tell(
+            "The issue was not updated, and the job summary has the report",
+            async {
+                github()?
+                    .keep_issues(&report, input("comment-author"))
+                    .await
+            }
+            .await,
         );
     }
     if upload {

@@ -48,7 +48,15 @@ pub fn scan_arguments(event: &Value) -> Result<Vec<String>> {
     for name in ["baseline", "wait-for"] {
         arguments.extend(safeguard(name)?.map(|value| format!("--{name}={value}")));
     }
-    for name in ["since", "policy", "production-url", "host", "wait", "serve"] {
+    for name in [
+        "since",
+        "policy",
+        "production-url",
+        "host",
+        "wait",
+        "serve",
+        "accept",
+    ] {
         arguments.extend(input(name).map(|value| format!("--{name}={value}")));
     }
     let lines = |text: &str| {

@@ -42,7 +42,7 @@ pub async fn look(
         let seen = roots.get_or_try_init(|| scan_roots()).await?;
         Ok(identity(&stored::parse(json)?, seen))
     };
-    let name = artifact_name(settings)?;
+    let name = artifact_name(GitHub::ARTIFACT_PREFIX, settings)?;
     let looked = match github {
         Some(github) => github.baseline(&name, identify).await?,
         None if GitLab::is_running() => {
@@ -104,7 +104,7 @@ fn identity(saved: &Report, seen: &Report) -> Identity {
 }
 
 /// It tells the sites of one repository apart. A deployed address changes from one preview to the next, so it is left out.
-fn artifact_name(settings: &Settings) -> Result<String> {
+pub fn artifact_name(prefix: &str, settings: &Settings) -> Result<String> {
     let places = Places::find(None)?;
     let of_file = |file: &Path| {
         places
@@ -135,8 +135,7 @@ fn artifact_name(settings: &Settings) -> Result<String> {
         .chain(shard)
         .collect();
     Ok(format!(
-        "{}{}",
-        GitHub::ARTIFACT_PREFIX,
+        "{prefix}{}",
         short_id(parts.iter().map(String::as_str))
     ))
 }

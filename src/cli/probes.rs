@@ -74,5 +74,6 @@ fn model(url: &str, name: String) -> Result<Model> {
         url: url.context("`--model-url` is not an http or https URL")?,
         name,
         key: variable("READYGATE_MODEL_KEY"),
+        replies: Default::default(),
     })
 }

@@ -14,7 +14,7 @@ use super::probes::ProbeFlags;
 use super::serve::ServeFlag;
 use super::watchdog::{self, Deadline};
 use super::{console, description};
-use crate::engine::{Caching, PolicyFiles, Probing, Scan, Settings, targets};
+use crate::engine::{Caching, History, PolicyFiles, Probing, Scan, Settings, targets};
 use crate::gate::acceptance;
 use crate::publish::{GitHub, running_commit};
 use crate::publish::{base_commit, report_url};
@@ -33,6 +33,9 @@ pub struct Args {
     /// Fail on what agents lose, or is newly broken, against this saved report, URL or directory. In CI, `auto` fetches the base's report
     #[arg(long, value_name = "REPORT|URL|DIR|auto")]
     baseline: Option<String>,
+    /// Compare with the last scan in this folder that passed, and keep this one if it passes
+    #[arg(long, value_name = "DIR", conflicts_with = "baseline", value_parser = clap::builder::PathBufValueParser::new())]
+    pub history: Option<PathBuf>,
     #[arg(skip)]
     pub auto: Auto,
     #[command(flatten)]
@@ -54,6 +57,8 @@ pub struct Args {
     pub base_commit: Option<String>,
     #[arg(skip)]
     pub token: Option<String>,
+    #[arg(skip)]
+    pub is_of_a_pull_request: bool,
     /// The Action could not read the base branch's policy.
     #[arg(skip)]
     pub base_is_unknown: bool,
@@ -87,7 +92,13 @@ pub async fn run(mut args: Args) -> Result<u8> {
 
 /// Scans, gates, and writes the reports. `github` is the Action's.
 pub async fn scan(args: &Args, github: Option<&GitHub>) -> Result<Report> {
-    let mut settings = args.settings()?;
+    let history = args.history.as_deref().map(History::open).transpose()?;
+    let mut settings = Settings {
+        last_good: history
+            .as_ref()
+            .and_then(|history| history.last_good.clone()),
+        ..args.settings()?
+    };
     let serving = args
         .serve
         .plan(&mut settings.targets, &mut settings.fetching)?;
@@ -108,7 +119,17 @@ pub async fn scan(args: &Args, github: Option<&GitHub>) -> Result<Report> {
     .into_iter()
     .flatten()
     .map(PathBuf::as_path);
-    let inputs: Vec<&Path> = scan.policy_file().into_iter().chain(others).collect();
+    let of_history: Vec<PathBuf> = args
+        .history
+        .iter()
+        .flat_map(|folder| History::FILES.map(|name| folder.join(name)))
+        .collect();
+    let inputs: Vec<&Path> = scan
+        .policy_file()
+        .into_iter()
+        .chain(others)
+        .chain(of_history.iter().map(PathBuf::as_path))
+        .collect();
     args.outputs.check(
         &inputs,
         &args.baseline.iter().map(Path::new).collect::<Vec<_>>(),
@@ -139,20 +160,30 @@ pub async fn scan(args: &Args, github: Option<&GitHub>) -> Result<Report> {
             .baseline_note
             .take()
             .or(args.auto.note.clone());
+        // A run that watches a site has no description in which to accept anything.
+        target.verdict.gate.description_is_off |= history.is_some() && !args.is_of_a_pull_request;
+        target.verdict.gate.applied |= history.is_some();
     }
     acceptance::accept(&mut report, &args.accept, "`--accept`");
     // Outside the Action, a scan that passes has no need of the API.
     if report.verdict == VerdictKind::Fail || github.is_some() {
         description::accept_from(&mut report, github, &args.auto.later_pull_requests).await;
     }
+    // The reports are written even if the history cannot be.
+    let recorded = history.map(|history| history.record(&mut report));
     let _enforced = deadline.enforce();
     args.outputs.write(&report)?;
+    recorded.transpose()?;
     Ok(report)
 }
 
 impl Args {
     /// Puts the fetched report, or none, in the place of `auto`. A folder of that name is still a folder.
     pub async fn find_baseline(&mut self, github: Option<&GitHub>) -> Result<()> {
+        anyhow::ensure!(
+            self.baseline.as_deref() != Some("last-good") || Path::new("last-good").exists(),
+            "the baseline `last-good` is the GitHub Action's; here, give `--history DIR`, and keep that folder between runs"
+        );
         if self.baseline.as_deref() == Some("auto") && !Path::new("auto").is_dir() {
             self.auto = auto::look(
                 &self.settings()?,
@@ -169,6 +200,30 @@ impl Args {
                 .map(|file| file.path().to_string_lossy().into_owned());
         }
         Ok(())
+    }
+
+    /// Puts a history in the place of `last-good`, and fills it from the newest artifact. Gives the name under which it is to be saved again.
+    pub async fn find_history(
+        &mut self,
+        github: Option<&GitHub>,
+        folder: PathBuf,
+    ) -> Result<Option<String>> {
+        if self
+            .baseline
+            .take_if(|baseline| baseline == "last-good")
+            .is_none()
+        {
+            return Ok(None);
+        }
+        let github = github.context("it needs the input `token`")?;
+        let name = auto::artifact_name(GitHub::HISTORY_PREFIX, &self.settings()?)?;
+        std::fs::create_dir_all(&folder)?;
+        for (file, content) in github.history(&name, &History::FILES).await? {
+            std::fs::write(folder.join(file), content)?;
+        }
+        self.history = Some(folder);
+        self.is_of_a_pull_request = github.pull_request().await?.is_some();
+        Ok(github.is_trusted_run().await?.then_some(name))
     }
 
     pub fn has_a_live_baseline(&self) -> bool {
@@ -210,6 +265,7 @@ impl Args {
                 ..self.policy.files()
             },
             baseline: self.baseline.clone(),
+            last_good: None,
             missing_baseline: self.auto.missing.clone(),
             baseline_headers: self.baseline_headers.read()?,
             changed: self.changed.clone(),
@@ -226,6 +282,7 @@ impl Args {
                 .files()
                 .map(Path::to_owned)
                 .chain(self.baseline.iter().map(PathBuf::from))
+                .chain(self.history.clone())
                 .collect(),
             probing: self.probes.settings()?,
             caching: self.cache.clone().map(|folder| Caching {

@@ -2,6 +2,7 @@
 //!
 //! It reads only what a stored report holds, so a live, a saved and a cached baseline give the same changes.
 
+mod editorial;
 mod findings;
 mod record;
 mod summary;
@@ -62,6 +63,9 @@ pub fn compare(
         new.before != Before::Sound
             || sides.baseline_looked_for(&new.check, &new.finding.fault.code)
     });
+    if let Some((repository, _)) = repository.filter(|(repository, _)| repository.excuses_editors) {
+        editorial::set_apart(&sides, repository, &mut changes);
+    }
     changes.summary = Some(summary::of(
         &sides,
         &mut changes,

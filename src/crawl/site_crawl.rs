@@ -306,6 +306,7 @@ impl SiteCrawl {
                 agent_probes::probe(
                     &session,
                     &root.head.url,
+                    root.text_bytes,
                     if robots_deferred { &[] } else { groups },
                 )
                 .await,
@@ -498,7 +499,7 @@ fn notes_on_probes(plan: &Plan, mcp: &mcp::Mcp) -> Vec<String> {
         .collect()
 }
 
-fn text_bytes(document: &Document) -> usize {
+pub(super) fn text_bytes(document: &Document) -> usize {
     let visible = document.text.joined(|zone| zone != Zone::Hidden);
     visible
         .split_whitespace()

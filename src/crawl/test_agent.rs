@@ -1,5 +1,7 @@
 //! Puts each question, with its page, to a model behind an OpenAI-compatible endpoint.
 
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -10,6 +12,7 @@ use super::evidence::Crawl;
 use super::session::Session;
 use crate::fetch::read_up_to;
 use crate::util::limits::{MIB, size_name};
+use crate::util::lock::locked;
 use crate::util::text::{excerpt, quote};
 use crate::web::page_path;
 
@@ -27,6 +30,8 @@ pub struct Model {
     pub url: Url,
     pub name: String,
     pub key: Option<String>,
+    /// By the hash of their prompts, so that judging a site again does not pay for a question twice.
+    pub replies: Arc<Mutex<HashMap<u64, Result<String, String>>>>,
 }
 
 /// The reply to each question in the policy's order, or why there is none.
@@ -61,13 +66,15 @@ pub async fn ask_all(
             )),
             (_, Err(_)) => Err("no HTTP client could be set up".into()),
             (Some(text), Ok(client)) => {
-                ask(
-                    client,
-                    model,
-                    prompt(model, text, &question.ask),
-                    Instant::now() + allowed,
-                )
-                .await
+                let prompt = prompt(model, text, &question.ask);
+                let key = crate::reading::letters::hash(prompt.to_string().as_bytes());
+                let known = locked(&model.replies).get(&key).cloned();
+                let reply = match known {
+                    Some(reply) => reply,
+                    None => ask(client, model, prompt, Instant::now() + allowed).await,
+                };
+                locked(&model.replies).insert(key, reply.clone());
+                reply
             }
         });
     }

@@ -8,4 +8,5 @@ pub mod pairing;
 pub mod readings;
 pub mod side;
 pub mod symbols;
+pub mod unsteady;
 pub mod versions;

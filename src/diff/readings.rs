@@ -3,7 +3,8 @@
 use foldhash::HashSet;
 
 use super::pairing::Sides;
-use crate::reading::{Alignment, Block, BlockKind, Match, Reading, StoredText};
+use super::unsteady::{NoiseFilter, UnsteadyText};
+use crate::reading::{Alignment, Block, BlockKind, Gap, Match, Reading, StoredText};
 use crate::report::{DiffLine, Edit, ReadingChange};
 use crate::snapshot::Snapshot;
 use crate::util::limits::DIFFS;
@@ -66,12 +67,12 @@ fn reads_the_same((before, old): (&Reading, &Block), (now, new): (&Reading, &Blo
     !before.has_text() || before.text(old) == now.text(new) || signs(before, old) == signs(now, new)
 }
 
-/// Puts the pages that block first and the unexplained next, and gives the first ones their lines.
+/// Puts the pages that block first and the unexplained next, gives the first ones their lines, and drops those that differ only in noise.
 pub fn add_lines(
-    changes: &mut [ReadingChange],
+    changes: &mut Vec<ReadingChange>,
     blocking: &HashSet<&str>,
-    baseline: &Snapshot,
-    target: &Snapshot,
+    [baseline, target]: [&Snapshot; 2],
+    unsteady: &UnsteadyText,
 ) {
     changes.sort_by_key(|change| {
         (
@@ -80,7 +81,11 @@ pub fn add_lines(
             change.explanation,
         )
     });
-    for change in changes.iter_mut().take(DIFFS) {
+    let (noise, mut shown) = (NoiseFilter::of([baseline, target], unsteady), 0);
+    changes.retain_mut(|change| {
+        if shown >= DIFFS && noise.is_none() {
+            return true;
+        }
         let version = |side: &Snapshot, path: &str| {
             let text = side.page(path)?.content.as_ref()?.load();
             let reading = if change.of_markdown {
@@ -94,10 +99,23 @@ pub fn add_lines(
             })
         };
         let before = version(baseline, change.old_path.as_ref().unwrap_or(&change.path));
-        if let Some((before, now)) = before.zip(version(target, &change.path)) {
-            write_lines(change, &before, &now);
+        let Some((before, now)) = before.zip(version(target, &change.path)) else {
+            return true;
+        };
+        let mut gaps = differing(change.of_markdown, &before, &now);
+        let all = gaps.len();
+        if let Some(noise) = &noise {
+            gaps.retain(|gap| !noise.covers(&change.path, [&before.reading, &now.reading], gap));
         }
-    }
+        if gaps.is_empty() && all > 0 {
+            return false;
+        }
+        if shown < DIFFS {
+            write_lines(change, gaps, &before, &now);
+        }
+        shown += 1;
+        true
+    });
 }
 
 /// One side of a diff.
@@ -122,18 +140,22 @@ impl Version {
     }
 }
 
-/// Each stretch that differs, with one kept block on either side.
-fn write_lines(change: &mut ReadingChange, before: &Version, now: &Version) {
+fn differing(of_markdown: bool, before: &Version, now: &Version) -> Vec<Gap> {
     let mut alignment = Alignment::by_keys(&before.reading, &now.reading);
     for (old, found) in alignment.old.iter_mut().enumerate() {
         let Match::Kept(new) = *found else { continue };
         let (old, new) = (&before.reading.blocks[old], &now.reading.blocks[new]);
         // A mirror's prose is stored as the page has it, where the two have one key.
-        let is_exact = !change.of_markdown || new.kind() == BlockKind::Code;
+        let is_exact = !of_markdown || new.kind() == BlockKind::Code;
         if is_exact && !reads_the_same((&before.reading, old), (&now.reading, new)) {
             *found = Match::Unmatched;
         }
     }
+    alignment.gaps()
+}
+
+/// Each stretch that differs, with one kept block on either side.
+fn write_lines(change: &mut ReadingChange, gaps: Vec<Gap>, before: &Version, now: &Version) {
     let kept = |old: usize, new: usize| {
         if before.is_public && !now.is_public {
             (Edit::Kept, before, old)
@@ -142,7 +164,7 @@ fn write_lines(change: &mut ReadingChange, before: &Version, now: &Version) {
         }
     };
     let (mut lines, mut shown_to, mut sections) = (Vec::new(), 0, foldhash::HashMap::default());
-    for gap in alignment.gaps() {
+    for gap in gaps {
         if lines.len() < LINES && (lines.is_empty() || gap.old.start > shown_to) && before.is_public
         {
             let first =
@@ -169,7 +191,9 @@ fn write_lines(change: &mut ReadingChange, before: &Version, now: &Version) {
             (change.removed + gap.old.len(), change.added + gap.new.len());
         lines.extend(gap.old.clone().map(|place| (Edit::Removed, before, place)));
         lines.extend(gap.new.clone().map(|place| (Edit::Added, now, place)));
-        lines.extend((gap.old.end < alignment.old.len()).then(|| kept(gap.old.end, gap.new.end)));
+        lines.extend(
+            (gap.old.end < before.reading.blocks.len()).then(|| kept(gap.old.end, gap.new.end)),
+        );
         shown_to = gap.old.end + 1;
     }
     change.is_partial = lines.len() > LINES;

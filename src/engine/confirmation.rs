@@ -1,95 +1,121 @@
-//! What blocks is asked for once more, since a host may give a wrong answer in passing: a 404, or half a page.
+//! Before a finding on a served site blocks, what it rests on is fetched again, and every rule is run again.
+//!
+//! All other answers are replayed from the first scan's recording, so this costs requests only for what would block.
 
-use std::collections::{HashMap, HashSet};
-
+use anyhow::Result;
 use url::Url;
 
 use crate::crawl::{MirrorPattern, Viewer};
+use crate::diff::unsteady::UnsteadyText;
+use crate::gate::Noise;
 use crate::report::{Target, Violation};
 use crate::snapshot::{Finding, Kind, SubjectKind};
-use crate::util::limits::ASKED_AGAIN;
+use crate::util::escape::{Piece, pieces};
+use crate::util::limits::{CONFIRMING_REQUESTS, CONFIRMING_ROUNDS};
 
-/// It is kept from one scan of a site to the next, since what two scans have found needs no more asking.
+/// A scan with its verdict, from which no noise has been left out.
+pub trait Look {
+    fn target(&self) -> &Target;
+    fn viewer(&self) -> Option<&Viewer>;
+}
+
 #[derive(Default)]
 pub struct Confirmation {
-    found_before: HashSet<String>,
+    pub noise: Noise,
+    pub unsteady_text: UnsteadyText,
+    /// The host answered otherwise at least once.
+    pub was_judged_again: bool,
+    /// The rounds or the requests ran out with nothing confirmed, and something still in question.
+    pub is_undecided: bool,
 }
 
-impl Confirmation {
-    /// A path that a violation rests on, and that the host answers otherwise now.
-    pub async fn unsteady_path(&self, target: &Target, viewer: &Viewer) -> Option<String> {
-        if target.snapshot.kind == Kind::Directory {
-            return None;
+/// Gives the last look. `look_again` judges the recorded answers anew. With `asks_for_the_root`, each round shows whether
+/// another deployment has taken this one's place.
+pub async fn confirm<L: Look>(
+    mut look: L,
+    asks_for_the_root: bool,
+    look_again: impl AsyncFn(L) -> Result<L>,
+) -> Result<(L, Confirmation)> {
+    let mut found = Confirmation::default();
+    let is_served = look.target().snapshot.kind != Kind::Directory;
+    let Some(viewer) = look.viewer().filter(|_| is_served).cloned() else {
+        return Ok((look, found));
+    };
+    let (scope, fetcher) = viewer.scope_and_fetcher();
+    let (root, most_requests) = (
+        scope.url_of(&look.target().snapshot.site.root),
+        fetcher.requests() + CONFIRMING_REQUESTS,
+    );
+    let mut spent_on_replays = 0;
+    found.noise.observe(look.target(), &[]);
+    for round in 0.. {
+        let asked = found.noise.unconfirmed(&look.target().verdict);
+        if asked.is_empty() || look.viewer().is_none() {
+            break;
         }
-        let (scope, fetcher) = viewer.scope_and_fetcher();
-        let findings = self.unconfirmed(target);
-        let paths = findings
-            .iter()
-            .flat_map(|finding| paths_behind(finding, target));
-        let urls: Vec<Url> = paths.map(|path| scope.url_of(&path)).collect();
-        // A file that was not found leaves no path in a finding about the site or an API.
-        let may_lack_a_file = findings.iter().any(|finding| {
-            !matches!(
-                finding.subject.kind,
-                SubjectKind::Page | SubjectKind::ManyPages
-            )
-        });
-        let mut url = fetcher
-            .first_to_answer_otherwise(&urls, may_lack_a_file)
-            .await?;
-        url.set_query(None);
-        Some(scope.label(&url))
-    }
-
-    pub fn remember(&mut self, target: &Target) {
-        self.found_before
-            .extend(target.verdict.violations.iter().map(id));
-    }
-
-    pub fn confirms(&self, violation: &Violation) -> bool {
-        !self.found_before.is_empty() && self.found_before.contains(&id(violation))
-    }
-
-    /// The first of each cause, then the second of each, and so on.
-    fn unconfirmed<'a>(&self, target: &'a Target) -> Vec<&'a Finding> {
-        let mut counts = HashMap::new();
-        let mut ranked: Vec<(usize, &Finding)> = Vec::new();
-        for violation in target
-            .verdict
-            .violations
-            .iter()
-            .filter(|violation| !self.confirms(violation))
+        if round == CONFIRMING_ROUNDS
+            || fetcher.requests() >= most_requests + spent_on_replays
+            || fetcher.deadline_reached()
         {
-            let rank = counts
-                .entry(violation.cause())
-                .and_modify(|count| *count += 1)
-                .or_insert(0);
-            ranked.push((*rank, &violation.finding));
+            found.is_undecided = found.noise.leaves_undecided(&look.target().verdict);
+            break;
         }
-        ranked.sort_by_key(|(rank, _)| *rank);
-        ranked
-            .into_iter()
-            .take(ASKED_AGAIN)
-            .map(|(_, finding)| finding)
-            .collect()
+        let paths = asked
+            .iter()
+            .flat_map(|violation| paths_behind(&violation.finding, look.target()));
+        let urls: Vec<Url> = paths
+            .map(|path| scope.url_of(&path))
+            .chain(asks_for_the_root.then(|| root.clone()))
+            .collect();
+        if fetcher
+            .ask_again(&root, &urls, asked.iter().any(may_lack_a_file))
+            .await
+            && !fetcher.deadline_reached()
+        {
+            let (pages, requests) = (look.target().snapshot.pages.clone(), fetcher.requests());
+            look = look_again(look).await?;
+            // Only the first has to fetch what was too much to record.
+            if !std::mem::replace(&mut found.was_judged_again, true) {
+                spent_on_replays = fetcher.requests() - requests;
+            }
+            found.unsteady_text.learn(&pages, &look.target().snapshot);
+        }
+        if !fetcher.deadline_reached() && look.target().snapshot.cut_short.is_none() {
+            found.noise.observe(look.target(), &asked);
+        }
     }
+    Ok((look, found))
 }
 
-fn id(violation: &Violation) -> String {
-    violation.finding.id(&violation.rule)
+/// A file that was not found leaves no path in a finding about the site or an API.
+fn may_lack_a_file(violation: &Violation) -> bool {
+    !matches!(
+        violation.finding.subject.kind,
+        SubjectKind::Page | SubjectKind::ManyPages | SubjectKind::File
+    )
 }
 
-/// With the places where their mirrors may be. Those that the scan never asked for are passed over later.
+/// Every path that it names, with the places where their mirrors may be. Those that the scan never asked for are passed over later.
 fn paths_behind(finding: &Finding, target: &Target) -> Vec<String> {
-    let spot = finding.spot.as_ref().map(|spot| &spot.path);
-    let named = [&finding.page, &finding.subject.name]
+    let quoted = pieces(&finding.observation)
+        .into_iter()
+        .filter_map(|piece| match piece {
+            Piece::Quoted(text) => Some(text),
+            _ => None,
+        });
+    let fields = [&finding.page, &finding.subject.name]
         .into_iter()
         .chain(&finding.item)
         .chain(&finding.origin)
-        .chain(spot);
+        .chain(finding.spot.as_ref().map(|spot| &spot.path));
     let mut paths = Vec::new();
-    for path in named.filter(|text| text.starts_with('/')) {
-        paths.push(path.to_string());
+    for named in fields
+        .map(|text| &**text)
+        .chain(quoted)
+        .filter(|text| text.starts_with('/'))
+    {
+        let path = named.split(['?', '#']).next().unwrap_or(named);
+        paths.push(path.to_owned());
         paths.extend(
             target
                 .snapshot

@@ -9,6 +9,7 @@ mod confirmation;
 
 mod draft;
 mod fixing;
+mod history;
 mod policy;
 mod probes;
 
@@ -22,6 +23,7 @@ mod view;
 
 pub use draft::{Draft, draft_policy};
 pub use fixing::{Fixing, Proved, plan_fix};
+pub use history::History;
 pub use settings::{ActionsOn, Caching, Fetching, Observer, PolicyFiles, Probing, Settings};
 pub use view::{Unseen, Viewed, Viewing, view};
 
@@ -76,7 +78,12 @@ impl Scan {
         ));
         let mut addresses = targets::gather(&settings.targets, settings.target_list.as_deref())?;
         let is_fleet = addresses.len() > 1 || settings.target_list.is_some();
-        let baseline = settings.baseline.as_deref().map(Source::open).transpose()?;
+        let baseline = settings
+            .baseline
+            .as_deref()
+            .map(Source::open)
+            .transpose()?
+            .or(settings.last_good.clone().map(Source::Saved));
         let fleet = is_fleet.then(|| addresses.keys().cloned().collect());
         let shard = settings
             .shard

@@ -44,8 +44,8 @@ pub struct Job {
     pub directory: Option<Arc<Directory>>,
     /// Set where several scans share one deadline.
     pub deadline: Option<Instant>,
-    /// The host has given two answers for one URL.
-    pub doubts_any_error: bool,
+    /// That of an earlier scan of this job, whose recorded answers are judged again.
+    pub earlier: Option<Fetcher>,
     pub parse_cache: Option<Arc<ParseCache>>,
 
     pub extras: Extras,
@@ -100,7 +100,7 @@ impl Scanner {
             headers: self.settings.headers.clone(),
             directory,
             deadline: None,
-            doubts_any_error: false,
+            earlier: None,
             parse_cache: None,
             extras: Extras {
                 wait_for: self.settings.wait_for.clone(),
@@ -165,19 +165,22 @@ impl Scanner {
             .url()
             .cloned()
             .map_or_else(|| Url::parse(PLACEHOLDER_URL), Ok)?;
-        let fetcher = match &job.directory {
-            Some(directory) => Fetcher::directory(
+        let fetcher = match (&job.directory, &job.earlier) {
+            (Some(directory), _) => Fetcher::directory(
                 flags.network.clone(),
                 directory.clone(),
                 typed.clone(),
                 deadline,
             ),
-            None => Fetcher::http(
+            (None, Some(earlier)) => {
+                earlier.start_replaying();
+                earlier.clone()
+            }
+            (None, None) => Fetcher::http(
                 flags.network.clone(),
                 self.guard(&typed),
                 Credentials::new(&typed, &job.headers),
                 deadline,
-                job.doubts_any_error,
             )?,
         };
         let plan = Plan {
@@ -189,7 +192,11 @@ impl Scanner {
             also_fetch: flags.also_fetch.clone(),
             negotiate: flags.negotiate,
             ignore_robots: flags.ignore_robots,
-            wait: flags.wait,
+            wait: if job.earlier.is_some() {
+                std::time::Duration::ZERO
+            } else {
+                flags.wait
+            },
             extras: job.extras.clone(),
             parse_cache: job.parse_cache.clone(),
             on_progress: self.on_progress.clone(),

@@ -20,6 +20,8 @@ pub struct Settings {
     pub policy: PolicyFiles,
     /// As typed.
     pub baseline: Option<String>,
+    /// The baseline that a history holds.
+    pub last_good: Option<crate::report::Report>,
     /// Why there is none, where there should be one.
     pub missing_baseline: Option<String>,
     pub baseline_headers: Vec<SecretHeader>,

@@ -48,14 +48,15 @@ pub fn repository(
             "`--since` names {}, and git finds no such commit in this checkout; give a branch, a tag or a commit that it has, or fetch it with `git fetch origin REF`",
             quote(since)
         ),
-        repository => Ok(repository.map(|repository| {
-            repository.without(
-                settings
-                    .reports
-                    .iter()
-                    .filter_map(|file| places.in_repository(file))
-                    .collect(),
-            )
+        repository => Ok(repository.map(|mut repository| {
+            repository.reports = settings
+                .reports
+                .iter()
+                .filter_map(|file| places.in_repository(file))
+                .collect();
+            repository.excuses_editors =
+                matches!(baseline, Some(Source::Saved(_))) && settings.last_good.is_none();
+            repository
         })),
     }
 }

@@ -1,5 +1,6 @@
 //! One site's way from its job to its verdict: scanned or taken from the cache, compared, gated, and redacted last.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -7,7 +8,7 @@ use tokio::time::Instant;
 
 use super::baseline::{self, Baseline};
 use super::cache::Cache;
-use super::confirmation::Confirmation;
+use super::confirmation::{Confirmation, Look, confirm};
 use super::scanner::{Job, Judged, Scanner};
 use super::secrets::Secrets;
 use crate::compare::compare;
@@ -17,18 +18,26 @@ use crate::gate::{self, Terms};
 use crate::report::Target;
 use crate::snapshot::{Kind, Snapshot};
 use crate::sources::Finder;
-use crate::util::text::quote;
-
-const MOST_SCANS: usize = 3;
 
 /// A site with its verdict. It still has to lose its secrets.
-struct Gated {
+struct Gated<'a> {
     target: Target,
-    viewer: Option<Viewer>,
-
+    baseline: Option<Cow<'a, Snapshot>>,
+    /// The target's, and a live baseline's.
+    viewers: [Option<Viewer>; 2],
     secrets: Vec<Secrets>,
     /// As it was before the gate.
     to_cache: Option<Snapshot>,
+}
+
+impl Look for Gated<'_> {
+    fn target(&self) -> &Target {
+        &self.target
+    }
+
+    fn viewer(&self) -> Option<&Viewer> {
+        self.viewers[0].as_ref()
+    }
 }
 
 pub async fn scan_and_gate(
@@ -59,69 +68,63 @@ pub async fn scan_and_gate(
             },
             saved,
             terms,
+            &Confirmation::default(),
         ));
     }
-    let scan = async |doubts_any_error: bool| {
-        let careful = |job: &Job| Job {
-            doubts_any_error,
+    let scan = async |[own, of_baseline]: [Option<Viewer>; 2]| {
+        let after = |job: &Job, viewer: Option<Viewer>| Job {
+            earlier: viewer.map(|viewer| viewer.scope_and_fetcher().1.clone()),
             ..job.clone()
         };
         match &live {
-            Some(live) => against_live(scanner, careful(&job), careful(live), terms).await,
-            None => against_saved(scanner, careful(&job), saved, cache.is_some(), terms).await,
+            Some(live) => {
+                against_live(scanner, after(&job, own), after(live, of_baseline), terms).await
+            }
+            None => against_saved(scanner, after(&job, own), saved, cache.is_some(), terms).await,
         }
     };
-    let mut gated = match job.extras.probes {
-        // Action probes create records, so they are not played twice.
-        Some(_) => scan(false).await?,
-        None => until_steady(scan).await?,
-    };
+    let mut gated = scan([None, None]).await?;
+    // Action probes create records, so they are not played twice.
+    if job.extras.probes.is_none() {
+        let scan_again = async |last: Gated| {
+            // The rest of the last scan is freed before the next begins.
+            let Gated { viewers, .. } = { last };
+            scan(viewers).await
+        };
+        let (last, confirmation) =
+            Box::pin(confirm(gated, job.extras.wait_for.is_some(), scan_again)).await?;
+        gated = last.without_noise(&confirmation, terms);
+    }
     if let Some((cache, target)) = cache.zip(gated.to_cache.take()) {
         cache.put(target);
     }
     Ok(gated.redacted())
 }
 
-/// Scans again for as long as the host takes back an answer that blocks. `scan` is told whether to doubt a 404 too.
-async fn until_steady(scan: impl AsyncFn(bool) -> Result<Gated>) -> Result<Gated> {
-    let (mut gated, mut look) = (scan(false).await?, Confirmation::default());
-    for scans in 1.. {
-        let Some(viewer) = &gated.viewer else { break };
-        let Some(path) = look.unsteady_path(&gated.target, viewer).await else {
-            break;
-        };
-        let unsteady = format!("The host gave two different answers for {}", quote(path));
-        if scans == MOST_SCANS {
-            if !gated
-                .target
-                .verdict
-                .violations
-                .iter()
-                .any(|violation| look.confirms(violation))
-            {
-                gate::withhold(
-                    &mut gated.target.verdict,
-                    format!("{unsteady}, and no two of {scans} scans agreed on what blocks."),
-                );
-            }
-            break;
+impl Gated<'_> {
+    fn without_noise(mut self, confirmation: &Confirmation, terms: &Terms) -> Self {
+        if let Some(viewer) = self.viewer() {
+            self.target.snapshot.run.requests = viewer.scope_and_fetcher().1.requests();
         }
-        look.remember(&gated.target);
-        // The rest of the last scan is freed before the next begins.
-        let Gated { secrets, .. } = { gated };
-        gated = scan(true).await?;
-        gated.secrets.extend(secrets);
-        gated
-            .target
-            .snapshot
-            .notes
-            .push(format!("{unsteady}, so the site was scanned again."));
-        gate::excuse_nothing(&mut gated.target.verdict);
+        if !confirmation.was_judged_again {
+            return self;
+        }
+        let mut snapshot = self.target.snapshot;
+        snapshot.notes.extend(confirmation.noise.note());
+        self.target = decide(snapshot, self.baseline.as_deref(), terms, confirmation);
+        if confirmation.is_undecided {
+            gate::withhold(
+                &mut self.target.verdict,
+                "The site's answers kept changing, and what would block could not be confirmed."
+                    .into(),
+            );
+        }
+        gate::excuse_nothing(&mut self.target.verdict);
+        // A cached scan is not confirmed, so its noise would block.
+        self.to_cache.take_if(|_| !confirmation.noise.is_empty());
+        self
     }
-    Ok(gated)
-}
 
-impl Gated {
     fn redacted(self) -> Target {
         self.secrets.iter().fold(self.target, |target, secrets| {
             secrets.removed_from_target(target)
@@ -130,13 +133,13 @@ impl Gated {
 }
 
 /// Scans the site and gates it, against a saved baseline or none.
-async fn against_saved(
+async fn against_saved<'a>(
     scanner: &Scanner,
     job: Job,
-    saved: Option<&Snapshot>,
+    saved: Option<&'a Snapshot>,
     is_cached: bool,
     terms: &Terms<'_>,
-) -> Result<Gated> {
+) -> Result<Gated<'a>> {
     let Judged {
         mut target,
         secrets,
@@ -146,9 +149,9 @@ async fn against_saved(
     let to_cache = is_cached.then(|| secrets.removed_from(target.clone()));
     let baseline = saved.map(|saved| secrets.restored_in(saved, &mut target));
     Ok(Gated {
-        target: decide(target, baseline.as_deref(), terms),
-        viewer,
-
+        target: decide(target, baseline.as_deref(), terms, &Confirmation::default()),
+        baseline,
+        viewers: [viewer, None],
         secrets: vec![secrets],
         to_cache,
     })
@@ -169,26 +172,37 @@ async fn scan_beside(scanner: &Scanner, mut job: Job, saved: Option<&Snapshot>) 
     Ok(judged)
 }
 
-async fn against_live(
+async fn against_live<'a>(
     scanner: &Scanner,
     job: Job,
     baseline: Job,
     terms: &Terms<'_>,
-) -> Result<Gated> {
+) -> Result<Gated<'a>> {
     let note = baseline::shared_host_file(&job, &baseline);
     let (mut now, before) = baseline::scan_both(scanner, job, baseline).await?;
     now.target.notes.extend(note);
-    let target = decide(now.target, Some(&before.target), terms);
+    let target = decide(
+        now.target,
+        Some(&before.target),
+        terms,
+        &Confirmation::default(),
+    );
     Ok(Gated {
         target,
-        viewer: now.viewer,
+        baseline: Some(Cow::Owned(before.target)),
+        viewers: [now.viewer, before.viewer],
 
         secrets: vec![now.secrets, before.secrets],
         to_cache: None,
     })
 }
 
-fn decide(snapshot: Snapshot, baseline: Option<&Snapshot>, terms: &Terms) -> Target {
+fn decide(
+    snapshot: Snapshot,
+    baseline: Option<&Snapshot>,
+    terms: &Terms,
+    confirmation: &Confirmation,
+) -> Target {
     let built = baseline.filter(|baseline| baseline.kind == Kind::Directory);
     let finder = Finder::new(
         &snapshot,
@@ -204,7 +218,7 @@ fn decide(snapshot: Snapshot, baseline: Option<&Snapshot>, terms: &Terms) -> Tar
             terms.repository.map(|repository| (repository, &finder)),
         )
     });
-    let mut verdict = gate::apply(&snapshot, changes, &finder, terms);
+    let mut verdict = gate::apply(&snapshot, changes, &finder, terms, &confirmation.noise);
     verdict.gate.baseline_note = baseline.and_then(|baseline| baseline_note(baseline, &snapshot));
     if let Some((baseline, comparison)) = baseline.zip(verdict.comparison.as_mut()) {
         let blocking = verdict
@@ -213,7 +227,12 @@ fn decide(snapshot: Snapshot, baseline: Option<&Snapshot>, terms: &Terms) -> Tar
             .chain(&verdict.consequences)
             .filter_map(|violation| violation.page())
             .collect();
-        readings::add_lines(&mut comparison.readings, &blocking, baseline, &snapshot);
+        readings::add_lines(
+            &mut comparison.readings,
+            &blocking,
+            [baseline, &snapshot],
+            &confirmation.unsteady_text,
+        );
     }
     Target { snapshot, verdict }
 }

@@ -2,6 +2,7 @@
 //!
 //! Text that left the site and is still in the sources, on a page whose source nobody touched, was dropped by the build.
 
+mod editorial;
 mod matcher;
 mod names;
 mod repository;
@@ -9,6 +10,7 @@ mod search;
 mod sources;
 mod symbols;
 
+pub use editorial::Editorial;
 pub use repository::Repository;
 
 use foldhash::HashMap;

@@ -19,6 +19,8 @@ pub struct Repository {
     pub since: String,
     /// readygate's own reports, which quote the text that went and are no sources.
     pub reports: Vec<String>,
+    /// The baseline is from an earlier time, and only the change is to be judged, not what editors have done since.
+    pub excuses_editors: bool,
     /// By their paths from the root. Uncommitted and untracked files count, and a renamed file is one that went and one that came.
     changed: BTreeMap<String, OldVersion>,
     /// Submodules that have moved from a commit which this checkout lacks. Any file in them may have changed.
@@ -40,6 +42,7 @@ impl Repository {
             root: root.to_owned(),
             since: since.clone(),
             reports: Vec::new(),
+            excuses_editors: false,
             changed: BTreeMap::new(),
             unknown_folders: Vec::new(),
             ignored: HashSet::new(),
@@ -118,8 +121,11 @@ impl Repository {
         Some(())
     }
 
-    pub fn without(self, reports: Vec<String>) -> Self {
-        Self { reports, ..self }
+    /// A history's folder stands for the files in it.
+    pub fn is_a_report(&self, file: &str) -> bool {
+        self.reports
+            .iter()
+            .any(|report| Path::new(file).starts_with(report) && !report.is_empty())
     }
 
     pub fn changed_files(&self) -> impl Iterator<Item = &str> {

@@ -54,7 +54,7 @@ impl<'a> Sources<'a> {
         };
         !(self.builds.iter().any(is_built)
             || self.served.contains(file)
-            || self.repository.reports.iter().any(|report| report == file))
+            || self.repository.is_a_report(file))
     }
 
     pub fn unchanged(&self) -> Vec<&str> {

@@ -184,6 +184,14 @@ impl Credentials {
         !self.headers.is_empty() || self.query.is_some()
     }
 
+    /// Tells whether there were any.
+    pub fn forget_cookies(&self) -> bool {
+        let had_any = self.has_cookies();
+        locked(&self.cookies).clear();
+        self.query_spent.store(false, Ordering::Relaxed);
+        had_any
+    }
+
     pub fn has_cookies(&self) -> bool {
         locked(&self.cookies).iter_any().next().is_some()
     }

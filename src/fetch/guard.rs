@@ -233,7 +233,8 @@ mod tests {
                 retry::send(
                     &source,
                     &Request::get(url.clone(), ReadPlan::Whole(100)),
-                    false
+                    false,
+                    None
                 )
                 .await
                 .unwrap()

@@ -23,8 +23,7 @@ pub struct HttpSource {
     guard: Guard,
     credentials: Arc<Credentials>,
     pub deadline: Instant,
-    /// The host has given two answers for one URL, so even a 404 is asked for again.
-    pub doubts_any_error: bool,
+
     pub requests: AtomicU64,
     /// The origins that were found to be down.
     pub lost: Mutex<HashSet<url::Origin>>,
@@ -62,7 +61,7 @@ impl HttpSource {
             guard,
             credentials,
             deadline,
-            doubts_any_error: false,
+
             requests: 0.into(),
             lost: Mutex::default(),
         })
@@ -94,10 +93,7 @@ impl HttpSource {
     }
 
     pub fn retries(&self) -> u32 {
-        self.network
-            .options
-            .retries
-            .max(self.doubts_any_error.into())
+        self.network.options.retries
     }
 
     pub async fn route(&self, url: &url::Url, with_query: bool) -> Result<Route<'_>, Failure> {

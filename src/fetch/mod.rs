@@ -7,10 +7,10 @@ mod fence;
 mod guard;
 mod health;
 mod http;
-mod ledger;
 mod message;
 mod network;
 mod pace;
+mod recording;
 mod retry;
 mod tasks;
 
@@ -31,7 +31,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use self::http::HttpSource;
-use self::ledger::Ledger;
+use self::recording::Recording;
 use crate::snapshot::Reason;
 use crate::util::limits::{REDIRECTS, URL_BYTES, size_name};
 use crate::util::lock::locked;
@@ -48,7 +48,7 @@ pub struct Fetcher {
 
 #[derive(Clone)]
 enum Source {
-    Http(Arc<HttpSource>, Arc<Mutex<Ledger>>),
+    Http(Arc<HttpSource>, Arc<Mutex<Recording>>),
     Directory {
         directory: Arc<Directory>,
         mount: Url,
@@ -61,11 +61,10 @@ impl Fetcher {
         guard: Guard,
         credentials: Credentials,
         deadline: Instant,
-        doubts_any_error: bool,
     ) -> reqwest::Result<Self> {
         let credentials = Arc::new(credentials);
-        let mut http = HttpSource::new(network.clone(), guard, credentials.clone(), deadline)?;
-        http.doubts_any_error = doubts_any_error;
+        let http = HttpSource::new(network.clone(), guard, credentials.clone(), deadline)?;
+
         let source = Source::Http(Arc::new(http), Arc::default());
         Ok(Self {
             network,
@@ -139,9 +138,14 @@ impl Fetcher {
     async fn exchange(&self, request: &Request, with_query: bool) -> Result<Response, Failure> {
         let answer = async {
             match &self.source {
-                Source::Http(http, ledger) => Box::pin(retry::send(http, request, with_query))
-                    .await
-                    .inspect(|response| locked(ledger).enter(request, response)),
+                Source::Http(http, recording) => {
+                    if let Some(response) = locked(recording).replay(request) {
+                        return Ok(response);
+                    }
+                    let response = Box::pin(retry::send(http, request, with_query, None)).await?;
+                    locked(recording).record(request, &response);
+                    Ok(response)
+                }
                 Source::Directory { directory, mount } => {
                     directory.send(&self.network, mount, request).await
                 }
@@ -181,21 +185,49 @@ impl Fetcher {
         ))
     }
 
-    /// Asks again for those of `urls` that it has asked for, and `with_errors` for what answered with an error.
-    /// Gives one whose answer the host does not repeat. Past the deadline, every answer stands.
-    pub async fn first_to_answer_otherwise(&self, urls: &[Url], with_errors: bool) -> Option<Url> {
-        let Source::Http(_, ledger) = &self.source else {
-            return None;
+    /// From now on, a request that was answered before gets that answer.
+    pub fn start_replaying(&self) {
+        if let Source::Http(_, recording) = &self.source {
+            locked(recording).is_replaying = true;
+        }
+    }
+
+    /// Repeats the requests that were made for `urls`, and `with_errors` those that got an error. Their answers replace the
+    /// recorded ones. Tells whether any differs.
+    ///
+    /// It comes as a new visitor by way of `root`, since a cookie would hold it to one variant of a page.
+    pub async fn ask_again(&self, root: &Url, urls: &[Url], with_errors: bool) -> bool {
+        let Source::Http(http, recording) = &self.source else {
+            return false;
         };
-        let questions = locked(ledger).questions(urls, with_errors);
-        let again = questions.into_iter().map(async |question| {
-            let differs = match self.send(&question.request).await {
-                Ok(response) => question.was_answered_unlike(&response),
-                Err(_) => !self.deadline_reached(),
+        let requests = locked(recording).requests(urls, with_errors);
+        if !requests.is_empty() && self.credentials.forget_cookies() {
+            let unrecorded = Self {
+                source: Source::Http(http.clone(), Arc::default()),
+                ..self.clone()
             };
-            differs.then_some(question.request.url)
+            let within_the_site =
+                |next: &Url| (next.origin() == root.origin()).then(|| next.clone());
+            // If it fails, so do the requests after it.
+            let _ = unrecorded
+                .get(Request::page(root.clone(), Read::Start(0)), within_the_site)
+                .await;
+        }
+        self.start_replaying();
+        let again = requests.iter().map(async |(request, status)| {
+            match self
+                .in_time(Box::pin(retry::send(http, request, true, Some(*status))))
+                .await
+            {
+                Ok(Ok(response)) => locked(recording).record(request, &response),
+                Ok(Err(_)) => {
+                    locked(recording).forget(request);
+                    true
+                }
+                Err(_) => false,
+            }
         });
-        join_all(again).await.into_iter().flatten().next()
+        join_all(again).await.contains(&true)
     }
 
     /// Follows redirects to wherever `route` sends them. One that it declines ends the chain, as `not_followed`.
@@ -232,9 +264,7 @@ impl Fetcher {
                 continue;
             }
             with_query &= !sets_cookie;
-            if let Source::Http(_, ledger) = &self.source {
-                locked(ledger).enter_redirect(&request.url, &next);
-            }
+
             hops.push((
                 std::mem::replace(&mut request.url, next),
                 response.head.status,

@@ -34,8 +34,6 @@ enum Setback {
     TimedOut,
     /// The page's own, if it lasts.
     Error,
-    /// A 404 or the like, from a host that has been seen to give those in passing. Most are true.
-    Doubted,
 }
 
 #[derive(PartialEq)]
@@ -45,7 +43,7 @@ enum Next {
 }
 
 impl Setback {
-    fn of(outcome: &Outcome, doubts_any_error: bool) -> Option<Self> {
+    fn of(outcome: &Outcome) -> Option<Self> {
         let head = match outcome {
             Ok(response) => &response.head,
             Err(failure) if !failure.transient => return None,
@@ -60,7 +58,7 @@ impl Setback {
             429 => Some(Self::Limited),
             status if is_about_the_host(status) => Some(Self::Busy),
             500.. => Some(Self::Error),
-            _ => doubts_any_error.then_some(Self::Doubted),
+            _ => None,
         }
     }
 
@@ -75,12 +73,19 @@ struct Attempts<'a> {
     source: &'a HttpSource,
     route: Route<'a>,
     request: &'a Request,
+    known_error: Option<u16>,
     tries: u32,
     excused: u32,
     was_refused: bool,
 }
 
-pub async fn send(source: &HttpSource, request: &Request, with_query: bool) -> Outcome {
+/// `earlier` is the status that it has had before. A page's own error that comes again is not tried any further.
+pub async fn send(
+    source: &HttpSource,
+    request: &Request,
+    with_query: bool,
+    earlier: Option<u16>,
+) -> Outcome {
     let route = find_route(source, request, with_query).await?;
     let host = route.host.clone();
     // A probe may create something, so it is sent once, and whatever became of other requests.
@@ -92,6 +97,7 @@ pub async fn send(source: &HttpSource, request: &Request, with_query: bool) -> O
         source,
         route,
         request,
+        known_error: earlier.filter(|status| *status >= 500 && !is_about_the_host(*status)),
         tries: 0,
         excused: 0,
         was_refused: false,
@@ -126,7 +132,13 @@ impl Attempts<'_> {
             let sent = Instant::now();
             let outcome = self.source.attempt(&self.route, self.request).await;
             drop(turn);
-            let Some(setback) = Setback::of(&outcome, self.source.doubts_any_error) else {
+            if outcome
+                .as_ref()
+                .is_ok_and(|response| Some(response.head.status) == self.known_error)
+            {
+                return outcome;
+            }
+            let Some(setback) = Setback::of(&outcome) else {
                 if let Ok(response) = &outcome {
                     host.pacer.answered(self.was_refused);
                     host.health.answered(self.request, sent, &response.head);
@@ -148,9 +160,7 @@ impl Attempts<'_> {
     fn may_try_again(&mut self, setback: Setback, sent: Instant) -> bool {
         let (host, retries) = (&self.route.host, self.source.retries());
         self.tries += 1;
-        if setback == Setback::Doubted {
-            return self.tries == 1;
-        }
+
         if setback.may_be_a_limit() {
             self.was_refused = true;
             let refusal = Refusal {
@@ -174,10 +184,7 @@ impl Attempts<'_> {
     /// Waits until another try makes sense. The error is that the host is down.
     async fn wait(&self, setback: Setback, asked_pause: Option<Duration>) -> Result<Next, Failure> {
         let (host, failed_at) = (&self.route.host, Instant::now());
-        if setback == Setback::Doubted {
-            sleep(FIRST_PAUSE).await;
-            return Ok(Next::TryAgain);
-        }
+
         match asked_pause.map(|pause| self.end_of(pause, setback)) {
             Some(Some(resume)) => host.pacer.pause_until(resume),
             Some(None) if setback != Setback::Error => {
@@ -231,7 +238,7 @@ impl Attempts<'_> {
             let sent = Instant::now();
             let outcome = self.source.attempt(&self.route, question).await;
             let head = outcome.as_ref().ok().map(|answer| &answer.head);
-            let Some(setback) = Setback::of(&outcome, false) else {
+            let Some(setback) = Setback::of(&outcome) else {
                 head.into_iter()
                     .for_each(|head| host.health.answered(question, sent, head));
                 break;

@@ -4,6 +4,7 @@ pub mod acceptance;
 mod breadth;
 mod causes;
 mod locate;
+mod noise;
 mod notes;
 mod regressions;
 mod rules;
@@ -11,6 +12,7 @@ mod waivers;
 
 pub mod waiving;
 
+pub use noise::Noise;
 pub use regressions::losses;
 
 use jiff::civil::Date;
@@ -79,6 +81,7 @@ pub fn apply(
     changes: Option<Changes>,
     finder: &Finder,
     terms: &Terms,
+    noise: &Noise,
 ) -> Verdict {
     let mut weighing = Weighing {
         snapshot,
@@ -101,7 +104,14 @@ pub fn apply(
     target.verdict.gate.description_is_off = !terms.description_counts;
     target.verdict.gate.excuses_doubts = rules.allow_inconclusive && is_excusable(snapshot);
 
-    let objections = objections(target, changes, rules, terms);
+    let mut objections = objections(target, changes, rules, terms);
+    objections.violations.retain(|violation| {
+        !noise.covers(violation)
+            && !rules.ignores_fault(&violation.rule, &violation.finding.fault.code)
+    });
+    if let Some(comparison) = &mut target.verdict.comparison {
+        comparison.new = regressions::pages_by_check(&objections.violations);
+    }
     let site = if terms.is_fleet {
         Some(target.snapshot.name.clone())
     } else {

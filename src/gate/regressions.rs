@@ -22,7 +22,7 @@ pub fn weigh(target: &mut Weighing, changes: Changes, rules: &Rules, objections:
             .check(rule)
             .is_some_and(|check| check.ignored)
     };
-    // A heuristic may be wrong, so it gates only where `require` names it.
+    // A heuristic may be wrong, so only what it has seen go blocks, unless the policy names it.
     let is_heuristic = |rule: &str| {
         target
             .verdict
@@ -38,10 +38,9 @@ pub fn weigh(target: &mut Weighing, changes: Changes, rules: &Rules, objections:
 
     let mut advice = Vec::new();
     let breadth = breadth::of(target.snapshot, &changes.new);
-    for new in without_lesser(changes.new)
-        .into_iter()
-        .filter(|new| !is_ignored(&new.check))
-    {
+    for new in without_lesser(changes.new).into_iter().filter(|new| {
+        !is_ignored(&new.check) && !rules.ignores_fault(&new.check, &new.finding.fault.code)
+    }) {
         let is_set_by_code = may_be_set_by_code(&new, &target.snapshot.site);
         let New {
             check,
@@ -55,8 +54,11 @@ pub fn weigh(target: &mut Weighing, changes: Changes, rules: &Rules, objections:
             }
             None => blocks(&finding, &before, rules) && !is_set_by_code,
         };
-        let is_blocked =
-            rules.names_fault(&check, &finding.fault.code) || by_default && !is_heuristic(&check);
+        let is_blocked = rules.names_fault(&check, &finding.fault.code)
+            || !changes.editorial.covers(&finding)
+                && (rules.also_blocks(&check, &finding.fault.code)
+                    || by_default
+                        && (!is_heuristic(&check) || finding.fault.kind == FaultKind::Lost));
         match (is_blocked, before) {
             (true, Before::Unread(why)) => {
                 let message = format!(
@@ -82,7 +84,6 @@ pub fn weigh(target: &mut Weighing, changes: Changes, rules: &Rules, objections:
     }
     target.verdict.comparison = changes.summary;
     if let Some(comparison) = &mut target.verdict.comparison {
-        comparison.new = pages_by_check(&objections.violations);
         comparison.advice = advice;
     }
 }
@@ -111,9 +112,12 @@ fn blocks(finding: &Finding, before: &Before, rules: &Rules) -> bool {
     }
 }
 
-fn pages_by_check(regressions: &[Violation]) -> Vec<Difference> {
+pub fn pages_by_check(violations: &[Violation]) -> Vec<Difference> {
     let mut by_check: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-    for violation in regressions {
+    for violation in violations
+        .iter()
+        .filter(|violation| violation.kind == ViolationKind::Regression)
+    {
         by_check
             .entry(&violation.rule)
             .or_default()

@@ -7,6 +7,7 @@ mod causes;
 mod digest;
 pub mod fix;
 pub mod gitlab;
+mod history;
 pub mod html;
 pub mod junit;
 pub mod markdown;

@@ -57,7 +57,7 @@ pub fn pages_read(target: &Target) -> String {
 
 /// Why the verdict is what it is.
 pub fn headline(target: &Target) -> String {
-    match target
+    let headline = match target
         .verdict
         .gate
         .baseline_note
@@ -66,7 +66,8 @@ pub fn headline(target: &Target) -> String {
     {
         Some(note) => format!("{} {note}", reason(target)),
         None => reason(target),
-    }
+    };
+    headline + &super::history::sentences(target)
 }
 
 fn reason(target: &Target) -> String {
@@ -89,7 +90,8 @@ fn reason(target: &Target) -> String {
         ),
         VerdictKind::Pass
             if target.verdict.comparison.is_none()
-                && target.verdict.gate.baseline_note.is_some() =>
+                && (target.verdict.gate.baseline_note.is_some()
+                    || !target.verdict.gate.history.is_empty()) =>
         {
             format!("Nothing blocks in {read} read.")
         }
@@ -113,7 +115,9 @@ fn reason(target: &Target) -> String {
         .as_ref()
         .map_or(0, |comparison| comparison.pages_not_compared)
     {
-        _ if target.verdict.gate.missing_from_baseline => {
+        _ if target.verdict.gate.missing_from_baseline
+            && target.verdict.gate.history.is_empty() =>
+        {
             format!("{headline} The baseline has no site of this name.")
         }
         0 => headline,

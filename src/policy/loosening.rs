@@ -93,9 +93,20 @@ fn of_rules(base: &Rules, now: &Rules) -> Vec<String> {
                 .flat_map(|check| no_longer_required(check, base, now)),
             |ids| format!("`require` no longer covers {ids}"),
         ),
-        listed(ignored.map(|check| format!("`{}`", check.id)), |ids| {
-            format!("`ignore` now covers {ids}")
-        }),
+        listed(
+            ignored
+                .map(|check| format!("`{}`", check.id))
+                .chain(faults_where(|id, code| {
+                    now.ignores_fault(id, code)
+                        && !base.ignores_fault(id, code)
+                        && !base.ignores(id)
+                })),
+            |ids| format!("`ignore` now covers {ids}"),
+        ),
+        listed(
+            faults_where(|id, code| base.also_blocks(id, code) && !now.also_blocks(id, code)),
+            |ids| format!("`also_block` no longer covers {ids}"),
+        ),
         (base.block() == Block::All && now.block() == Block::Losses)
             .then(|| "new advice no longer blocks: `block` is now \"losses\"".into()),
         (now.accepts_in_description() && !base.accepts_in_description())
@@ -119,6 +130,15 @@ fn of_rules(base: &Rules, now: &Rules) -> Vec<String> {
         )
     });
     changes.into_iter().chain(scores).flatten().collect()
+}
+
+fn faults_where(holds: impl Fn(&str, &str) -> bool) -> Vec<String> {
+    let all = CHECKS
+        .iter()
+        .flat_map(|check| check.faults.iter().map(|fault| (check.id, fault.code)));
+    all.filter(|(id, code)| holds(id, code))
+        .map(|(id, code)| format!("`{id}:{code}`"))
+        .collect()
 }
 
 /// The check, or those of its faults that only the base branch requires.

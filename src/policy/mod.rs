@@ -48,6 +48,7 @@ pub struct Rules {
     pub block: Option<Block>,
     pub accept_in_description: Option<bool>,
     pub require: Vec<CheckPattern>,
+    pub also_block: Vec<CheckPattern>,
     pub ignore: Vec<CheckPattern>,
     pub min_level: Option<OnLine<u8>>,
     pub min_pages: Option<OnLine<usize>>,
@@ -64,7 +65,7 @@ pub struct OnLine<T> {
     pub line: u32,
 }
 
-/// A check id or a glob of them, and in `require` perhaps one fault.
+/// A check id or a glob of them, and perhaps one fault.
 #[derive(Clone, Debug)]
 pub struct CheckPattern {
     pub text: String,
@@ -76,6 +77,10 @@ pub struct CheckPattern {
 impl CheckPattern {
     pub fn matches(&self, id: &str) -> bool {
         self.glob.is_match(id)
+    }
+
+    fn covers(&self, id: &str, code: &str) -> bool {
+        self.matches(id) && self.fault.as_ref().is_none_or(|fault| fault == code)
     }
 
     /// Globs leave out heuristic checks, unless they name a fault.
@@ -135,7 +140,22 @@ impl Rules {
     }
 
     pub fn ignores(&self, id: &str) -> bool {
-        self.ignore.iter().any(|pattern| pattern.matches(id))
+        self.ignore
+            .iter()
+            .any(|pattern| pattern.fault.is_none() && pattern.matches(id))
+    }
+
+    pub fn ignores_fault(&self, id: &str, code: &str) -> bool {
+        self.ignore
+            .iter()
+            .any(|pattern| pattern.fault.is_some() && pattern.covers(id, code))
+    }
+
+    /// Whether this fault blocks where it is new, whatever its kind.
+    pub fn also_blocks(&self, id: &str, code: &str) -> bool {
+        self.also_block
+            .iter()
+            .any(|pattern| pattern.covers(id, code))
     }
 
     pub fn gates_anything(&self) -> bool {

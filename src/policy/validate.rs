@@ -261,9 +261,10 @@ impl Validator {
             rules.require = self.each(written.require, Self::required_pattern);
         }
         if written.ignore.is_some() {
-            rules.ignore = self.each(written.ignore, |validator, pattern| {
-                validator.check_pattern(&pattern)
-            });
+            rules.ignore = self.each(written.ignore, Self::fault_pattern);
+        }
+        if written.also_block.is_some() {
+            rules.also_block = self.each(written.also_block, Self::fault_pattern);
         }
         if let Some(scores) = written.min_score {
             let by_pillar = Pillar::ALL.map(Some).into_iter().zip([
@@ -317,8 +318,8 @@ impl Validator {
         self.ensure(
             !text.contains(':'),
             written,
-            "only `require` takes a fault after a colon",
-            "name the check alone; a waiver has the key `fault`",
+            "a waiver takes no fault after a colon",
+            "name the check alone, and the fault with the key `fault`",
         )?;
         let glob = Glob::new(text)
             .map_err(|error| {
@@ -357,7 +358,8 @@ impl Validator {
         None
     }
 
-    fn required_pattern(&mut self, written: At<String>) -> Option<CheckPattern> {
+    /// Checks, or one fault of theirs after a colon.
+    fn fault_pattern(&mut self, written: At<String>) -> Option<CheckPattern> {
         if let Some((checks, code)) = written.value.trim().split_once(':') {
             let pattern = self.check_pattern(&At {
                 value: checks.to_owned(),
@@ -370,7 +372,14 @@ impl Validator {
                 ..pattern
             });
         }
-        let pattern = self.check_pattern(&written)?;
+        self.check_pattern(&written)
+    }
+
+    fn required_pattern(&mut self, written: At<String>) -> Option<CheckPattern> {
+        let pattern = self.fault_pattern(At {
+            value: written.value.clone(),
+            span: written.span.clone(),
+        })?;
         let requires_any = CHECKS
             .iter()
             .any(|check| pattern.requires(check.id, check.standing));

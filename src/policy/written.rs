@@ -245,7 +245,10 @@ pub struct Gate {
     /// Checks, or single faults as `check:fault`, that must pass. Globs leave out heuristic checks.
     #[schemars(with = "Option<Vec<CheckName>>")]
     pub require: List,
-    /// Checks that never gate. It wins over `require`, and the score is unchanged.
+    /// Checks, or single faults as `check:fault`, that block where they are new against the baseline, although they are advice.
+    #[schemars(with = "Option<Vec<CheckName>>")]
+    pub also_block: List,
+    /// Checks, or single faults as `check:fault`, that never gate. It wins over `require`, and the score is unchanged.
     #[schemars(with = "Option<Vec<CheckName>>")]
     pub ignore: List,
     /// Each failure in the levels up to this one is a violation. 3 needs `--run-actions`.

@@ -25,12 +25,12 @@ pub struct Thread<'a> {
     pub commit: Option<String>,
 }
 
-/// Each comment's marker, and its text.
-fn comments(report: &Report) -> Vec<(String, String)> {
+/// The marker of each comment or issue, and the part of the report that it is for.
+pub fn parts(report: &Report) -> Vec<(String, Report)> {
     let marked = |identity: &str, report: &Report| {
         (
             format!("<!-- readygate:{} -->", &sha256_hex(identity)[..16]),
-            markdown::render(report),
+            report.clone(),
         )
     };
     if report.targets.len() > SITES_APART || !report.shards.is_empty() {
@@ -60,7 +60,8 @@ impl Thread<'_> {
             .map(|id| format!(" <sub>Commit {id}.</sub>"))
             .unwrap_or_default();
         let (mut created, mut updated, mut unchanged) = (0, 0, 0);
-        for (marker, text) in comments(report) {
+        for (marker, part) in parts(report) {
+            let text = markdown::render(&part);
             // Anyone can paste the marker, so the author counts too.
             let is_ours = |comment: &&Value| {
                 comment.pointer(self.author.0) == Some(&self.author.1)

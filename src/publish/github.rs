@@ -238,6 +238,17 @@ impl GitHub {
         ))
     }
 
+    /// The login under which this token writes. Only a person's token may ask who it is.
+    pub(super) async fn author(&self, given: Option<String>) -> String {
+        let asked = async {
+            self.api.get("/user").await.ok()?["login"]
+                .as_str()
+                .map(str::to_owned)
+        };
+        let known = if given.is_some() { given } else { asked.await };
+        known.unwrap_or_else(|| WORKFLOW_AUTHOR.into())
+    }
+
     /// Says what was done.
     pub async fn comment(
         &self,
@@ -254,17 +265,6 @@ impl GitHub {
                 }
             },
         };
-        // Only a person's token may ask who it is.
-        let asked = async {
-            self.api.get("/user").await.ok()?["login"]
-                .as_str()
-                .map(str::to_owned)
-        };
-        let author = if author.is_some() {
-            author
-        } else {
-            asked.await
-        };
         let thread = Thread {
             api: &self.api,
             path: format!("{}/issues/{number}/comments", self.repository),
@@ -272,10 +272,7 @@ impl GitHub {
                 Method::PATCH,
                 format!("{}/issues/comments", self.repository),
             ),
-            author: (
-                "/user/login",
-                author.as_deref().unwrap_or(WORKFLOW_AUTHOR).into(),
-            ),
+            author: ("/user/login", self.author(author).await.into()),
             commit: self.event["pull_request"]["head"]["sha"]
                 .as_str()
                 .or(self.event_commit())

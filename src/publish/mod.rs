@@ -7,6 +7,7 @@ mod code_scanning;
 mod comments;
 mod github;
 mod gitlab;
+mod issues;
 pub mod runner;
 
 pub use baselines::Looked;

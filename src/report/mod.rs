@@ -3,6 +3,7 @@
 //! Most of its types are stored as they are, and their doc comments are the schema's descriptions. Users keep reports and
 //! write programs against them, so a new field needs `#[serde(default)]`, and any other change needs a migration.
 
+mod history;
 pub mod json;
 pub mod stored;
 mod verdict;
@@ -10,6 +11,7 @@ mod verdict;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use history::{PastLoss, PastRun};
 pub use verdict::*;
 
 use crate::snapshot::Snapshot;

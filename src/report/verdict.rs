@@ -86,6 +86,9 @@ pub struct Gate {
     /// Where the CI service keeps the HTML report. It is not stored, so that a forged report can put no link in a comment.
     #[serde(skip)]
     pub report_url: Option<String>,
+    /// With `--history`, the site's runs. The last is this one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<super::PastRun>,
     /// Why the verdict cannot be `pass`.
     pub doubts: Vec<Remark>,
     /// What the policy asks and this kind of target cannot show.
@@ -100,7 +103,7 @@ pub struct Gate {
 
 site_text! { Gate {
     site: [doubts, deferred, waived]
-    none: [report_url, applied, inconclusive_allowed, excuses_doubts, policy_name, is_in_a_fleet, description_is_off, accepted,
+    none: [history, report_url, applied, inconclusive_allowed, excuses_doubts, policy_name, is_in_a_fleet, description_is_off, accepted,
         not_accepted, missing_from_baseline, baseline_note, thresholds, loosened, policy_notes]
 } }
 

@@ -9,6 +9,9 @@ use super::encoding;
 use super::limits::size_name;
 use super::scratch::{self, Scratch};
 
+/// How the name of a file starts until it is moved to its place.
+pub const STAGED_PREFIX: &str = ".readygate-";
+
 pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)?
@@ -31,6 +34,14 @@ pub fn read_text(path: &Path, limit: usize) -> Result<String> {
 pub struct Staged(Option<(Scratch, PathBuf)>);
 
 impl Staged {
+    /// Waits until it is on the disk, so that a power cut cannot leave an empty file in its place.
+    pub fn synced(mut self) -> std::io::Result<Self> {
+        self.0
+            .as_mut()
+            .map_or(Ok(()), |(file, _)| file.file().sync_all())
+            .map(|()| self)
+    }
+
     pub fn set_permissions(&mut self, permissions: std::fs::Permissions) -> std::io::Result<()> {
         self.0
             .as_mut()
@@ -62,7 +73,7 @@ fn temporary_beside(path: &Path) -> Result<(Scratch, PathBuf)> {
         |_| std::os::unix::fs::PermissionsExt::from_mode(0o666),
         |old| old.permissions(),
     ));
-    let mut file = Scratch::new(builder.prefix(".readygate-"), folder)
+    let mut file = Scratch::new(builder.prefix(STAGED_PREFIX), folder)
         .map_err(|error| anyhow!("{} in {}", error.kind(), folder.display()))?;
     // The umask has narrowed those that the builder asked for.
     if let Ok(old) = path.metadata() {

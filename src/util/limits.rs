@@ -64,8 +64,19 @@ pub const LLMS_FILES: usize = 2_000;
 /// Changed pages whose diffs a report holds. The rest are only listed.
 pub const DIFFS: usize = 40;
 
-/// Findings whose answers are asked for once more before they block. Each cause has its turn.
-pub const ASKED_AGAIN: usize = 50;
+/// Findings that are asked about in one round of confirming, besides one for each that has turned out to be noise.
+pub const ASKED_AGAIN: usize = 20;
+/// Confirming ends after so many rounds, or once it has made so many requests.
+pub const CONFIRMING_ROUNDS: usize = 40;
+pub const CONFIRMING_REQUESTS: u64 = 2_000;
+/// Of a first scan's answers. The rest is fetched once more if the site has to be judged again.
+pub const RECORDED_BYTES: usize = 32 * MIB;
+/// Links with a query that are tried, and the further pages of lists that are followed.
+pub const QUERIES_TRIED: usize = 10;
+pub const LIST_PAGES: usize = 50;
+/// What a history keeps: runs for each site, and days for a site that is no longer scanned.
+pub const HISTORY_RUNS: usize = 400;
+pub const HISTORY_DAYS: i64 = 730;
 
 /// A byte limit as the docs write it.
 pub fn size_name(bytes: usize) -> String {

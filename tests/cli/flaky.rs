@@ -74,10 +74,10 @@ fn a_lasting_500_blocks_and_a_gateway_s_lasting_error_is_inconclusive() {
             with_baseline(&Site::healthy())
                 .scan(&server, "--baseline base.json")
                 .exits(code);
-            // Three tries, and one more look, with its own three, at what blocks.
+            // Three tries, and seven more requests for what blocks.
             assert_eq!(
                 server.requests_for("/docs"),
-                if code == 1 { 6 } else { 3 },
+                if code == 1 { 10 } else { 3 },
                 "{status}"
             );
         },
@@ -85,7 +85,7 @@ fn a_lasting_500_blocks_and_a_gateway_s_lasting_error_is_inconclusive() {
 }
 
 #[test]
-fn what_would_block_is_asked_for_once_more() {
+fn what_would_block_is_asked_for_again() {
     let shell = Reply::html("<!doctype html><div id=app></div><script src=/a.js></script>");
     let faults = [
         ("/docs", 1, Reply::status(404)),
@@ -102,13 +102,13 @@ fn what_would_block_is_asked_for_once_more() {
         let run = project.scan(&passing.serve(), "--baseline base.json");
         crate::support::assert_has(
             run.exits(0).target()["notes"].to_string(),
-            "two different answers",
+            "from one request to the next",
         );
         let lasting = Site::healthy().set(path, fault);
         let run = project.scan(&lasting.serve(), "--baseline base.json");
         crate::support::assert_lacks(
             run.exits(1).target()["notes"].to_string(),
-            "two different answers",
+            "from one request to the next",
         );
     });
 }
@@ -126,7 +126,7 @@ fn a_passing_fault_beside_a_real_loss_is_not_blamed() {
 }
 
 #[test]
-fn the_end_of_a_redirect_and_a_call_s_query_are_asked_for_once_more() {
+fn the_end_of_a_redirect_and_a_call_s_query_are_asked_for_again() {
     let moved = || {
         let site = Site::healthy().set("/old", Reply::status(301).with("location", "/docs/new"));
         site.set("/docs/new", Reply::html(page("/docs/new")))
@@ -168,30 +168,35 @@ fn a_host_that_goes_down_before_it_confirms_a_loss_neither_fails_nor_passes() {
 }
 
 #[test]
-fn a_host_that_spoils_another_page_in_each_scan_blames_none() {
-    let shell = || Reply::html("<!doctype html><div id=app></div><script src=/a.js></script>");
-    at_once([(2, 0), (3, 3)], |(spoilt_scans, code)| {
-        let healthy = Site::healthy().add_many("/p", 3);
-        let (scans, spoilt) = (AtomicUsize::new(0), AtomicUsize::new(0));
-        let site = healthy.clone().hook(move |request, reply| {
-            scans.fetch_add(usize::from(request.path == "/robots.txt"), SeqCst);
-            let scan = scans.load(SeqCst);
-            let is_its_turn = scan <= spoilt_scans
-                && request.path == format!("/p{}", scan - 1)
-                && request.query.is_empty();
-            if is_its_turn && spoilt.swap(scan, SeqCst) != scan {
-                shell()
-            } else {
-                reply
-            }
-        });
-        let run = with_baseline(&healthy).scan(&site.serve(), "--baseline base.json");
-        assert_eq!(run.exits(code).blocked(), [""; 0]);
+fn a_host_that_spoils_the_first_answer_of_each_page_blames_none() {
+    let (healthy, seen) = (
+        Site::healthy().add_many("/p", 70),
+        Mutex::new(HashMap::new()),
+    );
+    let site = healthy.clone().hook(move |request, reply| {
+        let is_first = seen
+            .lock()
+            .unwrap()
+            .insert(request.path.clone(), ())
+            .is_none();
+        let is_a_page = request
+            .path
+            .strip_prefix("/p")
+            .is_some_and(|number| number.parse::<u8>().is_ok());
+        if is_first && is_a_page {
+            Reply::html("<!doctype html><div id=app></div><script src=/a.js></script>")
+        } else {
+            reply
+        }
     });
+    with_baseline(&healthy)
+        .scan(&site.serve(), "--baseline base.json")
+        .exits(0)
+        .prints("(70 pages)");
 }
 
 #[test]
-fn a_loss_on_a_page_whose_size_keeps_changing_blocks_after_two_scans() {
+fn a_loss_on_a_page_whose_size_keeps_changing_blocks_with_no_second_crawl() {
     let asked = AtomicUsize::new(0);
     let server = Site::healthy()
         .hook(move |request, reply| match request.path == "/docs" {
@@ -203,7 +208,7 @@ fn a_loss_on_a_page_whose_size_keeps_changing_blocks_after_two_scans() {
         .serve();
     let run = with_baseline(&Site::healthy()).scan(&server, "--baseline base.json");
     assert_eq!(run.exits(1).blocked(), ["page/h1:none /docs"]);
-    assert_eq!(server.requests_for("/robots.txt"), 2);
+    assert_eq!(server.requests_for("/robots.txt"), 1);
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! Whether the server turns away agents that robots.txt lets in.
 
+use crate::checks::changes::{Before, Changes};
 use crate::checks::prelude::*;
 use crate::crawl::AgentProbe;
+use crate::diff::pairing::Sides;
 
 pub const AGENT_ACCESS: Check = Check {
     id: "crawl/agent-access",
@@ -9,13 +11,14 @@ pub const AGENT_ACCESS: Check = Check {
     standing: Standing::Heuristic,
     scope: Scope::Site,
     clause: "The root answers readygate's User-Agent with an allowed agent's token appended as it does without.",
-    outcomes: "Warns when one is refused. A firewall that verifies agents by address may rightly do so. `skip` without `--probe-agents`.",
+    outcomes: "Warns when one is refused, or gets under half of the text. That is a loss if it got the page in the baseline. A firewall that verifies agents by address may rightly do so. `skip` without `--probe-agents`.",
     citation: "The Three Levels of an Agent-Ready Website, Level 1, criterion 2",
     remediation: "Make the firewall's or CDN's bot rules agree with robots.txt.",
     why: "A firewall's rule overrides whatever robots.txt promises.",
     bad: "robots.txt allows `Claude-User`, and the firewall answers it with 403.",
     good: "Both let it in.",
-    faults: &[REFUSED],
+    faults: &[REFUSED, NOW_REFUSED],
+    compare,
     judge: agent_access,
     ..Usual::LEVEL_1
 };
@@ -28,6 +31,38 @@ const REFUSED: Fault = Fault {
     show: Some(Show::AsAgent),
     ..Fault::ADVICE
 };
+
+const NOW_REFUSED: Fault = Fault {
+    code: "now-refused",
+    sentence: "an agent that got the page is now turned away",
+    effect: "This agent could read the site, and may now get nothing of it.",
+    fix: "Look at what changed in the firewall, the CDN's bot rules or the middleware.",
+    show: Some(Show::AsAgent),
+    ..Fault::LOST
+};
+
+/// Only a baseline shows that a refusal is no standing rule of the firewall's.
+fn compare(sides: &Sides, changes: &mut Changes) {
+    // A baseline with no finding may have kept this agent out by robots.txt, and then never asked in its name.
+    let was_welcome = |token: &str| {
+        sides
+            .before
+            .target
+            .agents
+            .iter()
+            .all(|agent| agent.agent != token || agent.allowed)
+    };
+    let refusals = changes
+        .new
+        .iter_mut()
+        .filter(|new| *new.check == *AGENT_ACCESS.id && new.before == Before::Sound);
+    for new in refusals.filter(|new| {
+        new.finding.item.as_deref().is_some_and(was_welcome)
+            && sides.baseline_looked_for(AGENT_ACCESS.id, NOW_REFUSED.code)
+    }) {
+        (new.finding.fault, new.finding.outcome) = (NOW_REFUSED.describe(), NOW_REFUSED.outcome);
+    }
+}
 
 fn agent_access(evidence: &Evidence) -> Judgement {
     let Some(probes) = &evidence.agent_probes else {

@@ -37,6 +37,7 @@ pub struct Crawl {
     pub mirror_links: MirrorLinks,
     /// Links to other pages whose fragments name nothing there.
     pub dead_anchors: Vec<DeadAnchor>,
+    pub failing_queries: Vec<crate::crawl::pages::queries::FailingQuery>,
     /// A baseline made it ask for something.
     pub was_widened: bool,
 }

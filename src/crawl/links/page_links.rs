@@ -1,11 +1,38 @@
 //! The links from one page to the site's pages. A menu has hundreds, so their text is kept in one piece.
 
-use crate::util::limits::{PAGE_BYTES, first_reached};
+use crate::util::limits::{PAGE_BYTES, QUERIES_TRIED, first_reached};
 
 #[derive(Default)]
 pub struct PageLinks {
     text: String,
     links: Vec<Stored>,
+    /// One of each kind.
+    pub queries: Vec<QueryLink>,
+}
+
+/// A link with a query that a crawler may follow.
+#[derive(Clone, PartialEq)]
+pub struct QueryLink {
+    pub path: String,
+    pub query: String,
+    /// It has `rel="next"`.
+    pub is_next: bool,
+}
+
+impl QueryLink {
+    pub fn address(&self) -> String {
+        format!("{}?{}", self.path, self.query)
+    }
+
+    /// Its path and the names in its query, without their values.
+    pub fn kind(&self) -> String {
+        let names: std::collections::BTreeSet<&str> = self
+            .query
+            .split('&')
+            .map(|pair| pair.split_once('=').map_or("", |(name, _)| name))
+            .collect();
+        format!("{}?{}", self.path, Vec::from_iter(names).join("&"))
+    }
 }
 
 /// Its path starts where the link before it ends.
@@ -48,6 +75,17 @@ impl PageLinks {
             fragment_end: self.text.len() as u32,
             crawlable: link.crawlable,
         });
+    }
+
+    pub fn push_query(&mut self, link: QueryLink) {
+        let kind = link.kind();
+        match self.queries.iter().position(|known| {
+            known.is_next == link.is_next && known.path == link.path && known.kind() == kind
+        }) {
+            Some(place) if link.query < self.queries[place].query => self.queries[place] = link,
+            None if link.is_next || self.queries.len() < QUERIES_TRIED => self.queries.push(link),
+            _ => {}
+        }
     }
 
     pub fn beyond_limit(&self) -> Option<String> {

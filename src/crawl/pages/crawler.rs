@@ -6,6 +6,7 @@ use std::sync::Arc;
 use futures_util::{Stream, StreamExt, stream};
 
 use super::frontier::{Frontier, Progress, ROOT};
+use super::queries::Queries;
 use super::selection::PageSelection;
 use super::visit::{PageRequest, Purpose, Visited, visit};
 use crate::crawl::evidence::{Content, Visit};
@@ -26,6 +27,7 @@ pub struct Crawler {
     pub session: Arc<Session>,
     pub frontier: Frontier,
     pub selection: PageSelection,
+    pub queries: Queries,
     pub mirror_patterns: MirrorPatterns,
     /// The paths that mirrors link to.
     pub mirror_links: Referrers<String>,
@@ -65,6 +67,7 @@ impl Crawler {
                 changed: plan.changed.clone(),
             },
             former_trees: Vec::new(),
+            queries: Queries::default(),
             html_files: session
                 .fetcher
                 .served_directory()
@@ -113,6 +116,7 @@ impl Crawler {
         .await;
 
         self.visit_waiting().await;
+        self.follow_queries().await;
         self.enter_unlinked_trees().await;
     }
 
@@ -194,6 +198,7 @@ impl Crawler {
         let entry = &self.frontier.entries[index];
         PageRequest {
             path: entry.path.clone(),
+            query: None,
             purpose: if entry.is_key {
                 Purpose::KeyPage
             } else {
@@ -290,6 +295,7 @@ impl Crawler {
     fn answers(&self, paths: &[String]) -> impl Stream<Item = Visited> + use<> {
         let request = |path: &String| PageRequest {
             path: path.clone(),
+            query: None,
             purpose: Purpose::Verify,
             hints: Hints::default(),
         };
@@ -332,6 +338,7 @@ impl Crawler {
         }
         if !is_left_behind {
             self.frontier.add_links(index, &links);
+            self.queries.add(index, &links);
         }
     }
 }

@@ -17,6 +17,7 @@ use crate::web::trees::Trees;
 impl Crawler {
     /// Asks for the canonical targets, other spellings and old addresses that the crawl has not seen, and hands over the pages.
     pub async fn finish(mut self, trees: Trees) -> Crawl {
+        let failing_queries = std::mem::take(&mut self.queries.failing);
         let (mirror_links, verified, mut redirects, (missing_mirrors, redirected_mirrors)) = tokio::join!(
             self.check_mirror_links(),
             self.verify(),
@@ -62,6 +63,7 @@ impl Crawler {
             .iter()
             .filter(|entry| matches!(entry.progress, Progress::Disallowed) && entry.is_named());
         Crawl {
+            failing_queries,
             trees,
             pages,
             link_graph,

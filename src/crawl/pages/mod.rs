@@ -5,6 +5,7 @@ pub mod facts;
 pub mod finish;
 pub mod frontier;
 pub mod parse_cache;
+pub mod queries;
 pub mod redirects;
 pub mod response;
 pub mod selection;

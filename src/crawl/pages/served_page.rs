@@ -3,6 +3,7 @@
 use url::Url;
 
 use crate::crawl::links::misdirected::{MisdirectedLink, MisdirectedLinks};
+use crate::crawl::links::page_links::QueryLink;
 use crate::crawl::links::page_links::{PageLink, PageLinks};
 use crate::crawl::links::resolver::bounded;
 use crate::crawl::session::Session;
@@ -11,6 +12,7 @@ use crate::parse::html::Document;
 use crate::parse::link_header::{self, Links};
 use crate::parse::media_type::MediaType;
 use crate::util::limits::ADVERTISED_FILES;
+use crate::util::limits::URL_BYTES;
 use crate::web::page_path::last_segment;
 
 /// A parsed page with its headers.
@@ -110,8 +112,37 @@ impl<'a> Served<'a> {
                     crawlable,
                     fragment: lead.fragment,
                 });
+                if lead.has_query && !anchor.nofollow && !self.document.nofollow {
+                    self.add_query(session, anchor.href, false, &mut links);
+                }
             }
         }
+        // A next page with no query is linked to like any other.
+        self.document
+            .marks
+            .next
+            .iter()
+            .for_each(|href| self.add_query(session, href, true, &mut links));
         (links, misdirected_links.found)
+    }
+
+    fn add_query(&self, session: &Session, href: &str, is_next: bool, links: &mut PageLinks) {
+        let url = self
+            .base
+            .join(href)
+            .ok()
+            .filter(|url| url.as_str().len() <= URL_BYTES);
+        if let Some((path, query)) = url.as_ref().and_then(|url| {
+            session
+                .scope
+                .page_at(url)
+                .zip(url.query().filter(|query| !query.is_empty()))
+        }) {
+            links.push_query(QueryLink {
+                path,
+                query: query.to_owned(),
+                is_next,
+            });
+        }
     }
 }

@@ -45,6 +45,7 @@ impl From<Visit> for Visited {
 /// One page to ask for.
 pub struct PageRequest {
     pub path: String,
+    pub query: Option<String>,
     pub purpose: Purpose,
     pub hints: Hints,
 }
@@ -82,6 +83,7 @@ async fn ask_and_read(
         &page_request.hints,
     );
     let (mut url, mut via_stub) = (session.scope.url_of(path), false);
+    url.set_query(page_request.query.as_deref());
     for _ in 0..=STUBS_FOLLOWED {
         let response = match session.get(Request::page(url, Read::HtmlOnly)).await {
             Ok(response) => response,

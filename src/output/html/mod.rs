@@ -10,7 +10,7 @@ use sha2::Digest;
 
 use super::causes::{self, Issue};
 use super::digest::{self, ScoreRow};
-use super::{readings, verdict};
+use super::{history, readings, verdict};
 use crate::report::{Edit, Report, Target};
 
 const STYLE: &str = include_str!("report.css");

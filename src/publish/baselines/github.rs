@@ -27,6 +27,77 @@ const NOT_RECOGNISED: &str = "the default branch has saved reports, and none tha
 impl GitHub {
     pub const ARTIFACT_PREFIX: &str = "readygate-baseline-";
 
+    pub const HISTORY_PREFIX: &str = "readygate-history-";
+
+    /// Whether this run is of code that the default branch has, so that later runs may rely on what it saves.
+    pub async fn is_trusted_run(&self) -> Result<bool> {
+        let (event, branch) = (
+            variable("GITHUB_EVENT_NAME").unwrap_or_default(),
+            self.default_branch().await?,
+        );
+        match variable("GITHUB_REF") {
+            Some(reference) => Ok(TRUSTED_EVENTS.contains(&event.as_str())
+                && reference == format!("refs/heads/{branch}")),
+            None => {
+                self.deploys_the_branch(&event, self.event_commit().unwrap_or_default())
+                    .await
+            }
+        }
+    }
+
+    /// A deployment may name only a commit, as Vercel's do. Its workflow is that commit's, so the default branch has to have it.
+    async fn deploys_the_branch(&self, event: &str, commit: &str) -> Result<bool> {
+        if event != "deployment_status" || commit.is_empty() {
+            return Ok(false);
+        }
+        let range = format!(
+            "{}...{}",
+            encoded(commit),
+            encoded(&self.default_branch().await?)
+        );
+        let compared = self
+            .api
+            .get(&format!("{}/compare/{range}?per_page=1", self.repository))
+            .await?;
+        Ok(compared["merge_base_commit"]["sha"] == commit)
+    }
+
+    /// Those of `files` that the newest trusted artifact of this name has.
+    pub async fn history<'a>(
+        &self,
+        artifact_name: &str,
+        files: &[&'a str],
+    ) -> Result<Vec<(&'a str, Vec<u8>)>> {
+        let mut artifacts = self
+            .artifacts(
+                &format!("?name={artifact_name}"),
+                &self.default_branch().await?,
+            )
+            .await?;
+        artifacts.sort_by_key(|artifact| {
+            std::cmp::Reverse((
+                text_of(&artifact["created_at"]).to_owned(),
+                artifact["id"].as_u64(),
+            ))
+        });
+        let Some(archive) = self.first_archive(artifacts.iter()).await? else {
+            return Ok(Vec::new());
+        };
+        let unpack = || {
+            let mut archive = zip::ZipArchive::new(Cursor::new(archive))?;
+            let present: Vec<(&str, usize)> = files
+                .iter()
+                .filter_map(|name| Some((*name, archive.index_for_name(name)?)))
+                .collect();
+            anyhow::ensure!(!present.is_empty(), "it holds no history");
+            present
+                .into_iter()
+                .map(|(name, index)| Ok((name, unpacked(&mut archive, index)?)))
+                .collect::<Result<Vec<_>>>()
+        };
+        unpack().context("its artifact is damaged; delete that, and the one before it is used")
+    }
+
     /// `identify` tells whether a report that was saved under another name is of this site.
     pub async fn baseline(
         &self,
@@ -34,9 +105,7 @@ impl GitHub {
         identify: impl AsyncFn(&[u8]) -> Result<Identity>,
     ) -> Result<Looked> {
         let branch = self.default_branch().await?;
-        let is_trusted = variable("GITHUB_EVENT_NAME")
-            .is_some_and(|name| TRUSTED_EVENTS.contains(&name.as_str()));
-        if is_trusted && variable("GITHUB_REF") == Some(format!("refs/heads/{branch}")) {
+        if self.is_trusted_run().await? {
             return Ok(Looked::IsTheBaseline);
         }
         let own = self
@@ -118,29 +187,42 @@ impl GitHub {
     }
 
     async fn first_report(&self, artifacts: &[Value], commit: &str) -> Result<Option<Vec<u8>>> {
+        let of_commit = artifacts
+            .iter()
+            .filter(|artifact| artifact["workflow_run"]["head_sha"] == commit);
+        let only_file = |archive| unpacked(&mut zip::ZipArchive::new(Cursor::new(archive))?, 0);
+        self.first_archive(of_commit).await?.map(only_file).transpose().context("the baseline's artifact is damaged; delete it, or run the default branch's job again")
+    }
+
+    /// Of the first that a trusted run saved, and that is still there.
+    async fn first_archive(
+        &self,
+        artifacts: impl Iterator<Item = &Value>,
+    ) -> Result<Option<Vec<u8>>> {
         let actions = format!("{}/actions", self.repository);
-        for artifact in artifacts.iter().filter(|artifact| {
-            artifact["workflow_run"]["head_sha"] == commit && artifact["expired"] != true
-        }) {
+        for artifact in artifacts.filter(|artifact| artifact["expired"] != true) {
+            let origin = &artifact["workflow_run"];
             let run = self
                 .api
-                .get(&format!(
-                    "{actions}/runs/{}",
-                    plain(&artifact["workflow_run"]["id"])
-                ))
+                .get(&format!("{actions}/runs/{}", plain(&origin["id"])))
                 .await?;
-            if !TRUSTED_EVENTS.contains(&text_of(&run["event"])) {
-                continue;
-            }
-            if let Some(archive) = self
-                .api
-                .download(&format!(
-                    "{actions}/artifacts/{}/zip",
-                    plain(&artifact["id"])
-                ))
-                .await?
+            let is_trusted = match text_of(&run["event"]) {
+                event if event == "deployment_status" || names_only_a_commit(origin) => {
+                    self.deploys_the_branch(event, text_of(&origin["head_sha"]))
+                        .await?
+                }
+                event => TRUSTED_EVENTS.contains(&event),
+            };
+            if is_trusted
+                && let Some(archive) = self
+                    .api
+                    .download(&format!(
+                        "{actions}/artifacts/{}/zip",
+                        plain(&artifact["id"])
+                    ))
+                    .await?
             {
-                return only_file(archive).map(Some).context("the baseline's artifact is damaged; delete it, or run the default branch's job again");
+                return Ok(Some(archive));
             }
         }
         Ok(None)
@@ -152,13 +234,17 @@ fn is_of_the_branch(artifact: &Value, branch: &str) -> bool {
     let run = &artifact["workflow_run"];
     let is_our_own =
         run["repository_id"].is_u64() && run["head_repository_id"] == run["repository_id"];
-    is_our_own && run["head_branch"] == branch
+    is_our_own && (run["head_branch"] == branch || names_only_a_commit(run))
 }
 
-fn only_file(archive: Vec<u8>) -> Result<Vec<u8>> {
+fn names_only_a_commit(run: &Value) -> bool {
+    text_of(&run["head_branch"]).is_empty() || run["head_branch"] == run["head_sha"]
+}
+
+fn unpacked(archive: &mut zip::ZipArchive<Cursor<Vec<u8>>>, index: usize) -> Result<Vec<u8>> {
     let mut content = Vec::new();
-    zip::ZipArchive::new(Cursor::new(archive))?
-        .by_index(0)?
+    archive
+        .by_index(index)?
         .take(REPORT_BYTES as u64)
         .read_to_end(&mut content)?;
     Ok(content)

@@ -19,6 +19,7 @@ pub const BASE: &str = "bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb";
 pub struct State {
     /// On pull request 7.
     pub comments: Vec<Value>,
+    pub issues: Vec<Value>,
     /// Each upload's request, with its SARIF unpacked.
     pub uploads: Vec<Value>,
     pub base_workflow: &'static str,
@@ -151,6 +152,16 @@ impl State {
                     .map(|name| json!({ "filename": name }))
                     .collect::<Value>(),
             ),
+            ("GET", ["issues"]) => paged(request, &self.issues, |page| page),
+            ("POST", ["issues"]) => {
+                self.issues.push(json!({ "number": self.issues.len(), "state": "open", "title": body["title"], "body": text, "user": { "login": "github-actions[bot]" } }));
+                Reply::json("{}").code(201)
+            }
+            ("PATCH", ["issues", number]) => {
+                let issue = &mut self.issues[number.parse::<usize>().unwrap()];
+                (issue["state"], issue["body"]) = (body["state"].clone(), text.into());
+                Reply::json("{}")
+            }
             ("GET", ["user"]) => Reply::json(json!({ "id": 1 })),
             ("GET", ["issues", "7", "comments"] | ["merge_requests", "7", "notes"]) => {
                 paged(request, &self.comments, |page| page)

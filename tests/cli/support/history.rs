@@ -12,6 +12,8 @@ pub struct Artifact {
     pub name: String,
     pub commit: String,
     pub report: String,
+    /// A history's, by name, in place of the report.
+    pub files: Vec<(String, String)>,
     pub branch: &'static str,
     pub event: &'static str,
     pub is_of_a_fork: bool,
@@ -43,12 +45,27 @@ pub struct History {
     /// The oldest first. An artifact has the id of its run.
     pub artifacts: Vec<Artifact>,
     pub refuses: bool,
+    uploading: Vec<(String, String)>,
 }
 
 impl History {
     /// The file store, which takes no token.
     pub fn store(&mut self, request: &Request) -> Option<Reply> {
         let rest = request.path.strip_prefix("/store/")?;
+        if let Some((name, file)) = rest.split_once('/') {
+            // A history's files come one by one, and its runs last.
+            self.uploading.push((
+                file.to_owned(),
+                String::from_utf8_lossy(&request.body).into_owned(),
+            ));
+            if file == "runs.jsonl" {
+                self.artifacts.push(Artifact {
+                    files: std::mem::take(&mut self.uploading),
+                    ..Artifact::of_a_push(name, &request.query, "")
+                });
+            }
+            return Some(Reply::json("{}"));
+        }
         if request.method == "PUT" {
             self.artifacts.push(Artifact::of_a_push(
                 rest,
@@ -58,16 +75,18 @@ impl History {
             return Some(Reply::json("{}"));
         }
         let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        archive
-            .start_file("readygate.json", zip::write::SimpleFileOptions::default())
-            .unwrap();
-        archive
-            .write_all(
-                self.artifacts[rest.parse::<usize>().unwrap()]
-                    .report
-                    .as_bytes(),
-            )
-            .unwrap();
+        let artifact = &self.artifacts[rest.parse::<usize>().unwrap()];
+        let report = [("readygate.json".to_owned(), artifact.report.clone())];
+        for (name, text) in if artifact.files.is_empty() {
+            &report[..]
+        } else {
+            &artifact.files
+        } {
+            archive
+                .start_file(name, zip::write::SimpleFileOptions::default())
+                .unwrap();
+            archive.write_all(text.as_bytes()).unwrap();
+        }
         let file = Reply::new("application/zip", archive.finish().unwrap().into_inner());
         Some(if request.header("authorization").is_empty() {
             file

@@ -40,6 +40,7 @@ const OTHER_FACTS: Fault = Fault {
     sentence: "a file for agents states other facts than the page",
     effect: "Agents that read the file tell people what the page does not say.",
     fix: "Update the file, or have the build make it from the pages.",
+    compares_figures: true,
     show: Some(Show::Phrase),
     ..Fault::BROKEN
 };

@@ -101,6 +101,7 @@ const OTHER_FACTS: Fault = Fault {
     sentence: "a page and its Markdown state different facts",
     effect: "Agents that read the Markdown tell people what the page does not say.",
     fix: "Update the Markdown, or have the build make it from the page.",
+    compares_figures: true,
     part: Some(Part::Text),
     show: Some(Show::Phrase),
     ..Fault::BROKEN

@@ -17,6 +17,7 @@ use crate::reading::{Alignment, Block, BlockKind, Match, Reading, letters};
 use crate::util::text::pattern;
 use crate::util::text::some_of;
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
@@ -40,6 +41,7 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
     let (mut hollows, mut damaged, mut weaker) = (Vec::new(), Vec::new(), Vec::new());
     let (explanations, mut site_wide, mut findings) =
         (&changes.explanations, SiteWide::default(), Vec::new());
+    let on_grown_pages = OnceCell::new();
     let (linked, mut told) = (newly_dead_anchors(sides, &changes.new), HashSet::new());
     for diff in sides.page_diffs(|before, now| {
         (before.text_digest, before.digest) != (now.text_digest, now.digest)
@@ -78,7 +80,7 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
             observation,
             amount,
         });
-        if !has_moved(sides, &diff, &gone) {
+        if !has_moved(sides, &diff, &gone, &on_grown_pages) {
             if !explained.is_some_and(dropped::is_mostly_meant) {
                 signs.extend(nearly_all_gone(
                     &diff,
@@ -210,8 +212,23 @@ fn still_linked<'a>(
 }
 
 /// Whether most of what is gone is now on other pages, as when a long page is split.
-fn has_moved(sides: &Sides, diff: &PageDiff, gone: &[usize]) -> bool {
+fn has_moved(
+    sides: &Sides,
+    diff: &PageDiff,
+    gone: &[usize],
+    on_grown_pages: &OnceCell<HashSet<u32>>,
+) -> bool {
     let is_elsewhere = |block: &&Block| {
+        // Links come and go where related items rotate, and such a page does not grow.
+        if block.is_links
+            && !on_grown_pages
+                .get_or_init(|| keys_on_grown_pages(sides))
+                .contains(&block.short_key())
+            && !diff.page.is_a_copy
+        {
+            return false;
+        }
+
         let [before, now] =
             [&sides.before, &sides.now].map(|side| side.repetition().pages_with(block.short_key()));
         now >= before || now > 0 && before < PAGES_OF_A_TEMPLATE && diff.page.is_a_copy
@@ -221,6 +238,29 @@ fn has_moved(sides: &Sides, diff: &PageDiff, gone: &[usize]) -> bool {
         blocks.clone().filter(is_elsewhere).map(Block::size).sum(),
         blocks.map(Block::size).sum(),
     )
+}
+
+fn keys_on_grown_pages(sides: &Sides) -> HashSet<u32> {
+    let blocks_before = |path: &str| {
+        Some(
+            sides
+                .before
+                .page(sides.old_path(path))?
+                .content
+                .as_ref()?
+                .summary()
+                .keys
+                .len(),
+        )
+    };
+    let grown = sides
+        .now
+        .target
+        .texts()
+        .filter(|(path, text)| Some(text.summary().keys.len()) > blocks_before(path));
+    grown
+        .flat_map(|(_, text)| text.summary().keys.iter().copied())
+        .collect()
 }
 
 fn nearly_all_gone<'a>(diff: &PageDiff<'a>, theme: &[bool]) -> Option<Sign<'a>> {

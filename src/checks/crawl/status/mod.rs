@@ -11,7 +11,7 @@ pub const STATUS: Check = Check {
     effort: 1,
     title: "Pages answer",
     scope: Scope::Paths,
-    clause: "Every key, listed or linked page answers.",
+    clause: "Every key, listed or linked page answers, and so do the further pages of lists and a sample of links with a query.",
     outcomes: "Fails for 404, 410, a 500 that lasts, redirect loops, and 403 where a made-up path gets that too. Warns when a listed page redirects or needs a login, or a catch-all answers for a page.",
     citation: "The Three Levels of an Agent-Ready Website, Level 1, criterion 1",
     remediation: "Restore the page, redirect it, or remove the links and sitemap entries that name it.",
@@ -28,6 +28,7 @@ pub const STATUS: Check = Check {
         LOGIN,
         LISTED_REDIRECT,
         MISSPELT_LINK,
+        QUERY_FAILS,
         NOT_A_FILE,
         NO_LONGER_SERVED,
         PASSWORD,
@@ -118,6 +119,13 @@ const MISSPELT_LINK: Fault = Fault {
     ..Fault::BROKEN
 };
 
+const QUERY_FAILS: Fault = Fault {
+    code: "query-fails",
+    sentence: "a further page of a list, or a filter, gives an error",
+    effect: "Agents get the start of the list, and cannot go on or narrow it down.",
+    fix: "Look for this address in the server's log, or correct the link.",
+    ..Fault::BROKEN
+};
 const NOT_A_FILE: Fault = Fault {
     code: "not-a-file",
     sentence: "a path is no file, and a function may answer it",
@@ -172,6 +180,19 @@ fn status(evidence: &Evidence) -> Judgement {
         judgement.found.extend(own_fault);
         judgement.found.extend(dead_links(evidence, page));
         judgement.found.extend(misspelt_links(evidence, page));
+    }
+    for failing in &crawl.failing_queries {
+        let address = failing.link.address();
+        let seen = QUERY_FAILS.seen(format!(
+            "It links to {}, which answers {}",
+            quote(&address),
+            failing.status
+        ));
+        judgement.found.push(
+            seen.on(Subject::page(&failing.linked_from))
+                .item(failing.link.kind())
+                .about(&evidence.scope.with_query(&address)),
+        );
     }
     Judgement {
         pages: vec![CoverageState::Judged; crawl.pages.len()],
