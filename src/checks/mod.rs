@@ -163,7 +163,12 @@ mod tests {
                     "{name}"
                 );
                 let is_mild = (fault.kind, fault.outcome) == (FaultKind::Advice, Outcome::Warn);
-                assert!(is_mild || check.standing != Standing::Heuristic, "{name}");
+                assert!(
+                    is_mild
+                        || fault.kind == FaultKind::Lost
+                        || check.standing != Standing::Heuristic,
+                    "{name}"
+                );
             }
             assert!(
                 check.gone.is_none_or(|gone| names.contains(gone.code)),

@@ -288,6 +288,7 @@ fn describe_page(evidence: &Evidence, page: &Page) -> snapshot::Page {
             .collect(),
         noindex: facts.is_some_and(|facts| facts.meta_noindex.is_some())
             && evidence.root_facts().meta_noindex.is_none(),
+        names_translations: facts.is_some_and(|facts| !facts.translations.is_empty()),
         is_a_copy: canonical.is_some_and(|canonical| key(&canonical) != key(&page.path)),
         canonical_host: facts
             .and_then(|facts| facts.canonicals.first())

@@ -43,6 +43,9 @@ pub struct Page {
     /// Its canonical names another page.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_a_copy: bool,
+    /// It has `hreflang` links to other pages.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub names_translations: bool,
     /// The host that its canonical names, if that is outside the site.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub canonical_host: Option<String>,
@@ -82,7 +85,7 @@ pub struct Page {
 site_text! { Page {
     site: [path, redirects_to, mirror, marks, canonical_host, file, types, main_types]
     sentences: [unread]
-    none: [kind, status, is_stub, words, characters, extra, text, noindex, is_a_copy, needs_password, mentioned, is_unlinked, in_unlinked_tree, content_base, negotiates, content, is_changed]
+    none: [kind, status, is_stub, words, characters, extra, text, noindex, is_a_copy, names_translations, needs_password, mentioned, is_unlinked, in_unlinked_tree, content_base, negotiates, content, is_changed]
 } }
 
 impl Page {

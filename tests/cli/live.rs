@@ -513,3 +513,32 @@ fn an_editors_change_is_not_blamed_on_the_pull_request() {
     );
     scan(&all[1..]).exits(1);
 }
+
+#[test]
+fn metadata_that_is_streamed_into_the_body_and_hreflang_that_goes_are_advice() {
+    let canonical = "<link rel=canonical href=/plant>";
+    let site = |head: String, end: &'static str| {
+        shop(move |request, _| {
+            (request.path == "/plant").then(|| {
+   Reply::html(format!("<!doctype html><html lang=en><head>{head}</head><body><main><h1>Fern</h1><p>{ABOUT}</main>{end}"))
+ })
+        })
+    };
+    let project = with_baseline(
+        &site(
+            format!("<title>Fern</title>{canonical}<link rel=alternate hreflang=de href=/>"),
+            "",
+        ),
+        "",
+    );
+    let run = project.scan(
+        &site(
+            String::new(),
+            "<title>Fern</title><link rel=canonical href=/plant>",
+        ),
+        "--baseline base.json",
+    );
+    run.exits(0)
+        .prints("outside the head")
+        .prints("names its translations");
+}

@@ -355,7 +355,7 @@ fn a_broken_page_names_who_links_to_it() {
 }
 
 #[test]
-fn excluded_query_and_nofollow_links_are_not_crawled_and_stubs_are_not_pages() {
+fn excluded_and_nofollow_links_are_not_asked_for_and_queries_and_stubs_are_not_pages() {
     let site = Site::healthy()
         .link("/", "/admin/a")
         .link("/", "/search?q=1")
@@ -375,7 +375,7 @@ fn excluded_query_and_nofollow_links_are_not_crawled_and_stubs_are_not_pages() {
     );
     assert_eq!(
         ["/admin/a", "/search", "/x"].map(|path| server.requests_for(path)),
-        [0; 3]
+        [0, 1, 0]
     );
 }
 

@@ -117,8 +117,15 @@ impl Crawler {
         .await;
         let mut visits = Vec::new();
         for ((link, from), visited) in links.into_iter().zip(answers) {
+            // A path that is no page may well want other values, and a page that is gone has a finding of its own.
+            let is_a_known_page = self
+                .frontier
+                .find(&link.path)
+                .and_then(|index| self.frontier.entries[index].visit())
+                .is_some();
             if let (Content::Broken(_), Some(status @ (404 | 410 | 500..))) =
                 (&visited.visit.content, visited.visit.status)
+                && (status >= 500 || is_a_known_page)
             {
                 self.queries.failing.push(FailingQuery {
                     link,

@@ -1,6 +1,6 @@
-//! Canonicals that have left for another host.
+//! Canonicals that have left for another host, and `hreflang` links that have gone.
 
-use super::{CANONICAL, ELSEWHERE};
+use super::{CANONICAL, ELSEWHERE, TRANSLATIONS_GONE};
 use crate::checks::crawl::sitemap::{SITEMAP, WRONG_HOST};
 use crate::checks::loss_prelude::*;
 use crate::crawl::bare_host;
@@ -9,6 +9,35 @@ use std::collections::BTreeMap;
 use url::Url;
 
 pub fn compare(sides: &Sides, changes: &mut Changes) {
+    left_for_another_host(sides, changes);
+    translations_gone(sides, changes);
+}
+
+fn translations_gone(sides: &Sides, changes: &mut Changes) {
+    let had: Vec<&str> = sides
+        .html_pairs()
+        .filter(|(old, _)| old.names_translations)
+        .map(|(_, page)| &*page.path)
+        .collect();
+    if let Some(first) = had.first().filter(|_| {
+        sides
+            .now
+            .target
+            .html_pages()
+            .all(|page| !page.names_translations)
+    }) {
+        let observation = format!(
+            "{} had `hreflang` links, and no page has any now.",
+            pages_named(&had)
+        );
+        changes.lost(
+            CANONICAL.id,
+            Loss::new(&CANONICAL, &TRANSLATIONS_GONE, &sides.now).on_site(first, &observation),
+        );
+    }
+}
+
+fn left_for_another_host(sides: &Sides, changes: &mut Changes) {
     let (baseline, target) = (sides.before.target, sides.now.target);
     let is_recorded = sides.baseline_looked_for(CANONICAL.id, ELSEWHERE.code);
     let (old_host, own_host) = (public_host(baseline), public_host(target));

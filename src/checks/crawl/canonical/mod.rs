@@ -36,6 +36,7 @@ pub const CANONICAL: Check = Check {
         CHAIN,
         LOOP,
         DEAD_TRANSLATION,
+        TRANSLATIONS_GONE,
         ELSEWHERE,
     ],
     judge: canonical,
@@ -55,12 +56,11 @@ const NONE: Fault = Fault {
 
 const OUTSIDE_HEAD: Fault = Fault {
     code: "outside-head",
-    outcome: Warn,
     sentence: "the canonical is outside the head",
     effect: "Crawlers ignore it.",
     fix: "Move it into `<head>`, ahead of any element that belongs in the body.",
     total: true,
-    ..Fault::MISSING
+    ..Fault::ADVICE
 };
 
 const CONFLICT: Fault = Fault {
@@ -98,6 +98,14 @@ const LOST_BASE: Fault = Fault {
     ..Fault::BROKEN
 };
 
+const TRANSLATIONS_GONE: Fault = Fault {
+    code: "hreflang-gone",
+    sentence: "no page names its translations any more",
+    effect: "Agents have to find a page in their reader's language by other means.",
+    fix: "Have the template write its `hreflang` links again.",
+    show: Some(Show::Matches("<link[^>]*hreflang[^>]*>")),
+    ..Fault::ADVICE
+};
 const DEAD_TRANSLATION: Fault = Fault {
     code: "dead-hreflang",
     sentence: "an hreflang link leads nowhere",

@@ -18,7 +18,7 @@ export async function generateMetadata(props: Props): Promise<Metadata> {
     title: plant.name,
     description: about(plant),
     robots: has("noindex") ? "noindex" : undefined,
-    alternates: { types: { "text/markdown": `/plants/${plant.slug}.md` } },
+    alternates: { canonical: `https://example.com/plants/${plant.slug}`, types: { "text/markdown": `/plants/${plant.slug}.md` } },
   };
 }
 
