@@ -3,11 +3,12 @@
 use foldhash::HashSet;
 
 use crate::checks::changes::Changes;
-use crate::checks::crawl::content::CONTENT;
+use crate::checks::crawl::content::{CONTENT, NEEDS_SCRIPTS, TEXT_LOST};
 use crate::checks::loss::pages_named;
 use crate::diff::pairing::Sides;
 use crate::explain::{Editorial, Repository};
 use crate::snapshot::{FaultKind, Page};
+use crate::util::thresholds::PAGES_OF_A_TEMPLATE;
 
 pub fn set_apart(sides: &Sides, repository: &Repository, changes: &mut Changes) {
     if changes
@@ -20,8 +21,17 @@ pub fn set_apart(sides: &Sides, repository: &Repository, changes: &mut Changes) 
     let losses = changes
         .new
         .iter()
-        .filter(|new| *new.check == *CONTENT.id && new.finding.fault.kind == FaultKind::Lost);
+        .filter(|new| *new.check == *CONTENT.id && *new.finding.fault.code == *TEXT_LOST.code);
     let moved = sides.moves.iter().map(|moved| &*moved.old.path);
+    // An editor empties a page, and only code turns it into a script's shell.
+    let is_a_shell = |path: &str| {
+        changes.new.iter().any(|new| {
+            *new.check == *CONTENT.id
+                && *new.finding.fault.code == *NEEDS_SCRIPTS.code
+                && *new.finding.page == *path
+        })
+    };
+
     let touched: HashSet<&str> = losses
         .map(|new| sides.old_path(&new.finding.page))
         .chain(moved)
@@ -37,7 +47,9 @@ pub fn set_apart(sides: &Sides, repository: &Repository, changes: &mut Changes) 
         .html_pages()
         .filter(|old| touched.contains(&*old.path) || is_gone(old))
         .collect();
-    changes.editorial = Editorial::among(&changed, sides, repository);
+    if changed.len() <= PAGES_OF_A_TEMPLATE && !changed.iter().any(|old| is_a_shell(&old.path)) {
+        changes.editorial = Editorial::among(&changed, sides, repository);
+    }
     let pages: Vec<&str> = changed
         .iter()
         .map(|old| &*old.path)

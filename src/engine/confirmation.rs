@@ -6,17 +6,19 @@ use anyhow::Result;
 use url::Url;
 
 use crate::crawl::{MirrorPattern, Viewer};
+use crate::diff::page_diff::PageDiff;
 use crate::diff::unsteady::UnsteadyText;
-use crate::gate::Noise;
+use crate::gate::{Noise, rests_on_other_pages_links};
 use crate::report::{Target, Violation};
-use crate::snapshot::{Finding, Kind, SubjectKind};
+use crate::snapshot::{Finding, Kind, Page, Snapshot, SubjectKind};
 use crate::util::escape::{Piece, pieces};
-use crate::util::limits::{CONFIRMING_REQUESTS, CONFIRMING_ROUNDS};
+use crate::util::limits::{ASKED_AGAIN, CONFIRMING_REQUESTS, CONFIRMING_ROUNDS};
 
 /// A scan with its verdict, from which no noise has been left out.
 pub trait Look {
     fn target(&self) -> &Target;
     fn viewer(&self) -> Option<&Viewer>;
+    fn baseline(&self) -> Option<&Snapshot>;
 }
 
 #[derive(Default)]
@@ -63,7 +65,16 @@ pub async fn confirm<L: Look>(
         let paths = asked
             .iter()
             .flat_map(|violation| paths_behind(&violation.finding, look.target()));
+        let lacks_a_link = asked
+            .iter()
+            .any(|violation| rests_on_other_pages_links(&violation.rule, &violation.finding));
+        let linking = if lacks_a_link {
+            changed_pages(&look)
+        } else {
+            Vec::new()
+        };
         let urls: Vec<Url> = paths
+            .chain(linking)
             .map(|path| scope.url_of(&path))
             .chain(asks_for_the_root.then(|| root.clone()))
             .collect();
@@ -72,19 +83,50 @@ pub async fn confirm<L: Look>(
             .await
             && !fetcher.deadline_reached()
         {
-            let (pages, requests) = (look.target().snapshot.pages.clone(), fetcher.requests());
+            let Snapshot {
+                pages, discovered, ..
+            } = &look.target().snapshot;
+            let (pages, discovered, requests) =
+                (pages.clone(), discovered.clone(), fetcher.requests());
             look = look_again(look).await?;
             // Only the first has to fetch what was too much to record.
             if !std::mem::replace(&mut found.was_judged_again, true) {
                 spent_on_replays = fetcher.requests() - requests;
             }
             found.unsteady_text.learn(&pages, &look.target().snapshot);
+            found.noise.links_rotate |=
+                have_swapped(&discovered, &look.target().snapshot.discovered);
         }
         if !fetcher.deadline_reached() && look.target().snapshot.cut_short.is_none() {
             found.noise.observe(look.target(), &asked);
         }
     }
     Ok((look, found))
+}
+
+/// One of the pages that read differently from the baseline had the link that is gone.
+fn changed_pages(look: &impl Look) -> Vec<String> {
+    let has_changed = |page: &&Page| {
+        look.baseline()
+            .and_then(|baseline| baseline.page(&page.path))
+            .is_some_and(|old| {
+                PageDiff::differs(old, page, |before, now| before.digest != now.digest)
+            })
+    };
+    let snapshot = &look.target().snapshot;
+    snapshot
+        .html_pages()
+        .filter(has_changed)
+        .take(ASKED_AGAIN)
+        .map(|page| page.path.clone())
+        .chain([snapshot.site.root.clone()])
+        .collect()
+}
+
+/// Each has a path that the other lacks. A passing error only takes some away.
+fn have_swapped(before: &[String], now: &[String]) -> bool {
+    let [before, now] = [before, now].map(foldhash::HashSet::from_iter);
+    !before.is_subset(&now) && !now.is_subset(&before)
 }
 
 /// A file that was not found leaves no path in a finding about the site or an API.

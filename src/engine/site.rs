@@ -35,6 +35,10 @@ impl Look for Gated<'_> {
         &self.target
     }
 
+    fn baseline(&self) -> Option<&Snapshot> {
+        self.baseline.as_deref()
+    }
+
     fn viewer(&self) -> Option<&Viewer> {
         self.viewers[0].as_ref()
     }

@@ -17,11 +17,8 @@ pub struct Editorial(HashSet<String>);
 
 impl Editorial {
     /// `changed` are the baseline's pages that are gone, have moved or have lost text. Those of them are an editor's
-    /// work that are in no file of the repository, if they are few and leave their section and their kind standing.
+    /// work that are in no file of the repository, if they leave their section and their kind standing.
     pub fn among(changed: &[&Page], sides: &Sides, repository: &Repository) -> Self {
-        if changed.is_empty() || changed.len() > PAGES_OF_A_TEMPLATE {
-            return Self::default();
-        }
         let is_widespread = |is_alike: &dyn Fn(&Page) -> bool| {
             is_half(
                 changed.iter().filter(|page| is_alike(page)).count(),

@@ -188,7 +188,7 @@ impl Fetcher {
     /// From now on, a request that was answered before gets that answer.
     pub fn start_replaying(&self) {
         if let Source::Http(_, recording) = &self.source {
-            locked(recording).is_replaying = true;
+            locked(recording).begin_replay();
         }
     }
 
@@ -213,7 +213,7 @@ impl Fetcher {
                 .get(Request::page(root.clone(), Read::Start(0)), within_the_site)
                 .await;
         }
-        self.start_replaying();
+        locked(recording).is_replaying = true;
         let again = requests.iter().map(async |(request, status)| {
             match self
                 .in_time(Box::pin(retry::send(http, request, true, Some(*status))))

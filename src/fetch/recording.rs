@@ -31,6 +31,8 @@ struct Exchange {
     /// None if the host has given more than one answer within a scan.
     digest: Option<u64>,
     answer: Option<Box<Answer>>,
+    /// The latest scan made this request. One with a throwaway query is never made twice.
+    is_in_use: bool,
 }
 
 /// Its headers are on disk with its body, since each value in a map keeps a connection's whole buffer alive.
@@ -115,6 +117,7 @@ impl Recording {
             location: location.map(Box::new),
             digest,
             answer,
+            is_in_use: true,
         };
         match earlier {
             Some(index) => at_place[index] = exchange,
@@ -135,12 +138,22 @@ impl Recording {
         !is_unchanged
     }
 
-    pub fn replay(&self, request: &Request) -> Option<Response> {
+    pub fn begin_replay(&mut self) {
+        self.is_replaying = true;
+        self.exchanges
+            .values_mut()
+            .flatten()
+            .for_each(|one| one.is_in_use = false);
+    }
+
+    pub fn replay(&mut self, request: &Request) -> Option<Response> {
         let is_plain = self.is_replaying && request.method == Method::GET && !request.probe;
         let exchange = self
-            .at(&request.url)
-            .iter()
+            .exchanges
+            .get_mut(&place(&request.url))?
+            .iter_mut()
             .find(|one| is_plain && is_the_same(&one.request, request))?;
+        exchange.is_in_use = true;
         let answer = exchange.answer.as_ref()?;
         let head = Head {
             headers: headers_of(&answer.headers.read()),
@@ -169,6 +182,7 @@ impl Recording {
             .flat_map(|url| std::iter::successors(Some(url), next).take(REDIRECTS + 1))
             .filter(|url| seen.insert(place(url)))
             .flat_map(|url| self.at(url))
+            .filter(|one| one.is_in_use)
             .map(|one| (one.request.clone(), one.status))
             .collect()
     }

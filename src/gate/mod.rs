@@ -12,7 +12,7 @@ mod waivers;
 
 pub mod waiving;
 
-pub use noise::Noise;
+pub use noise::{Noise, rests_on_other_pages_links};
 pub use regressions::losses;
 
 use jiff::civil::Date;

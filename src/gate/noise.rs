@@ -19,6 +19,8 @@ struct Fact {
     item: String,
     /// Both of the figures that it compares.
     figures: Option<Text>,
+    /// It says that no link leads to a page.
+    is_of_a_missing_link: bool,
 }
 
 impl Fact {
@@ -30,9 +32,9 @@ impl Fact {
             ..
         }: &Violation,
     ) -> Self {
-        let compares_figures =
-            declaration(rule, finding).is_some_and(|fault| fault.compares_figures);
+        let fault = declaration(rule, finding);
         Self {
+            is_of_a_missing_link: rests_on_other_pages_links(rule, finding),
             rule: rule.clone(),
             subject: finding.subject.key().into(),
             item: if *is_threshold {
@@ -41,9 +43,15 @@ impl Fact {
                 finding.item_key()
             }
             .into(),
-            figures: compares_figures.then(|| finding.observation.clone()),
+            figures: fault
+                .filter(|fault| fault.compares_figures)
+                .map(|_| finding.observation.clone()),
         }
     }
+}
+
+pub fn rests_on_other_pages_links(rule: &str, finding: &Finding) -> bool {
+    declaration(rule, finding).is_some_and(|fault| fault.follows_from_wrong_links)
 }
 
 struct Record {
@@ -52,14 +60,20 @@ struct Record {
     /// How often it was asked about, and was there again.
     repeats: u32,
     is_noise: bool,
+    /// Its page answered as a page when it was first seen.
+    was_html: bool,
+    /// It is one more value of something that moves.
+    is_a_further_value: bool,
 }
 
 /// What all looks at one site have shown so far.
 #[derive(Default)]
 pub struct Noise {
     records: HashMap<Fact, Record>,
-    /// The rules and subjects on which a figure has been seen to move.
+    /// The faults, by their sentences, and the subjects on which an item has come and gone, as a figure that moves does.
     moving: HashSet<(Text, String)>,
+    /// A page links to other pages each time, so that one with no link has only missed its turn.
+    pub links_rotate: bool,
     /// The rules that have had noise.
     rules: HashSet<Text>,
 }
@@ -91,47 +105,57 @@ impl Noise {
             .filter(hides_others)
             .map(|(_, finding)| &finding.page)
             .collect();
-        let is_spoilt = |path: &Text| {
-            spoilt.contains(path)
-                || snapshot
-                    .page(path)
-                    .is_some_and(|page| matches!(page.kind, PageKind::Broken | PageKind::Unknown))
+        let kind = |path: &str| snapshot.page(path).map(|page| page.kind);
+        let is_spoilt = |record: &Record| {
+            spoilt.contains(&record.page)
+                || kind(&record.page).is_some_and(|kind| {
+                    matches!(kind, PageKind::Broken | PageKind::Unknown)
+                        || record.was_html && kind != PageKind::Html
+                })
         };
-        for (fact, record) in self
-            .records
-            .iter_mut()
-            .filter(|(fact, record)| !present.contains_key(fact) && !is_spoilt(&record.page))
-        {
-            record.is_noise = true;
-            self.rules.insert(fact.rule.clone());
-            self.moving.extend(
-                fact.figures
-                    .as_ref()
-                    .map(|_| (fact.rule.clone(), fact.subject.clone())),
-            );
-        }
-        for fact in asked
+        let pages: HashSet<&Text> = asked
             .iter()
-            .map(Fact::of)
-            .filter(|fact| present.contains_key(fact))
-            .collect::<HashSet<_>>()
-        {
-            self.records
-                .entry(fact)
-                .and_modify(|record| record.repeats += 1);
+            .map(|violation| &violation.finding.page)
+            .collect();
+        let asked: HashSet<Fact> = asked.iter().map(Fact::of).collect();
+        for (fact, record) in &mut self.records {
+            if present.contains_key(fact) {
+                record.repeats += u32::from(
+                    asked.contains(fact)
+                        || pages.contains(&record.page) && *record.page != *snapshot.site.root,
+                );
+            } else if !is_spoilt(record) {
+                record.is_noise = true;
+                self.moving.extend(
+                    (!fact.item.is_empty())
+                        .then(|| (record.sentence.clone(), fact.subject.clone())),
+                );
+            }
         }
         for (fact, finding) in present {
-            let is_noise = fact.figures.is_some()
-                && self
-                    .moving
-                    .contains(&(fact.rule.clone(), fact.subject.clone()));
+            let is_noise = self.is_moving(&fact, finding);
             self.records.entry(fact).or_insert_with(|| Record {
                 page: finding.page.clone(),
                 sentence: finding.fault.sentence.clone(),
                 repeats: 0,
                 is_noise,
+                is_a_further_value: is_noise,
+                was_html: kind(&finding.page) == Some(PageKind::Html),
             });
         }
+        for (fact, record) in &mut self.records {
+            record.is_noise |= self.links_rotate && fact.is_of_a_missing_link;
+            self.rules
+                .extend(record.is_noise.then(|| fact.rule.clone()));
+        }
+    }
+
+    /// A link's target is no figure: a page may have one link that fails in passing, and another that is dead.
+    fn is_moving(&self, fact: &Fact, finding: &Finding) -> bool {
+        !finding.fault.links
+            && self
+                .moving
+                .contains(&(finding.fault.sentence.clone(), fact.subject.clone()))
     }
 
     /// What to ask about next: the first violation of each cause that is not yet confirmed, then the second of each, and so on.
@@ -141,7 +165,14 @@ impl Noise {
         let mut ranked: Vec<(usize, &Violation)> = Vec::new();
         // Noise is asked about until it is absent, since it may hide a steady fault, and this scan may become a baseline.
         let may_go = |violation: &&Violation| {
-            Fact::of(violation).figures.is_none() || !self.covers(violation)
+            let fact = Fact::of(violation);
+            let is_endless = fact.is_of_a_missing_link
+                || fact.figures.is_some()
+                || self
+                    .records
+                    .get(&fact)
+                    .is_some_and(|record| record.is_a_further_value);
+            !(is_endless && self.covers(violation))
         };
         for violation in all_of(verdict).filter(may_go) {
             // Once a rule has had noise, one steady finding does not vouch for the others.

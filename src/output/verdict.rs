@@ -4,6 +4,7 @@ use super::causes;
 use super::readings;
 use crate::report::Explanation;
 use crate::report::{Report, Target, VerdictKind};
+use crate::snapshot::FaultKind;
 use crate::util::text::{count, quote, some_of, with_thousands};
 
 /// A scan with no rule and no baseline passes whatever it finds, so it must not be called a pass.
@@ -137,13 +138,20 @@ fn passed(target: &Target, read: &str) -> String {
             .filter(|change| change.explanation == Some(explanation))
             .count()
     };
-    let (has_repository, has_lost_pages) = target
-        .verdict
-        .comparison
-        .as_ref()
-        .map_or((false, false), |compared| {
-            (compared.since.is_some(), !compared.removed_pages.is_empty())
-        });
+    let (has_repository, has_lost_pages) =
+        target
+            .verdict
+            .comparison
+            .as_ref()
+            .map_or((false, false), |compared| {
+                let has_a_dead_end = compared.advice.iter().any(|advice| {
+                    advice.finding.fault.kind == FaultKind::Broken && advice.finding.fault.links
+                });
+                (
+                    compared.since.is_some(),
+                    !compared.removed_pages.is_empty() || has_a_dead_end,
+                )
+            });
     let waived = if target.verdict.gate.waived.is_empty() {
         ""
     } else {

@@ -466,8 +466,7 @@ fn catalogue(slugs: Vec<(&'static str, &'static str)>) -> Server {
     shop(move |request, _| {
         match &*request.path {
         "/" => Some(html("Shop", &format!("<p>{ABOUT}<p><a href=/plants/calathea>Our favourite</a>{}", slugs.iter().map(|(name, slug)| format!("<p><a href=/plants/{slug}>{name}</a>")).collect::<String>()))),
-        path => slugs.iter().find(|(_, slug)| path == format!("/plants/{slug}")).map(|(name, _)| {
-            html(name, &format!("<p>{}", format!("The {name} is a {name} of {name} parentage, and {name} growers prize the {name} for it. ").repeat(3)))
+        path => slugs.iter().find(|(_, slug)| path == format!("/plants/{slug}")).map(|(name, _)| { if name.is_empty() { return Reply::html("<!doctype html><div id=app></div><script src=/a.js></script>"); } html(name, &format!("<p>{}", format!("The {name} is a {name} of {name} parentage, and {name} growers prize the {name} for it. ").repeat(3)))
         }),
     }
     })
@@ -496,6 +495,10 @@ fn an_editors_change_is_not_blamed_on_the_pull_request() {
             .prints("changed outside the repository");
     }
     scan(&all[4..]).exits(1);
+    let with_a_shell = catalogue([&all[..7], &[("", "hoya")]].concat());
+    project
+        .scan(&with_a_shell, "--baseline base.json --since HEAD")
+        .exits(1);
 
     project
         .scan(&catalogue(all.clone()), "--history history")
@@ -541,4 +544,54 @@ fn metadata_that_is_streamed_into_the_body_and_hreflang_that_goes_are_advice() {
     run.exits(0)
         .prints("outside the head")
         .prints("names its translations");
+}
+
+#[test]
+fn pages_that_only_rotating_links_lead_to_are_not_lost_and_those_whose_links_went_are() {
+    let featuring = |step: usize, shown: usize| {
+        let visits = AtomicUsize::new(0);
+        shop(move |request, _| match &*request.path {
+            "/" => {
+                let first = step * visits.fetch_add(1, SeqCst) + 4 * step;
+                Some(html(
+                    "Shop",
+                    &(first..first + shown).fold(format!("<p>{ABOUT}"), |page, number| {
+                        page + &format!("<p><a href=/item-{number}>Item {number}</a>")
+                    }),
+                ))
+            }
+            path => (path.starts_with("/item-") && !path.contains('.'))
+                .then(|| html(path, &format!("<p>{path}. {ABOUT}"))),
+        })
+    };
+    let project = with_baseline(&featuring(0, 4), "");
+    project
+        .scan(&featuring(4, 4), "--baseline base.json")
+        .exits(0)
+        .prints(NOISE);
+    assert_eq!(
+        project
+            .scan(&featuring(0, 0), "--baseline base.json")
+            .exits(1)
+            .causes(),
+        ["crawl/orphans:unreachable"]
+    );
+}
+
+#[test]
+fn a_page_that_is_spoilt_in_two_ways_in_turns_blocks_within_few_requests() {
+    let project = with_baseline(&with_form(|_| true), "");
+    for other in [Reply::status(404), Reply::redirect("/")] {
+        let server = shop(move |request, number| {
+            (request.path == "/plant" && request.query.is_empty()).then(|| {
+                if number % 2 == 0 {
+                    other.clone()
+                } else {
+                    html("Fern", "<div id=app></div>")
+                }
+            })
+        });
+        project.scan(&server, "--baseline base.json").exits(1);
+        assert!(server.requests().len() < 400, "{}", server.requests().len());
+    }
 }
