@@ -18,6 +18,8 @@ pub struct Changes {
     pub editorial: Editorial,
     pub fixed: Vec<Difference>,
     pub sentences: Vec<String>,
+    /// What an API or an MCP server has gained, deprecated or changed in a small way.
+    pub api_changelog: Vec<String>,
 }
 
 /// A finding that the baseline does not have.

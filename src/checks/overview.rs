@@ -17,6 +17,7 @@ use crate::web::robots_rules::AgentRules;
 
 pub fn describe_site(evidence: &Evidence, access: &Access, target: &mut Snapshot) {
     target.site = Site {
+        is_a_description: false,
         base: Some(evidence.scope.base.to_string()),
         root: evidence.root.path.clone(),
         production_url: evidence.scope.production.as_ref().map(ToString::to_string),

@@ -147,6 +147,31 @@ pub fn for_path(target: &Snapshot, path: &str, file: Option<&str>, show: Show) -
     over_http(&shell, true, url, show, "")
 }
 
+/// The start of a path's or a schema's definition in an API description.
+pub fn for_definition(target: &Snapshot, file: &str, name: &str) -> String {
+    let start = for_path(target, file, None, Show::Start);
+    let text = start.strip_prefix("head -n 60 ").map_or_else(
+        || start.replace(" | sed -n 1,60p", ""),
+        |file| format!("cat {file}"),
+    );
+    let key = format!(
+        r#"[ "']{}["']? ?:"#,
+        regex::escape(&excerpt(name, PHRASE_CHARACTERS)).replace(r"\-", "-")
+    );
+    match is_yaml(file) {
+        true => format!("{text} | grep -n -E -A 40 -e {}", shell_word(&key)),
+        // JSON is often served on one line.
+        false => format!(
+            r"{text} | tr -s ' \n' ' ' | grep -o -E -e {} | cut -c 1-2000",
+            shell_word(&format!(r#"{key} ?[[{{"].*"#))
+        ),
+    }
+}
+
+pub fn is_yaml(file: &str) -> bool {
+    matches!(&*crate::web::page_path::extension(file), "yaml" | "yml")
+}
+
 /// How a link to the page ends, whether it is relative or not.
 fn link_to(page: &str) -> String {
     format!("{}\"", page.trim_start_matches('/'))

@@ -112,7 +112,7 @@ pub fn artifact_name(prefix: &str, settings: &Settings) -> Result<String> {
             .unwrap_or_else(|| file.to_string_lossy().into_owned())
     };
     let of_target = |typed: &String| match Address::parse(typed).ok()? {
-        Address::Directory(folder) => Some(of_file(&folder)),
+        Address::Directory(folder) | Address::Description(folder) => Some(of_file(&folder)),
         Address::Url(url) => is_loopback(&url).then(|| url.to_string()),
     };
     let policy = of_file(

@@ -45,7 +45,9 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<u8> {
     match args.ci.ci {
         Some(service) => with_workflow(&args, service).await,
-        None => write_policy(&args, args.target.clone().unwrap_or_default()).await,
+        None => write_policy(&args, args.target.clone().unwrap_or_default())
+            .await
+            .map(|(code, _)| code),
     }
 }
 
@@ -69,18 +71,30 @@ async fn with_workflow(args: &Args, service: Service) -> Result<u8> {
         || args.serve.serve.is_some();
     let has_a_policy = args.policy.exists() && !args.force;
     let policy = (has_a_policy || can_be_scanned).then_some(&*args.policy);
-    let workflow = args.ci.workflow(service, &build, policy, given)?;
+    let mut workflow = args.ci.workflow(service, &build, policy, given.clone())?;
     if can_be_scanned && !has_a_policy {
-        let code = write_policy(args, target.clone()).await?;
+        let (code, has_unprobed_mcp) = write_policy(args, target.clone()).await?;
         if code != 0 {
             return Ok(code);
+        }
+        if has_unprobed_mcp {
+            workflow = args.ci.workflow(
+                service,
+                &build,
+                policy,
+                Given {
+                    flags: [&given.flags[..], &["--probe-mcp".into()]].concat(),
+                    ..given
+                },
+            )?;
         }
     }
     console::print(&escape::lines(&format!("{}\n", workflow.write()?)))?;
     Ok(0)
 }
 
-async fn write_policy(args: &Args, mut typed: String) -> Result<u8> {
+/// Gives the exit code, and whether the site has an MCP server that was not probed.
+async fn write_policy(args: &Args, mut typed: String) -> Result<(u8, bool)> {
     let file = args.policy.display();
     ensure!(
         args.force || !args.policy.exists(),
@@ -123,8 +137,12 @@ async fn write_policy(args: &Args, mut typed: String) -> Result<u8> {
     };
     let Draft { target, starter } = serving.around(drafting).await?;
     let Some(starter) = starter else {
-        return explain_why_not(target);
+        return explain_why_not(target).map(|code| (code, false));
     };
+    let has_unprobed_mcp = target
+        .notes
+        .iter()
+        .any(|note| note.ends_with(crate::crawl::apis::mcp::NOT_PROBED));
     files::write(&args.policy, &starter.text)?;
     for warning in &starter.warnings {
         console::warn(warning);
@@ -134,7 +152,7 @@ async fn write_policy(args: &Args, mut typed: String) -> Result<u8> {
         return console::print(&escape::lines(&format!(
             "Wrote {file}, which locks in what passes today.\n"
         )))
-        .map(|()| 0);
+        .map(|()| (0, has_unprobed_mcp));
     }
     let command = scan_command(args, &address, &fetching);
     let baseline = if address.url().is_some() {
@@ -147,7 +165,7 @@ async fn write_policy(args: &Args, mut typed: String) -> Result<u8> {
          Add `--baseline {baseline}`, the site before a change, to guard its {} too.\n",
         count(target.html_pages().count(), "page")
     )))?;
-    Ok(0)
+    Ok((0, has_unprobed_mcp))
 }
 
 fn explain_why_not(snapshot: Snapshot) -> Result<u8> {

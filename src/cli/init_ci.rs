@@ -41,6 +41,7 @@ fn action_address(text: &str) -> Result<String, &'static str> {
 }
 
 /// What the user has said of the scan.
+#[derive(Clone)]
 pub struct Given<'a> {
     pub target: Option<&'a String>,
     pub serve: Option<&'a String>,

@@ -25,7 +25,7 @@ use crate::util::git;
 #[derive(clap::Parser)]
 #[command(name = "readygate scan", no_binary_name = true)]
 pub struct Args {
-    /// A URL, a host (https is assumed) or a built directory
+    /// A URL, a host (https is assumed), a built directory, or an OpenAPI description
     #[arg(value_name = "TARGET", required_unless_present = "targets")]
     target: Vec<String>,
     #[command(flatten)]

@@ -131,7 +131,10 @@ impl<'a> Record<'a> {
             SubjectKind::Page | SubjectKind::ManyPages => of_site(),
             _ if self.others.contains(&place) => self.by_coverage(place, CoverageState::Judged),
             SubjectKind::Action | SubjectKind::Call => Some(Before::NoSubject { as_usual: true }),
-            SubjectKind::File | SubjectKind::Operation | SubjectKind::Tool => {
+            SubjectKind::File
+            | SubjectKind::Operation
+            | SubjectKind::Schema
+            | SubjectKind::Tool => {
                 let passed = of_site()? == Before::Sound && self.check.findings.is_empty();
                 Some(Before::NoSubject { as_usual: !passed })
             }

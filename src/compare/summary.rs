@@ -51,6 +51,7 @@ pub fn of(sides: &Sides, changes: &mut Changes, since: Option<String>) -> Compar
             + fetched_alone(&sides.now, &sides.before)
             + behind_errors.len(),
         changes: take(&mut changes.sentences),
+        api_changelog: take(&mut changes.api_changelog),
         advice: Vec::new(),
         readings: explained(
             changed_readings(sides),

@@ -8,13 +8,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
+use super::keywords::{Digests, is_prose};
 use super::shape::as_json;
-use super::{Bound, Property, Shape, ShapeId, Shapes, Types};
+use super::{Bound, Keyword, Property, Shape, ShapeId, Shapes, Types};
 use crate::util::json_value::{self, members, one_or_many};
 use crate::util::limits::SHAPES;
+use crate::util::text::excerpt;
 
 /// Of one merged schema.
 const PARTS: usize = 200;
+/// Lists of alternatives that stand side by side multiply. Beyond so many combinations they are not worked out.
+const COMBINATIONS: usize = 256;
 const WITH_SCHEMAS: [&str; 4] = ["properties", "items", "prefixItems", "additionalProperties"];
 
 /// Schemas that all hold.
@@ -24,6 +28,10 @@ struct Merged<'a> {
     /// The lists of alternatives from which one has been taken.
     chosen: Vec<&'a Value>,
     is_unknown: bool,
+    /// Of the reference that led to it.
+    name: Option<&'a str>,
+    /// The schemas that make too many parts.
+    too_large: Vec<&'a Value>,
 }
 
 /// Parts and choices by their addresses.
@@ -36,6 +44,7 @@ pub struct Builder<'a> {
     /// Most are a plain string or the like, and one of each is enough.
     by_content: HashMap<String, ShapeId>,
     waiting: Vec<(ShapeId, Merged<'a>)>,
+    digests: Digests<'a>,
 }
 
 impl<'a> Builder<'a> {
@@ -48,6 +57,7 @@ impl<'a> Builder<'a> {
             by_parts: HashMap::from_iter([(Key::default(), 0)]),
             by_content,
             waiting: Vec::new(),
+            digests: Digests::default(),
         }
     }
 
@@ -93,11 +103,21 @@ impl<'a> Builder<'a> {
 
     fn merged(&self, mut merged: Merged<'a>, schemas: &[&'a Value]) -> Merged<'a> {
         let mut waiting = schemas.to_vec();
+        let reference = |schema: &&'a Value| match one_or_many(&schema["allOf"]) {
+            [only] if schema["properties"].is_null() => only["$ref"].as_str(),
+            _ => schema["$ref"].as_str(),
+        };
+        merged.name = schemas
+            .iter()
+            .find_map(reference)
+            .and_then(|reference| reference.rsplit('/').next())
+            .or(merged.name);
         let mut seen: HashSet<usize> = merged.parts.iter().copied().map(address).collect();
         while let Some(schema) = waiting.pop() {
             if seen.len() > PARTS {
                 return Merged {
                     is_unknown: true,
+                    too_large: [&merged.chosen[..], schemas].concat(),
                     ..Merged::default()
                 };
             }
@@ -111,7 +131,11 @@ impl<'a> Builder<'a> {
             }
             waiting.extend(one_or_many(&schema["allOf"]));
             // Only schemas that constrain something count, so that every reference to one schema gives one shape.
-            if *schema == false || members(schema).any(|(keyword, _)| constrains(keyword)) {
+            if *schema == false
+                || members(schema).any(|(keyword, _)| {
+                    !is_prose(keyword) && !matches!(keyword.as_str(), "$ref" | "allOf")
+                })
+            {
                 merged.parts.push(schema);
             }
         }
@@ -120,8 +144,14 @@ impl<'a> Builder<'a> {
 
     fn id_of(&mut self, merged: Merged<'a>) -> ShapeId {
         if merged.is_unknown || self.by_parts.len() >= SHAPES {
+            let other_keywords = merged
+                .too_large
+                .iter()
+                .map(|schema| self.beyond_the_limit("allOf", schema))
+                .collect();
             return self.interned(Shape {
                 is_unknown: true,
+                other_keywords,
                 ..Shape::default()
             });
         }
@@ -167,9 +197,128 @@ impl<'a> Builder<'a> {
 
     fn build(&mut self, merged: &Merged<'a>) -> Shape {
         match merged.next_choice() {
-            Some(choice) => self.union(merged, choice),
-            None => self.leaf(merged),
+            Some(choice) if !merged.has_too_many_combinations() => self.union(merged, choice),
+            _ => self.leaf(merged),
         }
+    }
+
+    fn beyond_the_limit(&mut self, name: &str, value: &'a Value) -> Keyword {
+        Keyword {
+            is_beyond_the_limit: true,
+            ..self.digests.keyword(self.document, name, value)
+        }
+    }
+
+    fn other_keywords(&mut self, merged: &Merged<'a>) -> Vec<Keyword> {
+        let closed_parts = merged
+            .parts
+            .iter()
+            .filter(|part| {
+                part.get("additionalProperties")
+                    .is_some_and(|others| *others != true)
+            })
+            .count();
+        let lists = merged
+            .each("prefixItems")
+            .chain(merged.each("items"))
+            .filter(|items| items.is_array())
+            .count();
+        // Each speaks of its own part alone, which merging the parts hides.
+        let depends_on_the_rest = |keyword| merged.each(keyword).next().is_some();
+        let is_blurred = |name: &str| match name {
+            "items" | "prefixItems" if depends_on_the_rest("unevaluatedItems") => true,
+            "additionalProperties" => depends_on_the_rest("unevaluatedProperties"),
+            "properties" => {
+                closed_parts > 0
+                    && merged
+                        .each("properties")
+                        .chain(merged.each("additionalProperties"))
+                        .count()
+                        > 2
+            }
+            "prefixItems" | "items" => {
+                lists > 0
+                    && merged
+                        .parts
+                        .iter()
+                        .filter(|part| part.get("items").or(part.get("prefixItems")).is_some())
+                        .count()
+                        > 1
+            }
+            _ => false,
+        };
+        let all = merged
+            .parts
+            .iter()
+            .copied()
+            .flat_map(members)
+            .filter(|(name, value)| {
+                !is_prose(name) && !is_modelled(name) && !matches!(name.as_str(), "$ref" | "allOf")
+                    || *name == "unevaluatedProperties" && value.is_object()
+                    || *name == "default"
+                    || is_blurred(name)
+            });
+        let mut keywords: Vec<Keyword> = all
+            .map(|(name, value)| self.digests.keyword(self.document, name, value))
+            .collect();
+        for list in merged.open_choices() {
+            keywords.push(self.beyond_the_limit("oneOf", list));
+        }
+        keywords.sort();
+        keywords.dedup();
+        keywords
+    }
+
+    /// Whether no value fits two of them, as their types or a property with one value shows.
+    fn are_apart(&self, alternatives: &'a [Value]) -> bool {
+        let marks = |schema: &'a Value| {
+            let merged = self.merged(Merged::default(), &[schema]);
+            let values = |merged: &Merged<'a>| {
+                Some(
+                    merged
+                        .values()?
+                        .into_iter()
+                        .map(as_json)
+                        .collect::<BTreeSet<_>>(),
+                )
+            };
+            let required = merged
+                .each("required")
+                .flat_map(one_or_many)
+                .filter_map(Value::as_str);
+            let of_property = |name: &'a str| {
+                Some((
+                    name,
+                    values(
+                        &self.merged(
+                            Merged::default(),
+                            &merged
+                                .each("properties")
+                                .filter_map(|all| all.get(name))
+                                .collect::<Vec<_>>(),
+                        ),
+                    )?,
+                ))
+            };
+            let kinds: BTreeMap<&str, BTreeSet<String>> = required
+                .filter_map(of_property)
+                .chain(values(&merged).map(|own| ("", own)))
+                .collect();
+            (merged.types(merged.values().as_deref()), kinds)
+        };
+        let all: Vec<_> = alternatives.iter().take(COMBINATIONS).map(marks).collect();
+        all.iter().enumerate().all(|(place, (types, kinds))| {
+            all[..place].iter().all(|(other_types, others)| {
+                let shared = types.and(*other_types);
+                shared == Types::NONE
+                    || kinds.iter().any(|(name, own)| {
+                        (name.is_empty() || shared == Types::OBJECT)
+                            && others
+                                .get(name)
+                                .is_some_and(|theirs| own.is_disjoint(theirs))
+                    })
+            })
+        })
     }
 
     /// What stands beside a list of alternatives holds for each of them.
@@ -193,8 +342,17 @@ impl<'a> Builder<'a> {
             .iter()
             .map(|one| self.id_of(self.merged(rest.clone(), &[one])))
             .collect();
+        // A value that fits two alternatives of `oneOf` is refused, so widening one of them may narrow the whole.
+        let is_exclusive = merged.each("oneOf").any(|list| std::ptr::eq(list, choice))
+            && merged.each("discriminator").next().is_none()
+            && !self.are_apart(all);
+        let other_keywords = Vec::from_iter(
+            is_exclusive.then(|| self.digests.keyword(self.document, "oneOf", choice)),
+        );
         Shape {
             alternatives,
+            other_keywords,
+            name: merged.name.map(|name| excerpt(name, 200)),
             ..Shape::default()
         }
     }
@@ -231,7 +389,7 @@ impl<'a> Builder<'a> {
         let schemas = |keyword| {
             merged
                 .each(keyword)
-                .filter(|schema| schema.is_object())
+                .filter(|schema| schema.is_object() || keyword == "items" && **schema == false)
                 .collect::<Vec<_>>()
         };
         let texts = |keyword| {
@@ -248,7 +406,11 @@ impl<'a> Builder<'a> {
                 .iter()
                 .flat_map(|part| bounds(part, types))
                 .collect(),
-            patterns: texts("pattern").collect(),
+            patterns: texts("pattern")
+                .filter(|pattern| !matches!(pattern.as_str(), "" | ".*" | "^.*$"))
+                .collect(),
+            name: merged.name.map(|name| excerpt(name, 200)),
+            other_keywords: self.other_keywords(merged),
             format: texts("format").min(),
             properties: self.properties(merged),
             is_closed: merged
@@ -297,7 +459,7 @@ fn address(value: &Value) -> usize {
     std::ptr::from_ref(value).addr()
 }
 
-fn constrains(keyword: &str) -> bool {
+fn is_modelled(keyword: &str) -> bool {
     let others = "type enum const oneOf anyOf required pattern format nullable x-nullable readOnly writeOnly deprecated default \
         exclusiveMinimum exclusiveMaximum unevaluatedProperties";
     WITH_SCHEMAS.contains(&keyword)
@@ -315,6 +477,20 @@ impl<'a> Merged<'a> {
     }
 
     fn next_choice(&self) -> Option<&'a Value> {
+        self.open_choices().next()
+    }
+
+    fn has_too_many_combinations(&self) -> bool {
+        let lengths = self
+            .chosen
+            .iter()
+            .copied()
+            .chain(self.open_choices())
+            .map(|list| one_or_many(list).len());
+        self.open_choices().count() > 1 && lengths.fold(1, usize::saturating_mul) > COMBINATIONS
+    }
+
+    fn open_choices(&self) -> impl Iterator<Item = &'a Value> {
         let is_open = |list: &&Value| {
             !one_or_many(list).is_empty()
                 && !self
@@ -322,7 +498,7 @@ impl<'a> Merged<'a> {
                     .iter()
                     .any(|chosen| std::ptr::eq(*chosen, *list))
         };
-        self.each("oneOf").chain(self.each("anyOf")).find(is_open)
+        self.each("oneOf").chain(self.each("anyOf")).filter(is_open)
     }
 
     fn values(&self) -> Option<Vec<&'a Value>> {

@@ -7,12 +7,13 @@ use crate::util::redaction::site_text::site_text;
 use crate::util::serialization::is_default;
 mod build;
 mod fit;
+mod keywords;
 mod shape;
 mod subset;
 
 pub use build::Builder;
 pub use fit::misfit;
-pub use shape::{Bound, Property, Shape, ShapeId, Shapes, Types};
+pub use shape::{Bound, Keyword, Property, Shape, ShapeId, Shapes, Types};
 pub use subset::{Change, Comparer, Difference, Flow};
 
 /// One API description.
@@ -21,10 +22,16 @@ pub struct Api {
     /// Its path on the site.
     pub file: String,
     pub operations: Vec<Operation>,
+    /// The requests that the API itself sends: its webhooks, and its operations' callbacks. Each has its name as its path.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub webhooks: Vec<Operation>,
+    /// The addresses at which callers get a token, each after its flow and its key.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sign_in: Vec<Vec<String>>,
     pub shapes: Shapes,
 }
 
-site_text! { Api { site: [file, operations, shapes] } }
+site_text! { Api { site: [file, operations, webhooks, sign_in, shapes] } }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Operation {
@@ -46,6 +53,9 @@ pub struct Operation {
     /// Each is a set of credentials that is enough.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ways_in: Vec<Vec<String>>,
+    /// The scopes that each of those needs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scopes: Vec<Vec<String>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parameters: Vec<Parameter>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -55,11 +65,13 @@ pub struct Operation {
     /// Those of success.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub responses: Vec<Response>,
+    /// The others.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub errors: Vec<Response>,
 }
 
 site_text! { Operation {
-    site: [base, path, id, parameters]
-    none: [method, is_deprecated, sunset, needs_credentials, ways_in, needs_body, bodies, responses]
+    site: [base, path, id, parameters, scopes] none: [errors, method, is_deprecated, sunset, needs_credentials, ways_in, needs_body, bodies, responses]
 } }
 
 impl Operation {
@@ -83,10 +95,16 @@ pub struct Parameter {
     pub name: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_required: bool,
+    /// How a list or an object is written, unless that is the default.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub style: String,
+    /// A value that the description gives, for one that is required.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub example: Option<String>,
     pub shape: ShapeId,
 }
 
-site_text! { Parameter { site: [name] none: [place, is_required, shape] } }
+site_text! { Parameter { site: [name, style, example] none: [place, is_required, shape] } }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Body {
@@ -102,6 +120,9 @@ pub struct Response {
     /// Those that it always has.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub headers: Vec<String>,
+    /// Those that it may have.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub optional_headers: Vec<String>,
 }
 
 crate::util::serialization::named_enum! {
@@ -128,11 +149,17 @@ pub struct McpServer {
     pub has_handshake: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tools: Vec<Tool>,
+    /// The URIs of its resources, and their templates. Absent if they could not all be listed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resources: Option<Vec<String>>,
+    /// The names of its prompts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prompts: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "Shapes::is_empty")]
     pub shapes: Shapes,
 }
 
-site_text! { McpServer { site: [path, tools, shapes] none: [reached, has_handshake] } }
+site_text! { McpServer { site: [path, tools, resources, prompts, shapes] none: [reached, has_handshake] } }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "McpTool")]
@@ -142,13 +169,20 @@ pub struct Tool {
     pub is_read_only: bool,
     pub is_destructive: bool,
     pub is_idempotent: bool,
+    /// How many of its arguments have a description.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub described_arguments: usize,
+    /// Why clients or model APIs refuse it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flaw: Option<String>,
+    /// Its required arguments as JSON, if each has an example or a default.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub example: Option<String>,
     pub input: ShapeId,
     pub output: ShapeId,
 }
 
-site_text! { Tool {
-    site: [name]
-    none: [is_described, is_read_only, is_destructive, is_idempotent, input, output]
+site_text! { Tool { site: [name, example] none: [described_arguments, flaw, is_described, is_read_only, is_destructive, is_idempotent, input, output]
 } }
 
 /// A form that works with no script.

@@ -159,10 +159,29 @@ pub struct Shape {
     /// Of the items after those.
     #[serde(default, skip_serializing_if = "is_default")]
     pub items: ShapeId,
+    /// The name by which the description refers to it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// Every other keyword that it has, sorted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_keywords: Vec<Keyword>,
 }
 
+/// A keyword whose meaning is not worked out, so that any change of it is told.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Keyword {
+    pub name: String,
+    /// Of its value without prose, and of the schemas that it refers to.
+    pub digest: String,
+    /// It would be worked out, if its schema were not so large.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_beyond_the_limit: bool,
+}
+
+site_text! { Keyword { site: [name] none: [digest, is_beyond_the_limit] } }
+
 site_text! { Shape {
-    site: [values, patterns, format, properties]
+    site: [name, other_keywords, values, patterns, format, properties]
     none: [alternatives, is_unknown, types, bounds, is_closed, others, first_items, items]
     then: Self::sort
 } }
@@ -311,6 +330,20 @@ impl Shapes {
 
     pub fn get(&self, id: ShapeId) -> &Shape {
         self.0.get(id as usize).unwrap_or(&UNKNOWN)
+    }
+
+    /// Itself and its alternatives, as far as they have alternatives.
+    pub fn unions(&self, id: ShapeId) -> Vec<&Shape> {
+        let (mut unions, mut waiting, mut seen) =
+            (Vec::new(), vec![id], foldhash::HashSet::default());
+        while let Some(id) = waiting.pop().filter(|_| seen.len() <= Self::LEAVES) {
+            let shape = self.get(id);
+            if !shape.alternatives.is_empty() && seen.insert(id) {
+                unions.push(shape);
+                waiting.extend(&shape.alternatives);
+            }
+        }
+        unions
     }
 
     /// Its alternatives and theirs, down to those that have none.

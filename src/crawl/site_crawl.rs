@@ -314,7 +314,7 @@ impl SiteCrawl {
             false => None,
         };
         let (mcp, calls) =
-            what_agents_call(&session, &plan, &mut manifests, former_endpoints).await;
+            what_agents_call(&session, &plan, &apis, &mut manifests, former_endpoints).await;
         if let Some(text) = plan
             .extras
             .wait_for
@@ -385,6 +385,7 @@ impl SiteCrawl {
 async fn what_agents_call(
     session: &Session,
     plan: &Plan,
+    apis: &[ApiFile],
     manifests: &mut Vec<ManifestFile>,
     former_endpoints: Vec<String>,
 ) -> (mcp::Mcp, Vec<calls::Called>) {
@@ -406,7 +407,7 @@ async fn what_agents_call(
         oauth::follow(session, &found, manifests).await;
     }
     if is_served {
-        Vec::extend(&mut called, calls::over_http(session).await);
+        Vec::extend(&mut called, calls::over_http(session, apis).await);
     }
     (found, called)
 }
@@ -481,10 +482,10 @@ fn notes_on_probes(plan: &Plan, mcp: &mcp::Mcp) -> Vec<String> {
         (false, _) if calls_a_tool => {
             Some("A `[[call]]` names a tool, and tools are called only with `--probe-mcp`.".into())
         }
-        (false, Some(endpoint)) => Some(format!(
-            "The site has an MCP server at {}. `--probe-mcp` guards its tools.",
-            quote(&endpoint.server.path)
-        )),
+        (false, Some(endpoint)) => Some(mcp::not_probed(&endpoint.server.path)),
+        (false, None) if mcp.seems_to_be_at_the_usual_path => {
+            Some(mcp::not_probed(mcp::USUAL_PATH))
+        }
         (true, None) if mcp.has_others => Some(
             "The MCP server was not probed: it is on another host, or has the old SSE transport."
                 .into(),

@@ -31,12 +31,28 @@ pub enum Baseline<'a> {
 }
 
 impl Source {
-    pub fn open(typed: &str) -> Result<Self> {
+    /// Beside a target that is an API description, a file may be one too.
+    pub fn open(typed: &str, may_be_a_description: bool) -> Result<Self> {
         ensure!(
             !typed.trim().is_empty(),
             "the baseline is empty; if it comes from a variable or an earlier step, check that it was set"
         );
         let path = Path::new(typed);
+        let start = || {
+            std::fs::File::open(path)
+                .and_then(|file| {
+                    let mut start = Vec::new();
+                    std::io::Read::read_to_end(&mut std::io::Read::take(file, 200), &mut start)
+                        .map(|_| start)
+                })
+                .unwrap_or_default()
+        };
+        if may_be_a_description
+            && path.is_file()
+            && !crate::util::encoding::decode(&start(), None).contains("\"schema_version\"")
+        {
+            return Ok(Self::Live(Address::Description(path.to_owned())));
+        }
         if !typed.contains("://")
             && !path.is_dir()
             && (path.exists() || typed.to_lowercase().ends_with(".json"))
@@ -323,6 +339,7 @@ pub async fn scan_both(
     }
     let (target, old) = tokio::join!(target.finish(), old.finish());
     target.check_selectors()?;
+    old.check_description()?;
     Ok(tokio::join!(judged_aside(target), judged_aside(old)))
 }
 

@@ -35,7 +35,7 @@ pub async fn draft_policy(
     let scanner = Scanner::new(fetching, Some(file.to_owned()), observer.on_progress);
     let shown_host = || match &address {
         Address::Directory(path) => hosts::shown_by(&scanner.folders(path, Path::new(""))),
-        Address::Url(_) => None,
+        _ => None,
     };
     let host = scanner.settings.host.or_else(shown_host);
     let wanted = Arc::new(Expectations {

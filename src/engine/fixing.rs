@@ -34,8 +34,8 @@ impl Fixing {
     pub fn before_a_scan(settings: &Settings) -> Result<Vec<Self>> {
         let addresses = targets::gather(&settings.targets, settings.target_list.as_deref())?;
         let of = |address: &Address, checkout: PathBuf, baseline: Option<String>| match address {
-            Address::Url(_) => bail!(
-                "only a built directory can be fixed, and {} is a URL",
+            Address::Url(_) | Address::Description(_) => bail!(
+                "only a built directory can be fixed, and {} is none",
                 address.shown()
             ),
             Address::Directory(directory) => Ok(Self {
@@ -200,7 +200,7 @@ async fn baseline_of(
     job: &Job,
     headers: &[SecretHeader],
 ) -> Result<Snapshot> {
-    let source = Source::open(typed)?;
+    let source = Source::open(typed, false)?;
     let target = match source
         .for_job(scanner, job, None, headers)
         .await?

@@ -7,6 +7,7 @@ mod cache;
 pub mod changed;
 mod confirmation;
 
+mod description_file;
 mod draft;
 mod fixing;
 mod history;
@@ -81,7 +82,14 @@ impl Scan {
         let baseline = settings
             .baseline
             .as_deref()
-            .map(Source::open)
+            .map(|typed| {
+                Source::open(
+                    typed,
+                    addresses
+                        .values()
+                        .all(|address| matches!(address, Address::Description(_))),
+                )
+            })
             .transpose()?
             .or(settings.last_good.clone().map(Source::Saved));
         let fleet = is_fleet.then(|| addresses.keys().cloned().collect());

@@ -8,6 +8,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::Fetching;
+use super::description_file::{self, DescriptionFile};
 use super::secrets::Secrets;
 use super::targets::Address;
 use crate::checks;
@@ -46,6 +47,8 @@ pub struct Job {
     pub deadline: Option<Instant>,
     /// That of an earlier scan of this job, whose recorded answers are judged again.
     pub earlier: Option<Fetcher>,
+    /// The one file that is judged, where there is no site.
+    pub description: Option<PathBuf>,
     pub parse_cache: Option<Arc<ParseCache>>,
 
     pub extras: Extras,
@@ -79,6 +82,29 @@ impl Scanner {
         max_pages: Option<usize>,
         checkout: &Path,
     ) -> Result<Job> {
+        if let Address::Description(file) = &address {
+            let description = DescriptionFile::at(file);
+            let wanted = Arc::new(Expectations::default());
+            let job = self.job(
+                name,
+                Address::Directory(description.folder.clone()),
+                wanted,
+                None,
+                checkout,
+            )?;
+            let directory = job
+                .directory
+                .as_ref()
+                .map(|directory| directory.overlaid(Arc::new(description)))
+                .transpose()?
+                .map(Arc::new);
+            return Ok(Job {
+                directory,
+                max_pages: Some(1),
+                description: Some(file.clone()),
+                ..job
+            });
+        }
         let (kind, directory) = match &address {
             Address::Directory(path) => (
                 Kind::Directory,
@@ -87,8 +113,8 @@ impl Scanner {
                     wanted.host,
                 )?)),
             ),
-            Address::Url(_) if self.settings.preview => (Kind::Preview, None),
-            Address::Url(_) => (Kind::Production, None),
+            _ if self.settings.preview => (Kind::Preview, None),
+            _ => (Kind::Production, None),
         };
         let max_pages = self.settings.max_pages.or(max_pages);
         Ok(Job {
@@ -101,6 +127,7 @@ impl Scanner {
             directory,
             deadline: None,
             earlier: None,
+            description: None,
             parse_cache: None,
             extras: Extras {
                 wait_for: self.settings.wait_for.clone(),
@@ -263,6 +290,7 @@ fn variable_for(header: &SecretHeader) -> String {
 
 /// A finished scan, which can be judged more than once.
 pub struct Finished {
+    description: Option<PathBuf>,
     blank: Snapshot,
     shell: Shell,
     pub secrets: Secrets,
@@ -304,6 +332,7 @@ impl Underway {
             ..Run::default()
         };
         Finished {
+            description: job.description,
             blank: Snapshot {
                 url: job.address.shown(),
                 name: job.name,
@@ -336,6 +365,9 @@ impl Finished {
                 let describe = || checks::describe_site(evidence, &self.shell.access, &mut target);
                 target.checks = rayon::join(|| checks::run(evidence, &self.shell), describe).0;
                 score::apply(&mut target);
+                if self.description.is_some() {
+                    description_file::keep_only_the_api(&mut target);
+                }
             }
             Err(unseen) => {
                 target.not_observed = Some(unseen.clone());
@@ -345,7 +377,28 @@ impl Finished {
         target
     }
 
+    /// Two files that cannot be read would otherwise be found alike.
+    pub fn check_description(&self) -> Result<()> {
+        let Some((file, evidence)) = self.description.as_ref().zip(self.evidence.as_ref().ok())
+        else {
+            return Ok(());
+        };
+        match evidence
+            .apis
+            .iter()
+            .find(|api| api.fetched.found().is_none())
+        {
+            Some(api) => bail!(
+                "cannot use the API description {}: {}",
+                file.display(),
+                api.fetched.describe(&evidence.scope)
+            ),
+            None => Ok(()),
+        }
+    }
+
     pub fn check_selectors(&self) -> Result<()> {
+        self.check_description()?;
         let evidence = self
             .evidence
             .as_ref()

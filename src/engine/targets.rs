@@ -18,6 +18,8 @@ pub enum Address {
     /// With its credentials.
     Url(Url),
     Directory(PathBuf),
+    /// An OpenAPI description, with no site.
+    Description(PathBuf),
 }
 
 impl Address {
@@ -43,9 +45,16 @@ impl Address {
                 );
                 return Ok(Self::Directory(path.to_owned()));
             }
+            if super::description_file::may_be_one(typed) && path.is_file() {
+                return Ok(Self::Description(path.to_owned()));
+            }
             ensure!(
                 !path.exists(),
-                "{typed} is a file; give the directory that holds the built site, or its URL"
+                "{typed} is a file; give the directory that holds the built site, its URL, or an API description in JSON or YAML"
+            );
+            ensure!(
+                !super::description_file::may_be_one(first_segment) || typed != first_segment,
+                "there is no file {typed}"
             );
             let is_host = first_segment == "localhost"
                 || first_segment.contains(['.', ':'])
@@ -82,7 +91,7 @@ impl Address {
     pub fn shown(&self) -> String {
         match self {
             Self::Url(url) => without_credentials(url).to_string(),
-            Self::Directory(path) => path.to_string_lossy().into_owned(),
+            Self::Directory(path) | Self::Description(path) => path.to_string_lossy().into_owned(),
         }
     }
 
@@ -90,7 +99,7 @@ impl Address {
         match self {
             Self::Url(url) => host_and_base(url),
             // An absolute path differs between machines, and a name must not.
-            Self::Directory(path) => {
+            Self::Directory(path) | Self::Description(path) => {
                 let below = std::env::current_dir()
                     .ok()
                     .and_then(|here| path.strip_prefix(here).ok())

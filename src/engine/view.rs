@@ -66,7 +66,11 @@ pub async fn view(viewing: Viewing) -> Result<Viewed> {
     );
     let address = Address::parse(&viewing.target)?;
     let job = scanner.job(address.name(), address, wanted, None, Path::new(""))?;
-    let source = viewing.baseline.as_deref().map(Source::open).transpose()?;
+    let source = viewing
+        .baseline
+        .as_deref()
+        .map(|typed| Source::open(typed, false))
+        .transpose()?;
     let baseline = match &source {
         Some(source) => {
             source

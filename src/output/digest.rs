@@ -350,6 +350,14 @@ pub fn left_behind(target: &Target) -> Vec<String> {
         .collect()
 }
 
+pub fn api_changelog(target: &Target) -> &[String] {
+    target
+        .verdict
+        .comparison
+        .as_ref()
+        .map_or(&[], |comparison| &comparison.api_changelog)
+}
+
 pub fn notes(target: &Target) -> Vec<String> {
     [
         target.verdict.gate.policy_notes.clone(),

@@ -206,7 +206,7 @@ fn site(target: &Target, rank: &str, room: Room) -> String {
         .into_iter()
         .map(|(label, text)| format!("{label}: {text}"))
         .collect();
-    let changed = changed_pages(target, room);
+    let changed = changed_pages(target, room) + &api_changelog(target, room);
     match target.verdict.kind {
         _ if remarks.is_empty() => {}
         VerdictKind::Pass => {
@@ -274,6 +274,30 @@ fn changed_pages(target: &Target, room: Room) -> String {
         "<details><summary>{}</summary><ul>{items}</ul>{report} has more of the diffs.</details>\n",
         readings::title(target)
     )
+}
+
+/// Folded and on one line, as the changed pages are.
+fn api_changelog(target: &Target, room: Room) -> String {
+    let (entries, shown) = (digest::api_changelog(target), room.entries * 2);
+    let mut items: String = entries
+        .iter()
+        .take(shown)
+        .map(|entry| format!("<li>{}</li>", crate::util::escape::html(entry)))
+        .collect();
+    items.extend((entries.len() > shown).then(|| {
+        format!(
+            "<li>And {} more, in the JSON and HTML reports.</li>",
+            entries.len() - shown
+        )
+    }));
+    if items.is_empty() {
+        items
+    } else {
+        format!(
+            "<details><summary>API changelog ({})</summary><ul>{items}</ul></details>\n",
+            entries.len()
+        )
+    }
 }
 
 /// What is lost, where, the fix, and a command that shows it.

@@ -37,6 +37,18 @@ pub fn fleet_word(report: &Report) -> String {
 
 /// "4 pages", or for a sample "50 of 2,001 pages".
 pub fn pages_read(target: &Target) -> String {
+    if target.snapshot.site.is_a_description {
+        return count(
+            target
+                .snapshot
+                .site
+                .apis
+                .iter()
+                .map(|api| api.operations.len())
+                .sum(),
+            "operation",
+        );
+    }
     let left_out = target
         .snapshot
         .discovered

@@ -9,7 +9,7 @@ use crate::snapshot::Snapshot;
 use crate::util::text::excerpt;
 
 /// Of each sort.
-const CALLS: usize = 3;
+const CALLS: usize = 30;
 /// A GET at such a path may do more than read.
 const ACTING: &[&str] = &[
     "logout",
@@ -28,17 +28,12 @@ fn literal(text: &str) -> String {
     toml::Value::from(excerpt(text, 200)).to_string()
 }
 
-/// Those that need no input and no token.
+/// Those that need no token, and no input but what their examples give.
 pub fn candidates(target: &Snapshot) -> Vec<Call> {
     let needs_nothing = |operation: &&Operation| {
         operation.method == "GET"
             && !operation.needs_credentials
             && !operation.is_deprecated
-            && !operation.path.contains('{')
-            && !operation
-                .parameters
-                .iter()
-                .any(|parameter| parameter.is_required)
             && !has_word(&operation.path, ACTING)
             && !has_word(&operation.path, SIGNING_IN)
             && operation
@@ -54,16 +49,20 @@ pub fn candidates(target: &Snapshot) -> Vec<Call> {
         .flat_map(|api| &api.operations)
         .filter(needs_nothing);
     let paths = operations.filter_map(|operation| {
-        Some((operation.name(), Callee::Path(path_of(target, operation)?)))
+        Some((
+            operation.name(),
+            Callee::Path(with_examples(path_of(target, operation)?, operation)?),
+        ))
     });
     let tools = target.site.mcp_servers.iter().flat_map(|server| {
         let takes_nothing = |tool: &&crate::contract::Tool| {
-            !server
-                .shapes
-                .get(tool.input)
-                .properties
-                .iter()
-                .any(|argument| argument.is_required)
+            tool.example.is_some()
+                || !server
+                    .shapes
+                    .get(tool.input)
+                    .properties
+                    .iter()
+                    .any(|argument| argument.is_required)
         };
         server
             .tools
@@ -76,7 +75,11 @@ pub fn candidates(target: &Snapshot) -> Vec<Call> {
             tool.name.clone(),
             Callee::Tool {
                 name: tool.name.clone(),
-                arguments: json!({}),
+                arguments: tool
+                    .example
+                    .as_ref()
+                    .and_then(|text| serde_json::from_str(text).ok())
+                    .unwrap_or(json!({})),
             },
         )
     });
@@ -94,6 +97,42 @@ pub fn candidates(target: &Snapshot) -> Vec<Call> {
     .collect()
 }
 
+/// None if a required parameter has no example, or is a header or a cookie.
+fn with_examples(mut path: String, operation: &Operation) -> Option<String> {
+    let mut query = url::form_urlencoded::Serializer::new(String::new());
+    for parameter in operation
+        .parameters
+        .iter()
+        .filter(|parameter| parameter.is_required)
+    {
+        let example = parameter.example.as_ref()?;
+        match &*parameter.place {
+            "path" if !example.starts_with('.') && !example.is_empty() => {
+                path = path.replace(
+                    &format!("{{{}}}", parameter.name),
+                    &url::form_urlencoded::byte_serialize(example.as_bytes())
+                        .collect::<String>()
+                        .replace('+', "%20"),
+                )
+            }
+            "query" => {
+                query.append_pair(&parameter.name, example);
+            }
+            _ => return None,
+        }
+    }
+    let query = query.finish();
+    (!path.contains('{'))
+        .then(|| {
+            if query.is_empty() {
+                path
+            } else {
+                format!("{path}?{query}")
+            }
+        })
+        .filter(|whole| whole.len() <= 200)
+}
+
 /// Below the site's base.
 fn path_of(target: &Snapshot, operation: &Operation) -> Option<String> {
     let base = url::Url::parse(target.site.base.as_ref()?).ok()?;
@@ -107,7 +146,18 @@ pub fn calls(calls: &[Call]) -> Vec<String> {
     let table = |call: &Call| {
         let callee = match &call.callee {
             Callee::Path(path) => format!("path = {}", literal(path)),
-            Callee::Tool { name, .. } => format!("tool = {}", literal(name)),
+            Callee::Tool { name, arguments } => {
+                let given = toml::Value::try_from(arguments)
+                    .ok()
+                    .filter(|table| table.as_table().is_some_and(|table| !table.is_empty()));
+                format!(
+                    "tool = {}{}",
+                    literal(name),
+                    given
+                        .map(|table| format!("\narguments = {table}"))
+                        .unwrap_or_default()
+                )
+            }
         };
         format!(
             "\n[[call]]\nname = {}\n{callee}\n# contains = \"text that the answer must hold\"",

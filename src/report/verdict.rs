@@ -165,6 +165,9 @@ pub struct Comparison {
     pub pages_not_compared: usize,
     /// What changed for an agent, in sentences.
     pub changes: Vec<String>,
+    /// What an API or an MCP server has gained, deprecated or changed without breaking a caller, in sentences.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub api_changelog: Vec<String>,
     /// New findings that do not block.
     #[serde(skip)]
     pub advice: Vec<Violation>,
@@ -175,7 +178,7 @@ pub struct Comparison {
 
 site_text! { Comparison {
     site: [new, fixed, known, added_pages, removed_pages, advice, readings]
-    sentences: [changes]
+    sentences: [changes, api_changelog]
     none: [since, baseline_url, baseline_kind, scores_before, scores_now, level_before, pages_not_compared]
 } }
 

@@ -72,7 +72,9 @@ named_enum! {
         File = "file",
         /// An operation of an API, such as `POST /orders`.
         Operation = "operation",
-        /// An `[[action]]` of the policy.
+        /// A named schema that several operations share.
+ Schema = "schema",
+/// An `[[action]]` of the policy.
         Action = "action",
         /// A tool of an MCP server.
         Tool = "tool",

@@ -162,6 +162,9 @@ pub struct Site {
     /// Functions beside the directory may answer paths that are no files.
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_functions: bool,
+    /// An API description was scanned alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_a_description: bool,
     /// The headers that middleware beside the directory names, and so may send.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub headers_in_code: Vec<String>,
@@ -180,7 +183,7 @@ site_text! { Site {
     site: [base, root, production_url, beyond_horizon, gone, unlisted, bundles, trees, symbols, inventories, copies, agent_files, redirects, apis,
         mcp_servers, forms, robots]
     sentences: [robots_unread]
-    none: [generator, headers_in_code, host, crawl_complete, unsampled_pages, sitemap_urls, access, production_is_inferred, has_functions,
+    none: [generator, headers_in_code, host, crawl_complete, unsampled_pages, sitemap_urls, access, production_is_inferred, has_functions, is_a_description,
         reading]
 } }
 

@@ -13,6 +13,7 @@ mod baselines;
 mod closing;
 mod commands;
 mod comparison_properties;
+mod contracts;
 mod corpus;
 mod coverage;
 mod directories;

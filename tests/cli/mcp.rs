@@ -486,3 +486,180 @@ fn a_mistyped_argument_fails_its_call() {
         .says("action/calls", "fail", "no `limti`")
         .prints("It is not met now");
 }
+
+/// The shop, with this result in place of its own for one method.
+fn with_results(results: Vec<(&'static str, Value)>) -> Site {
+    answering(move |request, reply| {
+        let offered = json!({ "supportedVersions": ["2026-07-28"], "capabilities": { "tools": {}, "resources": {}, "prompts": {} } });
+        let found = results
+            .iter()
+            .cloned()
+            .chain([("server/discover", offered)])
+            .find(|(method, _)| asks_for(request, method));
+        found.map_or(reply, |(_, result)| {
+            Reply::json(json!({ "jsonrpc": "2.0", "id": 1, "result": result }))
+        })
+    })
+}
+
+#[test]
+fn a_resource_a_template_or_a_prompt_that_goes_blocks() {
+    let offering = |uri: &str, template: &str, prompt: &str| {
+        with_results(vec![
+            ("resources/list", json!({ "resources": [{ "uri": uri }] })),
+            (
+                "resources/templates/list",
+                json!({ "resourceTemplates": [{ "uriTemplate": template }] }),
+            ),
+            ("prompts/list", json!({ "prompts": [{ "name": prompt }] })),
+        ])
+    };
+    let before = || offering("shop://terms", "shop://plants/{id}", "advise");
+    compare_probed(
+        before(),
+        offering("shop://terms", "shop://plants/{name}", "advise"),
+    )
+    .exits(0);
+    for (now, fault) in [
+        (
+            offering("shop://rules", "shop://plants/{id}", "advise"),
+            "resource",
+        ),
+        (
+            offering("shop://terms", "shop://items/{id}", "advise"),
+            "resource",
+        ),
+        (
+            offering("shop://terms", "shop://plants/{id}", "help"),
+            "prompt",
+        ),
+    ] {
+        assert_eq!(
+            compare_probed(before(), now).causes(),
+            [format!("protocol/mcp:{fault}-removed")]
+        );
+    }
+}
+
+#[test]
+fn a_tool_that_clients_refuse_or_whose_arguments_say_nothing_blocks() {
+    let with_tool = |name: String, argument: Value| {
+        changed(|tools| {
+            tools.push(json!({ "name": name, "description": "More.", "inputSchema": { "type": "object", "properties": { "a": argument } } }))
+        })
+    };
+    let described =
+        |text: &str| json!({ "type": "string", "description": text, "x-mcp-header": "Region" });
+    compare_probed(shop(), with_tool("a".repeat(64), described("It"))).exits(0);
+    for now in [
+        with_tool("a".repeat(65), described("It")),
+        with_tool(
+            "a".into(),
+            json!({ "type": "object", "x-mcp-header": "Region" }),
+        ),
+    ] {
+        assert_eq!(
+            compare_probed(shop(), now).causes(),
+            ["protocol/mcp:unusable-tool"]
+        );
+    }
+    let before = || with_tool("a".into(), described("It"));
+    compare_probed(before(), with_tool("a".into(), described("Other words"))).exits(0);
+    assert_eq!(
+        compare_probed(before(), with_tool("a".into(), described(""))).causes(),
+        ["protocol/mcp:arguments-undescribed"]
+    );
+}
+
+#[test]
+fn a_call_repeats_marked_arguments_as_headers_and_needs_a_result_that_fits() {
+    let call = |site: Site| {
+        let server = site.serve();
+        let run = project("[gate]\nrequire = ['action/calls']\n[[call]]\nname = 'a'\ntool = 'search'\narguments = { query = 'fig' }\n").scan(&server, "--probe-mcp");
+        (
+            run.causes(),
+            server
+                .requests()
+                .iter()
+                .map(|request| request.header("mcp-param-query"))
+                .collect::<String>(),
+        )
+    };
+    assert_eq!(
+        call(changed(
+            |tools| tools[0]["inputSchema"]["properties"]["query"]["x-mcp-header"] = "Query".into()
+        )),
+        (vec![], "fig".into())
+    );
+    for (result, fault) in [
+        (json!({ "resultType": "input_required" }), "fails"),
+        (
+            json!({ "structuredContent": { "price": "45" } }),
+            "contradicts-schema",
+        ),
+    ] {
+        assert_eq!(
+            call(with_results(vec![("tools/call", result)])).0,
+            [format!("action/calls:{fault}")]
+        );
+    }
+}
+
+#[test]
+fn sign_in_blocks_when_it_loses_pkce_or_names_another_resource() {
+    let issuer = |methods: Value| {
+        Reply::json(
+            json!({ "issuer": PRODUCTION, "response_types_supported": ["code"], "authorization_endpoint": format!("{PRODUCTION}/a"), "token_endpoint": format!("{PRODUCTION}/t"), "code_challenge_methods_supported": methods }),
+        )
+    };
+    let site = |path: &str, methods: Value| {
+        protected()
+            .set("/mcp", Reply::status(401))
+            .set(RESOURCE, resource(&format!("{PRODUCTION}{path}")))
+            .set(ISSUER, issuer(methods))
+    };
+    compare_probed(site("/mcp", json!(["S256"])), site("", json!(["S256"]))).exits(0);
+    compare_probed(site("/mcp", Value::Null), site("/mcp", Value::Null)).exits(0);
+    assert_eq!(
+        compare_probed(site("/mcp", json!(["S256"])), site("/mcp", Value::Null)).causes(),
+        ["protocol/oauth:lacks-for-mcp"]
+    );
+    assert_eq!(
+        compare_probed(site("/mcp", json!(["S256"])), site("/m", json!(["S256"]))).causes(),
+        ["protocol/oauth:other-resource"]
+    );
+}
+
+#[test]
+fn a_server_with_no_card_is_noticed_and_a_card_inside_a_catalog_is_read() {
+    let refusal = Reply::json(json!({ "jsonrpc": "2.0", "error": { "code": -32600 } })).code(406);
+    let (server, fresh) = (Site::healthy().set("/mcp", refusal).serve(), Project::new());
+    project("")
+        .scan(&server, "--verbose")
+        .prints("`--probe-mcp` guards its tools");
+    fresh
+        .run(&format!("init {} --ci github", server.origin))
+        .exits(0);
+    crate::support::assert_has(fresh.read(".github/workflows/readygate.yml"), "--probe-mcp");
+    let inline = json!({ "identifier": "urn:shop", "type": "application/mcp-server-card+json", "data": { "name": "shop", "url": "http://localhost:9/mcp" } });
+    let site = shop().set(
+        "/.well-known/ai-catalog.json",
+        Reply::json(json!({ "specVersion": "1", "entries": [inline] })),
+    );
+    project("")
+        .scan(&site.serve(), "")
+        .says("protocol/ai-catalog", "fail", "private host");
+}
+
+#[test]
+fn a_skill_whose_front_matter_no_longer_parses_blocks() {
+    let site = |description: &str| {
+        shop().set("/.well-known/skills/index.json", Reply::json(json!({ "skills": [{ "name": "order", "description": "Orders.", "files": ["SKILL.md"] }] })))
+   .set("/.well-known/skills/order/SKILL.md", Reply::text(format!("---\nname: order\ndescription: {description}\n---\n# Order\n")))
+    };
+    compare_probed(site("Orders."), site("'Use it: for orders.'")).exits(0);
+    assert_eq!(
+        compare_probed(site("Orders."), site("Use it: for orders.")).causes(),
+        ["protocol/skills:front-matter"]
+    );
+}

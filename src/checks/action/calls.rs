@@ -11,14 +11,14 @@ pub const CALLS: Check = Check {
     title: "Read-only calls give their results",
     standing: Standing::Framework,
     effort: 3,
-    clause: "Each `[[call]]` succeeds, and its answer has what the policy expects.",
+    clause: "Each `[[call]]` succeeds, and its answer has what the policy expects and fits its declared schema.",
     outcomes: "`skip` when the policy has none, for a directory, and for tools without `--probe-mcp`.",
     citation: "The Three Levels of an Agent-Ready Website, Level 3, criterion 1",
     remediation: "Mend the endpoint or the tool, or update the `[[call]]` if its result has changed for good.",
     why: "A description can be perfect while the thing that it describes returns nothing.",
     bad: "`/api/search?q=fern` answers `[]`.",
     good: "It answers with the Boston fern.",
-    faults: &[FAILS, OTHER_RESULT, NOT_READ_ONLY],
+    faults: &[FAILS, OTHER_RESULT, CONTRADICTS, NOT_READ_ONLY],
     from_policy: true,
     show: Show::Start,
     judge: calls,
@@ -42,6 +42,13 @@ const OTHER_RESULT: Fault = Fault {
     ..FAILS
 };
 
+const CONTRADICTS: Fault = Fault {
+    code: "contradicts-schema",
+    sentence: "an answer contradicts its declared schema",
+    effect: "Agents that go by the schema misread the answer, or refuse it.",
+    fix: "Mend the endpoint or the tool, or correct its schema.",
+    ..FAILS
+};
 const NOT_READ_ONLY: Fault = Fault {
     code: "not-read-only",
     sentence: "a call names a tool that may change state",
@@ -97,6 +104,7 @@ fn result(evidence: &Evidence, call: &Call) -> Option<Observation> {
         (Some(Outcome::AsExpected), _) => Observation::pass("it gives its result"),
         (Some(Outcome::Fails(why)), _) => FAILS.seen(why),
         (Some(Outcome::OtherResult(why)), _) => OTHER_RESULT.seen(why),
+        (Some(Outcome::Contradicts(why)), _) => CONTRADICTS.seen(why),
         (Some(Outcome::NotReadOnly(why)), _) => NOT_READ_ONLY.seen(why),
         (Some(Outcome::Unread(why)), _) => Observation::unread("it got no answer", why),
         (None, Callee::Tool { name, .. }) => never_called(evidence, name)?,

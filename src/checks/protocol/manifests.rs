@@ -50,6 +50,18 @@ pub const SKILLS: Check = Check {
     why: "A client refuses a skill that does not match its digest.",
     bad: "`SKILL.md` is edited, and the index keeps the old digest.",
     good: "The build writes both.",
+    faults: &[
+        UNREADABLE,
+        UNSOUND,
+        PRIVATE_ENDPOINT,
+        FOREIGN_IDENTIFIER,
+        DEAD_FILE,
+        FLAWED,
+        GONE,
+        MALFORMED,
+        BUILD_ENDPOINT,
+        FRONT_MATTER,
+    ],
     judge: |evidence| manifests(evidence, &[Protocol::Skills], "Agent Skills index"),
     ..OPTIONAL
 };
@@ -127,6 +139,13 @@ pub const DEAD_FILE: Fault = Fault {
     ..Fault::BROKEN
 };
 
+const FRONT_MATTER: Fault = Fault {
+    code: "front-matter",
+    sentence: "a skill's front matter is not YAML",
+    effect: "Clients cannot read its name and its description, and skip the skill.",
+    fix: "Correct the front matter. A value that holds a colon and a space needs quotes.",
+    ..Fault::BROKEN
+};
 pub const MALFORMED: Fault = Fault {
     code: "malformed-member",
     sentence: "a member of the manifest has the wrong form",
@@ -245,7 +264,26 @@ fn faults(evidence: &Evidence, file: &ManifestFile) -> Vec<Observation> {
             .item(evidence.name_of(&named.url))
             .adding(format!("{name} names it"))
     });
-    own.chain(dead).collect()
+    let unparsed = file
+        .files
+        .iter()
+        .filter(|named| {
+            named
+                .found()
+                .is_some_and(|skill| skill.has_bad_front_matter)
+        })
+        .map(|named| {
+            let path = evidence.name_of(&named.url);
+            FRONT_MATTER
+                .seen(format!(
+                    "The front matter of {} does not parse",
+                    quote(&path)
+                ))
+                .item(path)
+                .about(&named.url)
+                .at_line(1)
+        });
+    own.chain(dead).chain(unparsed).collect()
 }
 
 fn private_endpoints(evidence: &Evidence, manifest: &Manifest) -> Vec<Observation> {

@@ -34,6 +34,8 @@ pub const OAUTH: Check = Check {
         GONE,
         BUILD_ENDPOINT,
         WRONG_IDENTIFIER,
+        OTHER_RESOURCE,
+        NO_WAY_TO_SIGN_IN,
         RESOURCE_GONE,
     ],
     judge: oauth,
@@ -54,6 +56,76 @@ pub const RESOURCE_GONE: Fault = Fault {
     ..GONE
 };
 
+const OTHER_RESOURCE: Fault = Fault {
+    code: "other-resource",
+    sentence: "the metadata's `resource` is not the MCP endpoint",
+    fix: "Set `resource` to the endpoint's own address.",
+    ..FOREIGN_IDENTIFIER
+};
+const NO_WAY_TO_SIGN_IN: Fault = Fault {
+    code: "lacks-for-mcp",
+    outcome: Warn,
+    sentence: "the metadata lacks what MCP clients need to sign in",
+    effect: "MCP clients must stop before they ask for a token.",
+    fix: "Add the member that the message names. For PKCE, list `S256`.",
+    ..Fault::MISSING
+};
+
+/// What only MCP's clients object to.
+fn for_mcp_clients(evidence: &Evidence) -> Vec<Observation> {
+    if evidence.mcp.endpoints.is_empty() && !evidence.mcp.seems_to_be_at_the_usual_path {
+        return Vec::new();
+    }
+    let files = evidence
+        .manifests
+        .iter()
+        .filter_map(|file| Some((file, file.fetched.found()?)));
+    let of_resources = files
+        .clone()
+        .filter(|(file, _)| file.protocol == Protocol::OAuthResource);
+    let resources: Vec<_> = of_resources
+        .filter_map(|(file, manifest)| {
+            Some((file, Url::parse(manifest.identifier.as_ref()?).ok()?))
+        })
+        .collect();
+    let covers = |resource: &Url, endpoint: &str| {
+        format!("{endpoint}/").starts_with(&format!("{}/", resource.path().trim_end_matches('/')))
+    };
+    let is_uncovered = |endpoint: &&crate::crawl::apis::mcp::Endpoint| {
+        endpoint.server.reached == crate::contract::Reached::NeedsToken
+            && !resources
+                .iter()
+                .any(|(_, resource)| covers(resource, endpoint.url.path()))
+    };
+    let other = evidence
+        .mcp
+        .endpoints
+        .iter()
+        .find(is_uncovered)
+        .zip(resources.first())
+        .map(|(endpoint, (file, resource))| {
+            OTHER_RESOURCE
+                .seen(format!(
+                    "The `resource` is {}, and the endpoint is {}",
+                    quote(resource),
+                    quote(&endpoint.server.path)
+                ))
+                .about(&file.fetched.url)
+        });
+    let lacking = files.flat_map(|(file, manifest)| {
+        manifest.needed_to_sign_in.iter().map(move |member| {
+            NO_WAY_TO_SIGN_IN
+                .seen(format!(
+                    "{} lacks `{member}`",
+                    quote(evidence.scope.label(&file.fetched.url))
+                ))
+                .item(member)
+                .about(&file.fetched.url)
+        })
+    });
+    lacking.chain(other).collect()
+}
+
 fn oauth(evidence: &Evidence) -> Judgement {
     let others =
         has_resource_metadata(evidence).then(|| Subject::new(SubjectKind::File, RESOURCE_METADATA));
@@ -65,6 +137,7 @@ fn oauth(evidence: &Evidence) -> Judgement {
             "OAuth metadata",
         )
     }
+    .and(for_mcp_clients(evidence))
 }
 
 pub fn has_resource_metadata(evidence: &Evidence) -> bool {

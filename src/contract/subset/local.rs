@@ -123,13 +123,14 @@ impl<'a> Shaped<'a> {
             self.alternatives(pairing, &mut found);
             return found;
         };
+        other_keywords(&[old], &[new], &mut found);
         bounds(pairing, types, (old, new), &mut found);
         format(pairing, (old, new), &mut found);
         match (types, pairing.flow) {
             (Types::STRING, _) => patterns(pairing, (old, new), &mut found),
             (Types::ARRAY, _) => items(pairing, (old, new), &mut found),
             (Types::OBJECT, Flow::Output) => returned_properties(pairing, (old, new), &mut found),
-            (Types::OBJECT, _) => taken_properties(pairing, (old, new), &mut found),
+            (Types::OBJECT, _) => taken_properties(self, pairing, (old, new), &mut found),
             _ => {}
         }
         found
@@ -145,8 +146,32 @@ impl<'a> Shaped<'a> {
                 .collect()
         };
         let (old, new) = (leaves(self.old, pairing.old), leaves(self.new, pairing.new));
-        if old.iter().chain(&new).any(|(_, leaf)| leaf.is_unknown) {
-            return;
+        let (old_unions, new_unions) = (self.old.unions(pairing.old), self.new.unions(pairing.new));
+        other_keywords(&old_unions, &new_unions, found);
+        let unknown = |leaves: &[Leaf<'a>]| -> Vec<&Shape> {
+            leaves
+                .iter()
+                .map(|(_, leaf)| *leaf)
+                .filter(|leaf| leaf.is_unknown)
+                .collect()
+        };
+        match (&unknown(&old)[..], &unknown(&new)[..]) {
+            ([], []) => {}
+            // A reference that leads nowhere has a finding of its own.
+            (unknown_before, unknown_now) => {
+                let is_too_wide = |leaves: &[Leaf], id| {
+                    id != Shapes::UNKNOWN && leaves.iter().any(|(leaf, _)| *leaf == Shapes::UNKNOWN)
+                };
+                if is_too_wide(&old, pairing.old) || is_too_wide(&new, pairing.new) {
+                    found.of_value(
+                        Change::Unproven,
+                        "alternatives",
+                        "has too many alternatives to compare in",
+                        "",
+                    );
+                }
+                return other_keywords(unknown_before, unknown_now, found);
+            }
         }
         let types_of = |leaves: &[Leaf]| {
             leaves
@@ -179,6 +204,16 @@ impl<'a> Shaped<'a> {
             };
         }
         let (senders, takers) = pairing.ordered(&old, &new);
+        // One value of a list is written as it was alone, so the list's items have to take it.
+        if let ([(_, list)], true) = (
+            &new[..],
+            pairing.flow == Flow::Parameter && !was.has(Types::ARRAY),
+        ) && list.types.without(Types::NULL) == Types::ARRAY
+        {
+            return found
+                .needs
+                .push((String::new(), pairing.below(pairing.old, list.items)));
+        }
         for (place, &(sender, shape)) in senders.iter().enumerate() {
             match &shape.values {
                 Some(values) => listed_values(pairing.flow, (shape, values), takers, found),
@@ -210,7 +245,19 @@ impl<'a> Shaped<'a> {
                 .all(|value| of_the_type().any(|(_, (_, taker))| taker.lists(value)))
         };
         if types == Types::NULL || types == Types::BOOLEAN && lists(&["true", "false"]) {
-            return;
+            if types == Types::NULL && !lists(&["null"]) {
+                found.of_value(
+                    Change::Unproven,
+                    "null",
+                    "has changed whether `null` is a value of",
+                    "",
+                );
+            }
+            return other_keywords_of_one(
+                senders_shapes.get(sender),
+                of_the_type().map(|(_, (_, taker))| *taker),
+                found,
+            );
         }
         let ranked = of_the_type()
             .filter(|(_, (_, taker))| taker.values.is_none())
@@ -294,6 +341,24 @@ fn listed_values(
     takers: &[Leaf],
     found: &mut Found,
 ) {
+    // No value is held against a pattern, a format or the schemas below, so a change in those is not known to be harmless.
+    let is_as_strict = |taker: &Shape| {
+        taker
+            .patterns
+            .iter()
+            .all(|pattern| sender.patterns.contains(pattern))
+    };
+    let has_rules_below = |taker: &Shape| {
+        taker.is_closed
+            || taker.others != 0
+            || taker.items != 0
+            || !taker.properties.is_empty()
+            || !taker.first_items.is_empty()
+            || taker
+                .bounds
+                .iter()
+                .any(|bound| bound.keyword == "uniqueItems")
+    };
     for text in values {
         let value: Value = serde_json::from_str(text).unwrap_or_default();
         let as_text =
@@ -309,7 +374,36 @@ fn listed_values(
             own_misfit(sender, &value).is_some()
                 && takers.iter().any(|(_, taker)| taker.lists(text))
         };
-        if !(is_taken(&value) || is_taken_as_text || is_listed_as_before()) {
+        let fitting = || {
+            takers
+                .iter()
+                .map(|(_, taker)| *taker)
+                .filter(|taker| own_misfit(taker, &value).is_none())
+        };
+        let is_certain = |taker: &&Shape| {
+            (!value.is_string() || is_as_strict(taker))
+                && !((value.is_object() || value.is_array())
+                    && taker.values.is_none()
+                    && has_rules_below(taker))
+        };
+        if is_taken(&value) && !fitting().any(|taker| is_certain(&taker)) {
+            found.of_value(
+                Change::Unproven,
+                text,
+                format!("has other rules for the value {} of", code(text)),
+                "",
+            );
+        }
+        other_keywords_of_one(sender, fitting().filter(is_certain), found);
+        let was_constant = matches!(takers, [(_, only)] if only.values.as_ref().is_some_and(|old| old.len() == 1 && !sender.lists(&old[0])));
+        if flow == Flow::Output && was_constant {
+            found.of_value(
+                Change::OutputLost,
+                text,
+                format!("now returns {} for", code(text)),
+                ", which had another constant value",
+            );
+        } else if !(is_taken(&value) || is_taken_as_text || is_listed_as_before()) {
             found.of_rule(
                 flow,
                 text,
@@ -317,6 +411,60 @@ fn listed_values(
                 format!("may now return {} for", code(text)),
             );
         }
+    }
+}
+
+/// Tells each keyword that the two sides do not have alike.
+fn other_keywords(old: &[&Shape], new: &[&Shape], found: &mut Found) {
+    let [old, new] = [old, new].map(|shapes| {
+        shapes
+            .iter()
+            .flat_map(|shape| &shape.other_keywords)
+            .collect::<std::collections::BTreeSet<_>>()
+    });
+    for keyword in old.symmetric_difference(&new) {
+        let ending = if keyword.is_beyond_the_limit {
+            ", in a schema that is too large to compare in full"
+        } else {
+            ""
+        };
+        found.of_value(
+            Change::Unproven,
+            &keyword.name,
+            format!("has changed {} for", code(&keyword.name)),
+            ending,
+        );
+    }
+}
+
+/// One taker with the sender's own keywords is enough.
+fn other_keywords_of_one<'a>(
+    sender: &Shape,
+    takers: impl Iterator<Item = &'a Shape>,
+    found: &mut Found,
+) {
+    if let Some(taker) = takers.min_by_key(|taker| taker.other_keywords != sender.other_keywords) {
+        other_keywords(&[sender], &[taker], found);
+    }
+}
+
+/// Fields that have come, or have been deprecated.
+fn notes(verb: &str, (old, new): (&Shape, &Shape), found: &mut Found) {
+    for property in &new.properties {
+        match old.property(&property.name) {
+            None => found.of_field(Change::Noted, property, &format!("now also {verb}")),
+            Some(before) if property.is_deprecated && !before.is_deprecated => {
+                found.of_field(Change::Noted, property, "deprecates")
+            }
+            Some(_) => {}
+        }
+    }
+    for property in old
+        .properties
+        .iter()
+        .filter(|property| property.is_deprecated && new.property(&property.name).is_none())
+    {
+        found.of_field(Change::Noted, property, "has dropped the deprecated");
     }
 }
 
@@ -403,7 +551,13 @@ fn items(pairing: Pairing, (old, new): (&Shape, &Shape), found: &mut Found) {
         .push(("[]".into(), pairing.below(old.items, new.items)));
 }
 
-fn taken_properties(pairing: Pairing, (old, new): (&Shape, &Shape), found: &mut Found) {
+fn taken_properties(
+    shaped: Shaped,
+    pairing: Pairing,
+    (old, new): (&Shape, &Shape),
+    found: &mut Found,
+) {
+    notes("takes", (old, new), found);
     let can_be_sent = |property: &&Property| !property.is_read_only;
     for property in new.properties.iter().filter(can_be_sent) {
         let before = old.property(&property.name).filter(can_be_sent);
@@ -421,6 +575,25 @@ fn taken_properties(pairing: Pairing, (old, new): (&Shape, &Shape), found: &mut 
         new.property(&property.name).filter(can_be_sent).is_none() && !property.is_deprecated
     };
     for property in old.properties.iter().filter(can_be_sent).filter(is_gone) {
+        let is_its_new_name = |other: &&Property| {
+            !other.is_required
+                && old.property(&other.name).is_none()
+                && shaped.new.get(other.shape).types == shaped.old.get(property.shape).types
+        };
+        if let Some(other) = new
+            .properties
+            .iter()
+            .filter(can_be_sent)
+            .find(is_its_new_name)
+            .filter(|_| !new.is_closed)
+        {
+            found.of_field(
+                Change::InputNarrowed,
+                property,
+                &format!("takes {} in place of", code(&other.name)),
+            );
+            continue;
+        }
         found.of_field(
             if new.is_closed {
                 Change::InputNarrowed
@@ -438,7 +611,7 @@ fn taken_properties(pairing: Pairing, (old, new): (&Shape, &Shape), found: &mut 
             "now refuses unlisted fields in",
             "",
         );
-    } else if old.others != 0 {
+    } else if old.others != 0 || new.others != 0 && !old.is_closed {
         found
             .needs
             .push(("*".into(), pairing.below(old.others, new.others)));
@@ -447,6 +620,15 @@ fn taken_properties(pairing: Pairing, (old, new): (&Shape, &Shape), found: &mut 
 
 fn returned_properties(pairing: Pairing, (old, new): (&Shape, &Shape), found: &mut Found) {
     let is_returned = |property: &&Property| !property.is_write_only;
+    notes("returns", (old, new), found);
+    if old.is_closed && !new.is_closed || old.others != 0 && new.others == 0 && !new.is_closed {
+        found.of_value(
+            Change::Unproven,
+            "other fields",
+            "no longer says which other fields may be in",
+            "",
+        );
+    }
     for property in old.properties.iter().filter(is_returned) {
         let Some(now) = new.property(&property.name).filter(is_returned) else {
             if !property.is_deprecated {

@@ -5,6 +5,8 @@
 
 mod local;
 #[cfg(test)]
+mod soundness;
+#[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -18,6 +20,8 @@ use crate::util::text::code;
 
 /// Of each weight, for one request or response.
 const DIFFERENCES: usize = 50;
+/// Those in named schemas are told once for all operations, so there is room for more.
+const DIFFERENCES_IN_SCHEMAS: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Flow {
@@ -36,14 +40,19 @@ pub enum Change {
     OutputLost,
     /// Few callers will notice.
     Minor,
+    /// It may be harmless, and that cannot be shown.
+    Unproven,
+    /// A field has come, or has been deprecated. It is only for the changelog.
+    Noted,
 }
 
 impl Change {
     fn weight(self) -> u8 {
         match self {
-            Self::Minor => 1,
-            Self::InputRemoved => 2,
-            _ => 3,
+            Self::Noted => 1,
+            Self::Minor | Self::Unproven => 2,
+            Self::InputRemoved => 3,
+            _ => 4,
         }
     }
 }
@@ -55,9 +64,21 @@ pub struct Difference {
     pub item: String,
     /// Goes on from the name of the operation or tool.
     pub says: String,
+    /// The same, told of the nearest schema that has a name.
+    pub in_schema: Option<Box<InSchema>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct InSchema {
+    pub name: String,
+    pub item: String,
+    pub says: String,
 }
 
 struct Pair {
+    new: ShapeId,
+    /// It has only notes, and an earlier operation has told those.
+    is_told: bool,
     locals: Vec<Local>,
     /// Each with the step that leads there, and the pairs of which any one will do.
     needs: Vec<(String, Vec<usize>)>,
@@ -84,6 +105,10 @@ impl<'a> Comparer<'a> {
     /// Some pairs were left out.
     pub fn is_exhausted(&self) -> bool {
         self.pairs.len() >= SHAPE_PAIRS
+    }
+
+    pub fn have_the_same_types(&self, old: ShapeId, new: ShapeId) -> bool {
+        self.shaped.old.get(old).types == self.shaped.new.get(new).types
     }
 
     /// `name` is that of a parameter, and empty for a whole body.
@@ -129,6 +154,8 @@ impl<'a> Comparer<'a> {
         *self.places.entry(pairing).or_insert_with(|| {
             waiting.push((self.pairs.len(), pairing));
             self.pairs.push(Pair {
+                new: pairing.new,
+                is_told: false,
                 locals: Vec::new(),
                 needs: Vec::new(),
                 needed_by: Vec::new(),
@@ -175,22 +202,49 @@ impl<'a> Comparer<'a> {
     }
 
     /// Each by its shortest path.
-    fn gather(&self, top: usize, flow: Flow, name: &str) -> Vec<Difference> {
-        let (mut differences, mut counts, mut items) = (Vec::new(), [0; 4], HashSet::default());
-        let (mut waiting, mut seen) =
-            (VecDeque::from([(top, name.to_owned())]), HashSet::default());
+    fn gather(&mut self, top: usize, flow: Flow, name: &str) -> Vec<Difference> {
+        let (mut differences, mut counts, mut items) = (Vec::new(), [0; 5], HashSet::default());
+        let (mut waiting, mut seen) = (
+            VecDeque::from([(top, name.to_owned(), None)]),
+            HashSet::default(),
+        );
         let mut untold: BTreeMap<Change, usize> = BTreeMap::new();
-        while let Some((place, path)) = waiting.pop_front() {
-            let pair = &self.pairs[place];
-            for difference in pair
-                .locals
-                .iter()
-                .map(|local| described(local, &path, flow))
+        while let Some((place, path, within)) = waiting.pop_front() {
+            if self.pairs[place].weight == Change::Noted.weight()
+                && std::mem::replace(&mut self.pairs[place].is_told, true)
             {
+                continue;
+            }
+            let pair = &self.pairs[place];
+            let within: Option<(&str, String)> = self
+                .shaped
+                .new
+                .get(pair.new)
+                .name
+                .as_deref()
+                .map(|name| (name, name.to_owned()))
+                .or(within);
+            for difference in pair.locals.iter().map(|local| {
+                let in_schema = within.as_ref().map(|(name, path)| {
+                    let Difference { item, says, .. } = described(local, path, flow);
+                    Box::new(InSchema {
+                        name: (*name).to_owned(),
+                        item,
+                        says,
+                    })
+                });
+                Difference {
+                    in_schema,
+                    ..described(local, &path, flow)
+                }
+            }) {
                 let count = &mut counts[usize::from(difference.change.weight())];
                 if items.insert((difference.change, difference.item.clone())) {
                     *count += 1;
-                    match *count <= DIFFERENCES {
+                    match *count <= DIFFERENCES
+                        || difference.change == Change::Noted
+                        || difference.in_schema.is_some() && *count <= DIFFERENCES_IN_SCHEMAS
+                    {
                         true => differences.push(difference),
                         false => *untold.entry(difference.change).or_default() += 1,
                     }
@@ -200,7 +254,15 @@ impl<'a> Comparer<'a> {
                 let next = self
                     .best(candidates)
                     .filter(|&next| self.pairs[next].weight > 0 && seen.insert(next));
-                waiting.extend(next.map(|next| (next, joined(&path, step))));
+                waiting.extend(next.map(|next| {
+                    (
+                        next,
+                        joined(&path, step),
+                        within
+                            .as_ref()
+                            .map(|(name, path)| (*name, joined(path, step))),
+                    )
+                }));
             }
         }
         // Their number is their item, so that accepting these does not cover more.
@@ -208,6 +270,7 @@ impl<'a> Comparer<'a> {
             change,
             item: format!("{number} more"),
             says: format!("has {number} more changes of this kind"),
+            in_schema: None,
         }));
         differences
     }
@@ -239,5 +302,6 @@ fn described(local: &Local, path: &str, flow: Flow) -> Difference {
         change: local.change,
         item: parts.collect::<Vec<_>>().join(": "),
         says: format!("{} {field}{}", local.opening, local.ending),
+        in_schema: None,
     }
 }

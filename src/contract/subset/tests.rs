@@ -12,13 +12,17 @@ fn built(schema: &Value) -> (Shapes, ShapeId) {
 
 fn differences(flow: Flow, old: &Value, new: &Value) -> Vec<Difference> {
     let ((old, old_id), (new, new_id)) = (built(old), built(new));
-    Comparer::new(&old, &new).differences(flow, old_id, new_id, "")
+    Comparer::new(&old, &new)
+        .differences(flow, old_id, new_id, "")
+        .into_iter()
+        .filter(|found| found.change != Change::Noted)
+        .collect()
 }
 
 fn breaks(flow: Flow, old: &Value, new: &Value) -> Vec<String> {
     differences(flow, old, new)
         .into_iter()
-        .filter(|found| found.change.weight() == 3)
+        .filter(|found| found.change.weight() == 4)
         .map(|found| found.says)
         .collect()
 }

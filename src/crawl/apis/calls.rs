@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::mcp::Trouble;
-use crate::crawl::evidence::{State, Unread};
+use crate::contract::{ShapeId, Shapes, misfit};
+use crate::crawl::evidence::{ApiFile, State, Unread};
 use crate::crawl::session::Session;
 use crate::expectations::requests::{Call, Callee};
 use crate::fetch::{Read, Request};
@@ -24,25 +25,26 @@ pub enum Outcome {
     AsExpected,
     Fails(String),
     OtherResult(String),
+    Contradicts(String),
     NotReadOnly(String),
     Unread(Unread),
 }
 
 /// Those that are plain GETs.
-pub async fn over_http(session: &Session) -> Vec<Called> {
+pub async fn over_http(session: &Session, apis: &[ApiFile]) -> Vec<Called> {
     let mut called = Vec::new();
     for call in &session.wanted.calls {
         if let Callee::Path(path) = &call.callee {
             called.push(Called {
                 name: call.name.clone(),
-                outcome: get(session, call, path).await,
+                outcome: get(session, call, path, apis).await,
             });
         }
     }
     called
 }
 
-async fn get(session: &Session, call: &Call, path: &str) -> Outcome {
+async fn get(session: &Session, call: &Call, path: &str, apis: &[ApiFile]) -> Outcome {
     let scope = &session.scope;
     let request = Request::get(scope.with_query(path), Read::Whole(ANSWER_BYTES))
         .with_header("accept", "application/json, */*;q=0.5");
@@ -59,12 +61,13 @@ async fn get(session: &Session, call: &Call, path: &str) -> Outcome {
                 &response.body,
                 response.head.media_type().charset.as_deref(),
             );
-            Outcome::against(
-                session,
-                call,
-                &text,
-                &json::from_text(&text).unwrap_or_default(),
-            )
+            let value = json::from_text(&text).ok();
+            let outcome =
+                Outcome::against(session, call, &text, value.as_ref().unwrap_or(&Value::Null));
+            match (declared(apis, &response.head), &value) {
+                (Some(schema), Some(value)) => outcome.held_to(schema, value),
+                _ => outcome,
+            }
         }
         Some(State::Unknown(why)) => Outcome::Unread(why),
         Some(_) if response.head.not_followed.is_some() => {
@@ -74,13 +77,75 @@ async fn get(session: &Session, call: &Call, path: &str) -> Outcome {
     }
 }
 
+/// The schema of the answer to a GET. A path with no parameter wins over a template.
+fn declared<'a>(apis: &'a [ApiFile], head: &crate::fetch::Head) -> Option<(&'a Shapes, ShapeId)> {
+    let segments = |path: &str| {
+        path.trim_end_matches('/')
+            .split('/')
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    let asked = segments(head.url.path());
+    let fits = |template: Vec<String>| {
+        template.len() == asked.len()
+            && template
+                .iter()
+                .zip(&asked)
+                .all(|(part, given)| part == given || part.starts_with('{') && part.ends_with('}'))
+    };
+    let contracts = apis
+        .iter()
+        .filter_map(|file| Some(&file.fetched.found()?.contract));
+    let (api, operation) = contracts
+        .flat_map(|api| api.operations.iter().map(move |operation| (api, operation)))
+        .filter(|(_, operation)| {
+            operation.method == "GET"
+                && fits(segments(&format!("{}{}", operation.base, operation.path)))
+        })
+        .min_by_key(|(_, operation)| operation.path.matches('{').count())?;
+    let response = [head.status.to_string(), "2XX".into()]
+        .into_iter()
+        .find_map(|status| {
+            operation
+                .responses
+                .iter()
+                .find(|response| response.status == status)
+        })?;
+    Some((
+        &api.shapes,
+        response
+            .bodies
+            .iter()
+            .find(|body| body.media_type == head.media_type().essence)?
+            .shape,
+    ))
+}
+
 impl Outcome {
-    pub fn of_tool(session: &Session, call: &Call, result: Result<Value, Trouble>) -> Self {
+    fn held_to(self, (shapes, id): (&Shapes, ShapeId), value: &Value) -> Self {
+        match (self, misfit(shapes, id, value)) {
+            (Self::AsExpected, Some(why)) => Self::Contradicts(format!(
+                "the answer does not fit its declared schema: {}",
+                quote(why)
+            )),
+            (outcome, _) => outcome,
+        }
+    }
+
+    pub fn of_tool(
+        session: &Session,
+        call: &Call,
+        result: Result<Value, Trouble>,
+        schema: (&Shapes, ShapeId),
+    ) -> Self {
         let result = match result {
             Ok(result) => result,
             Err(Trouble::Unread(why)) => return Self::Unread(why),
             Err(trouble) => return Self::Fails(trouble.to_string()),
         };
+        if result["resultType"] == "input_required" {
+            return Self::Fails("the tool asks for more input, and gives no result".into());
+        }
         let texts = one_or_many(&result["content"]).iter().filter_map(|block| {
             block["text"]
                 .as_str()
@@ -97,7 +162,8 @@ impl Outcome {
             .get("structuredContent")
             .cloned()
             .or_else(|| json::from_text(&text).ok());
-        Self::against(session, call, &text, &structured.unwrap_or_default())
+        let value = structured.unwrap_or_default();
+        Self::against(session, call, &text, &value).held_to(schema, &value)
     }
 
     fn against(session: &Session, call: &Call, text: &str, value: &Value) -> Self {

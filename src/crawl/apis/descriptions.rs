@@ -321,8 +321,23 @@ async fn read_referenced(
         Some(digest) if digest != sha256_hex(bytes) => Err(Unreadable::Malformed(
             "its SHA-256 digest is not the one in the index".into(),
         )),
-        _ if is_markdown => Ok(AgentText::with_text(bytes, media)),
+        _ if is_markdown => Ok(AgentText {
+            has_bad_front_matter: has_bad_front_matter(&crate::util::encoding::decode(
+                bytes,
+                media.charset.as_deref(),
+            )),
+            ..AgentText::with_text(bytes, media)
+        }),
         _ => Ok(AgentText::default()),
     };
     session.file(url, Expect::large(PAGE_BYTES), verify).await
+}
+
+fn has_bad_front_matter(skill: &str) -> bool {
+    let front_matter = skill
+        .strip_prefix("---")
+        .and_then(|rest| rest.split_once("\n---"));
+    front_matter.is_some_and(|(yaml, _)| {
+        !json::from_json_or_yaml(yaml.as_bytes()).is_ok_and(|members| members.is_object())
+    })
 }

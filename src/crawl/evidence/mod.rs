@@ -233,6 +233,8 @@ pub struct Advert<T = ()> {
 /// A file written for agents.
 #[derive(Clone, Debug, Default)]
 pub struct AgentText {
+    /// Of a skill.
+    pub has_bad_front_matter: bool,
     /// A line that gives a model a role.
     pub role_prompt: Option<String>,
     /// Of one that is compared with the pages.

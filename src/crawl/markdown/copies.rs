@@ -43,6 +43,7 @@ impl AgentText {
         Self {
             role_prompt: instructions::role_prompt(&text),
             text: spooled(&text),
+            has_bad_front_matter: false,
         }
     }
 }

@@ -88,7 +88,7 @@ pub async fn read_catalog(session: &Session, url: Url) -> Fetched<Linkset> {
 pub fn agent_text(bytes: &[u8], media: &MediaType) -> Result<AgentText, Unreadable> {
     Ok(AgentText {
         role_prompt: instructions::role_prompt(&encoding::decode(bytes, media.charset.as_deref())),
-        text: Vec::new(),
+        ..AgentText::default()
     })
 }
 

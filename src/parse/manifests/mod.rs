@@ -68,6 +68,8 @@ pub struct Manifest {
     pub malformed: Vec<String>,
     /// Members in a form that the protocol has replaced.
     pub outdated: Vec<String>,
+    /// Members without which an MCP client must not sign in, although OAuth itself does not ask for them.
+    pub needed_to_sign_in: Vec<String>,
     /// Files that it sends a client to.
     pub files: Vec<Reference>,
     /// Services that it names. They are not called.
@@ -374,6 +376,12 @@ impl Manifest {
             let protocol = media_type
                 .filter(|media_type| media_type.contains("mcp-server-card"))
                 .map(|_| Protocol::Mcp);
+            if protocol.is_some() && entry["data"].is_object() {
+                let mut card = Self::default();
+                card.read_mcp(&entry["data"]);
+                self.faults.extend(card.faults);
+                self.endpoints.extend(card.endpoints);
+            }
             self.files
                 .extend(filled(&entry["url"]).map(|url| Reference {
                     url: url.to_owned(),
@@ -400,6 +408,12 @@ impl Manifest {
             self.faults
                 .extend(lacking(metadata, "it", &["authorization_endpoint"]));
         }
+        if !metadata["authorization_endpoint"].is_null()
+            && one_or_many(&metadata["code_challenge_methods_supported"]).is_empty()
+        {
+            self.needed_to_sign_in
+                .push("code_challenge_methods_supported".into());
+        }
         if grants != ["implicit"] {
             self.faults
                 .extend(lacking(metadata, "it", &["token_endpoint"]));
@@ -416,6 +430,11 @@ impl Manifest {
         self.summary = "protected resource metadata".into();
         self.identifier = filled(&metadata["resource"]).map(str::to_owned);
         self.faults.extend(lacking(metadata, "it", &["resource"]));
+        self.needed_to_sign_in.extend(
+            one_or_many(&metadata["authorization_servers"])
+                .is_empty()
+                .then(|| "authorization_servers".into()),
+        );
         self.endpoints.extend(
             entries(&metadata["authorization_servers"])
                 .filter_map(filled)

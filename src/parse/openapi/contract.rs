@@ -55,7 +55,9 @@ pub(super) fn of<'a>(
     );
     let parameters = parameters(document, written);
     let (needs_body, bodies) = reader.request(&parameters);
-    let successes = members(&operation["responses"]).filter(|(status, _)| status.starts_with('2'));
+    let (successes, errors): (Vec<_>, Vec<_>) = members(&operation["responses"])
+        .filter(|(status, _)| !status.starts_with("x-"))
+        .partition(|(status, _)| status.starts_with('2'));
     let server = [operation, written.item, document]
         .into_iter()
         .find_map(|owner| servers(document, owner).next());
@@ -69,7 +71,13 @@ pub(super) fn of<'a>(
             .map(|date| date.chars().take("2030-12-31".len()).collect()),
         needs_credentials: declared.needs_credentials,
         ways_in: ways_in(document, operation),
+        scopes: scopes(document, operation),
+        errors: errors
+            .into_iter()
+            .map(|(status, response)| reader.response(status, resolve(document, response)))
+            .collect(),
         responses: successes
+            .into_iter()
             .map(|(status, response)| reader.response(status, resolve(document, response)))
             .collect(),
         parameters: parameters
@@ -104,6 +112,90 @@ fn ways_in(document: &Value, operation: &Value) -> Vec<Vec<String>> {
         .iter()
         .map(|requirement| members(requirement).map(sent_for).collect())
         .collect()
+}
+
+/// Empty if no way in needs any.
+fn scopes(document: &Value, operation: &Value) -> Vec<Vec<String>> {
+    let of_one = |requirement: &Value| {
+        members(requirement)
+            .flat_map(|(_, scopes)| one_or_many(scopes))
+            .take(100)
+            .map(|scope| excerpt(text_of(scope), 200))
+            .collect::<Vec<_>>()
+    };
+    let all: Vec<Vec<String>> =
+        one_or_many(operation.get("security").unwrap_or(&document["security"]))
+            .iter()
+            .map(of_one)
+            .collect();
+    if all.iter().all(Vec::is_empty) {
+        Vec::new()
+    } else {
+        all
+    }
+}
+
+/// Each address at which a token is had, after its flow and its key. A scheme's own name means nothing to a caller.
+pub(super) fn sign_in(document: &Value) -> Vec<Vec<String>> {
+    let schemes = document["components"]
+        .get("securitySchemes")
+        .unwrap_or(&document["securityDefinitions"]);
+    let mut addresses = std::collections::BTreeSet::new();
+    for scheme in members(schemes).map(|(_, scheme)| resolve(document, scheme)) {
+        let of_swagger = match text_of(&scheme["flow"]) {
+            "accessCode" => "authorizationCode",
+            "application" => "clientCredentials",
+            "" => "openIdConnect",
+            same => same,
+        };
+        for (flow, holder) in members(&scheme["flows"])
+            .map(|(flow, holder)| (flow.as_str(), holder))
+            .chain([(of_swagger, scheme)])
+        {
+            for key in [
+                "authorizationUrl",
+                "tokenUrl",
+                "refreshUrl",
+                "openIdConnectUrl",
+            ] {
+                addresses.extend(
+                    filled(&holder[key])
+                        .map(|url| vec![excerpt(flow, 50), key.to_owned(), excerpt(url, 500)]),
+                );
+            }
+        }
+    }
+    addresses.into_iter().collect()
+}
+
+/// In the words of OpenAPI 3, and empty for the default.
+fn style(written: &Value, place: &str, is_swagger: bool) -> String {
+    let usual = if matches!(place, "query" | "cookie") {
+        "form"
+    } else {
+        "simple"
+    };
+    let (style, explodes) = match written["collectionFormat"].as_str() {
+        Some("multi") => (usual, true),
+        Some("ssv") => ("spaceDelimited", false),
+        Some("pipes") => ("pipeDelimited", false),
+        Some("csv") | None if is_swagger => (usual, false),
+        Some(other) => (other, false),
+        None => {
+            let style = filled(&written["style"]).unwrap_or(usual);
+            (
+                style,
+                written["explode"]
+                    .as_bool()
+                    .unwrap_or(matches!(style, "form" | "deepObject")),
+            )
+        }
+    };
+    match members(&written["content"]).next() {
+        Some((media_type, _)) => MediaType::parse(media_type).essence,
+        None if (style, explodes) == (usual, usual == "form") => String::new(),
+        None => format!("style: {}, explode: {explodes}", excerpt(style, 30)),
+    }
 }
 
 /// Those of the document, a path or an operation.
@@ -180,7 +272,24 @@ impl<'a> Reader<'a, '_> {
         let in_content = members(&written["content"])
             .next()
             .map(|(_, holder)| &resolve(self.document, holder)["schema"]);
+        let schema = resolve(self.document, written.get("schema").unwrap_or(written));
+        let named = members(&written["examples"])
+            .map(|(_, example)| &resolve(self.document, example)["value"]);
+        let example = [&written["example"]]
+            .into_iter()
+            .chain(named)
+            .chain([
+                &schema["example"],
+                &schema["examples"][0],
+                &schema["default"],
+                &schema["enum"][0],
+            ])
+            .find(|value| value.is_string() || value.is_number() || value.is_boolean());
         Some(Parameter {
+            style: style(written, place, !self.document["swagger"].is_null()),
+            example: example
+                .filter(|_| written["required"] == true)
+                .map(|value| excerpt(&json_value::plain(value), 100)),
             place: excerpt(place, 20),
             name: excerpt(filled(&written["name"])?, 200),
             is_required: written["required"] == true || place == "path",
@@ -233,8 +342,8 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn response(&mut self, status: &str, written: &'a Value) -> Response {
-        let headers = members(&written["headers"])
-            .filter(|(_, header)| resolve(self.document, header)["required"] == true);
+        let (headers, optional): (Vec<_>, Vec<_>) = members(&written["headers"])
+            .partition(|(_, header)| resolve(self.document, header)["required"] == true);
         let bodies = match written
             .get("schema")
             .map(|schema| self.builder.shape(schema))
@@ -243,9 +352,16 @@ impl<'a> Reader<'a, '_> {
             None => self.content(written),
         };
         Response {
-            status: excerpt(&status.to_uppercase(), 3),
+            status: excerpt(&status.to_uppercase(), "DEFAULT".len()),
             bodies,
-            headers: headers.map(|(name, _)| name.to_lowercase()).collect(),
+            headers: headers
+                .iter()
+                .map(|(name, _)| name.to_lowercase())
+                .collect(),
+            optional_headers: optional
+                .iter()
+                .map(|(name, _)| name.to_lowercase())
+                .collect(),
         }
     }
 

@@ -111,6 +111,14 @@ pub fn read(bundle: Bundle) -> Result<Api, Unreadable> {
         contracts.push(contract::of(&document, &mut builder, &written, &operation));
         operations.push(operation);
     }
+    let mut webhooks = Vec::new();
+    for (name, written) in written_webhooks(&document) {
+        let declared = Operation {
+            path: excerpt(&name, URL_BYTES),
+            ..reader.operation(&written).0
+        };
+        webhooks.push(contract::of(&document, &mut builder, &written, &declared));
+    }
     let shapes = builder.finish().map_err(Unreadable::Limit)?;
     for (place, shape, example) in examples.into_iter().take(MAX_EXAMPLES_CHECKED) {
         let known = &mut operations[place].example_misfit;
@@ -138,6 +146,8 @@ pub fn read(bundle: Bundle) -> Result<Api, Unreadable> {
         contract: model::Api {
             file: String::new(),
             operations: contracts,
+            webhooks,
+            sign_in: contract::sign_in(&document),
             shapes,
         },
     })
@@ -146,7 +156,9 @@ pub fn read(bundle: Bundle) -> Result<Api, Unreadable> {
 /// A description is read whole or refused, so that no part of it goes uncompared.
 fn check_size(document: &Value) -> Result<(), Unreadable> {
     let mut total = 0;
-    for (number, written) in (1..).zip(written_operations(document)) {
+    for (number, written) in (1..).zip(
+        written_operations(document).chain(written_webhooks(document).map(|(_, written)| written)),
+    ) {
         total += contract::size(document, &written);
         if number > API_OPERATIONS || total > API_MEMBERS {
             return Err(Unreadable::Limit(format!(
@@ -168,7 +180,30 @@ struct Written<'a> {
 }
 
 fn written_operations(document: &Value) -> impl Iterator<Item = Written<'_>> {
-    members(&document["paths"]).flat_map(move |(path, item)| {
+    in_path_items(document, &document["paths"])
+}
+
+/// Each with its name. A callback's has that of its operation.
+fn written_webhooks(document: &Value) -> impl Iterator<Item = (String, Written<'_>)> {
+    let callbacks = written_operations(document).flat_map(move |owner| {
+        members(&owner.operation["callbacks"]).flat_map(move |(name, callback)| {
+            in_path_items(document, resolve(document, callback)).map(move |written| {
+                (
+                    format!("{name} of {} {}", owner.method.to_uppercase(), owner.path),
+                    written,
+                )
+            })
+        })
+    });
+    ["webhooks", "x-webhooks"]
+        .into_iter()
+        .flat_map(move |key| in_path_items(document, &document[key]))
+        .map(|written| (written.path.to_owned(), written))
+        .chain(callbacks)
+}
+
+fn in_path_items<'a>(document: &'a Value, items: &'a Value) -> impl Iterator<Item = Written<'a>> {
+    members(items).flat_map(move |(path, item)| {
         let item = resolve(document, item);
         let additional = members(&item["additionalOperations"])
             .map(|(method, operation)| (method.as_str(), operation));

@@ -1,9 +1,12 @@
 //! What the clients of an MCP server lose: the endpoint, a way to connect or sign in, tools, and their contracts.
 
-use super::{CARD, DESCRIPTION_LOST, ENDPOINT_GONE, HANDSHAKE_LOST, LESS_SAFE, MCP, TOOL_REMOVED};
+use super::{
+    ARGUMENTS_UNDESCRIBED, CARD, DESCRIPTION_LOST, ENDPOINT_GONE, HANDSHAKE_LOST, LESS_SAFE, MCP,
+    PROMPT_REMOVED, RESOURCE_REMOVED, TOOL_REMOVED,
+};
 use crate::checks::Check;
 use crate::checks::loss_prelude::*;
-use crate::checks::protocol::callables::{Callable, doubt_if_exhausted};
+use crate::checks::protocol::callables::{Callable, doubt_if_exhausted, report_all};
 use crate::checks::protocol::manifests::GONE;
 use crate::checks::protocol::oauth::{OAUTH, RESOURCE_GONE, RESOURCE_METADATA};
 use crate::checks::protocol::openapi::{INPUT_NARROWED, NOW_SECURED};
@@ -65,13 +68,14 @@ fn endpoint(sides: &Sides, old: &McpServer, new: &McpServer, changes: &mut Chang
                 lose(&HANDSHAKE_LOST, "no longer answers `initialize`");
             }
             tools(sides, old, new, changes);
+            resources_and_prompts(sides, old, new, changes);
         }
         _ => {}
     }
 }
 
 fn tools(sides: &Sides, old: &McpServer, new: &McpServer, changes: &mut Changes) {
-    let mut comparer = Comparer::new(&old.shapes, &new.shapes);
+    let (mut comparer, mut all) = (Comparer::new(&old.shapes, &new.shapes), Vec::new());
     let added: Vec<String> = new
         .tools
         .iter()
@@ -105,11 +109,80 @@ fn tools(sides: &Sides, old: &McpServer, new: &McpServer, changes: &mut Changes)
         let differences = differences
             .map(|(flow, was, is)| comparer.differences(flow, was, is, ""))
             .concat();
-        callable.report_all(changes, differences, &INPUT_NARROWED);
+        let has_arguments = !new.shapes.get(is.input).properties.is_empty();
+        if was.described_arguments > 0
+            && is.described_arguments == 0
+            && has_arguments
+            && new.shapes.get(is.input).properties.len()
+                >= old.shapes.get(was.input).properties.len()
+        {
+            callable.report(
+                changes,
+                &ARGUMENTS_UNDESCRIBED,
+                "arguments",
+                "no longer describes any argument",
+            );
+        }
+        all.push((callable, differences));
     }
+    report_all(changes, &all, &INPUT_NARROWED);
+    changes
+        .api_changelog
+        .extend(added.iter().map(|name| format!("The tool {name} is new.")));
     doubt_if_exhausted(changes, &MCP, &comparer);
     if !added.is_empty() {
         changes.tell(format!("The MCP server gains {}.", some_of(added, 3)));
+    }
+}
+
+fn resources_and_prompts(sides: &Sides, old: &McpServer, new: &McpServer, changes: &mut Changes) {
+    for (noun, fault, before, now) in [
+        (
+            "resource",
+            &RESOURCE_REMOVED,
+            &old.resources,
+            &new.resources,
+        ),
+        ("prompt", &PROMPT_REMOVED, &old.prompts, &new.prompts),
+    ] {
+        let (before, now) = match (before, now) {
+            (Some(before), None) if !before.is_empty() => {
+                changes
+                    .doubts
+                    .push(crate::checks::changes::InconclusiveReason::new(
+                        MCP.id,
+                        format!("The server's {noun}s could not be listed."),
+                    ));
+                continue;
+            }
+            (Some(before), Some(now)) => (before, now),
+            _ => continue,
+        };
+        let [had, has] = [before, now].map(|names| {
+            names
+                .iter()
+                .map(|name| crate::contract::without_parameter_names(name))
+                .collect::<foldhash::HashSet<_>>()
+        });
+        let lacks = |known: &foldhash::HashSet<String>, name: &str| {
+            !known.contains(&crate::contract::without_parameter_names(name))
+        };
+        for name in before.iter().filter(|name| lacks(&has, name)) {
+            let finding = Loss::new(&MCP, fault, &sides.now)
+                .on_site(&new.path, &format!("The {noun} {} is gone.", code(name)));
+            changes.lost(
+                MCP.id,
+                Finding {
+                    item: Some(name.as_str().into()),
+                    ..finding
+                },
+            );
+        }
+        changes.api_changelog.extend(
+            now.iter()
+                .filter(|name| lacks(&had, name))
+                .map(|name| format!("The {noun} {} is new.", code(name))),
+        );
     }
 }
 

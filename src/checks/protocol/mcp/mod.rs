@@ -7,7 +7,9 @@ use super::manifests::{
     PRIVATE_ENDPOINT, UNREADABLE, UNSOUND, manifests,
 };
 use super::oauth::has_resource_metadata;
-use super::openapi::{CHANGED, INPUT_NARROWED, LOST, NOW_REQUIRED, NOW_SECURED, OUTPUT_LOST};
+use super::openapi::{
+    CHANGED, INPUT_NARROWED, LOST, NOW_REQUIRED, NOW_SECURED, OUTPUT_LOST, UNPROVEN,
+};
 use crate::checks::prelude::*;
 use crate::crawl::apis::mcp::{Endpoint, Trouble};
 use crate::parse::manifests::Protocol;
@@ -46,6 +48,11 @@ pub const MCP: Check = Check {
         TOOL_REMOVED,
         DESCRIPTION_LOST,
         LESS_SAFE,
+        UNUSABLE,
+        ARGUMENTS_UNDESCRIBED,
+        RESOURCE_REMOVED,
+        PROMPT_REMOVED,
+        UNPROVEN,
         NOW_REQUIRED,
         INPUT_NARROWED,
         OUTPUT_LOST,
@@ -122,6 +129,36 @@ pub const LESS_SAFE: Fault = Fault {
     ..LOST
 };
 
+const UNUSABLE: Fault = Fault {
+    code: "unusable-tool",
+    kind: Broken,
+    sentence: "a tool cannot be offered to a model",
+    effect: "Agents do not get this tool, and some then get none of the others.",
+    fix: "Shorten its name to 64 characters, or correct the annotation that the message names.",
+    ..LOST
+};
+pub const ARGUMENTS_UNDESCRIBED: Fault = Fault {
+    code: "arguments-undescribed",
+    sentence: "a tool's arguments have all lost their descriptions",
+    effect: "Agents have to guess what to pass.",
+    fix: "Look at what changed in the code that makes the tool's input schema.",
+    ..LOST
+};
+pub const RESOURCE_REMOVED: Fault = Fault {
+    code: "resource-removed",
+    sentence: "a resource is gone",
+    effect: "Agents that read it get an error.",
+    fix: "Restore it, or accept the loss if it was meant to go.",
+    ..LOST
+};
+pub const PROMPT_REMOVED: Fault = Fault {
+    code: "prompt-removed",
+    sentence: "a prompt is gone",
+    effect: "People who call it up in their agent no longer find it.",
+    fix: "Restore it. To rename one, keep the old name beside the new for a while.",
+    ..LOST
+};
+
 fn mcp(evidence: &Evidence) -> Judgement {
     let mut judgement = manifests(evidence, &[Protocol::Mcp], "MCP server card");
     for seen in judgement.found.iter_mut().chain([&mut judgement.summary]) {
@@ -193,6 +230,13 @@ fn faults(evidence: &Evidence, endpoint: &Endpoint) -> Vec<Observation> {
                         .seen(format!("{} has no description", code(&tool.name)))
                         .on(Subject::new(SubjectKind::Tool, &tool.name))
                 })
+                .chain(endpoint.server.tools.iter().filter_map(|tool| {
+                    Some(
+                        UNUSABLE
+                            .seen(format!("{} {}", code(&tool.name), tool.flaw.as_ref()?))
+                            .on(Subject::new(SubjectKind::Tool, &tool.name)),
+                    )
+                }))
                 .collect();
         }
         Some(Trouble::WantsToken(_)) if has_resource_metadata(evidence) => return Vec::new(),

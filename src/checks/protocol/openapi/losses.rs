@@ -2,13 +2,14 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{CHANGED, NOW_SECURED, OPENAPI, REMOVED};
+use super::{
+    CHANGED, NOW_SECURED, OPENAPI, REMOVED, SCOPE_REQUIRED, STYLE_CHANGED, operation, whole_api,
+};
 use crate::checks::action::interface::INTERFACE;
 use crate::checks::loss_prelude::*;
-use crate::checks::protocol::callables::{Callable, doubt_if_exhausted};
+use crate::checks::protocol::callables::{Callable, doubt_if_exhausted, report_all};
 use crate::contract::{
-    Api, Body, Change, Comparer, Difference, Flow, Operation, Parameter, Response, credential,
-    without_parameter_names,
+    Api, Comparer, Operation, Shapes, Types, credential, without_parameter_names,
 };
 use crate::snapshot::{CoverageState, Subject, SubjectKind};
 use crate::util::text::{code, some_of};
@@ -19,6 +20,7 @@ type Found<'a> = (usize, &'a Operation);
 pub fn compare(sides: &Sides, changes: &mut Changes) {
     let (before, now) = (&sides.before.target.site.apis, &sides.now.target.site.apis);
     let index = Index::of(now);
+    let (mut differences, mut moved) = (Vec::new(), Vec::new());
     let mut comparers: HashMap<(usize, usize), Comparer> = HashMap::default();
     let (mut seen, mut kept) = (HashSet::default(), HashSet::default());
     for (old_place, old) in all(before).filter(|(_, old)| seen.insert(address(old))) {
@@ -43,11 +45,41 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
         kept.insert(address(new));
         if let Some(says) = shut_out(old, new) {
             callable.report(changes, &NOW_SECURED, "", &says);
+        } else if let Some(scope) = newly_needed_scope(old, new) {
+            callable.report(
+                changes,
+                &SCOPE_REQUIRED,
+                scope,
+                &format!("now needs the scope {}", code(scope)),
+            );
         }
+        for (name, says) in restyled(old, new, &before[old_place].shapes) {
+            callable.report(changes, &STYLE_CHANGED, name, &says);
+        }
+        moved.extend((new.base != old.base && new.path == old.path).then_some((
+            &*now[place].file,
+            &*old.base,
+            &*new.base,
+        )));
         let comparer = comparers
             .entry((old_place, place))
             .or_insert_with(|| Comparer::new(&before[old_place].shapes, &now[place].shapes));
-        callable.report_all(changes, differences(comparer, old, new), &CHANGED);
+        differences.push((callable, operation::differences(comparer, old, new)));
+    }
+    let is_known_in_full = |file: &str| knows_every_operation(sides.now.target, file);
+    differences.extend(whole_api::webhooks(sides, changes, is_known_in_full));
+    whole_api::sign_in(sides, changes, is_known_in_full);
+    whole_api::base_paths(sides, changes, moved);
+    report_all(changes, &differences, &CHANGED);
+    // With the description in hand, its own diff says whether the operations that went were a loss.
+    if !before.is_empty() && now.first().is_some_and(|api| is_known_in_full(&api.file)) {
+        let follows_from_operations = |check: &str| {
+            check.starts_with("action/") && check != INTERFACE.id
+                || check == crate::checks::guidance::SCHEMAS.id
+        };
+        changes.new.retain(|new| {
+            *new.finding.fault.code != *"gone" || !follows_from_operations(&new.check)
+        });
     }
     comparers
         .values()
@@ -57,6 +89,9 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
         .map(|(_, new)| code(&new.name()))
         .collect();
     if !added.is_empty() && !before.is_empty() {
+        changes
+            .api_changelog
+            .splice(..0, added.iter().map(|name| format!("{name} is new.")));
         changes.tell(format!("The API gains {}.", some_of(added, 3)));
     }
 }
@@ -142,6 +177,69 @@ fn shut_out(old: &Operation, new: &Operation) -> Option<String> {
     })
 }
 
+/// One that no way in lacks, and that a token which was enough does not have.
+fn newly_needed_scope<'a>(old: &Operation, new: &'a Operation) -> Option<&'a str> {
+    let ways = |operation: &Operation| 0..operation.ways_in.len();
+    ways(old).find_map(|before| {
+        let had = old.scopes.get(before).map_or(&[][..], Vec::as_slice);
+        let open = ways(new).filter(|&now| {
+            new.ways_in[now]
+                .iter()
+                .all(|one| old.ways_in[before].contains(one))
+        });
+        let lacking = open.map(|now| {
+            new.scopes
+                .get(now)?
+                .iter()
+                .find(|scope| !had.contains(scope))
+        });
+        lacking
+            .collect::<Option<Vec<_>>>()?
+            .first()
+            .map(|scope| scope.as_str())
+    })
+}
+
+/// Each parameter that has to be written otherwise, with a sentence. One plain value is written alike in most styles.
+fn restyled<'a>(old: &Operation, new: &'a Operation, shapes: &Shapes) -> Vec<(&'a str, String)> {
+    let named = |style: &str| {
+        if style.is_empty() {
+            "the default style".to_owned()
+        } else {
+            code(style)
+        }
+    };
+    let of_one = |now: &'a crate::contract::Parameter| {
+        let was = old.parameters.iter().find(|was| {
+            was.style != now.style && operation::identity(old, was) == operation::identity(new, now)
+        })?;
+        let has_parts = shapes
+            .leaves(was.shape)
+            .into_iter()
+            .map(|leaf| shapes.get(leaf).types)
+            .any(|types| {
+                types != Types::ALL && types.and(Types::ARRAY.or(Types::OBJECT)) != Types::NONE
+            });
+        let has_a_prefix = |style: &str| {
+            ["label", "matrix"]
+                .iter()
+                .position(|name| style.contains(name))
+        };
+        (has_parts || has_a_prefix(&was.style) != has_a_prefix(&now.style)).then(|| {
+            (
+                &*now.name,
+                format!(
+                    "now takes {} in {}, not {}",
+                    code(&now.name),
+                    named(&now.style),
+                    named(&was.style)
+                ),
+            )
+        })
+    };
+    new.parameters.iter().filter_map(of_one).collect()
+}
+
 fn removed(callable: &Callable, old: &Operation, changes: &mut Changes) {
     let now = callable.sides.now.target;
     let promised_until = old
@@ -179,167 +277,4 @@ fn knows_every_operation(now: &Snapshot, file: &str) -> bool {
             finding.fault.total && finding.item.as_deref().is_none_or(|item| item == file)
         });
     is_read_in_full(INTERFACE.id) && is_read_in_full(OPENAPI.id) && !is_at_fault
-}
-
-fn difference(change: Change, item: &str, says: String) -> Difference {
-    Difference {
-        change,
-        item: item.to_owned(),
-        says,
-    }
-}
-
-fn differences(comparer: &mut Comparer, old: &Operation, new: &Operation) -> Vec<Difference> {
-    let mut found = parameters(comparer, old, new);
-    if new.needs_body && !old.needs_body {
-        found.push(difference(
-            Change::NowRequired,
-            "body",
-            "now requires a body".into(),
-        ));
-    }
-    if new.bodies.is_empty() && !old.bodies.is_empty() {
-        found.push(difference(
-            Change::InputRemoved,
-            "body",
-            "no longer takes a body".into(),
-        ));
-    } else {
-        found.extend(bodies(comparer, Flow::Input, &old.bodies, &new.bodies));
-    }
-    found.extend(
-        old.responses
-            .iter()
-            .flat_map(|response| responses(comparer, response, &new.responses)),
-    );
-    if new.base != old.base && new.path == old.path {
-        found.push(difference(
-            Change::Minor,
-            "server",
-            format!(
-                "is now below {}, not {}",
-                code(&format!("{}/", new.base)),
-                code(&format!("{}/", old.base))
-            ),
-        ));
-    }
-    if !old.id.is_empty() && new.id != old.id && new.path == old.path {
-        found.push(difference(
-            Change::Minor,
-            "operationId",
-            format!("no longer has the `operationId` {}", code(&old.id)),
-        ));
-    }
-    found
-}
-
-/// A path's parameter is known by its position, and a header in any case.
-fn identity(operation: &Operation, parameter: &Parameter) -> String {
-    let position = operation
-        .path
-        .split(['{', '}'])
-        .skip(1)
-        .step_by(2)
-        .position(|name| name == parameter.name);
-    match (parameter.place.as_str(), position) {
-        ("path", Some(position)) => format!("path {position}"),
-        ("header", _) => format!("header {}", parameter.name.to_lowercase()),
-        (place, _) => format!("{place} {}", parameter.name),
-    }
-}
-
-fn parameters(comparer: &mut Comparer, old: &Operation, new: &Operation) -> Vec<Difference> {
-    let mut before: HashMap<String, &Parameter> = old
-        .parameters
-        .iter()
-        .map(|parameter| (identity(old, parameter), parameter))
-        .collect();
-    let mut found = Vec::new();
-    for parameter in &new.parameters {
-        let (was, name) = (before.remove(&identity(new, parameter)), &parameter.name);
-        // A path's own parameter had to be sent, whether or not it was listed.
-        if parameter.is_required
-            && parameter.place != "path"
-            && !was.is_some_and(|was| was.is_required)
-        {
-            found.push(difference(
-                Change::NowRequired,
-                name,
-                format!("now requires {}", code(name)),
-            ));
-        }
-        found.extend(was.into_iter().flat_map(|was| {
-            comparer.differences(Flow::Parameter, was.shape, parameter.shape, name)
-        }));
-    }
-    let gone = old.parameters.iter().filter(|parameter| {
-        parameter.place != "path" && before.contains_key(&identity(old, parameter))
-    });
-    found.extend(gone.map(|gone| {
-        difference(
-            Change::InputRemoved,
-            &gone.name,
-            format!("no longer takes {}", code(&gone.name)),
-        )
-    }));
-    found
-}
-
-fn bodies(comparer: &mut Comparer, flow: Flow, old: &[Body], new: &[Body]) -> Vec<Difference> {
-    let covers = |range: &str, media_type: &str| {
-        range == "*/*"
-            || range
-                .strip_suffix('*')
-                .is_some_and(|start| media_type.starts_with(start))
-    };
-    let of_one = |was: &Body| {
-        let same = new.iter().find(|body| body.media_type == was.media_type);
-        let akin = || {
-            new.iter().find(|body| {
-                covers(&body.media_type, &was.media_type)
-                    || covers(&was.media_type, &body.media_type)
-            })
-        };
-        match (same.or_else(akin), flow) {
-            (Some(body), _) => comparer.differences(flow, was.shape, body.shape, ""),
-            (None, Flow::Output) => vec![difference(
-                Change::OutputLost,
-                &was.media_type,
-                format!("no longer returns {}", code(&was.media_type)),
-            )],
-            (None, _) => vec![difference(
-                Change::InputNarrowed,
-                &was.media_type,
-                format!("no longer takes {}", code(&was.media_type)),
-            )],
-        }
-    };
-    old.iter().flat_map(of_one).collect()
-}
-
-fn responses(comparer: &mut Comparer, old: &Response, new: &[Response]) -> Vec<Difference> {
-    let same = new.iter().find(|response| response.status == old.status);
-    let Some(now) = same.or_else(|| {
-        new.iter()
-            .find(|response| response.status == "2XX" || old.status == "2XX")
-    }) else {
-        return vec![difference(
-            Change::OutputLost,
-            &old.status,
-            format!("no longer answers {}", code(&old.status)),
-        )];
-    };
-    let lost = old
-        .headers
-        .iter()
-        .filter(|name| !now.headers.contains(name));
-    let lost = lost.map(|name| {
-        difference(
-            Change::OutputLost,
-            name,
-            format!("may now leave out the header {}", code(name)),
-        )
-    });
-    lost.chain(bodies(comparer, Flow::Output, &old.bodies, &now.bodies))
-        .collect()
 }

@@ -1,6 +1,8 @@
 //! Whether an API description holds together, and what its operations can lose against a baseline.
 
 mod losses;
+mod operation;
+mod whole_api;
 
 use url::Url;
 
@@ -30,7 +32,14 @@ pub const OPENAPI: Check = Check {
         INPUT_NARROWED,
         OUTPUT_LOST,
         NOW_SECURED,
+        SCOPE_REQUIRED,
+        SIGN_IN_MOVED,
+        BASE_PATH_CHANGED,
+        STYLE_CHANGED,
+        WEBHOOK_REMOVED,
+        SHARED_ID,
         CHANGED,
+        UNPROVEN,
     ],
     show: Show::Start,
     judge: openapi,
@@ -118,6 +127,57 @@ pub const CHANGED: Fault = Fault {
     ..Fault::ADVICE
 };
 
+pub const UNPROVEN: Fault = Fault {
+    code: "unproven",
+    sentence: "a schema has changed in a way that may break a caller",
+    effect: "Some calls that worked may be refused, or get other answers.",
+    fix: "Check that the keyword's new value allows all that the old one did.",
+    ..Fault::ADVICE
+};
+const SCOPE_REQUIRED: Fault = Fault {
+    code: "scope-required",
+    sentence: "a call needs a scope that it did not need",
+    effect: "Agents whose tokens were enough are refused.",
+    fix: "Go on taking the old scopes beside the new.",
+    ..LOST
+};
+const SIGN_IN_MOVED: Fault = Fault {
+    code: "sign-in-moved",
+    sentence: "an address at which callers get a token is gone",
+    effect: "Agents that know it can no longer sign in.",
+    fix: "Keep the old flow and its addresses, or accept the loss if the old address still answers.",
+    ..LOST
+};
+const BASE_PATH_CHANGED: Fault = Fault {
+    code: "base-path-changed",
+    sentence: "the API has moved to another base path",
+    effect: "Agents go on sending their calls to the old one.",
+    fix: "Keep the old path in `servers`, or accept the loss if it still answers.",
+    ..LOST
+};
+const STYLE_CHANGED: Fault = Fault {
+    code: "style-changed",
+    sentence: "a parameter is written in another way",
+    effect: "Calls that write it as before are misread.",
+    fix: "Restore its `style` and `explode`.",
+    ..LOST
+};
+const WEBHOOK_REMOVED: Fault = Fault {
+    code: "webhook-removed",
+    sentence: "a webhook or a callback is gone",
+    effect: "Agents that wait for it wait in vain.",
+    fix: "Restore it, and mark it `deprecated` for a release before it goes.",
+    ..LOST
+};
+const SHARED_ID: Fault = Fault {
+    code: "shared-id",
+    sentence: "two operations have one `operationId`",
+    effect: "Tools are named after it, so agents get only one of the two.",
+    fix: "Give each operation an `operationId` of its own.",
+    show: Some(Show::Phrase),
+    ..BROKEN
+};
+
 fn openapi(evidence: &Evidence) -> Judgement {
     let read: Vec<(&ApiFile, &Api)> = evidence
         .apis
@@ -151,7 +211,32 @@ fn faults(evidence: &Evidence, file: &ApiFile, api: &Api) -> Vec<Observation> {
             .item(reference)
             .with_phrase(reference)
     });
+    let mut by_id = std::collections::BTreeMap::<&str, Vec<String>>::new();
+    for operation in api
+        .operations
+        .iter()
+        .filter(|operation| !operation.id.is_empty())
+    {
+        by_id
+            .entry(&operation.id)
+            .or_default()
+            .push(code(&operation.name()));
+    }
+    let shared_ids = by_id
+        .into_iter()
+        .filter(|(_, names)| names.len() > 1)
+        .map(|(id, names)| {
+            SHARED_ID
+                .seen(format!(
+                    "In {name}, {} are all called {}",
+                    crate::util::text::some_of(names, 3),
+                    code(id)
+                ))
+                .item(id)
+                .with_phrase(id)
+        });
     let own = dangling
+        .chain(shared_ids)
         .chain(build_server(evidence, api, &name))
         .map(|seen| seen.about(&file.fetched.url).at_line(1));
     let missing = file

@@ -50,6 +50,8 @@ pub struct Client<'a> {
     session_id: Option<String>,
     requests: u32,
     bytes_read: usize,
+    /// Those of the call that is under way.
+    argument_headers: Vec<(String, String)>,
 }
 
 impl<'a> Client<'a> {
@@ -61,6 +63,7 @@ impl<'a> Client<'a> {
             session_id: None,
             requests: 0,
             bytes_read: 0,
+            argument_headers: Vec::new(),
         }
     }
 
@@ -104,39 +107,55 @@ impl<'a> Client<'a> {
         }
     }
 
-    pub async fn list_tools(&mut self) -> Result<Vec<Value>, Trouble> {
-        let (mut tools, mut params) = (Vec::new(), json!({}));
+    /// Every page of a list. `member` is where a page has its entries.
+    pub async fn list(&mut self, method: &str, member: &str) -> Result<Vec<Value>, Trouble> {
+        let (mut entries, mut params) = (Vec::new(), json!({}));
         for _ in 0..TOOL_PAGES {
-            let mut page = self.request("tools/list", params.clone()).await?;
-            let Value::Array(listed) = page["tools"].take() else {
-                return Err(Trouble::Refused(
-                    "`tools/list` gives no list of tools".into(),
-                ));
+            let mut page = self.request(method, params.clone()).await?;
+            let Value::Array(listed) = page[member].take() else {
+                return Err(Trouble::Refused(format!(
+                    "`{method}` gives no list of {member}"
+                )));
             };
-            tools.extend(listed);
+            entries.extend(listed);
             // An empty string is a cursor too.
             match page["nextCursor"].take() {
-                Value::Null => return Ok(tools),
-                _ if self.bytes_read > ANSWER_BYTES => return Err(too_large("tools/list")),
+                Value::Null => return Ok(entries),
+                _ if self.bytes_read > ANSWER_BYTES => return Err(too_large(method)),
                 cursor if cursor == params["cursor"] => {
-                    return Err(Trouble::Endless(
-                        "`tools/list` gives the same page again and again".into(),
-                    ));
+                    return Err(Trouble::Endless(format!(
+                        "`{method}` gives the same page again and again"
+                    )));
                 }
                 cursor => params["cursor"] = cursor,
             }
         }
         Err(Trouble::Endless(format!(
-            "`tools/list` goes on beyond the limit of {TOOL_PAGES} pages"
+            "`{method}` goes on beyond the limit of {TOOL_PAGES} pages"
         )))
     }
 
-    pub async fn call(&mut self, tool: &str, arguments: &Value) -> Result<Value, Trouble> {
-        self.request(
-            "tools/call",
-            json!({ "name": tool, "arguments": arguments }),
-        )
-        .await
+    pub async fn call(&mut self, tool: &Value, arguments: &Value) -> Result<Value, Trouble> {
+        let marked = mcp::header_arguments(&tool["inputSchema"]).unwrap_or_default();
+        let header = |(pointer, name): (String, String)| {
+            Some((
+                format!("mcp-param-{name}"),
+                header_value(&crate::util::json_value::plain(
+                    arguments
+                        .pointer(&pointer)
+                        .filter(|value| !value.is_null())?,
+                )),
+            ))
+        };
+        self.argument_headers = marked.into_iter().filter_map(header).collect();
+        let result = self
+            .request(
+                "tools/call",
+                json!({ "name": tool["name"], "arguments": arguments }),
+            )
+            .await;
+        self.argument_headers.clear();
+        result
     }
 
     fn is_stateless(&self) -> bool {
@@ -244,6 +263,11 @@ impl<'a> Client<'a> {
             headers
                 .into_iter()
                 .filter_map(|(name, value)| Some((name.into(), value?))),
+        );
+        request.headers.extend(
+            self.argument_headers
+                .iter()
+                .map(|(name, value)| (name.clone().into(), value.clone())),
         );
         for _ in 0..=REDIRECTS {
             let response = self

@@ -22,6 +22,15 @@ use crate::util::text::{code, some_of};
 
 pub const USUAL_PATH: &str = "/mcp";
 
+pub const NOT_PROBED: &str = "`--probe-mcp` guards its tools.";
+
+pub fn not_probed(path: &str) -> String {
+    format!(
+        "The site has an MCP server at {}. {NOT_PROBED}",
+        crate::util::text::quote(path)
+    )
+}
+
 /// `--probe-mcp`.
 #[derive(Clone, Debug)]
 pub enum Probe {
@@ -36,6 +45,8 @@ pub struct Mcp {
     pub endpoints: Vec<Endpoint>,
     /// A card names one that is not probed: on another host, or with the transport from before Streamable HTTP.
     pub has_others: bool,
+    /// No card names one, and the usual path answers as an MCP server does.
+    pub seems_to_be_at_the_usual_path: bool,
 }
 
 pub struct Endpoint {
@@ -52,7 +63,8 @@ pub fn paths(
 ) -> (Vec<String>, bool) {
     let cards = manifests
         .iter()
-        .filter(|file| file.protocol == Protocol::Mcp)
+        // A catalog may hold a card itself.
+        .filter(|file| matches!(file.protocol, Protocol::Mcp | Protocol::AiCatalog))
         .map(|file| &file.fetched);
     let named: Vec<Url> = cards
         .flat_map(|card| {
@@ -103,6 +115,8 @@ pub async fn look(
             reached: Reached::Unread,
             has_handshake: false,
             tools: Vec::new(),
+            resources: None,
+            prompts: None,
             shapes: Default::default(),
         };
         let mut endpoint = Endpoint {
@@ -116,14 +130,32 @@ pub async fn look(
         }
         endpoints.push(endpoint);
     }
+    let seems_to_be_at_the_usual_path = probe.is_none()
+        && endpoints.is_empty()
+        && !has_others
+        && answers_in_json_rpc(session).await;
     (
         Mcp {
+            seems_to_be_at_the_usual_path,
             was_probed: probe.is_some(),
             endpoints,
             has_others,
         },
         called,
     )
+}
+
+/// The official SDKs refuse a plain GET with a JSON-RPC error, or with a challenge that names the resource's metadata.
+async fn answers_in_json_rpc(session: &Session) -> bool {
+    let request = Request::get(session.scope.url_of(USUAL_PATH), Read::Start(0))
+        .with_header("accept", "application/json");
+    session.get_on_target(request).await.is_ok_and(|response| {
+        mcp::answer(&response.body, false).is_some()
+            || response
+                .head
+                .all("www-authenticate")
+                .any(|challenge| challenge.contains("resource_metadata"))
+    })
 }
 
 impl Endpoint {
@@ -182,15 +214,46 @@ impl Endpoint {
         let listed = if capabilities["tools"].is_null() {
             Ok(Vec::new())
         } else {
-            client.list_tools().await
+            client.list("tools/list", "tools").await
         };
-        let read = listed.and_then(|listed| mcp::tools(&listed).map_err(Trouble::Refused));
+        let read =
+            listed.and_then(|listed| Ok((mcp::tools(&listed).map_err(Trouble::Refused)?, listed)));
         let outcome = match read {
             Ok(_) if self.server.reached == Reached::Listed => Ok(()),
-            Ok(read) => {
+            Ok((read, listed)) => {
                 (self.server.reached, (self.server.tools, self.server.shapes)) =
                     (Reached::Listed, read);
-                self.make_calls(&mut client, called).await;
+                let offers = |name: &str| !capabilities[name].is_null();
+                self.server.prompts = names(
+                    &mut client,
+                    offers("prompts"),
+                    ["prompts/list", "prompts", "name"],
+                )
+                .await;
+                self.server.resources = names(
+                    &mut client,
+                    offers("resources"),
+                    ["resources/list", "resources", "uri"],
+                )
+                .await;
+                // Many servers that have resources do not know of templates.
+                let templates = names(
+                    &mut client,
+                    offers("resources"),
+                    [
+                        "resources/templates/list",
+                        "resourceTemplates",
+                        "uriTemplate",
+                    ],
+                )
+                .await;
+                self.server.resources = self
+                    .server
+                    .resources
+                    .take()
+                    .zip(templates)
+                    .map(|(plain, templates)| [plain, templates].concat());
+                self.make_calls(&mut client, &listed, called).await;
                 Ok(())
             }
             Err(trouble) => {
@@ -202,7 +265,12 @@ impl Endpoint {
         outcome
     }
 
-    async fn make_calls(&self, client: &mut Client<'_>, called: &mut Vec<Called>) {
+    async fn make_calls(
+        &self,
+        client: &mut Client<'_>,
+        written: &[Value],
+        called: &mut Vec<Called>,
+    ) {
         for call in &client.session().wanted.calls {
             let Callee::Tool { name, arguments } = &call.callee else {
                 continue;
@@ -222,8 +290,17 @@ impl Endpoint {
             });
             let outcome = match (tool.is_read_only, unlisted) {
                 (true, None) => {
-                    let result = client.call(name, arguments).await;
-                    Outcome::of_tool(client.session(), call, result)
+                    let written = written
+                        .iter()
+                        .find(|tool| tool["name"] == *name)
+                        .unwrap_or(&Value::Null);
+                    let result = client.call(written, arguments).await;
+                    Outcome::of_tool(
+                        client.session(),
+                        call,
+                        result,
+                        (&self.server.shapes, tool.output),
+                    )
                 }
                 (true, Some((argument, _))) => Outcome::Fails(format!(
                     "{} takes {}, and no {}",
@@ -242,4 +319,25 @@ impl Endpoint {
             });
         }
     }
+}
+
+/// Sorted. None if they could not be read, and none at all if the server refuses the method.
+async fn names(
+    client: &mut Client<'_>,
+    is_offered: bool,
+    [method, member, key]: [&str; 3],
+) -> Option<Vec<String>> {
+    let listed = match is_offered {
+        true => client.list(method, member).await,
+        false => Ok(Vec::new()),
+    };
+    let listed = match listed {
+        Err(Trouble::Refused(_)) => Vec::new(),
+        other => other.ok()?,
+    };
+    let names: std::collections::BTreeSet<String> = listed
+        .iter()
+        .filter_map(|entry| Some(crate::util::text::excerpt(entry[key].as_str()?, 500)))
+        .collect();
+    Some(names.into_iter().collect())
 }
