@@ -404,6 +404,7 @@ async fn what_agents_call(
         .await;
     }
     if looks {
+        descriptions::add_cards_of_endpoints(session, &found, manifests).await;
         oauth::follow(session, &found, manifests).await;
     }
     if is_served {

@@ -663,3 +663,16 @@ fn a_skill_whose_front_matter_no_longer_parses_blocks() {
         ["protocol/skills:front-matter"]
     );
 }
+
+#[test]
+fn a_card_below_an_endpoint_at_any_path_is_read() {
+    let site = Mcp {
+        path: "/api/tools",
+        ..Mcp::shop()
+    }
+    .site()
+    .set("/api/tools/server-card", card("http://localhost:9/mcp"));
+    project("")
+        .scan(&site.serve(), "--probe-mcp=/api/tools")
+        .says("protocol/mcp", "fail", "private host");
+}

@@ -95,6 +95,14 @@ pub fn report_all(
     for mut users in entries {
         users.dedup_by_key(|(callable, _)| &callable.name);
         let (first, found) = users[0];
+        // A baseline that did not keep such keywords would show each of them as new.
+        if found.change == Change::Unproven
+            && !first
+                .sides
+                .baseline_looked_for(first.check.id, UNPROVEN.code)
+        {
+            continue;
+        }
         let shared = found.in_schema.as_ref().filter(|_| users.len() > 1);
         let observation = match (shared, &found.in_schema) {
             (_, Some(schema))

@@ -16,16 +16,13 @@ fn value(random: &mut Rng, depth: usize) -> Value {
         5 | 6 => (0..random.usize(..4))
             .map(|_| value(random, depth - 1))
             .collect(),
-        _ => Value::Object(
-            NAMES
-                .iter()
-                .filter_map(|name| {
-                    random
-                        .bool()
-                        .then(|| (name.to_string(), value(random, depth - 1)))
-                })
-                .collect(),
-        ),
+        _ => {
+            let names: Vec<&str> = NAMES.into_iter().filter(|_| random.bool()).collect();
+            names
+                .into_iter()
+                .map(|name| (name, value(random, depth - 1)))
+                .collect()
+        }
     }
 }
 

@@ -123,7 +123,7 @@ async fn described_in_catalogs(session: &Session, root: &Served<'_>) -> Vec<Url>
 async fn read_api(session: &Session, url: &Url, unread: &mut Vec<Fetched<()>>) -> Fetched<Api> {
     /// A description that names no other file is read at once, so that its tree is not kept waiting.
     enum Parsed {
-        Whole(Api),
+        Whole(Box<Api>),
         Split(Box<Bundle>),
     }
     let base = session.scope.locate_or_keep(url);
@@ -132,7 +132,7 @@ async fn read_api(session: &Session, url: &Url, unread: &mut Vec<Fetched<()>>) -
         if bundle.next_file().is_some() {
             Ok(Parsed::Split(Box::new(bundle)))
         } else {
-            openapi::read(bundle).map(Parsed::Whole)
+            openapi::read(bundle).map(|api| Parsed::Whole(api.into()))
         }
     };
     let mut split = None;
@@ -140,7 +140,7 @@ async fn read_api(session: &Session, url: &Url, unread: &mut Vec<Fetched<()>>) -
         .file(url, Expect::large(API_DESCRIPTION_BYTES), parse)
         .await
         .and_then(|parsed| match parsed {
-            Parsed::Whole(api) => State::Found(api),
+            Parsed::Whole(api) => State::Found(*api),
             Parsed::Split(bundle) => {
                 split = Some(bundle);
                 State::Elsewhere
@@ -246,6 +246,24 @@ pub async fn read_manifests(
         files
     });
     join_all(read).await.into_iter().flatten().collect()
+}
+
+/// A server card may lie below its own endpoint, wherever that is.
+pub async fn add_cards_of_endpoints(
+    session: &Session,
+    mcp: &super::mcp::Mcp,
+    manifests: &mut Vec<ManifestFile>,
+) {
+    for endpoint in &mcp.endpoints {
+        let url = session.scope.with_path(&format!(
+            "{}/server-card",
+            endpoint.url.path().trim_end_matches('/')
+        ));
+        if session.may_request(&url) && manifests.iter().all(|file| file.fetched.url != url) {
+            let card = read_manifest(session, Protocol::Mcp, &url, false, 0).await;
+            manifests.extend(card.fetched.found().is_some().then_some(card));
+        }
+    }
 }
 
 pub async fn read_manifest(

@@ -189,9 +189,8 @@ pub fn defined_name<'a>(tag: &'a Tag) -> Option<&'a str> {
         })
         // A second element with one name has a number after it.
         .filter(|name| {
-            !name
-                .rsplit_once('-')
-                .is_some_and(|(_, number)| number.parse::<u32>().is_ok())
+            name.rsplit_once('-')
+                .is_none_or(|(_, number)| number.parse::<u32>().is_err())
         })
 }
 
