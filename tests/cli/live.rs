@@ -542,8 +542,16 @@ fn metadata_that_is_streamed_into_the_body_and_hreflang_that_goes_are_advice() {
         "--baseline base.json",
     );
     run.exits(0)
-        .prints("outside the head")
+        .prints("written into the body")
         .prints("names its translations");
+    let ended_early = site(format!("x<title>Fern</title>{canonical}"), "");
+    assert_eq!(
+        project
+            .scan(&ended_early, "--baseline base.json")
+            .exits(1)
+            .causes(),
+        ["crawl/canonical:outside-head"]
+    );
 }
 
 #[test]

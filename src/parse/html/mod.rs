@@ -106,6 +106,8 @@ pub struct LinkElement {
     pub media_type: Option<String>,
     pub has_language: bool,
     pub in_head: bool,
+    /// It was written into the body, and has not only slipped out of a head that ended early.
+    pub after_the_body_tag: bool,
     pub line: u32,
 }
 

@@ -32,6 +32,7 @@ pub fn read<F: Follower>(html: &str, selectors: &[Selector], follower: F) -> (Do
         follower,
         stack: Vec::new(),
         in_body: false,
+        has_met_a_body_tag: false,
         raw: Vec::new(),
         comments: Vec::new(),
         heading_alt: String::new(),
@@ -85,6 +86,7 @@ struct Reader<'a, F> {
     document: Document,
     stack: Vec<Open>,
     in_body: bool,
+    has_met_a_body_tag: bool,
     /// The content of the open `<title>` or JSON-LD script.
     raw: Vec<u8>,
     comments: Vec<u8>,
@@ -353,6 +355,7 @@ impl<F: Follower> Reader<'_, F> {
                 media_type,
                 has_language: tag.get("hreflang").is_some(),
                 in_head: !self.in_body,
+                after_the_body_tag: self.has_met_a_body_tag,
                 line,
             });
         }
@@ -427,6 +430,7 @@ impl<F: Follower> Sink for Reader<'_, F> {
         }
         let outer = self.context();
         let context = self.selected(tag, outer);
+        self.has_met_a_body_tag |= name == b"body";
         if !self.in_body {
             self.in_body = !(outer.in_template
                 || outer.zone == Zone::NoScript

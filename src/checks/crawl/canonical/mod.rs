@@ -26,6 +26,7 @@ pub const CANONICAL: Check = Check {
     faults: &[
         NONE,
         OUTSIDE_HEAD,
+        IN_BODY,
         CONFLICT,
         BUILD_ADDRESS,
         PLAIN_HTTP,
@@ -59,6 +60,15 @@ const OUTSIDE_HEAD: Fault = Fault {
     sentence: "the canonical is outside the head",
     effect: "Crawlers ignore it.",
     fix: "Move it into `<head>`, ahead of any element that belongs in the body.",
+    outcome: Warn,
+    total: true,
+    ..Fault::MISSING
+};
+const IN_BODY: Fault = Fault {
+    code: "in-body",
+    sentence: "the canonical is written into the body",
+    effect: "Some crawlers ignore it.",
+    fix: "Move it into `<head>`. Next.js streams metadata into the body for each agent that `htmlLimitedBots` does not name.",
     total: true,
     ..Fault::ADVICE
 };
@@ -308,8 +318,12 @@ fn faults(evidence: &Evidence, page: &Page, facts: &PageFacts, sharing: usize) -
         )));
     }
     if !facts.canonicals.iter().any(|canonical| canonical.in_head) {
-        found
-            .push(OUTSIDE_HEAD.seen("The canonical is outside `<head>`, where crawlers ignore it"));
+        let fault = if canonical.after_the_body_tag {
+            &IN_BODY
+        } else {
+            &OUTSIDE_HEAD
+        };
+        found.push(fault.seen("The canonical is outside `<head>`, where crawlers ignore it"));
     }
     for seen in found.iter_mut().filter(|seen| seen.url.is_none()) {
         seen.line = canonical.line;
