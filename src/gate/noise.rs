@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::breadth::declaration;
+use crate::checks::Part;
 use crate::report::{Target, Verdict, Violation};
 use crate::snapshot::{Finding, PageKind, Text};
 use crate::util::limits::ASKED_AGAIN;
@@ -105,6 +106,15 @@ impl Noise {
             .filter(hides_others)
             .map(|(_, finding)| &finding.page)
             .collect();
+        // Figures are compared with the Markdown, so none differ while that is absent.
+        let lacking: HashSet<&Text> = present
+            .iter()
+            .filter(|(fact, finding)| {
+                declaration(&fact.rule, finding)
+                    .is_some_and(|fault| fault.part == Some(Part::Mirror))
+            })
+            .map(|(_, finding)| &finding.page)
+            .collect();
         let kind = |path: &str| snapshot.page(path).map(|page| page.kind);
         let is_spoilt = |record: &Record| {
             spoilt.contains(&record.page)
@@ -124,7 +134,9 @@ impl Noise {
                     asked.contains(fact)
                         || pages.contains(&record.page) && *record.page != *snapshot.site.root,
                 );
-            } else if !is_spoilt(record) {
+            } else if !is_spoilt(record)
+                && (fact.figures.is_none() || !lacking.contains(&record.page))
+            {
                 record.is_noise = true;
                 self.moving.extend(
                     (!fact.item.is_empty())

@@ -603,3 +603,35 @@ fn a_page_that_is_spoilt_in_two_ways_in_turns_blocks_within_few_requests() {
         assert!(server.requests().len() < 400, "{}", server.requests().len());
     }
 }
+
+#[test]
+fn a_stale_price_blocks_although_its_mirror_is_often_absent() {
+    let site = |price: u32, is_flaky: bool| {
+        let asked = AtomicUsize::new(0);
+        shop(move |request, _| match &*request.path {
+            "/plant" => Some(html(
+                "Fern",
+                &format!(
+                    "<link rel=alternate type=text/markdown href=/plant.md><p>{ABOUT}<p>It costs $12."
+                ),
+            )),
+            "/plant.md" if is_flaky && asked.fetch_add(1, SeqCst) % 2 == 1 => None,
+            "/plant.md" => Some(Reply::new(
+                "text/markdown",
+                format!("# Fern\n\n{ABOUT}\n\nIt costs ${price}.\n"),
+            )),
+            _ => None,
+        })
+    };
+    let project = with_baseline(&site(12, false), "");
+    project
+        .scan(&site(12, true), "--baseline base.json")
+        .exits(0);
+    assert_eq!(
+        project
+            .scan(&site(10, true), "--baseline base.json")
+            .exits(1)
+            .causes(),
+        ["content/parity:other-facts"]
+    );
+}
