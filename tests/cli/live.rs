@@ -544,14 +544,17 @@ fn metadata_that_is_streamed_into_the_body_and_hreflang_that_goes_are_advice() {
     run.exits(0)
         .prints("written into the body")
         .prints("names its translations");
-    let ended_early = site(format!("x<title>Fern</title>{canonical}"), "");
-    assert_eq!(
-        project
-            .scan(&ended_early, "--baseline base.json")
-            .exits(1)
-            .causes(),
-        ["crawl/canonical:outside-head"]
-    );
+    // The second is the first as a tool writes it again from the parsed page.
+    for start in ["x", "</head><body>x"] {
+        let ended_early = site(format!("{start}<title>Fern</title>{canonical}"), "");
+        assert_eq!(
+            project
+                .scan(&ended_early, "--baseline base.json")
+                .exits(1)
+                .causes(),
+            ["crawl/canonical:outside-head"]
+        );
+    }
 }
 
 #[test]

@@ -149,7 +149,7 @@ pub struct Canonical {
     pub url: Url,
     pub is_relative: bool,
     pub in_head: bool,
-    pub after_the_body_tag: bool,
+    pub among_the_content: bool,
     /// None for one in the `Link` header.
     pub line: Option<u32>,
 }
@@ -175,7 +175,7 @@ fn canonicals(page: &Served) -> Vec<Canonical> {
             url: link.target.clone(),
             is_relative: link.target.origin() == page.head.url.origin(),
             in_head: true,
-            after_the_body_tag: false,
+            among_the_content: false,
             line: None,
         });
     let in_page = page.document.links_with("canonical").filter_map(|link| {
@@ -184,7 +184,7 @@ fn canonicals(page: &Served) -> Vec<Canonical> {
             url,
             is_relative: !link.href.contains("//"),
             in_head: link.in_head,
-            after_the_body_tag: link.after_the_body_tag,
+            among_the_content: link.among_the_content,
             line: Some(link.line),
         })
     });

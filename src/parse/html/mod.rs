@@ -107,7 +107,7 @@ pub struct LinkElement {
     pub has_language: bool,
     pub in_head: bool,
     /// It was written into the body, and has not only slipped out of a head that ended early.
-    pub after_the_body_tag: bool,
+    pub among_the_content: bool,
     pub line: u32,
 }
 

@@ -33,6 +33,7 @@ pub fn read<F: Follower>(html: &str, selectors: &[Selector], follower: F) -> (Do
         stack: Vec::new(),
         in_body: false,
         has_met_a_body_tag: false,
+        has_met_content: false,
         raw: Vec::new(),
         comments: Vec::new(),
         heading_alt: String::new(),
@@ -87,6 +88,8 @@ struct Reader<'a, F> {
     stack: Vec<Open>,
     in_body: bool,
     has_met_a_body_tag: bool,
+    /// An element that belongs in the body has followed that tag.
+    has_met_content: bool,
     /// The content of the open `<title>` or JSON-LD script.
     raw: Vec<u8>,
     comments: Vec<u8>,
@@ -355,7 +358,7 @@ impl<F: Follower> Reader<'_, F> {
                 media_type,
                 has_language: tag.get("hreflang").is_some(),
                 in_head: !self.in_body,
-                after_the_body_tag: self.has_met_a_body_tag,
+                among_the_content: self.has_met_content,
                 line,
             });
         }
@@ -430,6 +433,8 @@ impl<F: Follower> Sink for Reader<'_, F> {
         }
         let outer = self.context();
         let context = self.selected(tag, outer);
+        self.has_met_content =
+            self.has_met_content || self.has_met_a_body_tag && !elements::belongs_in_head(name);
         self.has_met_a_body_tag |= name == b"body";
         if !self.in_body {
             self.in_body = !(outer.in_template

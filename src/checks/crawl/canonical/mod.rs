@@ -318,7 +318,7 @@ fn faults(evidence: &Evidence, page: &Page, facts: &PageFacts, sharing: usize) -
         )));
     }
     if !facts.canonicals.iter().any(|canonical| canonical.in_head) {
-        let fault = if canonical.after_the_body_tag {
+        let fault = if canonical.among_the_content {
             &IN_BODY
         } else {
             &OUTSIDE_HEAD
