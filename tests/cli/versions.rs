@@ -63,12 +63,7 @@ impl Project {
             .exits(0);
         let [live, saved] = ["old", "base.json"]
             .map(|baseline| self.scan_at("new", &format!("{AT_EXAMPLE} --baseline {baseline}")));
-        assert_eq!(
-            (live.code, live.blocked()),
-            (saved.code, saved.blocked()),
-            "{}",
-            live.text()
-        );
+        live.agrees_with(&saved);
         saved
     }
 

@@ -1,6 +1,6 @@
 //! Makes the findings about one operation or tool.
 
-use super::openapi::{CHANGED, INPUT_NARROWED, NOW_REQUIRED, OUTPUT_LOST, UNPROVEN};
+use super::openapi::{CHANGED, INPUT_NARROWED, NOW_REQUIRED, OUTPUT_LOST, REMOVED, UNPROVEN};
 use crate::checks::Check;
 use crate::checks::changes::InconclusiveReason;
 use crate::checks::loss_prelude::*;
@@ -53,8 +53,7 @@ impl Callable<'_> {
         if matches!(
             self.subject.kind,
             SubjectKind::Operation | SubjectKind::Schema
-        ) && !self.file.is_empty()
-            && fault.code != super::openapi::REMOVED.code
+        ) && fault.code != REMOVED.code
         {
             finding.reproduce =
                 reproduce::for_definition(self.sides.now.target, self.file, self.phrase).into();

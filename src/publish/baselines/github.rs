@@ -31,13 +31,10 @@ impl GitHub {
 
     /// Whether this run is of code that the default branch has, so that later runs may rely on what it saves.
     pub async fn is_trusted_run(&self) -> Result<bool> {
-        let (event, branch) = (
-            variable("GITHUB_EVENT_NAME").unwrap_or_default(),
-            self.default_branch().await?,
-        );
+        let event = variable("GITHUB_EVENT_NAME").unwrap_or_default();
         match variable("GITHUB_REF") {
             Some(reference) => Ok(TRUSTED_EVENTS.contains(&event.as_str())
-                && reference == format!("refs/heads/{branch}")),
+                && reference == format!("refs/heads/{}", self.default_branch().await?)),
             None => {
                 self.deploys_the_branch(&event, self.event_commit().unwrap_or_default())
                     .await

@@ -20,12 +20,7 @@ pub fn compare_in(project: &Project, before: Site, now: Site) -> Run {
         .build("old", &before)
         .build("new", &now)
         .scan_at("new", "--baseline old");
-    assert_eq!(
-        (built.code, built.blocked()),
-        (saved.code, saved.blocked()),
-        "{}",
-        built.text()
-    );
+    built.agrees_with(&saved);
     saved
 }
 
@@ -39,12 +34,7 @@ pub fn compare_served(project: &Project, before: Site, now: Site) -> Run {
     ));
     let live = project.scan(&new, &format!("--retries 0 --baseline {}", old.origin));
     let saved = project.scan(&new, "--retries 0 --baseline base.json --markdown out.md");
-    assert_eq!(
-        (live.code, live.blocked()),
-        (saved.code, saved.blocked()),
-        "{}",
-        live.text()
-    );
+    live.agrees_with(&saved);
     saved
 }
 

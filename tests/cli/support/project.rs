@@ -298,6 +298,17 @@ impl Run {
         causes
     }
 
+    /// The same exit code, for the same findings.
+    #[track_caller]
+    pub fn agrees_with(&self, other: &Self) {
+        assert_eq!(
+            (self.code, self.blocked()),
+            (other.code, other.blocked()),
+            "{}",
+            self.text()
+        );
+    }
+
     pub fn snippets(&self) -> Vec<&str> {
         self.list("checks")
             .iter()
