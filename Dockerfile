@@ -3,6 +3,8 @@ WORKDIR /source
 COPY Cargo.toml Cargo.lock ./
 COPY data data
 COPY src src
+# `init --ci` writes it into workflows.
+ARG READYGATE_ACTION
 # Naming the target keeps the static flag away from build scripts and macros.
 # In a static binary, getrandom would otherwise need /dev/urandom.
 RUN target="$(rustc --print host-tuple)" \

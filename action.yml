@@ -23,6 +23,8 @@ inputs:
   baseline:
     description: "A saved report, a URL or a directory to compare with; or auto, which needs a run on each push to the default branch; or last-good, the last scan that passed. Those two need `actions: read`. Empty is an error."
     default: none
+  baseline-days:
+    description: For how many days GitHub keeps a report that `baseline` auto saves. The default is the repository's setting.
   since:
     description: The commit that the baseline was built from. The default is a saved report's own, or else the pull request's base.
   headers:
@@ -172,21 +174,27 @@ runs:
       shell: bash
       run: cp -R "$GITHUB_ACTION_PATH/action/upload" "$GITHUB_WORKSPACE/.readygate-upload"
 
+    # A full store of artifacts refuses an upload, which is no reason to fail the check.
     - name: Save the baseline
       if: steps.upload.outcome == 'success' && steps.scan.outputs.save-as != ''
+      id: baseline
+      continue-on-error: true
       uses: ./.readygate-upload
       with:
+        days: ${{ inputs.baseline-days }}
         name: ${{ steps.scan.outputs.save-as }}
         report: ${{ steps.scan.outputs.json }}
 
     - name: Save the history
       if: steps.upload.outcome == 'success' && steps.scan.outputs.history-as != ''
+      id: history
+      continue-on-error: true
       uses: ./.readygate-upload
       with:
         name: ${{ steps.scan.outputs.history-as }}
         report: ${{ steps.scan.outputs.history }}
 
-    # The comment links to it. A full store of artifacts is no reason to fail the check.
+    # The comment links to it.
     - name: Upload the HTML report
       if: steps.upload.outcome == 'success' && steps.scan.outputs.upload-as != ''
       continue-on-error: true
@@ -194,6 +202,12 @@ runs:
       with:
         name: ${{ steps.scan.outputs.upload-as }}
         report: ${{ steps.scan.outputs.html }}
+        days: 14
+
+    - name: Say that nothing was saved
+      if: steps.baseline.outcome == 'failure' || steps.history.outcome == 'failure'
+      shell: bash
+      run: echo "::warning title=readygate::GitHub refused the upload, so later runs compare with an older report. See whether the storage for artifacts is full."
 
     - name: Remove what uploaded them
       if: always() && steps.upload.outcome == 'success'

@@ -15,5 +15,5 @@ if [[ $(printf '%s\n' "$least" "$installed" | sort -V | head -n 1) != "$least" ]
   rustup toolchain install "$least" --profile minimal --no-self-update
   export RUSTUP_TOOLCHAIN=$least
 fi
-cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$BUILD_FOLDER" --target-dir "$RUNNER_TEMP/readygate-build"
+cargo install --locked --profile quick --path "$GITHUB_ACTION_PATH" --root "$BUILD_FOLDER" --target-dir "$RUNNER_TEMP/readygate-build"
 echo fresh=true >> "$GITHUB_OUTPUT"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Sets the step output `path`: the given binary, else this version's release, else where a build goes.
+# Sets the step output `path`: the given binary, else the release that was built from this very source, else where a build goes.
 set -euo pipefail
 
 output() { printf '%s=%s\n' "$1" "$2" >> "$GITHUB_OUTPUT"; }
@@ -28,13 +28,14 @@ case $(uname -s) in
 esac
 asset=readygate-${processor/arm64/aarch64}-$system$suffix
 version=$(sed -n 's/^version = "\(.*\)".*/\1/p' "$GITHUB_ACTION_PATH/Cargo.toml")
+source=$(bash "$GITHUB_ACTION_PATH/action/source-digest.sh")
 
 if [[ -n ${ACTION_REPOSITORY:-} ]]; then
   release=$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/v$version
   folder=$(mktemp -d "$RUNNER_TEMP/readygate-release.XXXXXX")
   download() { curl --fail --silent --location --retry 2 --max-time 120 --output "$folder/$1" "$release/$1"; }
-  # A private server answers with its login page.
-  if download SHA256SUMS && grep -q -E '^[0-9a-f]{64}  ' "$folder/SHA256SUMS" && download "$asset"; then
+  # A commit between two releases has the version of the earlier, and another source.
+  if download SOURCE && [[ $(< "$folder/SOURCE") == "$source" ]] && download SHA256SUMS && download "$asset"; then
     grep -q -x -F "$(digest < "$folder/$asset")  $asset" "$folder/SHA256SUMS" || fail "$asset does not match its checksum."
     chmod +x "$folder/$asset"
     output path "$folder/$asset"
@@ -42,9 +43,8 @@ if [[ -n ${ACTION_REPOSITORY:-} ]]; then
   fi
 fi
 
-echo "There is no release of readygate $version for this runner, so it is built from source."
-cd "$GITHUB_ACTION_PATH"
-key=$asset-$(find Cargo.toml Cargo.lock src data -type f -print0 | LC_ALL=C sort -z | xargs -0 cat | digest)
+echo "No release for this runner was built from this commit's source, so readygate is built now."
+key=$asset-$source
 output build-key "$key"
 output build-folder "$RUNNER_TOOL_CACHE/$key"
 output path "$RUNNER_TOOL_CACHE/$key/bin/readygate$suffix"

@@ -15,6 +15,7 @@ mod extract;
 mod fetch;
 mod fix;
 mod gate;
+mod generators;
 mod hosts;
 mod output;
 mod parse;

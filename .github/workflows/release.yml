@@ -7,6 +7,7 @@ permissions:
 jobs:
   build:
     strategy:
+      fail-fast: false
       matrix:
         include:
           - { runner: ubuntu-24.04, target: x86_64-unknown-linux-musl, npm: linux-x64 }
@@ -48,7 +49,11 @@ jobs:
           if [[ $TARGET == *linux* ]]; then tags=(--compatibility manylinux_2_17 musllinux_1_2); fi
           pipx run maturin==1.17.1 build --release --locked --target "$TARGET" --out release "${tags[@]}"
           npm/pack.sh release "$NPM_PLATFORM" "release/readygate-$TARGET$SUFFIX"
-          if [[ $NPM_PLATFORM == linux-x64 ]]; then npm/pack.sh release; fi
+          if [[ $NPM_PLATFORM == linux-x64 ]]; then
+            npm/pack.sh release
+            # The Action uses the release only at a commit that has this source.
+            bash action/source-digest.sh > release/SOURCE
+          fi
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: ${{ matrix.target }}
@@ -66,10 +71,15 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           sha256sum readygate-* > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" readygate-* SHA256SUMS --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes
+          gh release create "$GITHUB_REF_NAME" readygate-* SHA256SUMS SOURCE --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes
   image:
     needs: build
-    runs-on: ubuntu-24.04
+    strategy:
+      matrix:
+        include:
+          - { runner: ubuntu-24.04, processor: amd64 }
+          - { runner: ubuntu-24.04-arm, processor: arm64 }
+    runs-on: ${{ matrix.runner }}
     permissions:
       contents: read
       packages: write # for the image
@@ -79,9 +89,22 @@ jobs:
           persist-credentials: false
       - env:
           TOKEN: ${{ github.token }}
+          PROCESSOR: ${{ matrix.processor }}
         run: |
-          image="ghcr.io/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}"
-          docker build --tag "$image" .
+          image="ghcr.io/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}-$PROCESSOR"
+          docker build --build-arg "READYGATE_ACTION=$GITHUB_REPOSITORY@$GITHUB_SHA" --tag "$image" .
           docker run --rm --volume "$PWD/examples:/examples:ro" "$image" readygate scan /examples/site
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$TOKEN"
           docker push "$image"
+  manifest:
+    needs: image
+    runs-on: ubuntu-24.04
+    permissions:
+      packages: write # for the image
+    steps:
+      - env:
+          TOKEN: ${{ github.token }}
+        run: |
+          image="ghcr.io/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}"
+          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$TOKEN"
+          docker buildx imagetools create --tag "$image" "$image-amd64" "$image-arm64"

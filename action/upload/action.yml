@@ -5,6 +5,8 @@ inputs:
     description: The artifact's name.
   report:
     description: The report's file, or a history's folder.
+  days:
+    description: How long it is kept. Empty is the repository's setting.
 runs:
   using: composite
   steps:
@@ -12,5 +14,6 @@ runs:
       with:
         name: ${{ inputs.name }}
         path: ${{ inputs.report }}
+        retention-days: ${{ inputs.days }}
         overwrite: true
         if-no-files-found: error

@@ -74,7 +74,10 @@ pub async fn look(
                 &std::env::temp_dir(),
             )?;
             std::io::Write::write_all(file.file(), &saved.json)?;
-            (auto.report, auto.later_pull_requests) = (Some(file), saved.later_pull_requests());
+            auto.report = Some(file);
+            if let Some(github) = github {
+                auto.later_pull_requests = github.later_pull_requests(&saved).await;
+            }
         }
     }
     Ok(auto)

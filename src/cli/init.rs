@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::console;
 use super::flags::FetchFlags;
-use super::init_ci::{CiFlags, Given, Service};
+use super::init_ci::{CiFlags, Service};
 use super::probes::McpFlag;
 use super::serve::ServeFlag;
 use super::watchdog::Deadline;
@@ -17,7 +17,7 @@ use crate::output::terminal;
 use crate::policy;
 use crate::report::Report;
 use crate::snapshot::{Reason, Snapshot};
-use crate::util::text::{count, shell_word};
+use crate::util::text::{count, quote, shell_word};
 use crate::util::{escape, files};
 use crate::web::address::is_loopback;
 
@@ -44,7 +44,7 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result<u8> {
     match args.ci.ci {
-        Some(service) => with_workflow(&args, service).await,
+        Some(service) => with_workflow(args, service).await,
         None => write_policy(&args, args.target.clone().unwrap_or_default())
             .await
             .map(|(code, _)| code),
@@ -52,45 +52,67 @@ pub async fn run(args: Args) -> Result<u8> {
 }
 
 /// A baseline gates with no policy too, so one is written only where there is a site to scan now.
-async fn with_workflow(args: &Args, service: Service) -> Result<u8> {
+async fn with_workflow(mut args: Args, service: Service) -> Result<u8> {
+    let mut workflow =
+        args.ci
+            .workflow(service, args.target.as_deref(), args.serve.serve.as_deref())?;
+    if let Some((origin, path)) = workflow
+        .job
+        .build
+        .base
+        .as_ref()
+        .filter(|_| !knows_production(&args))
+    {
+        let origin = origin.as_ref().with_context(|| {
+            format!("the site is built to lie below {}, and its links can be followed only from its address. Add `--production-url`, as in `--production-url https://example.com{path}`", quote(path))
+        })?;
+        args.fetch.production_url = Some(format!("{origin}{path}"));
+    }
+    let args = &args;
     let production = args
         .fetch
         .production_url
         .iter()
         .map(|url| format!("--production-url={}", shell_word(url)));
-    let given = Given {
-        target: args.target.as_ref(),
-        serve: args.serve.serve.as_ref(),
-        host: args.fetch.host.map(|host| host.id().to_owned()),
-        flags: mcp_flag(args).into_iter().chain(production).collect(),
+    workflow.job.flags = mcp_flag(args).into_iter().chain(production).collect();
+    workflow.job.host = args.fetch.host.map(|host| host.id().to_owned());
+
+    let is_served = args.serve.serve.is_some()
+        || args
+            .target
+            .as_ref()
+            .is_some_and(|target| target.contains(':'));
+    let built = workflow
+        .built_site()
+        .map(|folder| folder.to_string_lossy().into_owned());
+    let site = if is_served {
+        Some(workflow.job.build.target.clone())
+    } else {
+        built
     };
-    let build = args.ci.build(&given)?;
-    let target = &build.target;
-    let can_be_scanned = Path::new(target).join("index.html").exists()
-        || args.target.is_some() && target.contains(':')
-        || args.serve.serve.is_some();
     let has_a_policy = args.policy.exists() && !args.force;
-    let policy = (has_a_policy || can_be_scanned).then_some(&*args.policy);
-    let mut workflow = args.ci.workflow(service, &build, policy, given.clone())?;
-    if can_be_scanned && !has_a_policy {
-        let (code, has_unprobed_mcp) = write_policy(args, target.clone()).await?;
+    if has_a_policy || site.is_some() {
+        workflow.use_policy(&args.policy)?;
+    }
+    if let Some(site) = site.filter(|_| !has_a_policy) {
+        let (code, has_unprobed_mcp) = write_policy(args, site).await?;
         if code != 0 {
             return Ok(code);
         }
-        if has_unprobed_mcp {
-            workflow = args.ci.workflow(
-                service,
-                &build,
-                policy,
-                Given {
-                    flags: [&given.flags[..], &["--probe-mcp".into()]].concat(),
-                    ..given
-                },
-            )?;
-        }
+        workflow
+            .job
+            .flags
+            .extend(has_unprobed_mcp.then(|| "--probe-mcp".into()));
     }
-    console::print(&escape::lines(&format!("{}\n", workflow.write()?)))?;
+    console::print(&escape::lines(&workflow.write()?))?;
     Ok(0)
+}
+
+fn knows_production(args: &Args) -> bool {
+    let policy = policy::read_policy_text(&args.policy)
+        .and_then(|text| policy::parse_policy(&text, &args.policy));
+    args.fetch.production_url.is_some()
+        || policy.is_ok_and(|policy| policy.expectations(false).production_url.is_some())
 }
 
 /// Gives the exit code, and whether the site has an MCP server that was not probed.

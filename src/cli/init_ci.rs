@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::policy;
-use crate::setup::{self, Build, Job, PLACEHOLDER, Runtime};
+use crate::setup::github::PLACEHOLDER;
+use crate::setup::{self, Given, Job, github, gitlab};
 use crate::sources::Places;
-use crate::util::git;
-use crate::util::text::shell_word;
+use crate::util::limits::POLICY_BYTES;
+use crate::util::{files, git};
 
 /// The release workflow sets it to its own repository and commit.
 const BUILT_FROM: Option<&str> = option_env!("READYGATE_ACTION");
+const GITLAB_FILE: &str = ".gitlab-ci.yml";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Service {
@@ -40,168 +42,158 @@ fn action_address(text: &str) -> Result<String, &'static str> {
         .ok_or("write it as OWNER/readygate@COMMIT")
 }
 
-/// What the user has said of the scan.
-#[derive(Clone)]
-pub struct Given<'a> {
-    pub target: Option<&'a String>,
-    pub serve: Option<&'a String>,
-    pub host: Option<String>,
-    pub flags: Vec<String>,
-}
-
-/// One that is ready to be written.
+/// One that is not written yet.
 pub struct Workflow {
-    file: PathBuf,
-    text: String,
-    advice: String,
+    pub job: Job,
+    service: Service,
+    places: Places,
+    /// From the repository's top.
+    file: &'static str,
+    action: Option<String>,
 }
 
 impl CiFlags {
+    /// `target` and `serve` are as the user typed them.
     pub fn workflow(
         &self,
         service: Service,
-        build: &Build,
-        policy: Option<&Path>,
-        given: Given,
+        target: Option<&str>,
+        serve: Option<&str>,
     ) -> Result<Workflow> {
-        let here = std::env::current_dir()?;
-        let top = git::checkout_of(&here).unwrap_or_else(|| here.clone());
         let places = Places::find(None)?;
-        let from_the_top = |path: &Path| {
-            places
-                .in_repository(path)
-                .with_context(|| format!("{} is outside the repository", path.display()))
+        let top = &places.repository;
+        let file = match service {
+            Service::Github => ".github/workflows/readygate.yml",
+            Service::Gitlab if top.join(GITLAB_FILE).exists() => ".gitlab/readygate.yml",
+            Service::Gitlab => GITLAB_FILE,
         };
-        let folder = from_the_top(Path::new("."))?;
-        let in_folder = |command: &String| {
-            if folder.is_empty() {
-                command.clone()
+        ensure!(
+            !top.join(file).exists(),
+            "{file} exists, and a workflow is never replaced; move it away first"
+        );
+        let target = target.map(|target| {
+            if target.contains(':') {
+                Ok(target.to_owned())
             } else {
-                format!("cd {} && {command}", shell_word(&folder))
+                from_the_top(&places, Path::new(target))
             }
-        };
-        let is_a_folder = !build.target.contains(':');
-        let job = Job {
-            build: Build {
-                commands: build.commands.iter().map(in_folder).collect(),
-                serve: build.serve.as_ref().map(in_folder),
-                target: if is_a_folder {
-                    Some(from_the_top(Path::new(&build.target))?)
-                        .filter(|path| !path.is_empty())
-                        .unwrap_or(".".into())
-                } else {
-                    build.target.clone()
-                },
-                ..*build
-            },
-            policy: policy
-                .map(from_the_top)
-                .transpose()?
-                .filter(|file| file != policy::FILE_NAME),
-            host: given.host,
-            flags: given.flags,
-            default_branch: default_branch(&top),
-        };
-        let (name, text, advice) = self.for_service(service, &job, &top);
-        let file = top.join(name);
-        ensure!(
-            !file.exists(),
-            "{name} exists, and a workflow is never replaced; move it away first"
-        );
-        let to_install = match job.build.serve.is_some() && job.build.commands.is_empty() {
-            true => "It installs nothing before it starts the server, so add the steps that do.\n",
-            false => "",
-        };
-        let advice = format!(
-            "Wrote {name}, which scans {} ({}).\n{to_install}{advice}",
-            job.build.target, build.name
-        );
-        Ok(Workflow { file, text, advice })
-    }
-
-    /// What is found in the working directory, under what the user has said.
-    pub fn build(&self, given: &Given) -> Result<Build> {
-        let found = setup::detect(&std::env::current_dir()?);
-        ensure!(
-            found.is_some() || given.target.is_some(),
-            "no site generator or server was found in this folder; name the built folder and its command, as in `readygate init public --ci github --build hugo`, or an address and `--serve`"
-        );
-        let mut build = found.unwrap_or(Build {
-            name: "as given",
-            ..Build::default()
         });
-        if let Some(target) = given.target.filter(|target| **target != build.target) {
-            (build.target, build.serve) = (target.clone(), None);
-        }
-        // The user's command was typed with the project's packages on the PATH.
-        let uses_venv = build.runtime == Runtime::Python && self.build.is_none();
-        let start = if uses_venv {
-            ". .venv/bin/activate && "
-        } else {
-            ""
+        let given = Given {
+            folder: &from_the_top(&places, Path::new("."))?,
+            target: target.transpose()?,
+            build: self.build.as_deref(),
+            serve,
         };
-        build.serve = given
-            .serve
-            .map(|line| format!("{start}{line}"))
-            .or(build.serve);
-        build.commands = self
-            .build
-            .clone()
-            .map_or(build.commands, |command| vec![command]);
-        Ok(build)
-    }
-
-    /// The file's name, its text, and what is left to do.
-    fn for_service(
-        &self,
-        service: Service,
-        job: &Job,
-        top: &Path,
-    ) -> (&'static str, String, String) {
-        let variables = "Set the CI/CD variables READYGATE_IMAGE and GITLAB_TOKEN, as its first lines say, and commit it.";
-        match service {
-            Service::Gitlab if top.join(".gitlab-ci.yml").exists() => (
-                ".gitlab/readygate.yml",
-                setup::gitlab(job),
-                format!("Add `include: .gitlab/readygate.yml` to .gitlab-ci.yml. {variables}"),
-            ),
-            Service::Gitlab => (".gitlab-ci.yml", setup::gitlab(job), variables.into()),
-            Service::Github => {
-                let action = self.action.as_deref().or(BUILT_FROM);
-                let placeholder = format!(
-                    "This binary does not know where the Action is hosted, so replace `{PLACEHOLDER}` in it; `--action` gives the address.\n"
-                );
-                let first = if action.is_none() {
-                    placeholder
-                } else {
-                    String::new()
-                };
-                let advice = format!(
-                    "{first}Commit it to {}, and make `readygate` a required check.",
-                    job.default_branch
-                );
-                (
-                    ".github/workflows/readygate.yml",
-                    setup::github(job, action.unwrap_or(PLACEHOLDER)),
-                    advice,
-                )
-            }
-        }
+        let job = Job {
+            build: setup::find_build(top, &given)?,
+            policy: None,
+            host: None,
+            flags: Vec::new(),
+            default_branch: default_branch(top),
+        };
+        Ok(Workflow {
+            job,
+            service,
+            file,
+            action: self.action.clone().or(BUILT_FROM.map(str::to_owned)),
+            places,
+        })
     }
 }
 
+fn from_the_top(places: &Places, path: &Path) -> Result<String> {
+    places
+        .in_repository(path)
+        .with_context(|| format!("{} is outside the repository", path.display()))
+}
+
 impl Workflow {
-    /// Says what was done.
-    pub fn write(&self) -> Result<&str> {
-        let create = || {
-            std::fs::create_dir_all(self.file.parent().unwrap_or(Path::new(".")))?;
-            std::io::Write::write_all(
-                &mut std::fs::File::create_new(&self.file)?,
-                self.text.as_bytes(),
-            )
+    /// Where the site is on this machine, if it is built.
+    pub fn built_site(&self) -> Option<PathBuf> {
+        let folder = self.places.repository.join(&self.job.build.target);
+        let near = folder
+            .strip_prefix(&self.places.working_directory)
+            .map_or(folder.clone(), |below| Path::new(".").join(below));
+        near.join("index.html").exists().then_some(near)
+    }
+
+    pub fn use_policy(&mut self, file: &Path) -> Result<()> {
+        self.job.policy =
+            Some(from_the_top(&self.places, file)?).filter(|file| file != policy::FILE_NAME);
+        Ok(())
+    }
+
+    /// Says what was done, and what is left to do.
+    pub fn write(&self) -> Result<String> {
+        let (text, advice) = match self.service {
+            Service::Github => (
+                github::workflow(&self.job, self.action()),
+                self.advice_for_github(),
+            ),
+            Service::Gitlab => self.for_gitlab()?,
         };
-        create().with_context(|| format!("cannot write {}", self.file.display()))?;
-        Ok(&self.advice)
+        let path = self.places.repository.join(self.file);
+        let create = || {
+            std::fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
+            std::io::Write::write_all(&mut std::fs::File::create_new(&path)?, text.as_bytes())
+        };
+        create().with_context(|| format!("cannot write {}", path.display()))?;
+        let build = &self.job.build;
+        let source = build
+            .stated_in
+            .as_ref()
+            .map(|file| format!("It builds the site as {file} does.\n"))
+            .unwrap_or_default();
+        let to_install = match build.serve.is_some()
+            && build.install.is_empty()
+            && build.build.is_empty()
+        {
+            true => "It installs nothing before it starts the server, so add the steps that do.\n",
+            false => "",
+        };
+        Ok(format!(
+            "Wrote {}, which scans {} ({}).\n{source}{to_install}{advice}",
+            self.file, build.target, build.name
+        ))
+    }
+
+    fn action(&self) -> &str {
+        self.action.as_deref().unwrap_or(PLACEHOLDER)
+    }
+
+    fn advice_for_github(&self) -> String {
+        let mut advice = match self.action {
+            Some(_) => String::new(),
+            None => format!(
+                "This binary does not know where the Action is hosted, so replace `{PLACEHOLDER}` in it; `--action` gives the address.\n"
+            ),
+        };
+        advice += &format!(
+            "Commit it to {}, and make `readygate` a required check.\n",
+            self.job.default_branch
+        );
+        if let Some((file, job)) = &self.job.build.existing_job {
+            advice += &format!(
+                "\nThe job `{job}` in {file} builds the site already. If it runs on pull requests and on pushes to {}, you can\n\
+                 add this step after its build instead. Give that job `actions: read` and `pull-requests: write`.\n\n{}",
+                self.job.default_branch,
+                github::step(&self.job, self.action())
+            );
+        }
+        advice
+    }
+
+    fn for_gitlab(&self) -> Result<(String, String)> {
+        let variables = "Set the CI/CD variables READYGATE_IMAGE and GITLAB_TOKEN, as its first lines say, and commit it.\n";
+        if self.file == GITLAB_FILE {
+            return Ok((gitlab::jobs(&self.job, None), variables.into()));
+        }
+        let existing = files::read_text(&self.places.repository.join(GITLAB_FILE), POLICY_BYTES)
+            .with_context(|| format!("cannot use {GITLAB_FILE}"))?;
+        Ok((
+            gitlab::jobs(&self.job, Some(&existing)),
+            format!("Add `include: {}` to {GITLAB_FILE}. {variables}", self.file),
+        ))
     }
 }
 

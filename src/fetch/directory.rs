@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use reqwest::header::{HeaderMap, HeaderValue, LOCATION};
 use url::Url;
 
-use super::fence::Fence;
+use super::fence::{Case, Fence};
 use super::{Failure, Head, Network, Request, Response, body, compute};
 use crate::hosts::{Asked, Folders, Host, Hosting, Route, is_html};
 use crate::parse::html::Document;
@@ -87,18 +87,10 @@ impl Directory {
 
     /// Every HTML file, but for hidden ones.
     pub fn html_files(&self) -> impl Iterator<Item = PathBuf> {
-        let walk = ignore::WalkBuilder::new(self.path())
-            .standard_filters(false)
-            .hidden(true)
-            .filter_entry(|entry| entry.file_name() != "node_modules")
-            .build();
-        walk.flatten()
-            .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
-            .filter(|entry| is_html(&entry.file_name().to_string_lossy()))
-            .map(ignore::DirEntry::into_path)
-            .filter(|file| {
-                self.overlays.is_empty() || self.name_of(file).is_some_and(|name| self.has(&name))
-            })
+        let files = self.fence.files(is_html).into_iter();
+        files.map(|file| self.path().join(file)).filter(|file| {
+            self.overlays.is_empty() || self.name_of(file).is_some_and(|name| self.has(&name))
+        })
     }
 
     /// A file's path from the directory's top, with a leading slash.
@@ -182,7 +174,7 @@ impl Directory {
         let server = &self.hosting.server;
         let route = match path {
             "" => Route::Respell("/".into(), 301),
-            _ => server.route(&asked, &|file| self.has(file)),
+            _ => self.route_of(&asked),
         };
         match route {
             Route::File(file, status) => {
@@ -206,9 +198,35 @@ impl Directory {
     pub fn route(&self, mount: &Url, path: &str) -> Route {
         let mut url = mount.clone();
         url.set_path(path);
-        self.hosting
-            .server
-            .route(&Asked::on(mount, url.path()), &|file| self.has(file))
+        self.route_of(&Asked::on(mount, url.path()))
+    }
+
+    fn route_of(&self, asked: &Asked) -> Route {
+        let server = &self.hosting.server;
+        if !server.ignores_case() {
+            return server.route(asked, &|file| self.has(file));
+        }
+        let respelled = |file: &str| {
+            self.fence
+                .find(file, Case::Ignored)
+                .filter(|own| self.has(own))
+        };
+        let route = server.route(asked, &|file| self.has(file) || respelled(file).is_some());
+        let Route::File(file, status) = &route else {
+            return route;
+        };
+        let Some(own) = (!self.has(file)).then(|| respelled(file)).flatten() else {
+            return route;
+        };
+        // A page keeps one address, which is the one that its file has.
+        let path = asked.decoded();
+        match own
+            .get(..path.len())
+            .filter(|start| is_html(&own) && *start != path && start.eq_ignore_ascii_case(&path))
+        {
+            Some(start) => Route::Respell(start.to_owned(), 301),
+            None => Route::File(own, *status),
+        }
     }
 
     /// Whether it is reached through no symbolic link, so that writing it changes that file and no other.
@@ -245,10 +263,7 @@ impl Directory {
             && !file.split(['/', '\\']).any(|segment| segment == "..");
         is_a_path
             && self.overlay_for(file).map_or_else(
-                || {
-                    self.fence
-                        .holds_file(Path::new(file.trim_start_matches('/')))
-                },
+                || self.fence.find(file, Case::Exact).is_some(),
                 |(.., has_it)| has_it,
             )
     }

@@ -23,6 +23,7 @@ mod syntax;
 mod tests;
 mod unnamed;
 mod vercel;
+mod vercel_files;
 mod web_servers;
 
 pub use guards::Guards;

@@ -18,6 +18,8 @@ use crate::util::text::quote;
 use crate::web::page_path::readable;
 
 pub const CONFIG: &str = "netlify.toml";
+/// A framework's adapter writes it, with the rules of `netlify.toml` as JSON.
+const ADAPTER_CONFIG: &str = ".netlify/v1/config.json";
 pub const FUNCTIONS: [&str; 2] = ["netlify/functions", "netlify/edge-functions"];
 
 pub static PLATFORM: Platform = Platform {
@@ -40,7 +42,7 @@ impl Host for Netlify {
 
     fn is_shown_by(&self, folders: &Folders) -> bool {
         folders
-            .in_project(&[CONFIG, ".netlify/state.json"])
+            .in_project(&[CONFIG, ".netlify/state.json", ADAPTER_CONFIG])
             .is_some()
     }
 
@@ -54,6 +56,12 @@ impl Host for Netlify {
         }
         if let Some(file) = files.in_project(&[CONFIG])? {
             written.add_config(files, &file)?;
+        }
+        if let Some(path) = files.folders.in_project(&[ADAPTER_CONFIG]) {
+            let file = files.open(path)?;
+            let config =
+                file.parsed(|text| json::from_text(text).map_err(|error| error.to_string()))?;
+            written.add_tables(files, &file, &config);
         }
         // Header rules ignore case, and redirects do not.
         let in_lower_case = |(old, block): (Pattern, Block)| {
@@ -126,6 +134,10 @@ impl Server for Site {
 
     fn redirects(&self) -> &Rules<Redirect> {
         &self.redirects
+    }
+
+    fn ignores_case(&self) -> bool {
+        true
     }
 
     fn has_functions(&self) -> bool {
@@ -298,7 +310,11 @@ impl Written {
     }
 
     pub fn add_config(&mut self, files: &mut RuleFiles, file: &RuleFile) -> Result<()> {
-        let config = file.parsed(json::from_toml)?;
+        self.add_tables(files, file, &file.parsed(json::from_toml)?);
+        Ok(())
+    }
+
+    fn add_tables(&mut self, files: &mut RuleFiles, file: &RuleFile, config: &Value) {
         for table in one_or_many(&config["headers"]) {
             let source = text_of(&table["for"]);
             match pattern(source) {
@@ -317,7 +333,6 @@ impl Written {
                 Err(why) => files.void_rule(file, source, &why),
             }
         }
-        Ok(())
     }
 }
 

@@ -18,7 +18,14 @@ struct Group<'a> {
 }
 
 pub fn pattern(source: &str) -> Result<Pattern, String> {
-    let readable = readable(source);
+    // The request has `@` and its like as they are, so a rule that escapes one misses it.
+    let escapes_needlessly = source.contains('%')
+        && crate::util::text::pattern("(?i)%(2[146-9a-e]|3[bd]|40|7e)").is_match(source);
+    let readable = if escapes_needlessly {
+        source.into()
+    } else {
+        readable(source)
+    };
     let mut reader = Reader(&readable);
     let pattern = reader.pattern(Pattern::new(source));
     pattern

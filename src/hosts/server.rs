@@ -37,6 +37,11 @@ pub trait Server: Send + Sync {
         false
     }
 
+    /// Whether `/FAQ` finds the file `faq.html`.
+    fn ignores_case(&self) -> bool {
+        false
+    }
+
     /// Whether `/a` redirects to `/a/`, and the like, is a guess.
     fn guesses_spellings(&self) -> bool {
         false

@@ -51,11 +51,13 @@ impl Host for Unnamed {
         if let Some(file) = open_anywhere(files, netlify::CONFIG)? {
             written.add_config(files, &file)?;
         }
-        if let Some(file) = open_anywhere(files, vercel::CONFIG)? {
-            let config = vercel::Config::read(files, &file, lenient_pattern)?;
-            written.headers.extend(config.headers);
-            written.redirects.extend(config.redirects);
-        }
+        let mut config = match open_anywhere(files, vercel::CONFIG)? {
+            Some(file) => vercel::Config::read(files, &file, lenient_pattern)?,
+            None => vercel::Config::default(),
+        };
+        super::vercel_files::add_build_output(files, &mut config)?;
+        written.headers.extend(config.headers);
+        written.redirects.extend(config.redirects);
         written
             .headers
             .retain(|(_, block)| asks_for_nothing(&block.only));

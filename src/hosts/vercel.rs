@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use fancy_regex::Regex;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use reqwest::header::{CACHE_CONTROL, HeaderMap, HeaderName, HeaderValue};
 use serde_json::{Value, json};
 
@@ -12,14 +13,26 @@ use super::server::{REVALIDATE, first_file, with_type};
 use super::syntax::Syntax;
 use super::{
     Asked, CATALOG_PATH, Folders, HasFile, Host, NewHeader, On, Platform, RemarkKind, Route,
-    RuleFiles, RulePlace, Server, path_to_regexp, safe_in_config,
+    RuleFiles, RulePlace, Server, path_to_regexp, vercel_files,
 };
 use crate::parse::json::{self, text_of};
 use crate::util::json_value::{self, filled, one_or_many};
 use crate::util::product::USER_AGENT;
-use crate::web::page_path::readable;
+use crate::web::page_path::{extension, readable};
 
 pub const CONFIG: &str = "vercel.json";
+/// Vercel matches a rule with the path as it is sent, and browsers escape only these.
+const ESCAPED_IN_PATHS: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'<')
+    .add(b'>')
+    .add(b'`')
+    .add(b'{')
+    .add(b'}')
+    .add(b'#')
+    .add(b'?')
+    .add(b'\\');
 pub const FUNCTIONS: [&str; 3] = ["api", "middleware.js", "middleware.ts"];
 /// Vercel takes any one of these, and only the first is read here.
 pub const CONFIGS: [&str; 7] = [
@@ -53,7 +66,7 @@ impl Host for Vercel {
     fn is_shown_by(&self, folders: &Folders) -> bool {
         folders
             .in_project(&CONFIGS)
-            .or_else(|| folders.in_project(&[".vercel/project.json"]))
+            .or_else(|| folders.in_project(&[".vercel/project.json", vercel_files::BUILD_OUTPUT]))
             .is_some()
     }
 
@@ -73,6 +86,7 @@ impl Host for Vercel {
         } else if let Some(file) = files.in_project(&[CONFIG])? {
             config = Config::read(files, &file, path_to_regexp::pattern)?;
         }
+        vercel_files::add_build_output(files, &mut config)?;
         let (redirects, rewrites) = config
             .redirects
             .into_iter()
@@ -82,6 +96,8 @@ impl Host for Vercel {
             redirects: Rules::new(redirects),
             rewrites: Rules::new(rewrites),
             clean_urls: config.clean_urls,
+            // Vercel's builder for Next.js serves an export's pages without their extension.
+            is_of_next: files.folders.directory.join("_next").is_dir(),
             trailing_slash: config.trailing_slash,
             is_partly_unread: config.is_partly_unread,
             has_functions: files.folders.has_beside(&FUNCTIONS),
@@ -94,6 +110,7 @@ struct Site {
     redirects: Rules<Redirect>,
     rewrites: Rules<Redirect>,
     clean_urls: bool,
+    is_of_next: bool,
     trailing_slash: Option<bool>,
     is_partly_unread: bool,
     has_functions: bool,
@@ -155,7 +172,7 @@ impl Site {
         let stem = path.strip_suffix('/').unwrap_or(path);
         let exact = (has(path) && path != "/vercel.json").then(|| path.to_owned());
         // Rules that were not read may well turn `cleanUrls` on, and a working link must not be called dead.
-        let endings: &[&str] = if self.clean_urls || self.is_partly_unread {
+        let endings: &[&str] = if self.clean_urls || self.is_of_next || self.is_partly_unread {
             &[".html", "/index.html"]
         } else {
             &["/index.html"]
@@ -257,12 +274,14 @@ impl Config {
                 "has `routes`, which are not read; scan a served URL to have them applied",
             );
         }
+        let own: Vec<(Pattern, Redirect)> = redirects.chain(rewrites).collect();
+        let bulk = vercel_files::bulk_redirects(files, file, &written["bulkRedirectsPath"])?;
         Ok(Self {
             headers,
-            redirects: redirects.chain(rewrites).collect(),
+            is_partly_unread: has_routes || bulk.is_none(),
+            redirects: bulk.into_iter().flatten().chain(own).collect(),
             clean_urls: written["cleanUrls"] == true,
             trailing_slash: written["trailingSlash"].as_bool(),
-            is_partly_unread: has_routes,
         })
     }
 }
@@ -423,7 +442,36 @@ impl Syntax for Vercel {
     }
 
     fn redirect(&self, from: &str, to: &str) -> String {
-        let [from, to] = [from, to].map(|path| json!(safe_in_config(path)));
-        format!(r#"{{ "source": {from}, "destination": {to}, "permanent": true }},"#)
+        let [from, to] = [from, to].map(|path| {
+            let sent = utf8_percent_encode(path, ESCAPED_IN_PATHS).to_string();
+            sent.chars()
+                .flat_map(|c| ":()*+".contains(c).then_some('\\').into_iter().chain([c]))
+                .collect::<String>()
+        });
+        // A page answered with and without a final slash, and a rule covers only the spelling that it has.
+        let bare = from.trim_end_matches('/');
+        let is_a_page = !bare.is_empty() && (from.ends_with('/') || extension(bare).is_empty());
+        let sources = if is_a_page {
+            vec![format!("{bare}/"), bare.to_owned()]
+        } else {
+            vec![from.clone()]
+        };
+        let to = to.replace("\\:", "%3A").replace('\\', "");
+        let rule = |source: &String| {
+            format!(
+                r#"{{ "source": {}, "destination": {}, "permanent": true }},"#,
+                json!(source),
+                json!(to)
+            )
+        };
+        let apart = |source: &&String| {
+            **source != to && (**source == from || to.trim_end_matches('/') != bare)
+        };
+        sources
+            .iter()
+            .filter(apart)
+            .map(rule)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::checks::content::reach::{LATE, LONG, REACH};
 use crate::checks::crawl::content::{CONTENT, NEEDS_SCRIPTS};
-use crate::parse::html::Generator;
+
 use crate::report::Target;
 use crate::snapshot::{FaultKind, Finding, Kind, Snapshot};
 use crate::util::text::{count, quote, shell_word, some_of, with_thousands};
@@ -16,7 +16,7 @@ pub fn is_documentation(site: &Snapshot) -> bool {
         .count();
     site.site
         .generator
-        .is_some_and(Generator::is_for_documentation)
+        .is_some_and(|generator| generator.is_for_documentation)
         || !site.site.symbols.is_empty()
         || with_code >= PAGES_OF_A_TEMPLATE && is_half(with_code, site.html_pages().count())
 }

@@ -20,4 +20,4 @@ pub mod prices;
 pub mod robots;
 pub mod signals;
 pub mod sitemap;
-mod yaml;
+pub mod yaml;

@@ -265,6 +265,17 @@ impl GitHub {
                 }
             },
         };
+        // Two runs may overlap, and the older may end last.
+        if let Some(built) = self.event["pull_request"]["head"]["sha"].as_str()
+            && let Ok(pull) = self.pull_json(number).await
+            && pull["head"]["sha"]
+                .as_str()
+                .is_some_and(|head| head != built)
+        {
+            return Ok(format!(
+                "Pull request {number} has a newer commit, whose run writes the comment."
+            ));
+        }
         let thread = Thread {
             api: &self.api,
             path: format!("{}/issues/{number}/comments", self.repository),

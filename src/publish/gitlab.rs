@@ -40,9 +40,7 @@ impl GitLab {
 
     /// The merge request's description as it is now. With no token it is the copy from the pipeline's start.
     pub async fn description(network: &Network) -> Result<Option<String>> {
-        let Some(number) =
-            variable("CI_MERGE_REQUEST_IID").and_then(|number| number.parse::<u64>().ok())
-        else {
+        let Some(number) = merge_request() else {
             return Ok(None);
         };
         if variable("GITLAB_TOKEN").is_none() {
@@ -64,8 +62,8 @@ impl GitLab {
         author: Option<String>,
     ) -> Result<String> {
         let number = number
-            .or_else(|| variable("CI_MERGE_REQUEST_IID")?.parse().ok())
-            .context("this is not a merge request pipeline; `--pr N` names a merge request")?;
+            .or_else(merge_request)
+            .context("this pipeline has no open merge request; `--pr N` names one")?;
         let author = match author {
             Some(name) => ("/author/username", name.into()),
             None => ("/author/id", self.api.get("/user").await?["id"].clone()),
@@ -85,4 +83,19 @@ impl GitLab {
             thread.publish(report).await?
         ))
     }
+}
+
+/// A branch's pipeline lists its open merge requests, as `group/project!7,group/project!9`.
+fn merge_request() -> Option<u64> {
+    let of_branch = || {
+        // The default branch's change was judged before it was merged.
+        let is_default = variable("CI_COMMIT_BRANCH") == variable("CI_DEFAULT_BRANCH");
+        let open = variable("CI_OPEN_MERGE_REQUESTS").filter(|_| !is_default)?;
+        let own = format!("{}!", variable("CI_PROJECT_PATH")?);
+        open.split(',')
+            .find_map(|reference| reference.strip_prefix(&own)?.parse().ok())
+    };
+    variable("CI_MERGE_REQUEST_IID")
+        .and_then(|number| number.parse().ok())
+        .or_else(of_branch)
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CheckResult, CopyingFile, Page, Symbols, Tree};
 use crate::contract;
-use crate::parse::html::Generator;
+use crate::generators::Generator;
 use crate::reading::StoredText;
 use crate::util::redaction::site_text::site_text;
 use crate::util::serialization::{is_default, named_enum};

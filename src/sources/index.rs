@@ -5,20 +5,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::places::{Places, with_slashes};
+use crate::generators;
 use crate::snapshot::Page;
 use crate::web::page_path::{extension, is_edition};
 use crate::web::source_path::{of_file, of_page};
 
 /// The working directory may be a home folder, and a scan must not spend its time there.
 const ENTRIES_READ: usize = 100_000;
-const PROSE: [&str; 8] = [
-    "md", "mdx", "mdoc", "markdown", "rst", "adoc", "qmd", "ipynb",
-];
-/// These are pages only below one of [`ROUTE_FOLDERS`]. Elsewhere they are components.
-const CODE: [&str; 10] = [
-    "astro", "vue", "svelte", "tsx", "jsx", "js", "ts", "html", "njk", "liquid",
-];
-const ROUTE_FOLDERS: [&str; 5] = ["pages", "app", "routes", "content", "views"];
 const COPIED: [&str; 5] = [
     "robots.txt",
     "llms.txt",
@@ -29,7 +22,7 @@ const COPIED: [&str; 5] = [
 
 /// Whether a file is of a kind that writers keep pages in.
 pub fn is_prose(file: &str) -> bool {
-    PROSE.contains(&&*extension(file))
+    generators::is_prose_extension(&extension(file))
 }
 
 /// The segments of a source's path, and the path.
@@ -66,13 +59,11 @@ impl Index {
             file.rsplit('/').next().unwrap_or_default(),
             extension(&file),
         );
-        let is_route = CODE.contains(&&*extension)
-            && file
-                .split('/')
-                .any(|folder| ROUTE_FOLDERS.contains(&folder));
         if COPIED.contains(&name) {
             self.copied.push(file);
-        } else if is_route || PROSE.contains(&&*extension) {
+        } else if generators::is_route(&file, &extension)
+            || generators::is_prose_extension(&extension)
+        {
             let segments = of_file(&file);
             // The repository's own README is seldom its site's home page.
             if name.contains("index.")

@@ -205,6 +205,9 @@ fn a_merge_queue_keeps_what_its_pull_requests_accepted() {
     );
     forge.state().earlier_description = line.clone();
     queued().1.exits(0).prints("pull request 6");
+    // A rebase leaves no number in the title.
+    forge.state().history.commits[1].1 = "Drop a heading";
+    queued().1.exits(0).prints("pull request 6");
     forge.state().earlier_description.clear();
     forge.state().description = line;
     queued().1.exits(0).prints("the description");
@@ -312,4 +315,27 @@ fn expired_artifacts_are_inconclusive() {
         forge.state().base_workflow = workflow;
         pull_request(&forge, &Site::healthy()).exits(code);
     }
+}
+
+#[test]
+fn a_branch_s_pipeline_on_gitlab_comments_on_its_open_merge_request() {
+    let forge = forge();
+    let api = format!("{}/api/v4", forge.server.origin);
+    let variables = [
+        ("CI_API_V4_URL", &*api),
+        ("CI_PROJECT_ID", "5"),
+        ("CI_PROJECT_PATH", "o/r"),
+        ("CI_DEFAULT_BRANCH", "main"),
+        ("CI_COMMIT_BRANCH", "change"),
+        ("CI_OPEN_MERGE_REQUESTS", "upstream/r!3,o/r!7"),
+        ("GITLAB_TOKEN", TOKEN),
+    ];
+    let project = variables
+        .iter()
+        .fold(Project::new(), |project, (name, value)| {
+            project.env(name, value)
+        });
+    project.build("dist", &Site::healthy()).scan_at("dist", "");
+    project.run("comment out.json").exits(0);
+    assert_eq!(forge.bodies().len(), 1);
 }

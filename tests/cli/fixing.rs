@@ -409,7 +409,8 @@ fn vercels_lines_are_printed_and_work() {
     run.exits(0)
         .is("discovery/describedby", "pass")
         .is("content/markdown-link", "pass");
-    assert_eq!(rules("destination").len(), 2);
+    // The page has a rule for each of its two spellings, and its mirror has one.
+    assert_eq!(rules("destination").len(), 3);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::support::repository;
 
-const LAYERS: &str = "util web reading contract parse hosts expectations snapshot fetch extract crawl report diff sources explain checks score \
+const LAYERS: &str = "util web generators reading contract parse hosts expectations snapshot fetch extract crawl report diff sources explain checks score \
     compare policy gate setup fix engine output publish cli fuzzing";
 
 fn sources(folder: &Path) -> Vec<std::path::PathBuf> {

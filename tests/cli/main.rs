@@ -29,6 +29,7 @@ mod fleets;
 mod formats;
 mod generators;
 mod history;
+mod host_files;
 mod hosts;
 mod layers;
 mod leaks;

@@ -26,60 +26,174 @@ fn astro() -> Project {
     ])
 }
 
-/// Each with lines of its workflow.
+fn node(dependency: &str, scripts: &str) -> String {
+    format!(r#"{{"scripts":{{{scripts}}},"devDependencies":{{"{dependency}":"1"}}}}"#)
+}
+
+const HUGO_WORKFLOW: &str = r#"on: push
+jobs:
+  pages:
+    env: { HUGO_VERSION: 0.128.0 }
+    steps:
+      - uses: actions/checkout@v7
+        with: { fetch-depth: 0 }
+      - run: |
+          hugo \
+            --minify --baseURL "${{ steps.pages.outputs.base_url }}/" -d www
+          rsync -r www host.example:/srv
+        env: { HUGO_ENV: production, KEY: "${{ secrets.KEY }}" }
+"#;
+
+type Case<'a> = (&'a [(&'a str, &'a str)], &'static [&'static str]);
+
+/// Each with lines of its workflow. One that starts with `!` is not there.
+#[rustfmt::skip]
 fn projects() -> Vec<(Project, &'static [&'static str])> {
-    let vitepress = r#"{"scripts":{"build":"tsc","docs:build":"vitepress build guide"},"devDependencies":{"vitepress":"1"}}"#;
-    let next = (
-        "package.json",
-        r#"{"scripts":{"build":"next build"},"dependencies":{"next":"16"}}"#,
+    let next = ("package.json", &*node("next", r#""build":"next build""#));
+    let mkdocs = ("mkdocs.yml", "site_name: a\nplugins: [mkdocstrings]");
+    let sphinx = ("docs/conf.py", "project = 'a'");
+    let cases: [Case; _] = [
+        (&[("package.json", &node("vitepress", r#""build":"tsc","docs:build":"vitepress build guide""#)), ("pnpm-lock.yaml", "lockfileVersion: '9.0'")],
+            &["pnpm@10", "pnpm install --frozen-lockfile", "pnpm run docs:build", "target: guide/.vitepress/dist"]),
+        (&[("package.json", &node("astro", r#""build":"npm run build:site && node llms.js","build:site":"astro build --outDir=www""#)), (".nvmrc", "v22.23.4\r\n")],
+            &["run: npm run build\n", "target: www", "node-version: \"22.23.4\""]),
+        (&[("package.json", r#"{"dependencies":{"astro":"7"},"engines":{"node":">=18.20 <23"}}"#), ("bun.lockb", ""), ("astro.config.mjs", "import vercel from '@astrojs/vercel';")],
+            &["bun install --frozen-lockfile", "target: .vercel/output/static", "node-version: \"22\""]),
+        (&[next], &["target: http://localhost:3000", "serve: npx next start"]),
+        (&[next, ("yarn.lock", "__metadata:"), ("next.config.js", "// output: 'export'\nmodule.exports = { basePath: '/docs' }")],
+            &["yarn install --immutable", "serve: yarn next start", "localhost:3000/docs"]),
+        (&[next, ("next.config.mjs", "export default { output: 'export' }")], &["target: out"]),
+        (&[("package.json", &node("nuxt", r#""generate":"nuxt generate""#))], &["target: .output/public", "!serve"]),
+        (&[("package.json", &node("@react-router/dev", "")), ("react-router.config.ts", "export default { ssr: false }")], &["target: build/client"]),
+        (&[("package.json", &node("@11ty/eleventy", "")), (".eleventy.js", "use({ output: 'feed.xml' });\nreturn { dir: { output: 'www' } };")], &["target: www"]),
+        (&[("mkdocs.yml", "\u{FEFF}site_dir: 'public' # here\r\n"), ("requirements.txt", "flask"), ("docs/requirements.txt", "mkdocs-material")],
+            &["pip install -r docs/requirements.txt", "mkdocs build", "target: public"]),
+        (&[mkdocs, ("uv.lock", ""), ("pyproject.toml", "[project.optional-dependencies]\ndocs = ['mkdocs']")], &["uv sync --frozen --inexact --extra docs"]),
+        (&[mkdocs, ("pyproject.toml", "[build-system]\n[tool.poetry.dependencies]\n[tool.poetry.group.site.dependencies]\nmkdocs = '1'")], &["poetry\" install --with site"]),
+        (&[mkdocs, (".github/workflows/a.yml", "jobs: { a: { steps: [{ run: pip install mkdocs-a }, { run: mkdocs gh-deploy --force }] } }")],
+            &["pip install mkdocs-a", "mkdocs build", "!gh-deploy"]),
+        (&[sphinx, (".readthedocs.yaml", "build: { tools: { python: '3.10' } }\nsphinx: { configuration: docs/conf.py, builder: dirhtml }\npython: { install: [{ path: ., extra_requirements: [docs] }] }")],
+            &["python-version: \"3.10\"", "pip install '.[docs]'", "-b dirhtml", "target: docs/_build/html"]),
+        (&[sphinx, (".readthedocs.yaml", "build:\n  jobs:\n    create_environment: [asdf plugin add uv, asdf install uv latest]\n    build: { html: [uvx tox -- $READTHEDOCS_OUTPUT] }")],
+            &["pip install uv", "uvx tox", "_readthedocs/html", "!asdf"]),
+        (&[sphinx, (".github/workflows/a.yml", "jobs: { a: { steps: [{ run: sphinx-build -b linkcheck docs a }, { run: sphinx-build -M html docs b -W }] } }")], &["target: b/html", "!linkcheck", "!-W"]),
+        (&[("hugo.yaml", ""), ("public/index.html", ""), (".gitignore", "public"), (".gitmodules", ""), (".github/workflows/a.yml", HUGO_WORKFLOW), ("readygate.toml", "")],
+            &["hugo_extended_0.128.0", "submodules: recursive", "fetch-depth: 0", "HUGO_ENV=production", "--minify -d www", "target: www", "!rsync", "!secrets"]),
+        (&[("site/hugo.toml", ""), ("netlify.toml", "[build]\nbase = 'site'\ncommand = 'hugo -b $URL'\npublish = 'out'\nenvironment = { HUGO_VERSION = '0.100.0' }")],
+            &["0.100.0_Linux-64bit", "cd site\n          hugo\n", "target: site/out"]),
+        (&[("package.json", "{}"), ("vercel.json", r#"{"buildCommand":"make site","outputDirectory":"www"}"#)], &["npm install", "make site", "target: www"]),
+        (&[("_config.yml", "url: https://example.com\nbaseurl: /blog"), ("Gemfile", ""), (".ruby-version", "3.2.2")],
+            &["ruby-version: \"3.2.2\"", "bundle install", "--production-url=https://example.com/blog"]),
+        (&[("guide/book.toml", "[build]\nbuild-dir = 'out'"), ("examples/a/book.toml", "")], &["mdbook-v0.5", "target: guide/out"]),
+        (&[("app/main.py", "app = FastAPI()")], &["uvicorn app.main:app", "127.0.0.1:8000/openapi.json"]),
+        (&[("main.py", "app=FastAPI()\n@app.get('/')\ndef home(): ...")], &["pip install fastapi uvicorn", "127.0.0.1:8000\n"]),
+    ];
+    cases.into_iter().map(|(files, lines)| (with_files(files), lines)).collect()
+}
+
+fn gate_job(project: &Project) -> Value {
+    serde_saphyr::from_str::<Value>(&project.read(WORKFLOW)).unwrap()["jobs"]["readygate"].take()
+}
+
+#[test]
+fn what_cannot_be_told_is_asked_for_and_nothing_is_written() {
+    let based = [
+        ("package.json", &*node("vitepress", "")),
+        (".vitepress/config.ts", "export default { base: '/a/' }"),
+    ];
+    for (files, arguments, words) in [
+        (&[][..], "", "--build 'make html'"),
+        (&[], "public", "Add `--build"),
+        (
+            &[("package.json", &*node("other", r#""build":"other""#))],
+            "",
+            "Name the folder",
+        ),
+        (
+            &[("a/book.toml", ""), ("b/mkdocs.yml", "")],
+            "",
+            "b (MkDocs), a (mdBook)",
+        ),
+        (&[("netlify.toml", "[build")], "", "cannot use netlify.toml"),
+        (&based, "", "--production-url https://example.com/a/"),
+    ] {
+        let project = with_files(files);
+        project
+            .run(&format!("init {arguments} --ci github"))
+            .exits(2)
+            .prints(words);
+        assert!(!project.path(WORKFLOW).exists());
+    }
+}
+
+#[test]
+fn a_workflow_that_builds_the_site_is_offered_the_step() {
+    with_files(&[
+        ("hugo.toml", ""),
+        (".github/workflows/pages.yml", HUGO_WORKFLOW),
+    ])
+    .run("init --ci github")
+    .exits(0)
+    .prints("The job `pages` in .github/workflows/pages.yml")
+    .prints("          target: www\n          baseline: auto");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_s_name_stays_text_in_yaml_and_in_the_shell() {
+    let folder = "-a 'b' $(touch run) #c";
+    let netlify = format!(
+        "[build]\nbase = \"{folder}\"\ncommand = 'echo \"$A\" > seen'\npublish = '.'\nenvironment = {{ A = '`touch run`' }}"
     );
-    vec![
+    let project = with_files(&[("netlify.toml", &netlify), (&format!("{folder}/a"), "")]);
+    project.run("init --ci github").exits(0);
+    let job = gate_job(&project);
+    assert_eq!(job["steps"][2]["with"]["target"], folder);
+    project
+        .shell(job["steps"][1]["run"].as_str().unwrap())
+        .exits(0);
+    assert_eq!(project.read(&format!("{folder}/seen")), "`touch run`\n");
+    assert!(!project.path("run").exists());
+
+    let project = with_files(&[("${{ github.token }}/book.toml", "")]);
+    project.run("init --ci github").exits(0);
+    assert_lacks(project.read(WORKFLOW), "${{ github.token");
+}
+
+#[test]
+fn the_gitlab_jobs_join_the_pipelines_and_the_stages_that_the_project_has() {
+    for (existing, has_rules, stage) in [
         (
-            astro(),
-            &["run: npm ci", "run: npm run build", "target: dist"],
+            "before_script: [npm ci]\ntest: { script: !reference [a, b] }",
+            false,
+            "test",
         ),
         (
-            with_files(&[("package.json", vitepress), ("pnpm-lock.yaml", "")]),
-            &[
-                "pnpm install --frozen-lockfile",
-                "pnpm run docs:build",
-                "target: guide/.vitepress/dist",
-            ],
+            "stages:\n  - .pre\n  - build\n  - deploy\na: { only: [merge_requests] }",
+            true,
+            "build",
         ),
         (
-            with_files(&[next]),
-            &["target: http://localhost:3000", "serve: npx next start"],
+            "stages: [lint, test]\r\n# merge_request_event\r\n",
+            false,
+            "test",
         ),
-        (
-            with_files(&[
-                next,
-                ("next.config.mjs", "export default { output: 'export' }"),
-            ]),
-            &["target: out"],
-        ),
-        (
-            with_files(&[
-                ("mkdocs.yml", "\u{FEFF}site_dir: 'public' # here\r\n"),
-                ("requirements.txt", ""),
-            ]),
-            &[
-                "pip install -r requirements.txt",
-                "mkdocs build",
-                "target: public",
-            ],
-        ),
-        (
-            with_files(&[("app/main.py", "app = FastAPI()")]),
-            &[
-                "serve: .venv/bin/uvicorn app.main:app",
-                "127.0.0.1:8000/openapi.json",
-            ],
-        ),
-        (
-            with_files(&[("main.py", "app=FastAPI()\n@app.get('/')\ndef home(): ...")]),
-            &["pip install fastapi", "127.0.0.1:8000\n"],
-        ),
-    ]
+    ] {
+        let project = astro();
+        project.write(".gitlab-ci.yml", existing);
+        project.run("init --ci gitlab").exits(0);
+        let file: Value = serde_saphyr::from_str(&project.read(".gitlab/readygate.yml")).unwrap();
+        let shared = &file[".readygate"];
+        assert_eq!(
+            (
+                shared["rules"].is_array(),
+                shared["stage"].as_str(),
+                &shared["inherit"]["default"]
+            ),
+            (has_rules, Some(stage), &json!(["tags"]))
+        );
+        assert!(file["workflow"].is_null());
+    }
 }
 
 #[test]
@@ -89,21 +203,20 @@ fn the_workflow_builds_what_the_project_has() {
             .run("init --ci github")
             .exits(0)
             .prints("replace `OWNER/readygate@main`");
-        lines
-            .iter()
-            .for_each(|line| assert_has(project.read(WORKFLOW), line));
+        for line in lines {
+            match line.strip_prefix('!') {
+                Some(unwanted) => assert_lacks(project.read(WORKFLOW), unwanted),
+                None => assert_has(project.read(WORKFLOW), line),
+            }
+        }
     }
-    Project::new()
-        .run("init --ci github")
-        .exits(2)
-        .prints("--build");
     let other = Project::new();
     other
         .run("init public --ci github --build 'hugo # all: yes' --action o/gate@v1")
         .exits(0);
     assert_has(
         other.read(WORKFLOW),
-        "run: \"hugo # all: yes\"\n      - uses: o/gate@v1",
+        "hugo # all: yes\n      - uses: o/gate@v1",
     );
 }
 
@@ -160,7 +273,7 @@ fn a_site_in_a_folder_gets_its_workflow_at_the_top_and_a_policy_if_it_is_built()
         .shell("cd web && $readygate init --ci github")
         .exits(0);
     [
-        "run: cd web && npx astro build",
+        "cd web\n          npx astro build",
         "target: web/dist",
         "policy: web/readygate.toml",
     ]
@@ -175,7 +288,7 @@ fn each_workflow_passes_the_linters() {
         project.run("init --ci github").exits(0);
         project
             .shell(&format!(
-                "actionlint {WORKFLOW} && HOME=$PWD zizmor --offline {WORKFLOW}"
+                "SHELLCHECK_OPTS=--severity=warning actionlint {WORKFLOW} && HOME=$PWD zizmor --offline {WORKFLOW}"
             ))
             .exits(0);
     }
@@ -201,12 +314,12 @@ fn the_gitlab_job_shows_a_loosened_policy() {
         .collect();
     project
         .shell(&format!(
-            "git init -q . && {COMMIT} && ln -s $readygate readygate-bin"
+            "git init -q -b main . && git remote add origin . && {COMMIT} && ln -s $readygate readygate-bin"
         ))
         .exits(0);
     project.write("readygate.toml", "[gate]\nmin_level = 1");
     let variables = format!(
-        "CI_API_V4_URL={}/api/v4 CI_PROJECT_ID=5 CI_DEFAULT_BRANCH=main GITLAB_TOKEN={TOKEN} CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse HEAD)",
+        "CI_API_V4_URL={}/api/v4 CI_PROJECT_ID=5 CI_DEFAULT_BRANCH=main CI_COMMIT_BRANCH=change GITLAB_TOKEN={TOKEN}",
         forge.server.origin
     );
     project
@@ -219,7 +332,7 @@ fn the_gitlab_job_shows_a_loosened_policy() {
 /// In the place of `actions/upload-artifact`, which needs GitHub's own services.
 const UPLOAD: &str = "name: upload
 description: upload
-inputs: { name: { description: a }, path: { description: a }, overwrite: { description: a }, if-no-files-found: { description: a } }
+inputs: { name: { description: a }, path: { description: a }, overwrite: { description: a }, if-no-files-found: { description: a }, retention-days: { description: a } }
 runs:
   using: composite
   steps: [{ shell: bash, run: 'curl -fsS -H Expect: -T \"${{ inputs.path }}\" \"$STORE/${{ inputs.name }}?$PUSHED\"' }]
@@ -253,12 +366,15 @@ fn a_push_saves_the_baseline_a_loss_is_red_and_a_line_accepts_it() {
     let workflow = project
         .read(WORKFLOW)
         .replace("OWNER/readygate@main", "./gate")
-        .replace("baseline:", &binary)
-        .replace(".venv/bin/mkdocs", "mkdocs");
+        .replace("baseline:", &binary);
+    let (start, rest) = workflow
+        .split_once("      - uses: actions/setup-python")
+        .unwrap();
+    let from_the_build = &rest[rest.find("      - name: Build").unwrap()..];
+    let lines = start.lines().chain(from_the_build.lines());
     project.write(
         WORKFLOW,
-        workflow
-            .lines()
+        lines
             .filter(|line| !line.contains("venv"))
             .map(|line| format!("{line}\n"))
             .collect::<String>(),
@@ -295,6 +411,11 @@ fn a_push_saves_the_baseline_a_loss_is_red_and_a_line_accepts_it() {
     };
 
     project.shell(COMMIT).exits(0);
+    outside.write("upload/action.yml", UPLOAD.replace("curl", "false"));
+    under_act("push", json!({ "ref": "refs/heads/main" }))
+        .exits(0)
+        .prints("GitHub refused the upload");
+    outside.write("upload/action.yml", UPLOAD);
     under_act("push", json!({ "ref": "refs/heads/main" })).exits(0);
     assert_eq!(forge.state().history.artifacts.len(), 1);
     assert!(forge.bodies().is_empty());

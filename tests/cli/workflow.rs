@@ -271,7 +271,7 @@ fn a_fork_s_token_changes_no_verdict_and_the_summary_has_the_report() {
 #[cfg(target_os = "linux")]
 #[test]
 #[ignore = "needs curl and sha256sum"]
-fn a_release_is_used_only_if_it_matches_its_checksum() {
+fn a_release_is_used_only_if_it_is_of_this_source_and_matches_its_checksum() {
     use sha2::Digest;
     let digest: String = sha2::Sha256::digest("binary")
         .iter()
@@ -282,11 +282,32 @@ fn a_release_is_used_only_if_it_matches_its_checksum() {
         std::env::consts::ARCH
     );
     let (sums, login) = (Reply::text(sums), Reply::html("<h1>Sign in</h1>"));
-    for (sums, served, code, output) in [
-        (sums.clone(), Reply::text("binary"), 0, "path="),
-        (sums.clone(), Reply::text("tampered"), 1, ""),
-        (sums, Reply::status(404), 0, "build-key="),
-        (login.clone(), login, 0, "build-key="),
+    let source = Reply::text(
+        Project::new()
+            .shell(&format!(
+                "bash {}",
+                repository("action/source-digest.sh").display()
+            ))
+            .stdout,
+    );
+    for (source, sums, served, code, output) in [
+        (
+            source.clone(),
+            sums.clone(),
+            Reply::text("binary"),
+            0,
+            "path=",
+        ),
+        (source.clone(), sums.clone(), Reply::text("tampered"), 1, ""),
+        (
+            Reply::text(digest.clone()),
+            sums.clone(),
+            Reply::text("binary"),
+            0,
+            "build-key=",
+        ),
+        (source, sums, Reply::status(404), 0, "build-key="),
+        (login.clone(), login.clone(), login, 0, "build-key="),
     ] {
         let folder = format!(
             "/o/readygate/releases/download/v{}/",
@@ -296,12 +317,10 @@ fn a_release_is_used_only_if_it_matches_its_checksum() {
             request
                 .path
                 .strip_prefix(&folder)
-                .map_or(Reply::status(404), |name| {
-                    if name == "SHA256SUMS" {
-                        sums.clone()
-                    } else {
-                        served.clone()
-                    }
+                .map_or(Reply::status(404), |name| match name {
+                    "SOURCE" => source.clone(),
+                    "SHA256SUMS" => sums.clone(),
+                    _ => served.clone(),
                 })
         });
         let project = Project::new()
@@ -467,4 +486,21 @@ fn the_base_policy_is_found_for_a_merge_queue_and_a_checkout_in_a_folder() {
     )
     .1
     .prints("lowered from 2 to 1");
+}
+
+#[test]
+fn the_run_of_an_older_commit_leaves_the_comment_alone() {
+    let (forge, server) = (Forge::start(), Site::healthy().serve());
+    let mut event = pull_request_event();
+    event["pull_request"]["head"]["sha"] = json!("c0ffee");
+    action(
+        &forge,
+        Project::new(),
+        &event,
+        &[("TARGET", &server.origin)],
+    )
+    .1
+    .exits(0)
+    .prints("has a newer commit");
+    assert!(forge.bodies().is_empty());
 }

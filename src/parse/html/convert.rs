@@ -10,12 +10,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::elements::heading_rank;
-use super::generators::{Construct, construct, language_of_signature};
 use super::outline::Outline;
 use super::roles::{Follower, Role, Setting, spoken_label};
 use super::tag::Tag;
 use super::text::Zone;
+use super::theme_markup::{construct, language_of_signature};
 use super::{Document, Selector, reader};
+use crate::generators::Construct;
 use crate::reading::BlockKind;
 use crate::util::text::pattern;
 

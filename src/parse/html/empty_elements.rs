@@ -4,9 +4,9 @@
 
 use std::ops::Range;
 
-use super::generators::is_for_comments;
 use super::roles::{Role, Setting};
 use super::tag::Tag;
+use super::theme_markup::is_for_comments;
 use crate::reading::{BlockKind, Builder, EmptyElement, EmptyKind};
 use crate::util::limits::BLOCKS_PER_PAGE;
 use crate::util::text::excerpt;

@@ -1,9 +1,10 @@
 //! Facts that single start tags give. They reach the checks as `facts.marks`, so a new one is added here alone.
 
 use super::elements::{Context, is_streamed};
-use super::generators::{Generator, defined_name};
 use super::tag::{Lines, Tag};
 use super::text::Zone;
+use super::theme_markup::{defined_name, generator_shown_by};
+use crate::generators::Generator;
 use crate::util::limits::{MIB, URL_BYTES};
 use crate::util::redaction::site_text::site_text;
 use crate::util::text::excerpt;
@@ -91,8 +92,11 @@ impl Marks {
 
     /// Starlight names Astro first, and then itself.
     fn read_generator(&mut self, tag: &Tag) {
-        if matches!(self.generator, None | Some(Generator::Astro)) {
-            self.generator = Generator::shown_by(tag).or(self.generator);
+        if self
+            .generator
+            .is_none_or(|known| known.is_built_on_by_others)
+        {
+            self.generator = generator_shown_by(tag).or(self.generator);
         }
     }
 

@@ -7,7 +7,6 @@ mod directives;
 mod elements;
 mod empty_elements;
 mod forms;
-mod generators;
 mod head;
 mod marks;
 mod outline;
@@ -17,6 +16,7 @@ mod roles;
 mod selectors;
 mod tag;
 mod text;
+mod theme_markup;
 mod tokens;
 
 pub use anchors::{Anchor, Anchors};
@@ -24,11 +24,11 @@ pub use blocks::Main;
 pub use convert::{Extent, convert, section_to_markdown, to_markdown};
 pub use directives::forbids_indexing;
 pub use forms::{Form, Forms};
-pub use generators::{Generator, is_generated_listing};
 pub use head::Head;
 pub use marks::{Image, Marks, StoredMarks};
 pub use selectors::Selector;
 pub use text::{Size, Text, Zone};
+pub use theme_markup::is_generated_listing;
 
 use super::json_ld::JsonLd;
 use crate::util::encoding;

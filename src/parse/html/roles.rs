@@ -1,10 +1,11 @@
 //! What each element is to a reader: a kind of block, a tab, or the theme's furniture.
 
 use super::elements::{Context, heading_rank};
-use super::generators::{self, Class};
 use super::prose::Lookahead;
 use super::tag::Tag;
 use super::text::Zone;
+use super::theme_markup;
+use crate::generators::{Class, class_named};
 use crate::reading::{BlockKind, Traits};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -261,7 +262,7 @@ impl Hints {
                     if tag
                         .get("href")
                         .is_some_and(|href| !href.is_empty() && !href.starts_with('#')) => {}
-                (b"id", id) => hints.is_furniture |= generators::is_a_control(id),
+                (b"id", id) => hints.is_furniture |= theme_markup::is_a_control(id),
                 (b"hidden", _) if tag.name() == b"form" => hints.is_furniture = true,
                 (b"style", style) => {
                     hints.looks_struck |= memchr::memmem::find(style, b"line-through").is_some()
@@ -287,21 +288,25 @@ impl Hints {
         hints
     }
 
-    fn read_class(&mut self, class: &[u8], parent: Role, by_name: Role) {
-        let is_inline = by_name == Role::Inline;
-        match generators::meaning(class) {
-            Some(Class::Is(role)) if role != Role::Line || is_inline => {
-                self.role = self.role.or(Some(role))
-            }
-            Some(Class::InTabGroup(role)) if parent == Role::TabGroup => {
-                self.role = self.role.or(Some(role))
-            }
-            Some(Class::LayoutTable) => self.is_layout = by_name == Role::Table,
-            Some(Class::Furniture) => self.has_a_furniture_class = true,
-            Some(Class::InlineFurniture) => self.has_a_furniture_class |= is_inline,
-            Some(Class::LinkFurniture) => self.has_a_furniture_class |= by_name == Role::Link,
-            Some(Class::StruckOut) => self.looks_struck = true,
-            _ => {}
+    fn read_class(&mut self, name: &[u8], parent: Role, by_name: Role) {
+        let Some(class) = class_named(name) else {
+            return;
+        };
+        let (is_inline, is_in_a_group) = (by_name == Role::Inline, parent == Role::TabGroup);
+        let mut suggest = |role: Role, fits: bool| self.role = self.role.or(fits.then_some(role));
+        match class {
+            Class::TabList => suggest(Role::TabList, true),
+            Class::TabPanel => suggest(Role::Panel, true),
+            Class::TabGroup => suggest(Role::TabGroup, true),
+            Class::TabListOfGroup => suggest(Role::TabList, is_in_a_group),
+            Class::PanelsOfGroup => suggest(Role::Panels, is_in_a_group),
+            Class::CodeLine => suggest(Role::Line, is_inline),
+            Class::Block => suggest(Role::Block, true),
+            Class::LayoutTable => self.is_layout = by_name == Role::Table,
+            Class::Furniture => self.has_a_furniture_class = true,
+            Class::InlineFurniture => self.has_a_furniture_class |= is_inline,
+            Class::LinkFurniture => self.has_a_furniture_class |= by_name == Role::Link,
+            Class::StruckOut => self.looks_struck = true,
         }
     }
 }

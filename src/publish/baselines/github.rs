@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::{COMMIT_PAGES, Commit, Looked, NOT_SAVED, RUN_PAGES, asks_for_auto, nearest};
+use super::{COMMIT_PAGES, Commit, Looked, NOT_SAVED, RUN_PAGES, Saved, asks_for_auto, nearest};
 use crate::diff::identity::Identity;
 use crate::parse::json::text_of;
 use crate::publish::GitHub;
@@ -17,10 +17,13 @@ use crate::util::environment::workflow_file;
 use crate::util::git;
 use crate::util::json_value::plain;
 use crate::util::limits::REPORT_BYTES;
+use crate::util::text::pattern;
 
 /// Other events, such as `pull_request_target`, run on the default branch too, and may build a fork's code.
 const TRUSTED_EVENTS: [&str; 4] = ["push", "schedule", "workflow_dispatch", "deployment_status"];
 
+/// Each may take a request.
+const LATER_COMMITS: usize = 50;
 const NOT_RECOGNISED: &str = "the default branch has saved reports, and none that is known to be of this site. \
     If they have expired, run its job again. If this site is new, give it a `production_url` or a `name` in its policy";
 
@@ -144,10 +147,7 @@ impl GitHub {
             candidates.push((identity, saved));
         }
         let likeliest = candidates.into_iter().min_by_key(|(identity, saved)| {
-            (
-                *identity,
-                saved.as_ref().map(|saved| saved.later_titles.len()),
-            )
+            (*identity, saved.as_ref().map(|saved| saved.later.len()))
         });
         Ok(match likeliest {
             Some((Identity::SameAddress | Identity::SameText, Some(saved))) => Looked::Found(saved),
@@ -157,6 +157,37 @@ impl GitHub {
             None if self.had_the_gate(&base).await? => Looked::Missing(NOT_SAVED),
             None => Looked::FirstChange,
         })
+    }
+
+    /// Those that were merged since the baseline, or are ahead in a merge queue. What they accepted must not block again.
+    pub async fn later_pull_requests(&self, saved: &Saved) -> Vec<u64> {
+        let in_title = pattern(r"^Merge pull request #([0-9]+)|\(#([0-9]+)\)$");
+        let mut numbers = Vec::new();
+        for commit in saved.later.iter().take(LATER_COMMITS) {
+            let titled = in_title
+                .captures(&commit.title)
+                .and_then(|found| found.iter().skip(1).flatten().next()?.as_str().parse().ok());
+            let number = match titled {
+                Some(number) => Some(number),
+                None => self.merged_by(&commit.id).await,
+            };
+            numbers.extend(number.filter(|number| !numbers.contains(number)));
+        }
+        numbers
+    }
+
+    /// A rebase leaves no number in the titles of its commits.
+    async fn merged_by(&self, commit: &str) -> Option<u64> {
+        let pulls = self
+            .api
+            .list(&format!(
+                "{}/commits/{}/pulls",
+                self.repository,
+                encoded(commit)
+            ))
+            .await
+            .ok()?;
+        pulls.iter().find(|pull| pull["merged_at"].is_string())?["number"].as_u64()
     }
 
     /// Those that the branch's own runs have saved, expired or not.

@@ -15,10 +15,6 @@ use crate::util::text::{count, pattern};
 const COMMIT_PAGES: usize = 3;
 const RUN_PAGES: usize = 10;
 
-/// How GitHub titles a merged or a squashed pull request.
-static PULL_IN_TITLE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^Merge pull request #([0-9]+)|\(#([0-9]+)\)$"));
-
 pub enum Looked {
     /// This run is on the default branch. Its change was judged before it was merged.
     IsTheBaseline,
@@ -41,10 +37,11 @@ fn asks_for_auto(configuration: &[u8]) -> bool {
 pub struct Saved {
     pub json: Vec<u8>,
     commit: String,
-    /// Of the commits after it, up to the change's base.
-    later_titles: Vec<String>,
+    /// The commits after it, up to the change's base.
+    later: Vec<Commit>,
 }
 
+#[derive(Clone)]
 struct Commit {
     id: String,
     title: String,
@@ -70,16 +67,14 @@ async fn nearest(
     history: &[Commit],
     report_of: impl AsyncFn(&str) -> Result<Option<Vec<u8>>>,
 ) -> Result<Option<Saved>> {
-    let mut later_titles = Vec::new();
-    for Commit { id, title } in history {
-        if let Some(json) = report_of(id).await? {
+    for (place, commit) in history.iter().enumerate() {
+        if let Some(json) = report_of(&commit.id).await? {
             return Ok(Some(Saved {
                 json,
-                commit: id.clone(),
-                later_titles,
+                commit: commit.id.clone(),
+                later: history[..place].to_vec(),
             }));
         }
-        later_titles.push(title.clone());
     }
     Ok(None)
 }
@@ -91,34 +86,12 @@ impl Looked {
             Self::IsTheBaseline => Some("This report is the baseline for later changes.".into()),
             Self::FirstChange => Some("There is no baseline, so losses are not seen: the default branch has no gate for this site yet. Its next run saves one.".into()),
 Self::Missing(_) => None,
-Self::Found(saved) if saved.later_titles.is_empty() => None,
+Self::Found(saved) if saved.later.is_empty() => None,
             Self::Found(saved) => Some(format!(
                 "The baseline is of {:.7}, {} before this change's base, whose changes count too.",
                 saved.commit,
-                count(saved.later_titles.len(), "commit")
+                count(saved.later.len(), "commit")
             )),
         }
-    }
-}
-
-impl Saved {
-    /// Those that were merged since, or are ahead in a merge queue. What they accepted must not block again.
-    pub fn later_pull_requests(&self) -> Vec<u64> {
-        let number = |title: &String| {
-            PULL_IN_TITLE
-                .captures(title)?
-                .iter()
-                .skip(1)
-                .flatten()
-                .next()?
-                .as_str()
-                .parse()
-                .ok()
-        };
-        self.later_titles
-            .iter()
-            .filter_map(number)
-            .take(20)
-            .collect()
     }
 }

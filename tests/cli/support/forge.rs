@@ -180,6 +180,9 @@ impl State {
                 pull(5, "open", BASE),
                 pull(7, "open", HEAD)
             ])),
+            ("GET", ["commits", BASE, "pulls"]) => Reply::json(
+                json!([{ "number": 5 }, { "number": 6, "merged_at": "2026-01-01T00:00:00Z" }]),
+            ),
             ("GET", ["commits", _, "pulls"]) => Reply::json("[]"),
             ("GET", ["pulls"]) if request.query.contains("head=forker:change") => {
                 Reply::json(json!([pull(7, "open", HEAD)]))

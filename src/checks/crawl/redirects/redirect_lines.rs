@@ -2,7 +2,8 @@
 
 use url::Url;
 
-use super::generator_lines::Setting;
+use super::generator_lines;
+use crate::generators::Redirects;
 use crate::hosts::{Platform, RulePlace};
 use crate::snapshot::Snapshot;
 use crate::web::page_path::page_of_mirror;
@@ -11,7 +12,7 @@ pub struct RedirectLines<'a> {
     site: &'a Snapshot,
     host: &'static Platform,
     /// A host's rule is a true redirect, and covers Markdown too, so it comes first where there can be one.
-    generator: Option<Setting>,
+    generator: Option<&'static Redirects>,
     /// The path of the site's base, with no final slash.
     base: String,
 }
@@ -28,8 +29,8 @@ impl<'a> RedirectLines<'a> {
         Self {
             site,
             host: named.unwrap_or(Platform::UNKNOWN),
-            generator: Setting::of(site)
-                .filter(|setting| !has_rules || setting.redirects_any_file()),
+            generator: generator_lines::redirects_of(site)
+                .filter(|setting| !has_rules || setting.need_a_server),
             base: base
                 .map(|base| base.path().trim_end_matches('/').to_owned())
                 .unwrap_or_default(),
@@ -38,8 +39,10 @@ impl<'a> RedirectLines<'a> {
 
     /// Where the lines go.
     pub fn advice(&self) -> &'static str {
-        self.generator
-            .map_or_else(|| self.host.syntax.redirect_advice(), Setting::advice)
+        self.generator.map_or_else(
+            || self.host.syntax.redirect_advice(),
+            |setting| setting.advice,
+        )
     }
 
     /// The host has no redirect rules.
@@ -50,8 +53,8 @@ impl<'a> RedirectLines<'a> {
     /// Nothing for Markdown that the generator cannot redirect.
     pub fn line(&self, from: &str, to: &str) -> Option<String> {
         if let Some(setting) = self.generator {
-            return (setting.redirects_any_file() || page_of_mirror(from).is_none())
-                .then(|| setting.line(self.site, &self.base, from, to));
+            return (setting.need_a_server || page_of_mirror(from).is_none())
+                .then(|| generator_lines::line(setting, self.site, &self.base, from, to));
         }
         // A server's rules name whole paths. A static host's name them from the directory's top.
         let prefix = if self.host.syntax.place() == RulePlace::Server {

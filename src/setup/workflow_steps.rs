@@ -1,0 +1,175 @@
+//! The jobs of a repository's GitHub workflows that build a site. Only what installs or builds is taken from one, never what deploys.
+
+use serde_json::Value;
+
+use super::deployments::Deployment;
+use super::node::expanded;
+use super::repository::{Repository, below, join};
+use super::shell::{Command, without_variables};
+use super::sites::Site;
+use crate::parse::json::text_of;
+use crate::util::json_value::{filled, members, one_or_many, plain};
+use crate::util::text::pattern;
+
+/// Those that publish the site come first.
+pub fn deployments(repository: &Repository, sites: &[Site]) -> Vec<Deployment> {
+    let mut found = Vec::new();
+    for file in repository
+        .files()
+        .filter(|file| file.starts_with(".github/workflows/") && file.ends_with("ml"))
+    {
+        // GitHub does not run a workflow that it cannot read either.
+        let workflow = repository.data(file).unwrap_or_default();
+        for (name, job) in members(&workflow["jobs"]) {
+            let builds = sites
+                .iter()
+                .filter_map(|site| deployment(repository, site, &workflow, job));
+            found.extend(builds.map(|deployment| Deployment {
+                file: file.to_owned(),
+                job: Some(name.clone()),
+                ..deployment
+            }));
+        }
+    }
+    found.sort_by_key(|deployment| deployment.output.is_none());
+    found
+}
+
+fn deployment(
+    repository: &Repository,
+    site: &Site,
+    workflow: &Value,
+    job: &Value,
+) -> Option<Deployment> {
+    let mut deployment = Deployment {
+        folder: site.folder.clone(),
+        ..Deployment::default()
+    };
+    deployment.add_variables(&workflow["env"]);
+    deployment.add_variables(&job["env"]);
+    let usual_folder = [job, workflow]
+        .into_iter()
+        .find_map(|owner| filled(&owner["defaults"]["run"]["working-directory"]));
+    let mut is_built = false;
+    for step in one_or_many(&job["steps"]) {
+        read_inputs(&mut deployment, step);
+        if is_built {
+            continue;
+        }
+        let environment = deployment.environment.clone();
+        deployment.add_variables(&step["env"]);
+        let folder = join(
+            "",
+            filled(&step["working-directory"])
+                .or(usual_folder)
+                .unwrap_or_default(),
+        );
+        let mut parts = Command::new(&folder, text_of(&step["run"])).parts();
+        parts
+            .iter_mut()
+            .for_each(|part| part.line = without_variables(&part.line, &deployment.environment));
+        for part in parts {
+            read_command(repository, site, &mut deployment, &mut is_built, part);
+        }
+        if !is_built {
+            deployment.environment = environment;
+        }
+    }
+    is_built.then_some(deployment)
+}
+
+fn read_command(
+    repository: &Repository,
+    site: &Site,
+    deployment: &mut Deployment,
+    is_built: &mut bool,
+    command: Command,
+) {
+    let release = pattern(
+        r"(?i)/([a-z]+)/releases/download/(v[0-9.]+)/|cargo install (\w+) .*--version[ =]\W*([0-9.]+)",
+    );
+    if let Some(found) = release.captures(&command.line) {
+        let words: Vec<&str> = found
+            .iter()
+            .skip(1)
+            .flatten()
+            .map(|word| word.as_str())
+            .collect();
+        return deployment.add_version(words[0], words[1]);
+    }
+    let is_usable = !command.line.contains('$') && !command.folder.contains('$');
+    let run = expanded(repository, &command);
+    let is_for_the_site = |part: &Command| {
+        below(&part.folder, &site.folder).is_some()
+            && (part.folder == site.folder
+                || part
+                    .line
+                    .contains(site.folder.rsplit('/').next().unwrap_or_default()))
+    };
+    let builds = run
+        .iter()
+        .any(|part| site.recipe.arguments_in(&part.line).is_some() && is_for_the_site(part));
+    let deploys = run
+        .iter()
+        .any(|part| pattern(r"\b(deploy|gh-pages|publish|push|rsync|scp)\b").is_match(&part.line));
+    if *is_built {
+    } else if builds
+        || command.line.contains("mkdocs gh-deploy")
+            && site.recipe.arguments_in("mkdocs build").is_some()
+    {
+        *is_built = true;
+        deployment
+            .build
+            .extend((is_usable && !deploys).then_some(command));
+    } else if is_usable
+        && pattern(r"^(python3? -m )?pip3? install |^uv (sync|pip install)\b")
+            .is_match(&command.line)
+    {
+        let line = command
+            .line
+            .replace(" --system", "")
+            .replace(" --user", "")
+            .replacen("uv sync", "uv sync --inexact", 1);
+        if line.starts_with("uv ") {
+            deployment.install.push(Command::new("", "pip install uv"));
+        }
+        deployment.install.push(Command { line, ..command });
+    } else if is_usable
+        && pattern(r"^cargo install (--locked )?mdbook-|^sudo apt(-get)? (update|install)\b")
+            .is_match(&command.line)
+    {
+        deployment.tools.push(Command::new(
+            "",
+            command.line.replacen("sudo ", "$(command -v sudo) ", 1),
+        ));
+    }
+}
+
+/// What the inputs of other actions say: a tool's version, the depth of the checkout, and the folder that is published.
+fn read_inputs(deployment: &mut Deployment, step: &Value) {
+    let (action, inputs) = (text_of(&step["uses"]), &step["with"]);
+    for (name, value) in members(inputs) {
+        let program = name
+            .strip_suffix("-version")
+            .or((name == "version" && action.starts_with("pnpm/")).then_some("pnpm"));
+        // YAML reads an unquoted 3.10 as 3.1, which no project means.
+        let version = without_variables(&plain(value), &deployment.environment);
+        if let Some(program) = program.filter(|_| version != "3.1" && version != "3.x") {
+            deployment.add_version(program, &version);
+        }
+    }
+    deployment.needs_history |=
+        action.starts_with("actions/checkout") && plain(&inputs["fetch-depth"]) == "0";
+    let publishers = [
+        ("upload-pages-artifact", "path"),
+        ("actions-gh-pages", "publish_dir"),
+        ("github-pages-deploy-action", "folder"),
+    ];
+    let published = publishers
+        .iter()
+        .filter(|(name, _)| action.contains(name))
+        .find_map(|(_, input)| filled(&inputs[input]));
+    deployment.output = deployment.output.take().or(published
+        .filter(|path| !path.contains('$'))
+        .map(|path| join("", path)));
+}
