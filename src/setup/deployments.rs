@@ -40,7 +40,10 @@ impl Deployment {
                 && name
                     .bytes()
                     .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-            match name.strip_suffix("_VERSION") {
+            match name
+                .strip_suffix("_VERSION")
+                .or((name == "UV_PYTHON").then_some("python"))
+            {
                 _ if !is_a_name || value.contains("${{") => {}
                 Some(program) => self.add_version(program, &value),
                 None => drop(self.environment.insert(name.clone(), value)),

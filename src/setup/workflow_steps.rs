@@ -7,6 +7,7 @@ use super::node::expanded;
 use super::repository::{Repository, below, join};
 use super::shell::{Command, without_variables};
 use super::sites::Site;
+use crate::generators::Installation;
 use crate::parse::json::text_of;
 use crate::util::json_value::{filled, members, one_or_many, plain};
 use crate::util::text::pattern;
@@ -118,9 +119,24 @@ fn read_command(
             && site.recipe.arguments_in("mkdocs build").is_some()
     {
         *is_built = true;
+        // The program was downloaded by a step that is not taken over, and is on the PATH instead.
+        let line = match site.recipe.installation {
+            Installation::Release { program, .. } => {
+                match command.line.split_once(&format!("/{program} ")) {
+                    Some((folder, arguments)) if !folder.contains(' ') => {
+                        format!("{program} {arguments}")
+                    }
+                    _ => command.line,
+                }
+            }
+            _ => command.line,
+        };
         deployment
             .build
-            .extend((is_usable && !deploys).then_some(command));
+            .extend((is_usable && !deploys).then_some(Command {
+                line,
+                folder: command.folder,
+            }));
     } else if is_usable
         && pattern(r"^(python3? -m )?pip3? install |^uv (sync|pip install)\b")
             .is_match(&command.line)

@@ -4,6 +4,7 @@
 mod shop;
 
 use std::sync::{Arc, Mutex};
+#[cfg(unix)]
 use std::time::Duration;
 
 use serde_json::json;

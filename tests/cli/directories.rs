@@ -1,6 +1,8 @@
 //! Built directories, which answer as a static host would.
 
-use crate::support::{Project, Reply, Site, assert_lacks, repository, utf16};
+#[cfg(unix)]
+use crate::support::assert_lacks;
+use crate::support::{Project, Reply, Site, repository, utf16};
 
 fn without_host_file() -> Project {
     let project = Project::new();

@@ -85,12 +85,14 @@ fn projects() -> Vec<(Project, &'static [&'static str])> {
         (&[("_config.yml", "url: https://example.com\nbaseurl: /blog"), ("Gemfile", ""), (".ruby-version", "3.2.2")],
             &["ruby-version: \"3.2.2\"", "bundle install", "--production-url=https://example.com/blog"]),
         (&[("guide/book.toml", "[build]\nbuild-dir = 'out'"), ("examples/a/book.toml", "")], &["mdbook-v0.5", "target: guide/out"]),
+        (&[("book.toml", ""), (".github/workflows/a.yml", "jobs: { a: { steps: [{ run: ./bin/mdbook build -d www }] } }")], &["  mdbook build -d www"]),
         (&[("app/main.py", "app = FastAPI()")], &["uvicorn app.main:app", "127.0.0.1:8000/openapi.json"]),
         (&[("main.py", "app=FastAPI()\n@app.get('/')\ndef home(): ...")], &["pip install fastapi uvicorn", "127.0.0.1:8000\n"]),
     ];
     cases.into_iter().map(|(files, lines)| (with_files(files), lines)).collect()
 }
 
+#[cfg(unix)]
 fn gate_job(project: &Project) -> Value {
     serde_saphyr::from_str::<Value>(&project.read(WORKFLOW)).unwrap()["jobs"]["readygate"].take()
 }

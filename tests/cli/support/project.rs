@@ -69,7 +69,12 @@ impl Project {
         command
             .current_dir(self.folder.path())
             .env_clear()
-            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            // Windows needs the last two for its sockets and its temporary files.
+            .envs(
+                ["PATH", "SYSTEMROOT", "TEMP"]
+                    .into_iter()
+                    .filter_map(|name| Some((name, std::env::var_os(name)?))),
+            )
             .envs(self.variables.clone());
         command
     }

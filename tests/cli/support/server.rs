@@ -169,6 +169,7 @@ impl Server {
     }
 
     /// Blocks until the server has been asked for `path`.
+    #[cfg(unix)]
     pub fn await_request(&self, path: &str) {
         let asked = (0..6_000).any(|_| {
             std::thread::sleep(std::time::Duration::from_millis(10));
