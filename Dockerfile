@@ -1,6 +1,6 @@
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
-COPY Cargo.toml Cargo.lock ./
+COPY Cargo.toml Cargo.lock build.rs ./
 COPY data data
 COPY src src
 # `init --ci` writes it into workflows.

@@ -152,7 +152,20 @@ pub fn one_change(pages: usize) -> Result<()> {
         }
         site::reword_a_page(&folder.join("new"))?;
         let scan = |flags: &str| format!("{readygate} scan new {flags} {REPORTS}");
-        let [plain, compared] = measure(folder, 11, [&scan(""), &scan("--baseline old")])?;
+        measure(
+            folder,
+            1,
+            [&format!("{readygate} scan old --json old.json")],
+        )?;
+        let [plain, compared, saved] = measure(
+            folder,
+            11,
+            [
+                &scan(""),
+                &scan("--baseline old"),
+                &scan("--baseline old.json"),
+            ],
+        )?;
         ensure_compared(folder, pages)?;
         let comment = std::fs::read_to_string(folder.join("out.md"))?;
         ensure!(
@@ -169,6 +182,11 @@ pub fn one_change(pages: usize) -> Result<()> {
             "readygate, against a directory that differs in one",
             compared,
             remark,
+        )?;
+        row(
+            "readygate, against a saved report that differs in one",
+            saved,
+            format!("{:.2} plain scans", saved.seconds / plain.seconds),
         )?;
         if is_installed("lychee") {
             let root = folder.join("new");
@@ -328,4 +346,44 @@ pub fn versions(pages: usize, versions: usize) -> Result<()> {
         )?;
     }
     Ok(())
+}
+
+/// Debian's `python3.11-doc`, beside a program that checks only its links.
+pub fn beside_hyperlink() -> Result<()> {
+    const MANUAL: &str = "/usr/share/doc/python3.11/html/";
+    if !is_installed("hyperlink") || !std::path::Path::new(MANUAL).is_dir() {
+        return Ok(());
+    }
+    let (folder, scan) = (
+        tempfile::tempdir()?,
+        format!("{} scan {MANUAL}", &*READYGATE),
+    );
+    let [hyperlink, plain, saving] = measure(
+        folder.path(),
+        21,
+        [
+            &format!("hyperlink --check-anchors {MANUAL}"),
+            &scan,
+            &format!("{scan} --json out.json"),
+        ],
+    )?;
+    let report = std::fs::read(folder.path().join("out.json"))?;
+    let pages = serde_json::from_slice::<serde_json::Value>(&report)?["targets"][0]["pages"]
+        .as_array()
+        .map_or(0, Vec::len);
+    ensure!(pages > 500, "the scan read only {pages} pages");
+    row("hyperlink, Python's manual", hyperlink, String::new())?;
+    row(
+        "readygate, the same",
+        plain,
+        format!(
+            "{:.2} times hyperlink's time",
+            plain.seconds / hyperlink.seconds
+        ),
+    )?;
+    row(
+        "readygate, saving its report",
+        saving,
+        format!("{:.2} MB", report.len() as f64 / 1e6),
+    )
 }

@@ -1,6 +1,6 @@
-//! Times readygate on generated sites, beside curl, afdocs and lychee: `cargo bench --bench speed`.
+//! Times readygate on generated sites, beside curl, hyperlink, afdocs and lychee: `cargo bench --bench speed`.
 //!
-//! Words after `--` choose among its parts, which `main` names. It needs nginx, curl and GNU time. afdocs and lychee are
+//! Words after `--` choose among its parts, which `main` names. It needs nginx, curl and GNU time. The others are
 //! measured if they are on the PATH.
 
 mod directories;
@@ -17,7 +17,8 @@ use anyhow::Result;
 type Part = fn() -> Result<()>;
 
 fn main() -> Result<()> {
-    let parts: [(&str, Part); 15] = [
+    let parts: [(&str, Part); 16] = [
+        ("hyperlink", directories::beside_hyperlink),
         ("served", served::beside_curl),
         ("requests", served::requests),
         ("round-trips", served::round_trips),

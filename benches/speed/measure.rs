@@ -40,7 +40,7 @@ pub fn measure<const N: usize>(
                 .stdout(Stdio::null())
                 .stderr(Stdio::null());
             let started = Instant::now();
-            // afdocs exits 1 when one of its own checks fails, and a comparison when it finds what was planted.
+            // afdocs and hyperlink exit 1 when one of their own checks fails, and a comparison when it finds what was planted.
             let code = timed
                 .env("no_proxy", "*")
                 .env("NO_PROXY", "*")
@@ -51,7 +51,9 @@ pub fn measure<const N: usize>(
             ensure!(
                 code == Some(0)
                     || code == Some(1)
-                        && (command.starts_with("afdocs") || command.contains("--baseline")),
+                        && (command.starts_with("afdocs")
+                            || command.starts_with("hyperlink")
+                            || command.contains("--baseline")),
                 "`{command}` exited with {code:?}"
             );
             let usage = std::fs::read_to_string(folder.join("memory"))?;

@@ -66,18 +66,25 @@ fn served(pages: usize, runs: usize) -> Result<Cost> {
     )?;
     let _nginx = Nginx::start(folder, &address, "off")?;
     let readygate = &*READYGATE;
-    let scan = format!("{readygate} scan {origin} --allow-private --max-pages all {REPORTS}");
-    let [curl, ours] = measure(
+    let unsaved = format!("{readygate} scan {origin} --allow-private --max-pages all");
+    let scan = format!("{unsaved} {REPORTS}");
+    let [curl, plain, ours] = measure(
         folder,
         runs,
         [
             "curl --parallel --parallel-max 16 --fail --no-progress-meter --config urls",
+            &unsaved,
             &scan,
         ],
     )?;
     ensure_read(folder, pages)?;
     ensure_compared(folder, pages)?;
     row(&format!("curl, {pages} pages"), curl, String::new())?;
+    row(
+        &format!("readygate, {pages} pages, writing no report"),
+        plain,
+        format!("{:.1} times curl's time", plain.seconds / curl.seconds),
+    )?;
     row(
         &format!("readygate, {pages} pages"),
         ours,

@@ -301,6 +301,7 @@ fn describe_page(evidence: &Evidence, page: &Page) -> snapshot::Page {
         is_unlinked: page.linked_from.is_none(),
         in_unlinked_tree: page.in_unlinked_tree,
         content_base: None,
+        parse_result: page.visit.parse_result,
         is_changed: page.is_changed,
         mirror: facts
             .and_then(|facts| Some(&facts.mirror.as_ref()?.file))

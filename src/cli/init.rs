@@ -157,14 +157,14 @@ async fn write_policy(args: &Args, mut typed: String) -> Result<(u8, bool)> {
         }
         Ok(drafted)
     };
-    let Draft { target, starter } = serving.around(drafting).await?;
+    let Draft {
+        target,
+        starter,
+        has_unprobed_mcp,
+    } = serving.around(drafting).await?;
     let Some(starter) = starter else {
         return explain_why_not(target).map(|code| (code, false));
     };
-    let has_unprobed_mcp = target
-        .notes
-        .iter()
-        .any(|note| note.ends_with(crate::crawl::apis::mcp::NOT_PROBED));
     files::write(&args.policy, &starter.text)?;
     for warning in &starter.warnings {
         console::warn(warning);

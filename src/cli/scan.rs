@@ -284,6 +284,7 @@ impl Args {
                 .chain(self.baseline.iter().map(PathBuf::from))
                 .chain(self.history.clone())
                 .collect(),
+            is_saved: self.outputs.json.is_some() || self.history.is_some(),
             probing: self.probes.settings()?,
             caching: self.cache.clone().map(|folder| Caching {
                 folder,

@@ -23,6 +23,7 @@ pub use links::misdirected::{MisdirectedLink, Misdirection, misdirection};
 pub use markdown::llms::USUAL_BUNDLE;
 pub use markdown::mirror_patterns::Pattern as MirrorPattern;
 pub use pages::parse_cache::ParseCache;
+pub use pages::saved_parses::SavedParses;
 pub use scope::{Scope, bare_host, same_host};
 pub use site_crawl::SiteCrawl;
 pub use test_agent::Model;
@@ -83,6 +84,9 @@ pub struct Extras {
     pub probes_skipped: Option<String>,
     pub model: Option<Model>,
     pub saved_sample: Option<Arc<SavedSample>>,
+    pub saved_parses: Option<Arc<SavedParses>>,
+    /// A JSON report will be written.
+    pub is_saved: bool,
     pub keeps_link_graph: bool,
 }
 

@@ -9,6 +9,7 @@ use url::Url;
 
 use super::evidence::{Fetched, Missing, State, Unread};
 use super::links::resolver::{KnownLinks, Resolver};
+use super::pages::saved_parses::{SavedParses, digest_of_settings};
 use super::{Negotiate, ParseCache, Plan, Scope, challenges};
 use crate::expectations::Expectations;
 use crate::fetch::{Failure, Fetcher, Head, Read, Request, Response, compute};
@@ -43,6 +44,10 @@ pub struct Session {
     pub negotiate: Negotiate,
     pub made_up_path: String,
     pub parse_cache: Option<Arc<ParseCache>>,
+    pub saved_parses: Option<Arc<SavedParses>>,
+    /// A JSON report will be written.
+    pub is_saved: bool,
+    pub settings_digest: u64,
     known_links: KnownLinks,
     control: OnceCell<Control>,
     kept: Mutex<HashMap<Url, Kept>>,
@@ -114,6 +119,9 @@ impl Session {
                 .parse_cache
                 .clone()
                 .filter(|parse_cache| parse_cache.admit(&scope)),
+            saved_parses: plan.extras.saved_parses.clone(),
+            is_saved: plan.extras.is_saved,
+            settings_digest: digest_of_settings(&scope, &plan.wanted),
             known_links: KnownLinks::default(),
             fetcher,
             scope,
@@ -384,11 +392,11 @@ impl Session {
     fn off_site<T>(&self, named: &Url) -> State<T> {
         if named.path() == "/" && named.host_str().is_some_and(|host| host.ends_with(".md")) {
             State::Missing(Missing::BadLink(
-                "has `.md` appended to the host name, and not to a path",
+                "has `.md` appended to the host name, and not to a path".into(),
             ))
         } else if names_private_host(named) && !self.local {
             State::Missing(Missing::BadLink(
-                "is on a private host, which no agent can reach",
+                "is on a private host, which no agent can reach".into(),
             ))
         } else {
             State::Elsewhere

@@ -253,26 +253,18 @@ impl SiteCrawl {
             llms.add(&session, &files.llms_txt.url, of_trees),
             inventories::read(&session, places.filter(|_| max_pages > 1).collect()),
         );
-        let working = |url: &Url| crawler.has_seen_working(url);
+
         let llms_links = match llms_links {
             Some(links) => links,
             None => {
-                sample::check(
-                    &session,
-                    links_of_llms_txt(&session, &files),
-                    max_pages,
-                    working,
-                )
-                .await
+                crawler
+                    .check_listed_links(links_of_llms_txt(&session, &files))
+                    .await
             }
         };
-        llms.links = sample::check(
-            &session,
-            links_of_indexes(&session, &llms),
-            max_pages,
-            working,
-        )
-        .await;
+        llms.links = crawler
+            .check_listed_links(links_of_indexes(&session, &llms))
+            .await;
         let mut crawl = crawler.finish(trees).await;
         let missing = llms
             .indexes
@@ -483,10 +475,12 @@ fn notes_on_probes(plan: &Plan, mcp: &mcp::Mcp) -> Vec<String> {
         (false, _) if calls_a_tool => {
             Some("A `[[call]]` names a tool, and tools are called only with `--probe-mcp`.".into())
         }
-        (false, Some(endpoint)) => Some(mcp::not_probed(&endpoint.server.path)),
-        (false, None) if mcp.seems_to_be_at_the_usual_path => {
-            Some(mcp::not_probed(mcp::USUAL_PATH))
-        }
+        (false, _) => mcp.unprobed_path().map(|path| {
+            format!(
+                "The site has an MCP server at {}. `--probe-mcp` guards its tools.",
+                quote(path)
+            )
+        }),
         (true, None) if mcp.has_others => Some(
             "The MCP server was not probed: it is on another host, or has the old SSE transport."
                 .into(),

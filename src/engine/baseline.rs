@@ -338,7 +338,7 @@ pub async fn scan_both(
         site_crawl.align_with(old).await;
     }
     let (target, old) = tokio::join!(target.finish(), old.finish());
-    target.check_selectors()?;
+    target.check_what_the_user_gave()?;
     old.check_description()?;
     Ok(tokio::join!(judged_aside(target), judged_aside(old)))
 }

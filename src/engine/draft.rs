@@ -22,6 +22,7 @@ pub struct Draft {
     pub target: Snapshot,
     /// None if the site was not seen in full.
     pub starter: Option<Starter>,
+    pub has_unprobed_mcp: bool,
 }
 
 pub async fn draft_policy(
@@ -47,10 +48,15 @@ pub async fn draft_policy(
     probes::probe_mcp(&mut job, probe)?;
     let mut scan = scanner.begin(job.clone()).await?.finish().await;
     let mut target = scan.judge();
+    let has_unprobed_mcp = scan
+        .evidence
+        .as_ref()
+        .is_ok_and(|evidence| evidence.mcp.unprobed_path().is_some());
     if target.not_observed.is_some() || target.cut_short.is_some() {
         return Ok(Draft {
             target: scan.secrets.removed_from(target),
             starter: None,
+            has_unprobed_mcp,
         });
     }
 
@@ -79,6 +85,7 @@ pub async fn draft_policy(
     }
     Ok(Draft {
         starter: Some(starter(&target, &choices)),
+        has_unprobed_mcp,
         target,
     })
 }

@@ -121,7 +121,7 @@ pub async fn plan_fix(fixing: Fixing, on_progress: OnProgress) -> Result<Proved>
     let mut first = job.clone();
     first.extras.keeps_link_graph = true;
     let scan = scan_covering(&scanner, first, baseline.as_ref().as_slice()).await?;
-    scan.check_selectors()?;
+    scan.check_what_the_user_gave()?;
     let site = scan
         .evidence
         .as_ref()

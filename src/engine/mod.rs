@@ -207,6 +207,7 @@ impl Scan {
             Path::new(""),
         )?;
         probes::equip(&mut job, &self.settings.probing, scanner, interrupt).await?;
+        job.extras.is_saved = self.settings.is_saved;
         let baseline = match &self.baseline {
             Some(source) => {
                 source

@@ -397,7 +397,8 @@ impl Finished {
         }
     }
 
-    pub fn check_selectors(&self) -> Result<()> {
+    /// A description that cannot be read, or a selector that matches nothing, is the user's to mend and no fault of the site.
+    pub fn check_what_the_user_gave(&self) -> Result<()> {
         self.check_description()?;
         let evidence = self
             .evidence

@@ -26,6 +26,9 @@ impl Secrets {
                 page.text = page.min_hash().clone();
             }
             page.content = page.content.take().map(without_secrets);
+            if is_private || redactor.is_some() {
+                page.parse_result = Default::default();
+            }
         }
         for file in &mut target.site.copies {
             file.own_text = file.own_text.take().map(without_secrets);

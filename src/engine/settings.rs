@@ -35,6 +35,8 @@ pub struct Settings {
     pub fetch_commit: FetchCommit,
     /// The reports that this run reads and writes.
     pub reports: Vec<PathBuf>,
+    /// One of them is a JSON report.
+    pub is_saved: bool,
     pub fetching: Fetching,
     pub probing: Probing,
     pub caching: Option<Caching>,

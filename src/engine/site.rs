@@ -12,7 +12,7 @@ use super::confirmation::{Confirmation, Look, confirm};
 use super::scanner::{Job, Judged, Scanner};
 use super::secrets::Secrets;
 use crate::compare::compare;
-use crate::crawl::{SavedSample, Viewer};
+use crate::crawl::{SavedParses, SavedSample, Viewer};
 use crate::diff::readings;
 use crate::gate::{self, Terms};
 use crate::report::Target;
@@ -164,12 +164,16 @@ async fn against_saved<'a>(
 /// Scans the site, and with it the pages that a saved baseline has.
 async fn scan_beside(scanner: &Scanner, mut job: Job, saved: Option<&Snapshot>) -> Result<Judged> {
     job.extras.saved_sample = saved.and_then(SavedSample::of).map(Arc::new);
+    job.extras.saved_parses = saved
+        .filter(|_| job.kind == Kind::Directory)
+        .map(SavedParses::of)
+        .map(Arc::new);
     let mut underway = scanner.begin(job).await?;
     if let Some(saved) = saved {
         baseline::cover_saved(&mut underway, saved).await;
     }
     let finished = underway.finish().await;
-    finished.check_selectors()?;
+    finished.check_what_the_user_gave()?;
     let mut judged = finished.into_judged();
     let was_widened = judged.was_widened || !judged.target.site.beyond_horizon.is_empty();
     judged.target.run.widened_for = saved.filter(|_| was_widened).map(baseline::reach);

@@ -94,7 +94,7 @@ pub async fn view(viewing: Viewing) -> Result<Viewed> {
             .await?
             .finish()
             .await
-            .check_selectors()?;
+            .check_what_the_user_gave()?;
     }
     let before = match &baseline {
         Some(Baseline::Live(baseline)) => {

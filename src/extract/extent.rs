@@ -4,7 +4,7 @@ use crate::parse::html::Document;
 use crate::reading::{Block, BlockKind, PageText, Reading};
 use crate::web::readers::{Form, LIMITS, Limit};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Extent {
     pub html_bytes: usize,
     /// How many characters of converted text come before the main content.
@@ -16,7 +16,7 @@ pub struct Extent {
     /// The heading of the section in which the limit falls that most of the content comes after.
     pub section_at_limit: Option<String>,
     /// What more than half of the content is, if it is not prose.
-    pub bulk: Option<&'static str>,
+    pub bulk: Option<String>,
 }
 
 impl Extent {
@@ -61,7 +61,7 @@ impl Extent {
             bulk: sorts
                 .into_iter()
                 .find(|(_, is_of_it)| size(*is_of_it) * 2 > reading.all_letters().len())
-                .map(|(name, _)| name),
+                .map(|(name, _)| name.to_owned()),
         }
     }
 }

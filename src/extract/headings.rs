@@ -39,7 +39,7 @@ pub fn h1s(document: &Document) -> Vec<&Heading> {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub enum HeadingFault {
     Empty {
         line: u32,

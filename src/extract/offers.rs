@@ -24,7 +24,7 @@ static OF_THE_FUTURE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub enum PriceFault {
     Malformed(String),
     NotShown {

@@ -505,7 +505,7 @@ const HUGO: Entry = Entry {
             settings.config_name.contains("hugo")
                 || settings.has_file("content") && settings.config_matches(r"(?im)^\W*baseurl\b")
         },
-        builds: r"hugo( build)?(?=\s*$|\s+-)",
+        builds: r"hugo( build)?(?=\s*$|\s+[-#])",
         command: "hugo",
         output: |settings| {
             Folder(

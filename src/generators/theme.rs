@@ -94,8 +94,25 @@ fn by_name<Meaning: Copy>(
 }
 
 pub fn class_named(name: &[u8]) -> Option<Class> {
-    static ALL: LazyLock<HashMap<&[u8], Class>> = LazyLock::new(|| by_name(|theme| theme.layout));
-    ALL.get(name).copied()
+    /// Nearly every class of every page means nothing, which its first letter and its length show sooner than its hash.
+    struct Known {
+        lengths_by_initial: [u64; 256],
+        classes: HashMap<&'static [u8], Class>,
+    }
+    static KNOWN: LazyLock<Known> = LazyLock::new(|| {
+        let (classes, mut lengths_by_initial) = (by_name(|theme| theme.layout), [0; 256]);
+        classes
+            .keys()
+            .for_each(|name| lengths_by_initial[usize::from(name[0])] |= 1 << (name.len() % 64));
+        Known {
+            lengths_by_initial,
+            classes,
+        }
+    });
+    let known = &*KNOWN;
+    let may_be_known =
+        known.lengths_by_initial[usize::from(*name.first()?)] >> (name.len() % 64) & 1 == 1;
+    may_be_known.then(|| known.classes.get(name).copied())?
 }
 
 pub fn construct_named(name: &str) -> Option<Construct> {

@@ -9,7 +9,7 @@ use crate::util::encoding;
 use crate::util::limits::{API_DESCRIPTION_OBJECTS, JSON_OBJECTS, NESTING};
 use crate::util::text::{quote, with_thousands};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Unreadable {
     /// The document is at fault.
     Malformed(String),

@@ -39,7 +39,7 @@ pub struct JsonLd {
 }
 
 /// What is kept of each page of a crawl. A set would take ten times the room of these sorted lists.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Summary {
     pub blocks: usize,
     pub line: Option<u32>,
@@ -50,7 +50,7 @@ pub struct Summary {
     pub article: Option<Article>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct BadBlock {
     pub line: u32,
     pub why: Unreadable,
@@ -58,7 +58,7 @@ pub struct BadBlock {
     pub class: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Article {
     pub author: bool,
     pub date: bool,

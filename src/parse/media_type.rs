@@ -1,6 +1,6 @@
 //! The `Content-Type` field, read leniently: a wrong one is a finding, not an error.
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct MediaType {
     /// Type and subtype in lower case; empty when none is declared.
     pub essence: String,

@@ -27,7 +27,7 @@ static ANNOTATION: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Conflict {
     pub on_page: String,
     pub in_mirror: String,

@@ -7,7 +7,7 @@ mod figures;
 pub mod gaps;
 pub mod letters;
 pub mod min_hash;
-mod packed;
+pub mod packed;
 mod page_text;
 mod parity;
 mod search;

@@ -48,6 +48,9 @@ enum Body<'a> {
     },
 }
 
+/// Lower levels are hardly faster on prose, and higher ones take twice the time to save a thirtieth.
+const LEVEL: i32 = 3;
+
 thread_local! {
     // A context takes longer to set up than a page takes to compress.
     static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::default();
@@ -71,10 +74,8 @@ pub fn pack(text: &PageText) -> io::Result<Vec<u8>> {
 }
 
 pub fn compress(bytes: &[u8]) -> io::Result<Vec<u8>> {
-    /// A longer page repeats itself at distances that the fastest level does not see.
-    const LONG_PAGE: usize = 48 * 1024;
     COMPRESSOR.with_borrow_mut(|compressor| {
-        compressor.set_compression_level(if bytes.len() < LONG_PAGE { 1 } else { 5 })?;
+        compressor.set_compression_level(LEVEL)?;
         compressor.include_checksum(true)?;
         compressor.compress(bytes)
     })
@@ -138,7 +139,7 @@ pub fn inflate(frame: &[u8], base: &[u8]) -> io::Result<Vec<u8>> {
 
 /// The frame then holds little but what `base` lacks.
 pub fn compress_against(bytes: &[u8], base: &[u8]) -> io::Result<Vec<u8>> {
-    let mut compressor = Compressor::with_dictionary(3, base)?;
+    let mut compressor = Compressor::with_dictionary(LEVEL, base)?;
     compressor.include_checksum(true)?;
     compressor.compress(bytes)
 }
@@ -196,7 +197,7 @@ fn unpack_blocks(blocks: &[PackedBlock], page: &Reading) -> io::Result<Reading> 
                 letters: 0..0,
             }),
         }
-        builder.end_block();
+        builder.end_block_beside(page);
     }
     Ok(builder.finish())
 }

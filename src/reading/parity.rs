@@ -32,7 +32,7 @@ pub struct Mirror {
 }
 
 /// A way in which a mirror is of no use at all.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Flaw {
     Empty,
     ErrorText(String),

@@ -18,7 +18,7 @@ use crate::util::thresholds::is_half;
 use crate::web::readers::LIMITS;
 
 /// Up to this much of the temporary folder is taken by text that is not compressed.
-const PLAIN_BYTES: u64 = 16 * MIB as u64;
+const PLAIN_BYTES: u64 = 128 * MIB as u64;
 
 #[derive(Clone, Debug, Default)]
 pub struct StoredText(Arc<Stored>);
@@ -132,8 +132,12 @@ impl Summary {
 
 impl StoredText {
     pub fn store(text: &PageText) -> Self {
-        // Compressing takes a sixth of a scan's time, so a small site's text waits for a report that needs it.
-        let (bytes, is_plain) = (packed::pack(text), spool::size() < PLAIN_BYTES);
+        Self::store_for(text, false)
+    }
+
+    /// Compressing takes a sixth of a scan's time, so it is done only for a report that `is_saved`, or to spare the disk.
+    pub fn store_for(text: &PageText, is_saved: bool) -> Self {
+        let (bytes, is_plain) = (packed::pack(text), !is_saved && spool::size() < PLAIN_BYTES);
         let bytes = if is_plain {
             bytes
         } else {

@@ -8,6 +8,7 @@ mod coverage;
 mod documentation;
 mod finding;
 mod page;
+pub mod parse_results;
 mod site;
 
 pub use check::*;

@@ -80,12 +80,15 @@ pub struct Page {
     /// `--changed` names its source.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_changed: bool,
+    /// A report keeps these together, in its `run`.
+    #[serde(skip)]
+    pub parse_result: crate::util::spool::Span,
 }
 
 site_text! { Page {
     site: [path, redirects_to, mirror, marks, canonical_host, file, types, main_types]
     sentences: [unread]
-    none: [kind, status, is_stub, words, characters, extra, text, noindex, is_a_copy, names_translations, needs_password, mentioned, is_unlinked, in_unlinked_tree, content_base, negotiates, content, is_changed]
+    none: [kind, status, is_stub, words, characters, extra, text, noindex, is_a_copy, names_translations, needs_password, mentioned, is_unlinked, in_unlinked_tree, content_base, negotiates, content, is_changed, parse_result]
 } }
 
 impl Page {

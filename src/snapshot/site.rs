@@ -302,6 +302,9 @@ pub struct Run {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
     pub duration_ms: u64,
+    /// What was worked out from a directory's pages, compressed. With this report as its baseline, the same build of readygate parses only the pages that differ.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parse_results: Vec<String>,
     pub ttfb_ms: Option<u64>,
     pub requests: u64,
     /// The root's cache status headers and `Age`.
@@ -325,7 +328,7 @@ pub struct Run {
 site_text! { Run {
     site: [cache_status, exchanges]
     sentences: [not_undone]
-    none: [started, commit, duration_ms, ttfb_ms, requests, made_up_path, cached, deadline_reached, widened_for,
+    none: [parse_results, started, commit, duration_ms, ttfb_ms, requests, made_up_path, cached, deadline_reached, widened_for,
         probes_skipped]
 } }
 

@@ -1,4 +1,4 @@
-//! Two directories share the parsing of the pages that they have in common. That must change no result.
+//! A directory shares the parsing of its pages with another, or takes it from a saved report. That must change no result.
 
 use crate::comparison_properties::{judgement, pairs};
 use crate::support::{Project, Reply, Run, Site};
@@ -7,13 +7,50 @@ use crate::support::{Project, Reply, Run, Site};
 #[track_caller]
 fn as_if_scanned_apart(project: &Project) -> Run {
     project.run("scan old --json old.json");
-    let (apart, together) = (
-        project.scan_at("new", "--baseline old.json"),
-        project.scan_at("new", "--baseline old"),
+    let mut report = project.json("old.json");
+    assert!(
+        report["targets"][0]["run"]
+            .as_object_mut()
+            .unwrap()
+            .remove("parse_results")
+            .is_some()
+    );
+    project.write("bare.json", report.to_string());
+    let [apart, reusing, together] = ["bare.json", "old.json", "old"]
+        .map(|baseline| project.scan_at("new", &format!("--baseline {baseline}")));
+    assert_eq!(reusing.outside_run(), apart.outside_run());
+    assert_eq!(
+        reusing.target()["run"]["parse_results"],
+        apart.target()["run"]["parse_results"]
     );
     assert_eq!(judgement(&together), judgement(&apart));
     assert_eq!(together.target()["pages"], apart.target()["pages"]);
     together
+}
+
+/// A page's saved text is swapped for another's, so the next report shows whether the page was parsed again.
+#[test]
+fn a_saved_page_is_parsed_again_only_under_other_settings_or_if_its_result_is_damaged() {
+    let project = Project::new();
+    let mut report = project
+        .build("dist", &Site::healthy())
+        .scan_at("dist", "")
+        .report;
+    let own = report["targets"][0]["pages"][1]["content"].take();
+    report["targets"][0]["pages"][1]["content"] =
+        report["targets"][0]["pages"][2]["content"].clone();
+    let is_parsed = |report: &serde_json::Value, flags: &str| {
+        project.write("old.json", report.to_string());
+        project
+            .scan_at("dist", &format!("--baseline old.json {flags}"))
+            .list("pages")[1]["content"]
+            == own
+    };
+    assert!(!is_parsed(&report, ""));
+    project.write("reading.toml", "[reading]\nmain = 'main'");
+    assert!(is_parsed(&report, "--policy reading.toml"));
+    report["targets"][0]["run"]["parse_results"][0] = "KLUv/QBY".into();
+    assert!(is_parsed(&report, ""));
 }
 
 #[test]

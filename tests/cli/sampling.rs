@@ -118,3 +118,28 @@ fn a_page_that_a_saved_sample_did_not_read_is_named_when_it_leaves_the_sitemap()
         .exits(0)
         .prints("no longer lists “/d/topic-7”");
 }
+
+#[test]
+fn a_sample_spends_its_requests_on_the_links_of_llms_txt_that_nothing_else_bears_out() {
+    let listed: String = (0..200).map(|n| format!("- [Page](/p{n})\n")).collect();
+    let site = Site::healthy().add_many("/p", 200).set(
+        "/llms.txt",
+        crate::support::Reply::text(format!("# Shop\n\n## Pages\n\n{listed}- [Gone](/gone)\n")),
+    );
+    let server = site.serve();
+    let run = Project::new().scan(&server, "--max-pages 10");
+    run.says("content/llms-txt", "warn", "/gone");
+    let paths: std::collections::BTreeSet<String> = server
+        .requests()
+        .into_iter()
+        .map(|request| request.path)
+        .collect();
+    assert!(
+        paths
+            .iter()
+            .filter(|path| path.starts_with("/p") && !path.contains('.'))
+            .count()
+            < 10,
+        "{paths:?}"
+    );
+}

@@ -50,7 +50,7 @@ const GONE: Fault = Fault {
 
 fn negotiation(evidence: &Evidence) -> Judgement {
     let seen = match &evidence.root_facts().negotiation {
-        Negotiation::NotAsked(why) => Observation::skip(*why),
+        Negotiation::NotAsked(why) => Observation::skip(&**why),
         Negotiation::NotOffered | Negotiation::NotTried => Observation::info("The root does not answer `Accept: text/markdown` with Markdown"),
         Negotiation::Unknown(why) => Observation::unread("The request for Markdown got no answer", why).showing(Show::Negotiation),
         Negotiation::Breaks(status) => BREAKS.seen(format!("With `Accept: text/markdown` the root answers {status}")),

@@ -71,10 +71,10 @@ const GONE: Fault = Fault {
 };
 
 fn page_negotiation(evidence: &Evidence) -> Judgement {
-    if let Negotiation::NotAsked(why) = evidence.root_facts().negotiation
+    if let Negotiation::NotAsked(why) = &evidence.root_facts().negotiation
         && evidence.html_pages().all(|(_, facts)| is_unasked(facts))
     {
-        return Judgement::from(Observation::skip(why)).at_edge(true);
+        return Judgement::from(Observation::skip(&**why)).at_edge(true);
     }
     let is_root = |page: &Page| page.path == evidence.root.path;
     let absent = "No page that was asked answers `Accept` with Markdown";

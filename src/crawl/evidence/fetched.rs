@@ -8,7 +8,7 @@ use crate::parse::media_type::MediaType;
 use crate::snapshot::Reason;
 use crate::util::text::quote;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Fetched<T> {
     pub url: Url,
     pub state: State<T>,
@@ -19,7 +19,7 @@ pub struct Fetched<T> {
     pub max_age: Option<u32>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub enum State<T> {
     Found(T),
     /// It is there, and is not what it should be.
@@ -31,7 +31,7 @@ pub enum State<T> {
 }
 
 /// Why something could not be read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub enum Unread {
     /// Another try might read it.
     Passing(String),
@@ -70,7 +70,7 @@ impl std::fmt::Display for Unread {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Missing {
     Status(u16),
     CatchAll,
@@ -79,7 +79,7 @@ pub enum Missing {
     Login,
     Redirects(String),
     /// The link's own text shows that it leads nowhere.
-    BadLink(&'static str),
+    BadLink(String),
 }
 
 impl<T> Fetched<T> {

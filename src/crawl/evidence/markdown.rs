@@ -11,7 +11,7 @@ use crate::web::readers::Reader;
 use url::Url;
 
 /// How a mirror came to be asked for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Source {
     Advertised,
     /// By llms.txt, or by the baseline.
@@ -20,14 +20,14 @@ pub enum Source {
     Guessed,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct MirrorFile {
     pub file: Fetched<()>,
     pub source: Source,
 }
 
 /// A page's Markdown beside the page. Which blocks it lacks is in the page's stored text.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct MarkdownFacts {
     /// It is the answer to `Accept`, and not the mirror's file.
     pub is_negotiated: bool,
@@ -51,9 +51,9 @@ pub struct MarkdownFacts {
     pub names_llms_txt: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub enum Negotiation {
-    NotAsked(&'static str),
+    NotAsked(std::borrow::Cow<'static, str>),
     /// No page that was tried offers it, so this one is taken not to.
     #[default]
     NotTried,
@@ -61,6 +61,8 @@ pub enum Negotiation {
     Unknown(Unread),
     /// The status that the working page answered with.
     Breaks(u16),
+    /// A directory offers nothing, and only its pages are saved.
+    #[serde(skip)]
     Offered(Box<Offer>),
 }
 

@@ -10,6 +10,7 @@ pub use crate::crawl::pages::facts::{Canonical, PageFacts, PriceFault};
 pub use crate::extract::declared::DeclaredFacts;
 pub use crate::extract::headings::HeadingFault;
 use crate::parse::html::Size;
+use crate::util::spool::Span;
 use crate::web::trees::Trees;
 
 pub struct Crawl {
@@ -115,6 +116,8 @@ pub struct Visit {
     pub via_stub: bool,
     pub file: Option<PathBuf>,
     pub content: Content,
+    /// What was worked out from a directory's page, for a report that is saved. It is empty for any other.
+    pub parse_result: Span,
 }
 
 #[derive(Clone)]
@@ -137,6 +140,7 @@ impl Visit {
             via_stub: false,
             file: None,
             content,
+            parse_result: Span::default(),
         }
     }
 

@@ -13,7 +13,9 @@ use crate::web::address::{
 use crate::web::page_path::{page_of_mirror, readable};
 
 /// How an address names the build and not the site.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub enum Misdirection {
     /// localhost, a private address, or one deployment's generated host.
     Host,
@@ -23,7 +25,7 @@ pub enum Misdirection {
     Base,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct MisdirectedLink {
     pub how: Misdirection,
     pub href: String,

@@ -11,7 +11,7 @@ pub struct PageLinks {
 }
 
 /// A link with a query that a crawler may follow.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct QueryLink {
     pub path: String,
     pub query: String,
@@ -42,12 +42,13 @@ struct Stored {
     crawlable: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub struct PageLink<'a> {
     pub path: &'a str,
     /// It has no query and no `nofollow`.
     pub crawlable: bool,
     /// The element that it names on that page.
+    #[serde(borrow)]
     pub fragment: Option<&'a str>,
 }
 

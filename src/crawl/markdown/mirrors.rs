@@ -152,7 +152,7 @@ pub fn complete(
         .unzip();
     facts.extent.measure_against_limits(&text);
     let facts = PageFacts {
-        text: StoredText::store(&text),
+        text: StoredText::store_for(&text, session.is_saved),
         mirror: mirror.map(Box::new),
         markdown,
         negotiation: negotiated.outcome,

@@ -49,7 +49,7 @@ fn shared_caches_keep(head: &Head) -> bool {
 pub async fn of_root(session: &Session, root: &Head) -> Negotiated {
     match Asker::new(session, root) {
         Ok(asker) => asker.as_every_agent().await,
-        Err(why_not) => Negotiation::NotAsked(why_not).into(),
+        Err(why_not) => Negotiation::NotAsked(why_not.into()).into(),
     }
 }
 
@@ -57,7 +57,7 @@ pub async fn of_page(session: &Session, page: &Head, asking: Asking) -> Negotiat
     let asker = match Asker::new(session, page) {
         Ok(_) if asking == Asking::Not => return Negotiation::NotTried.into(),
         Ok(asker) => asker,
-        Err(why_not) => return Negotiation::NotAsked(why_not).into(),
+        Err(why_not) => return Negotiation::NotAsked(why_not.into()).into(),
     };
     if asking == Asking::AsEveryAgent {
         let negotiated = asker.as_every_agent().await;
@@ -224,7 +224,7 @@ impl<'a> Asker<'a> {
             .await
         {
             Ok(html) if !html.head.is_success() => Negotiation::NotAsked(
-                "The root refuses any query, and without one a request could poison a cache",
+                "The root refuses any query, and without one a request could poison a cache".into(),
             ),
             _ => Negotiation::Breaks(status),
         }

@@ -366,5 +366,6 @@ pub fn root_visit(session: &Session, root: &crate::crawl::Root) -> Visit {
         via_stub: false,
         file: root.head.file.clone(),
         content: Content::Html(root.facts.clone()),
+        parse_result: Default::default(),
     }
 }

@@ -26,7 +26,7 @@ use crate::web::page_path;
 /// One canonical is right, and two show a conflict.
 const CANONICALS_KEPT: usize = 4;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct PageFacts {
     /// The limit beyond which a part of it was not kept.
     pub beyond_limit: Option<String>,
@@ -67,7 +67,7 @@ pub struct PageFacts {
     /// Each `action` is a path, if it is on the site.
     pub forms: Vec<Form>,
     /// Where it is hidden, and its words.
-    pub hidden_instruction: Option<(&'static str, String)>,
+    pub hidden_instruction: Option<(String, String)>,
     pub extent: Extent,
 
     pub targets: Targets,
@@ -75,10 +75,12 @@ pub struct PageFacts {
     pub dead_fragments: Vec<String>,
     pub links_to_llms_txt: bool,
     /// These four are filled in once its Markdown has been looked for.
+    #[serde(skip)]
     pub text: StoredText,
     pub mirror: Option<Box<MirrorFile>>,
     pub markdown: Option<Box<MarkdownFacts>>,
     pub negotiation: Negotiation,
+    #[serde(skip)]
     pub declared: Option<Box<DeclaredFacts>>,
 }
 
@@ -127,7 +129,8 @@ impl PageFacts {
             }),
             tool_forms: document.tool_forms.clone(),
             forms: forms(page, path, scope),
-            hidden_instruction: hidden_instruction(document),
+            hidden_instruction: hidden_instruction(document)
+                .map(|(place, words)| (place.into(), words)),
             extent: Extent::of(document),
 
             targets: document.targets.clone(),
@@ -144,7 +147,7 @@ impl PageFacts {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Canonical {
     pub url: Url,
     pub is_relative: bool,

@@ -88,7 +88,7 @@ impl Crawler {
     }
 
     /// Whether the crawl has read this very page or mirror.
-    pub fn has_seen_working(&self, url: &Url) -> bool {
+    fn has_seen_working(&self, url: &Url) -> bool {
         let Some(path) = self.session.scope.page_at(url) else {
             return false;
         };
@@ -108,6 +108,40 @@ impl Crawler {
             || facts
                 .working_mirror()
                 .is_some_and(|mirror| mirror.file.url == *url)
+    }
+
+    /// The links of llms.txt or of its indexes. One to a page that the site names is checked with that page, if the sample takes it.
+    /// So the requests go to the links that nothing else bears out, which are the likeliest to be dead.
+    pub async fn check_listed_links(&self, urls: impl Iterator<Item = Url>) -> LinkSample {
+        let unsampled_page = |url: &Url| {
+            let path = self
+                .session
+                .scope
+                .page_at(url)
+                .filter(|_| self.unsampled > 0)?;
+            let entry = &self.frontier.entries[self
+                .frontier
+                .find(page_path::page_of_mirror(&path).unwrap_or(&path))?];
+            (entry.is_named() && matches!(entry.progress, Progress::Waiting)).then_some(path)
+        };
+        let (mut left_out, mut rest) = (Vec::new(), Vec::new());
+        for url in urls {
+            match unsampled_page(&url) {
+                Some(path) => left_out.push(path),
+                None => rest.push(url),
+            }
+        }
+        let working = |url: &Url| self.has_seen_working(url);
+        let size = self.max_pages.saturating_add(if self.unsampled > 0 {
+            rest.iter().filter(|url| working(url)).count()
+        } else {
+            0
+        });
+        let mut links = sample::check(&self.session, rest, size, working).await;
+        links.left_out.append(&mut left_out);
+        links.left_out.sort_unstable();
+        links.left_out.dedup();
+        links
     }
 
     async fn check_mirror_links(&self) -> MirrorLinks {

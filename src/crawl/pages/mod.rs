@@ -8,6 +8,7 @@ pub mod parse_cache;
 pub mod queries;
 pub mod redirects;
 pub mod response;
+pub mod saved_parses;
 pub mod selection;
 pub mod served_page;
 pub mod sitemaps;

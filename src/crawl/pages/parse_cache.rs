@@ -33,14 +33,19 @@ pub struct ParseCache {
 }
 
 struct CachedPage {
-    purpose: Purpose,
-    inputs: Inputs,
-    visited: Visited,
+    page: ParsedEarlier,
     _room: OwnedSemaphorePermit,
 }
 
+/// A page as the other side, or the scan of a saved baseline, found it.
+pub struct ParsedEarlier {
+    pub purpose: Purpose,
+    pub inputs: Inputs,
+    pub visited: Visited,
+}
+
 /// Digests of all that a page's facts are worked out from.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Inputs {
     page: u128,
     advertised: Option<Url>,
@@ -100,36 +105,39 @@ impl First<'_> {
         };
         // Nobody may be waiting any more.
         let _ = sender.send(CachedPage {
-            purpose: page_request.purpose,
-            inputs,
-            visited: visited.clone(),
+            page: ParsedEarlier {
+                purpose: page_request.purpose,
+                inputs,
+                visited: visited.clone(),
+            },
             _room: room,
         });
     }
 }
 
 impl Second {
+    pub async fn parsed(self) -> Option<ParsedEarlier> {
+        Some(self.0.await.ok()?.page)
+    }
+}
+
+impl ParsedEarlier {
+    /// Reads the page and its Markdown, and parses neither.
     pub async fn if_the_same(
-        self,
+        mut self,
         session: &Session,
         page_request: &PageRequest,
-    ) -> Option<Visited> {
-        let cached = self
-            .0
-            .await
-            .ok()
-            .filter(|cached| cached.purpose == page_request.purpose)?;
+    ) -> Option<Self> {
+        (self.purpose == page_request.purpose).then_some(())?;
         let request = Request::page(session.scope.url_of(&page_request.path), Read::HtmlOnly);
         let response = session.get(request).await.ok()?;
         let page = digest_of_page(&response, session.control().await.fingerprint);
-        let head = (page == cached.inputs.page).then(|| response.into_head())?;
-        let advertised = cached.inputs.advertised.clone();
+        let head = (page == self.inputs.page).then(|| response.into_head())?;
+        let advertised = self.inputs.advertised.clone();
         let (mirror, negotiated) =
             ask_for_markdown(session, &head, advertised.as_ref(), &page_request.hints).await;
-        let mut visited = cached.visited;
-        visited.visit.file = head.file;
-        (Inputs::new(page, advertised, mirror.as_ref(), &negotiated) == cached.inputs)
-            .then_some(visited)
+        self.visited.visit.file = head.file;
+        (Inputs::new(page, advertised, mirror.as_ref(), &negotiated) == self.inputs).then_some(self)
     }
 }
 
@@ -186,11 +194,7 @@ pub fn digest_of_page(response: &Response, control: Option<u64>) -> u128 {
 }
 
 fn digest<'a>(mut about: Vec<u8>, bodies: impl IntoIterator<Item = &'a [u8]>) -> u128 {
-    // Unknown to whoever wrote the pages, so that no two can be made to have one digest.
-    static SEED: OnceLock<u64> = OnceLock::new();
-    let of = |bytes: &[u8]| {
-        XxHash3_128::oneshot_with_seed(*SEED.get_or_init(|| fastrand::u64(..)), bytes)
-    };
+    let of = XxHash3_128::oneshot;
     about.extend(bodies.into_iter().flat_map(|body| of(body).to_le_bytes()));
     of(&about)
 }

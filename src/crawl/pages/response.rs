@@ -16,6 +16,7 @@ use crate::crawl::markdown::negotiation::{self, Negotiated};
 use crate::crawl::session::{Session, page_fingerprint};
 use crate::fetch::{Failure, Head, Response};
 use crate::parse::html::Document;
+use crate::snapshot::Kind;
 use crate::util::encoding;
 use crate::util::limits::MIB;
 
@@ -270,10 +271,9 @@ fn read_html(
     }) {
         return Err(Answer::Stub(target));
     }
-    let digest = session
-        .parse_cache
-        .as_ref()
-        .map(|_| parse_cache::digest_of_page(response, control));
+    let is_wanted =
+        session.parse_cache.is_some() || session.is_saved && session.kind == Kind::Directory;
+    let digest = is_wanted.then(|| parse_cache::digest_of_page(response, control));
     Ok(Unfinished {
         digest,
         ..Unfinished::of(session, head, document, path, control)

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::parse_cache::{CacheEntry, Inputs};
+use super::parse_cache::{CacheEntry, Inputs, ParsedEarlier};
 use super::response::{Answer, read};
+use super::saved_parses;
 use crate::crawl::evidence::{Content, Visit};
 use crate::crawl::links::page_links::PageLinks;
 use crate::crawl::markdown::mirror_patterns::Hints;
@@ -15,7 +16,7 @@ use crate::web::page_path;
 
 pub const STUBS_FOLLOWED: usize = 3;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Purpose {
     /// Judged by what its redirects end at.
     KeyPage,
@@ -51,22 +52,41 @@ pub struct PageRequest {
 }
 
 pub async fn visit(session: Arc<Session>, page_request: PageRequest) -> Visited {
-    let parse_cache = session
+    if page_request.purpose == Purpose::Verify || page_request.query.is_some() {
+        return ask_and_read(&session, &page_request).await.0;
+    }
+    let (earlier, first) = match session
         .parse_cache
         .as_ref()
-        .filter(|_| page_request.purpose != Purpose::Verify);
-    let mut first = None;
-    match parse_cache.map(|parse_cache| parse_cache.entry(&page_request.path)) {
-        Some(CacheEntry::First(entry)) => first = Some(entry),
-        Some(CacheEntry::Second(entry)) => {
-            if let Some(visited) = Box::pin(entry.if_the_same(&session, &page_request)).await {
-                return visited;
-            }
-        }
-        None => {}
+        .map(|parse_cache| parse_cache.entry(&page_request.path))
+    {
+        Some(CacheEntry::First(entry)) => (None, Some(entry)),
+        Some(CacheEntry::Second(entry)) => (entry.parsed().await, None),
+        None => (
+            session
+                .saved_parses
+                .as_ref()
+                .and_then(|saved| saved.get(&session, &page_request.path)),
+            None,
+        ),
+    };
+    let reused = match earlier {
+        Some(earlier) => Box::pin(earlier.if_the_same(&session, &page_request)).await,
+        None => None,
+    };
+    let (mut visited, inputs) = match reused {
+        Some(ParsedEarlier {
+            visited, inputs, ..
+        }) => (visited, Some(inputs)),
+        None => ask_and_read(&session, &page_request).await,
+    };
+    let Some(inputs) = inputs else { return visited };
+    if session.is_saved && visited.visit.parse_result.length == 0 {
+        visited.visit.parse_result =
+            saved_parses::save(&session, page_request.purpose, &inputs, &visited)
+                .unwrap_or_default();
     }
-    let (visited, inputs) = ask_and_read(&session, &page_request).await;
-    if let Some((entry, inputs)) = first.zip(inputs) {
+    if let Some(entry) = first {
         entry.leave(&page_request, inputs, &visited);
     }
     visited
@@ -118,6 +138,7 @@ async fn ask_and_read(
             via_stub,
             file: head.file.clone(),
             content: Content::Redirect,
+            parse_result: Default::default(),
         };
         let mut links = landed.filter(|_| moved).map(|path| PageLinks::to(&path));
 

@@ -137,6 +137,11 @@ impl Follower for Blocks {
         self.opened.push(opened);
     }
 
+    fn skips(&mut self, tag: &Tag) -> bool {
+        self.source_offset = tag.offset;
+        true
+    }
+
     fn close(&mut self, setting: Setting) {
         if !setting.is_read() {
             return;
@@ -164,6 +169,68 @@ impl Follower for Blocks {
         match setting.is_ignored || setting.is_struck {
             true => draft.ignored.extend_from_slice(text),
             false => draft.blocks.push(text, setting.in_link, setting.traits, at),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::parse::html::Document;
+
+    /// An attribute that nothing reads sends an element the long way.
+    #[test]
+    fn skipping_an_element_that_only_styles_its_text_changes_nothing() {
+        let pieces = [
+            "<span x=1>",
+            "<span x=1 class='a'>",
+            "</span>",
+            "<em x=1>",
+            "</em>",
+            "<span x=1 class='line'>",
+            "<p>",
+            "</p>",
+            "<div id=a>",
+            "</div>",
+            "<main>",
+            "</main>",
+            "<nav>",
+            "</nav>",
+            "<pre>",
+            "</pre>",
+            "<table><td>",
+            "</table>",
+            "<h2>",
+            "</h2>",
+            "<del>",
+            "</del>",
+            "<a href=/a>",
+            "</a>",
+            "<button>",
+            "</button>",
+            "<div hidden>",
+            "<div class=vp-code-group>",
+            "<div class=blocks>",
+            "<svg>",
+            "</svg>",
+            "<template>",
+            "</template>",
+            "<summary>",
+            "</summary>",
+            "<div data-markdown-ignore>",
+            "<div role=tabpanel>",
+            "<noscript>",
+            "words ",
+            "45",
+            "more words",
+        ];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..3_000 {
+            let html = (0..40).fold("<body><div>".to_owned(), |html, _| {
+                html + pieces[random.usize(..pieces.len())]
+            });
+            let [long, short] = [html.clone(), html.replace("x=1", "   ")]
+                .map(|html| format!("{:?}", Document::of_text(&html, &[])));
+            assert_eq!(long, short, "{html}");
         }
     }
 }

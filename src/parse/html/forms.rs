@@ -4,7 +4,7 @@ use super::tag::Tag;
 use crate::util::limits::{ELEMENTS_PER_PAGE, VALUES_PER_PAGE};
 use crate::util::text::excerpt;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Form {
     /// As written.
     pub action: Option<String>,

@@ -12,7 +12,7 @@ use crate::util::text::excerpt;
 /// A page with more has the fault in its template, and more findings would say nothing new.
 const IMAGES_KEPT: usize = 50;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Marks {
     pub has_password_field: bool,
     /// The content has a menu or radio buttons, as for a product's variants.
@@ -21,6 +21,7 @@ pub struct Marks {
     pub has_citation: bool,
     /// Content images with no `alt`.
     pub undescribed_images: Vec<Image>,
+    #[serde(with = "as_json")]
     pub stored: StoredMarks,
     pub generator: Option<Generator>,
     /// The address of the page that follows it, as written.
@@ -46,7 +47,7 @@ pub struct StoredMarks {
 
 site_text! { StoredMarks { site: [edit_link] } }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Image {
     pub source: String,
     pub line: u32,
@@ -146,4 +147,21 @@ fn needs_alt(image: &Tag) -> bool {
         || image.is("aria-hidden", "true");
     let is_tracking_pixel = image.is("width", "1");
     !(is_described || is_decoration || is_tracking_pixel)
+}
+
+/// The stored marks leave out their empty fields, which only a format with names can read back.
+mod as_json {
+    use serde::{Deserialize, Deserializer, Serializer, de, ser};
+
+    use super::StoredMarks;
+
+    pub fn serialize<S: Serializer>(marks: &StoredMarks, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&serde_json::to_string(marks).map_err(ser::Error::custom)?)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<StoredMarks, D::Error> {
+        serde_json::from_str(<&str>::deserialize(deserializer)?).map_err(de::Error::custom)
+    }
 }

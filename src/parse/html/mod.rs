@@ -80,7 +80,7 @@ pub struct Document {
 }
 
 /// What the fragment of a link can name.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Targets {
     /// A hash of each id, sorted.
     ids: Vec<u32>,
@@ -122,7 +122,7 @@ pub struct Heading {
 }
 
 /// A form with WebMCP attributes.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct ToolForm {
     pub name: Option<String>,
     pub described: bool,

@@ -77,6 +77,8 @@ struct Open {
     setting: Setting,
     capture: Capture,
     text_start: usize,
+    /// The follower was not told of it.
+    is_skipped: bool,
 }
 
 struct Reader<'a, F> {
@@ -123,6 +125,36 @@ impl<F: Follower> Reader<'_, F> {
         Context { zone, ..context }
     }
 
+    /// Highlighted code has an element for each word, so those that change nothing take a short way.
+    #[inline]
+    fn skip_styling(&mut self, tag: &Tag) -> bool {
+        let is_settled = self.has_met_content
+            && self.in_body
+            && self.stack.len() < MAX_DEPTH
+            && self.selection.matched.is_empty();
+        let Some(parent) = self
+            .stack
+            .last()
+            .filter(|parent| is_settled && parent.setting.is_only_styled_by(tag))
+        else {
+            return false;
+        };
+        if parent.context.in_foreign || parent.context.in_template || !self.follower.skips(tag) {
+            return false;
+        }
+        let (context, setting) = (parent.context, parent.setting.as_inline());
+        self.document.text.mark_seam();
+        self.stack.push(Open {
+            name: name_id(tag.name()),
+            context,
+            setting,
+            capture: Capture::Nothing,
+            text_start: 0,
+            is_skipped: true,
+        });
+        true
+    }
+
     fn note_ignored(&mut self, text: &[u8]) {
         let in_heading = self
             .stack
@@ -139,6 +171,9 @@ impl<F: Follower> Reader<'_, F> {
     fn close_from(&mut self, depth: usize) {
         while self.stack.len() > depth {
             let Some(open) = self.stack.pop() else { break };
+            if open.is_skipped {
+                continue;
+            }
             if !open.context.in_template {
                 self.follower.close(open.setting);
             }
@@ -418,6 +453,9 @@ fn refresh_target(content: &str) -> Option<String> {
 
 impl<F: Follower> Sink for Reader<'_, F> {
     fn open(&mut self, tag: &Tag) -> Option<Raw> {
+        if self.skip_styling(tag) {
+            return None;
+        }
         let name = tag.name();
         if !elements::is_inline(name) {
             while self
@@ -463,6 +501,7 @@ impl<F: Follower> Sink for Reader<'_, F> {
                 setting,
                 capture,
                 text_start: self.document.text.end(),
+                is_skipped: false,
             });
         } else if !context.in_template {
             self.follower.close(setting);
@@ -477,6 +516,13 @@ impl<F: Follower> Sink for Reader<'_, F> {
     }
 
     fn close(&mut self, name: &[u8]) {
+        if self
+            .stack
+            .pop_if(|open| open.is_skipped && open.name == name_id(name))
+            .is_some()
+        {
+            return self.document.text.mark_seam();
+        }
         self.document.forms.close(name);
         let (id, is_heading) = (name_id(name), elements::heading_rank(name).is_some());
         let is_closed = |open: &Open| {

@@ -106,6 +106,29 @@ impl Setting {
         }
     }
 
+    /// Whether an element in here only styles its text, as most of a page's do. [`Self::inside`] would change nothing but the role.
+    #[inline]
+    pub fn is_only_styled_by(self, tag: &Tag) -> bool {
+        let means_nothing = |(name, value): (&[u8], &[u8])| {
+            name == b"class"
+                && value
+                    .split(u8::is_ascii_whitespace)
+                    .all(|class| class_named(class).is_none())
+        };
+        // In a table's cell, an empty one may wait for a script.
+        matches!(tag.name(), b"span" | b"em" | b"strong")
+            && !self.in_formula
+            && self.traits.kind != BlockKind::Row
+            && tag.attributes().all(means_nothing)
+    }
+
+    pub fn as_inline(self) -> Self {
+        Self {
+            role: Role::Inline,
+            ..self
+        }
+    }
+
     pub fn inside(self, tag: &Tag, context: Context, lookahead: &mut Lookahead) -> Self {
         let area = if context.zone == Zone::Hidden {
             self.area
@@ -314,6 +337,10 @@ impl Hints {
 /// Takes a page's elements with their settings. Every `open` has its `close`.
 pub trait Follower {
     fn open(&mut self, tag: &Tag, setting: Setting);
+    /// Tells whether it can do without the start and the end of an element that only styles its text.
+    fn skips(&mut self, _: &Tag) -> bool {
+        false
+    }
     fn close(&mut self, setting: Setting);
     /// `passed` is how much of the page's text comes before it.
     fn text(&mut self, text: &[u8], setting: Setting, passed: usize);

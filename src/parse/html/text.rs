@@ -10,7 +10,7 @@ use crate::util::thresholds::PARAGRAPH;
 /// Editors pad empty pages with it.
 static NO_BREAK_SPACE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\u{A0}"));
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Zone {
     Main,
     #[default]
@@ -21,7 +21,7 @@ pub enum Zone {
     Hidden,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Size {
     /// With each run of white space counted as one.
     pub characters: u32,

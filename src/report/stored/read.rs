@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::{SCHEMA_VERSION, migration};
 use crate::reading::StoredText;
 use crate::report::Report;
-use crate::util::limits::{REPORT_BYTES, size_name};
+use crate::util::limits::{MIB, REPORT_BYTES, size_name};
 use crate::util::product::{PRODUCT_TOKEN, VERSION};
 use crate::util::text::{excerpt, quote};
 
@@ -109,9 +109,21 @@ fn decoded(file: &mut (impl Read + Seek)) -> io::Result<impl Read> {
 }
 
 fn from_the_start<T: DeserializeOwned>(file: &mut (impl Read + Seek)) -> serde_json::Result<T> {
-    serde_json::from_reader(BufReader::new(
-        decoded(file).map_err(serde_json::Error::io)?,
-    ))
+    /// A slice is parsed several times as fast as a stream, and one of this size fits in memory.
+    const READ_WHOLE: u64 = 32 * MIB as u64;
+
+    let size = file
+        .seek(io::SeekFrom::End(0))
+        .map_err(serde_json::Error::io)?;
+    let mut reader = decoded(file).map_err(serde_json::Error::io)?;
+    if size > READ_WHOLE {
+        return serde_json::from_reader(BufReader::new(reader));
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    reader
+        .read_to_end(&mut bytes)
+        .map_err(serde_json::Error::io)?;
+    serde_json::from_slice(&bytes)
 }
 
 /// Of a file that is whole JSON, and a report that this release can read.

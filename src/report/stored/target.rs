@@ -73,6 +73,10 @@ impl Comparison {
 impl Target {
     pub fn store(target: &report::Target) -> Self {
         let (mut snapshot, verdict) = (target.snapshot.clone(), &target.verdict);
+        snapshot
+            .run
+            .parse_results
+            .extend(crate::snapshot::parse_results::pack(&snapshot.pages));
         versions::share_text(&mut snapshot.pages, &snapshot.site.tree_folders());
         Self {
             pages: std::mem::take(&mut snapshot.pages),

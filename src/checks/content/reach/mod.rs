@@ -167,6 +167,7 @@ fn long(facts: &PageFacts) -> Option<Observation> {
     let bulk = facts
         .extent
         .bulk
+        .as_ref()
         .map(|bulk| format!("Most of the page is {bulk}"))
         .unwrap_or_default();
     (percent > 0).then(|| {

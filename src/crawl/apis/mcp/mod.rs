@@ -22,15 +22,6 @@ use crate::util::text::{code, some_of};
 
 pub const USUAL_PATH: &str = "/mcp";
 
-pub const NOT_PROBED: &str = "`--probe-mcp` guards its tools.";
-
-pub fn not_probed(path: &str) -> String {
-    format!(
-        "The site has an MCP server at {}. {NOT_PROBED}",
-        crate::util::text::quote(path)
-    )
-}
-
 /// `--probe-mcp`.
 #[derive(Clone, Debug)]
 pub enum Probe {
@@ -340,4 +331,17 @@ async fn names(
         .filter_map(|entry| Some(crate::util::text::excerpt(entry[key].as_str()?, 500)))
         .collect();
     Some(names.into_iter().collect())
+}
+
+impl Mcp {
+    /// The path of a server that the site has, and that was not probed.
+    pub fn unprobed_path(&self) -> Option<&str> {
+        let named = self
+            .endpoints
+            .first()
+            .map(|endpoint| &*endpoint.server.path);
+        named
+            .or(self.seems_to_be_at_the_usual_path.then_some(USUAL_PATH))
+            .filter(|_| !self.was_probed)
+    }
 }
