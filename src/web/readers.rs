@@ -1,4 +1,4 @@
-//! How real agents ask for a page, and where they stop reading. docs/reading.md has the sources.
+//! How real agents ask for a page, and where they stop reading. docs/what-agents-read.md has the sources.
 
 /// Asks for Markdown and nothing else. No agent that we know does so, and every server that negotiates answers it.
 pub const ONLY_MARKDOWN: &str = "text/markdown";

@@ -128,7 +128,7 @@ fn a_sample_spends_its_requests_on_the_links_of_llms_txt_that_nothing_else_bears
     );
     let server = site.serve();
     let run = Project::new().scan(&server, "--max-pages 10");
-    run.says("content/llms-txt", "warn", "/gone");
+    run.says("content/llms-txt", "fail", "/gone");
     let paths: std::collections::BTreeSet<String> = server
         .requests()
         .into_iter()

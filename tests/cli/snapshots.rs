@@ -5,7 +5,9 @@ use crate::support::{Project, Reply, Site};
 const POLICY: &str = "name = 'shop'\n[gate]\nrequire = ['discovery/robots']\nmin_pages = 2\n";
 
 /// What differs from run to run, or from release to release.
-const MASKS: [(&str, &str); 5] = [
+const MASKS: [(&str, &str); 6] = [
+    // They hold a digest of the binary's source.
+    (r#"("parse_results": \[\s+")[^"]+"#, "${1}FRAME"),
     (r"127\.0\.0\.1:\d+", "127.0.0.1:PORT"),
     (r"\d{4}-\d\d-\d\dT[\d:.]+Z?", "TIME"),
     (r#""duration_ms": \d+"#, r#""duration_ms": 0"#),

@@ -205,9 +205,13 @@ fn plain<'a>(scope: &Scope, href: &'a str) -> Option<Lead<'a>> {
 
 /// The id that a fragment names. None for the page's top, and for the routes and state that scripts keep there.
 pub fn element_named(fragment: &str) -> Option<Cow<'_, str>> {
+    let bytes = fragment.as_bytes();
     let is_for_a_script =
-        fragment.starts_with(['/', '!', '?', ':']) || fragment.contains(['=', '&', '/']);
-    let id = percent_encoding::percent_decode_str(fragment).decode_utf8_lossy();
+        fragment.starts_with(['!', '?', ':']) || memchr::memchr3(b'=', b'&', b'/', bytes).is_some();
+    let id = match memchr::memchr(b'%', bytes) {
+        Some(_) => percent_encoding::percent_decode(bytes).decode_utf8_lossy(),
+        None => fragment.into(),
+    };
     (!is_for_a_script && !id.is_empty() && !id.eq_ignore_ascii_case("top")).then_some(id)
 }
 

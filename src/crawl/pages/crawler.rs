@@ -21,7 +21,7 @@ use crate::web::page_path::extension;
 use crate::web::sample::by_size;
 
 /// Pages under way at once. Results are taken in order, so this is also how far a slow page lets the rest run ahead.
-const WINDOW: usize = 32;
+const WINDOW: usize = 64;
 
 pub struct Crawler {
     pub session: Arc<Session>,

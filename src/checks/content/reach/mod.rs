@@ -18,7 +18,7 @@ pub const REACH: Check = Check {
     scope: Scope::Pages,
     clause: "Each page's content, its declared `text` and its answers come within 50,000 characters of converted text, navigation included, and within 100 KB of HTML. Neither the page nor its Markdown is longer than `max_characters`.",
     outcomes: "Fails for declared text beyond a limit, and for a page over the budget. Warns for size alone, and for content that starts late.",
-    citation: "The agents' own documentation and source, as docs/reading.md lists them",
+    citation: "The agents' own documentation and source, as docs/what-agents-read.md lists them",
     remediation: "Put the content before the navigation in the HTML, move inline styles and data to files, and split long pages.",
     show: Show::Size,
     why: "An agent reads the start of a page, and does not know what it has missed.",
