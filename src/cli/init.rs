@@ -91,7 +91,8 @@ async fn with_workflow(mut args: Args, service: Service) -> Result<u8> {
         built
     };
     let has_a_policy = args.policy.exists() && !args.force;
-    if has_a_policy || site.is_some() {
+    let gets_a_policy = has_a_policy || site.is_some();
+    if gets_a_policy {
         workflow.use_policy(&args.policy)?;
     }
     if let Some(site) = site.filter(|_| !has_a_policy) {
@@ -105,6 +106,11 @@ async fn with_workflow(mut args: Args, service: Service) -> Result<u8> {
             .extend(has_unprobed_mcp.then(|| "--probe-mcp".into()));
     }
     console::print(&escape::lines(&workflow.write()?))?;
+    if !gets_a_policy {
+        console::print(
+            "No policy was written, since the site is not built or running. The workflow needs none, and `readygate init TARGET` writes one later.\n",
+        )?;
+    }
     Ok(0)
 }
 

@@ -142,8 +142,9 @@ impl Workflow {
         let source = build
             .stated_in
             .as_ref()
-            .map(|file| format!("It builds the site as {file} does.\n"))
+            .map(|file| format!("It takes the build's command from {file}. Read the workflow, and add any other step that your site needs.\n"))
             .unwrap_or_default();
+        let doubt = build.other_output.as_ref().map(|folder| format!("That command seems to write {folder}. If it does not write {}, change it in the workflow.\n", build.target)).unwrap_or_default();
         let to_install = match build.serve.is_some()
             && build.install.is_empty()
             && build.build.is_empty()
@@ -152,7 +153,7 @@ impl Workflow {
             false => "",
         };
         Ok(format!(
-            "Wrote {}, which scans {} ({}).\n{source}{to_install}{advice}",
+            "Wrote {}, which scans {} ({}).\n{source}{doubt}{to_install}{advice}",
             self.file, build.target, build.name
         ))
     }

@@ -153,9 +153,10 @@ pub fn explain(sides: &Sides, sources: Option<(&Repository, &Finder)>) -> Explan
             .for_each(|page| page.source = source_of(&page.path));
         Search { sides, sources }.explain(&mut pages);
         if !gone_symbols.is_empty() {
-            symbols::explain(sources, &mut gone_symbols, source_of, |page| {
+            let removed = symbols::explain(sources, &mut gone_symbols, source_of, |page| {
                 !sides.now.found_gone(page)
             });
+            clear_removed_entries(&mut pages, &gone_symbols, &removed);
         }
         let of_text = pages
             .iter()
@@ -174,6 +175,31 @@ pub fn explain(sides: &Sides, sources: Option<(&Repository, &Finder)>) -> Explan
         suspects,
         gone_symbols,
         new_symbols: diff.added.into_iter().map(str::to_owned).collect(),
+    }
+}
+
+/// The text of a reference's entry goes with its name, where the author has taken that out. `removed` are the words that they took out.
+fn clear_removed_entries(
+    pages: &mut [ExplainedPage],
+    symbols: &[GoneSymbol],
+    removed: &foldhash::HashSet<String>,
+) {
+    let meant = symbols
+        .iter()
+        .filter(|symbol| symbol.reason == Reason::Edit);
+    let meant: foldhash::HashSet<(&str, &str)> = meant
+        .filter_map(|symbol| Some((&*symbol.page, symbol.name.rsplit(['.', ':']).next()?)))
+        .filter(|(_, name)| removed.contains(*name))
+        .collect();
+    for ExplainedPage { path, gone, .. } in pages {
+        for block in gone.iter_mut().filter(|block| {
+            block
+                .symbols
+                .iter()
+                .any(|name| meant.contains(&(&**path, &**name)))
+        }) {
+            block.reason = Reason::Edit;
+        }
     }
 }
 

@@ -82,13 +82,11 @@ impl Names {
 
     /// Whether a reference to it was taken out, and not only mistyped. `exists` tells whether a name is a file's.
     pub fn drops_reference(&self, name: &str, exists: impl Fn(&str) -> bool) -> bool {
-        let is_a_typo = |new: &String| {
-            new != name
-                && new.len().abs_diff(name.len()) <= TYPO
-                && strsim::damerau_levenshtein(new, name) <= TYPO.min(name.len() / 2)
-                && !exists(new)
-        };
-        self.references.contains(name) && !self.new_references.iter().any(is_a_typo)
+        self.references.contains(name)
+            && !self
+                .new_references
+                .iter()
+                .any(|new| is_a_typo(new, name) && !exists(new))
     }
 
     /// Whether a source calls a template that the change has emptied.
@@ -106,6 +104,12 @@ impl Names {
     pub fn drops_identifier(&self, name: &str) -> bool {
         self.identifiers.contains(name)
     }
+}
+
+pub fn is_a_typo(new: &str, name: &str) -> bool {
+    new != name
+        && new.len().abs_diff(name.len()) <= TYPO
+        && strsim::damerau_levenshtein(new, name) <= TYPO.min(name.len() / 2)
 }
 
 /// A file's name without its folder and its extensions.

@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::names::is_a_typo;
 use super::sources::Sources;
 use super::{GoneSymbol, Reason};
 use crate::snapshot::Location;
@@ -16,13 +17,15 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// `source_of` gives the file that a page is made from. `is_served` tells whether the page is still there.
+/// Gives the words that the change takes out on purpose.
 pub fn explain(
     sources: &Sources,
     gone: &mut [GoneSymbol],
     source_of: impl Fn(&str) -> Option<String>,
     is_served: impl Fn(&str) -> bool,
-) {
-    let touched = words_on_removed_lines(sources);
+) -> HashSet<String> {
+    let (mut touched, mistyped) = (words_on_removed_lines(sources), mistyped_words(sources));
+    touched.retain(|word| !mistyped.contains(word));
     for of_page in gone.chunk_by_mut(|a, b| a.page == b.page) {
         let page = of_page[0].page.clone();
         let is_edited = source_of(&page).is_some_and(|file| sources.repository.has_changed(&file))
@@ -33,6 +36,9 @@ pub fn explain(
         {
             // The package's own name is on many a line.
             let parts: Vec<&str> = words(&symbol.name).collect();
+            if parts.iter().any(|part| mistyped.contains(*part)) {
+                continue;
+            }
             if is_edited
                 || parts
                     .iter()
@@ -49,6 +55,78 @@ pub fn explain(
             .filter(|symbol| symbol.reason == Reason::Unknown)
             .collect(),
     );
+    touched
+}
+
+/// The words that a page's source now misspells in a line of a few words, as `.. autoclass:: Sesion` does. No code has the new spelling.
+fn mistyped_words(sources: &Sources) -> HashSet<String> {
+    const WORDS_OF_A_DIRECTIVE: usize = 6;
+    let mut slips: Vec<(String, String)> = Vec::new();
+    for file in sources.changed.iter().filter(|file| is_prose(file)) {
+        let texts = [
+            sources.repository.old_text(file),
+            sources.repository.text(file),
+        ];
+        let [old, new] = texts.each_ref().map(|text| {
+            let lines = text.lines().map(|line| words(line).collect::<Vec<_>>());
+            lines
+                .filter(|line| line.len() <= WORDS_OF_A_DIRECTIVE)
+                .collect::<HashSet<_>>()
+        });
+        // Each line under each of its forms with one word left blank, so that two lines which differ in one word meet.
+        let mut added: HashMap<Vec<&str>, Vec<&str>> = HashMap::default();
+        for (form, word) in new.difference(&old).flat_map(|line| with_a_blank(line)) {
+            added.entry(form).or_default().push(word);
+        }
+        for (form, word) in old.difference(&new).flat_map(|line| with_a_blank(line)) {
+            let near = added
+                .get(&form)
+                .into_iter()
+                .flatten()
+                .find(|new| is_a_typo(new, word));
+            slips.extend(near.map(|new| (word.to_owned(), (*new).to_owned())));
+        }
+    }
+    if slips.is_empty() {
+        return HashSet::default();
+    }
+    let spellings: HashSet<&str> = slips.iter().map(|(_, new)| &**new).collect();
+    let in_file = |file: &&str| {
+        words(&sources.repository.text(file))
+            .filter_map(|word| spellings.get(word).copied())
+            .collect::<Vec<_>>()
+    };
+    let in_code: HashSet<&str> = files_of_code(sources)
+        .par_iter()
+        .flat_map_iter(in_file)
+        .collect();
+    slips
+        .iter()
+        .filter(|(_, new)| !in_code.contains(&**new))
+        .map(|(old, _)| old.clone())
+        .collect()
+}
+
+fn with_a_blank<'a>(line: &[&'a str]) -> Vec<(Vec<&'a str>, &'a str)> {
+    (0..line.len())
+        .map(|place| {
+            (
+                [&line[..place], &[""], &line[place + 1..]].concat(),
+                line[place],
+            )
+        })
+        .collect()
+}
+
+/// The changed ones come first.
+fn files_of_code<'a>(sources: &'a Sources) -> Vec<&'a str> {
+    sources
+        .changed
+        .iter()
+        .copied()
+        .chain(sources.unchanged())
+        .filter(|file| !is_prose(file))
+        .collect()
 }
 
 /// A line that is changed counts as removed, as when an item is made private.
@@ -119,13 +197,7 @@ fn find_in_code(sources: &Sources, mut open: Vec<&mut GoneSymbol>) {
         }
         found
     };
-    let files: Vec<&str> = sources
-        .changed
-        .iter()
-        .copied()
-        .chain(sources.unchanged())
-        .filter(|file| !is_prose(file))
-        .collect();
+    let files = files_of_code(sources);
     let found: Vec<(usize, Location)> = files.par_iter().flat_map_iter(in_file).collect();
     // The changed files come first. An attribute or a comment that is added there may hide a name on purpose.
     for (number, location) in found {

@@ -142,7 +142,11 @@ impl Guard {
             };
             return Err(Failure::lasting(
                 Reason::Address,
-                format!("{} has the address {address}, which {why}", quote(host)),
+                if host.trim_matches(['[', ']']) == address.to_string() {
+                    format!("{} {why}", quote(host))
+                } else {
+                    format!("{} has the address {address}, which {why}", quote(host))
+                },
             ));
         }
         Ok(!addresses.is_empty()

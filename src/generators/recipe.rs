@@ -14,6 +14,8 @@ pub struct Recipe {
     pub builds: &'static str,
     /// What builds the site from its folder, where the project does not say.
     pub command: &'static str,
+    /// The last word of `command`, if that is the output folder, so that another folder can take its place.
+    pub output_argument: Option<&'static str>,
     pub output: fn(&Settings) -> Output,
     /// The keys of the site's origin and of the path that it lies below, for a generator whose pages need not name them.
     pub address_keys: (&'static str, &'static str),
@@ -28,12 +30,15 @@ impl Recipe {
         command: "",
         output: |_| Output::Folder(String::new()),
         address_keys: ("", ""),
+        output_argument: None,
     };
 
     /// What follows the generator's name in one shell command, if that builds the site.
     pub fn arguments_in<'a>(&self, command: &'a str) -> Option<&'a str> {
+        // A command may start with variables, and with a program that runs another. An install only names the generator.
+        const BEFORE: &str = r"^(?:\w+=\S*\s+|(?:npx|bunx|uvx|yarn|pnpm|cross-env|python3?|\w+ (?:run|exec))(?:\s+-\S*(?:\s+[^\s-]\S*)??)*\s+)*";
         let pattern = format!(
-            r"(?:^|[\s/])(?:{})(?=\s|$)(?!.*--(?:serve|watch|version|help)\b)",
+            r"{BEFORE}(?:\S*/)?(?:{})(?=\s|$)(?!.*--(?:serve|watch|version|help)\b)",
             self.builds
         );
         let found = Regex::new(&pattern).ok()?.find(command).ok()??;
@@ -114,6 +119,15 @@ impl Settings {
             .flatten()
             .next()
             .map(|value| value.as_str())
+    }
+
+    /// The configuration from a key or a table on, for a key that other parts of it have too.
+    pub fn starting_at(&self, start: &str) -> Self {
+        let config = self.config.find(start).map_or("", |at| &self.config[at..]);
+        Self {
+            config: config.to_owned(),
+            ..self.clone()
+        }
     }
 
     pub fn option(&self, names: &[&str]) -> Option<&str> {

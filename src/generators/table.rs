@@ -306,14 +306,7 @@ const ELEVENTY: Entry = Entry {
         command: "eleventy",
         output: |settings| {
             // Plugins have options that are named `output` too.
-            let from_dir = settings
-                .config
-                .find("dir:")
-                .and_then(|start| settings.config.get(start..));
-            let folders = Settings {
-                config: from_dir.unwrap_or_default().to_owned(),
-                ..settings.clone()
-            };
+            let folders = settings.starting_at("dir:");
             let usual = folders.value("output").unwrap_or("_site");
             settings.folder(&["--output"], "eleventyConfig.setOutputDirectory", usual)
         },
@@ -417,6 +410,7 @@ const SPHINX: Entry = Entry {
         },
         builds: r"(sphinx-build|-m sphinx)(?!.*\s(-b|-M|--builder)[ =]?(?![ =]|html\b|dirhtml\b))",
         command: "sphinx-build -b html . _build/html",
+        output_argument: Some("_build/html"),
         output: |settings| {
             let operands = settings.operands(&[
                 "-b",
@@ -540,7 +534,14 @@ const JEKYLL: Entry = Entry {
         is_a_site: |settings| !settings.has_package("hexo") && !settings.has_file("_toc.yml"),
         builds: "jekyll b(uild)?",
         command: "JEKYLL_ENV=production bundle exec jekyll build",
-        output: |settings| settings.folder(&["-d", "--destination"], "destination", "_site"),
+        output: |settings| {
+            // It is a path from where Jekyll runs, wherever the sources are.
+            let folder = settings
+                .option(&["-d", "--destination"])
+                .or_else(|| settings.value("destination"));
+            Folder(settings.given_path(folder.unwrap_or("_site")))
+        },
+        ..Recipe::USUAL
     }),
     ..USUAL
 };
@@ -614,7 +615,13 @@ const VITE: Entry = Entry {
         is_a_site: |settings| settings.has_file("index.html"),
         builds: "vite build",
         command: "vite build",
-        output: |settings| settings.folder(&["--outDir"], "outDir", "dist"),
+        // Plugins have options that are named `outDir` too.
+        output: |settings| {
+            settings
+                .starting_at("build:")
+                .folder(&["--outDir"], "outDir", "dist")
+        },
+        ..Recipe::USUAL
     }),
     ..USUAL
 };

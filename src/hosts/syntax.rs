@@ -12,6 +12,19 @@ const UNSAFE_IN_CONFIG: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'%');
 
+/// What a browser escapes. Cloudflare and Vercel match a rule with the path as it is sent.
+pub const ESCAPED_IN_PATHS: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'<')
+    .add(b'>')
+    .add(b'`')
+    .add(b'{')
+    .add(b'}')
+    .add(b'#')
+    .add(b'?')
+    .add(b'\\');
+
 pub fn safe_in_config(path: &str) -> String {
     utf8_percent_encode(path, UNSAFE_IN_CONFIG).to_string()
 }
@@ -101,21 +114,8 @@ impl Syntax for UnderscoreFiles {
     }
 
     fn redirect(&self, from: &str, to: &str) -> String {
-        // Cloudflare matches the path as it is sent, so no more is escaped than has to be.
-        const ESCAPED: &AsciiSet = &CONTROLS
-            .add(b' ')
-            .add(b'"')
-            .add(b'<')
-            .add(b'>')
-            .add(b'`')
-            .add(b'{')
-            .add(b'}')
-            .add(b'#')
-            .add(b'?')
-            .add(b'*')
-            .add(b':')
-            .add(b'$')
-            .add(b'\\');
+        // The signs of a pattern have to be escaped too.
+        const ESCAPED: &AsciiSet = &ESCAPED_IN_PATHS.add(b'*').add(b':').add(b'$');
         let [from, to] = [from, to].map(|path| utf8_percent_encode(path, ESCAPED));
         format!("{from} {to} 301")
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use fancy_regex::Regex;
-use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use percent_encoding::utf8_percent_encode;
 use reqwest::header::{CACHE_CONTROL, HeaderMap, HeaderName, HeaderValue};
 use serde_json::{Value, json};
 
@@ -10,7 +10,7 @@ use super::pattern::{Pattern, split_origin};
 use super::rule_files::RuleFile;
 use super::rules::{Block, Only, Redirect, Rules};
 use super::server::{REVALIDATE, first_file, with_type};
-use super::syntax::Syntax;
+use super::syntax::{ESCAPED_IN_PATHS, Syntax};
 use super::{
     Asked, CATALOG_PATH, Folders, HasFile, Host, NewHeader, On, Platform, RemarkKind, Route,
     RuleFiles, RulePlace, Server, path_to_regexp, vercel_files,
@@ -21,18 +21,6 @@ use crate::util::product::USER_AGENT;
 use crate::web::page_path::{extension, readable};
 
 pub const CONFIG: &str = "vercel.json";
-/// Vercel matches a rule with the path as it is sent, and browsers escape only these.
-const ESCAPED_IN_PATHS: &AsciiSet = &CONTROLS
-    .add(b' ')
-    .add(b'"')
-    .add(b'<')
-    .add(b'>')
-    .add(b'`')
-    .add(b'{')
-    .add(b'}')
-    .add(b'#')
-    .add(b'?')
-    .add(b'\\');
 pub const FUNCTIONS: [&str; 3] = ["api", "middleware.js", "middleware.ts"];
 /// Vercel takes any one of these, and only the first is read here.
 pub const CONFIGS: [&str; 7] = [
@@ -125,17 +113,17 @@ impl Server for Site {
             return Route::Respell(path, 308);
         }
         let (path, find) = (readable(asked.path), |path: &str| self.find(has, path));
-        let routes = |rules: &Rules<Redirect>| {
+        let routes = |rules: &Rules<Redirect>, is_final: bool| {
             let applying = rules
                 .matching(asked.origin, &path)
                 .filter(|(rule, _)| applies(&rule.only, asked));
             let mut routes = applying
                 .map(|(rule, captured)| Route::by_rule(captured.fill(&rule.to), rule.status, find));
-            routes.find(|route| *route != Route::Missing)
+            routes.find(|route| is_final || *route != Route::Missing)
         };
-        routes(&self.redirects)
+        routes(&self.redirects, true)
             .or_else(|| Some(Route::File(find(&asked.decoded())?, 200)))
-            .or_else(|| routes(&self.rewrites))
+            .or_else(|| routes(&self.rewrites, false))
             .unwrap_or(Route::Missing)
     }
 
@@ -333,7 +321,7 @@ pub struct Condition {
     tests: Vec<(bool, Regex)>,
 }
 
-fn conditions(rule: &Value) -> Only {
+pub fn conditions(rule: &Value) -> Only {
     let of = |key: &str, must_hold| {
         one_or_many(&rule[key])
             .iter()

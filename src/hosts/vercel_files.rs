@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::pattern::Pattern;
 use super::rule_files::RuleFile;
 use super::rules::{Block, Only, Redirect};
-use super::vercel::Config;
+use super::vercel::{Config, conditions};
 use super::{RemarkKind, RuleFiles};
 use crate::parse::json::{self, text_of};
 use crate::util::json_value::{filled, members, one_or_many, plain};
@@ -116,22 +116,24 @@ fn bulk_redirect(row: &Value) -> Option<(Pattern, Redirect)> {
 
 /// The redirects and the headers of its routes. Those that lead to a function are not run.
 pub fn add_build_output(files: &mut RuleFiles, config: &mut Config) -> Result<()> {
-    let beside = files
-        .folders
-        .directory
-        .ends_with("output/static")
-        .then(|| files.folders.directory.with_file_name("config.json"));
-    let Some(path) = beside
-        .filter(|path| path.is_file())
-        .or_else(|| files.folders.in_project(&[BUILD_OUTPUT]))
-    else {
+    let (directory, path) = (
+        &files.folders.directory,
+        files.folders.directory.with_file_name("config.json"),
+    );
+    // Beside any other folder, it may be left over from another build.
+    if !directory.ends_with(".vercel/output/static") || !path.is_file() {
         return Ok(());
-    };
+    }
     let file = files.open(path)?;
     let mut is_before_files = true;
     for route in one_or_many(&file.parsed(parsed)?["routes"]) {
         is_before_files &= route["handle"].is_null();
-        if !route["src"].is_string() || !route["has"].is_null() {
+        let takes_get = route["methods"].as_array().is_none_or(|methods| {
+            methods
+                .iter()
+                .any(|method| text_of(method).eq_ignore_ascii_case("get"))
+        });
+        if !route["src"].is_string() || !takes_get {
             continue;
         }
         let pattern = match of_expression(text_of(&route["src"])) {
@@ -141,29 +143,37 @@ pub fn add_build_output(files: &mut RuleFiles, config: &mut Config) -> Result<()
                 continue;
             }
         };
-        let location =
-            members(&route["headers"]).find(|(name, _)| name.eq_ignore_ascii_case("location"));
-        match (location, plain(&route["status"]).parse()) {
-            (Some((_, to)), Ok(status)) => config.redirects.push((
+        let location = members(&route["headers"])
+            .find(|(name, _)| name.eq_ignore_ascii_case("location"))
+            .map(|(_, to)| to);
+        let status = plain(&route["status"]).parse().unwrap_or(200);
+        let rewrite = Some(&route["dest"])
+            .filter(|to| to.is_string() && is_before_files && route["continue"] != true);
+        if let Some(to) = location.or(rewrite) {
+            let rule = Redirect {
+                force: is_before_files,
+                only: conditions(route),
+                ..forced(to, status)
+            };
+            config.redirects.extend(
+                of_expression(text_of(&route["src"]))
+                    .ok()
+                    .map(|pattern| (pattern, rule)),
+            );
+        }
+        let set: Vec<_> = members(&route["headers"])
+            .filter_map(|(name, value)| Some((HeaderName::try_from(name).ok()?, plain(value))))
+            .collect();
+        // A route after the files is reached by a file only in the phase `hit`, where it has to continue.
+        if location.is_none() && !set.is_empty() && (is_before_files || route["continue"] == true) {
+            config.headers.push((
                 pattern,
-                Redirect {
-                    force: is_before_files,
-                    ..forced(to, status)
+                Block {
+                    set,
+                    only: conditions(route),
+                    ..Block::default()
                 },
-            )),
-            _ if route["continue"] == true => {
-                let set = members(&route["headers"]).filter_map(|(name, value)| {
-                    Some((HeaderName::try_from(name).ok()?, plain(value)))
-                });
-                config.headers.push((
-                    pattern,
-                    Block {
-                        set: set.collect(),
-                        ..Block::default()
-                    },
-                ));
-            }
-            _ => {}
+            ));
         }
     }
     Ok(())

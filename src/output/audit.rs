@@ -98,12 +98,17 @@ pub fn unreadable(target: &Target) -> Vec<String> {
     } else {
         "DIR".into()
     };
+    let address = if site.site.production_url.is_some() {
+        ""
+    } else {
+        " --production-url URL"
+    };
     let lines = [
         sentence(pages_with(CONTENT.id, &[NEEDS_SCRIPTS.code]), "The text needs JavaScript, which most agents do not run,"),
         sentence(pages_with(REACH.id, &[LONG.code, LATE.code]), "Some agents stop reading before the end"),
         (without_markdown > 0).then(|| format!("There is no Markdown for {} of {}, so agents get the theme's markup with the text.", with_thousands(without_markdown), count(site.html_pages().count(), "page"))),
         (!has_llms_txt).then(|| "There is no llms.txt, so agents have no table of contents.".into()),
-        (without_markdown > 0 || !has_llms_txt).then(|| format!("Run `readygate fix {directory}` after the build to write the Markdown and llms.txt.")),
+        (without_markdown > 0 || !has_llms_txt).then(|| format!("Run `readygate fix {directory}{address}` after the build to write the Markdown and llms.txt.")),
     ];
     lines.into_iter().flatten().collect()
 }

@@ -76,7 +76,7 @@ pub fn summary(proved: &Proved, is_written: bool) -> String {
     .map(|(target, lost)| by_fault(target, lost));
     section(
         &mut out,
-        "Mended, each as it was found",
+        "These faults are now mended",
         mended(&before, &after).filter(|_| !work.is_empty()),
     );
     for rules in plan
@@ -86,7 +86,7 @@ pub fn summary(proved: &Proved, is_written: bool) -> String {
     {
         section(&mut out, rules.advice, rules.lines.iter().cloned());
     }
-    section(&mut out, "Left for a person", left(&after));
+    section(&mut out, "These are left for you", left(&after));
     section(
         &mut out,
         "Held back, because a scan of the result found this",

@@ -5,7 +5,7 @@ use super::readings;
 use crate::report::Explanation;
 use crate::report::{Report, Target, VerdictKind};
 use crate::snapshot::FaultKind;
-use crate::util::text::{count, quote, some_of, with_thousands};
+use crate::util::text::{count, quote, shell_word, some_of, with_thousands};
 
 /// A scan with no rule and no baseline passes whatever it finds, so it must not be called a pass.
 pub fn is_audit(target: &Target) -> bool {
@@ -110,7 +110,8 @@ fn reason(target: &Target) -> String {
         }
         VerdictKind::Pass if is_audit(target) => {
             format!(
-                "{read} read. Nothing was gated: there is no baseline and no `[gate]` rule. `readygate init` writes a policy."
+                "{read} read. Nothing was gated: there is no baseline and no `[gate]` rule. `readygate init {}` writes a policy.",
+                shell_word(&target.snapshot.url)
             )
         }
         VerdictKind::Pass if !target.verdict.accepted.is_empty() => {
@@ -183,11 +184,11 @@ fn passed(target: &Target, read: &str) -> String {
         0 if has_removed_text => format!("Nothing blocks in {read} read{waived}."),
         0 => format!("Agents lose nothing in {read} read{waived}."),
         _ if has_repository => format!(
-            "Nothing blocks in {read} read{waived}. Text left {} that your edits do not account for.",
+            "Nothing blocks in {read} read{waived}. {} lost text that your edits do not account for.",
             count(unexplained, "page")
         ),
         _ => format!(
-            "Nothing blocks in {read} read{waived}. Text left {}, and edits could not be told from accidents without the repository's diff (`--since`).",
+            "Nothing blocks in {read} read{waived}. {} lost text, and edits could not be told from accidents without the repository's diff (`--since`).",
             count(unexplained, "page")
         ),
     }

@@ -9,7 +9,7 @@ use super::deployments::{self, Deployment, plain_version};
 use super::node::{self, Package};
 use super::python;
 use super::repository::{Repository, ancestors, below, join, way_between};
-use super::shell::{Command, script};
+use super::shell::{Command, path_word, script};
 use super::sites::{self, Site};
 use crate::generators::{Generator, Installation, Output, Settings};
 use crate::util::text::{pattern, shell_word};
@@ -42,6 +42,8 @@ pub struct Build {
     /// A folder, or with `serve` an address.
     pub target: String,
     pub serve: Option<String>,
+    /// The folder that the build seems to write, if the user has named another.
+    pub other_output: Option<String>,
     /// The path that a built folder is served below, with production's origin if the configuration has it.
     pub base: Option<(Option<String>, String)>,
 }
@@ -178,7 +180,18 @@ impl Project<'_> {
             .map(|site| site.recipe)
             .or(by_command)
             .map(|recipe| recipe.installation);
-        let (target, serve) = self.target(&commands, &run)?;
+        let (found, serve) = self.output(&commands, &run);
+        let other_output = found.clone().filter(|found| {
+            self.given.build.is_none()
+                && !commands.is_empty()
+                && !found.contains(':')
+                && self
+                    .given
+                    .target
+                    .as_ref()
+                    .is_some_and(|target| target != found && !target.contains(':'))
+        });
+        let (target, serve) = self.target(&commands, found, serve)?;
 
         let runs = |programs: &'static str| {
             commands
@@ -201,7 +214,15 @@ impl Project<'_> {
         // Each step has a shell of its own.
         let mut start: Vec<String> =
             Vec::from_iter(uses_python.then(|| python::ACTIVATE.to_owned()));
-        let install = self.install(installation, package)?;
+        let mut install = self.install(installation, package)?;
+        let has_uv = install
+            .iter()
+            .chain(&commands)
+            .any(|command| command.line == "pip install uv");
+        install.extend(
+            (uses_python && !has_uv && runs(r"\buvx? "))
+                .then(|| Command::new("", "pip install uv")),
+        );
         let mut build = Build {
             name: self.site.map_or(
                 if commands.is_empty() && serve.is_none() {
@@ -226,6 +247,7 @@ impl Project<'_> {
             .concat(),
             serve: serve.map(|serve| [start.clone(), script(&[serve])].concat().join(" && ")),
             target,
+            other_output,
             ..Build::default()
         };
         if matches!(installation, Some(Installation::Release { .. })) {
@@ -259,14 +281,59 @@ impl Project<'_> {
         if let Some(line) = self.given.build {
             return vec![Command::new(self.given.folder, line)];
         }
-        if !self.deployment.build.is_empty() {
-            // A warning, as of a link to a site that is down, must not keep the gate from looking.
-            let strict = pattern(r" (-W|--strict|--fail-on-warning|--panicOnWarning)( |$)");
-            let lenient = |command: &Command| {
-                Command::new(&command.folder, strict.replace_all(&command.line, "$2"))
-            };
-            return self.deployment.build.iter().map(lenient).collect();
+        let [stated, usual] = [self.deployment.build.clone(), self.usual_commands()]
+            .map(|commands| self.without_deploying(commands));
+        // A warning, as of a link to a site that is down, must not keep the gate from looking.
+        let strict = pattern(r" (-W|--strict|--fail-on-warning|--panicOnWarning)( |$)");
+        // The project's environment is active already.
+        let runner = pattern(r"\b(poetry|pipenv|pdm) run ");
+        let adapted = |command: Command| {
+            let line = runner
+                .replace_all(&strict.replace_all(&command.line, "$2"), "")
+                .into_owned();
+            self.writing_to_the_target(Command { line, ..command })
+        };
+        if stated.is_empty() { usual } else { stated }
+            .into_iter()
+            .map(adapted)
+            .collect()
+    }
+
+    /// A command that also deploys is replaced by its other parts.
+    fn without_deploying(&self, commands: Vec<Command>) -> Vec<Command> {
+        let of_command = |command: Command| match node::expanded(self.repository, &command) {
+            parts if parts.iter().any(Command::deploys) => {
+                parts.into_iter().filter(|part| !part.deploys()).collect()
+            }
+            _ => vec![command],
+        };
+        commands.into_iter().flat_map(of_command).collect()
+    }
+
+    fn writing_to_the_target(&self, command: Command) -> Command {
+        let start = self
+            .site
+            .and_then(|site| command.line.strip_suffix(site.recipe.output_argument?))
+            .filter(|start| start.ends_with(' '));
+        match start.zip(
+            self.given
+                .target
+                .as_ref()
+                .filter(|target| !target.contains(':')),
+        ) {
+            Some((start, target)) => Command::new(
+                &command.folder,
+                format!(
+                    "{start}{}",
+                    path_word(way_between(&command.folder, target).trim_end_matches('/'))
+                ),
+            ),
+            None => command,
         }
+    }
+
+    /// By the package's scripts, or else by the generator's own command.
+    fn usual_commands(&self) -> Vec<Command> {
         let package = self.package.as_ref();
         let Some(site) = self.site else {
             return Vec::from_iter(
@@ -302,7 +369,7 @@ impl Project<'_> {
     }
 
     /// The site's settings, with the command that runs its generator among those in `run`.
-    fn settings(site: &Site, run: &[Command]) -> Settings {
+    fn settings(&self, site: &Site, run: &[Command]) -> Settings {
         let found = run
             .iter()
             .rev()
@@ -310,24 +377,32 @@ impl Project<'_> {
         let Some((command, arguments)) = found else {
             return site.settings.clone();
         };
-        Settings {
+        let mut settings = Settings {
             command: command.line.clone(),
             arguments: shlex::split(arguments).unwrap_or_default(),
             command_folder: way_between(&site.folder, &command.folder),
             ..site.settings.clone()
+        };
+        let named = settings
+            .option(&["-f", "--config-file", "--config"])
+            .map(|file| join(&command.folder, file));
+        if let Some(file) = named.filter(|file| self.repository.has(file)) {
+            settings.config = self.repository.text(&file);
         }
+        settings
     }
 
-    /// What is scanned, and the command that serves it.
-    fn target(&self, commands: &[Command], run: &[Command]) -> Result<(String, Option<Command>)> {
+    /// Where the project's files say that the site is, and the command that serves it.
+    fn output(&self, commands: &[Command], run: &[Command]) -> (Option<String>, Option<Command>) {
+        // Netlify's adapter for Next.js is pointed at `.next`, whatever the build writes.
         let stated = self
             .deployment
             .output
             .clone()
-            .filter(|_| self.given.build.is_none());
-        let (found, serve) = match self
+            .filter(|output| self.given.build.is_none() && !output.ends_with(".next"));
+        match self
             .site
-            .map(|site| (site.recipe.output)(&Self::settings(site, run)))
+            .map(|site| (site.recipe.output)(&self.settings(site, run)))
         {
             Some(Output::Served(line, address)) => {
                 let is_of_npm = self
@@ -355,7 +430,16 @@ impl Project<'_> {
                 }),
                 None,
             ),
-        };
+        }
+    }
+
+    /// What is scanned, where the user's words come before what was found.
+    fn target(
+        &self,
+        commands: &[Command],
+        found: Option<String>,
+        serve: Option<Command>,
+    ) -> Result<(String, Option<Command>)> {
         let serve = serve.filter(|_| self.given.target.is_none() || self.given.target == found);
         let serve = self
             .given

@@ -10,6 +10,7 @@ use super::shell::{Command, without_variables};
 use super::sites::Site;
 use super::{read_the_docs, workflow_steps};
 use crate::util::json_value::{filled, members, plain};
+use crate::util::text::pattern;
 
 /// What one file states. Whatever it leaves out is found elsewhere.
 #[derive(Default)]
@@ -33,19 +34,24 @@ pub struct Deployment {
 }
 
 impl Deployment {
-    /// Variables such as `HUGO_VERSION` are versions, and those with a plain value go to the build.
+    /// Variables such as `HUGO_VERSION` are versions, and the others go to the build, unless they may be secret.
     pub fn add_variables(&mut self, variables: &Value) {
+        let is_a_secret = pattern("(?i)key|token|secret|password");
+        let is_a_tool = pattern("(?i)^(node|npm|pnpm|yarn|bun|python|ruby|go|hugo|mdbook)$");
         for (name, value) in members(variables).map(|(name, value)| (name, plain(value))) {
             let is_a_name = !name.is_empty()
                 && name
                     .bytes()
                     .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-            match name
+            let tool = name
                 .strip_suffix("_VERSION")
                 .or((name == "UV_PYTHON").then_some("python"))
-            {
-                _ if !is_a_name || value.contains("${{") => {}
-                Some(program) => self.add_version(program, &value),
+                .filter(|tool| is_a_tool.is_match(tool));
+            match tool {
+                _ if !is_a_name
+                    || value.contains("${{")
+                    || is_a_secret.is_match(name) && !name.contains("PUBLIC") => {}
+                Some(tool) => self.add_version(tool, &value),
                 None => drop(self.environment.insert(name.clone(), value)),
             }
         }

@@ -237,9 +237,12 @@ fn expanded_to(depth: usize, repository: &Repository, command: &Command) -> Vec<
                         .is_some_and(|start| start.ends_with(':') && name.starts_with(start))
             })
         };
-        let scripts = members(&package.manifest["scripts"]).filter(|(name, _)| is_named(name));
+        let all = &package.manifest["scripts"];
+        let named = members(all).filter(|(name, _)| is_named(name));
+        let scripts = named
+            .flat_map(|(name, _)| ["pre", "", "post"].map(|when| &all[format!("{when}{name}")]));
         let inner: Vec<Command> = scripts
-            .flat_map(|(_, line)| {
+            .flat_map(|line| {
                 expanded_to(
                     depth - 1,
                     repository,

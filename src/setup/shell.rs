@@ -23,10 +23,20 @@ impl Command {
         }
     }
 
+    /// Whether this simple command sends the site somewhere.
+    pub fn deploys(&self) -> bool {
+        static DEPLOYS: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r"\s(gh-deploy|deploy|publish)(\s|$)|^(npx )?(gh-pages|ghp-import|aws|az|gcloud|gsutil|rclone|scp|surge|git push|rsync .*:)(\b|/)",
+            )
+        });
+        DEPLOYS.is_match(&self.line)
+    }
+
     /// Each simple command in it, in the folder that any `cd` before it has led to.
     pub fn parts(&self) -> Vec<Self> {
         static PART: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r#"(?:\$\{\{.*?\}\}|"[^"]*"|'[^']*'|[^;&|\n])+"#));
+            LazyLock::new(|| pattern(r#"(?:\$\{\{.*?\}\}|"[^"]*"|'[^']*'|>&|[^;&|\n])+"#));
         let joined = self.line.replace("\\\n", " ");
         let lines: Vec<&str> = joined
             .lines()
@@ -45,13 +55,13 @@ impl Command {
     }
 }
 
-/// With the known variables filled in, and without the options whose values only a deployment has, such as its address.
+/// With the known variables filled in, and without the options that give the address of one deployment.
 pub fn without_variables(line: &str, known: &BTreeMap<String, String>) -> String {
     static VARIABLE: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"\$\{\{\s*env\.(\w+)\s*\}\}|\$\{(\w+)\}|\$(\w+)"));
     static OPTION: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r#"\s+--?[\w-]+(?:=|\s+)(?:"[^"]*\$[^"]*"|'[^']*\$\{\{[^']*'|[^\s"'$-]*(?:\$\{\{.*?\}\}|\$[\w{])\S*)"#,
+            r#"\s+(?:-b|--(?i:base|url|site|path-?prefix)(?i:-?url)?)(?:=|\s+)(?:"[^"]*\$[^"]*"|'[^']*\$\{\{[^']*'|[^\s"'$-]*(?:\$\{\{.*?\}\}|\$[\w{])\S*)"#,
         )
     });
     let filled = VARIABLE.replace_all(line, |found: &regex::Captures| {

@@ -69,9 +69,26 @@ fn deployment(
         parts
             .iter_mut()
             .for_each(|part| part.line = without_variables(&part.line, &deployment.environment));
-        for part in parts {
-            read_command(repository, site, &mut deployment, &mut is_built, part);
+        let is_plain =
+            !pattern(r"[|$<]|\b(if|for|while|curl|wget)\b").is_match(text_of(&step["run"]));
+        let mut commands = Vec::new();
+        for part in parts
+            .into_iter()
+            .filter(|part| !read_install(&mut deployment, part))
+        {
+            let builds = builds(repository, site, &part);
+            is_built |= builds;
+            // What a plain step does around the generator, such as copying a file, belongs to the build.
+            if is_usable(&part) && (builds || is_plain) {
+                commands.push(on_the_path(site, part));
+            }
         }
+        let has_the_build = commands
+            .iter()
+            .any(|command| builds(repository, site, command));
+        deployment
+            .build
+            .extend(commands.into_iter().filter(|_| has_the_build));
         if !is_built {
             deployment.environment = environment;
         }
@@ -79,13 +96,39 @@ fn deployment(
     is_built.then_some(deployment)
 }
 
-fn read_command(
-    repository: &Repository,
-    site: &Site,
-    deployment: &mut Deployment,
-    is_built: &mut bool,
-    command: Command,
-) {
+/// It needs no variable and no password that only its own workflow has.
+fn is_usable(command: &Command) -> bool {
+    !command.folder.contains('$') && !pattern(r"\$|://[^/\s]*@").is_match(&command.line)
+}
+
+fn builds(repository: &Repository, site: &Site, command: &Command) -> bool {
+    let name = site.folder.rsplit('/').next().unwrap_or_default();
+    expanded(repository, command).iter().any(|part| {
+        let is_for_the_site = below(&part.folder, &site.folder).is_some()
+            && (part.folder == site.folder || part.line.contains(name));
+        is_for_the_site
+            && site
+                .recipe
+                .arguments_in(&part.line.replace("mkdocs gh-deploy", "mkdocs build"))
+                .is_some()
+    })
+}
+
+/// A generator's binary was downloaded by a step that is not taken over, and is on the PATH instead.
+fn on_the_path(site: &Site, command: Command) -> Command {
+    let Installation::Release { program, .. } = site.recipe.installation else {
+        return command;
+    };
+    match command.line.split_once(&format!("/{program} ")) {
+        Some((folder, arguments)) if !folder.contains(' ') => {
+            Command::new(&command.folder, format!("{program} {arguments}"))
+        }
+        _ => command,
+    }
+}
+
+/// Tells whether it installs something. Node.js's packages and the generator's own binary are installed in the usual way.
+fn read_install(deployment: &mut Deployment, command: &Command) -> bool {
     let release = pattern(
         r"(?i)/([a-z]+)/releases/download/(v[0-9.]+)/|cargo install (\w+) .*--version[ =]\W*([0-9.]+)",
     );
@@ -96,48 +139,10 @@ fn read_command(
             .flatten()
             .map(|word| word.as_str())
             .collect();
-        return deployment.add_version(words[0], words[1]);
+        deployment.add_version(words[0], words[1]);
+        return true;
     }
-    let is_usable = !command.line.contains('$') && !command.folder.contains('$');
-    let run = expanded(repository, &command);
-    let is_for_the_site = |part: &Command| {
-        below(&part.folder, &site.folder).is_some()
-            && (part.folder == site.folder
-                || part
-                    .line
-                    .contains(site.folder.rsplit('/').next().unwrap_or_default()))
-    };
-    let builds = run
-        .iter()
-        .any(|part| site.recipe.arguments_in(&part.line).is_some() && is_for_the_site(part));
-    let deploys = run
-        .iter()
-        .any(|part| pattern(r"\b(deploy|gh-pages|publish|push|rsync|scp)\b").is_match(&part.line));
-    if *is_built {
-    } else if builds
-        || command.line.contains("mkdocs gh-deploy")
-            && site.recipe.arguments_in("mkdocs build").is_some()
-    {
-        *is_built = true;
-        // The program was downloaded by a step that is not taken over, and is on the PATH instead.
-        let line = match site.recipe.installation {
-            Installation::Release { program, .. } => {
-                match command.line.split_once(&format!("/{program} ")) {
-                    Some((folder, arguments)) if !folder.contains(' ') => {
-                        format!("{program} {arguments}")
-                    }
-                    _ => command.line,
-                }
-            }
-            _ => command.line,
-        };
-        deployment
-            .build
-            .extend((is_usable && !deploys).then_some(Command {
-                line,
-                folder: command.folder,
-            }));
-    } else if is_usable
+    if is_usable(command)
         && pattern(r"^(python3? -m )?pip3? install |^uv (sync|pip install)\b")
             .is_match(&command.line)
     {
@@ -149,8 +154,8 @@ fn read_command(
         if line.starts_with("uv ") {
             deployment.install.push(Command::new("", "pip install uv"));
         }
-        deployment.install.push(Command { line, ..command });
-    } else if is_usable
+        deployment.install.push(Command::new(&command.folder, line));
+    } else if is_usable(command)
         && pattern(r"^cargo install (--locked )?mdbook-|^sudo apt(-get)? (update|install)\b")
             .is_match(&command.line)
     {
@@ -159,6 +164,7 @@ fn read_command(
             command.line.replacen("sudo ", "$(command -v sudo) ", 1),
         ));
     }
+    pattern(r"\s(install|ci|sync|update)(\s|$)|^yarn( -|$)").is_match(&command.line)
 }
 
 /// What the inputs of other actions say: a tool's version, the depth of the checkout, and the folder that is published.

@@ -28,7 +28,7 @@ fn an_audit_of_documentation_leads_with_what_agents_cannot_read_and_with_fix() {
     let parts = [
         "What agents cannot read",
         "no Markdown for 2 of 2 pages",
-        "Run `readygate fix dist`",
+        "Run `readygate fix dist --production-url URL`",
         "from within the section “Part 8” on",
         "JSON-LD",
     ];

@@ -468,7 +468,7 @@ fn what_fix_calls_mended_a_scan_no_longer_blocks() {
             .exits(0);
         let fixed = project.fix(&format!("{flags} --baseline base")).text();
         let left = fixed
-            .split_once("Left for a person")
+            .split_once("These are left for you")
             .map_or("", |(_, left)| left);
         let run = project.scan_at("dist", &format!("{flags} --baseline base"));
         assert_eq!(

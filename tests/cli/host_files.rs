@@ -63,20 +63,6 @@ fn a_move_passes_where_an_adapter_or_a_bulk_file_redirects_it() {
         ),
         (
             "vercel",
-            &[(
-                ".vercel/output/config.json",
-                r#"{"routes":[{"src":"^/a/?$","headers":{"Location":"/b/"},"status":301}]}"#,
-            )],
-        ),
-        (
-            "vercel",
-            &[(
-                ".vercel/output/config.json",
-                r#"{"routes":[{"src":"^/a(/.*)$","headers":{"Location":"/b$1"},"status":308}]}"#,
-            )],
-        ),
-        (
-            "vercel",
             &[
                 bulk,
                 (
@@ -134,4 +120,42 @@ fn vercel_s_printed_redirects_match_the_paths_as_they_are_sent() {
     compare(&project, "vercel").exits(0);
     project.write("vercel.json", config.replace('@', "%40"));
     compare(&project, "vercel").exits(1);
+}
+
+#[test]
+fn the_routes_of_vercel_s_build_output_apply_to_its_own_folder_as_they_would_to_a_plain_request() {
+    let redirect = r#""src":"^/a/?$","headers":{"Location":"/b/"},"status":301"#;
+    for (routes, code) in [
+        (format!("{{{redirect}}}"), 0),
+        (
+            r#"{"src":"^/a(/.*)$","headers":{"Location":"/b$1"},"status":308}"#.into(),
+            0,
+        ),
+        (format!(r#"{{{redirect},"methods":["POST"]}}"#), 1),
+        (
+            format!(r#"{{{redirect},"missing":[{{"type":"header","key":"user-agent"}}]}}"#),
+            1,
+        ),
+        (
+            format!(r#"{{{redirect}}},{{"src":"^/.*$","headers":{{"X-Robots-Tag":"noindex"}}}}"#),
+            1,
+        ),
+        (
+            format!(
+                r#"{{{redirect}}},{{"src":"^/b/$","dest":"/b/index.html"}},{{"src":"^/b.*$","headers":{{"Location":"/x"}},"status":308}}"#
+            ),
+            0,
+        ),
+    ] {
+        let project = project(&["a/index.html"], &["b/index.html"], &[]);
+        project.write(
+            ".vercel/output/config.json",
+            format!(r#"{{"routes":[{routes}]}}"#),
+        );
+        compare(&project, "vercel").exits(1);
+        std::fs::rename(project.path("dist"), project.path(".vercel/output/static")).unwrap();
+        project
+            .scan_at(".vercel/output/static", "--baseline old/dist --host vercel")
+            .exits(code);
+    }
 }

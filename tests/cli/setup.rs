@@ -52,6 +52,8 @@ fn projects() -> Vec<(Project, &'static [&'static str])> {
     let next = ("package.json", &*node("next", r#""build":"next build""#));
     let mkdocs = ("mkdocs.yml", "site_name: a\nplugins: [mkdocstrings]");
     let sphinx = ("docs/conf.py", "project = 'a'");
+    const WORK: &str = ".github/workflows/a.yml";
+    let steps = |script: &str| json!({ "jobs": { "a": { "steps": [{ "run": script }] } } }).to_string();
     let cases: [Case; _] = [
         (&[("package.json", &node("vitepress", r#""build":"tsc","docs:build":"vitepress build guide""#)), ("pnpm-lock.yaml", "lockfileVersion: '9.0'")],
             &["pnpm@10", "pnpm install --frozen-lockfile", "pnpm run docs:build", "target: guide/.vitepress/dist"]),
@@ -86,6 +88,17 @@ fn projects() -> Vec<(Project, &'static [&'static str])> {
             &["ruby-version: \"3.2.2\"", "bundle install", "--production-url=https://example.com/blog"]),
         (&[("guide/book.toml", "[build]\nbuild-dir = 'out'"), ("examples/a/book.toml", "")], &["mdbook-v0.5", "target: guide/out"]),
         (&[("book.toml", ""), (".github/workflows/a.yml", "jobs: { a: { steps: [{ run: ./bin/mdbook build -d www }] } }")], &["  mdbook build -d www"]),
+        (&[("package.json", &node("astro", r#""ship":"astro build && aws s3 sync dist s3://a","postship":"gh-pages -d dist""#)), (WORK, &*steps("npm run ship"))], &["astro build", "!ship", "!aws", "!gh-pages"]),
+        (&[("package.json", &node("astro", r#""build":"astro build && wrangler pages deploy dist""#))], &["astro build", "!deploy"]),
+        (&[("hugo.toml", ""), ("netlify.toml", "[build]\ncommand = 'hugo --minify $FLAGS && scp -r public a:b'\nenvironment = { SEARCH_KEY = 'a', DOCS_VERSION = '2.1' }")],
+            &["hugo --minify $FLAGS", "DOCS_VERSION=2.1", "!scp", "!SEARCH_KEY"]),
+        (&[("hugo.toml", ""), (WORK, &*steps("sudo snap install hugo\nwhich hugo\nhugo --minify 2>&1 | tee log"))], &["hugo --minify 2>&1\n", "!which hugo", "!snap"]),
+        (&[mkdocs, ("b.yml", "site_dir: www"), (WORK, &*steps("python a.py\npoetry run mkdocs build -f b.yml\ncp llms.txt www"))],
+            &["python a.py\n          mkdocs build -f b.yml\n          cp llms.txt www", "target: www"]),
+        (&[mkdocs, (WORK, &*steps("pip install -i https://a:pass@a.example mkdocs\nuv run --with a mkdocs build"))], &["pip install uv", "uv run --with a mkdocs build", "!pass@"]),
+        (&[("docs/_config.yml", ""), (WORK, &*steps("jekyll build --source docs"))], &["target: \"_site\""]),
+        (&[("package.json", &node("vite", "")), ("index.html", ""), ("vite.config.js", "plugins: [dts({ outDir: 'types' })],\nbuild: { outDir: 'www' }")], &["target: www"]),
+        (&[next, ("next.config.js", "output: 'export'"), ("netlify.toml", "[build]\ncommand = 'next build'\npublish = '.next'")], &["target: out"]),
         (&[("app/main.py", "app = FastAPI()")], &["uvicorn app.main:app", "127.0.0.1:8000/openapi.json"]),
         (&[("main.py", "app=FastAPI()\n@app.get('/')\ndef home(): ...")], &["pip install fastapi uvicorn", "127.0.0.1:8000\n"]),
     ];
@@ -441,4 +454,18 @@ fn a_push_saves_the_baseline_a_loss_is_red_and_a_line_accepts_it() {
     );
     assert_eq!(forge.bodies().len(), 1);
     assert_has(&forge.bodies()[0], "**Accepted**");
+}
+
+#[test]
+fn a_named_folder_is_what_the_build_writes_or_else_the_doubt_is_told() {
+    let project = with_files(&[("docs/conf.py", "project = 'a'")]);
+    project
+        .run("init docs/out --ci github")
+        .exits(0)
+        .prints("No policy was written");
+    assert_has(project.read(WORKFLOW), "sphinx-build -b html . out\n");
+    astro()
+        .run("init www --ci github")
+        .exits(0)
+        .prints("seems to write dist");
 }

@@ -161,3 +161,25 @@ fn a_damaged_or_oversized_inventory_is_a_finding_and_a_lost_one_is_advice() {
         .exits(0)
         .prints("objects.inv is gone");
 }
+
+#[test]
+fn a_directive_that_misspells_a_name_blocks_and_one_that_names_something_else_is_an_edit() {
+    for (directive, code) in [("::: garden.Fren", 1), ("::: garden.Ferns", 0), ("", 0)] {
+        let project = documented(true);
+        project.write("garden/more.py", "class Ferns: pass\n");
+        project.edit(
+            "docs/script.md",
+            "## Sample",
+            "::: garden.Fern\n\n## Sample",
+        );
+        project.commit();
+        project.git("tag -f base");
+        project.edit("docs/script.md", "::: garden.Fern", directive);
+        project.drop_from("script", &format!("{}{}", entry("water"), entry("repot")));
+        let run = project.scan_since("");
+        assert_eq!(
+            run.exits(code).causes(),
+            ["content/symbols:dropped"][..code as usize]
+        );
+    }
+}

@@ -34,7 +34,8 @@ const NONE: Fault = Fault {
 };
 
 fn missing(page: &Page, facts: &PageFacts) -> Option<Observation> {
-    (!facts.has_summary).then(|| {
+    // Nobody can write in a page that the generator adds.
+    (!facts.has_summary && !crate::parse::html::is_generated_listing(&page.path)).then(|| {
         NONE.seen("The page has neither an opening paragraph nor a meta description")
             .caused_by_missing_text(page, facts)
     })

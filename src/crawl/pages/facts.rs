@@ -1,4 +1,4 @@
-//! What is kept of a page for the checks, so that its body and text can be dropped. A new fact is added here.
+//! What is kept of a page for the checks, so that its body and text can be dropped. A fact that needs the headers or the whole page is added here.
 
 use url::Url;
 

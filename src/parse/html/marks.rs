@@ -1,4 +1,4 @@
-//! Facts that single start tags give. They reach the checks as `facts.marks`, so a new one is added here alone.
+//! Facts that single start tags give. They reach the checks as `facts.marks`. A new fact of one tag is added here alone.
 
 use super::elements::{Context, is_streamed};
 use super::tag::{Lines, Tag};

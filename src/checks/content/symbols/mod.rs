@@ -42,7 +42,7 @@ const DROPPED: Fault = Fault {
     code: "dropped",
     sentence: "the build has dropped documented names that are still in the code",
     effect: "Agents no longer find them in the reference, and nobody edited them away.",
-    fix: "Look in the build's log for a module that could not be imported, and at the settings that choose what is documented.",
+    fix: "Look in the changed files for a misspelt name, or for a setting or an extension that is gone. The build's log may name a module that could not be imported.",
     part: Some(Part::Text),
     ..Fault::LOST
 };
