@@ -49,11 +49,11 @@ pub fn repository(
             quote(since)
         ),
         repository => Ok(repository.map(|mut repository| {
-            repository.reports = settings
+            let named = settings
                 .reports
                 .iter()
-                .filter_map(|file| places.in_repository(file))
-                .collect();
+                .filter_map(|file| places.in_repository(file));
+            repository.reports.extend(named);
             repository.excuses_editors =
                 matches!(baseline, Some(Source::Saved(_))) && settings.last_good.is_none();
             repository

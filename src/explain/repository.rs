@@ -5,11 +5,15 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
+
+use regex::Regex;
 
 use crate::util::limits::SOURCE_BYTES;
 use crate::util::lock::locked;
+use crate::util::text::pattern;
 use crate::util::{encoding, git};
+use crate::web::page_path::extension;
 
 const SUBMODULE_MODE: &str = "160000";
 
@@ -35,7 +39,7 @@ pub struct Repository {
 type OldVersion = Option<(String, String)>;
 
 impl Repository {
-    /// Nothing if the checkout has no such commit. It reads no file.
+    /// Nothing if the checkout has no such commit.
     pub fn open(root: &Path, since: &str) -> Option<Self> {
         let since = git::commit(root, since)?;
         let mut repository = Self {
@@ -49,7 +53,31 @@ impl Repository {
             readers: Mutex::default(),
         };
         repository.add_changes("", &since)?;
+        repository.reports = repository.reports_of_earlier_runs();
         Some(repository)
+    }
+
+    /// A JSON, SARIF or JUnit report names its tool in its first lines.
+    fn reports_of_earlier_runs(&self) -> Vec<String> {
+        const FIRST_LINES_BYTES: u64 = 1024;
+        static TOOL: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r#""tool":\s*\{\s*"name":\s*"readygate"|"id":\s*"readygate/|classname="readygate\."#,
+            )
+        });
+        let is_a_report = |file: &&str| {
+            let (path, mut start) = (self.root.join(file), Vec::new());
+            matches!(&*extension(file), "json" | "sarif" | "xml")
+                && path.is_file()
+                && File::open(path)
+                    .and_then(|file| file.take(FIRST_LINES_BYTES).read_to_end(&mut start))
+                    .is_ok()
+                && TOOL.is_match(&encoding::decode(&start, None))
+        };
+        self.changed_files()
+            .filter(is_a_report)
+            .map(str::to_owned)
+            .collect()
     }
 
     /// `folder` is empty, or a submodule's with a final slash.

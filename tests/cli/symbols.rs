@@ -183,3 +183,18 @@ fn a_directive_that_misspells_a_name_blocks_and_one_that_names_something_else_is
         );
     }
 }
+
+#[test]
+fn reports_that_earlier_runs_left_in_the_checkout_explain_nothing() {
+    let project = documented(true);
+    project.drop_from("script", &entry("repot"));
+    project.edit("mkdocs.yml", "  - tables\n", "");
+    project
+        .scan_since("--sarif earlier.sarif --junit earlier.xml")
+        .exits(1);
+    project.write("earlier.json", project.read("out.json"));
+    project
+        .scan_since("")
+        .exits(1)
+        .prints("You changed `mkdocs.yml`.");
+}
