@@ -108,22 +108,12 @@ pub fn looks_like_sign_in(url: &Url) -> bool {
 
 /// Whether a page with a password field is there to ask for the password, and is not a page with a login box.
 pub fn is_login_page(head: &Head, document: &Document) -> bool {
-    const TITLES: &[&str] = &[
-        "sign in",
-        "sign-in",
-        "log in",
-        "login",
-        "password",
-        "anmeld",
-        "ログイン",
-    ];
-    let says_so = || {
-        TITLES
-            .iter()
-            .any(|words| document.title.to_lowercase().contains(words))
-    };
-    document.marks.has_password_field
-        && (document.has_less_than(PARAGRAPH) && (has_no_menu(document) || says_so())
+    let is_its_content = document
+        .marks
+        .password_zones
+        .contains(&document.content_zone);
+    document.marks.has_password_field()
+        && (document.has_less_than(PARAGRAPH) && (is_its_content || has_no_menu(document))
             || !head.hops.is_empty() && looks_like_sign_in(&head.url))
 }
 

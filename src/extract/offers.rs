@@ -11,13 +11,12 @@ use crate::reading::BlockKind;
 use crate::util::text::{excerpt, pattern};
 use crate::util::thresholds::SENTENCE;
 
-static SOLD_OUT: LazyLock<Regex> = LazyLock::new(|| {
+/// The group has the ways to say that it is there. The first match counts, so "not in stock" is read as a whole.
+static STOCK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)out of stock|sold out|not in stock|no longer available|currently unavailable|ausverkauft|nicht (auf lager|vorrätig|lieferbar)|épuisé|rupture de stock|agotado|sin stock|esaurito|売り切れ|在庫切れ|在庫なし",
+        r"(?i)out of stock|sold out|not in stock|no longer available|currently unavailable|ausverkauft|nicht (?:auf lager|vorrätig|lieferbar)|épuisé|rupture de stock|agotado|sin stock|esaurito|売り切れ|在庫切れ|在庫なし|(\b(?:in stock|auf lager|vorrätig|en stock)\b|在庫あり)",
     )
 });
-static IN_STOCK: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)\b(in stock|auf lager|vorrätig|en stock)\b|在庫あり"));
 static OF_THE_FUTURE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?i)\b(back|when|if|soon|almost|nearly|before|until|wieder|bald|fast|bientôt|pronto|casi)\b|\?",
@@ -165,11 +164,7 @@ fn other_stock(document: &Document) -> Option<PriceFault> {
 fn says_in_stock(sentence: &str) -> Option<bool> {
     // A whole sentence is about stock in general.
     let is_a_statement = sentence.trim().len() < SENTENCE && !OF_THE_FUTURE.is_match(sentence);
-    let says = if SOLD_OUT.is_match(sentence) {
-        Some(false)
-    } else {
-        IN_STOCK.is_match(sentence).then_some(true)
-    };
+    let says = STOCK.captures(sentence).map(|found| found.get(1).is_some());
     says.filter(|_| is_a_statement)
 }
 

@@ -17,9 +17,19 @@ IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF KPW KRW KWD KYD KZT LAK LBP 
 MUR MVR MWK MXN MYR MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RMB RON RSD RUB RWF SAR SBD SCR SDG SEK SGD \
 SHP SLE SLL SOS SRD SSP STN SVC SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD UYU UZS VED VES VND VUV WST XAF XCD XCG \
 XOF XPF YER ZAR ZMW ZWG ZWL";
-const WORDS: &[&str] = &[
-    "eur", "euro", "euros", "dollar", "dollars", "pound", "pounds", "yen", "kr", "zł", "kč", "ft",
-    "fr", "rs", "rp", "lei", "руб", "tl", "r",
+/// The other ways to write a currency, each with the codes that it may mean. Where none is given it may mean any.
+const SPELLINGS: &[(&str, &str)] = &[
+    (
+        "$ dollar dollars",
+        "D MXN BRL ARS CLP COP CUP DOP UYU MOP NIO CVE TOP WST",
+    ),
+    ("€ eur euro euros", "EUR"),
+    ("£ pound pounds", "GBP EGP GIP FKP SHP LBP SYP SDG SSP"),
+    ("¥ yen 円", "JPY CNY"),
+    ("₹", "INR"),
+    ("₩ 원", "KRW KPW"),
+    ("rmb", "CNY"),
+    ("kr zł kč ft fr rs rp lei руб tl r", ""),
 ];
 
 /// The value of a marked-up price: digits with at most one full stop, as schema.org asks.
@@ -200,23 +210,19 @@ fn past_range(mut chars: impl Iterator<Item = char> + Clone) -> Vec<char> {
         .collect()
 }
 
-/// A sign that is not known here may mean anything.
+fn codes_of(spelling: &str) -> Option<&'static str> {
+    let spelling = spelling.to_lowercase();
+    let is_it =
+        |(spellings, _): &&(&str, &str)| spellings.split(' ').any(|known| known == spelling);
+    SPELLINGS.iter().find(is_it).map(|(_, codes)| *codes)
+}
+
+/// A sign that is not known here may mean anything. The codes of dollars end in D.
 fn may_mean(sign: &str, code: &str) -> bool {
-    let codes = match sign.to_lowercase().as_str() {
-        "$" | "dollar" | "dollars" => {
-            return code.ends_with('D')
-                || "MXN BRL ARS CLP COP CUP DOP UYU MOP NIO CVE TOP WST".contains(code);
-        }
-        "€" | "euro" | "euros" => "EUR",
-        "£" | "pound" | "pounds" => "GBP EGP GIP FKP SHP LBP SYP SDG SSP",
-        "¥" | "yen" | "円" => "JPY CNY",
-        "₹" => "INR",
-        "₩" | "원" => "KRW KPW",
-        "rmb" => "CNY",
-        _ if is_a_code(&sign.to_uppercase()) => return sign.eq_ignore_ascii_case(code),
-        _ => return true,
-    };
-    codes.contains(code)
+    match codes_of(sign) {
+        Some(codes) => codes.split(' ').any(|ending| code.ends_with(ending)),
+        None => !is_a_code(&sign.to_uppercase()) || sign.eq_ignore_ascii_case(code),
+    }
 }
 
 fn currency_before(text: &str) -> Option<String> {
@@ -241,9 +247,7 @@ fn currency(nearest: Option<&char>, word: String) -> Option<String> {
     let sign = nearest
         .filter(|sign| SIGNS.contains(**sign))
         .map(char::to_string);
-    sign.or_else(|| {
-        (is_a_code(&word) || WORDS.contains(&word.to_lowercase().as_str())).then_some(word)
-    })
+    sign.or_else(|| (is_a_code(&word) || codes_of(&word).is_some()).then_some(word))
 }
 
 pub fn is_a_code(word: &str) -> bool {

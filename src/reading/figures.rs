@@ -7,11 +7,6 @@ use regex::Regex;
 use super::letters::{CURRENCY_SIGNS, ends_in_a_minus, plain_digit};
 use crate::util::text::{is_unspaced_script, normalised, pattern};
 
-/// Words after a number that are no unit.
-const CONNECTIVES: &[&str] = &[
-    "a", "an", "and", "or", "to", "of", "in", "on", "at", "is", "the", "for", "with", "if",
-];
-
 pub static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9]+(?:[.,:][0-9]+)*"));
 
 const MONEY: &str = "money";
@@ -19,9 +14,9 @@ const MEASURES: &str = "kb|mb|gb|tb|second|minute|hour|day|week|month|year";
 
 /// A figure with its currency or its measure.
 pub static QUANTITY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"[$€£¥₹₩₽₺]|[0-9]+(?:[.,:][0-9]+)*(?i:k\b|[ -]?(?:kb|mb|gb|tb|second|minute|hour|day|week|month|year)s?\b)?",
-    )
+    pattern(&format!(
+        r"[{CURRENCY_SIGNS}]|[0-9]+(?:[.,:][0-9]+)*(?i:k\b|[ -]?(?:{MEASURES})s?\b)?"
+    ))
 });
 
 pub struct Figure {
@@ -134,7 +129,7 @@ fn figure(before: &str, number: &str, after: &str) -> Figure {
         .take_while(|c| c.is_alphabetic());
     let is_a_name =
         previous.last().is_some_and(char::is_uppercase) && word != "%" && !is_a_measure(&unit);
-    if word.is_empty() || is_a_name || CONNECTIVES.contains(&word.to_lowercase().as_str()) {
+    if word.is_empty() || is_a_name || only_joins_phrases(&word) {
         return Figure {
             value,
             unit: String::new(),
@@ -151,6 +146,13 @@ fn figure(before: &str, number: &str, after: &str) -> Figure {
         unit,
         written: format!("{number}{space}{word}"),
     }
+}
+
+/// The shortest words of a language, such as "and" or "und", count nothing. An abbreviation has capitals or no vowel.
+fn only_joins_phrases(word: &str) -> bool {
+    let is_an_abbreviation = word.chars().skip(1).any(char::is_uppercase)
+        || !word.to_lowercase().contains(['a', 'e', 'i', 'o', 'u', 'y']);
+    word.len() <= "and".len() && !is_an_abbreviation && !is_a_measure(&word.to_lowercase())
 }
 
 fn is_a_measure(unit: &str) -> bool {
@@ -188,7 +190,17 @@ pub fn plain_number(number: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::plain_number;
+    use super::{of, plain_number};
+
+    #[test]
+    fn a_short_word_is_a_unit_only_if_it_is_a_measure_or_an_abbreviation() {
+        let units = |text: &str| of(text).map(|figure| figure.unit).collect::<Vec<_>>();
+        assert_eq!(units("step 3 of 4 and 5 und 6 y 7 For"), [""; 5]);
+        assert_eq!(
+            units("a 3 day trial, 5 kg, 2 API, 9%, 4 pots, 7 人"),
+            ["day", "kg", "api", "%", "pot", "人"]
+        );
+    }
 
     #[test]
     fn numbers_are_compared_by_value_and_versions_by_their_parts() {

@@ -13,49 +13,6 @@ use crate::web::page_path::mix;
 
 pub const CURRENCY_SIGNS: &str = "$€£¥₹₩₽₺";
 
-/// A byte's value in each of the eight bytes of a word.
-const EACH: u64 = u64::MAX / 255;
-
-/// How to close up the bytes of a word that are kept: which they are, and which then move down by one, two and four places.
-#[derive(Clone, Copy)]
-struct Packing {
-    kept: u64,
-    moves: [u64; 3],
-    length: usize,
-}
-
-/// By a bit for each byte that is kept.
-static PACKINGS: [Packing; 256] = {
-    let (mut packings, mut pattern) = (
-        [Packing {
-            kept: 0,
-            moves: [0; 3],
-            length: 0,
-        }; 256],
-        0,
-    );
-    while pattern < 256 {
-        let (packing, mut byte) = (&mut packings[pattern], 0);
-        while byte < 8 {
-            if pattern >> byte & 1 == 1 {
-                let distance = byte - packing.length;
-                packing.kept |= 0xFF << (8 * byte);
-                let mut step = 0;
-                while step < 3 {
-                    let moved_so_far = distance & ((1 << step) - 1);
-                    packing.moves[step] |=
-                        (0xFF * (distance as u64 >> step & 1)) << (8 * (byte - moved_so_far));
-                    step += 1;
-                }
-                packing.length += 1;
-            }
-            byte += 1;
-        }
-        pattern += 1;
-    }
-    packings
-};
-
 /// Characters up to here are folded once, and looked up after that. They are the alphabets, punctuation and kana.
 const LOOKED_UP: usize = 0x3100;
 
@@ -110,53 +67,58 @@ pub fn ends_in_a_minus(before: &[u8]) -> bool {
     rest.is_some_and(|rest| !rest.last().is_some_and(u8::is_ascii_alphanumeric))
 }
 
-/// Folds up to the first digit or byte that is not ASCII, or a few hundred bytes, and gives how many that were.
+/// Folds up to the first digit or byte that is not ASCII, or 64 bytes, and gives how many that were.
 ///
-/// Every byte of every page and mirror comes through here, so it takes eight at a time and has no branch on any one.
+/// Every byte of every page comes through here, so the letters are found all at once and copied a word at a time.
 fn fold_plain(text: &[u8], letters: &mut Vec<u8>) -> usize {
-    let (mut kept, mut length, mut read) = ([0; 256 + 8], 0, 0);
-    while read < text.len().min(256) {
-        let word = word_at(text, read);
-        let ascii = word & (EACH * 0x7F);
-        let (lower, special) = (
-            ascii | (EACH * 0x20),
-            word & (EACH * 0x80) | within(ascii, b'0', b'9'),
-        );
-        let before_special = special.wrapping_sub(1) & !special;
-        let is_letter = within(lower, b'a', b'z') & before_special;
-        let packing =
-            &PACKINGS[((is_letter >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56) as usize];
-        let step = |packed: u64, step: usize| {
-            packed & !packing.moves[step] | (packed & packing.moves[step]) >> (8 << step)
-        };
-        let packed = (0..3).fold(lower & packing.kept, step);
-        kept[length & 0xFF..][..8].copy_from_slice(&packed.to_le_bytes());
-        length += packing.length;
-        if special != 0 {
-            read += special.trailing_zeros() as usize / 8;
-            break;
+    const STEP: usize = u64::BITS as usize;
+    const COPIED: usize = STEP / 2;
+    const LOWER_CASE: u8 = 0x20;
+    let mut padded;
+    let bytes = match text.first_chunk() {
+        Some(bytes) => bytes,
+        None => {
+            padded = [0; STEP + COPIED];
+            padded[..text.len()].copy_from_slice(text);
+            &padded
         }
-        read += 8;
+    };
+    let is_other = |byte: u8| byte.is_ascii_digit() | !byte.is_ascii();
+    let has_others = bytes[..STEP]
+        .iter()
+        .fold(false, |found, &byte| found | is_other(byte));
+    let others = if has_others { bits(bytes, is_other) } else { 0 };
+    let plain = bits(bytes, |byte| (byte | LOWER_CASE).is_ascii_lowercase())
+        & !others
+        & others.wrapping_sub(1);
+    // Words are also parted in the middle of the step, so that none is longer than one copy.
+    let mut firsts = plain & (!(plain << 1) | 1 << COPIED);
+    let mut lasts = plain & (!(plain >> 1) | 1 << (COPIED - 1));
+    let (mut kept, mut length) = ([0; STEP + COPIED], 0);
+    while firsts != 0 {
+        let first = firsts.trailing_zeros() as usize;
+        kept[length % STEP..][..COPIED].copy_from_slice(&bytes[first..][..COPIED]);
+        length += lasts.trailing_zeros() as usize + 1 - first;
+        (firsts, lasts) = (firsts & (firsts - 1), lasts & lasts.wrapping_sub(1));
     }
-    letters.extend_from_slice(&kept[..length]);
-    read.min(text.len())
+    let end = letters.len() + length;
+    letters.extend(kept[..STEP].iter().map(|byte| byte | LOWER_CASE));
+    letters.truncate(end);
+    (others.trailing_zeros() as usize).min(text.len())
 }
 
-/// Filled up with zeros at the end of the text.
-fn word_at(text: &[u8], at: usize) -> u64 {
-    match text[at..].first_chunk() {
-        Some(bytes) => u64::from_le_bytes(*bytes),
-        None => text[at..]
-            .iter()
-            .rfold(0, |word, &byte| word << 8 | u64::from(byte)),
-    }
-}
-
-/// The top bit of each ASCII byte that is in this range.
-fn within(ascii: u64, first: u8, last: u8) -> u64 {
-    (ascii + EACH * u64::from(0x80 - first))
-        & !(ascii + EACH * u64::from(0x7F - last))
-        & (EACH * 0x80)
+/// A bit for each of the first 64 bytes that passes the test.
+#[inline(always)]
+fn bits<const N: usize>(bytes: &[u8; N], test: impl Fn(u8) -> bool) -> u64 {
+    let flags: [u8; 64] = std::array::from_fn(|at| u8::from(test(bytes[at])));
+    // The product has the lowest bit of each of eight bytes in its top byte.
+    let gathered =
+        |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags
+        .as_chunks()
+        .0
+        .iter()
+        .rfold(0, |bits, eight| bits << 8 | gathered(eight))
 }
 
 fn fold_other(encoded: &[u8], letters: &mut Vec<u8>) {
@@ -275,7 +237,7 @@ mod tests {
     }
 
     #[test]
-    fn eight_at_a_time_gives_what_one_at_a_time_does() {
+    fn many_at_a_time_gives_what_one_at_a_time_does() {
         let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..2_000 {
             let text: Vec<u8> = (0..random.usize(..600))

@@ -197,9 +197,9 @@ pub fn nearest<'a>(given: &str, candidates: impl IntoIterator<Item = &'a str>) -
 /// Compiles a regular expression that is written in the source.
 #[expect(
     clippy::expect_used,
-    reason = "the pattern is a constant, and the tests run each one"
+    reason = "the pattern is made of constants, and the tests run each one"
 )]
-pub fn pattern(source: &'static str) -> regex::Regex {
+pub fn pattern(source: &str) -> regex::Regex {
     regex::Regex::new(source).expect("a valid pattern")
 }
 

@@ -463,12 +463,22 @@ fn a_password_form_with_links_around_it_is_a_wall() {
     Project::new()
         .scan(&Server::start(move |_| everywhere.clone()), "")
         .unseen("login");
+    for title in ["Sign in to Acme", "Connexion"] {
+        Project::new()
+            .scan(&Site::healthy().set("/", form(title)).serve(), "")
+            .unseen("login");
+    }
+}
+
+#[test]
+fn a_short_page_with_a_login_box_beside_its_content_is_no_wall() {
+    let page = format!(
+        "<title>Sign in or browse</title><header><input type=password>{}</header><h1>Acme</h1><p>We sell ferns.",
+        "<a href=/docs>Docs</a>".repeat(6)
+    );
     Project::new()
-        .scan(
-            &Site::healthy().set("/", form("Sign in to Acme")).serve(),
-            "",
-        )
-        .unseen("login");
+        .scan(&Site::healthy().set("/", Reply::html(page)).serve(), "")
+        .exits(0);
 }
 
 #[test]

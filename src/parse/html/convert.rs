@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::elements::heading_rank;
+use super::elements::Element;
 use super::outline::Outline;
 use super::roles::{Follower, Role, Setting, spoken_label};
 use super::tag::Tag;
@@ -291,7 +291,7 @@ impl Plain<'_> {
 
     fn write_start(&mut self, tag: &Tag, setting: Setting) -> Option<&'static str> {
         let name = plain_name(tag.name(), setting).filter(|_| self.depth < DEEPEST)?;
-        if let Some(rank) = heading_rank(name.as_bytes()) {
+        if let Some(rank) = Element::named(name.as_bytes()).heading_rank() {
             self.outline.add_heading(self.html.len(), rank.into());
         }
         if setting.role == Role::Inline {
@@ -340,7 +340,7 @@ impl Plain<'_> {
                     .last_mut()
                     .into_iter()
                     .for_each(|list| list.has_a_signature = true);
-                if let Some(rank) = heading_rank(tag.name()) {
+                if let Some(rank) = tag.element.heading_rank() {
                     self.outline.add_heading(self.html.len(), rank.into());
                     open.name = plain_name(tag.name(), setting);
                 }

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use super::elements::Element;
 use super::roles::{Role, Setting};
 use super::tag::Tag;
 use super::theme_markup::is_for_comments;
@@ -87,7 +88,7 @@ impl EmptyElements {
             Role::Table => self.tables.push(Table::default()),
             Role::TabList => self.end_tabs(),
             Role::Tab => self.tabs.labels += 1,
-            Role::Block if tag.name() == b"summary" => self.in_summary = Some(self.fillings),
+            Role::Block if tag.element == Element::Summary => self.in_summary = Some(self.fillings),
             _ => {}
         }
         Opened {
@@ -96,7 +97,7 @@ impl EmptyElements {
             blocks: blocks.blocks(),
             hook: hooking_attribute(tag, setting).map(|attribute| self.keep_hook(tag, attribute)),
             is_header_cell: setting.role == Role::Cell
-                && (tag.name() == b"th" || tag.is("role", "columnheader")),
+                && (tag.element == Element::Th || tag.is("role", "columnheader")),
         }
     }
 
@@ -241,11 +242,16 @@ type Attribute<'a> = (&'a [u8], &'a [u8]);
 
 /// Empty for an element whose name is hook enough. An empty `<span id>` is an anchor, except in a table's cell.
 fn hooking_attribute<'a>(tag: &'a Tag, setting: Setting) -> Option<Attribute<'a>> {
-    let is_custom = tag.name().contains(&b'-');
-    let may_be_filled = match tag.name() {
-        b"div" | b"section" | b"ul" | b"tbody" | b"table" | b"pre" => setting.role != Role::Panel,
-        b"script" => true,
-        b"span" | b"td" => setting.traits.kind == BlockKind::Row,
+    let is_custom = tag.element == Element::Custom;
+    let may_be_filled = match tag.element {
+        Element::Div
+        | Element::Section
+        | Element::Ul
+        | Element::Tbody
+        | Element::Table
+        | Element::Pre => setting.role != Role::Panel,
+        Element::Script => true,
+        Element::Span | Element::Td => setting.traits.kind == BlockKind::Row,
         _ => is_custom,
     };
     if !may_be_filled || setting.traits.kind == BlockKind::Code && setting.role != Role::Code {
@@ -268,6 +274,6 @@ fn hooking_attribute<'a>(tag: &'a Tag, setting: Setting) -> Option<Attribute<'a>
         .find(is_a_hook)
         .or_else(class)
         .filter(|_| !is_custom);
-    let attribute = attribute.or((is_custom || tag.name() == b"pre").then_some((b"", b"")));
+    let attribute = attribute.or((is_custom || tag.element == Element::Pre).then_some((b"", b"")));
     attribute.filter(|(_, value)| !is_for_comments(value))
 }

@@ -1,5 +1,6 @@
 //! The forms of a page, as an agent with no script would fill them in.
 
+use super::elements::Element;
 use super::tag::Tag;
 use crate::util::limits::{ELEMENTS_PER_PAGE, VALUES_PER_PAGE};
 use crate::util::text::excerpt;
@@ -27,8 +28,8 @@ pub struct Forms {
 impl Forms {
     #[inline(always)]
     pub(super) fn open(&mut self, tag: &Tag) {
-        match tag.name() {
-            b"form" if !self.is_in_a_form && self.forms.len() < ELEMENTS_PER_PAGE => {
+        match tag.element {
+            Element::Form if !self.is_in_a_form && self.forms.len() < ELEMENTS_PER_PAGE => {
                 let action = tag.get("action").filter(|action| {
                     !action.is_empty()
                         && !action.starts_with('#')
@@ -42,20 +43,22 @@ impl Forms {
                 });
                 self.is_in_a_form = true;
             }
-            b"label" if self.labelled_ids.len() < ELEMENTS_PER_PAGE => {
+            Element::Label if self.labelled_ids.len() < ELEMENTS_PER_PAGE => {
                 self.labelled_ids.extend(tag.get("for").map(str::to_owned));
                 self.is_in_a_label = true;
             }
-            b"input" | b"select" | b"textarea" | b"button" if self.is_in_a_form => {
+            Element::Input | Element::Select | Element::Textarea | Element::Button
+                if self.is_in_a_form =>
+            {
                 self.add_control(tag)
             }
             _ => {}
         }
     }
 
-    pub(super) fn close(&mut self, name: &[u8]) {
-        self.is_in_a_form &= name != b"form";
-        self.is_in_a_label &= name != b"label";
+    pub(super) fn close(&mut self, element: Element) {
+        self.is_in_a_form &= element != Element::Form;
+        self.is_in_a_label &= element != Element::Label;
     }
 
     fn add_control(&mut self, tag: &Tag) {
@@ -63,7 +66,7 @@ impl Forms {
         let Some(form) = self.forms.last_mut() else {
             return;
         };
-        let (is_a_button, is) = (tag.name() == b"button", |kinds: &[&str]| {
+        let (is_a_button, is) = (tag.element == Element::Button, |kinds: &[&str]| {
             kinds.iter().any(|kind| tag.is("type", kind))
         });
         form.can_be_sent |= is(&["submit", "image"]) || is_a_button && !is(&["button", "reset"]);

@@ -1,6 +1,6 @@
 //! What a page's `<head>` says of it, and where an element can be added to it.
 
-use super::elements::{belongs_in_head, raw_content};
+use super::elements::Element;
 use super::tag::Tag;
 use super::tokens::{self, Raw, Sink};
 use crate::util::limits::NESTING;
@@ -51,7 +51,7 @@ impl Reader {
 }
 
 fn has_content(name: &[u8]) -> bool {
-    matches!(name, b"noscript" | b"template") || raw_content(name).is_some()
+    matches!(name, b"noscript" | b"template") || Element::named(name).raw_content().is_some()
 }
 
 impl Sink for Reader {
@@ -61,7 +61,7 @@ impl Sink for Reader {
                 .map(|value| excerpt(value, CHARACTERS))
                 .filter(|value| !UNSET.contains(&value.as_str()))
         };
-        if !belongs_in_head(tag.name()) {
+        if !tag.element.belongs_in_head() {
             self.meet_part_of_the_body();
         }
         let head = &mut self.head;
@@ -82,7 +82,7 @@ impl Sink for Reader {
         self.has_ended |= self.open.len() >= NESTING;
         self.open
             .extend(has_content(tag.name()).then(|| tag.name().to_vec()));
-        raw_content(tag.name())
+        tag.element.raw_content()
     }
 
     fn close(&mut self, name: &[u8]) {

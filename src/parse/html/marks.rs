@@ -1,6 +1,7 @@
 //! Facts that single start tags give. They reach the checks as `facts.marks`. A new fact of one tag is added here alone.
 
-use super::elements::{Context, is_streamed};
+use super::context::{Context, is_streamed};
+use super::elements::Element;
 use super::tag::{Lines, Tag};
 use super::text::Zone;
 use super::theme_markup::{defined_name, generator_shown_by};
@@ -14,7 +15,8 @@ const IMAGES_KEPT: usize = 50;
 
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Marks {
-    pub has_password_field: bool,
+    /// The zones with a password field.
+    pub password_zones: Vec<Zone>,
     /// The content has a menu or radio buttons, as for a product's variants.
     pub offers_a_choice: bool,
     pub has_time: bool,
@@ -54,6 +56,10 @@ pub struct Image {
 }
 
 impl Marks {
+    pub fn has_password_field(&self) -> bool {
+        !self.password_zones.is_empty()
+    }
+
     pub(super) fn read(&mut self, tag: &Tag, context: Context, lines: &mut Lines) {
         let in_content = context.in_content();
         if context.in_code && self.masked_code.is_none() && tag.get("data-cfemail").is_some() {
@@ -62,23 +68,25 @@ impl Marks {
         if in_content && !self.mount_zones.contains(&context.zone) && is_a_mount_point(tag) {
             self.mount_zones.push(context.zone);
         }
-        match tag.name() {
-            b"a" => self.read_link(tag, context),
-            b"link" => {
+        match tag.element {
+            Element::A => self.read_link(tag, context),
+            Element::Link => {
                 self.read_link(tag, context);
                 self.read_generator(tag);
             }
-            b"meta" | b"script" => self.read_generator(tag),
-            b"div" => self.is_streamed |= is_streamed(tag),
-            b"time" => self.has_time = true,
-            b"cite" => self.has_citation = true,
-            b"blockquote" | b"q" => self.has_citation |= tag.get("cite").is_some(),
-            b"select" => self.offers_a_choice |= in_content,
-            b"input" => {
+            Element::Meta | Element::Script => self.read_generator(tag),
+            Element::Div => self.is_streamed |= is_streamed(tag),
+            Element::Time => self.has_time = true,
+            Element::Cite => self.has_citation = true,
+            Element::Blockquote | Element::Q => self.has_citation |= tag.get("cite").is_some(),
+            Element::Select => self.offers_a_choice |= in_content,
+            Element::Input => {
                 self.offers_a_choice |= in_content && tag.is("type", "radio");
-                self.has_password_field |= tag.is("type", "password");
+                if tag.is("type", "password") && !self.password_zones.contains(&context.zone) {
+                    self.password_zones.push(context.zone);
+                }
             }
-            b"img"
+            Element::Img
                 if in_content && needs_alt(tag) && self.undescribed_images.len() < IMAGES_KEPT =>
             {
                 let source = excerpt(tag.get("src").unwrap_or_default(), 200);
@@ -136,8 +144,8 @@ impl Marks {
 }
 
 fn is_a_mount_point(tag: &Tag) -> bool {
-    let is_custom = tag.name().contains(&b'-');
-    is_custom || tag.name() == b"div" && (tag.get("id").is_some() || tag.is("aria-busy", "true"))
+    tag.element == Element::Custom
+        || tag.element == Element::Div && (tag.get("id").is_some() || tag.is("aria-busy", "true"))
 }
 
 fn needs_alt(image: &Tag) -> bool {

@@ -2,6 +2,7 @@
 
 mod anchors;
 mod blocks;
+mod context;
 mod convert;
 mod directives;
 mod elements;

@@ -1,6 +1,6 @@
 //! Looks ahead into an element: one that is named like a menu, since a class must never hide prose, and a table.
 
-use super::elements::{ends_implicitly, is_inline, is_void, name_id, raw_content};
+use super::elements::Element;
 use super::tag::Tag;
 use super::tokens::{self, Raw, Sink};
 use crate::reading::letters;
@@ -39,12 +39,13 @@ impl<'a> Lookahead<'a> {
     }
 
     pub fn holds_prose(&mut self, tag: &Tag) -> bool {
-        if is_void(tag.name()) {
+        if tag.element.is_void() {
             return false;
         }
         if tag.offset >= self.read_to {
             let mut search = Search {
                 name: tag.name(),
+                element: tag.element,
                 ..Search::default()
             };
             tokens::tokenize(&self.html[tag.offset..], &mut search);
@@ -57,6 +58,7 @@ impl<'a> Lookahead<'a> {
 #[derive(Default)]
 struct Search<'a> {
     name: &'a [u8],
+    element: Element,
     /// How many elements of that name are open.
     depth: usize,
     /// How many lists and tables are open inside it.
@@ -64,7 +66,7 @@ struct Search<'a> {
     read: usize,
     /// The text of the open block, without its links.
     block: Vec<u8>,
-    block_name: Vec<u8>,
+    block_element: Element,
     is_skipping: bool,
     has_prose: bool,
 }
@@ -74,52 +76,56 @@ impl Search<'_> {
         let text = String::from_utf8_lossy(self.block.trim_ascii());
         let is_a_sentence = text.ends_with('。') || text.ends_with('.') && text.contains(' ');
         self.has_prose |= text.contains(char::is_alphabetic)
-            && match &self.block_name[..] {
-                b"pre" | b"td" => true,
+            && match self.block_element {
+                Element::Pre | Element::Td => true,
                 // The last step of a breadcrumb is a title, however long.
-                b"li" => is_a_sentence,
+                Element::Li => is_a_sentence,
                 _ => is_a_sentence || letters::of(&self.block).len() >= SENTENCE,
             };
         self.block.clear();
     }
 }
 
-fn is_a_container(name: &[u8]) -> bool {
-    matches!(name, b"table" | b"ul" | b"ol" | b"dl")
+fn is_a_container(element: Element) -> bool {
+    matches!(
+        element,
+        Element::Table | Element::Ul | Element::Ol | Element::Dl
+    )
 }
 
 impl Sink for Search<'_> {
     fn open(&mut self, tag: &Tag) -> Option<Raw> {
-        let (name, raw) = (tag.name(), raw_content(tag.name()));
+        let (element, raw) = (tag.element, tag.element.raw_content());
         let is_a_sibling =
-            self.depth == 1 && self.containers == 0 && ends_implicitly(name_id(self.name), name);
-        self.containers += usize::from(self.depth > 0 && is_a_container(name));
+            self.depth == 1 && self.containers == 0 && self.element.is_ended_by(element);
+        self.containers += usize::from(self.depth > 0 && is_a_container(element));
         self.depth = if is_a_sibling {
             0
         } else {
-            self.depth + usize::from(name == self.name)
+            self.depth + usize::from(tag.name() == self.name)
         };
-        self.is_skipping |= name == b"a" || raw.is_some();
-        if !is_inline(name) {
+        self.is_skipping |= element == Element::A || raw.is_some();
+        if !element.is_inline() {
             self.end_block();
-            name.clone_into(&mut self.block_name);
+            self.block_element = element;
         }
         raw
     }
 
     fn close(&mut self, name: &[u8]) {
+        let element = Element::named(name);
         // The end of the list or the table around an item or a cell ends that too.
-        let is_its_parent = is_a_container(name) && self.containers == 0;
+        let is_its_parent = is_a_container(element) && self.containers == 0;
         self.containers = self
             .containers
-            .saturating_sub(usize::from(is_a_container(name)));
+            .saturating_sub(usize::from(is_a_container(element)));
         self.depth = if is_its_parent {
             0
         } else {
             self.depth.saturating_sub(usize::from(name == self.name))
         };
-        self.is_skipping &= name != b"a" && raw_content(name).is_none();
-        if !is_inline(name) || self.depth == 0 {
+        self.is_skipping &= element != Element::A && element.raw_content().is_none();
+        if !element.is_inline() || self.depth == 0 {
             self.end_block();
         }
     }

@@ -1,6 +1,7 @@
 //! Turns a stream of tags and text into a [`Document`].
 
-use super::elements::{self, Context, name_id};
+use super::context::Context;
+use super::elements::Element;
 use super::prose::Lookahead;
 use super::roles::{Follower, Setting};
 use super::selectors::{Selection, Selector};
@@ -72,7 +73,8 @@ enum Capture {
 }
 
 struct Open {
-    name: u64,
+    element: Element,
+    identity: u32,
     context: Context,
     setting: Setting,
     capture: Capture,
@@ -145,7 +147,8 @@ impl<F: Follower> Reader<'_, F> {
         let (context, setting) = (parent.context, parent.setting.as_inline());
         self.document.text.mark_seam();
         self.stack.push(Open {
-            name: name_id(tag.name()),
+            element: tag.element,
+            identity: tag.element.identity(tag.name()),
             context,
             setting,
             capture: Capture::Nothing,
@@ -247,37 +250,38 @@ impl<F: Follower> Reader<'_, F> {
         }
         self.document.has_main |= context.zone == Zone::Main;
         self.read_id(tag);
-        match tag.name() {
-            b"a" | b"area" => return self.read_anchor(tag, context),
-            b"svg" if self.heading_alt.is_empty() => {
+        match tag.element {
+            Element::A | Element::Area => return self.read_anchor(tag, context),
+            Element::Svg if self.heading_alt.is_empty() => {
                 self.heading_alt = excerpt(tag.get("aria-label").unwrap_or_default(), 200)
             }
-            b"title" if context.in_foreign && self.heading_alt.is_empty() => {
+            Element::Title if context.in_foreign && self.heading_alt.is_empty() => {
                 return Capture::ImageTitle;
             }
             _ if context.in_foreign => {}
-            b"p" if in_content
-                && !self.document.has_opening_paragraph
-                && self.paragraphs < OPENING_PARAGRAPHS =>
+            Element::P
+                if in_content
+                    && !self.document.has_opening_paragraph
+                    && self.paragraphs < OPENING_PARAGRAPHS =>
             {
                 return Capture::Paragraph;
             }
-            [b'h', digit @ b'1'..=b'6'] => {
+            element if let Some(rank) = element.heading_rank() => {
                 self.heading_alt.clear();
                 return Capture::Heading {
-                    rank: digit - b'0',
+                    rank,
                     line: self.lines.of(tag),
                 };
             }
-            b"dfn" | b"dt" | b"abbr" => return Capture::Definition,
-            b"title" if self.document.title.is_empty() => return Capture::Title,
-            b"script" => return self.read_script(tag),
-            b"meta" => self.read_meta(tag, context),
-            b"link" => self.read_link(tag),
-            b"img" if self.heading_alt.is_empty() => self.read_image(tag),
-            b"form" => return self.read_form(tag),
-            b"input" | b"select" | b"textarea" => self.read_control(tag),
-            b"base" if self.document.base.is_none() => {
+            Element::Dfn | Element::Dt | Element::Abbr => return Capture::Definition,
+            Element::Title if self.document.title.is_empty() => return Capture::Title,
+            Element::Script => return self.read_script(tag),
+            Element::Meta => self.read_meta(tag, context),
+            Element::Link => self.read_link(tag),
+            Element::Img if self.heading_alt.is_empty() => self.read_image(tag),
+            Element::Form => return self.read_form(tag),
+            Element::Input | Element::Select | Element::Textarea => self.read_control(tag),
+            Element::Base if self.document.base.is_none() => {
                 self.document.base = tag.get("href").map(Into::into)
             }
 
@@ -292,12 +296,12 @@ impl<F: Follower> Reader<'_, F> {
         let targets = &mut self.document.targets;
         for (_, id) in tag
             .attributes()
-            .filter(|(name, _)| *name == b"id" || *name == b"name" && tag.name() == b"a")
+            .filter(|(name, _)| *name == b"id" || *name == b"name" && tag.element == Element::A)
         {
             targets.ids.push(Targets::hash(id));
             self.document.marks.read_definition(tag);
             let is_a_heading =
-                elements::heading_rank(tag.name()).is_some() || tag.name() == b"section";
+                tag.element.heading_rank().is_some() || tag.element == Element::Section;
             if is_a_heading && targets.of_headings.len() + id.len() < HEADING_BYTES {
                 targets
                     .of_headings
@@ -456,12 +460,12 @@ impl<F: Follower> Sink for Reader<'_, F> {
         if self.skip_styling(tag) {
             return None;
         }
-        let name = tag.name();
-        if !elements::is_inline(name) {
+        let element = tag.element;
+        if !element.is_inline() {
             while self
                 .stack
                 .last()
-                .is_some_and(|open| elements::ends_implicitly(open.name, name))
+                .is_some_and(|open| open.element.is_ended_by(element))
             {
                 self.close_from(self.stack.len() - 1);
             }
@@ -472,12 +476,11 @@ impl<F: Follower> Sink for Reader<'_, F> {
         let outer = self.context();
         let context = self.selected(tag, outer);
         self.has_met_content =
-            self.has_met_content || self.has_met_a_body_tag && !elements::belongs_in_head(name);
-        self.has_met_a_body_tag |= name == b"body";
+            self.has_met_content || self.has_met_a_body_tag && !element.belongs_in_head();
+        self.has_met_a_body_tag |= element == Element::Body;
         if !self.in_body {
-            self.in_body = !(outer.in_template
-                || outer.zone == Zone::NoScript
-                || elements::belongs_in_head(name));
+            self.in_body =
+                !(outer.in_template || outer.zone == Zone::NoScript || element.belongs_in_head());
         }
         let capture = if context.in_template {
             Capture::Nothing
@@ -488,15 +491,16 @@ impl<F: Follower> Sink for Reader<'_, F> {
         if !context.in_template {
             self.follower.open(tag, setting);
         }
-        let raw_content = elements::raw_content(name).filter(|_| !outer.in_foreign);
-        let has_content = !(elements::is_void(name) || context.in_foreign && tag.self_closing);
+        let raw_content = element.raw_content().filter(|_| !outer.in_foreign);
+        let has_content = !(element.is_void() || context.in_foreign && tag.self_closing);
         // Past the depth limit, the elements that carry facts are still followed.
         let matters = raw_content.is_some()
             || capture != Capture::Nothing && self.stack.len() < MAX_DEPTH + 8;
         if has_content && (self.stack.len() < MAX_DEPTH || matters) {
             self.raw.clear();
             self.stack.push(Open {
-                name: name_id(name),
+                element,
+                identity: element.identity(tag.name()),
                 context,
                 setting,
                 capture,
@@ -516,27 +520,30 @@ impl<F: Follower> Sink for Reader<'_, F> {
     }
 
     fn close(&mut self, name: &[u8]) {
+        let element = Element::named(name);
+        let identity = element.identity(name);
         if self
             .stack
-            .pop_if(|open| open.is_skipped && open.name == name_id(name))
+            .pop_if(|open| open.is_skipped && open.identity == identity)
             .is_some()
         {
             return self.document.text.mark_seam();
         }
-        self.document.forms.close(name);
-        let (id, is_heading) = (name_id(name), elements::heading_rank(name).is_some());
+        self.document.forms.close(element);
+        let is_heading = element.heading_rank().is_some();
         let is_closed = |open: &Open| {
-            open.name == id || is_heading && matches!(open.capture, Capture::Heading { .. })
+            open.identity == identity
+                || is_heading && matches!(open.capture, Capture::Heading { .. })
         };
         // No end tag reaches out of a template.
         let nearest = self
             .stack
             .iter()
-            .rposition(|open| is_closed(open) || open.name == const { name_id(b"template") });
+            .rposition(|open| is_closed(open) || open.element == Element::Template);
         if let Some(depth) = nearest.filter(|&depth| is_closed(&self.stack[depth])) {
             self.close_from(depth);
         }
-        if elements::is_inline(name) {
+        if element.is_inline() {
             self.document.text.mark_seam();
         } else {
             self.document.text.break_line();

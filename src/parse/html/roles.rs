@@ -1,6 +1,7 @@
 //! What each element is to a reader: a kind of block, a tab, or the theme's furniture.
 
-use super::elements::{Context, heading_rank};
+use super::context::Context;
+use super::elements::Element;
 use super::prose::Lookahead;
 use super::tag::Tag;
 use super::text::Zone;
@@ -52,7 +53,7 @@ impl Role {
 
 /// What a drawing says in a table's cell, such as "Yes" for a tick.
 pub fn spoken_label<'a>(tag: &'a Tag, setting: Setting) -> Option<&'a str> {
-    (setting.traits.kind == BlockKind::Row && tag.name() == b"svg")
+    (setting.traits.kind == BlockKind::Row && tag.element == Element::Svg)
         .then(|| tag.get("aria-label"))?
 }
 
@@ -116,7 +117,7 @@ impl Setting {
                     .all(|class| class_named(class).is_none())
         };
         // In a table's cell, an empty one may wait for a script.
-        matches!(tag.name(), b"span" | b"em" | b"strong")
+        matches!(tag.element, Element::Span | Element::Em | Element::Strong)
             && !self.in_formula
             && self.traits.kind != BlockKind::Row
             && tag.attributes().all(means_nothing)
@@ -144,8 +145,8 @@ impl Setting {
                 ..Self::default()
             }
         };
-        let name = tag.name();
-        let by_name = outer.role_by_name(name);
+        let element = tag.element;
+        let by_name = outer.role_by_name(element);
         if area == Zone::Navigation || outer.is_furniture {
             return Self {
                 role: by_name,
@@ -155,7 +156,7 @@ impl Setting {
                 ..outer
             };
         }
-        let mut hints = if matches!(name, b"html" | b"body" | b"main") {
+        let mut hints = if matches!(element, Element::Html | Element::Body | Element::Main) {
             Hints {
                 is_ignored: is_marked_as_ignored(tag),
                 ..Hints::default()
@@ -170,7 +171,7 @@ impl Setting {
             _ if hints.is_layout => Role::Block,
             _ => by_name,
         };
-        let is_a_control = name == b"button"
+        let is_a_control = element == Element::Button
             && !matches!(role, Role::Tab | Role::Inline)
             && !hints.opens_something
             && outer.traits.kind != BlockKind::Heading;
@@ -178,62 +179,65 @@ impl Setting {
             by_name != Role::Link && !outer.in_link && outer.traits.kind != BlockKind::Code;
         let is_named_furniture =
             hints.has_a_furniture_class && !(may_be_prose && lookahead.holds_prose(tag));
-        let is_struck = outer.is_struck || matches!(name, b"del" | b"s" | b"strike");
-        let is_marginal = hints.is_hidden || context.zone == Zone::Hidden || name == b"footer";
+        let is_struck =
+            outer.is_struck || matches!(element, Element::Del | Element::S | Element::Strike);
+        let is_marginal =
+            hints.is_hidden || context.zone == Zone::Hidden || element == Element::Footer;
         Self {
             role,
             area,
-            traits: outer.traits_inside(name, role, is_marginal),
+            traits: outer.traits_inside(element, role, is_marginal),
             is_furniture: hints.is_furniture
                 || is_named_furniture
                 || is_a_control
-                || is_furniture(name)
-                || outer.is_drawn_formula(name),
-            in_formula: name == b"semantics",
+                || is_furniture(element)
+                || outer.is_drawn_formula(element),
+            in_formula: element == Element::Semantics,
             is_ignored: outer.is_ignored || hints.is_ignored,
             is_struck,
             looks_struck: is_struck || outer.looks_struck || hints.looks_struck,
-            in_paragraph: name == b"p" || outer.in_paragraph && role.is_inline(),
+            in_paragraph: element == Element::P || outer.in_paragraph && role.is_inline(),
             in_link: outer.in_link || role == Role::Link,
             in_tab_list: role == Role::TabList || outer.in_tab_list && role != Role::Panel,
-            in_layout: hints.is_layout || outer.in_layout && name != b"table",
+            in_layout: hints.is_layout || outer.in_layout && element != Element::Table,
         }
     }
 
     #[rustfmt::skip]
-    fn role_by_name(self, name: &[u8]) -> Role {
-        match name {
-            b"span" | b"code" | b"strong" | b"em" => Role::Inline,
-            b"br" => Role::LineBreak,
-            b"sup" => Role::Raised,
-            b"button" if self.in_paragraph => Role::Inline,
-            b"label" | b"button" if self.in_tab_list => Role::Tab,
-            b"a" => Role::Link,
-            b"img" | b"iframe" | b"video" | b"audio" | b"canvas" | b"object" | b"embed" | b"input" => Role::Embed,
-            b"div" if self.role == Role::Panels => Role::Panel,
-            b"pre" | b"table" | b"tr" | b"td" | b"th" | b"li" if self.traits.kind == BlockKind::Code => Role::Block,
-            b"tr" | b"td" | b"th" if self.in_layout => Role::Block,
-            b"li" if self.in_tab_list => Role::Block,
-            b"pre" => Role::Code,
-            b"table" => Role::Table,
-            b"tr" => Role::Row,
-            b"td" | b"th" => Role::Cell,
-            b"li" | b"dt" | b"dd" => Role::Item,
-            b"details" => Role::Fold,
-            [b'h', b'1'..=b'6'] => Role::Heading,
-            b"p" | b"div" | b"section" | b"article" | b"main" | b"aside" | b"header" | b"footer" | b"nav" | b"ul" | b"ol" | b"dl"
-            | b"blockquote" | b"figure" | b"figcaption" | b"caption" | b"summary" | b"form" | b"fieldset" | b"legend" | b"label"
-            | b"address" | b"hr" | b"center" | b"hgroup" | b"noscript" | b"body" | b"button" => Role::Block,
+    fn role_by_name(self, element: Element) -> Role {
+        use Element::*;
+        match element {
+            Span | Code | Strong | Em => Role::Inline,
+            Br => Role::LineBreak,
+            Sup => Role::Raised,
+            Button if self.in_paragraph => Role::Inline,
+            Label | Button if self.in_tab_list => Role::Tab,
+            A => Role::Link,
+            Img | Iframe | Video | Audio | Canvas | Object | Embed | Input => Role::Embed,
+            Div if self.role == Role::Panels => Role::Panel,
+            Pre | Table | Tr | Td | Th | Li if self.traits.kind == BlockKind::Code => Role::Block,
+            Tr | Td | Th if self.in_layout => Role::Block,
+            Li if self.in_tab_list => Role::Block,
+            Pre => Role::Code,
+            Table => Role::Table,
+            Tr => Role::Row,
+            Td | Th => Role::Cell,
+            Li | Dt | Dd => Role::Item,
+            Details => Role::Fold,
+            H1 | H2 | H3 | H4 | H5 | H6 => Role::Heading,
+            P | Div | Section | Article | Main | Aside | Header | Footer | Nav | Ul | Ol | Dl
+            | Blockquote | Figure | Figcaption | Caption | Summary | Form | Fieldset | Legend | Label
+            | Address | Hr | Center | Hgroup | NoScript | Body | Button => Role::Block,
             _ => Role::Inline,
         }
     }
 
     /// Beside it stands an `annotation` with its source, which is what Markdown has.
-    fn is_drawn_formula(self, name: &[u8]) -> bool {
-        self.in_formula && name != b"annotation"
+    fn is_drawn_formula(self, element: Element) -> bool {
+        self.in_formula && element != Element::Annotation
     }
 
-    fn traits_inside(self, name: &[u8], role: Role, is_marginal: bool) -> Traits {
+    fn traits_inside(self, element: Element, role: Role, is_marginal: bool) -> Traits {
         let outer = self.traits;
         let in_tab = outer.in_tab || role == Role::Panel;
         let kind = match role {
@@ -247,12 +251,12 @@ impl Setting {
         };
         Traits {
             kind,
-            rank: heading_rank(name).unwrap_or(outer.rank),
+            rank: element.heading_rank().unwrap_or(outer.rank),
             in_tab,
             is_marginal: !in_tab && (outer.is_marginal || is_marginal),
             is_label: role != Role::Panel && outer.is_label
                 || matches!(role, Role::Tab | Role::TabList)
-                || name == b"thead",
+                || element == Element::Thead,
         }
     }
 }
@@ -262,8 +266,11 @@ fn is_marked_as_ignored(tag: &Tag) -> bool {
         .is_some_and(|value| value != "false")
 }
 
-fn is_furniture(name: &[u8]) -> bool {
-    matches!(name, b"nav" | b"select" | b"textarea" | b"dialog" | b"svg")
+fn is_furniture(element: Element) -> bool {
+    matches!(
+        element,
+        Element::Nav | Element::Select | Element::Textarea | Element::Dialog | Element::Svg
+    )
 }
 
 impl Hints {
@@ -286,7 +293,7 @@ impl Hints {
                         .get("href")
                         .is_some_and(|href| !href.is_empty() && !href.starts_with('#')) => {}
                 (b"id", id) => hints.is_furniture |= theme_markup::is_a_control(id),
-                (b"hidden", _) if tag.name() == b"form" => hints.is_furniture = true,
+                (b"hidden", _) if tag.element == Element::Form => hints.is_furniture = true,
                 (b"style", style) => {
                     hints.looks_struck |= memchr::memmem::find(style, b"line-through").is_some()
                 }

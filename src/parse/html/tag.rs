@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 
+use super::elements::Element;
+
 #[derive(Debug, Default)]
 pub struct Tag<'a> {
     /// In lower case, as the names of its attributes are.
     pub(super) name: Cow<'a, str>,
+    pub element: Element,
     pub self_closing: bool,
     /// The byte offset in the document.
     pub offset: usize,

@@ -5,6 +5,7 @@
 
 use memchr::{memchr, memchr2, memmem};
 
+use super::elements::Element;
 use super::tag::Tag;
 
 /// Attributes beyond these are not looked at.
@@ -194,6 +195,7 @@ impl<'a> Tokenizer<'a> {
         if has_capitals {
             self.tag.name.to_mut().make_ascii_lowercase();
         }
+        self.tag.element = Element::named(self.tag.name());
         self.tag.attributes.clear();
         self.tag.self_closing = false;
         loop {
@@ -336,7 +338,6 @@ mod tests {
     use html5gum::{DefaultEmitter, State, Token};
 
     use super::*;
-    use crate::parse::html::elements::raw_content;
 
     /// Each token as text, with neighbouring texts joined.
     #[derive(Default, Debug, PartialEq)]
@@ -361,7 +362,7 @@ mod tests {
                 attributes.entry(name.to_vec()).or_insert(value.to_vec());
             }
             self.start(tag.name(), attributes, tag.self_closing);
-            raw_content(tag.name())
+            tag.element.raw_content()
         }
 
         fn close(&mut self, name: &[u8]) {
@@ -399,7 +400,7 @@ mod tests {
                         .iter()
                         .map(|(name, value)| (name.to_vec(), value.to_vec()));
                     log.start(&tag.name, attributes.collect(), tag.self_closing);
-                    tokens.set_state(match raw_content(&tag.name) {
+                    tokens.set_state(match Element::named(&tag.name).raw_content() {
                         Some(Raw::Script) => State::ScriptData,
                         Some(Raw::Text) => State::RawText,
                         Some(Raw::EscapableText) => State::RcData,
