@@ -52,6 +52,10 @@ impl Overlay for DescriptionFile {
         (!may_be_a_part).then_some(file == "/index.html")
     }
 
+    fn hides_every_page(&self) -> bool {
+        true
+    }
+
     fn read(&self, _: &str) -> std::io::Result<Vec<u8>> {
         Ok(format!(
             "<!doctype html><title>API</title><link rel=service-desc href='.{}'><h1>API</h1>",

@@ -47,6 +47,8 @@ pub struct Job {
     pub deadline: Option<Instant>,
     /// That of an earlier scan of this job, whose recorded answers are judged again.
     pub earlier: Option<Fetcher>,
+    /// It has a baseline or a policy, so a finding may block and has to be confirmed.
+    pub may_block: bool,
     /// The one file that is judged, where there is no site.
     pub description: Option<PathBuf>,
     pub parse_cache: Option<Arc<ParseCache>>,
@@ -127,6 +129,7 @@ impl Scanner {
             directory,
             deadline: None,
             earlier: None,
+            may_block: true,
             description: None,
             parse_cache: None,
             extras: Extras {
@@ -203,12 +206,20 @@ impl Scanner {
                 earlier.start_replaying();
                 earlier.clone()
             }
-            (None, None) => Fetcher::http(
-                flags.network.clone(),
-                self.guard(&typed),
-                Credentials::new(&typed, &job.headers),
-                deadline,
-            )?,
+            (None, None) => {
+                let credentials = Credentials::new(&typed, &job.headers);
+                let fetcher = Fetcher::http(
+                    flags.network.clone(),
+                    self.guard(&typed),
+                    credentials,
+                    deadline,
+                );
+                if job.may_block {
+                    fetcher
+                } else {
+                    fetcher.without_recording()
+                }
+            }
         };
         let plan = Plan {
             url: without_credentials(&typed),

@@ -52,6 +52,7 @@ pub async fn scan_and_gate(
     terms: &Terms<'_>,
 ) -> Result<Target> {
     job.deadline = Some(Instant::now() + scanner.settings.time_allowed());
+    job.may_block = baseline.is_some() || terms.policy.is_some();
     let (saved, live) = match baseline {
         Some(Baseline::Saved(saved)) => (Some(saved), None),
         Some(Baseline::Live(live)) => (

@@ -23,6 +23,11 @@ pub trait Overlay: Send + Sync {
     fn has(&self, file: &str) -> Option<bool>;
 
     fn read(&self, file: &str) -> std::io::Result<Vec<u8>>;
+
+    /// Whether it takes away all of the folder's own HTML files, so that they need not be looked for.
+    fn hides_every_page(&self) -> bool {
+        false
+    }
 }
 
 /// A directory's files and host rules, wherever it is mounted.
@@ -87,7 +92,14 @@ impl Directory {
 
     /// Every HTML file, but for hidden ones.
     pub fn html_files(&self) -> impl Iterator<Item = PathBuf> {
-        let files = self.fence.files(is_html).into_iter();
+        let are_hidden = self
+            .overlays
+            .iter()
+            .any(|overlay| overlay.hides_every_page());
+        let files = (!are_hidden)
+            .then(|| self.fence.files(is_html))
+            .into_iter()
+            .flatten();
         files.map(|file| self.path().join(file)).filter(|file| {
             self.overlays.is_empty() || self.name_of(file).is_some_and(|name| self.has(&name))
         })

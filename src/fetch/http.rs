@@ -1,6 +1,6 @@
 //! One try of a request over HTTP, within its time limit.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet, hash_map::Entry};
 use std::error::Error;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
@@ -9,17 +9,16 @@ use reqwest::header::{ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, HeaderMap, HeaderN
 use tokio::time::{Instant, timeout};
 
 use super::guard::Guard;
-use super::network::Host;
+use super::network::{Host, Transport};
 use super::{Credentials, Failure, Head, Network, Request, Response, Security, body};
 use crate::snapshot::Reason;
+use crate::util::lock::locked;
 use crate::util::text::quote;
-use crate::web::address::may_go_through_a_proxy;
 
 pub struct HttpSource {
     network: Arc<Network>,
-    client: reqwest::Client,
-    /// It knows no proxy.
-    loopback_client: reqwest::Client,
+    /// One for each [`Transport`], made when it is first needed.
+    clients: Mutex<HashMap<Transport, reqwest::Client>>,
     guard: Guard,
     credentials: Arc<Credentials>,
     pub deadline: Instant,
@@ -30,9 +29,9 @@ pub struct HttpSource {
 }
 
 /// The way to one origin, which the guard has admitted.
-pub struct Route<'a> {
+pub struct Route {
     pub host: Arc<Host>,
-    client: &'a reqwest::Client,
+    client: reqwest::Client,
     is_private: bool,
     with_query: bool,
 }
@@ -43,36 +42,23 @@ impl HttpSource {
         guard: Guard,
         credentials: Arc<Credentials>,
         deadline: Instant,
-    ) -> reqwest::Result<Self> {
-        let build = |client: reqwest::ClientBuilder| {
-            client
-                .dns_resolver(guard.clone())
-                .tls_info(true)
-                .http1_max_headers(500)
-                .http1_allow_obsolete_multiline_headers_in_responses(true)
-                .http1_ignore_invalid_headers_in_responses(true)
-                .http2_max_header_list_size(256 * 1024)
-                .build()
-        };
-        Ok(Self {
-            client: build(network.client())?,
-            loopback_client: build(network.client().no_proxy())?,
+    ) -> Self {
+        Self {
             network,
+            clients: Mutex::default(),
             guard,
             credentials,
             deadline,
-
             requests: 0.into(),
             lost: Mutex::default(),
-        })
+        }
     }
 
     /// A source that ignores the machine's proxy variables.
     #[cfg(test)]
     pub fn direct(network: Arc<Network>, guard: Guard) -> Self {
         let client = network
-            .client()
-            .no_proxy()
+            .client(Transport::Direct)
             .dns_resolver(guard.clone())
             .build()
             .unwrap();
@@ -80,39 +66,50 @@ impl HttpSource {
             &"http://unused.example".parse().unwrap(),
             &[],
         ));
+        let deadline = Instant::now() + std::time::Duration::from_secs(60);
         Self {
-            client,
-            ..Self::new(
-                network,
-                guard,
-                credentials,
-                Instant::now() + std::time::Duration::from_secs(60),
-            )
-            .unwrap()
+            clients: Mutex::new([(Transport::ThroughAnyProxy, client)].into()),
+            ..Self::new(network, guard, credentials, deadline)
         }
+    }
+
+    fn client(&self, transport: Transport) -> reqwest::Result<reqwest::Client> {
+        let build = || {
+            self.network
+                .client(transport)
+                .dns_resolver(self.guard.clone())
+                .tls_info(true)
+                .http1_max_headers(500)
+                .http1_allow_obsolete_multiline_headers_in_responses(true)
+                .http1_ignore_invalid_headers_in_responses(true)
+                .http2_max_header_list_size(256 * 1024)
+                .build()
+        };
+        Ok(match locked(&self.clients).entry(transport) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(room) => room.insert(build()?).clone(),
+        })
     }
 
     pub fn retries(&self) -> u32 {
         self.network.options.retries
     }
 
-    pub async fn route(&self, url: &url::Url, with_query: bool) -> Result<Route<'_>, Failure> {
+    pub async fn route(&self, url: &url::Url, with_query: bool) -> Result<Route, Failure> {
         let is_private = timeout(self.network.options.timeout, self.guard.admit(url))
             .await
             .map_err(|_| timed_out(&self.network))??;
         Ok(Route {
             host: self.network.host(url, is_private),
-            client: if may_go_through_a_proxy(url) {
-                &self.client
-            } else {
-                &self.loopback_client
-            },
+            client: self
+                .client(Transport::to(url))
+                .map_err(|error| explain(&error))?,
             is_private,
             with_query,
         })
     }
 
-    pub async fn attempt(&self, route: &Route<'_>, request: &Request) -> Result<Response, Failure> {
+    pub async fn attempt(&self, route: &Route, request: &Request) -> Result<Response, Failure> {
         let allowed = self.network.options.timeout;
         self.requests.fetch_add(1, Ordering::Relaxed);
 

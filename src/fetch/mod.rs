@@ -61,18 +61,17 @@ impl Fetcher {
         guard: Guard,
         credentials: Credentials,
         deadline: Instant,
-    ) -> reqwest::Result<Self> {
+    ) -> Self {
         let credentials = Arc::new(credentials);
-        let http = HttpSource::new(network.clone(), guard, credentials.clone(), deadline)?;
-
+        let http = HttpSource::new(network.clone(), guard, credentials.clone(), deadline);
         let source = Source::Http(Arc::new(http), Arc::default());
-        Ok(Self {
+        Self {
             network,
             credentials,
             source,
             deadline,
             deadline_reached: Arc::default(),
-        })
+        }
     }
 
     pub fn directory(
@@ -89,6 +88,14 @@ impl Fetcher {
             deadline,
             deadline_reached: Arc::default(),
         }
+    }
+
+    /// For a scan in which nothing can block, so that no answer has to be judged again.
+    pub fn without_recording(self) -> Self {
+        if let Source::Http(_, recording) = &self.source {
+            locked(recording).is_off = true;
+        }
+        self
     }
 
     /// The same directory, served at another URL.

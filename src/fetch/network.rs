@@ -41,10 +41,29 @@ impl Default for Options {
 
 pub struct Network {
     pub options: Options,
-    /// Reading the system's roots takes time, and a directory needs none.
+    /// It trusts nobody, and serves where nothing is encrypted.
+    no_tls: rustls::ClientConfig,
+    /// Reading the system's roots takes time, and neither a directory nor a local server needs them.
     tls: LazyLock<rustls::ClientConfig, Box<dyn FnOnce() -> rustls::ClientConfig + Send>>,
     hosts: Mutex<HashMap<Origin, Arc<Host>>>,
     large_bodies: Arc<Semaphore>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Transport {
+    ThroughAnyProxy,
+    Direct,
+    DirectAndPlain,
+}
+
+impl Transport {
+    pub fn to(url: &Url) -> Self {
+        match url.scheme() {
+            _ if crate::web::address::may_go_through_a_proxy(url) => Self::ThroughAnyProxy,
+            "http" => Self::DirectAndPlain,
+            _ => Self::Direct,
+        }
+    }
 }
 
 pub struct Host {
@@ -80,6 +99,10 @@ impl Network {
         let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
         let builder = rustls::ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()?;
+        let no_tls = builder
+            .clone()
+            .with_root_certificates(rustls::RootCertStore::empty())
+            .with_no_client_auth();
         let configure = move || {
             // A machine with no store, or a broken one, still has the bundled roots.
             roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
@@ -90,6 +113,7 @@ impl Network {
         let tls = LazyLock::new(Box::new(configure) as _);
         Ok(Arc::new(Self {
             options,
+            no_tls,
             tls,
             hosts: Mutex::default(),
             large_bodies: Arc::new(Semaphore::new(LARGE_BODIES)),
@@ -97,21 +121,30 @@ impl Network {
     }
 
     /// A client that trusts this run's roots, and neither follows a redirect nor repeats a request by itself.
-    pub fn client(&self) -> reqwest::ClientBuilder {
-        reqwest::Client::builder()
-            .tls_backend_preconfigured(rustls::ClientConfig::clone(&self.tls))
+    pub(super) fn client(&self, transport: Transport) -> reqwest::ClientBuilder {
+        let tls = if transport == Transport::DirectAndPlain {
+            &self.no_tls
+        } else {
+            &*self.tls
+        };
+        let client = reqwest::Client::builder()
+            .tls_backend_preconfigured(tls.clone())
             .user_agent(USER_AGENT)
             .redirect(reqwest::redirect::Policy::none())
-            .retry(reqwest::retry::never())
+            .retry(reqwest::retry::never());
+        if transport == Transport::ThroughAnyProxy {
+            client
+        } else {
+            client.no_proxy()
+        }
     }
 
-    /// The same for one address.
+    /// The same for a service at this address, which may send us on to an encrypted one.
     pub fn client_for(&self, url: &Url) -> reqwest::ClientBuilder {
-        if crate::web::address::may_go_through_a_proxy(url) {
-            self.client()
-        } else {
-            self.client().no_proxy()
-        }
+        self.client(match Transport::to(url) {
+            Transport::DirectAndPlain => Transport::Direct,
+            other => other,
+        })
     }
 
     pub(super) fn host(&self, url: &Url, private: bool) -> Arc<Host> {

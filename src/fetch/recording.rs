@@ -22,6 +22,7 @@ pub struct Recording {
     bytes: usize,
     /// A first scan only records. A later one is given what was recorded.
     pub is_replaying: bool,
+    pub is_off: bool,
 }
 
 struct Exchange {
@@ -77,7 +78,8 @@ fn headers_of(lines: &[u8]) -> HeaderMap {
 impl Recording {
     /// Tells whether the answer is new, or differs from the one that it replaces.
     pub fn record(&mut self, request: &Request, response: &Response) -> bool {
-        if request.method != Method::GET || request.probe || request.until.is_some() {
+        if self.is_off || request.method != Method::GET || request.probe || request.until.is_some()
+        {
             return true;
         }
         let (head, headers) = (&response.head, lines_of(&response.head.headers));

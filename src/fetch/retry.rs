@@ -71,7 +71,7 @@ impl Setback {
 /// One request on its way through its tries.
 struct Attempts<'a> {
     source: &'a HttpSource,
-    route: Route<'a>,
+    route: Route,
     request: &'a Request,
     known_error: Option<u16>,
     tries: u32,
@@ -110,11 +110,11 @@ pub async fn send(
 }
 
 /// A name lookup may fail in passing too.
-async fn find_route<'a>(
-    source: &'a HttpSource,
+async fn find_route(
+    source: &HttpSource,
     request: &Request,
     with_query: bool,
-) -> Result<Route<'a>, Failure> {
+) -> Result<Route, Failure> {
     for _ in 0..source.retries() {
         match source.route(&request.url, with_query).await {
             Err(failure) if failure.transient => sleep(FIRST_PAUSE).await,
