@@ -74,8 +74,12 @@ pub fn pack(text: &PageText) -> io::Result<Vec<u8>> {
 }
 
 pub fn compress(bytes: &[u8]) -> io::Result<Vec<u8>> {
+    compress_at(LEVEL, bytes)
+}
+
+pub fn compress_at(level: i32, bytes: &[u8]) -> io::Result<Vec<u8>> {
     COMPRESSOR.with_borrow_mut(|compressor| {
-        compressor.set_compression_level(LEVEL)?;
+        compressor.set_compression_level(level)?;
         compressor.include_checksum(true)?;
         compressor.compress(bytes)
     })

@@ -3,21 +3,30 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
+use serde_json::ser::{CompactFormatter, Formatter, PrettyFormatter, Serializer};
 
 use super::{Report, stored};
 
 pub fn render(value: &impl Serialize) -> anyhow::Result<String> {
     let mut bytes = Vec::new();
-    write(value, &mut bytes)?;
+    write(value, PrettyFormatter::new(), &mut bytes)?;
     Ok(String::from_utf8(bytes)?)
 }
 
 /// A large site's report is written as it is made, and never held as text.
 pub fn write_report(report: &Report, out: &mut dyn Write) -> anyhow::Result<()> {
-    write(&stored::Report::from(report), out)
+    write(
+        &stored::Report::from(report),
+        LinePerFinding::default(),
+        out,
+    )
 }
 
-fn write(value: &impl Serialize, out: &mut dyn Write) -> anyhow::Result<()> {
+fn write(
+    value: &impl Serialize,
+    formatter: impl Formatter,
+    out: &mut dyn Write,
+) -> anyhow::Result<()> {
     let mut out = io::BufWriter::with_capacity(
         1 << 16,
         NoDoubleHash {
@@ -25,9 +34,47 @@ fn write(value: &impl Serialize, out: &mut dyn Write) -> anyhow::Result<()> {
             after_hash: false,
         },
     );
-    serde_json::to_writer_pretty(&mut out, value).map_err(io::Error::from)?;
+    value
+        .serialize(&mut Serializer::with_formatter(&mut out, formatter))
+        .map_err(io::Error::from)?;
     out.write_all(b"\n")?;
     Ok(out.flush()?)
+}
+
+/// Indents a report down to its findings, and writes each of those on one line. Indented too, they are twice the size.
+#[derive(Default)]
+struct LinePerFinding {
+    indented: PrettyFormatter<'static>,
+    depth: usize,
+}
+
+/// Each method may go down a level before it writes, or up a level after.
+macro_rules! by_depth {
+    ($($method:ident($($first:ident)?) $down:literal $up:literal;)*) => {$(
+        fn $method<W: ?Sized + Write>(&mut self, out: &mut W $(, $first: bool)?) -> io::Result<()> {
+            const DEPTH_OF_A_FINDING: usize = 7;
+            let depth = self.depth + $down;
+            self.depth = depth - $up;
+            match depth < DEPTH_OF_A_FINDING {
+                true => self.indented.$method(out $(, $first)?),
+                false => CompactFormatter.$method(out $(, $first)?),
+            }
+        }
+    )*};
+}
+
+impl Formatter for LinePerFinding {
+    by_depth! {
+        begin_array() 1 0;
+        begin_array_value(first) 0 0;
+        end_array_value() 0 0;
+        end_array() 0 1;
+        begin_object() 1 0;
+        begin_object_key(first) 0 0;
+        begin_object_value() 0 0;
+        end_object_value() 0 0;
+        end_object() 0 1;
+    }
 }
 
 /// A runner obeys `##[` even inside a JSON string. Escaping the second sign changes nothing for a JSON reader.

@@ -11,6 +11,8 @@ use crate::util::limits::SITE_TEXT_BYTES;
 use crate::util::spool::{self, Span};
 
 const PAGES_IN_A_FRAME: usize = 256;
+/// They are few bytes beside the text, and lists of links shrink by a seventh more at this level.
+const LEVEL: i32 = 7;
 
 pub fn pack(pages: &[Page]) -> Vec<String> {
     let pages: Vec<&Page> = pages
@@ -24,7 +26,7 @@ pub fn pack(pages: &[Page]) -> Vec<String> {
             .collect();
         let bytes = postcard::to_stdvec(&results).map_err(std::io::Error::other);
         BASE64.encode(spool::or_recorded(
-            bytes.and_then(|bytes| packed::compress(&bytes)),
+            bytes.and_then(|bytes| packed::compress_at(LEVEL, &bytes)),
         ))
     };
     pages.par_chunks(PAGES_IN_A_FRAME).map(frame).collect()

@@ -69,7 +69,9 @@ pub fn save(
     let facts = visited
         .visit
         .facts()
-        .filter(|facts| !facts.has_password_rule && facts.declared.is_none())?;
+        .filter(|facts| !facts.has_password_rule && facts.declared.is_none())
+        // An index changes with the pages that it lists, and its links would take more room than its text.
+        .filter(|facts| !facts.text.summary().is_an_index)?;
     let saved = Saved {
         purpose,
         inputs: inputs.clone(),
