@@ -78,42 +78,39 @@ pub fn sign_in_service(url: &Url) -> Option<&'static Platform> {
     }
 }
 
+/// What a sign-in page is called, in its address or in its title.
+#[rustfmt::skip]
+const SIGN_IN_NAMES: &[&str] = &[
+    "login", "log-in", "signin", "sign-in", "sign_in", "password", "sso", "auth", "authorize", "oauth2", "wp-login", "accounts", "anmeld", "ログイン",
+];
+
 pub fn looks_like_sign_in(url: &Url) -> bool {
-    const NAMES: &[&str] = &[
-        "login",
-        "log-in",
-        "signin",
-        "sign-in",
-        "sign_in",
-        "password",
-        "sso",
-        "auth",
-        "authorize",
-        "oauth2",
-        "wp-login",
-        "accounts",
-    ];
     let first_label = url
         .host_str()
         .and_then(|host| host.split_once('.'))
         .filter(|(_, rest)| rest.contains('.'))
         .map(|(label, _)| label);
     sign_in_service(url).is_some()
-        || url
-            .path()
-            .split(['/', '.'])
-            .chain(first_label)
-            .any(|name| NAMES.iter().any(|known| name.eq_ignore_ascii_case(known)))
+        || url.path().split(['/', '.']).chain(first_label).any(|name| {
+            SIGN_IN_NAMES
+                .iter()
+                .any(|known| name.eq_ignore_ascii_case(known))
+        })
 }
 
 /// Whether a page with a password field is there to ask for the password, and is not a page with a login box.
 pub fn is_login_page(head: &Head, document: &Document) -> bool {
-    let is_its_content = document
-        .marks
-        .password_zones
-        .contains(&document.content_zone);
-    document.marks.has_password_field()
-        && (document.has_less_than(PARAGRAPH) && (is_its_content || has_no_menu(document))
+    let says_so = || {
+        let title = document.title.to_lowercase().replace(' ', "-");
+        // "Lesson" does not name SSO.
+        let starts_a_word =
+            |(at, _): (usize, &str)| !title[..at].ends_with(|c: char| c.is_ascii_alphabetic());
+        SIGN_IN_NAMES
+            .iter()
+            .any(|name| title.match_indices(name).any(starts_a_word))
+    };
+    document.marks.has_password_field
+        && (document.has_less_than(PARAGRAPH) && (has_no_menu(document) || says_so())
             || !head.hops.is_empty() && looks_like_sign_in(&head.url))
 }
 

@@ -3,7 +3,7 @@
 //! Rules match the path as it is sent, and both case and slashes count.
 
 use anyhow::Result;
-use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::header::{CACHE_CONTROL, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
 
@@ -11,7 +11,7 @@ use super::pattern::{Pattern, split_origin};
 use super::rule_files::RuleFile;
 use super::rules::{Block, Only, Redirect, Rules};
 use super::server::{REVALIDATE, type_by_extension};
-use super::syntax::UnderscoreFiles;
+use super::syntax::{IN_A_PATH, UnderscoreFiles};
 use super::{Asked, Folders, Platform, RuleFiles};
 use crate::parse::json;
 use crate::util::text::quote;
@@ -24,16 +24,6 @@ const PLAIN_REDIRECTS: usize = 2_000;
 const DYNAMIC_REDIRECTS: usize = 100;
 const REDIRECT_LINE: usize = 1_000;
 const ONE_SPLAT: &str = "Cloudflare takes one `*` in a path";
-
-/// What a URL's parser escapes in a path.
-const IN_A_PATH: &AsciiSet = &CONTROLS
-    .add(b' ')
-    .add(b'"')
-    .add(b'<')
-    .add(b'>')
-    .add(b'`')
-    .add(b'{')
-    .add(b'}');
 
 /// What `encodeURIComponent` escapes in each segment.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC

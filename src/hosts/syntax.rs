@@ -12,18 +12,18 @@ const UNSAFE_IN_CONFIG: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'%');
 
-/// What a browser escapes. Cloudflare and Vercel match a rule with the path as it is sent.
-pub const ESCAPED_IN_PATHS: &AsciiSet = &CONTROLS
+/// What a URL's parser escapes in a path.
+pub const IN_A_PATH: &AsciiSet = &CONTROLS
     .add(b' ')
     .add(b'"')
     .add(b'<')
     .add(b'>')
     .add(b'`')
     .add(b'{')
-    .add(b'}')
-    .add(b'#')
-    .add(b'?')
-    .add(b'\\');
+    .add(b'}');
+
+/// What a browser escapes. Cloudflare and Vercel match a rule with the path as it is sent.
+pub const ESCAPED_IN_PATHS: &AsciiSet = &IN_A_PATH.add(b'#').add(b'?').add(b'\\');
 
 pub fn safe_in_config(path: &str) -> String {
     utf8_percent_encode(path, UNSAFE_IN_CONFIG).to_string()

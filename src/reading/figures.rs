@@ -148,11 +148,16 @@ fn figure(before: &str, number: &str, after: &str) -> Figure {
     }
 }
 
-/// The shortest words of a language, such as "and" or "und", count nothing. An abbreviation has capitals or no vowel.
+/// The shortest words of a language, such as "and" or "und", count nothing. An abbreviation has capitals or no vowel, or starts a measure.
 fn only_joins_phrases(word: &str) -> bool {
+    const SHORT: usize = 3;
+    let lower = word.to_lowercase();
     let is_an_abbreviation = word.chars().skip(1).any(char::is_uppercase)
-        || !word.to_lowercase().contains(['a', 'e', 'i', 'o', 'u', 'y']);
-    word.len() <= "and".len() && !is_an_abbreviation && !is_a_measure(&word.to_lowercase())
+        || !lower.contains(['a', 'e', 'i', 'o', 'u', 'y'])
+        || MEASURES
+            .split('|')
+            .any(|measure| measure.get(..SHORT) == Some(&lower));
+    word.len() <= SHORT && !is_an_abbreviation
 }
 
 fn is_a_measure(unit: &str) -> bool {
@@ -197,8 +202,8 @@ mod tests {
         let units = |text: &str| of(text).map(|figure| figure.unit).collect::<Vec<_>>();
         assert_eq!(units("step 3 of 4 and 5 und 6 y 7 For"), [""; 5]);
         assert_eq!(
-            units("a 3 day trial, 5 kg, 2 API, 9%, 4 pots, 7 人"),
-            ["day", "kg", "api", "%", "pot", "人"]
+            units("a 3 day trial, 5 kg, 6 min, 2 API, 9%, 4 pots, 7 人"),
+            ["day", "kg", "min", "api", "%", "pot", "人"]
         );
     }
 

@@ -463,7 +463,7 @@ fn a_password_form_with_links_around_it_is_a_wall() {
     Project::new()
         .scan(&Server::start(move |_| everywhere.clone()), "")
         .unseen("login");
-    for title in ["Sign in to Acme", "Connexion"] {
+    for title in ["Sign in to Acme", "Acme: Anmeldung"] {
         Project::new()
             .scan(&Site::healthy().set("/", form(title)).serve(), "")
             .unseen("login");
@@ -471,9 +471,9 @@ fn a_password_form_with_links_around_it_is_a_wall() {
 }
 
 #[test]
-fn a_short_page_with_a_login_box_beside_its_content_is_no_wall() {
+fn a_short_page_with_a_menu_and_a_password_field_is_no_wall() {
     let page = format!(
-        "<title>Sign in or browse</title><header><input type=password>{}</header><h1>Acme</h1><p>We sell ferns.",
+        "<title>Acme lessons</title><nav>{}</nav><h1>Acme</h1><p>Join us today. <input type=password>",
         "<a href=/docs>Docs</a>".repeat(6)
     );
     Project::new()

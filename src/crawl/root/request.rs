@@ -147,7 +147,7 @@ async fn request_root(
         // A wall answers every path with its form, whatever language that is in.
         let answers_everything = matches!(robots.state, State::Missing(Missing::Html));
         if answers_everything
-            && document.marks.has_password_field()
+            && document.marks.has_password_field
             && document.has_less_than(PARAGRAPH)
         {
             return login_wall(
@@ -284,7 +284,7 @@ fn refuse_walls(response: &Response, document: &Document) -> Result<(), NotObser
     }
     let is_access_wall = document.title == "Authentication Required"
         || document.title.contains("Cloudflare Access")
-        || document.marks.has_password_field();
+        || document.marks.has_password_field;
     match head.status {
         _ if head.not_followed.is_some() => Ok(()),
         401 | 407 => login_wall(response, &format!("the root answers {}", head.status)),
@@ -326,7 +326,7 @@ fn left_for_password_form(head: &Head, document: &Document) -> bool {
         .hops
         .first()
         .is_some_and(|(first, _)| !crate::crawl::scope::same_host(first, &head.url));
-    left && document.marks.has_password_field() && document.has_less_than(SHORT_PAGE)
+    left && document.marks.has_password_field && document.has_less_than(SHORT_PAGE)
 }
 
 fn binding_rules(

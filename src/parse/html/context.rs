@@ -81,7 +81,9 @@ impl Context {
                     };
                 }
                 // A hidden body is waiting for its styles, and is not hiding anything.
-                (b"style", style) if hides(style) && !matches!(tag.name(), b"body" | b"html") => {
+                (b"style", style)
+                    if hides(style) && !matches!(tag.element, Element::Body | Element::Html) =>
+                {
                     return Self {
                         zone: Zone::Hidden,
                         ..self

@@ -15,8 +15,7 @@ const IMAGES_KEPT: usize = 50;
 
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Marks {
-    /// The zones with a password field.
-    pub password_zones: Vec<Zone>,
+    pub has_password_field: bool,
     /// The content has a menu or radio buttons, as for a product's variants.
     pub offers_a_choice: bool,
     pub has_time: bool,
@@ -56,10 +55,6 @@ pub struct Image {
 }
 
 impl Marks {
-    pub fn has_password_field(&self) -> bool {
-        !self.password_zones.is_empty()
-    }
-
     pub(super) fn read(&mut self, tag: &Tag, context: Context, lines: &mut Lines) {
         let in_content = context.in_content();
         if context.in_code && self.masked_code.is_none() && tag.get("data-cfemail").is_some() {
@@ -82,9 +77,7 @@ impl Marks {
             Element::Select => self.offers_a_choice |= in_content,
             Element::Input => {
                 self.offers_a_choice |= in_content && tag.is("type", "radio");
-                if tag.is("type", "password") && !self.password_zones.contains(&context.zone) {
-                    self.password_zones.push(context.zone);
-                }
+                self.has_password_field |= tag.is("type", "password");
             }
             Element::Img
                 if in_content && needs_alt(tag) && self.undescribed_images.len() < IMAGES_KEPT =>
