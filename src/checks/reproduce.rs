@@ -114,6 +114,27 @@ pub fn for_seen(
 
 /// For a path of a scanned site, from its report alone. `file` is what a directory answered it with.
 pub fn for_path(target: &Snapshot, path: &str, file: Option<&str>, show: Show) -> String {
+    // With no phrase to look for, the file is shown.
+    let show = if matches!(show, Show::Phrase) {
+        Show::Start
+    } else {
+        show
+    };
+    with_phrase(target, path, file, show, "")
+}
+
+/// The same for the lines that hold a phrase.
+pub fn for_phrase(target: &Snapshot, path: &str, phrase: &str) -> String {
+    with_phrase(target, path, None, Show::Phrase, phrase)
+}
+
+fn with_phrase(
+    target: &Snapshot,
+    path: &str,
+    file: Option<&str>,
+    show: Show,
+    phrase: &str,
+) -> String {
     let directory = Path::new(&target.url);
     if target.kind == Kind::Directory {
         let file = file.map_or_else(
@@ -123,7 +144,7 @@ pub fn for_path(target: &Snapshot, path: &str, file: Option<&str>, show: Show) -
         return match show {
             Show::LinksTo => links_in_directory(directory, path),
             Show::Headers(_) => in_directory(&file, &[], directory, Show::Status, ""),
-            _ => in_directory(&file, &[], directory, show, ""),
+            _ => in_directory(&file, &[], directory, show, phrase),
         };
     }
     let Some(mut url) = target
@@ -144,7 +165,7 @@ pub fn for_path(target: &Snapshot, path: &str, file: Option<&str>, show: Show) -
         _ if path == "/robots.txt" => url.set_path(path),
         _ => url.set_path(&format!("{}{}", url.path(), path.trim_start_matches('/'))),
     }
-    over_http(&shell, true, url, show, "")
+    over_http(&shell, true, url, show, phrase)
 }
 
 /// The start of a path's or a schema's definition in an API description.

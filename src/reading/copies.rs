@@ -292,14 +292,22 @@ pub fn stale_copies(changed: &[Conflict], before: &Reading, own: &Reading) -> Ve
         .iter()
         .zip(Alignment::of(own, before).old)
         .filter(|(_, found)| *found != Match::Unmatched);
-    let copies: Vec<&Block> = copies.map(|(block, _)| block).collect();
+    let copies: Vec<(&Block, Match)> = copies.collect();
     let stale = |conflict: Conflict| {
         let is_stale = |block: &&Block| {
             let text = own.text(block);
             conflict.is_stated_in(&text, &conflict.in_mirror)
                 && !conflict.is_stated_in(&text, &conflict.on_page)
         };
-        let is_copied = copies.iter().any(is_stale);
+        // A number that counts nothing may be any other, so it has to stand in a copy of the very block that had it.
+        let counts_nothing = !conflict.is_code
+            && figures::of(&conflict.in_mirror).all(|figure| figure.unit.is_empty());
+        let had_it = |place: usize| {
+            conflict.is_stated_in(&before.text(&before.blocks[place]), &conflict.in_mirror)
+        };
+        let is_copied = copies.iter().any(|(block, original)| {
+            is_stale(block) && (!counts_nothing || original.partner().is_none_or(had_it))
+        });
         let is_a_quantity = || {
             !conflict.is_code
                 && figures::of(&conflict.in_mirror)

@@ -148,11 +148,11 @@ fn figure(before: &str, number: &str, after: &str) -> Figure {
     }
 }
 
-/// The shortest words of a language, such as "and" or "und", count nothing. An abbreviation has capitals or no vowel, or starts a measure.
+/// The shortest words of a language, such as "and" or "und", count nothing. An abbreviation has a capital or no vowel, or starts a measure.
 fn only_joins_phrases(word: &str) -> bool {
     const SHORT: usize = 3;
     let lower = word.to_lowercase();
-    let is_an_abbreviation = word.chars().skip(1).any(char::is_uppercase)
+    let is_an_abbreviation = word != lower
         || !lower.contains(['a', 'e', 'i', 'o', 'u', 'y'])
         || MEASURES
             .split('|')
@@ -200,10 +200,10 @@ mod tests {
     #[test]
     fn a_short_word_is_a_unit_only_if_it_is_a_measure_or_an_abbreviation() {
         let units = |text: &str| of(text).map(|figure| figure.unit).collect::<Vec<_>>();
-        assert_eq!(units("step 3 of 4 and 5 und 6 y 7 For"), [""; 5]);
+        assert_eq!(units("step 3 of 4 and 5 und 6 y 7 for"), [""; 5]);
         assert_eq!(
-            units("a 3 day trial, 5 kg, 6 min, 2 API, 9%, 4 pots, 7 人"),
-            ["day", "kg", "min", "api", "%", "pot", "人"]
+            units("a 3 day trial, 5 kg, 6 min, 8 Jul, 2 API, 9%, 4 pots, 7 人"),
+            ["day", "kg", "min", "jul", "api", "%", "pot", "人"]
         );
     }
 

@@ -109,6 +109,27 @@ fn a_skill_or_llms_txt_that_keeps_an_old_price_blocks_in_any_words() {
 }
 
 #[test]
+fn a_number_with_no_unit_is_stale_only_in_a_copy_of_its_own_block() {
+    const EDITION: &str = "The newest edition of our guide to ferns is number 30.";
+    const OTHER: &str = "Read the small print before you buy a greenhouse from anyone";
+    let with = |text: &str| {
+        with_a_skill(text).in_main("/plans", &format!("<p>{EDITION}</p><p>{OTHER}</p>"))
+    };
+    let dated = with(&format!("{OTHER} (2026-07-30)"));
+    passes(
+        dated.clone(),
+        dated.edit("/plans", "number 30", "number 31"),
+    );
+    let copied = with(EDITION);
+    blocks(
+        copied.clone(),
+        copied.edit("/plans", "number 30", "number 31"),
+        &OTHER_FACTS,
+    )
+    .prints("-F -e 30");
+}
+
+#[test]
 fn a_dead_link_blocks_in_a_skill_and_is_advice_in_a_bundle() {
     let linking = |to: &str| with_a_skill(&format!("See [the plans]({to})."));
     blocks(

@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{CODE_LOST, DRIFT, OTHER_FACTS, WITHDRAWN, difference, subject};
 use crate::checks::loss_prelude::*;
+use crate::checks::reproduce;
 use crate::reading::{Conflict, Reading, StoredText, changed_facts, stale_copies};
 use crate::snapshot::{CopyingFile, Spot};
 
@@ -88,6 +89,8 @@ fn stale_facts(sides: &Sides) -> Vec<Finding> {
                     stale.push(Finding {
                         item: Some(old.as_str().into()),
                         spot: Some(spot),
+                        reproduce: reproduce::for_phrase(target, path, old.trim_end_matches('…'))
+                            .into(),
                         ..finding
                     });
                 }
