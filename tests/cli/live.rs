@@ -289,6 +289,60 @@ fn related_items_that_rotate_are_in_no_diff_and_a_new_price_is() {
     assert_lacks(&diffs, "Plant number");
 }
 
+/// Twelve plants, of which `/plant` lists the first six. `related` gives the teasers on each plant's page.
+fn with_teasers(list: String, on_all: String, related: fn(usize) -> [usize; 2]) -> Server {
+    shop(move |request, _| match &*request.path {
+        "/" => Some(html(
+            "Shop",
+            &(0..12).fold(
+                "<p><a href=/plant>List</a> <a href=/all>All</a>".to_owned(),
+                |links, number| links + &format!(" <a href=/plant-{number}>{number}</a>"),
+            ),
+        )),
+        "/plant" => Some(html("Plants", &list)),
+        "/all" => Some(html("All", &on_all)),
+        path => {
+            let number = path.strip_prefix("/plant-")?.parse().ok()?;
+            let related = teasers(related(number));
+            Some(html(
+                path,
+                &format!("<p>{path}. {ABOUT}<h2>Related</h2>{related}"),
+            ))
+        }
+    })
+}
+
+fn teasers(numbers: impl IntoIterator<Item = usize>) -> String {
+    let teaser = |number| {
+        format!("<p><a href=/plant-{number}>Plant {number}</a> is a hardy one for the windowsill")
+    };
+    numbers.into_iter().map(teaser).collect()
+}
+
+#[test]
+fn an_emptied_list_blocks_though_its_items_rotate_onto_other_pages_and_a_moved_one_does_not() {
+    let (unlisted, listed): (fn(usize) -> _, fn(usize) -> _) = (
+        |number| [6 + number % 6, 6 + (number + 1) % 6],
+        |number| [number % 6, 6 + (number + 3) % 6],
+    );
+    let (none, own) = (
+        || "<p>None".to_owned(),
+        || format!("<h2>Related</h2><p>All. {ABOUT}"),
+    );
+    for (before, now) in [(unlisted, listed), (listed, unlisted)] {
+        let project = with_baseline(&with_teasers(teasers(0..6), own(), before), "");
+        let scan =
+            |list, on_all| project.scan(&with_teasers(list, on_all, now), "--baseline base.json");
+        scan(teasers(0..6), own()).exits(0);
+        assert_eq!(
+            scan(none(), own()).exits(1).causes(),
+            ["crawl/content:text-lost"]
+        );
+        // The page that takes the list in gives up a heading that other pages have too.
+        scan(none(), teasers(0..6)).exits(0);
+    }
+}
+
 /// A list of three pages, on each of which every facet leads to three more.
 fn list(failing: &'static str) -> Server {
     shop(move |request, _| match &*request.path {

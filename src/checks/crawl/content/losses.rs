@@ -1,6 +1,7 @@
 //! Pages that have lost text: most of it, or some with a second sign that nobody meant it.
 
 use super::empty_elements::{self, Hollow};
+use super::moved_text::MovedText;
 use super::site_wide::SiteWide;
 use super::{
     CONTENT, DAMAGED_CODE, HOLLOWED, NEEDS_SCRIPTS, ONLY_IN_MARKDOWN, SAME_AS_OTHERS, TEXT_LOST,
@@ -17,7 +18,6 @@ use crate::reading::{Alignment, Block, BlockKind, Match, Reading, letters};
 use crate::util::text::pattern;
 use crate::util::text::some_of;
 
-use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
@@ -41,7 +41,7 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
     let (mut hollows, mut damaged, mut weaker) = (Vec::new(), Vec::new(), Vec::new());
     let (explanations, mut site_wide, mut findings) =
         (&changes.explanations, SiteWide::default(), Vec::new());
-    let on_grown_pages = OnceCell::new();
+    let moved_text = MovedText::between(sides);
     let (linked, mut told) = (newly_dead_anchors(sides, &changes.new), HashSet::new());
     for diff in sides.page_diffs(|before, now| {
         (before.text_digest, before.digest) != (now.text_digest, now.digest)
@@ -80,7 +80,7 @@ pub fn compare(sides: &Sides, changes: &mut Changes) {
             observation,
             amount,
         });
-        if !has_moved(sides, &diff, &gone, &on_grown_pages) {
+        if !moved_text.covers(&diff, &gone) {
             if !explained.is_some_and(dropped::is_mostly_meant) {
                 signs.extend(nearly_all_gone(
                     &diff,
@@ -209,58 +209,6 @@ fn still_linked<'a>(
         observation,
         amount,
     })
-}
-
-/// Whether most of what is gone is now on other pages, as when a long page is split.
-fn has_moved(
-    sides: &Sides,
-    diff: &PageDiff,
-    gone: &[usize],
-    on_grown_pages: &OnceCell<HashSet<u32>>,
-) -> bool {
-    let is_elsewhere = |block: &&Block| {
-        // Links come and go where related items rotate, and such a page does not grow.
-        if block.is_links
-            && !on_grown_pages
-                .get_or_init(|| keys_on_grown_pages(sides))
-                .contains(&block.short_key())
-            && !diff.page.is_a_copy
-        {
-            return false;
-        }
-
-        let [before, now] =
-            [&sides.before, &sides.now].map(|side| side.repetition().pages_with(block.short_key()));
-        now >= before || now > 0 && before < PAGES_OF_A_TEMPLATE && diff.page.is_a_copy
-    };
-    let blocks = diff.old_blocks(gone);
-    is_half(
-        blocks.clone().filter(is_elsewhere).map(Block::size).sum(),
-        blocks.map(Block::size).sum(),
-    )
-}
-
-fn keys_on_grown_pages(sides: &Sides) -> HashSet<u32> {
-    let blocks_before = |path: &str| {
-        Some(
-            sides
-                .before
-                .page(sides.old_path(path))?
-                .content
-                .as_ref()?
-                .summary()
-                .keys
-                .len(),
-        )
-    };
-    let grown = sides
-        .now
-        .target
-        .texts()
-        .filter(|(path, text)| Some(text.summary().keys.len()) > blocks_before(path));
-    grown
-        .flat_map(|(_, text)| text.summary().keys.iter().copied())
-        .collect()
 }
 
 fn nearly_all_gone<'a>(diff: &PageDiff<'a>, theme: &[bool]) -> Option<Sign<'a>> {

@@ -4,6 +4,7 @@ pub mod debris;
 pub mod dropped;
 mod empty_elements;
 mod losses;
+mod moved_text;
 mod site_wide;
 
 use crate::checks::prelude::*;
