@@ -145,6 +145,13 @@ impl Workflow {
             .map(|file| format!("It takes the build's command from {file}. Read the workflow, and add any other step that your site needs.\n"))
             .unwrap_or_default();
         let doubt = build.other_output.as_ref().map(|folder| format!("That command seems to write {folder}. If it does not write {}, change it in the workflow.\n", build.target)).unwrap_or_default();
+        let passed_over: String = build
+            .unreadable_workflows
+            .iter()
+            .map(|why| {
+                format!("If this workflow builds the site, mend it and run `init` again: {why}\n")
+            })
+            .collect();
         let to_install = match build.serve.is_some()
             && build.install.is_empty()
             && build.build.is_empty()
@@ -153,7 +160,7 @@ impl Workflow {
             false => "",
         };
         Ok(format!(
-            "Wrote {}, which scans {} ({}).\n{source}{doubt}{to_install}{advice}",
+            "Wrote {}, which scans {} ({}).\n{source}{passed_over}{doubt}{to_install}{advice}",
             self.file, build.target, build.name
         ))
     }

@@ -11,6 +11,7 @@ use super::python;
 use super::repository::{Repository, ancestors, below, join, way_between};
 use super::shell::{Command, path_word, script};
 use super::sites::{self, Site};
+use super::workflow_steps;
 use crate::generators::{Generator, Installation, Output, Settings};
 use crate::util::text::{pattern, shell_word};
 
@@ -32,6 +33,8 @@ pub struct Build {
     pub stated_in: Option<String>,
     /// The workflow and the job that build the site already.
     pub existing_job: Option<(String, String)>,
+    /// Why each workflow that might have stated it could not be read.
+    pub unreadable_workflows: Vec<String>,
     /// The version of each of `node`, `python` and `ruby` that is needed.
     pub runtimes: BTreeMap<&'static str, String>,
     pub needs_go: bool,
@@ -78,6 +81,7 @@ pub fn find_build(top: &Path, given: &Given) -> Result<Build> {
     };
     Ok(Build {
         existing_job,
+        unreadable_workflows: workflow_steps::unreadable(repository),
         ..project.build()?
     })
 }

@@ -12,14 +12,21 @@ use crate::parse::json::text_of;
 use crate::util::json_value::{filled, members, one_or_many, plain};
 use crate::util::text::pattern;
 
+fn workflows(repository: &Repository) -> impl Iterator<Item = &str> {
+    let files = repository.files();
+    files.filter(|file| file.starts_with(".github/workflows/") && file.ends_with("ml"))
+}
+
+/// Why each workflow that is passed over cannot be read. It is no error, since the workflow may have nothing to do with the site.
+pub fn unreadable(repository: &Repository) -> Vec<String> {
+    let errors = workflows(repository).filter_map(|file| repository.data(file).err());
+    errors.map(|error| format!("{error:#}")).collect()
+}
+
 /// Those that publish the site come first.
 pub fn deployments(repository: &Repository, sites: &[Site]) -> Vec<Deployment> {
     let mut found = Vec::new();
-    for file in repository
-        .files()
-        .filter(|file| file.starts_with(".github/workflows/") && file.ends_with("ml"))
-    {
-        // GitHub does not run a workflow that it cannot read either.
+    for file in workflows(repository) {
         let workflow = repository.data(file).unwrap_or_default();
         for (name, job) in members(&workflow["jobs"]) {
             let builds = sites

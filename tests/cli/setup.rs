@@ -153,6 +153,18 @@ fn a_workflow_that_builds_the_site_is_offered_the_step() {
     .prints("          target: www\n          baseline: auto");
 }
 
+#[test]
+fn a_workflow_that_cannot_be_read_is_named() {
+    with_files(&[
+        ("hugo.toml", ""),
+        (".github/workflows/pages.yml", "jobs: [pages"),
+    ])
+    .run("init --ci github")
+    .exits(0)
+    .prints("which scans public (Hugo)")
+    .prints("run `init` again: cannot use .github/workflows/pages.yml: ");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_folder_s_name_stays_text_in_yaml_and_in_the_shell() {
