@@ -8,6 +8,7 @@ mod record;
 mod summary;
 #[cfg(test)]
 pub mod testing;
+mod unbuilt;
 
 use crate::checks::CHECKS;
 use crate::checks::changes::Before;
@@ -66,10 +67,11 @@ pub fn compare(
     if let Some((repository, _)) = repository.filter(|(repository, _)| repository.excuses_editors) {
         editorial::set_apart(&sides, repository, &mut changes);
     }
-    changes.summary = Some(summary::of(
-        &sides,
-        &mut changes,
-        repository.map(|(repository, _)| repository.since.clone()),
-    ));
+    let since = repository.map(|(repository, _)| repository.since.clone());
+    let mut summary = summary::of(&sides, &mut changes, since);
+    summary.changes.extend(
+        repository.and_then(|sources| unbuilt::sentence(&sides, &summary.removed_pages, sources)),
+    );
+    changes.summary = Some(summary);
     changes
 }

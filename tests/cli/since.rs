@@ -43,6 +43,25 @@ fn the_same_loss_passes_when_its_include_line_or_its_text_is_removed() {
 }
 
 #[test]
+fn a_page_that_is_no_longer_built_is_told_of_unless_its_source_went() {
+    let project = Project::manual_in_git("");
+    project.write("notes/light.md", "# Notes");
+    project.commit();
+    project.git("tag -f base");
+    project.plain_site(
+        "site",
+        &[("script/index.html", "script"), ("soil/index.html", "soil")],
+    );
+    project.shell("cp -R old/script old/soil site").exits(0);
+    project
+        .scan_since("")
+        .exits(0)
+        .prints("left out 1 page whose source did not change: `docs/light.md`");
+    project.git("rm -q docs/light.md");
+    assert_lacks(project.scan_since("").exits(0).text(), "left out");
+}
+
+#[test]
 fn an_edit_clears_a_loss_that_would_block_for_its_size() {
     let project = Project::manual_in_git("");
     for number in 0..PARAGRAPHS {

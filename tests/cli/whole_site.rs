@@ -298,6 +298,13 @@ fn a_site_under_a_sub_path_has_its_own_files_but_not_its_own_robots() {
             .pages(),
         ["/", "/docs", "/pricing"]
     );
+    let server = Site::healthy()
+        .remove("/robots.txt")
+        .under("/project")
+        .serve();
+    Project::new()
+        .scan_at(&format!("{}/project/", server.origin), "")
+        .says("crawl/agents", "warn", "whoever runs the host");
 }
 
 #[test]

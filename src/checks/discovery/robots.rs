@@ -9,7 +9,16 @@ use crate::util::limits::{ROBOTS_BYTES, size_name};
 pub const ROBOTS_DEFERRED: &str =
     "Deferred to production: this preview hides behind its robots.txt, as `hidden_by` declares";
 
-pub const STRAY_ROBOTS: &str = "The robots.txt below the site's base has no effect there: crawlers read only the one at the origin's root";
+/// What to add to "there is no robots.txt" where the site's build cannot supply one.
+pub fn below_a_path(evidence: &Evidence) -> &'static str {
+    if evidence.files.stray_robots {
+        "The robots.txt below the site's base has no effect there: crawlers read only the one at the origin's root"
+    } else if evidence.scope.shares_its_origin() {
+        "Crawlers read it only at the top of the host, which is outside this site, so it has to come from whoever runs the host"
+    } else {
+        ""
+    }
+}
 
 pub const ROBOTS: Check = Check {
     id: "discovery/robots",
@@ -34,7 +43,7 @@ const NONE: Fault = Fault {
     outcome: Warn,
     sentence: "there is no robots.txt",
     effect: "Agents cannot tell what they may fetch, or where the sitemap is.",
-    fix: "Have the build write `robots.txt` at the site's root. `User-agent: *` and `Allow: /` is enough to start with.",
+    fix: "Serve a `robots.txt` at the top of the host. `User-agent: *` and `Allow: /` is enough to start with.",
     total: true,
     show: Some(Show::Status),
     ..Fault::MISSING
@@ -66,9 +75,9 @@ fn robots(evidence: &Evidence) -> Judgement {
             .seen("robots.txt is saved as UTF-16, and crawlers read only UTF-8")
             .at_line(1),
         State::Found(robots) => Observation::pass(describe(evidence, robots)),
-        State::Missing(Absence::Status(400..500)) => NONE
-            .in_file(evidence, file)
-            .adding_if(evidence.files.stray_robots, STRAY_ROBOTS),
+        State::Missing(Absence::Status(400..500)) => {
+            NONE.in_file(evidence, file).adding(below_a_path(evidence))
+        }
         State::Elsewhere => Observation::elsewhere(described),
         _ => UNREADABLE.in_file(evidence, file),
     };

@@ -3,7 +3,7 @@
 mod agent_files;
 mod losses;
 
-use crate::checks::discovery::robots::{ROBOTS_DEFERRED, STRAY_ROBOTS};
+use crate::checks::discovery::robots::{ROBOTS_DEFERRED, below_a_path};
 use crate::checks::prelude::*;
 use crate::crawl::{Content, Missing as Absence, State};
 use crate::snapshot::{CoverageState, Kind};
@@ -50,7 +50,7 @@ const NONE: Fault = Fault {
     code: "none",
     sentence: "there is no robots.txt",
     effect: "Agents cannot tell what they may fetch.",
-    fix: "Have the build write `robots.txt` at the site's root.",
+    fix: "Serve a `robots.txt` at the top of the host.",
     total: true,
     show: Some(Show::Status),
     ..Fault::MISSING
@@ -160,7 +160,7 @@ fn agents(evidence: &Evidence) -> Judgement {
         // Under a sub-path, the file is not the owner's to write.
         _ => NONE
             .in_file(evidence, file)
-            .adding_if(evidence.files.stray_robots, STRAY_ROBOTS)
+            .adding(below_a_path(evidence))
             .only_a_warning_if(under_sub_path)
             .into(),
     };
