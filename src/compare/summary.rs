@@ -25,6 +25,10 @@ pub fn of(sides: &Sides, changes: &mut Changes, since: Option<String>) -> Compar
         ));
     }
     let moved: HashSet<&String> = sides.moves.iter().map(|moved| &moved.old.path).collect();
+    let removed: Vec<&Page> = baseline
+        .html_pages()
+        .filter(|page| is_removed(&sides.now, page) && !moved.contains(&page.path))
+        .collect();
     Comparison {
         baseline_url: baseline.url.clone(),
         baseline_kind: baseline.kind,
@@ -42,11 +46,7 @@ pub fn of(sides: &Sides, changes: &mut Changes, since: Option<String>) -> Compar
                 .html_pages()
                 .filter(|page| !sides.before.knows(sides.old_path(&page.path))),
         ),
-        removed_pages: paths(
-            baseline
-                .html_pages()
-                .filter(|page| is_removed(&sides.now, page) && !moved.contains(&page.path)),
-        ),
+        removed_pages: paths(removed.iter().copied()),
         pages_not_compared: fetched_alone(&sides.before, &sides.now)
             + fetched_alone(&sides.now, &sides.before)
             + behind_errors.len(),
@@ -56,6 +56,7 @@ pub fn of(sides: &Sides, changes: &mut Changes, since: Option<String>) -> Compar
         readings: explained(
             changed_readings(sides),
             &changes.explanations,
+            &removed,
             since.is_some(),
         ),
         since,
@@ -66,13 +67,18 @@ pub fn of(sides: &Sides, changes: &mut Changes, since: Option<String>) -> Compar
 fn explained(
     mut readings: Vec<ReadingChange>,
     explanations: &Explanations,
+    removed: &[&Page],
     has_repository: bool,
 ) -> Vec<ReadingChange> {
+    // A table of contents loses the headings of a page that is removed, and that needs no further reason.
+    let texts = removed.iter().filter_map(|page| page.content.as_ref());
+    let of_removed: HashSet<&u32> = texts.flat_map(|text| &text.summary().keys).collect();
     for change in readings.iter_mut().filter(|change| !change.of_markdown) {
         let all = explanations
             .of(&change.path)
             .into_iter()
-            .flat_map(|page| &page.gone);
+            .flat_map(|page| &page.gone)
+            .filter(|gone| gone.is_substantial || !of_removed.contains(&gone.short_key));
         // Short blocks are not looked for, and many of them are a loss all the same.
         let are_many = all.clone().all(|gone| gone.reason == Reason::Unknown)
             && all.clone().map(|gone| gone.size).sum::<usize>() >= SENTENCE;

@@ -48,6 +48,7 @@ pub enum Reason {
 pub struct Gone {
     /// Among the blocks of the baseline's page.
     pub place: usize,
+    pub short_key: u32,
     pub kind: BlockKind,
     pub size: usize,
     /// Code, a table's row, or a sentence of prose.
@@ -217,6 +218,7 @@ fn gone_from(sides: &Sides, diff: &PageDiff, will_be_searched: bool) -> Explaine
             .map_or_else(|| reading.text(block), Into::into);
         Gone {
             place,
+            short_key: block.short_key(),
             kind: block.kind(),
             size: block.size(),
             is_substantial: block.is_substantial() && !block.traits.is_label,

@@ -62,6 +62,31 @@ fn a_page_that_is_no_longer_built_is_told_of_unless_its_source_went() {
 }
 
 #[test]
+fn the_contents_entries_of_a_deleted_page_are_no_unexplained_loss() {
+    let project = Project::manual_in_git("");
+    let titles = [
+        "Light in a northern room",
+        "Shade for ferns",
+        "Lamps for the winter",
+    ];
+    let [headings, entries] = [["<h2>", "</h2>"], ["<li><a href=/light/>", "</a></li>"]]
+        .map(|[open, close]| titles.map(|title| format!("{open}{title}{close}")).concat());
+    project.edit("old/light/index.html", "</main>", &(headings + "</main>"));
+    project.edit("old/soil/index.html", "</main>", &(entries + "</main>"));
+    project.scan_since("").exits(0).prints("2 pages lost text");
+    project.shell("mv site built").exits(0);
+    project.plain_site(
+        "site",
+        &[("script/index.html", "script"), ("soil/index.html", "soil")],
+    );
+    project
+        .shell("cp -R built/script built/soil site && rm -r built")
+        .exits(0);
+    project.git("rm -q docs/light.md");
+    assert_lacks(project.scan_since("").exits(0).text(), "lost text");
+}
+
+#[test]
 fn an_edit_clears_a_loss_that_would_block_for_its_size() {
     let project = Project::manual_in_git("");
     for number in 0..PARAGRAPHS {
