@@ -16,7 +16,7 @@ use crate::checks::changes::Changes;
 use crate::checks::crawl::status;
 use crate::diff::pairing::Sides;
 use crate::expectations::Expectations;
-use crate::explain::{Repository, explain};
+use crate::explain::{Repository, explain, locate_template_links};
 
 use crate::snapshot::Snapshot;
 use crate::sources::Finder;
@@ -66,6 +66,10 @@ pub fn compare(
     });
     if let Some((repository, _)) = repository.filter(|(repository, _)| repository.excuses_editors) {
         editorial::set_apart(&sides, repository, &mut changes);
+    }
+    if let Some(sources) = repository {
+        let findings = changes.new.iter_mut().map(|new| &mut new.finding);
+        locate_template_links(findings, target, sources);
     }
     let since = repository.map(|(repository, _)| repository.since.clone());
     let mut summary = summary::of(&sides, &mut changes, since);

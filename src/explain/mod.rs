@@ -9,9 +9,11 @@ mod repository;
 mod search;
 mod sources;
 mod symbols;
+mod template_links;
 
 pub use editorial::Editorial;
 pub use repository::Repository;
+pub use template_links::locate_template_links;
 
 use foldhash::HashMap;
 use rayon::prelude::*;

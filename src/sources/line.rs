@@ -39,7 +39,7 @@ impl Reader {
 }
 
 /// A source names a page by a relative path or by its file, so the end of a path is tried after the whole.
-fn line_of(text: &str, phrase: Option<&str>, item: Option<&str>) -> Option<u32> {
+pub fn line_of(text: &str, phrase: Option<&str>, item: Option<&str>) -> Option<u32> {
     let path = item.filter(|item| item.starts_with('/') && key(item) != "/");
     let as_link = path
         .into_iter()

@@ -8,6 +8,7 @@ mod line;
 mod places;
 
 pub use index::is_prose;
+pub use line::line_of;
 pub use places::Places;
 
 use std::cell::OnceCell;

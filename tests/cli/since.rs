@@ -87,6 +87,31 @@ fn the_contents_entries_of_a_deleted_page_are_no_unexplained_loss() {
 }
 
 #[test]
+fn a_dead_link_from_a_template_points_at_the_changed_line_and_one_from_a_page_at_the_page() {
+    let project = Project::manual_in_git("");
+    let link = "<a href=/pots/>Pots</a>";
+    for page in ["script", "light", "soil"] {
+        let file = format!("site/{page}/index.html");
+        project.edit(&file, "</main>", &format!("</main>{link}"));
+    }
+    project.edit(
+        "layouts/page.html",
+        "{{ notes.frost }}",
+        &format!("{{{{ notes.frost }}}}{link}"),
+    );
+    project.edit("docs/soil.md", "# soil\n", "# soil\n\n[Pots](pots.md)\n");
+    let text = project.scan_since("--verbose").exits(1).text();
+    assert_eq!(text.matches("layouts/page.html:2").count(), 2, "{text}");
+    assert_has(&text, "docs/soil.md:3");
+
+    // A line that had the link before is not to blame.
+    project.commit();
+    project.git("tag -f base");
+    project.edit("layouts/page.html", "{{ content }}", "{{ body }}");
+    assert_lacks(project.scan_since("--verbose").exits(1).text(), "layouts/");
+}
+
+#[test]
 fn an_edit_clears_a_loss_that_would_block_for_its_size() {
     let project = Project::manual_in_git("");
     for number in 0..PARAGRAPHS {
