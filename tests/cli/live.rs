@@ -321,10 +321,8 @@ fn teasers(numbers: impl IntoIterator<Item = usize>) -> String {
 
 #[test]
 fn an_emptied_list_blocks_though_its_items_rotate_onto_other_pages_and_a_moved_one_does_not() {
-    let (unlisted, listed): (fn(usize) -> _, fn(usize) -> _) = (
-        |number| [6 + number % 6, 6 + (number + 1) % 6],
-        |number| [number % 6, 6 + (number + 3) % 6],
-    );
+    let unlisted: fn(usize) -> _ = |number| [6 + number % 6, 6 + (number + 1) % 6];
+    let listed: fn(usize) -> _ = |number| [number % 6, 6 + (number + 3) % 6];
     let (none, own) = (
         || "<p>None".to_owned(),
         || format!("<h2>Related</h2><p>All. {ABOUT}"),
