@@ -1,5 +1,6 @@
 //! Pages that have left the site although their sources are as they were. It may be meant, so it is only told.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use crate::diff::pairing::Sides;
@@ -15,11 +16,13 @@ pub fn sentence(
     (repository, finder): (&Repository, &Finder),
 ) -> Option<String> {
     // Once a page's source is deleted, a file of the same name in another folder can pass for it.
-    let deleted: HashSet<&str> = repository
-        .changed_files()
-        .filter(|file| !repository.has(file))
-        .map(last_segment)
-        .collect();
+    let deleted: LazyCell<HashSet<&str>, _> = LazyCell::new(|| {
+        repository
+            .changed_files()
+            .filter(|file| !repository.has(file))
+            .map(last_segment)
+            .collect()
+    });
     let is_untouched = |file: &String| {
         is_prose(file) && !repository.has_changed(file) && !deleted.contains(last_segment(file))
     };

@@ -1,5 +1,6 @@
 //! The changed line of a template or a menu that has put a faulty link on many pages, none of whose sources has it.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use super::Repository;
@@ -31,8 +32,9 @@ pub fn locate_template_links<'a>(
     let sources = Sources::new(repository, finder.builds(), site);
     for file in sources.changed.iter().filter(|file| !is_prose(file)) {
         let text = repository.text(file);
+        let old_text = LazyCell::new(|| repository.old_text(file));
         by_link.retain(|link, findings| {
-            let is_new = |_: &u32| line(&repository.old_text(file), link).is_none();
+            let is_new = |_: &u32| line(&old_text, link).is_none();
             let Some(added) = line(&text, link).filter(is_new) else {
                 return true;
             };

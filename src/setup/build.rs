@@ -11,7 +11,7 @@ use super::python;
 use super::repository::{Repository, ancestors, below, join, way_between};
 use super::shell::{Command, path_word, script};
 use super::sites::{self, Site};
-use super::workflow_steps;
+use super::workflow_steps::Workflows;
 use crate::generators::{Generator, Installation, Output, Settings};
 use crate::util::text::{pattern, shell_word};
 
@@ -54,7 +54,8 @@ pub struct Build {
 pub fn find_build(top: &Path, given: &Given) -> Result<Build> {
     let repository = &Repository::open(top);
     let sites = sites::below_folder(repository, given.folder)?;
-    let deployments = deployments::all(repository, given.folder, &sites)?;
+    let workflows = Workflows::read(repository);
+    let deployments = deployments::all(repository, &workflows, given.folder, &sites)?;
     let site = choose(&sites, &deployments, given)?;
     let folder = site.map_or(given.folder, |site| &site.folder);
     let is_for_it = |deployment: &Deployment| match site {
@@ -81,7 +82,7 @@ pub fn find_build(top: &Path, given: &Given) -> Result<Build> {
     };
     Ok(Build {
         existing_job,
-        unreadable_workflows: workflow_steps::unreadable(repository),
+        unreadable_workflows: workflows.unreadable,
         ..project.build()?
     })
 }

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde_json::Value;
 
+use super::read_the_docs;
 use super::repository::{Repository, folder_of, join};
 use super::shell::{Command, without_variables};
 use super::sites::Site;
-use super::{read_the_docs, workflow_steps};
+use super::workflow_steps::{self, Workflows};
 use crate::util::json_value::{filled, members, plain};
 use crate::util::text::pattern;
 
@@ -78,7 +79,12 @@ pub fn plain_version(written: &str) -> Option<&str> {
 }
 
 /// The hosts' files come first, since a workflow may build the site only to test it.
-pub fn all(repository: &Repository, start: &str, sites: &[Site]) -> Result<Vec<Deployment>> {
+pub fn all(
+    repository: &Repository,
+    workflows: &Workflows,
+    start: &str,
+    sites: &[Site],
+) -> Result<Vec<Deployment>> {
     let folders = || std::iter::once(start).chain(sites.iter().map(|site| site.folder.as_str()));
     let find = |names: &[&str]| folders().find_map(|folder| repository.nearest(folder, names));
     let mut deployments = Vec::new();
@@ -96,7 +102,7 @@ pub fn all(repository: &Repository, start: &str, sites: &[Site]) -> Result<Vec<D
     ]) {
         deployments.push(read_the_docs::deployment(&file, &repository.data(&file)?));
     }
-    deployments.extend(workflow_steps::deployments(repository, sites));
+    deployments.extend(workflow_steps::deployments(repository, workflows, sites));
     Ok(deployments)
 }
 

@@ -12,28 +12,43 @@ use crate::parse::json::text_of;
 use crate::util::json_value::{filled, members, one_or_many, plain};
 use crate::util::text::pattern;
 
-fn workflows(repository: &Repository) -> impl Iterator<Item = &str> {
-    let files = repository.files();
-    files.filter(|file| file.starts_with(".github/workflows/") && file.ends_with("ml"))
+#[derive(Default)]
+pub struct Workflows<'a> {
+    by_file: Vec<(&'a str, Value)>,
+    /// Why each of the others cannot be read. It is no error, since they may have nothing to do with the site.
+    pub unreadable: Vec<String>,
 }
 
-/// Why each workflow that is passed over cannot be read. It is no error, since the workflow may have nothing to do with the site.
-pub fn unreadable(repository: &Repository) -> Vec<String> {
-    let errors = workflows(repository).filter_map(|file| repository.data(file).err());
-    errors.map(|error| format!("{error:#}")).collect()
+impl<'a> Workflows<'a> {
+    pub fn read(repository: &'a Repository) -> Self {
+        let mut workflows = Self::default();
+        for file in repository
+            .files()
+            .filter(|file| file.starts_with(".github/workflows/") && file.ends_with("ml"))
+        {
+            match repository.data(file) {
+                Ok(workflow) => workflows.by_file.push((file, workflow)),
+                Err(error) => workflows.unreadable.push(format!("{error:#}")),
+            }
+        }
+        workflows
+    }
 }
 
 /// Those that publish the site come first.
-pub fn deployments(repository: &Repository, sites: &[Site]) -> Vec<Deployment> {
+pub fn deployments(
+    repository: &Repository,
+    workflows: &Workflows,
+    sites: &[Site],
+) -> Vec<Deployment> {
     let mut found = Vec::new();
-    for file in workflows(repository) {
-        let workflow = repository.data(file).unwrap_or_default();
+    for (file, workflow) in &workflows.by_file {
         for (name, job) in members(&workflow["jobs"]) {
             let builds = sites
                 .iter()
-                .filter_map(|site| deployment(repository, site, &workflow, job));
+                .filter_map(|site| deployment(repository, site, workflow, job));
             found.extend(builds.map(|deployment| Deployment {
-                file: file.to_owned(),
+                file: (*file).to_owned(),
                 job: Some(name.clone()),
                 ..deployment
             }));

@@ -50,8 +50,8 @@ impl Reader {
     }
 }
 
-fn has_content(name: &[u8]) -> bool {
-    matches!(name, b"noscript" | b"template") || Element::named(name).raw_content().is_some()
+fn has_content(element: Element) -> bool {
+    matches!(element, Element::NoScript | Element::Template) || element.raw_content().is_some()
 }
 
 impl Sink for Reader {
@@ -81,7 +81,7 @@ impl Sink for Reader {
         self.is_after_a_tag = true;
         self.has_ended |= self.open.len() >= NESTING;
         self.open
-            .extend(has_content(tag.name()).then(|| tag.name().to_vec()));
+            .extend(has_content(tag.element).then(|| tag.name().to_vec()));
         tag.element.raw_content()
     }
 
